@@ -1,0 +1,53 @@
+import type { ZodType } from "zod"
+import type { Project } from "../src/facts/project.js"
+import type { Note, Span } from "../src/facts/source.js"
+import type { Sink } from "../src/facts/tool.js"
+
+export type Level = "error" | "warning" | "note"
+
+/** What a rule says about one place. The engine decides whether it is shown and whether it fails the run. */
+export interface Report {
+  readonly span: Span
+  /** What is wrong and what follows from it. Code goes between backticks. */
+  readonly message: string
+  /** What to do, in a sentence or two. Following it must clear the finding. */
+  readonly advice: string
+  /** Tells it from the rule's other reports on the same file and tools: an argument and an API, a key and a pattern. */
+  readonly identity: readonly string[]
+  /** For a case that is milder than the rule's own level. */
+  readonly level?: Level
+  readonly tools?: readonly string[]
+  readonly related?: readonly Note[]
+  readonly sink?: Sink
+  readonly trace?: readonly Note[]
+}
+
+export interface RuleContext<Options> {
+  readonly options: Options
+  /** Ids, or wildcards, of global and packaged tools that the team has declared. */
+  readonly externalTools: readonly string[]
+  /** Names a place for a message shown at `from`: `line 9` in the same file, else `opencode.json:9`. */
+  place(span: Span, from: Span): string
+}
+
+/** A whole small project, by relative path. */
+export type Example = Readonly<Record<string, string>>
+
+export interface Rule<Options = unknown> {
+  readonly id: string
+  readonly family: "description" | "definition" | "flow" | "permission" | "meta"
+  readonly level: Level
+  /** One sentence. */
+  readonly summary: string
+  /** Markdown: what it reports and why that matters, then how to mend it. */
+  readonly help: { readonly why: string; readonly fix: string }
+  /** `bad` gets this rule's finding; `good` gets no finding at all. */
+  readonly examples: { readonly bad: Example; readonly good: Example }
+  readonly cwe: number
+  /** From 0 to 10, as GitHub code scanning ranks it. */
+  readonly securitySeverity: number
+  readonly precision: "very-high" | "high" | "medium"
+  /** Must accept `{}`. */
+  readonly options?: ZodType<Options>
+  check(project: Project, context: RuleContext<Options>): Iterable<Report>
+}

@@ -1,0 +1,26 @@
+/** A set of characters: one bit for each of ASCII, and bit 128 for all the others. */
+export type CharSet = bigint
+
+const NON_ASCII = 128
+
+export const NO_CHARS: CharSet = 0n
+export const ALL_CHARS: CharSet = (1n << BigInt(NON_ASCII + 1)) - 1n
+
+export function charRange(from: number, to: number): CharSet {
+  const low = Math.min(from, NON_ASCII)
+  const high = Math.min(to, NON_ASCII)
+  return ((1n << BigInt(high - low + 1)) - 1n) << BigInt(low)
+}
+
+export function charsOf(text: string): CharSet {
+  let set = NO_CHARS
+  for (const char of new Set(text)) set |= 1n << BigInt(Math.min(char.charCodeAt(0), NON_ASCII))
+  return set
+}
+
+export const DIGITS: CharSet = charRange(48, 57)
+export const UPPER_CASE: CharSet = charRange(65, 90)
+export const LOWER_CASE: CharSet = charRange(97, 122)
+export const WORD_CHARS: CharSet = DIGITS | UPPER_CASE | LOWER_CASE | charsOf("_")
+export const SPACES: CharSet = charsOf(" \t\n\v\f\r")
+export const OTHER_CHARS: CharSet = charRange(NON_ASCII, NON_ASCII)

@@ -1,0 +1,97 @@
+import type { Schema } from "../facts/schema.js"
+import type { ExportName } from "../facts/settings.js"
+import type { Gap, Note, Span, StringLiteral } from "../facts/source.js"
+import type { Files } from "../workspace/files.js"
+import type { Limits } from "./text.js"
+import type { Api, View } from "./view.js"
+
+/** An approval that holds once its promise has been awaited. The evaluator sets the flags. */
+export interface Gate {
+  awaited: boolean
+  /** A `catch` takes its rejection. */
+  caught: boolean
+}
+
+/** A call of something outside the project. */
+export interface ApiCall extends Api {
+  /** For a tagged template, the interpolated values. A spread array gives its items. */
+  readonly arguments: readonly View[]
+  /** The raw strings of a tagged template. */
+  readonly template?: readonly string[]
+  readonly span: Span
+  /** The calls of project functions that lead here, outermost first. */
+  readonly stack: readonly Span[]
+  /** The gates passed so far: of each inner list, at least one on every path. */
+  readonly gates: readonly (readonly Gate[])[]
+}
+
+/** What a call gives back. With no answer, it passes on the model text in its arguments unless it is awaited. */
+export type CallResult =
+  /** File contents, process output, a response: not the model's text. */
+  | { readonly kind: "clean" }
+  /** The model text in the arguments, as a string with these limits. */
+  | { readonly kind: "limited"; readonly limits: Limits }
+  | { readonly kind: "gate"; readonly gate: Gate }
+
+/** Is told of each API call, possibly several times for one place. Views must be read before it returns. */
+export type Observer = (call: ApiCall) => CallResult | undefined
+
+/** An import that runs when its file is loaded. Type-only and unused TypeScript imports, which Bun drops, are left out. */
+export interface Import {
+  readonly specifier: string
+  readonly span: Span
+  readonly form: "import" | "require" | "dynamic"
+  /** `missing` is a relative path with no file; `package` covers runtime modules such as `node:fs` too. */
+  readonly target: { readonly file: string } | "package" | "missing" | "outside"
+  /** A `try` surrounds it. */
+  readonly guarded: boolean
+  /** Names that it imports and the target file does not export. */
+  readonly missingNames: readonly string[]
+}
+
+export interface Module {
+  readonly file: string
+  /** The namespace object. For CommonJS, `default` is `module.exports`. */
+  readonly exports: View
+  /** Why it was not evaluated. `syntax` stops OpenCode too; `gap` is a limit of this analysis or an unreadable file. */
+  readonly failure?: Note & { readonly kind: "syntax" | "gap" }
+  /** A `throw` that ends loading on every path. */
+  readonly throws?: Span
+  readonly imports: readonly Import[]
+  literals(): StringLiteral[]
+}
+
+export interface ToolEntry {
+  /** The tool object. Its `execute` is called with model-controlled arguments and `opencode:context`. */
+  readonly definition: View
+  readonly schema?: Schema
+  readonly schemaEnforced: boolean
+}
+
+export interface ToolRun {
+  /** What each reachable `return` of `execute` gives, awaited. Falling off the end is `undefined` at the function. */
+  readonly returns: readonly { readonly value: View; readonly span: Span; readonly promise: "yes" | "no" | "maybe" }[]
+  readonly gatesAtExit: readonly (readonly Gate[])[]
+  readonly defaultsRead: readonly { readonly argument: string; readonly span: Span }[]
+  readonly gaps: readonly Gap[]
+}
+
+export interface EvaluatorOptions {
+  readonly files: Files
+  /** Is told of the calls that top-level code makes. */
+  readonly onLoad: Observer
+  /** Exports of project files to treat as APIs, named `<module>.<export>`, in place of following them. */
+  readonly asApis: readonly ExportName[]
+}
+
+/** An abstract interpreter for one project. It runs nothing. */
+export interface Evaluator {
+  /** Evaluates a file and what it imports, once. */
+  load(file: string): Module
+  /** Every module evaluated so far. */
+  modules(): Module[]
+  /** Calls a function, such as a plugin's, with one API for each name in `apis`, and awaits the result. */
+  call(callee: View, apis: readonly string[], observer: Observer, self?: View): { result: View; gaps: readonly Gap[] }
+  /** Runs a tool. Later runs do not see the model text that it stores in module variables. */
+  run(tool: ToolEntry, observer: Observer): ToolRun
+}

@@ -1,0 +1,46 @@
+import type { Access, BuiltInTool, Permissions } from "./permissions.js"
+import type { Toolset } from "./tool.js"
+
+/** Where a project's files are. All paths are absolute. */
+export interface Layout {
+  /** The folder that OpenCode is started in. */
+  readonly root: string
+  /** The git root; absent outside a repository. */
+  readonly gitRoot?: string
+  /** `root` and the folders that it inherits from, nearest first. */
+  readonly folders: readonly string[]
+  /** Plugin entry files named on the command line. */
+  readonly pluginEntries: readonly string[]
+  /** Set with `--global`: the user's home and OpenCode's config folder. */
+  readonly global?: { readonly home: string; readonly configFolder: string }
+}
+
+/** What rules may know about a version of OpenCode. They ask this, and never test `major`. */
+export interface Dialect {
+  readonly major: 1 | 2
+  /** For messages: `OpenCode 1.x`. */
+  readonly name: string
+  readonly builtIns: readonly BuiltInTool[]
+  /** Keys that belong to no tool (`external_directory`), and those of former built-ins. */
+  readonly otherKeys: readonly string[]
+  /** The ids of the built-ins that run commands and start subagents. */
+  readonly shellTool: string
+  readonly subagentTool: string
+  /** Whether absolute and `~` patterns can match a path outside the project under `read` and `edit`. */
+  readonly matchesOutsidePathsAbsolutely: boolean
+  /** For messages: `context.ask`. */
+  readonly askFunction: string
+  /** For messages: the statement that makes a tool prompt under `key`, showing the expression `subject`. */
+  askStatement(key: string, subject: string): string
+  /** For messages: a rule in this version's config syntax. */
+  ruleText(key: string, pattern: string, action: string): string
+}
+
+/** Everything that is known about one project under one version of OpenCode. */
+export interface Project {
+  readonly layout: Layout
+  readonly opencode: Dialect
+  readonly toolset: Toolset
+  readonly permissions: Permissions
+  readonly access: Access
+}
