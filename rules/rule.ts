@@ -1,4 +1,5 @@
 import type { ZodType } from "zod"
+import type { FixIntent } from "../src/facts/fix.js"
 import type { Project } from "../src/facts/project.js"
 import type { Note, Span } from "../src/facts/source.js"
 import type { Sink } from "../src/facts/tool.js"
@@ -20,6 +21,8 @@ export interface Report {
   readonly related?: readonly Note[]
   readonly sink?: Sink
   readonly trace?: readonly Note[]
+  /** A change that would clear the report, for `--fix`. */
+  readonly fix?: FixIntent
 }
 
 export interface RuleContext<Options> {

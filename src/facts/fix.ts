@@ -1,0 +1,20 @@
+import type { Span } from "./source.js"
+import type { Tool } from "./tool.js"
+
+/**
+ * What a rule would like done about its report. A rule names only a change that would clear the report;
+ * `src/fixes` reads the syntax and writes the edits, or declines when it is not sure of them.
+ */
+export type FixIntent =
+  /** Parse the arguments with the tool's own schema at the top of `execute`. */
+  | { readonly kind: "enforce-schema"; readonly tool: Tool }
+  /** Move a `.describe(…)` to the end of its chain. The span is that of its `SchemaDescription`. */
+  | { readonly kind: "move-describe"; readonly describe: Span }
+  /** Await `context.ask` under `key` at the top of `execute`, showing these arguments, named as in `Flow.argument`. */
+  | { readonly kind: "add-ask"; readonly tool: Tool; readonly key: string; readonly shows: readonly string[] }
+  /** Start the program with an argument array. `call` is the call of the API itself, which `api` names as `Api.name` does. */
+  | { readonly kind: "shell-to-argv"; readonly call: Span; readonly api: string }
+  /** Rename a property in code, JSON or front matter. The span starts at the key. */
+  | { readonly kind: "rename-key"; readonly key: Span; readonly to: string }
+  /** Move an entry, such as a catch-all rule, to the top of the object or list that holds it. The span starts at the entry. */
+  | { readonly kind: "move-first"; readonly entry: Span }
