@@ -66,6 +66,8 @@ export interface BuiltInTool {
   readonly subject: "command" | "path" | "search-text" | "url" | "name" | "none"
   /** Offered only with a flag, a provider or certain models. */
   readonly conditional?: boolean
+  /** It can be hidden, but `ask` does not make it prompt. */
+  readonly neverAsks?: boolean
 }
 
 export interface Verdict {

@@ -1,0 +1,24 @@
+import type { Layout, Project } from "../facts/project.js"
+import type { AnalysisSettings } from "../facts/settings.js"
+import type { Files } from "../workspace/files.js"
+import { v1 } from "./v1/index.js"
+import { v2 } from "./v2/index.js"
+import type { OpenCodeVersion } from "./version.js"
+
+export { chooseVersion, type VersionChoice } from "./choose.js"
+
+export const versions: Record<1 | 2, OpenCodeVersion> = { 1: v1, 2: v2 }
+
+/** Reads one project as the given major version of OpenCode would. */
+export function analyseProject(layout: Layout, files: Files, major: 1 | 2, settings: AnalysisSettings): Project {
+  const version = versions[major]
+  const permissions = version.readPermissions(layout, files)
+  const toolset = version.loadTools(layout, files, permissions, settings)
+  return {
+    layout,
+    opencode: version.dialect,
+    toolset,
+    permissions,
+    access: version.access(layout, permissions, toolset),
+  }
+}
