@@ -1,3 +1,4 @@
+import type { FixIntent } from "./fix.js"
 import type { Schema } from "./schema.js"
 import type { Gap, Note, Span, StringLiteral } from "./source.js"
 
@@ -58,6 +59,25 @@ export interface Behaviour {
   readonly partial: boolean
 }
 
+/** Something in a definition that OpenCode does not take as its author meant. The message says what follows. */
+export interface Defect extends Note {
+  /** Stable words that tell it from other defects of the same file and tool. */
+  readonly kind: string
+  readonly advice: string
+  /** It does less harm than others of its sort, or depends on what the repository does not show. */
+  readonly mild?: boolean
+  readonly fix?: FixIntent
+}
+
+export interface ToolDescription {
+  /** Absent when the description is missing or computed; `known` tells which. */
+  readonly text?: string
+  readonly known: boolean
+  /** The constant stretches of every text that it can be. */
+  readonly fragments: readonly string[]
+  readonly span: Span
+}
+
 export interface Tool {
   readonly id: string
   /** The tool file or plugin entry that OpenCode loads it from. */
@@ -65,8 +85,9 @@ export interface Tool {
   /** Where it is defined, which may be another file. */
   readonly span: Span
   readonly source: "tool-file" | "plugin"
-  /** `text` is absent when the description is missing or computed; `known` tells which. */
-  readonly description: { readonly text?: string; readonly known: boolean; readonly span: Span }
+  /** An earlier id of the very same tool object. */
+  readonly aliasOf?: string
+  readonly description: ToolDescription
   /** The arguments as one object schema; absent when they could not be evaluated. */
   readonly schema?: Schema
   /** Whether OpenCode checks a call against the schema before `execute` runs. */
@@ -76,7 +97,18 @@ export interface Tool {
   readonly executeSpan?: Span
   /** The key whose blanket deny hides it, where that is not its id. */
   readonly permissionKey?: string
+  /** Why the model is sent a schema that makes no sense. */
+  readonly schemaDefect?: Defect
+  /** The results of `execute` that OpenCode rejects. */
+  readonly resultDefects: readonly Defect[]
   readonly behaviour: Behaviour
+}
+
+/** Something that was meant as a tool, or as a plugin that guards tools, and that OpenCode leaves out. */
+export interface SkippedTool extends Defect {
+  /** The id that it would have had; absent for a plugin with no tools. */
+  readonly id?: string
+  readonly cause: "no-description" | "shape" | "location" | "version"
 }
 
 /** A project's custom tools, as one version of OpenCode loads them. */
@@ -87,7 +119,13 @@ export interface Toolset {
   readonly hooks: readonly { readonly name: string; readonly span: Span }[]
   /** Ids that were meant as tools and are not loaded. */
   readonly skippedIds: readonly string[]
-  /** Some file or plugin may define tools that are not in `tools`. */
+  readonly skipped: readonly SkippedTool[]
+  /** Definitions that lose their id to another. */
+  readonly duplicates: readonly { readonly id: string; readonly span: Span; readonly replacedBy: Span }[]
+  readonly loadFailures: readonly Defect[]
+  /** What the top-level code of tool files, and of plugins with tools, does when OpenCode imports them. */
+  readonly loadEffects: readonly Effect[]
+  /** Some local file or plugin may define tools that are not in `tools`. Packaged plugins do not count. */
   readonly incomplete: boolean
   readonly literals: readonly StringLiteral[]
   readonly gaps: readonly Gap[]

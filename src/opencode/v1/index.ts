@@ -6,6 +6,17 @@ import { readPermissions } from "./permissions.js"
 export const v1: OpenCodeVersion = {
   dialect,
   readPermissions,
-  loadTools: () => ({ tools: [], hooks: [], skippedIds: [], incomplete: false, literals: [], gaps: [] }),
+  loadTools: () => ({
+    tools: [],
+    hooks: [],
+    skippedIds: [],
+    skipped: [],
+    duplicates: [],
+    loadFailures: [],
+    loadEffects: [],
+    incomplete: false,
+    literals: [],
+    gaps: [],
+  }),
   access: createAccess,
 }
