@@ -1,0 +1,166 @@
+import type { Action, Agent, PermissionRule } from "../facts/permissions.js"
+import type { Dialect, Project } from "../facts/project.js"
+import type { Span } from "../facts/source.js"
+import { matchesWildcard } from "../opencode/wildcard.js"
+import { PatternIndex } from "./wildcards/pattern-index.js"
+import { findText, sampleOf, type Subject } from "./wildcards/sample.js"
+import { endsAgree, isCatchAll, type Search } from "./wildcards/search.js"
+
+export const OUTSIDE_KEY = "external_directory"
+
+/** A rule that stands in one of the project's files. */
+export type WrittenRule = PermissionRule & { readonly span: Span }
+
+export const isWritten = (rule: PermissionRule): rule is WrittenRule => rule.span !== undefined
+
+/** An input, with the rule that has the last word on it. */
+export interface Decision {
+  readonly input: string
+  readonly rule: PermissionRule
+}
+
+const STRICTNESS: Record<Action, number> = { allow: 0, ask: 1, deny: 2 }
+
+export const isLooser = (action: Action, than: Action): boolean => STRICTNESS[action] < STRICTNESS[than]
+
+export const isBlanketDeny = (rule: PermissionRule): boolean => rule.action === "deny" && rule.pattern === "*"
+
+export function subjectOf(opencode: Dialect, key: string): Subject {
+  if (key === OUTSIDE_KEY) return "folder"
+  return opencode.builtIns.find((tool) => tool.key === key)?.subject ?? "name"
+}
+
+/** How many later rules may join in covering one pattern before the question counts as undecided. */
+const MOST_COVERING_RULES = 64
+
+type RuleIndex = PatternIndex<PatternIndex<PermissionRule[]>>
+
+/**
+ * An ordered list of rules, for the questions that are about every input rather than one.
+ * Rules with `{env:…}` or `{file:…}` are left out, as nothing is known about what they match.
+ */
+export class Rulebook {
+  readonly rules: readonly PermissionRule[]
+  private readonly ranks = new Map<PermissionRule, number>()
+  private readonly byKey = new Map<string, readonly PermissionRule[]>()
+
+  constructor(
+    rules: readonly PermissionRule[],
+    private readonly index: RuleIndex,
+    private readonly opencode: Dialect,
+  ) {
+    this.rules = rules.filter((rule) => !rule.symbolic)
+    this.rules.forEach((rule, rank) => this.ranks.set(rule, rank))
+  }
+
+  has(rule: PermissionRule): boolean {
+    return this.ranks.has(rule)
+  }
+
+  isAfter(rule: PermissionRule, other: PermissionRule | undefined): boolean {
+    return (this.ranks.get(rule) ?? -1) > (other ? (this.ranks.get(other) ?? -1) : -1)
+  }
+
+  /** The rules that apply to a key, in order. */
+  under(key: string): readonly PermissionRule[] {
+    const rules = this.byKey.get(key) ?? this.rules.filter((rule) => matchesWildcard(rule.key, key))
+    this.byKey.set(key, rules)
+    return rules
+  }
+
+  /** The last rule that matches. */
+  decide(key: string, input: string): PermissionRule | undefined {
+    let last: PermissionRule | undefined
+    for (const patterns of this.index.matching(key)) {
+      for (const rules of patterns.matching(input)) {
+        for (const rule of rules) if (this.isAfter(rule, last)) last = rule
+      }
+    }
+    return last
+  }
+
+  /**
+   * Looks for an input on which `rule` has the last word. Each failed try names a later rule to steer clear of,
+   * so only the few rules that are really in the way reach the automaton.
+   */
+  searchDecidedBy(
+    rule: PermissionRule,
+    key: string,
+    within: readonly string[] = [],
+    except: readonly string[] = [],
+  ): Search {
+    const none = [...except]
+    for (let tries = 0; tries <= MOST_COVERING_RULES; tries++) {
+      const found = findText({ all: [...within, rule.pattern], none }, subjectOf(this.opencode, key))
+      if (typeof found === "string") return found
+      const last = this.decide(key, found.text)
+      if (!last || !this.isAfter(last, rule)) return found
+      none.push(last.pattern)
+    }
+    return "undecided"
+  }
+
+  /** An input that matches `pattern` and none of `except`, on which a wanted rule has the last word. */
+  find(
+    key: string,
+    pattern: string,
+    wanted: (rule: PermissionRule) => boolean,
+    except: readonly string[] = [],
+  ): Decision | undefined {
+    const sample = sampleOf(pattern, subjectOf(this.opencode, key))
+    const usual = this.decide(key, sample)
+    if (usual && wanted(usual) && !except.some((other) => matchesWildcard(other, sample))) {
+      return { input: sample, rule: usual }
+    }
+    for (const rule of this.under(key).toReversed()) {
+      if (wanted(rule) && endsAgree(rule.pattern, pattern)) {
+        const found = this.searchDecidedBy(rule, key, [pattern], except)
+        if (typeof found !== "string") return { input: found.text, rule }
+      }
+      if (isCatchAll(rule.pattern)) break
+    }
+    return undefined
+  }
+}
+
+/** A project's rulebooks, which share one index. */
+class Rulebooks {
+  /** The agents that are offered tools. */
+  readonly agents: readonly Agent[]
+  private readonly index: RuleIndex = new PatternIndex()
+  private readonly books = new Map<Agent, Rulebook>()
+
+  constructor(private readonly project: Project) {
+    const { agents, written } = project.permissions
+    this.agents = agents.filter((agent) => !agent.internal)
+    const rules = new Set(written)
+    for (const agent of agents) for (const rule of agent.rules) rules.add(rule)
+    for (const rule of rules) {
+      const patterns = this.index.at(rule.key, () => new PatternIndex())
+      patterns.at(rule.pattern, () => []).push(rule)
+    }
+  }
+
+  of(agent: Agent): Rulebook {
+    const book = this.books.get(agent) ?? this.listing(agent.rules)
+    this.books.set(agent, book)
+    return book
+  }
+
+  /** A book of some of the project's rules, in the given order. */
+  listing(rules: readonly PermissionRule[]): Rulebook {
+    return new Rulebook(rules, this.index, this.project.opencode)
+  }
+}
+
+export const rulebooks = oncePerProject((project) => new Rulebooks(project))
+
+/** Keeps what several lint rules need for as long as the project lives. */
+export function oncePerProject<Value>(compute: (project: Project) => Value): (project: Project) => Value {
+  const known = new WeakMap<Project, Value>()
+  return (project) => {
+    const value = known.get(project) ?? compute(project)
+    known.set(project, value)
+    return value
+  }
+}
