@@ -1,4 +1,3 @@
-import type { ZodType } from "zod"
 import type { FixIntent } from "../src/facts/fix.js"
 import type { Project } from "../src/facts/project.js"
 import type { Note, Span } from "../src/facts/source.js"
@@ -36,6 +35,12 @@ export interface RuleContext<Options> {
 /** A whole small project, by relative path. */
 export type Example = Readonly<Record<string, string>>
 
+/** A setting of a rule. The config must give a value of the default's type: a boolean, a number or a list of strings. */
+export interface RuleOption<Value = unknown> {
+  readonly default: Value
+  readonly description: string
+}
+
 export interface Rule<Options = unknown> {
   readonly id: string
   readonly family: "description" | "definition" | "flow" | "permission" | "meta"
@@ -50,7 +55,6 @@ export interface Rule<Options = unknown> {
   /** From 0 to 10, as GitHub code scanning ranks it. */
   readonly securitySeverity: number
   readonly precision: "very-high" | "high" | "medium"
-  /** Must accept `{}`. */
-  readonly options?: ZodType<Options>
+  readonly options?: { readonly [Name in keyof Options]: RuleOption<Options[Name]> }
   check(project: Project, context: RuleContext<Options>): Iterable<Report>
 }

@@ -1,0 +1,15 @@
+import { metaRules } from "./meta/index.js"
+import type { Rule } from "./rule.js"
+
+/** Every rule, in the order that the docs list them. */
+export const rules: readonly Rule[] = [
+  // description
+
+  // definition
+
+  // flow
+
+  // permission
+
+  ...metaRules,
+]

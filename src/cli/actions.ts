@@ -1,0 +1,2 @@
+// The entry of the analysis bundle: one function for each command that reads projects.
+export { runLint } from "./commands/lint.js"

@@ -1,0 +1,38 @@
+import { Command, Option } from "commander"
+import manifest from "../../package.json" with { type: "json" }
+import { LEVELS } from "../config/levels.js"
+import { withActions } from "./bundle.js"
+import type { LintFlags } from "./commands/lint.js"
+import { formatOption, parseRuleLevel, withProjectFlags } from "./options.js"
+import { print, warn } from "./terminal.js"
+
+const EXIT_CODES = `
+Exit codes: 0 passed, 1 findings at or above --fail-on, 2 could not run.`
+
+/** The commands and their flags. What they do is in `actions.ts`, which `--help` never has to load. */
+export function createProgram(): Command {
+  const program = new Command(manifest.name)
+    .description(manifest.description)
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ writeOut: print, writeErr: (text) => warn(...text.trimEnd().split("\n")) })
+    .addHelpText("after", EXIT_CODES)
+
+  withProjectFlags(program)
+    .argument("[paths...]", "folders to search for projects, or files of a project (default: .)")
+    .addOption(formatOption("text", "json", "sarif", "github"))
+    .option("--output <file>", "write the report to a file")
+    .option("--sarif <file>", "also write SARIF to a file")
+    .addOption(
+      new Option("--fail-on <level>", "lowest level that fails").choices([...LEVELS, "never"]).default("error"),
+    )
+    .option("--rule <id=level>", "set a rule to error, warning, note or off (repeatable)", parseRuleLevel)
+    .option("--no-inline-config", "ignore suppression comments")
+    .option("--baseline <file>", "leave out the findings recorded in this file")
+    .option("--update-baseline", "record the current findings in the baseline")
+    .option("--allow-empty", "pass when there are no OpenCode files")
+    .action((paths: string[], flags: LintFlags) => withActions((actions) => actions.runLint(paths, flags)))
+
+  return program
+}

@@ -1,0 +1,45 @@
+import type { Level } from "../../rules/rule.js"
+import type { AnalysisSettings } from "../facts/settings.js"
+
+export type RuleLevel = Level | "off"
+export type VersionSetting = 1 | 2 | "both" | "auto"
+
+export interface RuleSetting {
+  readonly level: RuleLevel
+  readonly options?: Readonly<Record<string, unknown>>
+}
+
+export type RuleSettings = Readonly<Record<string, RuleSetting | undefined>>
+
+/** Says whether an absolute path is one of those that a list of globs names. */
+export type PathTest = (path: string) => boolean
+
+/** The linter's own configuration, checked, with its paths made absolute. */
+export interface Config extends AnalysisSettings {
+  readonly rules: RuleSettings
+  readonly ignores: PathTest
+  /** Whether a folder and all that is below it are ignored. */
+  readonly prunes: PathTest
+  readonly overrides: readonly { readonly matches: PathTest; readonly rules: RuleSettings }[]
+  readonly opencode: VersionSetting
+  readonly externalTools: readonly string[]
+  readonly baseline?: string
+}
+
+export const DEFAULT_CONFIG: Config = {
+  rules: {},
+  ignores: () => false,
+  prunes: () => false,
+  overrides: [],
+  opencode: "auto",
+  sanitizers: [],
+  sinks: [],
+  externalTools: [],
+}
+
+/** What the config says about a rule in one file. The last override that names the file wins. */
+export function ruleSettingFor(config: Config, rule: string, file: string): Partial<RuleSetting> {
+  return config.overrides
+    .filter((override) => override.rules[rule] && override.matches(file))
+    .reduce((setting, override) => ({ ...setting, ...override.rules[rule] }), { ...config.rules[rule] })
+}

@@ -1,0 +1,138 @@
+import { readdirSync } from "node:fs"
+import { basename, dirname, extname, join, resolve } from "node:path"
+import { DiskFiles } from "../workspace/disk.js"
+import { foldersAbove } from "../workspace/discovery.js"
+import { causeOf, UsageError } from "../workspace/errors.js"
+import type { FileText } from "../workspace/files.js"
+import { isInside, relativePath } from "../workspace/paths.js"
+import { remember } from "../workspace/remember.js"
+import { DEFAULT_CONFIG, type Config, type RuleSettings } from "./config.js"
+import { globTest } from "./globs.js"
+import { describeMistakes } from "./mistakes.js"
+import { configSchema, loadZod, type ConfigData } from "./schema.js"
+
+const NAME = "opencode-lint"
+const EXTENSIONS = ["", ".json", ".yaml", ".yml"]
+
+/** In order of precedence. Only data: a config that is code would run whatever the checkout says. */
+export const CONFIG_PLACES = [
+  "package.json",
+  ...EXTENSIONS.map((extension) => `.${NAME}rc${extension}`),
+  ...EXTENSIONS.map((extension) => `.config/${NAME}rc${extension}`),
+]
+
+/** Finds the config that holds for a folder. */
+export type ConfigLookup = (folder: string) => Config
+
+/** Gives `file` for every folder if there is one, else the nearest config at or above the folder. */
+export function configLookup(cwd: string, file?: string): ConfigLookup {
+  if (file !== undefined) {
+    const config = readNamedConfig(resolve(cwd, file), cwd)
+    return () => config
+  }
+  const top = foldersAbove(cwd).at(-1) ?? cwd
+  const configs = new Map<string, Config>()
+  const lookup: ConfigLookup = (folder) =>
+    remember(configs, folder, () => {
+      // Below the working folder's repository, its config also covers the repositories nested in it.
+      const isTop = folder === top || (!isInside(top, folder) && foldersAbove(folder).length === 1)
+      return readConfigIn(folder, cwd) ?? (isTop ? DEFAULT_CONFIG : lookup(dirname(folder)))
+    })
+  return lookup
+}
+
+function readNamedConfig(file: string, cwd: string): Config {
+  const content = new DiskFiles({ root: cwd, trusted: [dirname(file)] }).read(file)
+  const name = relativePath(cwd, file)
+  if (/\.[cm]?[jt]s$/.test(file))
+    throw new UsageError(`${name}: a config is never run as code. Write it as JSON or YAML.`)
+  const config = parseConfig(content, name, cwd)
+  if (!config) throw new UsageError(`${name} has no "${NAME}" key.`)
+  return config
+}
+
+function readConfigIn(folder: string, cwd: string): Config | undefined {
+  const names = namesIn(folder)
+  const places = CONFIG_PLACES.filter((place) => names.includes(place.split("/")[0] ?? place))
+  if (places.length === 0) return undefined
+  const files = new DiskFiles({ root: foldersAbove(folder).at(-1) ?? folder })
+  for (const place of places) {
+    const content = files.read(join(folder, place))
+    if ("problem" in content && (content.missing || place === "package.json")) continue
+    const config = parseConfig(content, relativePath(cwd, join(folder, place)), folder)
+    if (config) return config
+  }
+  return undefined
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder)
+  } catch {
+    return [] // The search for projects reports a folder that it cannot list.
+  }
+}
+
+/** Undefined for a package.json with no config in it. Paths in the config are relative to `folder`. */
+function parseConfig(content: FileText, name: string, folder: string): Config | undefined {
+  if ("problem" in content) throw new UsageError(`Cannot use the config ${name}: ${content.problem}.`)
+  const isPackage = basename(name) === "package.json"
+  if (isPackage && !content.text.includes(`"${NAME}"`)) return undefined
+  const data = parseData(content.text, name)
+  const written = isPackage ? (data as Record<string, unknown> | null)?.[NAME] : (data ?? {})
+  if (written === undefined) return undefined
+
+  const schema = configSchema(loadZod())
+  const checked = schema.safeParse(written, { jitless: true })
+  if (checked.success) return resolveConfig(checked.data, folder)
+  const mistakes = describeMistakes(checked.error.issues, schema)
+  throw new UsageError(`${name}${isPackage ? `, under "${NAME}",` : ""} is not a valid config:`, mistakes)
+}
+
+function parseData(text: string, name: string): unknown {
+  // cosmiconfig's explorer would run `.config/config.js` and follow `$import`; its plain loaders only parse.
+  const { defaultLoadersSync } = require("cosmiconfig") as typeof import("cosmiconfig")
+  try {
+    return extname(name).startsWith(".json")
+      ? defaultLoadersSync[".json"](name, asStrictJson(text))
+      : defaultLoadersSync[".yaml"](name, text)
+  } catch (error) {
+    // The lines after the cause quote the file, which may hold a secret.
+    const cause = causeOf(error)
+      .replace(/^.* Error in .*\n/, "")
+      .split(/\n| while parsing/)[0]
+    throw new UsageError(`${name} cannot be parsed: ${cause}`)
+  }
+}
+
+/** Blanks comments and trailing commas, and keeps every position. */
+function asStrictJson(text: string): string {
+  const { stripComments } = require("jsonc-parser") as typeof import("jsonc-parser")
+  return stripComments(text, " ").replace(/"(?:[^"\\]|\\.)*"|,(?=\s*[\]}])/g, (token) => (token === "," ? " " : token))
+}
+
+function resolveConfig(data: ConfigData, folder: string): Config {
+  const { ignore = [], overrides = [], sanitizers = [], sinks = [], opencode = "auto" } = data
+  const located = <Entry extends { module: string }>(entry: Entry): Entry =>
+    /^\.\.?\//.test(entry.module) ? { ...entry, module: resolve(folder, entry.module) } : entry
+  const ignores = globTest(folder, ignore)
+  return {
+    rules: resolveRules(data.rules),
+    ignores,
+    prunes: ignore.some((glob) => glob.startsWith("!")) ? DEFAULT_CONFIG.prunes : ignores,
+    overrides: overrides.map(({ files, rules }) => ({ matches: globTest(folder, files), rules: resolveRules(rules) })),
+    opencode: opencode === "1" ? 1 : opencode === "2" ? 2 : opencode,
+    sanitizers: sanitizers.map(located),
+    sinks: sinks.map(located),
+    externalTools: data.externalTools ?? [],
+    baseline: data.baseline && resolve(folder, data.baseline),
+  }
+}
+
+function resolveRules(written: ConfigData["rules"] = {}): RuleSettings {
+  const settings = Object.entries(written).map(([id, setting]) => {
+    const [level, options] = Array.isArray(setting) ? setting : [setting]
+    return [id, level && { level, ...(options && { options }) }] as const
+  })
+  return Object.fromEntries(settings)
+}

@@ -1,0 +1,47 @@
+import type { Span } from "../facts/source.js"
+import type { Files } from "../workspace/files.js"
+import { relativePath } from "../workspace/paths.js"
+import { remember } from "../workspace/remember.js"
+import type { Location } from "./result.js"
+
+/** Turns offsets into the paths, lines and columns that reports show. */
+export class Locator {
+  private readonly lineStarts = new Map<string, number[]>()
+
+  constructor(
+    private readonly files: Files,
+    private readonly cwd: string,
+  ) {}
+
+  locate({ file, start, end }: Span): Location {
+    const from = this.position(file, start)
+    const to = this.position(file, Math.max(start, end))
+    return { file: relativePath(this.cwd, file), ...from, endLine: to.line, endColumn: to.column }
+  }
+
+  /** Names a place for a message shown at `from`: `line 9` in the same file, else `opencode.json:9`. */
+  place(span: Span, from?: Span): string {
+    const { file, line } = this.locate(span)
+    return span.file === from?.file ? `line ${line}` : `${file}:${line}`
+  }
+
+  /** Where each line of a file starts. */
+  linesOf(file: string): readonly number[] {
+    return remember(this.lineStarts, file, () => {
+      const content = this.files.read(file)
+      const breaks = "text" in content ? content.text.matchAll(/\r\n?|\n/g) : []
+      return [0, ...Array.from(breaks, (found) => found.index + found[0].length)]
+    })
+  }
+
+  private position(file: string, offset: number): { line: number; column: number } {
+    const starts = this.linesOf(file)
+    let [low, high] = [0, starts.length]
+    while (high - low > 1) {
+      const middle = (low + high) >> 1
+      if ((starts[middle] ?? 0) <= offset) low = middle
+      else high = middle
+    }
+    return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 }
+  }
+}

@@ -1,0 +1,99 @@
+import { createHash } from "node:crypto"
+import type { Note, Span } from "../facts/source.js"
+import type { Tool } from "../facts/tool.js"
+import { holdsOpenCodeFiles } from "../workspace/discovery.js"
+import { isInside, relativePath } from "../workspace/paths.js"
+import type { Finding, Location, ProjectSummary, Step, ToolSummary } from "./result.js"
+import type { Hit } from "./run-rules.js"
+import type { Analysis } from "./workspace.js"
+
+const EXCERPT_LINES = 3
+const EXCERPT_WIDTH = 160
+const CONTEXT_WIDTH = 40
+
+/** Turns one project's facts and hits into the plain data of a result. */
+export class Presenter {
+  private readonly root: string
+  private readonly owners: readonly string[]
+
+  constructor(
+    private readonly analysis: Analysis,
+    cwd: string,
+  ) {
+    this.root = relativePath(cwd, analysis.layout.root)
+    this.owners = analysis.layout.folders.filter(holdsOpenCodeFiles)
+  }
+
+  summary(): ProjectSummary {
+    const { versions, reason } = this.analysis
+    const tools = new Map<string, ToolSummary>()
+    for (const { toolset, opencode } of versions) {
+      for (const tool of toolset.tools) {
+        const key = `${tool.id}\0${tool.file}`
+        tools.set(key, this.tool(tool, [...(tools.get(key)?.opencode ?? []), opencode.major]))
+      }
+    }
+    return {
+      root: this.root,
+      opencode: versions.map(({ opencode }) => opencode.major),
+      ...(reason && { opencodeReason: reason }),
+      tools: [...tools].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, tool]) => tool),
+    }
+  }
+
+  finding(hit: Hit): Finding {
+    const { report } = hit
+    const location = this.analysis.locator.locate(report.span)
+    const excerpt = this.excerpt(report.span, location)
+    return {
+      rule: hit.rule.id,
+      severity: hit.severity,
+      message: `${asSentence(report.message)} ${report.advice}`.trim(),
+      advice: report.advice,
+      ...location,
+      project: this.root,
+      opencode: hit.opencode,
+      tools: report.tools ?? [],
+      ...(report.sink && { sink: report.sink }),
+      fingerprint: this.fingerprint(hit),
+      related: (report.related ?? []).map((note) => this.step(note)),
+      ...(report.trace && { trace: report.trace.map((note) => this.step(note)) }),
+      ...(excerpt && { excerpt }),
+    }
+  }
+
+  private tool({ id, span, behaviour }: Tool, opencode: ToolSummary["opencode"]): ToolSummary {
+    const { file, line } = this.analysis.locator.locate(span)
+    const capabilities = [...new Set(behaviour.effects.map((effect) => effect.capability))].sort()
+    return { id, file, line, capabilities, partial: behaviour.partial, opencode }
+  }
+
+  private step({ span, message }: Note): Step {
+    return { ...this.analysis.locator.locate(span), message }
+  }
+
+  /** An inherited file counts from the project that holds it, so the hash is the same wherever the run starts. */
+  private fingerprint({ rule, report }: Hit): string {
+    const { file } = report.span
+    const { layout } = this.analysis
+    const owner = [...this.owners, ...layout.folders].find((folder) => isInside(folder, file)) ?? layout.global?.home
+    const parts = [rule.id, relativePath(owner ?? layout.root, file), report.tools?.toSorted() ?? [], report.identity]
+    return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32)
+  }
+
+  /** None for a finding about a whole file. */
+  private excerpt({ file, end }: Span, { line, column, endLine }: Location): Finding["excerpt"] {
+    const content = this.analysis.files.read(file)
+    if (end === 0 || !("text" in content)) return undefined
+    const starts = this.analysis.locator.linesOf(file)
+    const skipped = column > EXCERPT_WIDTH - CONTEXT_WIDTH ? column - CONTEXT_WIDTH : 0
+    const count = skipped > 0 ? 1 : Math.min(EXCERPT_LINES, endLine - line + 1)
+    const lines = starts.slice(line - 1, line - 1 + count).map((start) => {
+      const [text = ""] = content.text.slice(start + skipped, start + skipped + EXCERPT_WIDTH).split(/[\r\n]/)
+      return text
+    })
+    return { column: skipped + 1, lines }
+  }
+}
+
+const asSentence = (text: string): string => (/[.!?]$/.test(text) ? text : `${text}.`)

@@ -1,0 +1,74 @@
+import type { Level } from "../../rules/rule.js"
+import type { Capability, Sink } from "../facts/tool.js"
+
+/** Lines and columns count from 1, columns in UTF-16 units. The end is exclusive. */
+export interface Location {
+  /** Relative to the working directory, with `/`. */
+  readonly file: string
+  readonly line: number
+  readonly column: number
+  readonly endLine: number
+  readonly endColumn: number
+}
+
+/** A step of a trace, or a related place. */
+export interface Step extends Location {
+  readonly message: string
+}
+
+export interface Finding extends Location {
+  readonly rule: string
+  readonly severity: Level
+  /** What is wrong, what follows from it, and the fix. */
+  readonly message: string
+  /** The end of `message` that gives the fix. */
+  readonly advice: string
+  /** The root of the project that it was found in. */
+  readonly project: string
+  /** The major versions of OpenCode that it holds on, of those that were checked. */
+  readonly opencode: readonly (1 | 2)[]
+  readonly tools: readonly string[]
+  readonly sink?: Sink
+  /** Stays the same when lines move, or the message or the level changes. */
+  readonly fingerprint: string
+  readonly related: readonly Step[]
+  /** From the argument to the dangerous call. */
+  readonly trace?: readonly Step[]
+  /** Its first lines, from `line` on. A very long line is cut, and then starts at `column`. */
+  readonly excerpt?: { readonly column: number; readonly lines: readonly string[] }
+}
+
+export interface ToolSummary {
+  readonly id: string
+  readonly file: string
+  readonly line: number
+  readonly capabilities: readonly Capability[]
+  /** Some of its code could not be followed. */
+  readonly partial: boolean
+  readonly opencode: readonly (1 | 2)[]
+}
+
+export interface ProjectSummary {
+  readonly root: string
+  /** The major versions of OpenCode that it was checked against. */
+  readonly opencode: readonly (1 | 2)[]
+  /** Why that version was chosen, where the choice was left to the linter. */
+  readonly opencodeReason?: string
+  /** The tools that OpenCode loads. */
+  readonly tools: readonly ToolSummary[]
+}
+
+/** A crash of the linter itself. Findings may be missing for the project. */
+export interface Failure {
+  readonly project: string
+  readonly message: string
+}
+
+export interface LintResult {
+  /** Whether everything was analysed: nothing was unreadable, past a limit or unresolved, and nothing crashed. */
+  readonly complete: boolean
+  readonly projects: readonly ProjectSummary[]
+  /** By file, then position. */
+  readonly findings: readonly Finding[]
+  readonly failures: readonly Failure[]
+}

@@ -1,0 +1,76 @@
+import { rules } from "../../rules/index.js"
+import type { Level, Report, Rule, RuleOption } from "../../rules/rule.js"
+import { ruleSettingFor, type Config, type RuleLevel } from "../config/config.js"
+import { LEVELS } from "../config/levels.js"
+import type { Project } from "../facts/project.js"
+import { causeOf } from "../workspace/errors.js"
+import type { Analysis } from "./workspace.js"
+
+/** Levels by rule id, which outrank the config's. */
+export type ForcedLevels = Readonly<Record<string, RuleLevel | undefined>>
+
+/** A report that is switched on, with its level decided. */
+export interface Hit {
+  readonly rule: Rule
+  readonly report: Report
+  readonly severity: Level
+  readonly opencode: readonly (1 | 2)[]
+}
+
+/** Runs every rule under each version. A rule that throws is recorded, and the others still run. */
+export function runRules(analysis: Analysis, forced: ForcedLevels): { hits: Hit[]; crashes: string[] } {
+  const hits = new Map<string, Hit>()
+  const crashes: string[] = []
+  for (const project of analysis.versions) {
+    for (const rule of rules.filter(({ id }) => forced[id] !== "off")) {
+      try {
+        for (const report of reportsOf(rule, project, analysis)) {
+          const severity = severityOf(rule, report, analysis.config, forced)
+          if (severity) merge(hits, { rule, report, severity, opencode: [project.opencode.major] })
+        }
+      } catch (error) {
+        crashes.push(`The rule ${rule.id} crashed: ${causeOf(error)}`)
+      }
+    }
+  }
+  return { hits: [...hits.values()], crashes }
+}
+
+/** Undefined where the rule is off or the file is ignored. */
+export function severityOf(rule: Rule, report: Report, config: Config, forced: ForcedLevels): Level | undefined {
+  const { file } = report.span
+  const level = forced[rule.id] ?? ruleSettingFor(config, rule.id, file).level ?? report.level ?? rule.level
+  return level === "off" || config.ignores(file) ? undefined : level
+}
+
+/** The same for one flaw, in whichever project or version it is seen. */
+export function keyOf({ rule, report }: Pick<Hit, "rule" | "report">): string {
+  const { span, identity, tools = [] } = report
+  return JSON.stringify([rule.id, span.file, span.start, span.end, identity, tools.toSorted()])
+}
+
+/** Overrides may give a rule other options in some files, so it runs once for each set of options. */
+function* reportsOf(rule: Rule, project: Project, { config, locator }: Analysis): Iterable<Report> {
+  const defaults = Object.entries<RuleOption>(rule.options ?? {}).map(
+    ([name, option]) => [name, option.default] as const,
+  )
+  const overridden = config.overrides.map((override) => override.rules[rule.id]?.options).filter(Boolean)
+  for (const written of [config.rules[rule.id]?.options, ...overridden]) {
+    const reports = rule.check(project, {
+      options: { ...Object.fromEntries(defaults), ...written },
+      externalTools: config.externalTools,
+      place: (span, from) => locator.place(span, from),
+    })
+    for (const report of reports) {
+      if (ruleSettingFor(config, rule.id, report.span.file).options === written) yield report
+    }
+  }
+}
+
+/** A flaw that both versions share is one hit, worded as the more severe of the two. */
+function merge(hits: Map<string, Hit>, hit: Hit): void {
+  const key = keyOf(hit)
+  const earlier = hits.get(key) ?? hit
+  const worse = LEVELS.indexOf(hit.severity) < LEVELS.indexOf(earlier.severity) ? hit : earlier
+  hits.set(key, { ...worse, opencode: [...new Set([...earlier.opencode, ...hit.opencode])] })
+}

@@ -1,0 +1,5 @@
+export type { Level } from "../rules/rule.js"
+export { lint, type LintOptions } from "./engine/lint.js"
+export type { Failure, Finding, LintResult, Location, ProjectSummary, Step, ToolSummary } from "./engine/result.js"
+export type { Capability, Sink } from "./facts/tool.js"
+export { UsageError } from "./workspace/errors.js"

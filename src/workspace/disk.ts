@@ -1,0 +1,152 @@
+import { lstatSync, readdirSync, readFileSync, realpathSync, statSync, type Dirent } from "node:fs"
+import { basename, dirname, join, relative, sep } from "node:path"
+import { causeOf } from "./errors.js"
+import type { Files, FileText, FolderEntry } from "./files.js"
+import { isInside } from "./paths.js"
+import { remember } from "./remember.js"
+
+const MAX_FILE_MIB = 4
+const MISSING = { problem: "it does not exist", missing: true } as const
+
+export interface DiskOptions {
+  /** The repository. Nothing outside it is read, whatever a link or an import says. */
+  readonly root: string
+  /** The user's own folders, whose links may lead anywhere. */
+  readonly trusted?: readonly string[]
+  /** Unsaved texts by absolute path, read in place of what is on disk. */
+  readonly overlay?: ReadonlyMap<string, string>
+}
+
+type Refusal = Extract<FileText, { problem: string }>
+type Entry = { readonly kind: "file" | "folder"; readonly size: number } | Refusal
+
+const refusal = (problem: string): Refusal => ({ problem, missing: false })
+
+/** The disk as one project sees it. Each path is looked at once, so use one instance for one analysis. */
+export class DiskFiles implements Files {
+  /** Folders that exist and could not be listed, with the cause. */
+  readonly unlisted = new Map<string, string>()
+  private readonly entries = new Map<string, Entry>()
+  private readonly texts = new Map<string, FileText>()
+  private readonly listings = new Map<string, readonly FolderEntry[]>()
+  private readonly realRoot: string
+
+  constructor(private readonly options: DiskOptions) {
+    this.realRoot = realpathSync.native(options.root)
+  }
+
+  read(path: string): FileText {
+    return remember(this.texts, path, () => {
+      const unsaved = this.options.overlay?.get(path)
+      if (unsaved !== undefined) return { text: unsaved.replace(/^\uFEFF/, "") }
+      const entry = this.entry(path)
+      if ("problem" in entry) return entry
+      if (entry.kind === "folder") return refusal("it is a folder")
+      if (entry.size > MAX_FILE_MIB * 2 ** 20) return refusal(`it is larger than the limit of ${MAX_FILE_MIB} MiB`)
+      return readText(path)
+    })
+  }
+
+  kind(path: string): FolderEntry["kind"] | undefined {
+    if (this.options.overlay?.has(path)) return "file"
+    const entry = this.entry(path)
+    if ("kind" in entry) return entry.kind
+    return entry.missing ? undefined : "other"
+  }
+
+  list(folder: string): readonly FolderEntry[] {
+    return remember(this.listings, folder, () => {
+      const kinds = new Map(this.readFolder(folder).map((entry) => [entry.name, this.kindOfEntry(folder, entry)]))
+      for (const path of this.options.overlay?.keys() ?? []) {
+        if (dirname(path) === folder) kinds.set(basename(path), "file")
+      }
+      return [...kinds].map(([name, kind]) => ({ name, kind })).sort((a, b) => (a.name < b.name ? -1 : 1))
+    })
+  }
+
+  /** The text of every file read so far, by path. */
+  *opened(): Iterable<[path: string, text: string]> {
+    for (const [path, content] of this.texts) if ("text" in content) yield [path, content.text]
+  }
+
+  private readFolder(folder: string): Dirent[] {
+    const entry = this.entry(folder)
+    try {
+      if ("kind" in entry) return entry.kind === "folder" ? readdirSync(folder, { withFileTypes: true }) : []
+      if (!entry.missing && this.isInScope(folder)) this.unlisted.set(folder, entry.problem)
+    } catch (error) {
+      this.unlisted.set(folder, unreadable(error).problem)
+    }
+    return []
+  }
+
+  private kindOfEntry(folder: string, entry: Dirent): FolderEntry["kind"] {
+    if (entry.isFile()) return "file"
+    if (entry.isDirectory()) return "folder"
+    const path = join(folder, entry.name)
+    const kind = this.kind(path) ?? "other"
+    // A link to a folder above it would make every recursive walk endless.
+    return kind === "folder" && leadsBack(path) ? "other" : kind
+  }
+
+  private entry(path: string): Entry {
+    return remember(this.entries, path, () => {
+      if (!this.isInScope(path)) return refusal("it is outside the repository")
+      try {
+        return this.inspect(path)
+      } catch (error) {
+        const { code } = error as NodeJS.ErrnoException
+        if (code === "ENOENT") return refusal("it is a link that leads nowhere")
+        if (code === "ELOOP") return refusal("it is a link that leads back to itself")
+        return code === "ENOTDIR" || code === "ENAMETOOLONG" || path.includes("\0") ? MISSING : unreadable(error)
+      }
+    })
+  }
+
+  private inspect(path: string): Entry {
+    const own = lstatSync(path, { throwIfNoEntry: false })
+    if (!own) return MISSING
+    if (!this.isTrusted(path)) {
+      const target = realpathSync.native(path)
+      if (!isInside(this.realRoot, target)) return refusal("it is a link that leads out of the repository")
+      // CI systems keep their access token in the git config.
+      if (relative(this.realRoot, target).split(sep).includes(".git")) return refusal("it is one of git's own files")
+    }
+    const stats = own.isSymbolicLink() ? statSync(path) : own
+    if (!stats.isFile() && !stats.isDirectory()) return refusal("it is a pipe, a socket or a device, not a file")
+    return { kind: stats.isFile() ? "file" : "folder", size: stats.size }
+  }
+
+  private isInScope(path: string): boolean {
+    return isInside(this.options.root, path) || this.isTrusted(path)
+  }
+
+  private isTrusted(path: string): boolean {
+    return this.options.trusted?.some((folder) => isInside(folder, path)) ?? false
+  }
+}
+
+function readText(path: string): FileText {
+  try {
+    const bytes = readFileSync(path)
+    return isUtf16(bytes) ? refusal("it is UTF-16, not UTF-8") : { text: new TextDecoder().decode(bytes) }
+  } catch (error) {
+    return unreadable(error)
+  }
+}
+
+/** By its byte order mark, or by the zero half of a first ASCII character. */
+function isUtf16([first, second]: Uint8Array): boolean {
+  if (first === undefined || second === undefined) return false
+  return first + second === 0xff + 0xfe || (first === 0) !== (second === 0)
+}
+
+function leadsBack(link: string): boolean {
+  const target = realpathSync.native(link)
+  for (let folder = dirname(link); folder !== dirname(folder); folder = dirname(folder)) {
+    if (isInside(target, realpathSync.native(folder))) return true
+  }
+  return false
+}
+
+const unreadable = (error: unknown): Refusal => refusal(`it cannot be read (${causeOf(error)})`)

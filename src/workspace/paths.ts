@@ -1,0 +1,18 @@
+import { dirname, isAbsolute, relative, sep } from "node:path"
+
+/** The way from a folder to a path, with `/` on every platform, and `.` for the folder itself. */
+export function relativePath(from: string, to: string): string {
+  return relative(from, to).replaceAll(sep, "/") || "."
+}
+
+/** Whether `path` is the folder or lies below it, by name alone. */
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path)
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way)
+}
+
+/** A folder and those above it, nearest first, as far as `last` or else the top of the file system. */
+export function ancestry(folder: string, last?: string): string[] {
+  const parent = dirname(folder)
+  return folder === last || parent === folder ? [folder] : [folder, ...ancestry(parent, last)]
+}
