@@ -23,6 +23,10 @@ export interface Dialect {
   readonly builtIns: readonly BuiltInTool[]
   /** Keys that belong to no tool (`external_directory`), and those of former built-ins. */
   readonly otherKeys: readonly string[]
+  /** Names that restrict no built-in here, each with the key that does. */
+  readonly renamedKeys: Readonly<Record<string, string>>
+  /** Tool ids of the other major version, each with the id that the tool has here. */
+  readonly renamedTools: Readonly<Record<string, string>>
   /** The ids of the built-ins that run commands and start subagents. */
   readonly shellTool: string
   readonly subagentTool: string

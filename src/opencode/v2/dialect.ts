@@ -18,6 +18,7 @@ const nested = (name: string): BuiltInTool => ({
   key: `opencode_${name}`,
   subject: "none",
   conditional: true,
+  neverPrompts: !name.includes("mcp"),
 })
 
 export const dialect: Dialect = {
@@ -35,13 +36,15 @@ export const dialect: Dialect = {
     { id: "skill", key: "skill", subject: "name" },
     { id: "webfetch", key: "webfetch", subject: "url" },
     { id: "websearch", key: "websearch", subject: "search-text", conditional: true },
-    { id: "question", key: "question", subject: "none", conditional: true },
+    { id: "question", key: "question", subject: "none" },
     { id: "todowrite", key: "todowrite", subject: "none", conditional: true },
     { id: "experimental_image_generate", key: "experimental_image_generate", subject: "name", conditional: true },
-    { id: "execute", key: "execute", subject: "none", conditional: true, neverAsks: true },
+    { id: "execute", key: "execute", subject: "none", conditional: true, neverPrompts: true },
     ...NESTED_TOOLS.map(nested),
   ],
   otherKeys: ["external_directory", "browser"],
+  renamedKeys: { bash: "shell", task: "subagent", write: "edit", patch: "edit", apply_patch: "edit" },
+  renamedTools: { bash: "shell", task: "subagent", apply_patch: "patch" },
   shellTool: "shell",
   subagentTool: "subagent",
   matchesOutsidePathsAbsolutely: true,

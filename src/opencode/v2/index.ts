@@ -1,7 +1,8 @@
-import { createAccess } from "../access.js"
+import { createAccess } from "../access/index.js"
 import type { OpenCodeVersion } from "../version.js"
 import { dialect } from "./dialect.js"
-import { readPermissions } from "../v1/permissions.js"
+import { enforcement } from "./enforcement.js"
+import { readPermissions } from "./permissions.js"
 
 export const v2: OpenCodeVersion = {
   dialect,
@@ -18,5 +19,5 @@ export const v2: OpenCodeVersion = {
     literals: [],
     gaps: [],
   }),
-  access: createAccess,
+  access: (layout, permissions, toolset) => createAccess(enforcement, layout, permissions, toolset),
 }

@@ -1,0 +1,109 @@
+import type {
+  Access,
+  Agent,
+  BuiltInTool,
+  Check,
+  McpServer,
+  PermissionRule,
+  Permissions,
+  Verdict,
+} from "../../facts/permissions.js"
+import type { Dialect, Layout } from "../../facts/project.js"
+import type { Tool, Toolset } from "../../facts/tool.js"
+import { expandTilde } from "../places.js"
+import { callCustomTool } from "./custom.js"
+import { Rules, strictest, unruled } from "./rules.js"
+
+/** What differs between versions in how a call meets the rules. */
+export interface Enforcement {
+  readonly dialect: Dialect
+  /** Whether a leading `~` or `$HOME` in a pattern under this key stands for the home folder. */
+  expandsHome(key: string): boolean
+  /** The key that hides a custom tool which names none itself. */
+  customKey(id: string, replaced: BuiltInTool | undefined): string
+  pathChecks(layout: Layout, key: string, path: string): Check[]
+  /** Undefined when OpenCode refuses a line that it cannot parse. */
+  shellChecks(layout: Layout, line: string): Check[] | undefined
+}
+
+/** A global or packaged tool, whose code is not in the project. */
+const UNSEEN_TOOL: Verdict = {
+  ...unruled("allow", "The tool is not defined in this project. Unless its code asks, it runs whatever the rules say."),
+  uncertain: true,
+}
+
+const absent = (cause: string): Verdict => ({
+  ...unruled("deny", `${cause}, so the tool is not offered to the model.`),
+  hidden: true,
+})
+
+export function createAccess(
+  enforcement: Enforcement,
+  layout: Layout,
+  permissions: Permissions,
+  toolset: Toolset,
+): Access {
+  const { dialect } = enforcement
+  const builtIns = new Map(dialect.builtIns.map((tool) => [tool.id, tool]))
+  const custom = new Map<string, Tool>(toolset.tools.map((tool) => [tool.id, tool]))
+  const serverOf = (id: string): McpServer | undefined =>
+    permissions.mcpServers.find(({ prefix }) => id.startsWith(prefix) && id !== prefix)
+
+  const withHome = (text: string): string =>
+    /^[~$]/.test(text) ? expandTilde(layout, text.replace(/^\$HOME/, "~")) : text
+  const patternOf = ({ key, pattern }: PermissionRule): string =>
+    enforcement.expandsHome(key) ? withHome(pattern) : pattern
+  const rules = new Rules(permissions.policies, patternOf)
+
+  function kindOf(id: string): ReturnType<Access["kindOf"]> {
+    return custom.has(id) ? "custom" : builtIns.has(id) ? "built-in" : serverOf(id) ? "mcp" : undefined
+  }
+
+  function keyOf(id: string): string {
+    const tool = custom.get(id)
+    return tool ? (tool.permissionKey ?? enforcement.customKey(id, builtIns.get(id))) : (builtIns.get(id)?.key ?? id)
+  }
+
+  function hiding(agent: Agent, id: string): Verdict | undefined {
+    const kind = kindOf(id)
+    if (kind === "mcp" && serverOf(id)?.disabled) return absent("Its MCP server is switched off")
+    if (!kind && toolset.skippedIds.includes(id)) return absent(`${dialect.name} does not load its definition`)
+    return rules.hiding(agent, keyOf(id))
+  }
+
+  function checksOf(tool: BuiltInTool, input: string): Check[] | undefined {
+    if (tool.subject === "command") return enforcement.shellChecks(layout, input)
+    if (tool.subject === "path") return enforcement.pathChecks(layout, tool.key, input)
+    return [{ key: tool.key, subject: tool.subject === "none" ? "*" : input }]
+  }
+
+  function call(agent: Agent, written: string, input: string): Verdict {
+    const renamed =
+      kindOf(written) || !Object.hasOwn(dialect.renamedTools, written) ? undefined : dialect.renamedTools[written]
+    const id = renamed ?? written
+    const hidden = hiding(agent, id)
+    if (hidden) return hidden
+    const match = (check: Check): Verdict => rules.match(agent, check)
+    const tool = custom.get(id)
+    if (tool) return callCustomTool(tool, input, match)
+    const builtIn = builtIns.get(id)
+    if (!builtIn) return serverOf(id) ? match({ key: id, subject: "*" }) : UNSEEN_TOOL
+    if (builtIn.neverPrompts) return unruled("allow", "This built-in never prompts; only a blanket deny stops it.")
+    const checks = checksOf(builtIn, input)
+    if (!checks) return unruled("deny", "OpenCode cannot parse this command line, and refuses it.")
+    return strictest(checks.map(match)) ?? unruled("allow", "The line holds nothing that OpenCode checks as a command.")
+  }
+
+  /** Where subjects are absolute paths, one that starts with `~` means the same as in a pattern. */
+  const takesAbsolutePaths = (key: string): boolean =>
+    key === "external_directory" || (dialect.matchesOutsidePathsAbsolutely && enforcement.expandsHome(key))
+
+  return {
+    match: (agent, key, subject) =>
+      rules.match(agent, { key, subject: takesAbsolutePaths(key) ? withHome(subject) : subject }),
+    kindOf,
+    keyOf,
+    offered: (agent, id) => hiding(agent, id) === undefined,
+    call,
+  }
+}

@@ -1,0 +1,85 @@
+import { dirname, join, relative, resolve } from "node:path"
+import type { Command, SyntaxNode } from "unbash"
+import type { Check } from "../../facts/permissions.js"
+import type { Layout } from "../../facts/project.js"
+import type { Enforcement } from "../access/index.js"
+import { CHANGES_FOLDER, DECLARES, splitCommands, type SimpleCommand } from "../access/shell.js"
+import { expandTilde, isInProject, worktreeOf } from "../places.js"
+import { withSlashes } from "../wildcard.js"
+import { dialect } from "./dialect.js"
+
+/** The only programs whose arguments OpenCode takes for paths. */
+const TAKES_PATHS = new Set([...CHANGES_FOLDER, "rm", "cp", "mv", "mkdir", "touch", "chmod", "chown", "cat"])
+
+export const enforcement: Enforcement = {
+  dialect,
+  expandsHome: () => true,
+  customKey: (id, replaced) => replaced?.key ?? id,
+  pathChecks(layout, key, input) {
+    const path = resolve(layout.root, expandTilde(layout, input))
+    const subject = withSlashes(relative(worktreeOf(layout), path))
+    return [{ key, subject }, ...outsideChecks(layout, path, input.endsWith("/"))]
+  },
+  shellChecks(layout, line) {
+    const commands = splitCommands(line).commands.filter(isChecked)
+    return [
+      ...commands
+        .filter(({ node }) => !CHANGES_FOLDER.has(node.name?.text ?? ""))
+        .map((command) => ({ key: "bash", subject: checkedText(command) })),
+      ...commands
+        .flatMap(({ node }) => pathArguments(node))
+        .flatMap(([path, isFolder]) =>
+          outsideChecks(layout, resolve(layout.root, expandTilde(layout, path)), isFolder),
+        ),
+    ]
+  },
+}
+
+/** OpenCode looks on the disk to tell a folder from a file. Here a folder is what the text shows to be one. */
+function outsideChecks(layout: Layout, path: string, isFolder: boolean): Check[] {
+  if (isInProject(layout, path)) return []
+  return [{ key: "external_directory", subject: withSlashes(join(isFolder ? path : dirname(path), "*")) }]
+}
+
+/** OpenCode's grammar has other kinds of node for assignments, declarations and `[`, and checks none of them. */
+function isChecked({ node }: SimpleCommand): boolean {
+  return node.name !== undefined && node.name.text !== "[" && !DECLARES.has(node.name.text)
+}
+
+/** In that grammar `time` is a program, and a redirect at the end of a pipeline or a list belongs to the whole. */
+function checkedText({ node, source, ancestors }: SimpleCommand): string {
+  const parent = ancestors.at(-1)
+  const timed =
+    parent?.type === "Pipeline" && parent.commands[0] === node && parent.prefixes.find(({ type }) => type === "Time")
+  const heredocEnds = node.redirects.map((redirect) =>
+    redirect.type === "HereDoc" ? (redirect.closing ?? redirect.body).end : 0,
+  )
+  const end = ownsRedirects(node, ancestors) ? Math.max(node.end, ...heredocEnds) : endBeforeRedirects(node)
+  return source.slice(timed ? timed.pos : node.pos, end).trim()
+}
+
+function ownsRedirects(node: SyntaxNode, ancestors: readonly SyntaxNode[]): boolean {
+  const parent = ancestors.at(-1)
+  if (parent?.type !== "Pipeline" && parent?.type !== "AndOr") return true
+  const negated = parent.type === "Pipeline" && parent.prefixes.some(({ type }) => type === "Negation")
+  return !negated && parent.commands[0] === node && ownsRedirects(parent, ancestors.slice(0, -1))
+}
+
+function endBeforeRedirects(node: Command): number {
+  const first = node.suffix.findIndex(({ type }) => type === "Redirect" || type === "HereDoc")
+  return first < 0 ? node.end : ((node.suffix[first - 1] ?? node.name)?.end ?? node.end)
+}
+
+/** Each literal path with whether it is a folder. Of a glob, the part before the first wildcard counts. */
+function pathArguments(node: Command): [string, boolean][] {
+  const program = node.name?.text ?? ""
+  if (!TAKES_PATHS.has(program)) return []
+  const end = endBeforeRedirects(node)
+  return node.args
+    .filter((argument) => argument.end <= end)
+    .map(({ text }) => text)
+    .filter((text) => !text.startsWith("-") && !(program === "chmod" && text.startsWith("+")))
+    .map((text) => text.replace(/^(["'])(.*)\1$/s, "$2").replace(/[?*[].*/s, ""))
+    .filter((path) => path !== "" && !/^@?\(|[$`]/.test(path))
+    .map((path) => [path, CHANGES_FOLDER.has(program) || /(^|\/)(\.\.?|~)?$/.test(path)])
+}
