@@ -20,9 +20,56 @@ export interface Effect {
   readonly gates: Gates
 }
 
+export type FileAccess = "read" | "write" | "delete"
+
+/** What surrounds a value in shell text. A here-document is `literal` when its delimiter is quoted. */
+export type Quoting = "none" | "single" | "double" | "here-document" | "literal-here-document"
+
+/** What model text can do where it lands. `program` names the program that receives it, if one does. */
+export type Hazard =
+  /** It is the command line. */
+  | { readonly kind: "command" }
+  /** It is inside a command line. `via` is the program that has the line parsed (`bash`, `ssh`), if the API does not. */
+  | { readonly kind: "shell-text"; readonly quoting: Quoting; readonly program?: string; readonly via?: string }
+  /** It names the program or the script to run. */
+  | { readonly kind: "program" }
+  /** It goes into Bun's `$` as the model sent it, so it can be `{"raw": …}`. */
+  | { readonly kind: "raw-object" }
+  | {
+      readonly kind: "option"
+      readonly program: string
+      /** It starts an operand, completes an option's name, or is split into words. */
+      readonly position: "operand" | "name" | "words"
+      /** The word that ends the options here, if one does. */
+      readonly separator?: string
+      /** An option of the program that does harm. */
+      readonly example?: string
+    }
+  /** It starts a SQL statement. */
+  | { readonly kind: "statement"; readonly program?: string }
+  | { readonly kind: "sql-text"; readonly quoted: boolean; readonly program?: string }
+  | { readonly kind: "path"; readonly access: FileAccess; readonly program?: string }
+  /** `whole` when it is the entire URL or the entire code. */
+  | { readonly kind: "host"; readonly whole: boolean }
+  | { readonly kind: "code"; readonly whole: boolean; readonly program?: string }
+  /** It names the module to import. */
+  | { readonly kind: "module" }
+
+/** A check that was meant to make a value safe and does not. `name` and `flaw` are a sentence's subject and predicate. */
+export interface FailedGuard {
+  readonly span: Span
+  readonly name: string
+  readonly flaw: string
+}
+
 /** Model text that reaches a sink in a form which can do harm there. */
 export interface Flow {
   readonly sink: Sink
+  readonly hazard: Hazard
+  /** Guards in the declared schema count too. */
+  readonly guard?: FailedGuard
+  /** The dangerous call itself, with the evaluator's name for its API. */
+  readonly call: { readonly span: Span; readonly api: string }
   readonly effect: Effect
   /** `name`, `config.memory` or `files[]`. */
   readonly argument: string

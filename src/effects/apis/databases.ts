@@ -1,0 +1,133 @@
+import type { View } from "../../evaluate/view.js"
+import { isModel, literal, outline } from "../parts.js"
+import type { Reader, Scan } from "../scan.js"
+import { usePath } from "../sinks/path.js"
+import { READ_ONLY_SETTING, runSql, type Database } from "../sinks/sql.js"
+import { isApi, objectsIn, row, valueOrProperties, type ApiRow } from "./row.js"
+
+interface Driver extends Database {
+  /** Its connections can be opened read-only. */
+  readonly hasReadOnlyMode?: boolean
+  /** The text may be a whole statement, or a piece for a template. */
+  readonly pieceOrStatement?: boolean
+}
+
+const STATEMENT =
+  /^\s*(?:select\s[^]*\bfrom\b|insert\s+(?:or\s+\w+\s+)?into\s|update\s+\S+\s+set\s|delete\s+from\s|(?:create|drop|alter)\s+table\s)/i
+const COMPARISON = /^[\s(]*[\w."`]+\s*(?:[=<>]|!=|\s(?:i?like|in)\s)/i
+const NAMES_A_PIECE = /sort|order|column|field|where|filter|table|direction|condition|clause/i
+const NAMES_A_STATEMENT = /(?:^|[._])(?:sql|statement)/i
+
+const statementsOf = (view: View | undefined): View[] =>
+  (view?.options() ?? [])
+    .flatMap((option) => (option.kind === "array" ? option.lists().flat() : [option]))
+    .flatMap((item) => valueOrProperties(item, "sql", "text", "query"))
+    .filter(({ kind }) => kind === "string" || kind === "model" || kind === "unknown")
+
+function opensReadOnly(setting: View): boolean {
+  if (setting.kind !== "object") {
+    return (
+      isApi(setting, /OPEN_READONLY$/) ||
+      setting.texts().some((text) => /[?&]mode=ro\b|^READ_ONLY$/.test(outline(text)))
+    )
+  }
+  const flagged = ["readonly", "readOnly"].some((key) => setting.get(key).constant() === true)
+  return (
+    flagged ||
+    ["mode", "access_mode"].some((key) => setting.get(key).kind !== "object" && opensReadOnly(setting.get(key)))
+  )
+}
+
+/** Postgres takes a default for its sessions in the connection's options. A statement can change it. */
+function noteSessionDefault(scan: Scan, settings: readonly View[]): void {
+  for (const setting of settings.flatMap(objectsIn)) {
+    const asks = scan.texts(setting.get("options")).some((text) => READ_ONLY_SETTING.test(outline(text)))
+    if (asks) scan.memory.readOnlyStatement = setting.span
+  }
+}
+
+const statement =
+  (driver: Driver = {}): Reader =>
+  (scan) => {
+    const { template, earlierArguments, arguments: values } = scan.call
+    const settings = earlierArguments.flat()
+    const readOnly = driver.hasReadOnlyMode && settings.some((setting) => setting.options().every(opensReadOnly))
+    noteSessionDefault(scan, settings)
+    // A tag binds the values that it is given.
+    const texts = template
+      ? [[literal(template.join("?"))]]
+      : statementsOf(values[0]).flatMap((view) => scan.texts(view))
+    for (const text of texts) {
+      const [first] = text
+      const isPiece = driver.pieceOrStatement && first && isModel(first) && NAMES_A_PIECE.test(first.argument)
+      runSql(scan, text, { ...driver, readOnly, clause: driver.clause || isPiece })
+    }
+  }
+
+const tag: Reader = (scan) => scan.call.template && statement()(scan)
+
+const opensFile: Reader = (scan) => {
+  for (const text of valueOrProperties(scan.call.arguments[0], "filename").flatMap((view) => scan.texts(view))) {
+    if (text.some(isModel)) usePath(scan, text, { access: "read" })
+  }
+}
+
+/** For receivers that are not in the table: the text itself has to show that it is SQL. */
+const evidentSql =
+  (shape: RegExp, database: Database = {}): Reader =>
+  (scan) => {
+    if (scan.call.template) return
+    for (const text of statementsOf(scan.call.arguments[0]).flatMap((view) => scan.texts(view))) {
+      const [first] = text
+      const named = !database.clause && first && isModel(first) && NAMES_A_STATEMENT.test(first.argument)
+      if (named || shape.test(outline(text))) runSql(scan, text, database)
+    }
+  }
+
+const SQLITE = statement({ hasReadOnlyMode: true })
+const CLAUSE = statement({ clause: true })
+const RAW = statement({ pieceOrStatement: true, hasReadOnlyMode: true })
+
+export const databaseApis = (): ApiRow[] => [
+  row(
+    "bun:sqlite better-sqlite3 sqlite sqlite3 libsql",
+    ". Database Database.open DatabaseSync open *.Database",
+    opensFile,
+  ),
+  // A prepared statement's own run, get and all take parameters.
+  row("bun:sqlite better-sqlite3 sqlite sqlite3 libsql duckdb sql.js", "*.prepare().* *.query().*", () => undefined),
+  row("bun:sqlite better-sqlite3 libsql", "*.query *.prepare *.run *.exec", SQLITE),
+  row("sqlite sqlite3 duckdb sql.js", "*.prepare *.run *.exec *.all *.get *.each", SQLITE),
+  row("@duckdb/node-api", "*.run *.prepare *.runAndRead *.runAndReadAll *.stream", SQLITE),
+  row("@libsql/client", "*.execute *.executeMultiple *.batch", statement()),
+  row("bun postgres @neondatabase/serverless", "*unsafe", RAW),
+  row("bun", "sql sql.* SQL() SQL().* postgres", tag),
+  row("postgres", "() ().* *(#0)", tag),
+  row("@neondatabase/serverless", "neon()", statement()),
+  row(
+    "pg pg-pool @neondatabase/serverless @vercel/postgres @electric-sql/pglite mssql",
+    "*.query *.exec *.batch",
+    statement(),
+  ),
+  row("pg-promise", "*.query *.any *.one *.none *.many *.oneOrNone *.manyOrNone *.result", statement()),
+  row("mysql mysql2 mariadb", "*.prepare().*", () => undefined),
+  row(
+    "mysql mysql2 mariadb @planetscale/database",
+    "*.query *.execute *.prepare",
+    statement({ backslashEscapes: true }),
+  ),
+  row("@clickhouse/client", "*.query *.command *.exec", statement({ backslashEscapes: true })),
+  row("oracledb", "*.execute", statement()),
+  row("sequelize typeorm", "*.query", statement()),
+  row("sequelize", "literal *.literal", CLAUSE),
+  row("drizzle-orm kysely knex", "*.raw", RAW),
+  row("drizzle-orm", "*.execute", statement()),
+  row("@prisma/client", "*.raw", CLAUSE),
+  row("*", "*.$queryRawUnsafe *.$executeRawUnsafe", statement()),
+  row("*", "*.$queryRaw *.$executeRaw", tag),
+  row("*", "*.whereRaw *.orWhereRaw *.andWhereRaw *.havingRaw *.orderByRaw *.groupByRaw *.joinRaw *.fromRaw", CLAUSE),
+  row("@lancedb/lancedb vectordb", "*.where *.filter *.delete", CLAUSE),
+  row("*", "*.where *.andWhere *.orWhere *.having", evidentSql(COMPARISON, { clause: true })),
+  row("?", "*.query *.execute *.exec *.prepare *.run *.all *.raw *.unsafe", evidentSql(STATEMENT)),
+  row("*", "*.query *.execute *.prepare", evidentSql(STATEMENT)),
+]

@@ -1,0 +1,104 @@
+import type { View } from "../../evaluate/view.js"
+import type { FileAccess } from "../../facts/tool.js"
+import { isModel, outline } from "../parts.js"
+import type { Reader, Scan } from "../scan.js"
+import { usePath } from "../sinks/path.js"
+import { contentOf, isApi, objectsIn, row, valueOrProperties, type ApiRow } from "./row.js"
+
+const BUN_FILE = /^bun\.file\(\)$/
+
+/** The path itself, where a `Bun.file` or an array stands for it. */
+const pathsIn = (view: View | undefined): View[] =>
+  (view?.options() ?? []).flatMap((option) => {
+    if (isApi(option, BUN_FILE)) return pathsIn(option.api()?.earlierArguments[0]?.[0])
+    return option.kind === "array" ? option.lists().flat() : [option]
+  })
+
+function use(scan: Scan, view: View | undefined, access: FileAccess): void {
+  const recursive = scan.call.arguments
+    .flatMap(objectsIn)
+    .some((options) => options.get("recursive").constant() === true)
+  for (const text of pathsIn(view).flatMap((path) => scan.texts(path))) {
+    usePath(scan, text, { access, recursive: recursive && access === "delete" })
+  }
+}
+
+/** One access for each leading argument. */
+const paths =
+  (...accesses: FileAccess[]): Reader =>
+  (scan) =>
+    accesses.forEach((access, index) => use(scan, scan.call.arguments[index], access))
+
+const receiver =
+  (access: FileAccess): Reader =>
+  (scan) =>
+    use(scan, scan.call.earlierArguments[0]?.[0], access)
+
+const writesContent: Reader = (scan) => {
+  const [destination, source] = scan.call.arguments
+  if (destination && isApi(destination, /^(?:bun|process)\.std(?:out|err)/)) return
+  use(scan, destination, "write")
+  readsBunFiles(scan, scan.call.arguments.slice(1))
+  const content = contentOf(source)
+    .flatMap((view) => scan.texts(view))
+    .filter((text) => text.some(isModel))
+  if (content.length === 0) return
+  for (const path of pathsIn(destination).flatMap((view) => scan.texts(view)))
+    scan.memory.written.set(outline(path), content)
+}
+
+function readsBunFiles(scan: Scan, values = scan.call.arguments): void {
+  for (const value of values.flatMap((view) => view.options())) if (isApi(value, BUN_FILE)) use(scan, value, "read")
+}
+
+const opens: Reader = (scan) => {
+  const [path, flags] = scan.call.arguments
+  use(scan, path, scan.texts(flags).some((text) => /[wa+]/.test(outline(text))) ? "write" : "read")
+}
+
+const globs: Reader = (scan) => {
+  const [pattern, options] = scan.call.arguments
+  use(scan, pattern, "read")
+  for (const object of objectsIn(options)) use(scan, object.get("cwd"), "read")
+}
+
+const scansBunGlob: Reader = (scan) => {
+  receiver("read")(scan)
+  for (const folder of valueOrProperties(scan.call.arguments[0], "cwd")) use(scan, folder, "read")
+}
+
+/** The functions of `fs` come with a callback, as `…Sync`, and under `promises`. */
+const fs = (names: string, read: Reader): ApiRow =>
+  row("fs fs-extra graceful-fs zx", names.replace(/\S+/g, "$& $&Sync promises.$& fs.$& fs.$&Sync"), read)
+
+export const fileApis = (): ApiRow[] => [
+  fs("readFile readdir opendir createReadStream readlink readJson readJSON", paths("read")),
+  fs("writeFile appendFile outputFile", writesContent),
+  fs("createWriteStream mkdir mkdtemp truncate chmod chown utimes", paths("write")),
+  fs("writeJson writeJSON outputJson outputJSON ensureDir ensureFile mkdirs mkdirp createFile", paths("write")),
+  fs("rm rmdir unlink remove emptyDir", paths("delete")),
+  fs("copyFile cp copy link symlink ensureSymlink", paths("read", "write")),
+  fs("rename move", paths("write", "write")),
+  fs("open", opens),
+  fs("glob", globs),
+  row("bun", "write", writesContent),
+  row(
+    "bun",
+    "file().text file().json file().bytes file().arrayBuffer file().stream file().slice().*",
+    receiver("read"),
+  ),
+  row("bun", "file().write file().writer", receiver("write")),
+  row("bun", "file().delete file().unlink", receiver("delete")),
+  row("bun", "Glob().scan Glob().scanSync", scansBunGlob),
+  row("Response FormData", ". ().append ().set", readsBunFiles),
+  row("glob fast-glob globby tinyglobby", ". sync async glob glob.sync globSync globby globbySync", globs),
+  row("rimraf del trash", ". sync rimraf rimrafSync deleteAsync deleteSync", paths("delete")),
+  row("mkdirp write-file-atomic", ". sync mkdirp", paths("write")),
+  row("shelljs", "cat", paths("read")),
+  row("xlsx exceljs", "readFile *.readFile", paths("read")),
+  row("xlsx", "writeFile", (scan) => use(scan, scan.call.arguments[1], "write")),
+  row("sharp exceljs", "*.toFile *.writeFile", paths("write")),
+  row("playwright playwright-core puppeteer puppeteer-core", "*.screenshot *.pdf", (scan) => {
+    for (const options of objectsIn(scan.call.arguments[0])) use(scan, options.get("path"), "write")
+  }),
+]

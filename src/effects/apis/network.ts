@@ -1,0 +1,72 @@
+import type { Text } from "../../evaluate/text.js"
+import type { View } from "../../evaluate/view.js"
+import { isModel, literal, outline } from "../parts.js"
+import type { Reader, Scan } from "../scan.js"
+import { runSql } from "../sinks/sql.js"
+import { request } from "../sinks/url.js"
+import { isApi, objectsIn, row, type ApiRow } from "./row.js"
+
+/** Endpoints of hosted databases that run the statement in a request's body. */
+const SQL_ENDPOINT = /\/v\d\/(?:pipeline|execute)$|\/database\/(?:[^/]+\/)?(?:query|raw)$|\/rpc\/\w*sql\w*$|\/_?sql$/
+const NAMES_A_STATEMENT = /(?:sql|query|statement)s?(?:\[\])?$/i
+
+function addressesOf(scan: Scan, view: View | undefined): Text[] {
+  return (view?.options() ?? []).flatMap((option) => {
+    if (isApi(option, /^Request\(\)$/)) return addressesOf(scan, option.api()?.earlierArguments[0]?.[0])
+    if (option.kind !== "object") return scan.texts(option)
+    const hosts = ["hostname", "host"].flatMap((key) => scan.texts(option.get(key)))
+    const urls = ["url", "href"].flatMap((key) => scan.texts(option.get(key)))
+    return urls.length > 0
+      ? urls
+      : hosts.length > 0
+        ? hosts.map((host) => [literal("https://"), ...host])
+        : scan.texts(option)
+  })
+}
+
+function sendsSql(scan: Scan, address: Text): void {
+  if (!SQL_ENDPOINT.test(outline(address))) return
+  const parts = scan.call.arguments.slice(1).flatMap((view) => scan.modelParts(view))
+  for (const part of parts) if (NAMES_A_STATEMENT.test(part.argument)) runSql(scan, [part])
+}
+
+const fetches: Reader = (scan) => {
+  for (const address of addressesOf(scan, scan.call.arguments[0])) {
+    request(scan, address)
+    sendsSql(scan, address)
+  }
+}
+
+/** A client with a base URL. `confines` when the base is put before any address; axios lets an absolute one win. */
+const client =
+  (baseKey: string, confines: boolean): Reader =>
+  (scan) => {
+    const { earlierArguments, arguments: values } = scan.call
+    const bases = [...earlierArguments.flat(), ...values]
+      .flatMap(objectsIn)
+      .flatMap((options) => scan.texts(options.get(baseKey)))
+    if (bases.length === 0) return fetches(scan)
+    for (const address of addressesOf(scan, values[0])) {
+      const [first] = address
+      const mayBeAbsolute = (first && isModel(first)) || /^\w+:\/\//.test(outline(address))
+      if (mayBeAbsolute && !confines) request(scan, address)
+      for (const base of bases) request(scan, [...base, literal("/"), ...address])
+    }
+  }
+
+const VERBS = "get post put patch delete head options request stream"
+
+const withInstances = (factory: string): string => `. ${factory}() ${VERBS} ${VERBS.replace(/\S+/g, `${factory}().$&`)}`
+
+export const networkApis = (): ApiRow[] => [
+  row("fetch WebSocket EventSource node-fetch cross-fetch ws open", ".", fetches),
+  row("bun undici node-fetch cross-fetch ofetch", "fetch request stream ofetch $fetch", fetches),
+  row("http https http2", "get request connect", fetches),
+  row("ws", "WebSocket", fetches),
+  row("axios", withInstances("create"), client("baseURL", false)),
+  row("got ky", `${withInstances("extend")} ${withInstances("create")} got`, client("prefixUrl", true)),
+  row("superagent needle", VERBS, fetches),
+  row("jsdom cheerio rss-parser", "*fromURL *.parseURL", fetches),
+  row("playwright playwright-core @playwright/test puppeteer puppeteer-core puppeteer-extra ?", "*.goto", fetches),
+  row("selenium-webdriver", "*.build().get *.navigate().to", fetches),
+]

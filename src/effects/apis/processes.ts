@@ -1,0 +1,166 @@
+import type { Text } from "../../evaluate/text.js"
+import type { View } from "../../evaluate/view.js"
+import { isModel, joinWords, literal } from "../parts.js"
+import { combinations, type Reader, type Scan } from "../scan.js"
+import type { Piece } from "../shell/lex.js"
+import { runCommand, runLine, type Surroundings } from "../shell/run.js"
+import type { Shell } from "../shell/splice.js"
+import { contentOf, isApi, isWrapped, objectsIn, row, type ApiRow } from "./row.js"
+
+/** Reads the call that starts a process. `input` is what the code writes to it later. */
+type Starter = (scan: Scan, values: readonly View[], input: readonly Text[]) => void
+
+const textsOf = (scan: Scan, view: View | undefined): Text[] => contentOf(view).flatMap((item) => scan.texts(item))
+
+function surroundingsOf(scan: Scan, values: readonly View[], input: readonly Text[]): Surroundings {
+  const options = values.flatMap(objectsIn)
+  const variables = options
+    .flatMap((option) => objectsIn(option.get("env")))
+    .flatMap((env) => env.keys().flatMap((key) => scan.texts(env.get(key)).map((text) => [key, text] as const)))
+    .filter(([, text]) => text.some(isModel))
+  const given = options
+    .flatMap((option) => [option.get("input"), option.get("stdin")])
+    .flatMap((view) => textsOf(scan, view))
+  return { variables: new Map(variables), input: [...input, ...given.filter((text) => text.some(isModel))] }
+}
+
+/** The shell that a `shell` option asks for. A value that is not constant may be true. */
+function shellOption(values: readonly View[]): Shell | undefined {
+  const choices = values.flatMap(objectsIn).flatMap((options) => options.get("shell").options())
+  const chosen = choices.find((choice) => !["undefined", "null"].includes(choice.kind) && choice.constant() !== false)
+  if (!chosen) return undefined
+  const name = String(chosen.constant())
+  return /powershell|pwsh/i.test(name) ? "powershell" : /cmd(?:\.exe)?$/i.test(name) ? "cmd" : "posix"
+}
+
+const line =
+  (byDefault: Shell): Starter =>
+  (scan, values, input) => {
+    const shell = shellOption(values.slice(1)) ?? byDefault
+    const surroundings = surroundingsOf(scan, values.slice(1), input)
+    for (const text of scan.texts(values[0])) runLine(scan, text, shell, surroundings)
+  }
+
+const fileAndArguments =
+  (...interpreter: string[]): Starter =>
+  (scan, values, input) => {
+    const [file, list] = values
+    const lists = list?.options().filter(({ kind }) => kind !== "object" && kind !== "function") ?? []
+    const choices = [scan.texts(file).map((text) => [text]), lists.flatMap((option) => scan.wordLists(option))]
+    const shell = shellOption(values.slice(1))
+    const surroundings = surroundingsOf(scan, values.slice(1), input)
+    for (const choice of combinations(choices)) {
+      const words = [...interpreter.map((name) => [literal(name)]), ...choice.flat()]
+      if (shell) runLine(scan, joinWords(words), shell, surroundings)
+      else runCommand(scan, words, surroundings)
+    }
+  }
+
+const wordArray: Starter = (scan, values, input) => {
+  const surroundings = surroundingsOf(scan, values, input)
+  for (const option of values[0]?.options() ?? []) {
+    const list = option.kind === "object" ? option.get("cmd") : option
+    for (const words of scan.wordLists(list)) runCommand(scan, words, surroundings)
+  }
+}
+
+interface Tag {
+  readonly shell: Shell
+  /** It parses the `raw` property of an interpolated object as shell text. */
+  readonly takesRaw?: boolean
+}
+
+function runTemplate(scan: Scan, strings: readonly string[], tag: Tag): void {
+  const { arguments: values, earlierArguments } = scan.call
+  const options = earlierArguments.flat()
+  const unescaped = tag.shell === "none" ? shellOption(options) : undefined
+  const isInput = (index: number): boolean =>
+    /<\s*$/.test(strings[index] ?? "") && !!values[index]?.options().some(isWrapped)
+  const input = values.flatMap((value, index) => (isInput(index) ? textsOf(scan, value) : []))
+  const choices = strings.flatMap((text, index): Piece[][][] => {
+    const value = values[index]
+    if (!value || isInput(index)) return [[[literal(value ? text.replace(/<\s*$/, "") : text)]]]
+    return [[[literal(text)]], value.options().flatMap((option) => piecesOf(scan, option, tag, !unescaped))]
+  })
+  const surroundings = surroundingsOf(scan, options, input)
+  for (const pieces of combinations(choices)) runLine(scan, pieces.flat(), unescaped ?? tag.shell, surroundings)
+  if (tag.takesRaw) exposeRawObjects(scan, values)
+}
+
+function piecesOf(scan: Scan, value: View, tag: Tag, escapes: boolean): Piece[][] {
+  if (tag.takesRaw && value.kind === "object") return scan.texts(value.get("raw")).map((text) => [...text])
+  const file = isApi(value, /^bun\.file\(\)$/) ? value.api()?.earlierArguments[0]?.[0] : undefined
+  const lists = scan.wordLists(file ?? value)
+  if (lists.length === 0) return [[{ kind: "opaque" }]]
+  return lists.map((words) => (escapes ? [{ kind: "words", words }] : [...joinWords(words)]))
+}
+
+function exposeRawObjects(scan: Scan, values: readonly View[]): void {
+  for (const value of values.flatMap((view) => view.options())) {
+    const parts = value.kind === "model" ? scan.modelParts(value) : []
+    for (const part of parts) {
+      const { type, oneOf, chosen, safeFor } = part.limits
+      if (oneOf || chosen || safeFor?.includes("shell") || (type && type !== "object")) continue
+      const started = scan.actions.find(
+        ({ capability, steeredBy }) => capability === "shell" && steeredBy.includes(part.argument),
+      )
+      scan.expose(started ?? scan.act("shell", [[part]]), part, { kind: "raw-object" })
+    }
+    if (value.kind === "array" || parts.some(({ limits }) => limits.type === "array")) {
+      exposeRawObjects(scan, value.lists().flat())
+    }
+  }
+}
+
+const template =
+  (tag: Tag, otherwise?: Reader): Reader =>
+  (scan) =>
+    scan.call.template ? runTemplate(scan, scan.call.template, tag) : otherwise?.(scan)
+
+/** `$({ raw: [text] })` and `$([text])` imitate a template, so the text is its source. */
+const imitatedTemplate: Reader = (scan) => {
+  if (!scan.call.name.endsWith("$")) return
+  const strings =
+    scan.call.arguments[0]?.options().map((view) => (view.kind === "object" ? view.get("raw") : view)) ?? []
+  for (const words of strings.flatMap((view) => scan.wordLists(view))) {
+    runLine(scan, joinWords(words), "posix", { input: [], variables: new Map() })
+  }
+}
+
+const starts =
+  (starter: Starter): Reader =>
+  (scan) => {
+    // A call with options alone makes a new function, as in execa({ shell: true }).
+    const [first] = scan.call.arguments
+    if (first && (first.kind !== "object" || starter === wordArray)) starter(scan, scan.call.arguments, [])
+  }
+
+/** A row for the call, and one for what is written to the process's standard input. */
+function processRows(from: string, members: string, starter: Starter): ApiRow[] {
+  const writes = members.replace(/\S+/g, "$&().stdin.write $&().stdin.end").replaceAll(".().", "().")
+  const feeds: Reader = (scan) => {
+    const input = textsOf(scan, scan.call.arguments[0]).filter((text) => text.some(isModel))
+    if (input.length === 0) return
+    starter(scan, scan.call.earlierArguments[0] ?? [], input)
+    scan.keepOnly(scan.modelParts(scan.call.arguments[0]))
+  }
+  return [row(from, members, template({ shell: "none" }, starts(starter))), row(from, writes, feeds)]
+}
+
+const BUN_SHELL = template({ shell: "posix", takesRaw: true }, imitatedTemplate)
+
+export const processApis = (): ApiRow[] => [
+  ...processRows("child_process", "exec execSync", line("posix")),
+  ...processRows("child_process", "spawn spawnSync execFile execFileSync", fileAndArguments()),
+  ...processRows("child_process", "fork", fileAndArguments("node")),
+  ...processRows("bun", "spawn spawnSync", wordArray),
+  ...processRows("execa", ". execa execaSync sync execa() $ $() $.sync", fileAndArguments()),
+  ...processRows("execa", "execaCommand execaCommandSync command commandSync", line("none")),
+  ...processRows("execa", "execaNode node", fileAndArguments("node")),
+  ...processRows("cross-spawn nano-spawn", ". spawn sync", fileAndArguments()),
+  ...processRows("tinyexec node-pty bun-pty", "x exec spawn", fileAndArguments()),
+  ...processRows("shelljs", "exec", line("posix")),
+  ...processRows("ssh2 node-ssh", "*.exec *.execCommand", line("posix")),
+  row("bun opencode:input", "$ $()  $.*", BUN_SHELL),
+  row("zx dax dax-sh", ". $ $() $.sync $.sync()", template({ shell: "posix" })),
+]

@@ -1,0 +1,75 @@
+import { charsOf, WORD_CHARS, ALL_CHARS } from "../../evaluate/charset.js"
+import type { ApiCall, CallResult } from "../../evaluate/evaluator.js"
+import type { Limits } from "../../evaluate/text.js"
+import { apiTable } from "./index.js"
+import { objectsIn, type ApiNames } from "./row.js"
+
+type Sanitizer = (call: ApiCall) => CallResult | undefined
+
+const clean: Sanitizer = () => ({ kind: "clean" })
+
+const limited =
+  (limits: Limits): Sanitizer =>
+  () => ({ kind: "limited", limits })
+
+const sqlValue = limited({ safeFor: ["sql"] })
+
+/** Text that is quoted a second time is meant for a second shell. */
+const shellWord: Sanitizer = (call) => {
+  const parts = call.arguments.flatMap((view) => view.modelParts())
+  const twice = parts.length > 0 && parts.every(({ limits }) => limits.shellWord)
+  return { kind: "limited", limits: twice ? { safeFor: ["shell"] } : { shellWord: true } }
+}
+
+/** The values are escaped, but not the format itself, nor what pg-format puts in for `%s`. */
+const sqlFormat: Sanitizer = (call) => {
+  const [format] = call.arguments
+  return format?.modelParts().length || /%s/.test(String(format?.constant())) ? undefined : sqlValue(call)
+}
+
+const slug: Sanitizer = (call) => {
+  const strict = objectsIn(call.arguments[1]).some((options) => options.get("strict").constant() === true)
+  const kept = strict ? "-" : "-$*+~.()'\"!:@"
+  return { kind: "limited", limits: { alphabet: WORD_CHARS | charsOf(kept) } }
+}
+
+const encodedBytes: Sanitizer = (call) =>
+  /^(?:hex|base64|base64url)$/.test(String(call.arguments[0]?.constant())) ? clean(call) : undefined
+
+const sanitizer = (from: string, members: string, sanitize: Sanitizer): ApiNames & { sanitize: Sanitizer } => ({
+  from,
+  members,
+  sanitize,
+})
+
+const findSanitizer = apiTable(() => [
+  sanitizer("bun opencode:input", "$.escape", shellWord),
+  sanitizer("shell-quote shlex zx", "quote join", shellWord),
+  sanitizer("shell-escape any-shell-escape", ".", shellWord),
+  sanitizer("shescape", "*quote *quoteAll *escape *escapeAll", shellWord),
+  sanitizer("mysql mysql2 mariadb sqlstring", "*.escape *.escapeId", sqlValue),
+  sanitizer("mysql mysql2 sqlstring", "*.format", sqlFormat),
+  sanitizer("pg", "*.escapeLiteral *.escapeIdentifier", sqlValue),
+  sanitizer("pg-format", "literal ident", sqlValue),
+  sanitizer("pg-format", ". format", sqlFormat),
+  sanitizer("slugify", ".", slug),
+  sanitizer("slug @sindresorhus/slugify", ".", limited({ alphabet: WORD_CHARS | charsOf("-"), first: WORD_CHARS })),
+  sanitizer(
+    "lodash lodash-es change-case",
+    "kebabCase snakeCase camelCase",
+    limited({ alphabet: WORD_CHARS | charsOf("-"), first: WORD_CHARS }),
+  ),
+  sanitizer(
+    "sanitize-filename filenamify",
+    ".",
+    limited({ alphabet: ALL_CHARS & ~charsOf("/\\"), noParentSegment: true }),
+  ),
+  sanitizer("querystring", "escape", limited({ alphabet: WORD_CHARS | charsOf("-.!~*'()%") })),
+  sanitizer("crypto bun", "*.digest hash hash.* *.hash", clean),
+  sanitizer("uuid", "v3 v5", clean),
+  sanitizer("btoa md5", ".", clean),
+  sanitizer("Buffer buffer", "*.toString", encodedBytes),
+])
+
+/** What a well-known escaping, slug or hash function makes of model text. */
+export const sanitize = (call: ApiCall): CallResult | undefined => findSanitizer(call)?.sanitize(call)

@@ -1,0 +1,63 @@
+import type { ApiCall } from "../evaluate/evaluator.js"
+import type { Hazard, Sink } from "../facts/tool.js"
+import { Scan, type Action, type Exposure, type Memory, type Reader } from "./scan.js"
+
+/** Most specific first: where one argument can do several kinds of harm in a call, the first is the one to report. */
+const SINKS: Record<Hazard["kind"], Sink> = {
+  command: "shell",
+  "shell-text": "shell",
+  program: "shell",
+  code: "code",
+  module: "code",
+  statement: "sql",
+  "sql-text": "sql",
+  host: "url",
+  path: "path",
+  option: "option",
+  "raw-object": "shell",
+}
+
+const RANKING = Object.keys(SINKS)
+
+export interface Verdict extends Exposure {
+  readonly sink: Sink
+  readonly stoppedBySchema: boolean
+}
+
+/** What one call does, and the harm that each argument can do in it. */
+export function judge(call: ApiCall, read: Reader, memory: Memory): { actions: Action[]; verdicts: Verdict[] } {
+  const asSent = new Scan(call, memory, false)
+  read(asSent)
+  if (asSent.exposures.length === 0) return { actions: asSent.actions, verdicts: [] }
+
+  const asDeclared = new Scan(call, { ...memory, written: new Map(memory.written) }, true)
+  read(asDeclared)
+  const verdicts = mostSpecific(asSent.exposures).map((exposure) => {
+    const remaining = asDeclared.exposures.find((other) => isSameFlow(exposure, other))
+    const guard = remaining?.guard ?? exposure.guard
+    return { ...exposure, guard, sink: SINKS[exposure.hazard.kind], stoppedBySchema: !remaining }
+  })
+  return { actions: asSent.actions, verdicts }
+}
+
+const isRaw = ({ hazard }: Exposure): boolean => hazard.kind === "raw-object"
+
+const isSameFlow = (a: Exposure, b: Exposure): boolean =>
+  a.part.argument === b.part.argument && SINKS[a.hazard.kind] === SINKS[b.hazard.kind] && isRaw(a) === isRaw(b)
+
+/** Harm with no guard comes before the same harm with a weak one, and a write before a read. */
+function rank({ hazard, guard }: Exposure): number {
+  const isRead = hazard.kind === "path" && hazard.access === "read"
+  return RANKING.indexOf(hazard.kind) * 4 + Number(isRead) * 2 + Number(guard !== undefined)
+}
+
+/** One exposure for each argument. A `{"raw": …}` object is another way in, unless the text reaches a shell anyway. */
+function mostSpecific(exposures: readonly Exposure[]): Exposure[] {
+  const kept: Exposure[] = []
+  for (const exposure of exposures.toSorted((a, b) => rank(a) - rank(b))) {
+    const rivals = kept.filter(({ part }) => part.argument === exposure.part.argument)
+    const isCovered = isRaw(exposure) ? rivals.some(({ hazard }) => SINKS[hazard.kind] === "shell") : rivals.length > 0
+    if (!isCovered) kept.push(exposure)
+  }
+  return kept
+}

@@ -1,0 +1,45 @@
+import type { Text } from "../../evaluate/text.js"
+import { HOLE, itemsOf, outline } from "../parts.js"
+import { GIT } from "./git.js"
+import type { Program } from "./program.js"
+import { RUNNERS } from "./runners.js"
+import { SERVICES } from "./services.js"
+import { UTILITIES } from "./utilities.js"
+
+const PROGRAMS = { ...RUNNERS, ...GIT, ...SERVICES, ...UTILITIES }
+
+/** Values that are not constant and still say what kind of program they name. */
+const KNOWN_BY_ORIGIN: readonly (readonly [RegExp, string])[] = [
+  [/\.SHELL$/, "sh"],
+  [/\.comspec$/i, "cmd"],
+  [/^process\.(?:execPath|argv0)$/, "node"],
+]
+
+const indexes = new WeakMap<object, Map<string, unknown>>()
+
+/** Finds a name in a table whose keys are lists of names. */
+export function lookUp<Row>(table: Readonly<Record<string, Row>> | undefined, name: string): Row | undefined {
+  if (!table) return undefined
+  let index = indexes.get(table)
+  if (!index) {
+    index = new Map(Object.entries(table).flatMap(([names, row]) => itemsOf(names).map((item) => [item, row])))
+    indexes.set(table, index)
+  }
+  return index.get(name) as Row | undefined
+}
+
+/** The name without its folder, `.exe` or `@version`; undefined where the code does not fix it. */
+export function programName(word: Text): string | undefined {
+  const [first] = word
+  if (word.length === 1 && first?.kind === "opaque") {
+    return KNOWN_BY_ORIGIN.find(([origin]) => origin.test(first.api ?? ""))?.[1]
+  }
+  const name = (outline(word).split(/[/\\]/).at(-1) ?? "").replace(/\.(?:exe|cmd)$|(?<=.)@.*$/i, "")
+  return name && !name.includes(HOLE) ? name : undefined
+}
+
+/** `python3.12` is `python`, and `sqlite3` is `sqlite`. */
+export function programNamed(name: string): Program | undefined {
+  const lowerCase = name.toLowerCase()
+  return lookUp(PROGRAMS, lowerCase) ?? lookUp(PROGRAMS, lowerCase.replace(/[\d.]+$/, ""))
+}

@@ -1,0 +1,126 @@
+import type { Program, Programs } from "./program.js"
+
+const wrapper = (values = "", ...operands: "data"[]): Program => ({
+  values,
+  complete: true,
+  operands: [...operands, "command"],
+})
+
+const NODE: Program = {
+  values: "-C --conditions --env-file --input-type --tsconfig",
+  complete: true,
+  roles: { "-e --eval -p --print": "code", "-r --require --import --loader": "source" },
+  operands: ["script"],
+  stdin: "code",
+  example: "--eval=…",
+}
+
+const PACKAGE_RUNNER: Program = {
+  ...wrapper("-p --package --from --with --python -w --workspace"),
+  roles: { "-c --call": "shell" },
+}
+
+const PACKAGE_MANAGER: Program = {
+  values: "-w -C -F",
+  switches: "--save-dev --save-exact --save --dev --global --production --frozen-lockfile --if-present --workspaces",
+  example: "--registry=…",
+}
+
+const ENVIRONMENT_MANAGER: Program = {
+  values: "-r -c -e -i -t -n -p -C",
+  subcommands: {
+    "run exec": wrapper("-n -p -w --name --prefix --with --python --project --directory --extra --group --env-file"),
+  },
+  example: "--index-url=…",
+}
+
+/** Programs that run other commands or code. */
+export const RUNNERS: Programs = {
+  "sh bash zsh dash ksh ash fish": {
+    values: "-o -O --rcfile",
+    complete: true,
+    roles: { "-c": "shell-script" },
+    operands: ["script"],
+    stdin: "shell",
+  },
+  "powershell pwsh": {
+    singleDash: true,
+    complete: true,
+    values: "-executionpolicy -ep -windowstyle -workingdirectory -outputformat -inputformat",
+    roles: { "-command -c": "powershell-line", "-file -f": "script" },
+    operands: ["powershell-line"],
+    stdin: "powershell-line",
+  },
+  cmd: { singleDash: true, roles: { "/c /k": "cmd-line" }, harmless: true },
+  "eval watch": { values: "-n", operands: ["posix-line"] },
+  "source .": { operands: ["script"] },
+  "su runuser script": { values: "-s -u -g", roles: { "-c --command": "shell" } },
+  "nix-shell": { values: "-p -A -I", roles: { "--run --command": "shell" } },
+  "sudo doas": wrapper("-u -g -h -p -C -D --user --group"),
+  env: wrapper("-u -C --unset --chdir"),
+  "nohup exec time setsid caffeinate unbuffer busybox xvfb-run cross-env": wrapper(),
+  "nice ionice stdbuf": wrapper("-n -c -i -o -e"),
+  "timeout gtimeout flock chroot": wrapper("-s -k -w --signal --kill-after", "data"),
+  wsl: wrapper("-d -u --distribution --user --cd"),
+  xargs: wrapper("-I -n -P -d -L -a"),
+  "npx bunx pnpx uvx": PACKAGE_RUNNER,
+  "npm pnpm yarn": { ...PACKAGE_MANAGER, subcommands: { "exec x dlx": PACKAGE_RUNNER } },
+  "uv poetry pipenv pipx pdm hatch conda mamba micromamba bundle pip": ENVIRONMENT_MANAGER,
+  "node nodejs tsx ts-node": NODE,
+  bun: {
+    ...NODE,
+    values: "--cwd --env-file --filter",
+    subcommands: {
+      x: PACKAGE_RUNNER,
+      exec: { operands: ["shell"] },
+      run: { ...NODE, values: "--cwd --env-file --filter" },
+      test: { values: "-t", example: "--preload=…" },
+      "add install remove update build pm outdated info": PACKAGE_MANAGER,
+    },
+  },
+  deno: { subcommands: { eval: { complete: true, operands: ["code-script"] }, run: NODE } },
+  "python py pypy": {
+    values: "-W -X",
+    complete: true,
+    roles: { "-c": "code-script", "-m": "command" },
+    operands: ["script"],
+    stdin: "code",
+  },
+  "ruby perl lua rscript julia osascript": {
+    values: "-I -r -l",
+    complete: true,
+    roles: { "-e -E --eval": "code" },
+    operands: ["script"],
+    stdin: "code",
+    example: "-e…",
+  },
+  php: { values: "-d -c -l", roles: { "-r": "code", "-f": "script" }, operands: ["script"], stdin: "code" },
+  "awk gawk mawk": { values: "-F -v", roles: { "-f": "source" }, operands: ["code", "data"], optionsFirst: true },
+  "sed gsed": {
+    complete: true,
+    roles: { "-e --expression": "code", "-f --file": "source" },
+    operands: ["code", "data"],
+    example: "--expression=…",
+  },
+  "mongosh mongo": { values: "-u -p", roles: { "--eval": "code" }, stdin: "code", example: "--eval=…" },
+  ssh: {
+    values: "-b -c -D -E -e -F -I -i -J -L -l -m -O -p -Q -R -S -W -w",
+    roles: { "-o": "setting" },
+    operands: ["data", "posix-line"],
+    stdin: "shell",
+    example: "-oProxyCommand=…",
+  },
+  sshpass: wrapper("-p -f"),
+  adb: { values: "-s -H -P", subcommands: { "shell exec-out": { operands: ["posix-line"] } }, separator: "none" },
+  tmux: {
+    values: "-L -S -f -t -s -n -F -E -b -c -x -y",
+    harmless: true,
+    subcommands: {
+      "new-session new new-window neww split-window splitw respawn-pane respawn-window run-shell run pipe-pane": {
+        values: "-s -n -t -c -e -F -x -y -l",
+        operands: ["line-or-command"],
+      },
+      "send-keys send": { values: "-t -N", operands: ["shell"] },
+    },
+  },
+}

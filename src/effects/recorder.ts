@@ -1,0 +1,100 @@
+import type { ApiCall, CallResult, Gate, ToolRun } from "../evaluate/evaluator.js"
+import type { AnalysisSettings } from "../facts/settings.js"
+import type { Span } from "../facts/source.js"
+import type { Ask, Behaviour, Effect, Flow } from "../facts/tool.js"
+import { displayName, readerOf } from "./apis/index.js"
+import { sanitize } from "./apis/sanitizers.js"
+import { teamReader, teamSanitized } from "./apis/team.js"
+import { protectionOf, readRequest, type GateLists, type Request } from "./asks.js"
+import { judge, type Verdict } from "./judge.js"
+import type { Action, Memory } from "./scan.js"
+
+/** An effect whose gates are not yet turned into asks. */
+type SeenEffect = Omit<Effect, "gates"> & { readonly gates: GateLists }
+
+const keyOf = ({ file, start, end }: Span): string => `${file}:${start}-${end}`
+
+/** Collects what one run of a tool does. A call that is seen again adds only what is new. */
+export class Recorder {
+  private readonly memory: Memory = { written: new Map() }
+  private readonly effects = new Map<string, SeenEffect>()
+  private readonly flows = new Map<string, Omit<Flow, "effect"> & { readonly effect: SeenEffect }>()
+  private readonly gates = new Map<string, Gate>()
+  private readonly requests = new Map<Gate, Request>()
+
+  constructor(
+    private readonly file: string,
+    private readonly settings: AnalysisSettings,
+  ) {}
+
+  observe(call: ApiCall): CallResult | undefined {
+    const read = teamReader(call, this.settings) ?? readerOf(call)
+    if (!read) return this.observeAsk(call) ?? teamSanitized(call, this.settings) ?? sanitize(call)
+
+    const { actions, verdicts } = judge(call, read, this.memory)
+    for (const action of actions) this.addEffect(call, action)
+    for (const verdict of verdicts) this.addFlow(call, verdict)
+    return actions.length > 0 ? { kind: "clean" } : (teamSanitized(call, this.settings) ?? sanitize(call))
+  }
+
+  finish(run: ToolRun): Behaviour {
+    const seen = [...this.effects.values()]
+    const asks = new Map<Gate, Ask>()
+    for (const [gate, request] of this.requests) {
+      const { span, permission, patterns, shows } = request
+      asks.set(gate, { span, permission, patterns, shows, protects: protectionOf(request, gate, seen, run) })
+    }
+    const withAsks = (effect: SeenEffect): Effect => ({
+      ...effect,
+      gates: effect.gates.map((list) => list.flatMap((gate) => asks.get(gate) ?? [])),
+    })
+    const effects = new Map(seen.map((effect) => [effect, withAsks(effect)]))
+    return {
+      effects: [...effects.values()],
+      flows: [...this.flows.values()].map((flow) => ({ ...flow, effect: effects.get(flow.effect) as Effect })),
+      asks: [...asks.values()],
+      defaultsRead: run.defaultsRead,
+      partial: run.gaps.length > 0,
+    }
+  }
+
+  private observeAsk(call: ApiCall): CallResult | undefined {
+    const request = readRequest(call, this.ownCall(call), this.effects.size)
+    if (!request) return undefined
+    const key = [...call.stack, call.span].map(keyOf).join()
+    const gate = this.gates.get(key) ?? { awaited: false, caught: false }
+    this.gates.set(key, gate)
+    this.requests.set(gate, { ...request, order: this.requests.get(gate)?.order ?? request.order })
+    return { kind: "gate", gate }
+  }
+
+  private addEffect(call: ApiCall, action: Action): [key: string, effect: SeenEffect] {
+    const span = this.ownCall(call)
+    const known = [...this.requests.keys()]
+    const gates = call.gates.map((list) => list.map((gate) => known.indexOf(gate)))
+    const key = JSON.stringify([keyOf(span), call.name, action, gates])
+    const effect = this.effects.get(key) ?? { ...action, api: displayName(call), span, gates: call.gates }
+    this.effects.set(key, effect)
+    return [key, effect]
+  }
+
+  private addFlow(call: ApiCall, { action, part, hazard, guard, sink, stoppedBySchema }: Verdict): void {
+    const [effectKey, effect] = this.addEffect(call, action)
+    const key = [effectKey, part.argument, hazard.kind, guard?.name, stoppedBySchema].join()
+    if (this.flows.has(key)) return
+    this.flows.set(key, {
+      sink,
+      hazard,
+      guard,
+      effect,
+      stoppedBySchema,
+      argument: part.argument,
+      call: { span: call.span, api: call.name },
+      trace: [...part.trace(), { span: call.span, message: `It reaches \`${effect.api}\`` }],
+    })
+  }
+
+  private ownCall({ stack, span }: ApiCall): Span {
+    return [...stack, span].findLast(({ file }) => file === this.file) ?? stack[0] ?? span
+  }
+}

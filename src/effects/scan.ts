@@ -1,0 +1,104 @@
+import type { ApiCall } from "../evaluate/evaluator.js"
+import type { ModelPart, Text } from "../evaluate/text.js"
+import type { View } from "../evaluate/view.js"
+import type { Span } from "../facts/source.js"
+import type { Capability, FailedGuard, Hazard } from "../facts/tool.js"
+import { isModel } from "./parts.js"
+
+/** One thing that a call does. */
+export interface Action {
+  readonly capability: Capability
+  readonly target?: string
+  readonly steeredBy: readonly string[]
+}
+
+/** Model text that can do harm in an action. */
+export interface Exposure {
+  readonly action: Action
+  readonly part: ModelPart
+  readonly hazard: Hazard
+  readonly guard?: FailedGuard
+}
+
+/** What earlier calls of the same run left behind. */
+export interface Memory {
+  /** The content of files written with model text, by the outline of their path. A later command may run them. */
+  readonly written: Map<string, readonly Text[]>
+  /** A statement that makes the session or the transaction read-only. */
+  readOnlyStatement?: Span
+}
+
+/** Says what a call of one API does, by telling the scan. */
+export type Reader = (scan: Scan) => void
+
+const MOST_COMBINATIONS = 32
+
+/** One look at one call. It sees model text either as it arrives, or as it would be if the schema were enforced. */
+export class Scan {
+  actions: Action[] = []
+  exposures: Exposure[] = []
+
+  constructor(
+    readonly call: ApiCall,
+    readonly memory: Memory,
+    private readonly assumeSchema: boolean,
+  ) {}
+
+  texts(view: View | undefined): Text[] {
+    const present = view?.options().filter(({ kind }) => kind !== "undefined" && kind !== "null") ?? []
+    return present.flatMap((option) => option.texts()).map((text) => this.seen(text))
+  }
+
+  /** All the model text anywhere in a value. */
+  modelParts(view: View | undefined): ModelPart[] {
+    return this.seen(view?.modelParts() ?? []).filter(isModel)
+  }
+
+  /** The shapes of an argument array. Anything else counts as an array of itself. */
+  wordLists(view: View): Text[][] {
+    return view.options().flatMap((option) => {
+      const lists = option.kind === "array" || option.kind === "model" ? option.lists() : []
+      if (lists.length === 0) return this.texts(option).map((text) => [text])
+      return lists.flatMap((items) => combinations(items.map((item) => this.wordLists(item))).map((all) => all.flat()))
+    })
+  }
+
+  act(capability: Capability, texts: readonly Text[], target?: string): Action {
+    const steeredBy = [...new Set(texts.flat().flatMap((part) => (isModel(part) ? [part.argument] : [])))]
+    const action = { capability, target, steeredBy }
+    this.actions.push(action)
+    return action
+  }
+
+  expose(action: Action, part: ModelPart, hazard: Hazard, guard?: FailedGuard): void {
+    this.exposures.push({ action, part, hazard, guard })
+  }
+
+  /** Forgets all that does not concern this model text, for a call that only adds to an earlier one. */
+  keepOnly(parts: readonly ModelPart[]): void {
+    const names = new Set(parts.map(({ argument }) => argument))
+    this.actions = this.actions.filter(({ steeredBy }) => steeredBy.some((name) => names.has(name)))
+    this.exposures = this.exposures.filter(({ part }) => names.has(part.argument))
+  }
+
+  private seen(text: Text): Text {
+    if (!this.assumeSchema) return text
+    return text.map((part) => (isModel(part) ? withLimits(part, part.declared) : part))
+  }
+}
+
+export function withLimits(part: ModelPart, limits: ModelPart["limits"]): ModelPart {
+  const { argument, declared, base } = part
+  return { kind: "model", argument, declared, base, limits, trace: () => part.trace() }
+}
+
+/** Picks one choice from each list, in every way. Where that is too many, each choice still occurs once. */
+export function combinations<T>(allChoices: readonly (readonly T[])[]): T[][] {
+  const choices = allChoices.filter((list) => list.length > 0)
+  const count = choices.reduce((product, list) => product * list.length, 1)
+  if (count <= MOST_COMBINATIONS) {
+    return choices.reduce<T[][]>((rows, list) => rows.flatMap((row) => list.map((item) => [...row, item])), [[]])
+  }
+  const length = Math.max(...choices.map((list) => list.length))
+  return Array.from({ length }, (_, index) => choices.map((list) => list[index % list.length] as T))
+}

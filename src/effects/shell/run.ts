@@ -1,0 +1,178 @@
+import type { ModelPart, Text } from "../../evaluate/text.js"
+import { canHold, canStartWith, constantOf, isModel, joinWords, leadOf, literal, outline, slotsOf } from "../parts.js"
+import { programName, programNamed } from "../programs/index.js"
+import type { Program, Role } from "../programs/program.js"
+import type { Action, Scan } from "../scan.js"
+import { evaluate } from "../sinks/code.js"
+import { escapingSlots, isJoinedToRoot, usePath } from "../sinks/path.js"
+import { runSql } from "../sinks/sql.js"
+import { request } from "../sinks/url.js"
+import { readArguments } from "./arguments.js"
+import { lex, type Command, type Piece, type Splice } from "./lex.js"
+import { exposeOptions } from "./options.js"
+import { addsShellSyntax, shellGuard, splitsIntoWords, type Shell } from "./splice.js"
+
+/** What a process gets besides its arguments. */
+export interface Surroundings {
+  readonly input: readonly Text[]
+  readonly variables: ReadonlyMap<string, Text>
+  /** The model text that a shell has split at spaces. */
+  readonly splitting?: ReadonlySet<ModelPart>
+  /** The programs that led here, outermost first. */
+  readonly parents?: readonly string[]
+}
+
+/** A known program that is being started. */
+interface Process {
+  readonly scan: Scan
+  readonly action: Action
+  readonly name: string
+  readonly program: Program
+  readonly surroundings: Surroundings
+}
+
+const DEEPEST_NESTING = 12
+const BUILT_INS = new Set(["cd", "set", "export", "exit", "true", "false", ":", "test", "[", "[[", "for", "case"])
+const SCRIPT_FILE = /\.(?:[cm]?[jt]s|py|rb|pl|php|sh|bash|ps1)$|^\.\.?\/|\/scripts?\//
+const SHELL_FLAG = /^-[il]*c$/
+
+/** Follows shell text to every command in it. */
+export function runLine(scan: Scan, pieces: readonly Piece[], shell: Shell, surroundings: Surroundings): void {
+  const { commands, splices } = lex(pieces, surroundings.variables)
+  const splitting = new Set(splices.filter(splitsIntoWords).map(({ unquoted }) => unquoted))
+  const via = surroundings.parents?.at(-1)
+  for (const command of commands) {
+    const input = command.pipedFrom ? printedBy(command.pipedFrom) : [...surroundings.input, ...command.input]
+    const started = runCommand(scan, command.words, { ...surroundings, input, splitting })
+    for (const splice of splices) {
+      if (splice.command === command && addsShellSyntax(splice, shell)) exposeSplice(scan, splice, started, via)
+    }
+    for (const { writes, target } of command.redirects) {
+      if (!leadOf(target).startsWith("/dev/") || target.length > 1)
+        usePath(scan, target, { access: writes ? "write" : "read" })
+    }
+  }
+}
+
+function exposeSplice(scan: Scan, splice: Splice, started: Action | undefined, via: string | undefined): void {
+  const { part, unquoted, quoting, command } = splice
+  const action = started?.steeredBy.includes(part.argument) ? started : scan.act("shell", [[part]], started?.target)
+  const isCommand = command.words[0]?.[0] === unquoted && quoting === "none"
+  const hazard = isCommand
+    ? ({ kind: "command" } as const)
+    : ({ kind: "shell-text", quoting, program: action.target, via } as const)
+  scan.expose(action, part, hazard, shellGuard(part))
+}
+
+function printedBy(command: Command): readonly Text[] {
+  const [program = [], ...words] = command.words
+  const name = programName(program)
+  if (name === "cat") return command.input
+  if (name !== "echo" && name !== "printf") return []
+  return [joinWords(words.filter((word) => !/^(?:-[neE]+|%s(?:\\n|\n)?)$/.test(constantOf(word) ?? "")))]
+}
+
+/** Follows a program and its arguments to whatever it runs, opens or calls. */
+export function runCommand(scan: Scan, words: readonly Text[], outer: Surroundings): Action | undefined {
+  const [first, ...rest] = words
+  const { parents = [] } = outer
+  if (!first || parents.length > DEEPEST_NESTING) return undefined
+  const [part] = first
+  if (first.length === 1 && part && isModel(part) && part.limits.oneOf?.length) {
+    return part.limits.oneOf.map((name) => runCommand(scan, [[literal(name)], ...rest], outer))[0]
+  }
+
+  const target = programName(first)
+  if (target && BUILT_INS.has(target)) return undefined
+  const action = scan.act("shell", words, target)
+  const picked = slotsOf(first, "shell").filter(({ before, part }) => before === "" && !part.limits.contained)
+  for (const { part } of [...picked, ...escapingSlots(first, "shell")]) {
+    scan.expose(action, part, { kind: "program" }, shellGuard(part))
+  }
+
+  // Whatever the code has looked up, a program that is given `-c` is a shell.
+  const name = target ?? (SHELL_FLAG.test(constantOf(rest[0] ?? []) ?? "") ? "sh" : "")
+  const surroundings = { ...outer, parents: [...parents, name] }
+  const program = programNamed(name)
+  if (program) runProgram({ scan, action, name, program, surroundings }, rest)
+  else if (SCRIPT_FILE.test(outline(first)) || scan.memory.written.has(outline(first))) {
+    runScript({ scan, action, name, program: { stdin: "shell" }, surroundings }, first, rest)
+  }
+  return action
+}
+
+function runProgram(process: Process, words: readonly Text[]): void {
+  const { scan, action, name, program, surroundings } = process
+  const found = readArguments(name, program, words)
+  for (const argument of found) {
+    exposeOptions(scan, action, argument, surroundings.splitting ?? new Set())
+    if (argument.role !== "option-name")
+      take({ ...process, program: argument.program }, argument.role, argument.word, argument.tail)
+  }
+  const hasOwnCode = found.some(({ role, word }) => /code|script|line|shell/.test(role) && constantOf(word) !== "-")
+  if (program.stdin && !hasOwnCode) takeInput(process, surroundings.input)
+}
+
+function takeInput(process: Process, input: readonly Text[]): void {
+  const emptied = { ...process, surroundings: { ...process.surroundings, input: [] } }
+  for (const text of input) take(emptied, process.program.stdin ?? "data", text, [])
+}
+
+function take(process: Process, role: Role, word: Text, tail: readonly Text[]): void {
+  const { scan, name, program, surroundings } = process
+  switch (role) {
+    case "shell":
+      return runLine(scan, word, "posix", surroundings)
+    case "shell-script": {
+      const parameters = tail.map((parameter, index) => [String(index), parameter] as const)
+      const variables = new Map([...surroundings.variables, ...parameters])
+      return runLine(scan, word, "posix", { ...surroundings, variables })
+    }
+    case "posix-line":
+      return runLine(scan, joinWords([word, ...tail]), "posix", surroundings)
+    case "powershell-line":
+      return runLine(scan, joinWords([word, ...tail]), "powershell", surroundings)
+    case "cmd-line":
+      return runLine(scan, joinWords([word, ...tail]), "cmd", surroundings)
+    case "line-or-command":
+      return take(process, tail.length > 0 ? "command" : "shell", word, tail)
+    case "command":
+      return void runCommand(scan, [word, ...tail], surroundings)
+    case "script":
+      return runScript(process, word, tail)
+    case "source":
+      return runScript(process, word, [])
+    case "code":
+    case "code-script":
+      return evaluate(scan, word, name)
+    case "sql":
+      return runSql(scan, word, { program: name, backslashEscapes: program.backslashEscapes })
+    case "url":
+      return request(scan, word, true)
+    case "link":
+      return isLink(word) ? request(scan, word) : usePath(scan, word, { access: "read", program: name })
+    case "read":
+    case "write":
+    case "delete":
+      return usePath(scan, word, { access: role, program: name, recursive: role === "delete" })
+    case "data":
+    case "setting":
+      return
+  }
+}
+
+/** What a script does with its arguments is out of sight, but one that is plainly a path will at least be read. */
+function runScript(process: Process, script: Text, words: readonly Text[]): void {
+  const { scan, action } = process
+  for (const { part } of escapingSlots(script, "shell")) scan.expose(action, part, { kind: "program" })
+  if ((process.surroundings.parents?.length ?? 0) <= DEEPEST_NESTING) {
+    takeInput(process, scan.memory.written.get(outline(script)) ?? [])
+  }
+  for (const word of words.filter(isJoinedToRoot)) usePath(scan, word, { access: "read", program: programName(script) })
+}
+
+function isLink(word: Text): boolean {
+  const [first] = word
+  if (!first || !isModel(first)) return /^\w+:\/\//.test(outline(word))
+  return canHold(first, ":") && canStartWith(first, "hH")
+}

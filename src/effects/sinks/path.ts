@@ -1,0 +1,80 @@
+import type { Text } from "../../evaluate/text.js"
+import type { FileAccess, Sink } from "../../facts/tool.js"
+import { allows, denies, failedGuard, quoting, type Attempt } from "../guards.js"
+import { canHold, canStartWith, isModel, slotsOf, type Slot } from "../parts.js"
+import type { Scan } from "../scan.js"
+
+export interface FileUse {
+  readonly access: FileAccess
+  /** It takes a folder with all that is in it, so that a bare `..` does harm too. */
+  readonly recursive?: boolean
+  readonly program?: string
+}
+
+const PARENT = /\.\.|\\\.\\\.|\\\.\{2/
+const ROOT_API = /worktree|director|cwd|dirname|import\.meta|homedir|tmpdir|\.HOME$/i
+
+const ATTEMPTS: readonly Attempt[] = [
+  {
+    is: (check, operand) =>
+      check.kind === "prefix" && check.matched && check.on === "resolved-path" && !operand.endsWith("/"),
+    name: "The `startsWith` test",
+    flaw: "has no separator after the folder, so a sibling such as `notes-private` passes for `notes`",
+  },
+  {
+    is: (check, operand) => check.kind === "prefix" && check.matched && !/^(?:[/~.@]|[~.]\/|\w+:\/*)$/.test(operand),
+    name: "The `startsWith` test",
+    flaw: "looks at the path before it is resolved, so `..` can follow the expected start",
+  },
+  {
+    is: (check, operand) => check.kind === "replace" && PARENT.test(operand),
+    name: "Removing `..`",
+    flaw: "is not enough: an absolute path has none, and `....//` becomes `../`",
+  },
+  {
+    is: (check, operand) => denies(check) && PARENT.test(operand),
+    name: "The test for `..`",
+    flaw: "misses other ways out, such as an absolute path or a `..` further in",
+  },
+  {
+    is: (check, operand) =>
+      allows(check) &&
+      (check.kind === "substring" ? /[/*]/.test(operand) : check.kind === "pattern" && /^\^|\//.test(operand)),
+    name: quoting("The test for"),
+    flaw: "still admits a path that leads out of the folder",
+  },
+]
+
+export function usePath(scan: Scan, text: Text, use: FileUse): void {
+  const { access, program, recursive } = use
+  const action = scan.act(access === "read" ? "file-read" : "file-write", [text])
+  for (const { part } of escapingSlots(text, "path", recursive)) {
+    scan.expose(action, part, { kind: "path", access, program }, failedGuard(part, ATTEMPTS))
+  }
+}
+
+/** The model text that can lead a path out of the folder that the code puts it in. */
+export const escapingSlots = (text: Text, sink: Sink, recursive = false): Slot[] =>
+  slotsOf(text, sink).filter((slot) => !slot.part.limits.contained && (picksRoot(slot) || climbs(slot, recursive)))
+
+const picksRoot = ({ part, before }: Slot): boolean =>
+  before === "/" ? canHold(part, "/") : before === "" && canStartWith(part, "/")
+
+function climbs({ part, before, after }: Slot, recursive: boolean): boolean {
+  if (part.limits.noParentSegment || !canHold(part, ".")) return false
+  if (canHold(part, "/")) return true
+  const canBeParent = /(?:^|\/)$/.test(before) && canStartWith(part, ".")
+  return canBeParent && (after.startsWith("/") || (after === "" && recursive))
+}
+
+/** Whether the text is a folder of the project or the user with model text joined on, and so plainly a path. */
+export function isJoinedToRoot(text: Text): boolean {
+  const index = text.findIndex(isModel)
+  return (
+    text.some((part) => isModel(part) && part.base) ||
+    text.slice(0, Math.max(index, 0)).some((part, at) => {
+      const next = text[at + 1]
+      return part.kind === "opaque" && ROOT_API.test(part.api ?? "") && next?.kind === "literal" && next.text[0] === "/"
+    })
+  )
+}

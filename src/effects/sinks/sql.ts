@@ -1,0 +1,94 @@
+import { SPACES } from "../../evaluate/charset.js"
+import type { ModelPart, Text } from "../../evaluate/text.js"
+import type { FailedGuard } from "../../facts/tool.js"
+import { allows, denies, failedGuard, type Attempt } from "../guards.js"
+import { canHold, canHoldUndoubled, canHoldUnescaped, LETTERS, outline, slotsOf, type Slot } from "../parts.js"
+import type { Scan } from "../scan.js"
+import { openQuote, SQL_TOKENS } from "./quotes.js"
+
+export interface Database {
+  /** The driver opened the connection so that no statement can write. */
+  readonly readOnly?: boolean
+  /** A backslash escapes a quote, as in MySQL. */
+  readonly backslashEscapes?: boolean
+  /** The text is a clause that the library puts into a statement. */
+  readonly clause?: boolean
+  /** The command-line client that runs it. */
+  readonly program?: string
+}
+
+const STATEMENT_START = /(?:^|;)[\s(]*$/
+const READING_STATEMENT = /^[\s(]*(?:select|with|show|explain|describe|desc|values|pragma|begin|commit|rollback)\b/i
+const READ_KEYWORD = /select|with|explain|show/i
+const WRITE_KEYWORD = /insert|update(?!\s*$)|delete|drop|alter|create|truncate|attach|grant/i
+const WRITING_WORD = new RegExp(String.raw`\b(?:${WRITE_KEYWORD.source})\b`, "i")
+const SUSPECT_TEXT = new RegExp(`${WRITE_KEYWORD.source}|update|union|;|--`, "i")
+export const READ_ONLY_SETTING = /\bread[ _]only\b|transaction_read_only|\bquery_only\b/i
+
+const KEYWORD_DENY_LIST: Attempt = {
+  is: (check, operand) => denies(check) && (check.operand === undefined || SUSPECT_TEXT.test(operand)),
+  name: "The deny-list",
+  flaw: "misses whatever it does not list, and SQL has many ways to say the same thing",
+}
+
+const STATEMENT_ATTEMPTS: readonly Attempt[] = [
+  {
+    is: (check, operand) =>
+      allows(check) && (READ_KEYWORD.test(operand) || check.kind === "part-allow-list" || check.operand === undefined),
+    name: "The test for `SELECT`",
+    flaw: "does not limit what follows that word: a second statement, `INTO`, or a function that writes",
+  },
+  KEYWORD_DENY_LIST,
+]
+
+const FRAGMENT_ATTEMPTS: readonly Attempt[] = [
+  KEYWORD_DENY_LIST,
+  {
+    is: (check, operand) => (check.kind === "replace" || denies(check)) && /['";]|--/.test(operand),
+    name: "The handling of quotes and semicolons",
+    flaw: "leaves characters that have a meaning at this place in the statement",
+  },
+]
+
+export function runSql(scan: Scan, text: Text, database: Database = {}): void {
+  const { readOnly, clause, program } = database
+  const source = outline(text)
+  const reads = readOnly || clause || (READING_STATEMENT.test(source) && !WRITING_WORD.test(source))
+  const action = scan.act(reads ? "sql-read" : "sql-write", [text])
+  if (READ_ONLY_SETTING.test(source)) scan.memory.readOnlyStatement = scan.call.span
+
+  for (const { part, before } of slotsOf(text, "sql")) {
+    const quote = openQuote(before, SQL_TOKENS)
+    if (quote ? !leavesQuotes(part, quote, database) : !addsSyntax(part)) continue
+    if (quote || clause || !startsStatement(before)) {
+      scan.expose(
+        action,
+        part,
+        { kind: "sql-text", quoted: quote === "'", program },
+        failedGuard(part, FRAGMENT_ATTEMPTS),
+      )
+    } else if (!readOnly) {
+      const guard = failedGuard(part, STATEMENT_ATTEMPTS) ?? readOnlySetting(scan, database)
+      scan.expose(action, part, { kind: "statement", program }, guard)
+    }
+  }
+}
+
+const startsStatement = (before: Slot["before"]): boolean =>
+  STATEMENT_START.test(before.replace(SQL_TOKENS, (token, quote?: string) => (quote ? token : "")))
+
+function leavesQuotes(part: ModelPart, quote: string, { backslashEscapes }: Database): boolean {
+  if (!backslashEscapes || quote === "`") return canHoldUndoubled(part, quote)
+  if (!canHold(part, quote)) return false
+  return canHoldUnescaped(part, "\\") || (canHoldUndoubled(part, quote) && canHoldUnescaped(part, quote))
+}
+
+/** A name or a list of numbers is harmless; words with something between them are not. */
+const addsSyntax = (part: ModelPart): boolean =>
+  canHold(part, "'\"`;(") || (canHold(part, LETTERS) && canHold(part, SPACES))
+
+function readOnlySetting({ memory }: Scan, { program }: Database): FailedGuard | undefined {
+  if (!memory.readOnlyStatement || program) return undefined
+  const flaw = "can be undone by the statement itself, with `COMMIT`, `SET` or `PRAGMA`"
+  return { span: memory.readOnlyStatement, name: "The read-only setting", flaw }
+}

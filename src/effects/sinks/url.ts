@@ -1,0 +1,58 @@
+import { ALL_CHARS, charsOf } from "../../evaluate/charset.js"
+import type { Text } from "../../evaluate/text.js"
+import { allows, denies, failedGuard, quoting, type Attempt } from "../guards.js"
+import { canHold, canStartWith, HOLE, isModel, outline, slotsOf, type Slot } from "../parts.js"
+import type { Scan } from "../scan.js"
+
+const SCHEME = /^(?:[\w+.\uFFFC-]*:)?\/\//
+const ENDS_HOST = "/?#\\"
+const HOST_NAME = /[\w-]\\?\.[a-z\d]|localhost|::1|\*/i
+const PRIVATE_ADDRESS = /localhost|\d\\?\.|::1|internal|local\b|metadata/i
+
+const ATTEMPTS: readonly Attempt[] = [
+  {
+    is: (check) => allows(check) && check.on === "hostname",
+    name: "The test of the host name",
+    flaw: "looks at a part of it, so another domain that contains that part passes",
+  },
+  {
+    is: (check, operand) =>
+      allows(check) && check.kind !== "suffix" && (check.operand === undefined || HOST_NAME.test(operand)),
+    name: quoting("The test for"),
+    flaw: "looks at the URL as text, where the trusted name can be a subdomain, a user name or a path of another host",
+  },
+  {
+    is: (check, operand) => denies(check) && (check.on === "hostname" || PRIVATE_ADDRESS.test(operand)),
+    name: "The deny-list of hosts",
+    flaw: "misses other names and spellings of the same addresses, and redirects to them",
+  },
+]
+
+/** `bareHost` is for clients that, like curl, take an address with no scheme. */
+export function request(scan: Scan, text: Text, bareHost = false): void {
+  const open = slotsOf(text, "url").filter((slot) => !slot.part.limits.fixedHost && picksHost(slot, bareHost))
+  const actions = (open.length > 0 ? [undefined] : hostsOf(text)).map((host) => scan.act("network", [text], host))
+  for (const { part, before } of open) {
+    for (const action of actions) {
+      scan.expose(action, part, { kind: "host", whole: before === "" }, failedGuard(part, ATTEMPTS))
+    }
+  }
+}
+
+function picksHost({ part, before, after }: Slot, bareHost: boolean): boolean {
+  if (before === "") return bareHost || canHold(part, ":") || after.startsWith(":")
+  const authority = before.replace(SCHEME, "")
+  if (/[/?#]/.test(authority)) return false
+  // The code ends the host with a domain of its own, or the text is a user name: it has to cut that off.
+  if (/^[^/?#]*(?:@|\.[a-z])/i.test(after)) return canHold(part, ENDS_HOST)
+  if (authority === "" || /[.@]$/.test(authority)) return true
+  const extendsHost = canStartWith(part, ALL_CHARS & ~charsOf(ENDS_HOST))
+  return extendsHost && canHold(part, /:\d*$/.test(authority) ? "@" : "@.")
+}
+
+function hostsOf(text: Text): readonly (string | undefined)[] {
+  const [first] = text
+  if (first && isModel(first) && first.limits.hosts?.length) return first.limits.hosts
+  const host = /^\w+:\/\/(?:[^/?#]*@)?(\[[^\]]*\]|[^/?#:]+)/.exec(outline(text))?.[1]
+  return [host?.includes(HOLE) ? undefined : host?.toLowerCase()]
+}
