@@ -1,4 +1,5 @@
 import { metaRules } from "./meta/index.js"
+import { permissionRules } from "./permission/index.js"
 import type { Rule } from "./rule.js"
 
 /** Every rule, in the order that the docs list them. */
@@ -9,7 +10,7 @@ export const rules: readonly Rule[] = [
 
   // flow
 
-  // permission
+  ...permissionRules,
 
   ...metaRules,
 ]

@@ -2,6 +2,7 @@ import type { FixIntent } from "../src/facts/fix.js"
 import type { Project } from "../src/facts/project.js"
 import type { Note, Span } from "../src/facts/source.js"
 import type { Sink } from "../src/facts/tool.js"
+import type { Policy } from "../src/policy/team/policy.js"
 
 export type Level = "error" | "warning" | "note"
 
@@ -28,6 +29,8 @@ export interface RuleContext<Options> {
   readonly options: Options
   /** Ids, or wildcards, of global and packaged tools that the team has declared. */
   readonly externalTools: readonly string[]
+  /** The team's security policy, where the config has one. */
+  readonly policy?: Policy
   /** Names a place for a message shown at `from`: `line 9` in the same file, else `opencode.json:9`. */
   place(span: Span, from: Span): string
 }

@@ -1,5 +1,6 @@
 import type { Level } from "../../rules/rule.js"
 import type { AnalysisSettings } from "../facts/settings.js"
+import type { Policy } from "../policy/team/policy.js"
 
 export type RuleLevel = Level | "off"
 export type VersionSetting = 1 | 2 | "both" | "auto"
@@ -23,6 +24,7 @@ export interface Config extends AnalysisSettings {
   readonly overrides: readonly { readonly matches: PathTest; readonly rules: RuleSettings }[]
   readonly opencode: VersionSetting
   readonly externalTools: readonly string[]
+  readonly policy?: Policy
   readonly baseline?: string
 }
 

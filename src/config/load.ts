@@ -125,6 +125,7 @@ function resolveConfig(data: ConfigData, folder: string): Config {
     sanitizers: sanitizers.map(located),
     sinks: sinks.map(located),
     externalTools: data.externalTools ?? [],
+    policy: data.policy,
     baseline: data.baseline && resolve(folder, data.baseline),
   }
 }

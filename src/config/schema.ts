@@ -1,6 +1,7 @@
 import type { z as Zod, ZodType } from "zod"
 import { rules } from "../../rules/index.js"
 import type { Rule, RuleOption } from "../../rules/rule.js"
+import { policySchema } from "../policy/team/schema.js"
 import { RULE_LEVELS } from "./levels.js"
 
 type Z = typeof Zod
@@ -45,6 +46,7 @@ export function configSchema(z: Z) {
       sanitizers: z.array(sanitizer).describe("Functions whose result is safe to use"),
       sinks: z.array(sink).describe("Functions that must not be given the model's text"),
       externalTools: z.array(text).describe("Ids or wildcards of global and packaged tools"),
+      policy: policySchema(z),
       baseline: text.describe("The file of accepted findings, relative to this file"),
     })
     .partial()

@@ -59,6 +59,7 @@ function* reportsOf(rule: Rule, project: Project, { config, locator }: Analysis)
     const reports = rule.check(project, {
       options: { ...Object.fromEntries(defaults), ...written },
       externalTools: config.externalTools,
+      policy: config.policy,
       place: (span, from) => locator.place(span, from),
     })
     for (const report of reports) {

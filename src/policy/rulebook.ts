@@ -2,6 +2,7 @@ import type { Action, Agent, PermissionRule } from "../facts/permissions.js"
 import type { Dialect, Project } from "../facts/project.js"
 import type { Span } from "../facts/source.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
+import { remember } from "../workspace/remember.js"
 import { PatternIndex } from "./wildcards/pattern-index.js"
 import { findText, sampleOf, type Subject } from "./wildcards/sample.js"
 import { endsAgree, isCatchAll, type Search } from "./wildcards/search.js"
@@ -29,6 +30,17 @@ export function subjectOf(opencode: Dialect, key: string): Subject {
   if (key === OUTSIDE_KEY) return "folder"
   return opencode.builtIns.find((tool) => tool.key === key)?.subject ?? "name"
 }
+
+/** Rules that a person wrote under one key, for one agent or for all, have the same block. */
+export const blockOf = (rule: WrittenRule): string => JSON.stringify([rule.span.file, rule.agent, rule.writtenKey])
+
+/** Tells a rule from the others in its file, wherever its line is. */
+export const identityOf = (rule: PermissionRule): string[] => [
+  rule.agent ?? "",
+  rule.origin,
+  rule.writtenKey,
+  rule.pattern,
+]
 
 /** How many later rules may join in covering one pattern before the question counts as undecided. */
 const MOST_COVERING_RULES = 64
@@ -63,20 +75,28 @@ export class Rulebook {
 
   /** The rules that apply to a key, in order. */
   under(key: string): readonly PermissionRule[] {
-    const rules = this.byKey.get(key) ?? this.rules.filter((rule) => matchesWildcard(rule.key, key))
-    this.byKey.set(key, rules)
-    return rules
+    return remember(this.byKey, key, () => this.rules.filter((rule) => matchesWildcard(rule.key, key)))
   }
 
-  /** The last rule that matches. */
-  decide(key: string, input: string): PermissionRule | undefined {
-    let last: PermissionRule | undefined
+  /** The rules that match, the one with the last word first. */
+  matching(key: string, input: string): PermissionRule[] {
+    const rules: PermissionRule[] = []
     for (const patterns of this.index.matching(key)) {
-      for (const rules of patterns.matching(input)) {
-        for (const rule of rules) if (this.isAfter(rule, last)) last = rule
+      for (const alike of patterns.matching(input)) {
+        for (const rule of alike) if (this.has(rule)) rules.push(rule)
       }
     }
-    return last
+    return rules.sort((one, other) => (this.isAfter(one, other) ? -1 : 1))
+  }
+
+  decide(key: string, input: string): PermissionRule | undefined {
+    return this.matching(key, input)[0]
+  }
+
+  /** An input on which the rule has the last word. */
+  witness(rule: PermissionRule, key: string): string | undefined {
+    const found = this.has(rule) ? this.searchDecidedBy(rule, key) : "impossible"
+    return typeof found === "string" ? undefined : found.text
   }
 
   /**
@@ -129,6 +149,7 @@ class Rulebooks {
   readonly agents: readonly Agent[]
   private readonly index: RuleIndex = new PatternIndex()
   private readonly books = new Map<Agent, Rulebook>()
+  private shared?: Rulebook
 
   constructor(private readonly project: Project) {
     const { agents, written } = project.permissions
@@ -142,15 +163,27 @@ class Rulebooks {
   }
 
   of(agent: Agent): Rulebook {
-    const book = this.books.get(agent) ?? this.listing(agent.rules)
-    this.books.set(agent, book)
-    return book
+    return remember(this.books, agent, () => this.listing(agent.rules))
   }
 
-  /** A book of some of the project's rules, in the given order. */
-  listing(rules: readonly PermissionRule[]): Rulebook {
+  /** The rules that a written rule has to hold its own against: its agent's, or those that all agents share. */
+  around({ agent: name }: PermissionRule): Rulebook | undefined {
+    if (name === undefined) return (this.shared ??= this.listing(sharedRules(this.project.permissions.agents)))
+    const agent = this.agents.find((known) => known.name === name)
+    return agent && this.of(agent)
+  }
+
+  private listing(rules: readonly PermissionRule[]): Rulebook {
     return new Rulebook(rules, this.index, this.project.opencode)
   }
+}
+
+/** The top-level rules, after the defaults that every agent has. */
+function sharedRules(agents: readonly Agent[]): PermissionRule[] {
+  const defaults = agents.map(({ rules }) => new Set(rules.filter((rule) => rule.origin === "default")))
+  const isShared = (rule: PermissionRule): boolean =>
+    rule.origin === "default" ? defaults.every((own) => own.has(rule)) : rule.agent === undefined
+  return agents[0]?.rules.filter(isShared) ?? []
 }
 
 export const rulebooks = oncePerProject((project) => new Rulebooks(project))

@@ -1,0 +1,91 @@
+import type { Project } from "../../src/facts/project.js"
+import { askFix, askToAdd, faultOf } from "../../src/policy/asking.js"
+import { groupsOf, unique, type Group } from "../../src/policy/groups.js"
+import { findIdleRules, type IdleRule } from "../../src/policy/ineffective.js"
+import { blockOf } from "../../src/policy/rulebook.js"
+import { isCatchAll } from "../../src/policy/wildcards/search.js"
+import { code, codeList, ruleName } from "../../src/policy/wording.js"
+import type { Report, Rule } from "../rule.js"
+import { permission, runTool } from "./examples.js"
+
+export const ineffectivePermission: Rule = {
+  id: "ineffective-permission",
+  family: "permission",
+  level: "error",
+  summary: "A rule is meant to limit a custom tool, but the tool's code never consults it.",
+  help: {
+    why: [
+      "For a custom tool, OpenCode only decides whether to offer it. `ask` and patterns work only if the tool's own code awaits `context.ask` (`ctx.permission.assert` on OpenCode 2) under that key. Without that the tool runs at once, for any input. The same goes for the rules of a built-in that a custom tool has replaced.",
+      "An ask protects nothing if it is not awaited, if its refusal is caught, if it comes after the work or if it lists nothing. A blanket `deny` needs no code: it hides the tool, unless a narrower rule after it brings the tool back.",
+    ].join("\n\n"),
+    fix: "Await the ask at the top of `execute`, with the values that the tool acts on as its patterns. Or decide for all calls at once, with a plain `allow` or `deny`.",
+  },
+  examples: {
+    bad: { ...permission(`"run": "ask"`), ...runTool({ asks: false }) },
+    good: { ...permission(`"run": "ask"`), ...runTool({ asks: true }) },
+  },
+  cwe: 862,
+  securitySeverity: 8,
+  precision: "very-high",
+  check(project) {
+    const topic = ({ rule, tool }: IdleRule): string => blockOf(rule) + (isCatchAll(rule.key) ? "" : tool.id)
+    return groupsOf(findIdleRules(project), topic).map((group) =>
+      isCatchAll(group[0].rule.key) ? reportCatchAll(project, group) : reportTool(project, group),
+    )
+  },
+}
+
+function reportTool(project: Project, group: Group<IdleRule>): Report {
+  const [idle, ...others] = group
+  const { rule, tool, key, neglect } = idle
+  const [fault, cure] = explain(project, idle)
+  const isReplacement = project.opencode.builtIns.some(({ id }) => id === tool.id)
+  const outcome = rule.action === "ask" && isCatchAll(rule.pattern) ? "runs without approval" : "runs for any input"
+  const failure = rule.action === "allow" ? "offers the tool again, and limits nothing" : "has no effect"
+  return {
+    span: rule.span,
+    message: `The rule ${ruleName(rule)} ${failure}: the custom tool ${code(tool.id)} ${isReplacement ? "replaces the built-in and " : ""}${fault}, so it ${outcome}.${others.length > 0 ? " The key's other rules fail in the same way." : ""}`,
+    advice: cure,
+    identity: [rule.agent ?? "", rule.writtenKey],
+    tools: [tool.id],
+    related: [
+      { span: "ask" in neglect ? neglect.ask.span : tool.span, message: `${code(tool.id)} ${fault}` },
+      ...others.map((other) => ({ span: other.rule.span, message: "This rule has no effect on it either" })),
+    ],
+    fix: askFix(project, tool, key),
+  }
+}
+
+function explain(project: Project, { tool, key, neglect }: IdleRule): [fault: string, cure: string] {
+  const ask = askToAdd(project, tool, key)
+  if (neglect.kind === "never-asks") {
+    const blanket = code(project.opencode.ruleText(project.access.keyOf(tool.id), "*", "deny"))
+    return [
+      `never calls ${code(project.opencode.askFunction)}`,
+      `Start \`execute\` with ${ask}, or hide the tool with ${blanket}.`,
+    ]
+  }
+  const fault = neglect.kind === "broken-ask" ? faultOf(neglect.ask) : undefined
+  if (fault) return fault
+  return neglect.kind === "other-name"
+    ? [
+        `asks under ${code(neglect.ask.permission ?? "")} instead`,
+        `Make it ask under ${code(key)}, or move the rule to the key that it asks under.`,
+      ]
+    : ["asks about nothing that the pattern can match", `Make it ask about its input: ${ask}.`]
+}
+
+function reportCatchAll({ opencode }: Project, group: Group<IdleRule>): Report {
+  const [{ rule }] = group
+  const tools = unique(group.map(({ tool }) => tool))
+  const isHarmless = tools.every(({ behaviour }) => behaviour.effects.length === 0 && !behaviour.partial)
+  return {
+    span: rule.span,
+    message: `The rule ${ruleName(rule)} does not hold for ${codeList(tools.map(({ id }) => id))}: a custom tool runs without approval unless it awaits ${code(opencode.askFunction)}.`,
+    advice: `Make each tool await ${code(opencode.askFunction)} under its id, or give it an \`allow\` or \`deny\` of its own after this rule.`,
+    identity: [rule.agent ?? "", rule.writtenKey],
+    tools: tools.map(({ id }) => id),
+    related: tools.map(({ id, span }) => ({ span, message: `${code(id)} runs without approval` })),
+    ...(isHarmless && { level: "warning" }),
+  }
+}

@@ -1,0 +1,36 @@
+import type { ConfigProblem } from "../../src/facts/permissions.js"
+import type { Report, Rule } from "../rule.js"
+import { permission } from "./examples.js"
+
+export const invalidConfig: Rule = {
+  id: "invalid-config",
+  family: "permission",
+  level: "error",
+  summary: "OpenCode refuses a configuration file, or silently drops part of it.",
+  help: {
+    why: [
+      "Some mistakes stop OpenCode from starting, such as the action `Deny`. The worse ones do not: with a misspelt `permision` key, or front matter that is not valid YAML, OpenCode runs without those rules and says nothing.",
+      "Keys that the linter does not know are fine unless they are a near miss for one that holds rules. A dropped part that holds no restriction is a warning.",
+    ].join("\n\n"),
+    fix: 'Make the change that the message names. Actions are `allow`, `ask` and `deny`, in lower case. In front matter, put a key that starts with a star in quotes: `"*": deny`.',
+  },
+  examples: {
+    bad: { "opencode.json": `{\n  "permision": {\n    "bash": "deny"\n  }\n}\n` },
+    good: permission(`"bash": "deny"`),
+  },
+  cwe: 1188,
+  securitySeverity: 7,
+  precision: "very-high",
+  check: ({ permissions }) => permissions.problems.map(report),
+}
+
+function report({ span, message, advice, kind, mild, replacement }: ConfigProblem): Report {
+  return {
+    span,
+    message,
+    advice,
+    identity: [kind],
+    ...(mild && { level: "warning" }),
+    ...(replacement !== undefined && { fix: { kind: "rename-key", key: span, to: replacement } }),
+  }
+}

@@ -1,0 +1,60 @@
+import type { Project } from "../../src/facts/project.js"
+import type { Capability } from "../../src/facts/tool.js"
+import { askFix, askToAdd, faultOf } from "../../src/policy/asking.js"
+import { unique } from "../../src/policy/groups.js"
+import { findUngatedTools, type UngatedTool } from "../../src/policy/ungated.js"
+import { code, codeList, wordList } from "../../src/policy/wording.js"
+import type { Report, Rule } from "../rule.js"
+import { permission, runTool } from "./examples.js"
+
+const STEERS: Partial<Record<Capability, string>> = {
+  shell: "a shell",
+  code: "code that is evaluated",
+  "file-write": "a file write",
+  "sql-write": "a SQL write",
+}
+
+export const ungatedTool: Rule = {
+  id: "ungated-tool",
+  family: "permission",
+  level: "warning",
+  summary: "The model steers a dangerous effect of a tool that never prompts and that no rule names.",
+  help: {
+    why: [
+      "A custom tool is allowed by default, for every agent that is offered it, the read-only plan agent among them. Rules for `bash` and `edit` do not apply to it. Where the model steers a shell, code, a file write or a SQL write, someone should have decided that.",
+      "Each tool is reported once. A rule that names the tool counts as that decision, whatever its action; the catch-all `*` does not.",
+    ].join("\n\n"),
+    fix: "Make the tool await an ask that shows what it acts on, and set its id to `ask`. Or record the decision with an `allow` or a `deny` for its id.",
+  },
+  examples: {
+    bad: runTool({ asks: false }),
+    good: { ...permission(`"run": "ask"`), ...runTool({ asks: true }) },
+  },
+  cwe: 862,
+  securitySeverity: 6,
+  precision: "high",
+  check: (project) => Array.from(findUngatedTools(project), (ungated) => report(project, ungated)),
+}
+
+function report(project: Project, { tool, effects }: UngatedTool): Report {
+  const steered = ({ capability }: { capability: Capability }): string => STEERS[capability] ?? "a shell"
+  const through = unique(effects.flatMap(({ steeredBy }) => steeredBy))
+  const ask = tool.behaviour.asks.find((one) => one.protects === "always" || faultOf(one))
+  const key = ask?.permission ?? project.access.keyOf(tool.id)
+  const rule = code(project.opencode.ruleText(key, "*", "ask"))
+  const prompt = ask
+    ? `${faultOf(ask)?.[1] ?? "Its ask passes unseen."} Add the rule ${rule}.`
+    : `Start \`execute\` with ${askToAdd(project, tool, key)} and add the rule ${rule}.`
+  return {
+    span: tool.span,
+    message: `The model steers ${wordList(unique(effects.map(steered)))} in ${code(tool.id)}${through.length > 0 ? `, through ${codeList(through)}` : ""}. Nothing prompts, and no permission rule names the tool.`,
+    advice: `${prompt} If it may run unasked, say so with \`allow\`.`,
+    identity: [],
+    tools: [tool.id],
+    related: effects.map((effect) => ({
+      span: effect.span,
+      message: `The model steers ${steered(effect)} (${code(effect.api)})`,
+    })),
+    fix: askFix(project, tool, key),
+  }
+}

@@ -1,0 +1,74 @@
+import { groupsOf, unique, type Group } from "../../src/policy/groups.js"
+import { findUnknownKeys, type UnknownKey } from "../../src/policy/unknown-keys.js"
+import { code, codeList } from "../../src/policy/wording.js"
+import type { Report, Rule } from "../rule.js"
+import { permission } from "./examples.js"
+
+const DECLARE = "list it under `externalTools` in the linter's config"
+
+export const unknownPermission: Rule = {
+  id: "unknown-permission",
+  family: "permission",
+  level: "error",
+  summary: "A permission key names no tool, so its rules do nothing.",
+  help: {
+    why: [
+      "OpenCode accepts any key. One that matches no built-in, custom or MCP tool, and no name that a tool asks under, loads without a word and restricts nothing. The usual slips are `write` for `edit`, a capital letter, a file name where the id is `<file>_<export>`, and an MCP server's name without `_*`.",
+      "A dead `deny` or `ask` is an error, and a dead `allow` a warning. A key that resembles nothing in the project may belong to a global tool or a packaged plugin, and is a note.",
+    ].join("\n\n"),
+    fix: `Use the key that the message names; \`opencode-lint tools\` lists the ids. If the tool is installed outside the project, ${DECLARE}.`,
+  },
+  examples: {
+    bad: permission(`"bash": "ask"`, `"write": "deny"`),
+    good: permission(`"bash": "ask"`, `"edit": "deny"`),
+  },
+  cwe: 1188,
+  securitySeverity: 7,
+  precision: "high",
+  check(project, { externalTools }) {
+    const unknown = findUnknownKeys(project, externalTools)
+    const doubts = unknown.filter(({ mayBeExternal }) => mayBeExternal)
+    // An allow for a tool that is not there costs nothing, so those share one note.
+    const topics = groupsOf(doubts, ({ rule, mistake }) => (rule.action === "allow" && !mistake ? undefined : rule.key))
+    return [...unknown.filter(({ mayBeExternal }) => !mayBeExternal).map(reportDead), ...topics.map(reportDoubt)]
+  },
+}
+
+function reportDead(unknown: UnknownKey): Report {
+  const { rule, mistake, isNeedless } = unknown
+  const span = rule.keySpan ?? rule.span
+  const to = isNeedless && rule.action === "allow" ? undefined : mistake?.meant
+  return {
+    span,
+    message: `The key ${code(rule.writtenKey)} matches no permission, so its ${code(rule.action)} does nothing${mistake ? `: ${mistake.why}` : ""}.`,
+    advice: adviceFor(unknown),
+    identity: [rule.agent ?? "", rule.writtenKey],
+    ...(rule.action === "allow" && { level: "warning" }),
+    ...(to !== undefined && { fix: { kind: "rename-key", key: span, to } }),
+  }
+}
+
+function adviceFor({ mistake, isNeedless }: UnknownKey): string {
+  if (mistake?.meant === undefined)
+    return mistake?.advice ?? `Remove it, or if the tool is installed elsewhere, ${DECLARE}.`
+  return isNeedless
+    ? `Remove it: ${code(mistake.meant)} already gets that verdict.`
+    : `Use ${code(mistake.meant)} in its place.`
+}
+
+function reportDoubt(doubts: Group<UnknownKey>): Report {
+  const [{ rule, mistake }, ...others] = doubts
+  const keys = unique(doubts.map((doubt) => doubt.rule.writtenKey))
+  const subject = keys.length > 1 ? `The keys ${codeList(keys)} match` : `The key ${codeList(keys)} matches`
+  return {
+    span: rule.keySpan ?? rule.span,
+    message: `${subject} no tool or MCP server of this project${mistake ? `, and ${mistake.why}` : ""}. Such a rule does nothing unless a global tool or a packaged plugin has that id.`,
+    advice: `If one has, ${DECLARE}. Otherwise correct the key or remove it.`,
+    identity: [rule.writtenKey],
+    level: "note",
+    related: others.map((other) => ({
+      span: other.rule.keySpan ?? other.rule.span,
+      message: `${code(other.rule.writtenKey)} matches nothing here`,
+    })),
+  }
+}

@@ -1,0 +1,60 @@
+import type { Dialect } from "../../src/facts/project.js"
+import { findWeakenings, type Protection, type Weakening } from "../../src/policy/defaults.js"
+import { unique } from "../../src/policy/groups.js"
+import { OUTSIDE_KEY } from "../../src/policy/rulebook.js"
+import { agentList, code, ruleName } from "../../src/policy/wording.js"
+import type { Report, Rule } from "../rule.js"
+import { permission } from "./examples.js"
+
+type RuleCode = (key: string, pattern: string, action: string) => string
+
+const TEXTS: Record<Protection["id"], { loss: string; restore: (rule: RuleCode) => string }> = {
+  "env-files": {
+    loss: "the prompt for env files, so `.env` is read unasked",
+    restore: (rule) => `follow it with ${rule("read", "*.env", "ask")} and the same for \`*.env.*\``,
+  },
+  "outside-folders": {
+    loss: "the prompt for paths outside the project, so any folder on the machine is open",
+    restore: (rule) => `follow it with ${rule(OUTSIDE_KEY, "*", "ask")} and allow single folders after that`,
+  },
+  "plan-read-only": {
+    loss: "the plan agent's read-only mode, so it changes files unasked",
+    restore: (rule) => `give the agents \`plan\` and \`explore\` their own ${rule("edit", "*", "deny")}`,
+  },
+}
+
+export const weakenedDefault: Rule = {
+  id: "weakened-default",
+  family: "permission",
+  level: "warning",
+  summary: "A broad allow removes a protection that OpenCode has by default.",
+  help: {
+    why: [
+      'Your rules come after OpenCode\'s own, and the last match wins. So `"read": "allow"` removes the prompt for `.env` files, `"edit": "allow"` lets the read-only plan agent write, and `"*": "allow"` does both and removes the prompt for folders outside the project.',
+      "Each protection is reported once. It is a warning at the top level, and a note where the rule is inside an agent. A rule that names the protected thing, such as an allow for `*.env`, is a choice and is fine.",
+    ].join("\n\n"),
+    fix: "Most tools are allowed by default, so the broad allow can usually go. Where it is needed, restate the protection after it.",
+  },
+  examples: {
+    bad: permission(`"bash": "ask"`, `"read": "allow"`),
+    good: permission(`"bash": "ask"`),
+  },
+  cwe: 276,
+  securitySeverity: 5,
+  precision: "very-high",
+  check: (project) => Array.from(findWeakenings(project), (weakening) => report(project.opencode, weakening)),
+}
+
+function report(opencode: Dialect, { protection, rules }: Weakening): Report {
+  const [rule, ...others] = rules
+  const { loss, restore } = TEXTS[protection.id]
+  const agents = unique(rules.flatMap(({ agent }) => agent ?? []))
+  return {
+    span: rule.span,
+    message: `${agents.length > 0 ? `For ${agentList(agents)}, the` : "The"} rule ${ruleName(rule)} removes ${loss}.`,
+    advice: `Remove the rule, or ${restore((...parts) => code(opencode.ruleText(...parts)))}.`,
+    identity: [protection.id, agents.length > 0 ? "agent" : "top level"],
+    related: others.map(({ span }) => ({ span, message: "This rule removes it too" })),
+    ...(agents.length > 0 && { level: "note" }),
+  }
+}

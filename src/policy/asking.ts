@@ -1,0 +1,43 @@
+import type { FixIntent } from "../facts/fix.js"
+import type { Project } from "../facts/project.js"
+import type { Ask, Tool } from "../facts/tool.js"
+import { unique } from "./groups.js"
+import { code } from "./wording.js"
+
+/** For each way in which an ask protects nothing: what is wrong with it, and what to do. */
+export const ASK_FAULTS: Record<Exclude<Ask["protects"], "always" | "sometimes">, [fault: string, cure: string]> = {
+  "not-awaited": ["does not wait for the answer", "Put `await` before the call."],
+  swallowed: ["catches the refusal and carries on", "Let the refusal throw, or return from the `catch`."],
+  "too-late": ["asks only after the work is done", "Move the call before the work."],
+  "no-patterns": ["asks about an empty list, which never prompts", "List the value that the tool acts on."],
+  malformed: [
+    "asks in a form that OpenCode cannot show",
+    "Give the call every field, with the values to approve as an array.",
+  ],
+}
+
+export const faultOf = ({ protects }: Ask): [fault: string, cure: string] | undefined =>
+  protects === "always" || protects === "sometimes" ? undefined : ASK_FAULTS[protects]
+
+/** The arguments that decide what the tool's effects act on. */
+export const steeringArguments = ({ behaviour }: Tool): string[] =>
+  unique(behaviour.effects.flatMap(({ steeredBy }) => steeredBy))
+
+/** The arguments that a prompt should show: those that steer something, or else all. */
+function worthShowing(tool: Tool): string[] {
+  const steering = steeringArguments(tool)
+  return steering.length > 0 ? steering : [...(tool.schema?.fields?.keys() ?? [])]
+}
+
+/** The statement that makes the tool prompt under `key`, between backticks. */
+export function askToAdd({ opencode }: Project, tool: Tool, key: string): string {
+  const names = unique(worthShowing(tool).map((name) => name.replace(/\[\].*/, "")))
+  const shown = names.map((name) => `String(args.${name})`).join(", ")
+  return code(opencode.askStatement(key, shown || JSON.stringify(tool.id)))
+}
+
+/** The fixer writes `context.ask`, and leaves a tool that has an ask of its own to a person. */
+export function askFix({ opencode }: Project, tool: Tool, key: string): FixIntent | undefined {
+  if (opencode.askFunction !== "context.ask" || tool.behaviour.asks.length > 0) return undefined
+  return { kind: "add-ask", tool, key, shows: worthShowing(tool) }
+}

@@ -1,0 +1,86 @@
+import type { Agent, PermissionRule } from "../facts/permissions.js"
+import type { Project } from "../facts/project.js"
+import type { Ask, Tool } from "../facts/tool.js"
+import { matchesWildcard } from "../opencode/wildcard.js"
+import { agentsOffered, prompts, protects } from "./approval.js"
+import { unique } from "./groups.js"
+import { isBlanketDeny, isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
+import { isCatchAll, overlaps } from "./wildcards/search.js"
+
+/** Why a tool's code leaves a rule without effect. */
+export type Neglect =
+  { readonly kind: "never-asks" } | { readonly kind: "broken-ask" | "other-name" | "other-subject"; readonly ask: Ask }
+
+/** A rule that is meant to limit a custom tool, and does not. */
+export interface IdleRule {
+  readonly rule: WrittenRule
+  readonly tool: Tool
+  /** The key that the rule applies to, and that the tool would have to ask under. */
+  readonly key: string
+  readonly neglect: Neglect
+}
+
+export function* findIdleRules(project: Project): Iterable<IdleRule> {
+  for (const tool of project.toolset.tools) {
+    const seen = new Set<PermissionRule>()
+    for (const agent of agentsOffered(project, tool)) {
+      for (const key of keysOf(project, tool)) {
+        for (const rule of limitsOn(project, agent, tool, key, seen)) {
+          const neglect = neglectOf(project, agent, tool, key, rule)
+          seen.add(rule)
+          if (neglect) yield { rule, tool, key, neglect }
+        }
+      }
+    }
+  }
+}
+
+/** Its own key, that of the built-in whose name it has, and those that it asks under. */
+function keysOf({ opencode, access }: Project, tool: Tool): string[] {
+  const builtIn = opencode.builtIns.find(({ id }) => id === tool.id)?.key
+  const former = Object.entries(opencode.renamedKeys).find(([name]) => name === tool.id)?.[1]
+  const asked = tool.behaviour.asks.map(({ permission }) => permission)
+  return unique([access.keyOf(tool.id), builtIn, former, ...asked]).filter((key) => key !== undefined)
+}
+
+/** The written rules that would limit the tool for this agent, if it asked under the key. */
+function limitsOn(project: Project, agent: Agent, tool: Tool, key: string, seen: Set<PermissionRule>): WrittenRule[] {
+  const book = rulebooks(project).of(agent)
+  const isOwn = key === project.access.keyOf(tool.id)
+  const isMeant = (rule: PermissionRule): boolean => {
+    if (isCatchAll(rule.key)) return isOwn && isCatchAll(rule.pattern)
+    if (isOwn || rule.writtenKey === tool.id) return true
+    const asksUnderKey = tool.behaviour.asks.some(({ permission }) => permission === key)
+    return asksUnderKey || project.opencode.builtIns.some((builtIn) => builtIn.id === tool.id && builtIn.key === key)
+  }
+  const rules = book.under(key).filter(isWritten)
+  return rules
+    .filter(
+      (rule) => !seen.has(rule) && rule.action !== "allow" && isMeant(rule) && book.witness(rule, key) !== undefined,
+    )
+    .map((rule) => (isOwn && isBlanketDeny(rule) ? reopening(rules, rule) : rule))
+    .filter((rule, at, all) => !seen.has(rule) && all.indexOf(rule) === at)
+}
+
+/** A blanket deny works by hiding the tool. The fault is with the narrower rule that brings the tool back. */
+function reopening(rules: readonly WrittenRule[], deny: WrittenRule): WrittenRule {
+  return rules[rules.indexOf(deny) + 1] ?? deny
+}
+
+function neglectOf(project: Project, agent: Agent, tool: Tool, key: string, rule: WrittenRule): Neglect | undefined {
+  const { asks } = tool.behaviour
+  const heeding = asks.filter(({ permission }) => permission === undefined || matchesWildcard(rule.key, permission))
+  const working = heeding.filter(protects)
+  if (working[0]) {
+    const isShared = key !== tool.id
+    const isShown = working.some(({ patterns }) => patterns.some((shown) => canMatch(rule.pattern, shown)))
+    return isShown || isShared ? undefined : { kind: "other-subject", ask: working[0] }
+  }
+  if (rule.action === "ask" && isCatchAll(rule.pattern) && asks.some((ask) => prompts(project, agent, ask)))
+    return undefined
+  if (heeding[0]) return { kind: "broken-ask", ask: heeding[0] }
+  return asks[0] ? { kind: "other-name", ask: asks[0] } : { kind: "never-asks" }
+}
+
+const canMatch = (pattern: string, { text, constant }: Ask["patterns"][number]): boolean =>
+  constant ? matchesWildcard(pattern, text) : overlaps(pattern, text)

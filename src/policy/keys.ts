@@ -1,0 +1,146 @@
+import { distance } from "fastest-levenshtein"
+import type { Project } from "../facts/project.js"
+import { matchesWildcard } from "../opencode/wildcard.js"
+import { unique } from "./groups.js"
+import { oncePerProject } from "./rulebook.js"
+import { hasWildcard, overlaps } from "./wildcards/search.js"
+import { code, codeList } from "./wording.js"
+
+/** Why a key names nothing, and what to write instead. */
+export interface KeyMistake {
+  /** A clause that can follow a colon. */
+  readonly why: string
+  /** The key that was meant, where there is exactly one. */
+  readonly meant?: string
+  /** What to do, where a new name is not enough. */
+  readonly advice?: string
+  /** It only resembles the meant key, so it may be some other tool's real id. */
+  readonly guessed?: boolean
+}
+
+/** Every key that something in the project is checked under, but for MCP tools, whose names are not known. */
+export const knownKeys = oncePerProject(({ opencode, toolset, access }) =>
+  unique([
+    ...opencode.builtIns.map(({ key }) => key),
+    ...opencode.otherKeys,
+    ...toolset.tools.map(({ id }) => access.keyOf(id)),
+    ...toolset.tools.flatMap(({ behaviour }) => behaviour.asks.flatMap(({ permission }) => permission ?? [])),
+  ]),
+)
+
+export function isKnownKey(project: Project, key: string): boolean {
+  const known = knownKeys(project)
+  return (
+    (hasWildcard(key) ? known.some((name) => matchesWildcard(key, name)) : known.includes(key)) ||
+    isMcpKey(project, key)
+  )
+}
+
+export const isMcpKey = ({ permissions }: Project, key: string): boolean =>
+  permissions.mcpServers.some(({ prefix }) => (hasWildcard(key) ? overlaps(`${prefix}*`, key) : key.startsWith(prefix)))
+
+/** Whether the project has tools, or asks, whose names could not be read. */
+export function hasUnseenNames({ permissions, toolset }: Project): boolean {
+  return (
+    toolset.incomplete ||
+    permissions.plugins.some(({ path }) => path === undefined) ||
+    toolset.tools.some(({ behaviour }) => behaviour.asks.some(({ permission }) => permission === undefined))
+  )
+}
+
+type Diagnosis = (key: string, project: Project) => KeyMistake | undefined
+
+/** The surest first. */
+const DIAGNOSES: readonly Diagnosis[] = [otherKey, otherSpelling, mcpServer, partOfId, group, patternAsKey, typo]
+
+export function diagnoseKey(project: Project, key: string): KeyMistake | undefined {
+  for (const diagnose of DIAGNOSES) {
+    const mistake = diagnose(key, project)
+    if (mistake) return mistake
+  }
+  return undefined
+}
+
+function otherKey(key: string, { opencode, toolset, access }: Project): KeyMistake | undefined {
+  const isTool = [...opencode.builtIns, ...toolset.tools].some(({ id }) => id === key)
+  const meant = isTool ? access.keyOf(key) : renamed(opencode.renamedKeys, key.toLowerCase())
+  return meant === undefined ? undefined : { meant, why: `${opencode.name} checks that under ${code(meant)}` }
+}
+
+const renamed = (keys: Readonly<Record<string, string>>, key: string): string | undefined =>
+  Object.hasOwn(keys, key) ? keys[key] : undefined
+
+const letters = (key: string): string => key.toLowerCase().replace(/[-_.:/\s]/g, "")
+
+function otherSpelling(key: string, project: Project): KeyMistake | undefined {
+  const bare = letters(key.replace(/\.[jt]s$|_default$/, ""))
+  const meant = spellings(project).get(bare)
+  return meant === undefined ? undefined : { meant, why: `a key must be spelt exactly, and this one is ${code(meant)}` }
+}
+
+const spellings = oncePerProject((project) => new Map(knownKeys(project).map((name) => [letters(name), name])))
+
+function mcpServer(key: string, { permissions }: Project): KeyMistake | undefined {
+  for (const { name, prefix } of permissions.mcpServers) {
+    const written = [key, key.replace(/^mcp[_.:/-]+/i, "")].find(
+      (form) => letters(form.slice(0, name.length)) === letters(name),
+    )
+    const rest = written?.slice(name.length)
+    if (rest === undefined || /^[a-z0-9]/i.test(rest)) continue
+    const meant = prefix + (rest.replace(/^[-_.:/]+/, "") || "*")
+    return { meant, why: `the tools of the MCP server ${code(name)} are named ${code(`${prefix}<tool>`)}` }
+  }
+  return undefined
+}
+
+/** The id of a named export is `<file>_<export>`, and that of a default export is `<file>`. */
+function partOfId(key: string, { toolset }: Project): KeyMistake | undefined {
+  const ids = toolset.tools.map(({ id }) => id)
+  const file = key.replace(/\.[jt]s$|[-_.:/]\*$/, "")
+  const inFile = ids.filter((id) => id.startsWith(`${file}_`))
+  const found = inFile.length > 0 ? inFile : ids.filter((id) => id === file || id.endsWith(`_${key}`))
+  if (found.length === 0) return undefined
+  const why = `a key must match a whole id, such as ${codeList(found)}`
+  if (found.length === 1) return { why, meant: found[0] }
+  return inFile.length > 0 ? { why, meant: `${file}_*` } : { why, advice: "Write one rule for each id." }
+}
+
+function group(key: string): KeyMistake | undefined {
+  if (!/^(mcps?|tools?|custom[-_]?tools?|plugins?)$/i.test(key)) return undefined
+  return {
+    why: "there is no key for a whole sort of tools",
+    advice: "Use each tool's id as a key of its own, or `<server>_*` for the tools of an MCP server.",
+  }
+}
+
+function patternAsKey(key: string, { opencode }: Project): KeyMistake | undefined {
+  const call = /^(\w+)\((.*)\)$/.exec(key)
+  const isPath = /^\*?\.|\//.test(key)
+  if (!call && !isPath && !key.includes(" ")) return undefined
+  const named = call?.[1]?.toLowerCase() ?? (key.includes(" ") ? opencode.shellTool : "read")
+  const rule = opencode.ruleText(
+    renamed(opencode.renamedKeys, named) ?? named,
+    call?.[2]?.replace(/:\*$/, " *") ?? key,
+    "…",
+  )
+  return {
+    why: "a key is a tool's name, and a command or path is a pattern below it",
+    advice: `Write it as ${code(rule)}.`,
+  }
+}
+
+function typo(key: string, project: Project): KeyMistake | undefined {
+  const servers = project.permissions.mcpServers.map(({ prefix }) => `${prefix}*`)
+  const meant = [...knownKeys(project), ...servers].find((name) => isSlipOf(key, name))
+  return meant === undefined ? undefined : { meant, guessed: true, why: `it looks like a slip for ${code(meant)}` }
+}
+
+/** One wrong letter makes another word of a short one (`lint`, `list`), so those need a swap or an extra letter. */
+export function isSlipOf(written: string, name: string): boolean {
+  if (written === name || Math.abs(written.length - name.length) > 2) return false
+  const edits = distance(written.toLowerCase(), name.toLowerCase())
+  if (edits > 2) return false
+  const sorted = (word: string): string => word.toLowerCase().split("").sort().join("")
+  if (sorted(written) === sorted(name)) return true
+  return edits === 1 ? name.length > 4 || written.length > name.length : name.length > 11
+}

@@ -1,0 +1,85 @@
+import type { Agent, PermissionRule } from "../../facts/permissions.js"
+import type { Project } from "../../facts/project.js"
+import { remember } from "../../workspace/remember.js"
+import { groupsOf } from "../groups.js"
+import { oncePerProject, rulebooks, type Decision, type Rulebook } from "../rulebook.js"
+import { isCatchAll } from "../wildcards/search.js"
+import { COMMANDS, OPERAND, RUNS_ANYTHING, type Aim } from "./commands.js"
+
+/** What one agent can do through the built-in shell with no prompt. */
+export class Shell {
+  /** The rule that allows every command that no other rule names. */
+  readonly openedBy?: PermissionRule
+  private readonly key: string
+  private readonly book: Rulebook
+  /** The entries of its allow-list. */
+  private readonly listed: readonly PermissionRule[]
+  private readonly usable = new Map<Aim, string[]>()
+  private knownEscapes?: Decision[]
+
+  constructor(
+    private readonly project: Project,
+    private readonly agent: Agent,
+  ) {
+    this.key = project.opencode.shellTool
+    this.book = rulebooks(project).of(agent)
+    const rules = hasBuiltIn(project, agent, this.key) ? this.book.under(this.key) : []
+    const base = rules.findLastIndex(({ pattern }) => isCatchAll(pattern))
+    if (rules[base]?.action === "allow") this.openedBy = rules[base]
+    this.listed = this.openedBy ? [] : rules.slice(base + 1).filter(({ action }) => action === "allow")
+  }
+
+  /** For each entry of the allow-list that can start any program, a line that does. */
+  escapes(): Decision[] {
+    return (this.knownEscapes ??= this.listed.flatMap((rule) => this.escapeThrough(rule) ?? []))
+  }
+
+  /** For each entry of the allow-list that reaches the file or URL, a line that does. */
+  reaching(aim: Aim, operand: string): Decision[] {
+    const allowed = this.commandsFor(aim).flatMap((command) => {
+      const input = command.replace(OPERAND, () => operand)
+      const rule = this.book.decide(this.key, input)
+      // OpenCode notices an outside path after a few programs, and checks it apart from the command.
+      const passes = (): boolean =>
+        aim !== "outside" || this.project.access.call(this.agent, this.key, input).action === "allow"
+      return rule?.action === "allow" && passes() ? [{ input, rule }] : []
+    })
+    return groupsOf(allowed, ({ rule }) => rule).map(([first]) => first)
+  }
+
+  private commandsFor(aim: Aim): string[] {
+    return remember(this.usable, aim, () => {
+      const programs = new Set(this.listed.map(({ pattern }) => programOf(pattern)))
+      return COMMANDS[aim].filter((command) => programs.has(programOf(command)))
+    })
+  }
+
+  private escapeThrough(rule: PermissionRule): Decision | undefined {
+    if (!rule.pattern.includes("*")) return undefined
+    // A pattern that starts with a star leaves the program open.
+    const lines = rule.pattern.startsWith("*") ? ["sh -c id"] : escapesByProgram().get(programOf(rule.pattern))
+    const ending = rule.pattern.slice(rule.pattern.indexOf("*") + 1).replaceAll("*", "")
+    for (const line of lines ?? []) {
+      const input = ending === "" ? line : `${line} ${ending.trimStart()}`
+      if (this.book.decide(this.key, input) === rule) return { input, rule }
+    }
+    return undefined
+  }
+}
+
+const programOf = (command: string): string => command.split(/[ *]/, 1)[0] ?? ""
+
+let escapes: Map<string, readonly string[]> | undefined
+
+function escapesByProgram(): Map<string, readonly string[]> {
+  return (escapes ??= new Map(groupsOf(RUNS_ANYTHING, programOf).map((lines) => [programOf(lines[0]), lines])))
+}
+
+/** Whether the agent is offered OpenCode's own tool, rather than none or a custom tool of that name. */
+export const hasBuiltIn = ({ toolset, access }: Project, agent: Agent, id: string): boolean =>
+  !toolset.tools.some((tool) => tool.id === id) && access.offered(agent, id)
+
+const shells = oncePerProject(() => new Map<Agent, Shell>())
+
+export const shellOf = (project: Project, agent: Agent): Shell =>
+  remember(shells(project), agent, () => new Shell(project, agent))

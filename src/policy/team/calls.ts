@@ -1,0 +1,154 @@
+import type { Action, Agent, PermissionRule } from "../../facts/permissions.js"
+import type { Project } from "../../facts/project.js"
+import type { Ask, Tool } from "../../facts/tool.js"
+import { matchesWildcard } from "../../opencode/wildcard.js"
+import { askToAdd, faultOf } from "../asking.js"
+import { unique } from "../groups.js"
+import { isMcpKey } from "../keys.js"
+import { aimOf, routesTo } from "../routes/index.js"
+import { shellOf } from "../routes/shell.js"
+import { isLooser, rulebooks, subjectOf, type Decision } from "../rulebook.js"
+import { findText } from "../wildcards/sample.js"
+import { hasWildcard, isCatchAll } from "../wildcards/search.js"
+import { code } from "../wording.js"
+import { breachBy, manner, tighten, type Breach } from "./breach.js"
+import type { CallDemand } from "./demands.js"
+
+/** The ways in which the agent can make the calls, or get their result, more easily than the policy accepts. */
+export function breachesOfCall(project: Project, agent: Agent, demand: CallDemand): Breach[] {
+  const keys = keysNamed(project, demand.tool)
+  const custom = project.toolset.tools.filter(
+    ({ id }) => matchesWildcard(demand.tool, id) || standsIn(project, id, keys),
+  )
+  return [
+    ...keys.flatMap((key) => breachesOfKey(project, agent, key, demand)),
+    ...custom.flatMap((tool) => breachOfCustomTool(project, agent, tool, demand) ?? []),
+  ]
+}
+
+/** The keys that OpenCode itself checks: those of built-in and MCP tools, and those that belong to no tool. */
+function keysNamed(project: Project, name: string): string[] {
+  const { builtIns, otherKeys } = project.opencode
+  const own = builtIns.filter(({ id, conditional }) => id === name || (!conditional && matchesWildcard(name, id)))
+  const mcp = project.toolset.tools.some(({ id }) => id === name) ? [] : mcpKeysNamed(project, name)
+  return unique([...own.map(({ key }) => key), ...otherKeys.filter((key) => key === name), ...mcp])
+}
+
+/** An MCP server's tools are not known, so a wildcard stands for itself and for the keys that the rules name. */
+function mcpKeysNamed(project: Project, name: string): string[] {
+  if (!isMcpKey(project, name)) return []
+  if (!hasWildcard(name)) return [name]
+  const { mcpServers, written } = project.permissions
+  const keys = [name, ...mcpServers.map(({ prefix }) => `${prefix}*`), ...written.map(({ key }) => key)]
+  return keys.filter(
+    (key) =>
+      matchesWildcard(name, key) && mcpServers.some(({ prefix, disabled }) => !disabled && key.startsWith(prefix)),
+  )
+}
+
+const standsIn = ({ opencode }: Project, id: string, keys: readonly string[]): boolean =>
+  opencode.builtIns.some((builtIn) => builtIn.id === id && keys.includes(builtIn.key))
+
+function breachesOfKey(project: Project, agent: Agent, key: string, demand: CallDemand): Breach[] {
+  const direct = directBreach(project, agent, key, demand)
+  if (direct) return [direct]
+  const aim = aimOf(project, key)
+  const call = findText({ all: [demand.pattern], none: demand.except }, subjectOf(project.opencode, key))
+  if (!aim || typeof call === "string") return []
+  const routes = routesTo(project, agent, aim, call.text).map(breachBy)
+  return aim === "run" ? [...routes, ...respelling(project, agent, call.text, demand.limit)] : routes
+}
+
+/** A call of the built-in or MCP tool itself that the rules let through. */
+export function directBreach(
+  project: Project,
+  agent: Agent,
+  key: string,
+  { pattern, limit, except }: Omit<CallDemand, "tool">,
+  counts: (rule: PermissionRule) => boolean = () => true,
+): Breach | undefined {
+  const { access, opencode } = project
+  const builtIns = opencode.builtIns.filter((tool) => tool.key === key)
+  const tool = builtIns.find(({ id }) => access.kindOf(id) === "built-in" && access.offered(agent, id))
+  if (builtIns.length > 0 && !tool) return undefined
+  const isTooLoose = (rule: PermissionRule): boolean =>
+    isLooser(rule.action, limit) && !rule.housekeeping && counts(rule)
+  const found = rulebooks(project).of(agent).find(key, pattern, isTooLoose, except)
+  if (!found || !isLooser(access.match(agent, key, found.input).action, limit)) return undefined
+  const how = `${doing(project, key, found.input)} ${manner(found.rule.action)}`
+  return { how, advice: tighten(project, found.rule, key, pattern, limit), span: found.rule.span }
+}
+
+function doing({ opencode }: Project, key: string, input: string): string {
+  const subject = subjectOf(opencode, key)
+  if (subject === "command") return `run ${code(input)}`
+  if (subject === "path") return `${key === "read" ? "read" : "change"} ${code(input)}`
+  if (subject === "folder") return `reach ${code(input)}`
+  return subject === "none" || input === "example" ? `call ${code(key)}` : `call ${code(key)} with ${code(input)}`
+}
+
+/** In an open shell a rule holds only for the spelling that it names. */
+function respelling(project: Project, agent: Agent, command: string, limit: Action): Breach[] {
+  const { shellTool } = project.opencode
+  const line = `env ${command}`
+  const { openedBy } = shellOf(project, agent)
+  if (!openedBy || !isLooser(project.access.match(agent, shellTool, line).action, limit)) return []
+  const advice = `Make ${code(shellTool)} ask by default, and allow the commands that are needed.`
+  return [{ how: `write it as ${code(line)}, which runs with no prompt`, advice, span: openedBy.span, mild: true }]
+}
+
+function breachOfCustomTool(project: Project, agent: Agent, tool: Tool, demand: CallDemand): Breach | undefined {
+  if (!project.access.offered(agent, tool.id)) return undefined
+  const asks = tool.behaviour.asks.filter(
+    ({ protects, permission }) => protects === "always" && permission !== undefined,
+  )
+  const leaks = asks.map((ask) => ({ ask, leak: leakOf(project, agent, ask, demand) }))
+  if (leaks.some(({ leak }) => !leak)) return undefined
+  const [first] = leaks
+  if (!first?.leak) {
+    const fault = tool.behaviour.asks.map(faultOf).find(Boolean)
+    const key = project.access.keyOf(tool.id)
+    const rule = code(project.opencode.ruleText(key, demand.pattern, demand.limit))
+    const isBlanket = demand.limit === "deny" && isCatchAll(demand.pattern)
+    const advice = isBlanket
+      ? `Make ${rule} the last rule that matches the tool.`
+      : `${fault?.[1] ?? `Start \`execute\` with ${askToAdd(project, tool, key)}.`} It also needs the rule ${rule}.`
+    return {
+      how: `call the custom tool ${code(tool.id)}, which ${fault?.[0] ?? "can run without asking"}`,
+      advice,
+      span: tool.span,
+      tool: tool.id,
+    }
+  }
+  const { ask, leak } = first
+  const isFixed = ask.patterns.every(({ constant }) => constant)
+  return {
+    how: `call the custom tool ${code(tool.id)}${isFixed || isCatchAll(demand.pattern) ? "" : ` with ${code(leak.input)}`} ${manner(leak.rule.action)}`,
+    advice: tighten(project, leak.rule, ask.permission ?? tool.id, isFixed ? "*" : demand.pattern, demand.limit),
+    span: leak.rule.span ?? ask.span,
+    tool: tool.id,
+  }
+}
+
+/** An ask is as strict as the strictest of its patterns, so it leaks only if each of them does. */
+function leakOf(
+  project: Project,
+  agent: Agent,
+  { permission = "", patterns }: Ask,
+  demand: CallDemand,
+): Decision | undefined {
+  const book = rulebooks(project).of(agent)
+  const isTooLoose = (rule: PermissionRule): boolean => isLooser(rule.action, demand.limit)
+  const leaks = patterns.map(({ text, constant }) => {
+    if (!constant)
+      return book.find(
+        permission,
+        text.replace("*", () => demand.pattern),
+        isTooLoose,
+        demand.except,
+      )
+    const rule = book.decide(permission, text)
+    return rule && isTooLoose(rule) ? { input: text, rule } : undefined
+  })
+  return leaks.every(Boolean) ? leaks[0] : undefined
+}

@@ -1,0 +1,53 @@
+import type { Project } from "../facts/project.js"
+import { matchesWildcard } from "../opencode/wildcard.js"
+import { groupsOf, type Group } from "./groups.js"
+import { diagnoseKey, hasUnseenNames, isKnownKey, type KeyMistake } from "./keys.js"
+import { blockOf, isLooser, isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
+import { overlaps } from "./wildcards/search.js"
+
+/** A key that names nothing in the project. */
+export interface UnknownKey {
+  /** The strictest rule under it. */
+  readonly rule: WrittenRule
+  readonly mistake?: KeyMistake
+  /** It may be the id of a tool that is installed outside the project. */
+  readonly mayBeExternal: boolean
+  /** The rule would change nothing under the key that was meant, either. */
+  readonly isNeedless: boolean
+}
+
+export function findUnknownKeys(project: Project, externalTools: readonly string[]): UnknownKey[] {
+  const rules = project.permissions.written.filter(isWritten).filter(({ key }) => !/\{(env|file):/.test(key))
+  // A tool that OpenCode does not load is reported where it is defined.
+  const isAccountedFor = (key: string): boolean =>
+    isKnownKey(project, key) ||
+    externalTools.some((external) => overlaps(external, key)) ||
+    project.toolset.skippedIds.some((id) => matchesWildcard(key, id))
+  return groupsOf(rules, ({ key }) => key).flatMap((sameKey) => {
+    const [{ key }] = sameKey
+    if (isAccountedFor(key)) return []
+    const mistake = diagnoseKey(project, key)
+    const mayBeExternal = mistake
+      ? mistake.guessed === true && hasUnseenNames(project)
+      : !project.layout.global || hasUnseenNames(project)
+    return groupsOf(sameKey, blockOf)
+      .map(strictest)
+      .map((rule) => ({
+        rule,
+        mistake,
+        mayBeExternal,
+        isNeedless: mistake?.meant !== undefined && isAlreadySo(project, rule, mistake.meant),
+      }))
+  })
+}
+
+const strictest = (rules: Group<WrittenRule>): WrittenRule =>
+  rules.reduce((one, other) => (isLooser(one.action, other.action) ? other : one))
+
+function isAlreadySo(project: Project, rule: WrittenRule, meant: string): boolean {
+  const book = rulebooks(project).around(rule)
+  return (
+    book !== undefined &&
+    !book.find(meant, rule.pattern, (other) => other.action !== rule.action && !other.housekeeping)
+  )
+}
