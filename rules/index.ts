@@ -1,3 +1,4 @@
+import { flowRules } from "./flow/index.js"
 import { metaRules } from "./meta/index.js"
 import { permissionRules } from "./permission/index.js"
 import type { Rule } from "./rule.js"
@@ -8,7 +9,7 @@ export const rules: readonly Rule[] = [
 
   // definition
 
-  // flow
+  ...flowRules,
 
   ...permissionRules,
 

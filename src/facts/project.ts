@@ -32,6 +32,8 @@ export interface Dialect {
   readonly subagentTool: string
   /** Whether absolute and `~` patterns can match a path outside the project under `read` and `edit`. */
   readonly matchesOutsidePathsAbsolutely: boolean
+  /** For messages: why a schema is not enforced, as a clause, and a sentence on how to enforce it. */
+  readonly unenforcedSchema: { readonly cause: string; readonly advice: string }
   /** For messages: `context.ask`. */
   readonly askFunction: string
   /** For messages: the statement that makes a tool prompt under `key`, showing the expression `subject`. */

@@ -41,6 +41,11 @@ export const dialect: Dialect = {
   shellTool: "bash",
   subagentTool: "task",
   matchesOutsidePathsAbsolutely: false,
+  unenforcedSchema: {
+    cause: "OpenCode 1.x does not apply the schema",
+    advice:
+      "Parse the arguments at the top of `execute` with `tool.schema.object(shape).parse(args)`, and use the result.",
+  },
   askFunction: "context.ask",
   askStatement: (key, subject) =>
     `await context.ask({ permission: ${JSON.stringify(key)}, patterns: [${subject}], always: [], metadata: {} })`,

@@ -48,6 +48,11 @@ export const dialect: Dialect = {
   shellTool: "shell",
   subagentTool: "subagent",
   matchesOutsidePathsAbsolutely: true,
+  unenforcedSchema: {
+    cause:
+      "OpenCode 2.x does not apply a bare map of fields, or a JSON Schema with `pattern`, `patternProperties`, `not` or `if`",
+    advice: "Declare `input` with `z.object(…)` from zod 4, which it does apply.",
+  },
   askFunction: "ctx.permission.assert",
   askStatement: (key, subject) =>
     `await ctx.permission.assert({ sessionID, agent, action: ${JSON.stringify(key)}, resources: [${subject}] })`,

@@ -1,0 +1,54 @@
+import type { Rule } from "../rule.js"
+import { examplesOf } from "./examples.js"
+import { named, reportFlows, type FlowOf, type Wording } from "./flows.js"
+
+export const optionInjection: Rule = {
+  id: "option-injection",
+  family: "flow",
+  level: "warning",
+  summary: "Text from the model can be read as an option of a known program.",
+  help: {
+    why: [
+      "An argument array keeps the shell out, but the program still reads a word that starts with `-` as an option. Many options write files or run commands: `git log --output=FILE`, `rg --pre=COMMAND`, `find -delete`, `ssh -oProxyCommand=COMMAND`.",
+      "Text that is an option's value, follows a constant prefix, or comes after `--` is not reported. Nor are the arguments of the project's own scripts.",
+    ].join("\n\n"),
+    fix: "Put `--` after the last option and before the text. In `git`, `--` starts the paths, so a revision needs `--end-of-options` instead. Some programs, such as `find`, have no separator; refusing a value that starts with `-` works for all.",
+  },
+  examples: examplesOf(
+    {
+      id: "changed_files",
+      description: "Lists the files that one commit changed",
+      argument: ["revision", 'string().describe("A commit, branch or tag")'],
+    },
+    { body: ["return await Bun.$`git show --name-only ${String(args.revision)}`.text()"] },
+    { body: ["return await Bun.$`git show --name-only --end-of-options ${String(args.revision)}`.text()"] },
+  ),
+  cwe: 88,
+  securitySeverity: 6.8,
+  precision: "high",
+  check: reportFlows("option-injection", word),
+}
+
+function word(flow: FlowOf<"option-injection">): Wording {
+  const { program, position, separator, example } = flow.hazard
+  const options = `options to \`${program}\`${example ? `, such as \`${example}\`` : ""}`
+  if (position === "name") {
+    return {
+      message: `The model's ${named(flow)} becomes the name of an option or a setting, so the model can pass any ${options}.`,
+      advice: "Check the name against a list of the ones that you mean to allow.",
+    }
+  }
+  if (position === "words") {
+    return {
+      message: `The model's ${named(flow)} is split into words at its spaces, so the model can add ${options}.`,
+      advice: "Pass it as one item of an argument array, and refuse a value that starts with `-`.",
+    }
+  }
+  const refuse = 'a value that starts with a dash: `if (value.startsWith("-")) throw new Error(…)`'
+  return {
+    message: `The model's ${named(flow)} can start with \`-\`, so the model can pass ${options}.`,
+    advice: separator
+      ? `Put \`${separator}\` before it, after the last option, or refuse ${refuse}.`
+      : `Refuse ${refuse}.`,
+  }
+}

@@ -1,0 +1,73 @@
+import type { Project } from "../../src/facts/project.js"
+import type { Quoting, Tool } from "../../src/facts/tool.js"
+import type { Rule } from "../rule.js"
+import { examplesOf } from "./examples.js"
+import { askFirst, named, reportFlows, type FlowOf, type Wording } from "./flows.js"
+
+const WAY_OUT: Record<Quoting, string> = {
+  none: "`;` or `$(…)` in it runs any command",
+  single: "a `'` in it ends the quotes and runs any command",
+  double: "`$(…)` in it runs any command, even between double quotes",
+  "here-document": "`$(…)` in it runs any command, even in a here-document",
+  "literal-here-document": "a line of it can end the here-document and run any command",
+}
+
+const MATCH_PATTERN = "refuse every value that does not match a pattern such as `/^\\w[\\w.-]*$/`"
+
+export const shellInjection: Rule = {
+  id: "shell-injection",
+  family: "flow",
+  level: "error",
+  summary: "Text from the model is parsed by a shell, or picks the program to run.",
+  help: {
+    why: [
+      "A prompt injection in a file or a web page can make the model send any text. Where that text becomes part of a command line, `;`, `$(…)` or a newline runs a command of the attacker's choice with the user's rights. The `bash` permission rules do not apply to a custom tool.",
+      "`sh -c`, `ssh`, `docker exec … sh -c`, PowerShell and `{ raw }` all hand text to a shell, even inside an argument array or Bun's `$`. Double quotes, `JSON.stringify`, a deny-list and an allow-list of first words do not help.",
+    ].join("\n\n"),
+    fix: [
+      'Fix the program in the code and pass the text as one item of an argument array: as an option\'s value, or after `--`. Where you need a pipeline, keep the script constant and pass the text as a parameter: `["sh", "-c", \'git grep -e "$1" | wc -l\', "sh", text]`.',
+      "Where running any command is the tool's purpose, escaping is beside the point. Await a request for approval that shows the command, and add a permission rule that makes it prompt.",
+    ].join("\n\n"),
+  },
+  examples: examplesOf(
+    {
+      id: "author_log",
+      description: "Lists the latest commits of one author",
+      argument: ["author", 'string().describe("Name of the author")'],
+    },
+    {
+      imports: ['import { execSync } from "node:child_process"'],
+      body: ['return execSync(`git log -10 --author="${args.author}"`, { encoding: "utf8" })'],
+    },
+    {
+      imports: ['import { execFileSync } from "node:child_process"'],
+      body: ['return execFileSync("git", ["log", "-10", `--author=${args.author}`], { encoding: "utf8" })'],
+    },
+  ),
+  cwe: 78,
+  securitySeverity: 9.8,
+  precision: "very-high",
+  check: reportFlows("shell-injection", word),
+}
+
+function word(flow: FlowOf<"shell-injection">, tool: Tool, project: Project): Wording {
+  const { hazard, effect, call } = flow
+  if (hazard.kind !== "shell-text") {
+    const what = hazard.kind === "command" ? "is run as a shell command" : "picks the program that is started"
+    return {
+      message: `The model's ${named(flow)} ${what} by \`${effect.api}\`, so the model can run anything.`,
+      advice: `Look the command up in a table of constants. If running any command is this tool's purpose, ${askFirst(flow, tool, project)}`,
+    }
+  }
+  const { quoting, program, via } = hazard
+  const parser = via ? `that \`${via}\` hands to a shell` : `that \`${effect.api}\` hands to a shell`
+  const message = `The model's ${named(flow)} is put into a command line ${parser}: ${WAY_OUT[quoting]}.`
+  if (via === "ssh")
+    return { message, advice: `An argument array does not help, as \`ssh\` joins its words: ${MATCH_PATTERN}.` }
+  const start = program ? `\`${program}\`` : "the program"
+  return {
+    message,
+    advice: `Start ${start} with an argument array and no shell, as with \`execFile\` or \`Bun.spawn\`, or ${MATCH_PATTERN}.`,
+    fix: program && !via ? { kind: "shell-to-argv", call: call.span, api: call.api } : undefined,
+  }
+}

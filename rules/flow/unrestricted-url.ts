@@ -1,0 +1,50 @@
+import type { Rule } from "../rule.js"
+import { CHECK_HOST } from "./advice.js"
+import { examplesOf } from "./examples.js"
+import { askFirst, named, reportFlows } from "./flows.js"
+
+const CONSEQUENCE = "the model can reach internal services, or send what it has read to any server"
+
+export const unrestrictedUrl: Rule = {
+  id: "unrestricted-url",
+  family: "flow",
+  level: "warning",
+  summary: "The model picks the host of a request.",
+  help: {
+    why: [
+      "A model that picks the host can reach services on the user's machine and network, and can carry secrets out in the address. Any headers that the tool adds go to that host too. The `webfetch` rules do not apply to a custom tool.",
+      "Text right after a host name also picks the host: `@other.example` turns the name into a user name. So does an absolute address given to `new URL(value, base)`.",
+    ].join("\n\n"),
+    fix: `Where the host is fixed, end it with a constant \`/\` before the model's text. Otherwise: ${CHECK_HOST} Turn redirects off, as a trusted host can send the request elsewhere.`,
+  },
+  examples: examplesOf(
+    {
+      id: "fetch_docs",
+      description: "Downloads a page of the product documentation",
+      argument: ["url", 'string().describe("Address of the page")'],
+    },
+    { body: ["const response = await fetch(args.url)", "return await response.text()"] },
+    {
+      body: [
+        "const url = new URL(args.url)",
+        'if (!["docs.example.com"].includes(url.hostname)) throw new Error("That host is not allowed")',
+        'const response = await fetch(url, { redirect: "error" })',
+        "return await response.text()",
+      ],
+    },
+  ),
+  cwe: 918,
+  securitySeverity: 6.5,
+  precision: "high",
+  check: reportFlows("unrestricted-url", (flow, tool, project) =>
+    flow.hazard.whole
+      ? {
+          message: `The model's ${named(flow)} picks the host that \`${flow.effect.api}\` calls, so ${CONSEQUENCE}.`,
+          advice: `${CHECK_HOST} If any host is meant to be reachable, ${askFirst(flow, tool, project)}`,
+        }
+      : {
+          message: `The model's ${named(flow)} comes before the end of the host that \`${flow.effect.api}\` calls, and can change it, so ${CONSEQUENCE}.`,
+          advice: `Put a constant \`/\` between the host and the value. If the value is meant to be part of the host, check it against a list of constants.`,
+        },
+  ),
+}

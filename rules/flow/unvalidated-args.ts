@@ -1,0 +1,99 @@
+import type { Project } from "../../src/facts/project.js"
+import type { Flow, Sink, Tool } from "../../src/facts/tool.js"
+import type { Report, Rule, RuleContext } from "../rule.js"
+import { examplesOf } from "./examples.js"
+import { flowsOf, hookRemarks, named } from "./flows.js"
+
+const HARM: Record<Sink, string> = {
+  shell: "run any command",
+  option: "pass options to the program",
+  sql: "add SQL of its own",
+  path: "reach files outside the intended folder",
+  url: "pick the host",
+  code: "run any code",
+}
+
+const IMPORTS = ['import { execSync } from "node:child_process"']
+const SCHEMA = 'enum(["lint", "test"])'
+
+export const unvalidatedArgs: Rule = {
+  id: "unvalidated-args",
+  family: "flow",
+  level: "warning",
+  summary: "A tool relies on a schema that OpenCode does not enforce.",
+  help: {
+    why: [
+      "OpenCode 1.x only shows the schema to the model. `execute` gets whatever JSON the model sends: text for a number, any value for an enum, nothing for a `.default()`. OpenCode 2 enforces a schema, except a JSON Schema that uses `pattern`, `patternProperties`, `not` or `if`, of which it checks nothing.",
+      'The rule reports a tool once: where an enum, a number or a regex is all that protects a dangerous call, or where an argument goes as it is into Bun\'s `$`, which parses the object `{"raw": "…"}` as shell text. A `.default()` that is read with no fallback is a note.',
+    ].join("\n\n"),
+    fix: "Parse the arguments at the top of `execute`, with `tool.schema.object(shape).parse(input)`, and use the result. `--fix` does this. On OpenCode 2, declare the input with zod. For Bun's `$` alone, `String(value)` is enough.",
+  },
+  examples: examplesOf(
+    {
+      id: "run_check",
+      description: "Runs the linter or the tests",
+      argument: ["check", `${SCHEMA}.describe("What to run")`],
+    },
+    { imports: IMPORTS, body: ['return execSync(`npm run ${args.check}`, { encoding: "utf8" })'] },
+    {
+      imports: IMPORTS,
+      body: [
+        `const check = tool.schema.${SCHEMA}.parse(args.check)`,
+        'return execSync(`npm run ${check}`, { encoding: "utf8" })',
+      ],
+    },
+  ),
+  cwe: 20,
+  securitySeverity: 7.3,
+  precision: "high",
+  check: (project, context) =>
+    project.toolset.tools.flatMap((tool) => reportFlows(project, tool, context) ?? reportDefaults(project, tool) ?? []),
+}
+
+function reportFlows(project: Project, tool: Tool, context: RuleContext<unknown>): Report | undefined {
+  const flows = flowsOf(project, tool, "unvalidated-args")
+  const [first, ...others] = flows
+  if (!first) return undefined
+  const { span } = first.effect
+  const hooks = hookRemarks(project, span, context)
+  const parsingIsEnough = flows.every(({ stoppedBySchema }) => stoppedBySchema)
+  const { unenforcedSchema } = project.opencode
+  const convert = "Write `${String(value)}` for each argument in a `$` template."
+  const onlyRaw = flows.every(({ hazard }) => hazard.kind === "raw-object")
+  return {
+    span,
+    message: [problemOf(first, tool, project), ...hooks.map(({ sentence }) => sentence)].join(" "),
+    advice: parsingIsEnough ? unenforcedSchema.advice : onlyRaw ? convert : `${unenforcedSchema.advice} ${convert}`,
+    identity: [],
+    tools: [tool.id],
+    sink: first.sink,
+    trace: first.trace,
+    related: [
+      ...others.map((flow) => ({ span: flow.effect.span, message: `Also unchecked: ${named(flow)}` })),
+      ...hooks.map(({ note }) => note),
+    ],
+    fix: parsingIsEnough ? { kind: "enforce-schema", tool } : undefined,
+  }
+}
+
+function problemOf(flow: Flow, tool: Tool, { opencode }: Project): string {
+  const cause = tool.schemaEnforced ? "The schema admits an object here" : opencode.unenforcedSchema.cause
+  return flow.hazard.kind === "raw-object"
+    ? `The model's ${named(flow)} goes into Bun's \`$\` as it was sent. ${cause}, so the model can send \`{"raw": "…"}\`, which Bun runs as shell text.`
+    : `Only the schema limits the model's ${named(flow)} before it reaches \`${flow.effect.api}\`. ${cause}, so the model can send any text and ${HARM[flow.sink]}.`
+}
+
+function reportDefaults({ opencode }: Project, tool: Tool): Report | undefined {
+  const [first, ...others] = tool.behaviour.defaultsRead
+  if (!first) return undefined
+  return {
+    span: first.span,
+    level: "note",
+    message: `The default of ${named(first)} is never filled in. ${opencode.unenforcedSchema.cause}, so the value is \`undefined\` here when the model leaves it out.`,
+    advice: `${opencode.unenforcedSchema.advice} A fallback with \`??\` also does.`,
+    identity: ["default"],
+    tools: [tool.id],
+    related: others.map((read) => ({ span: read.span, message: `Also counts on a default: ${named(read)}` })),
+    fix: { kind: "enforce-schema", tool },
+  }
+}
