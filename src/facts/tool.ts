@@ -131,6 +131,8 @@ export interface Tool {
   readonly file: string
   /** Where it is defined, which may be another file. */
   readonly span: Span
+  /** What gives it its id: an export, a key of a plugin's `tool`, or a `name`. */
+  readonly idSpan: Span
   readonly source: "tool-file" | "plugin"
   /** An earlier id of the very same tool object. */
   readonly aliasOf?: string

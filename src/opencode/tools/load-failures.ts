@@ -1,0 +1,106 @@
+import { isBuiltin } from "node:module"
+import type { Evaluator, Import, Module } from "../../evaluate/evaluator.js"
+import type { Gap, Span } from "../../facts/source.js"
+import type { Defect } from "../../facts/tool.js"
+import type { Manifests } from "./manifest.js"
+
+const BUN_MODULES = /^(?:node:|bun(?::|$)|(?:ws|undici|node-fetch)$)/
+const TEST_RUNNERS = new Set(["bun:test", "node:test", "vitest", "@jest/globals"])
+
+/** How one version of OpenCode imports one sort of file. */
+export interface Importer {
+  /** The packages that it provides. */
+  readonly supplies: readonly string[]
+  /** A sentence on what a failed import does. */
+  readonly consequence: string
+}
+
+/** A module and all that is imported with it. An import inside a `try` may fail, so it is not followed. */
+export function importGraph(entry: Module, evaluator: Evaluator): Module[] {
+  const graph = new Map([[entry.file, entry]])
+  for (const module of graph.values())
+    for (const { target, guarded } of module.imports)
+      if (typeof target === "object" && !guarded) graph.set(target.file, evaluator.load(target.file))
+  return [...graph.values()]
+}
+
+export function isRuntimeModule(specifier: string): boolean {
+  return isBuiltin(specifier) || BUN_MODULES.test(specifier)
+}
+
+export function testRunnerImport(module: Module): Span | undefined {
+  return module.imports.find(({ specifier, form }) => TEST_RUNNERS.has(specifier) && form !== "dynamic")?.span
+}
+
+export function testFileFailure(span: Span, { consequence }: Importer): Defect {
+  return {
+    kind: "test-file",
+    span,
+    message: `OpenCode imports this test file like any other in the folder, and tests throw outside their runner. ${consequence}`,
+    advice: "Move the file into a subfolder such as `__tests__/`, which OpenCode does not load.",
+  }
+}
+
+export function* failuresOf(module: Module, importer: Importer, manifests: Manifests): Iterable<Defect> {
+  const { failure, throws } = module
+  const defects: Defect[] = []
+  if (failure?.kind === "syntax") {
+    const message = `Syntax error: ${failure.message.replace(/\.?$/, ".")}`
+    defects.push({ kind: "syntax", span: failure.span, message, advice: "Correct the syntax." })
+  }
+  if (throws) {
+    const advice = "Move the check that throws into `execute`."
+    defects.push({ kind: "throw", span: throws, message: "This always throws when the file is imported.", advice })
+  }
+  for (const imported of module.imports) {
+    const defect = imported.guarded ? undefined : importFailure(imported, importer, manifests)
+    if (defect) defects.push(defect)
+  }
+  for (const defect of defects) yield { ...defect, message: `${defect.message} ${importer.consequence}` }
+}
+
+function importFailure(imported: Import, importer: Importer, manifests: Manifests): Defect | undefined {
+  const { specifier, span, target, missingNames } = imported
+  if (target === "missing")
+    return {
+      kind: `missing ${specifier}`,
+      span,
+      message: `There is no file for the import \`${specifier}\`.`,
+      advice: "Correct the path, or add the file to the repository.",
+    }
+  if (missingNames.length > 0)
+    return {
+      kind: `names ${specifier}`,
+      span,
+      message: `\`${specifier}\` does not export ${missingNames.map((name) => `\`${name}\``).join(" or ")}.`,
+      advice: "Correct the name, or export it. Import a type with `import type`.",
+    }
+  return target === "package" && !isRuntimeModule(specifier) ? packageFailure(imported, importer, manifests) : undefined
+}
+
+function packageFailure(imported: Import, { supplies }: Importer, manifests: Manifests): Defect | undefined {
+  const { specifier, span, form } = imported
+  const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/")
+  if (name === "@opencode-ai/plugin" && form === "require")
+    return {
+      kind: "require",
+      span,
+      message: `\`${name}\` is an ES module, and \`require\` cannot load it.`,
+      advice: `Write \`import { tool } from "${name}"\` and export the tool with \`export\`.`,
+    }
+  if (supplies.includes(name) || name.startsWith("#") || manifests.rangeOf(name, span.file)) return undefined
+  return {
+    kind: `package ${name}`,
+    span,
+    mild: true,
+    message: `No \`package.json\` declares \`${name}\` and OpenCode does not supply it, so the import fails on a fresh checkout.`,
+    advice: `Add \`${name}\` to the dependencies in \`.opencode/package.json\`, and commit that file.`,
+  }
+}
+
+export function* gapsOf({ failure, imports }: Module): Iterable<Gap> {
+  if (failure?.kind === "gap") yield { span: failure.span, message: failure.message, extent: "file" }
+  for (const { target, span, specifier } of imports)
+    if (target === "outside")
+      yield { span, extent: "value", message: `\`${specifier}\` is outside the repository, so it was not read.` }
+}

@@ -1,0 +1,219 @@
+import { analyseTool, observeLoading } from "../../effects/index.js"
+import type { ApiCall, Evaluator, Module, ToolRun } from "../../evaluate/evaluator.js"
+import { createEvaluator } from "../../evaluate/index.js"
+import type { View } from "../../evaluate/view.js"
+import type { AnalysisSettings } from "../../facts/settings.js"
+import type { Gap, Span } from "../../facts/source.js"
+import type { Defect, Effect, SkippedTool, Tool, Toolset } from "../../facts/tool.js"
+import type { Files } from "../../workspace/files.js"
+import { failuresOf, gapsOf, importGraph, testFileFailure, testRunnerImport, type Importer } from "./load-failures.js"
+import { Manifests } from "./manifest.js"
+import { describeTool, functionKeyOf, isOpaque, textOf, valueSpan } from "./values.js"
+
+const TEST_GLOBAL = /^(?:describe|test|it)(?:\.\w+)?$/
+
+/** An object that is handed to OpenCode as a tool. */
+export interface Registration extends Pick<Tool, "id" | "idSpan" | "file" | "source"> {
+  readonly value: View
+}
+
+/** What one version of OpenCode makes of a registration. */
+export interface Definition
+  extends Registration, Pick<Tool, "schema" | "schemaEnforced" | "schemaSpan" | "schemaDefect" | "permissionKey"> {
+  judgeResults(run: ToolRun): Defect[]
+}
+
+/** What importing an entry file did, apart from giving exports. */
+interface Loading {
+  readonly effects: Effect[]
+  testCall?: Span
+}
+
+/** Collects what a version's loader finds, in OpenCode's load order, and makes the toolset of it. */
+export class ToolLoader {
+  readonly manifests: Manifests
+  readonly hooks: Toolset["hooks"][number][] = []
+  private interpreter?: Evaluator
+  private loading?: Loading
+  private readonly loadings = new Map<string, Loading>()
+  private readonly definitions = new Map<string, Definition>()
+  private readonly duplicates: Toolset["duplicates"][number][] = []
+  private readonly skipped: { readonly tool: SkippedTool; readonly value?: View }[] = []
+  private readonly failures = new Map<string, Defect>()
+  private readonly gaps: Gap[] = []
+  /** Entries with a load failure. It explains what is unknown in them, so their gaps are left out. */
+  private readonly broken = new Set<string>()
+  private readonly toolEntries = new Set<string>()
+  private incomplete = false
+
+  constructor(
+    readonly files: Files,
+    private readonly settings: AnalysisSettings,
+  ) {
+    this.manifests = new Manifests(files)
+  }
+
+  /** Made on first use, as many projects have no code. */
+  get evaluator(): Evaluator {
+    return (this.interpreter ??= this.createInterpreter())
+  }
+
+  load(file: string): Module {
+    if (!this.loadings.has(file)) this.loadings.set(file, (this.loading = { effects: [] }))
+    const module = this.evaluator.load(file)
+    this.loading = undefined
+    return module
+  }
+
+  /** Whether a file has been evaluated, as an entry or as an import. */
+  evaluatedFiles(): Set<string> {
+    return new Set(this.interpreter?.modules().map(({ file }) => file))
+  }
+
+  /** Records what goes wrong when OpenCode imports an entry. */
+  checkImport(entry: Module, importer: Importer): void {
+    const test = testRunnerImport(entry) ?? this.loadings.get(entry.file)?.testCall
+    if (test) {
+      this.loadings.delete(entry.file)
+      this.broken.add(entry.file)
+      return this.fail(testFileFailure(test, importer))
+    }
+    for (const module of importGraph(entry, this.evaluator)) {
+      this.gaps.push(...gapsOf(module))
+      this.incomplete ||= module.failure !== undefined
+      for (const failure of failuresOf(module, importer, this.manifests)) {
+        this.fail(failure)
+        if (!failure.mild) this.broken.add(entry.file)
+      }
+    }
+  }
+
+  /** Marks an entry whose top-level code a user would expect a tool's permission to govern. */
+  holdsTools(file: string): void {
+    this.toolEntries.add(file)
+  }
+
+  fail(failure: Defect): void {
+    const key = `${failure.span.file}\0${failure.kind}`
+    if (!this.failures.has(key)) this.failures.set(key, failure)
+  }
+
+  /** A later definition takes the id of an earlier one. */
+  add(definition: Definition): void {
+    const { id, idSpan, value, file } = definition
+    const earlier = this.definitions.get(id)
+    if (earlier && !earlier.value.is(value)) this.duplicates.push({ id, span: earlier.idSpan, replacedBy: idSpan })
+    this.definitions.set(id, definition)
+    this.holdsTools(file)
+  }
+
+  remove(id: string): void {
+    this.definitions.delete(id)
+  }
+
+  skip(tool: SkippedTool, value?: View): void {
+    this.skipped.push({ tool, value })
+  }
+
+  /** Something in an entry may be a tool, and could not be evaluated. */
+  mayHideTools(entry: string, span: Span, message: string): void {
+    this.incomplete = true
+    this.addGaps(entry, [{ span, message, extent: "value" }])
+  }
+
+  addGaps(entry: string, gaps: readonly Gap[]): void {
+    this.gaps.push(...gaps.filter(({ extent }) => extent === "file" || !this.broken.has(entry)))
+  }
+
+  finish(): Toolset {
+    const definitions = [...this.definitions.values()]
+    const skipped = this.skipped.filter(({ tool, value }) => !isLoadedAnyway(tool, value, definitions))
+    const tools = definitions.map((definition) => this.analyse(definition, definitions))
+    return {
+      tools,
+      hooks: this.hooks,
+      skipped: skipped.map(({ tool }) => tool),
+      skippedIds: skipped.flatMap(({ tool }) => tool.id ?? []),
+      duplicates: this.duplicates,
+      loadFailures: [...this.failures.values()],
+      loadEffects: [...this.toolEntries].flatMap((file) => this.loadings.get(file)?.effects ?? []),
+      incomplete: this.incomplete,
+      literals: this.interpreter?.modules().flatMap((module) => module.literals()) ?? [],
+      gaps: mergeGaps(this.gaps),
+    }
+  }
+
+  private createInterpreter(): Evaluator {
+    const observe = observeLoading((effect) => this.loading?.effects.push(effect))
+    return createEvaluator({
+      files: this.files,
+      asApis: [...this.settings.sanitizers, ...this.settings.sinks],
+      onLoad: (call) => {
+        if (this.loading && isTestCall(call)) this.loading.testCall ??= call.span
+        return observe(call)
+      },
+    })
+  }
+
+  private analyse(definition: Definition, all: readonly Definition[]): Tool {
+    const { value, judgeResults, ...facts } = definition
+    const { id, idSpan, file, schema, schemaEnforced } = facts
+    const { behaviour, run } = analyseTool(
+      this.evaluator,
+      { definition: value, schema, schemaEnforced },
+      file,
+      this.settings,
+    )
+    const first = all.find((other) => other.value.is(value))
+    const gaps = [...unknownParts(definition), ...run.gaps]
+    this.addGaps(
+      file,
+      gaps.map((gap) => ({ ...gap, tools: [id] })),
+    )
+    return {
+      ...facts,
+      span: value.span ?? idSpan,
+      aliasOf: first === definition ? undefined : first?.id,
+      description: describeTool(value, idSpan),
+      executeSpan: value.get("execute").span,
+      resultDefects: judgeResults(run),
+      behaviour: gaps.length > 0 ? { ...behaviour, partial: true } : behaviour,
+    }
+  }
+}
+
+const isTestCall = ({ module, name }: ApiCall): boolean => module === "" && TEST_GLOBAL.test(name)
+
+function* unknownParts({ value, schema, schemaSpan, schemaDefect, idSpan }: Definition): Iterable<Gap> {
+  if (!schema && !schemaDefect) {
+    const message = "The tool's arguments could not be evaluated, so their schema was not checked."
+    yield { span: schemaSpan ?? idSpan, message, extent: "value" }
+  }
+  if (isOpaque(value.get("execute"))) {
+    const message = "The tool's `execute` could not be evaluated, so what it does was not checked."
+    yield { span: valueSpan(value, "execute", idSpan), message, extent: "value" }
+  }
+}
+
+/** Shared parts, copies and ports of a loaded tool are no loss. */
+function isLoadedAnyway(tool: SkippedTool, value: View | undefined, loaded: readonly Definition[]): boolean {
+  if (!value) return false
+  const code = value.get(functionKeyOf(value) ?? "execute")
+  if (loaded.some((other) => other.value.is(value) || other.value.get("execute").is(code))) return true
+  if (tool.cause !== "location" && tool.cause !== "version") return false
+  const description = textOf(value.get("description"))
+  return loaded.some(
+    (other) => other.id === tool.id || (description && textOf(other.value.get("description")) === description),
+  )
+}
+
+/** One gap for each place and message, naming all the tools that meet it. */
+function mergeGaps(gaps: readonly Gap[]): Gap[] {
+  const merged = new Map<string, Gap>()
+  for (const gap of gaps) {
+    const key = `${gap.span.file}\0${gap.span.start}\0${gap.message}`
+    const tools = [...new Set([...(merged.get(key)?.tools ?? []), ...(gap.tools ?? [])])]
+    merged.set(key, tools.length > 0 ? { ...gap, tools } : gap)
+  }
+  return [...merged.values()]
+}

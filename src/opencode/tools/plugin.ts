@@ -1,0 +1,91 @@
+import type { Module } from "../../evaluate/evaluator.js"
+import type { View } from "../../evaluate/view.js"
+import type { Permissions } from "../../facts/permissions.js"
+import { startOf, type Gap, type Note, type Span } from "../../facts/source.js"
+import type { Defect, SkippedTool, Toolset } from "../../facts/tool.js"
+import type { Registration, ToolLoader } from "./loader.js"
+
+/** What a plugin does when OpenCode starts it. */
+export interface Plugin<Tool extends Registration = Registration> {
+  readonly tools: Tool[]
+  readonly hooks: Toolset["hooks"][number][]
+  /** Places where it may register tools that could not be evaluated. */
+  readonly blindSpots: Note[]
+  readonly gaps: Gap[]
+  /** Why OpenCode refuses to start it. */
+  refusal?: Defect
+}
+
+/** Why a file's tools are left out, and what to do about it. */
+export interface Exclusion extends Pick<SkippedTool, "cause" | "advice" | "mild"> {
+  /** A clause that follows "is never loaded:". */
+  readonly reason: string
+}
+
+export const PLUGIN_FAILS = "OpenCode then skips the plugin, with all its tools and hooks."
+
+const GUARD_HOOK = /^(?:tool\.execute|permission)\./
+
+export const emptyPlugin = <Tool extends Registration>(): Plugin<Tool> => ({
+  tools: [],
+  hooks: [],
+  blindSpots: [],
+  gaps: [],
+})
+
+/** Where a file names an export. `export *` names none, and then the start of the file stands for it. */
+export function exportSpan({ exports, file }: Module, name: string): Span {
+  const key = exports.placeOf(name)?.key
+  return key?.file === file ? key : startOf(file)
+}
+
+/** Takes over all of a started plugin but its tools, which each version defines in its own way. */
+export function startPlugin(loader: ToolLoader, file: string, plugin: Plugin): void {
+  if (plugin.refusal && plugin.tools.length + plugin.hooks.length > 0) loader.fail(plugin.refusal)
+  loader.hooks.push(...plugin.hooks)
+  loader.addGaps(file, plugin.gaps)
+  for (const { span, message } of plugin.blindSpots) loader.mayHideTools(file, span, message)
+}
+
+export function exclude(loader: ToolLoader, id: string, span: Span, value: View, why: Exclusion): void {
+  const { reason, ...rest } = why
+  loader.skip({ ...rest, id, kind: why.cause, span, message: `The tool \`${id}\` is never loaded: ${reason}.` }, value)
+}
+
+/** Reports the tools of a plugin that is not started, or else a hook of it that may guard tools. */
+export function excludePlugin(loader: ToolLoader, plugin: Plugin, why: Exclusion): void {
+  for (const { id, idSpan, value } of plugin.tools) exclude(loader, id, idSpan, value, why)
+  const guard = plugin.hooks.find(({ name }) => GUARD_HOOK.test(name))
+  if (plugin.tools.length > 0 || !guard || loader.hooks.some(({ name }) => name === guard.name)) return
+  const message = `The \`${guard.name}\` hook never runs, so any guard in it is lost: ${why.reason}.`
+  loader.skip({ cause: why.cause, kind: guard.name, span: guard.span, message, advice: why.advice, mild: true })
+}
+
+/** The local plugins that the config lists and that exist. The others are reported. */
+export function listedPlugins(loader: ToolLoader, permissions: Permissions): { path: string; span: Span }[] {
+  return permissions.plugins.flatMap(({ path, span, specifier }) => {
+    if (path === undefined) return []
+    const kind = loader.files.kind(path)
+    if (kind === "file" || kind === "folder") return [{ path, span }]
+    if (kind === "other")
+      loader.mayHideTools(path, span, `The plugin \`${specifier}\` is outside the repository, so it was not read.`)
+    else
+      loader.fail({
+        kind: `plugin ${specifier}`,
+        span,
+        message: `There is no file or folder for the plugin \`${specifier}\`, so its tools and hooks are missing.`,
+        advice: "Correct the path, which starts at the folder of this config file, or remove the entry.",
+      })
+    return []
+  })
+}
+
+export function noEntryFailure(span: Span, expected: string): Defect {
+  return {
+    kind: `entry ${span.start}`,
+    span,
+    mild: true,
+    message: "This plugin folder has no entry file, so its tools and hooks are missing until one is built.",
+    advice: `Add ${expected} to the folder, or name the entry in its \`package.json\`.`,
+  }
+}

@@ -1,0 +1,45 @@
+import type { ToolRun } from "../../evaluate/evaluator.js"
+import type { View, ViewKind } from "../../evaluate/view.js"
+import type { Defect } from "../../facts/tool.js"
+import { isNothing } from "./values.js"
+
+const KIND_NAMES: Partial<Record<ViewKind, string>> = {
+  undefined: "nothing",
+  null: "`null`",
+  boolean: "a boolean",
+  number: "a number",
+  string: "a string",
+  array: "an array",
+  function: "a function",
+}
+
+/** Library results that are often returned in place of their text. */
+const OBJECT_APIS: readonly (readonly [RegExp, string])[] = [
+  [/^(?:bun|opencode:input)\.\$\(\)(?:\.(?:quiet|nothrow|cwd|env)\(\))*$/, "a shell result, not its text"],
+  [/^fetch\(\)$/, "a `Response`, not its text"],
+]
+
+/** What is wrong with one value that `execute` returns, if anything. */
+export type ResultJudge = (value: View) => Omit<Defect, "span"> | undefined
+
+/** For messages: what a value is, when it is certainly not a plain object. */
+export function nameOfKind(value: View): string | undefined {
+  const api = value.api()?.name
+  return api === undefined ? KIND_NAMES[value.kind] : OBJECT_APIS.find(([pattern]) => pattern.test(api))?.[1]
+}
+
+export function rejectedResults({ returns }: ToolRun, judge: ResultJudge): Defect[] {
+  return returns.flatMap(({ value, span }) => {
+    // A value that only might be missing is nearly always a lookup that the code knows will succeed.
+    const options = value.options().filter((option) => isNothing(value) || !isNothing(option))
+    const defect = options.map(judge).find((found) => found !== undefined)
+    return defect ? [{ ...defect, span }] : []
+  })
+}
+
+export function missingPromise({ returns }: ToolRun): Defect[] {
+  const direct = returns.find(({ promise }) => promise === "no")
+  if (!direct) return []
+  const message = "`execute` returns no promise here, so OpenCode fails the call after the tool has done its work."
+  return [{ kind: "no-promise", span: direct.span, message, advice: "Declare `execute` as `async`." }]
+}

@@ -1,0 +1,54 @@
+import type { View, ViewKind } from "../../evaluate/view.js"
+import type { Span } from "../../facts/source.js"
+import type { ToolDescription } from "../../facts/tool.js"
+
+/** What other SDKs call the arguments and the function of a tool. */
+const ARGUMENT_KEYS = ["args", "parameters", "params", "schema", "inputSchema", "input_schema", "input", "arguments"]
+const FUNCTION_KEYS = ["execute", "run", "handler", "invoke", "call", "exec", "func", "fn"]
+
+export const has = (object: View, key: string): boolean => object.keys().includes(key)
+
+export const optionsOfKind = (value: View, kind: ViewKind): View[] =>
+  value.options().filter((option) => option.kind === kind)
+
+/** The analysis cannot tell what it is. */
+export const isOpaque = (value: View): boolean =>
+  value.options().some(({ kind }) => kind === "unknown" || kind === "api" || kind === "model")
+
+export const isNothing = (value: View): boolean =>
+  value.options().every(({ kind }) => kind === "undefined" || kind === "null")
+
+export function textOf(value: View): string | undefined {
+  const constant = value.constant()
+  return typeof constant === "string" ? constant : undefined
+}
+
+export const keySpan = (object: View, key: string, fallback: Span): Span => object.placeOf(key)?.key ?? fallback
+
+export const valueSpan = (object: View, key: string, fallback: Span): Span => object.placeOf(key)?.value ?? fallback
+
+/** The items of every shape that an array can have. */
+export const itemsOf = (value: View): View[] => value.lists().flat()
+
+export const argumentsKeyOf = (object: View): string | undefined => ARGUMENT_KEYS.find((key) => has(object, key))
+
+export const functionKeyOf = (object: View): string | undefined =>
+  FUNCTION_KEYS.find((key) => optionsOfKind(object.get(key), "function").length > 0)
+
+/** Whether its author thought of it as a tool, whatever OpenCode makes of it. */
+export function isMeantAsTool(value: View): boolean {
+  if (value.kind !== "object") return false
+  const signs = Number(has(value, "description")) + Number(argumentsKeyOf(value) !== undefined)
+  return has(value, "execute") ? signs >= 1 : signs === 2 && functionKeyOf(value) !== undefined
+}
+
+export function describeTool(definition: View, fallback: Span): ToolDescription {
+  const value = definition.get("description")
+  const span = valueSpan(definition, "description", fallback)
+  if (!isOpaque(value) && optionsOfKind(value, "string").length === 0) return { known: true, fragments: [], span }
+  const text = textOf(value)
+  const fragments = value
+    .texts()
+    .flatMap((parts) => parts.flatMap((part) => (part.kind === "literal" ? part.text : [])))
+  return { text, known: text !== undefined, fragments: [...new Set(fragments)], span }
+}

@@ -1,0 +1,71 @@
+import { basename } from "node:path"
+import type { View } from "../../../evaluate/view.js"
+import type { Schema } from "../../../facts/schema.js"
+import type { Span } from "../../../facts/source.js"
+import type { Defect } from "../../../facts/tool.js"
+import { ancestry } from "../../../workspace/paths.js"
+import type { Registration, ToolLoader } from "../../tools/loader.js"
+import { missingPromise, nameOfKind, rejectedResults, type ResultJudge } from "../../tools/results.js"
+import { argumentsKeyOf, has, isOpaque, keySpan, optionsOfKind, valueSpan } from "../../tools/values.js"
+import { inexpressibleParts, isZod3 } from "../../tools/zod.js"
+import { readArguments, renameToArgs } from "./arguments.js"
+
+export const EVERY_PROMPT_FAILS = "OpenCode then fails every prompt, whichever tool it needs."
+
+/** `@opencode-ai/plugin`, which OpenCode installs in each config folder, and its dependencies. */
+export const SUPPLIED_PACKAGES = ["@opencode-ai/plugin", "@opencode-ai/sdk", "@ai-sdk/provider", "effect", "zod"]
+
+/** Hands a tool of a file or of a plugin to the loader. */
+export function defineTool(loader: ToolLoader, registration: Registration): void {
+  const { value, idSpan } = registration
+  const schemaSpan = value.placeOf("args")?.value
+  // The zod 4 that OpenCode installs in a config folder hides any zod that is declared further up.
+  const isOldZod = (schema: Schema): boolean => isZod3(loader, schema, configFolderOf(schema.span.file))
+  const { schema, defect } = readArguments(value.get("args"), schemaSpan ?? idSpan, isOldZod)
+  if (schema && !defect && schema.library !== "json-schema")
+    for (const failure of inexpressibleParts(schema, EVERY_PROMPT_FAILS)) loader.fail(failure)
+  loader.add({
+    ...registration,
+    schema,
+    schemaSpan,
+    schemaEnforced: false,
+    schemaDefect: defect ?? misnamedArguments(value, idSpan),
+    judgeResults: (run) => [...notCallable(value, idSpan), ...missingPromise(run), ...rejectedResults(run, judge)],
+  })
+}
+
+const configFolderOf = (file: string): string | undefined =>
+  ancestry(file).find((folder) => basename(folder) === ".opencode")
+
+/** Unlike a file's tool, a plugin's is offered even with no `args`. */
+function misnamedArguments(definition: View, fallback: Span): Defect | undefined {
+  const key = argumentsKeyOf(definition)
+  if (key === undefined || key === "args" || definition.isOpen()) return undefined
+  const message = `OpenCode reads \`args\`, not \`${key}\`, so the model is told that the tool takes no arguments.`
+  return { kind: "misnamed", span: keySpan(definition, key, fallback), message, ...renameToArgs(definition, key) }
+}
+
+function notCallable(definition: View, fallback: Span): Defect[] {
+  const execute = definition.get("execute")
+  if (isOpaque(execute) || optionsOfKind(execute, "function").length > 0) return []
+  const message = "The tool has no `execute` function, so every call fails."
+  const advice = "Put the tool's code in `async execute(args, context)`."
+  return [{ kind: "no-function", span: valueSpan(definition, "execute", fallback), message, advice }]
+}
+
+const judge: ResultJudge = (value) => {
+  const what = value.kind === "object" ? wrongObject(value) : value.kind !== "string" && nameOfKind(value)
+  if (!what) return undefined
+  return {
+    kind: what,
+    message: `\`execute\` returns ${what}, so OpenCode fails the call after the tool has done its work.`,
+    advice: "Return a string on every path, such as `JSON.stringify(value)`, or `{ output: string }`.",
+  }
+}
+
+function wrongObject(result: View): string | undefined {
+  if (!has(result, "output")) return result.isOpen() ? undefined : "an object with no `output`"
+  const output = result.get("output")
+  const mayBeText = isOpaque(output) || optionsOfKind(output, "string").length > 0
+  return mayBeText ? undefined : "an object whose `output` is not a string"
+}

@@ -1,0 +1,114 @@
+import type { Module } from "../../../evaluate/evaluator.js"
+import type { View } from "../../../evaluate/view.js"
+import { startOf, type Span } from "../../../facts/source.js"
+import type { SkippedTool } from "../../../facts/tool.js"
+import { exportedId, intendedId } from "../../tools/folders.js"
+import { isRuntimeModule } from "../../tools/load-failures.js"
+import type { ToolLoader } from "../../tools/loader.js"
+import { exclude, exportSpan, type Exclusion } from "../../tools/plugin.js"
+import { argumentsKeyOf, functionKeyOf, has, isMeantAsTool, itemsOf, keySpan } from "../../tools/values.js"
+import { renameToArgs } from "./arguments.js"
+import { defineTool, EVERY_PROMPT_FAILS, SUPPLIED_PACKAGES } from "./definition.js"
+
+const REQUIRED_KEYS = ["args", "description", "execute"]
+
+/** OpenCode looks at the keys alone. An object with unknown parts gets the benefit of the doubt. */
+function isTool(value: View): boolean {
+  if (value.kind !== "object") return false
+  const present = REQUIRED_KEYS.filter((key) => has(value, key))
+  return present.length === REQUIRED_KEYS.length || (value.isOpen() && has(value, "execute"))
+}
+
+export function loadToolFile(loader: ToolLoader, file: string): void {
+  const module = loader.load(file)
+  loader.checkImport(module, { supplies: SUPPLIED_PACKAGES, consequence: EVERY_PROMPT_FAILS })
+  loader.holdsTools(file)
+  if (module.failure) return
+  for (const name of module.exports.keys()) loadExport(loader, module, name)
+  if (module.exports.isOpen())
+    loader.mayHideTools(file, startOf(file), "Some exports of this file could not be evaluated, and may be tools.")
+}
+
+function loadExport(loader: ToolLoader, module: Module, name: string): void {
+  const { file } = module
+  const id = exportedId(file, name)
+  const idSpan = exportSpan(module, name)
+  const options = module.exports.get(name).options()
+  const [value, ...others] = options.map(unwrap).filter(isTool)
+  if (value) defineTool(loader, { id, idSpan, file, source: "tool-file", value })
+  else for (const option of options) skipExport(loader, id, idSpan, unwrap(option))
+
+  if (others.length > 0)
+    loader.mayHideTools(file, idSpan, `\`${id}\` is one of several tools, and only the first was checked.`)
+  else if (options.some((option) => mightBeTool(option, name)))
+    loader.mayHideTools(file, idSpan, `This export could not be fully evaluated, and may be the tool \`${id}\`.`)
+}
+
+/** A package's function that is given a tool most likely returns it, perhaps with changes. */
+function unwrap(value: View): View {
+  const api = value.api()
+  return (api?.name.endsWith("()") && api.earlierArguments.at(-1)?.find(isMeantAsTool)) || value
+}
+
+function mightBeTool(value: View, exportName: string): boolean {
+  if (value.kind === "object") return value.isOpen() && !isTool(value) && REQUIRED_KEYS.some((key) => has(value, key))
+  const api = value.api()
+  if (!api) return value.kind === "unknown"
+  if (api.module === "" || isRuntimeModule(api.module)) return false
+  // Helper files export clients and connections, so a package's named result needs some sign of being a tool.
+  const isReExport = api.earlierArguments.length === 0
+  const isDescribed = api.earlierArguments.flat().some((it) => has(it, "description") || has(it, "execute"))
+  return exportName === "default" || isReExport || isDescribed || /tool/i.test(api.name + exportName)
+}
+
+function skipExport(loader: ToolLoader, id: string, span: Span, value: View): void {
+  if (isMeantAsTool(value)) {
+    for (const defect of shapeDefects(id, span, value)) loader.skip(defect, value)
+    return
+  }
+  const why: Exclusion = {
+    cause: "shape",
+    reason: "OpenCode does not look for tools inside an exported object or array",
+    advice: "Export each tool by itself, as in `export const name = tool({ … })`.",
+  }
+  for (const [key, inner] of toolsInside(value)) exclude(loader, `${id}_${key}`, span, inner, why)
+}
+
+function toolsInside(value: View): [key: string, tool: View][] {
+  const entries =
+    value.kind === "array"
+      ? itemsOf(value).map((item, index): [string, View] => [String(index), item])
+      : value.keys().map((key): [string, View] => [key, value.get(key)])
+  return entries.filter(([, inner]) => isTool(inner))
+}
+
+function* shapeDefects(id: string, span: Span, value: View): Iterable<SkippedTool> {
+  const skips = `so OpenCode skips the tool \`${id}\` without a word`
+  const shape = (key: string, written: string | undefined): Omit<SkippedTool, "advice"> => ({
+    id,
+    cause: "shape",
+    kind: key,
+    span: written ? keySpan(value, written, span) : span,
+    message: written ? `It says \`${written}\` in place of \`${key}\`, ${skips}.` : `It has no \`${key}\`, ${skips}.`,
+  })
+  if (!has(value, "description")) {
+    const advice = "Add a `description` that says what the tool does and when to use it."
+    yield { ...shape("description", undefined), cause: "no-description", advice }
+  }
+  if (!has(value, "args")) {
+    const key = argumentsKeyOf(value)
+    yield { ...shape("args", key), ...(key ? renameToArgs(value, key) : { advice: "Add `args: {}`." }) }
+  }
+  if (!has(value, "execute")) {
+    const key = functionKeyOf(value)
+    yield { ...shape("execute", key), advice: `Rename \`${key}\` to \`execute\`.` }
+  }
+}
+
+/** Reports the tools that a file exports, when OpenCode does not take tools from that file. */
+export function excludeExports(loader: ToolLoader, module: Module, why: Exclusion): void {
+  for (const name of module.exports.keys()) {
+    const value = module.exports.get(name).options().map(unwrap).find(isMeantAsTool)
+    if (value) exclude(loader, intendedId(module.file, name), exportSpan(module, name), value, why)
+  }
+}

@@ -1,0 +1,88 @@
+import type { Permissions } from "../../../facts/permissions.js"
+import type { Layout } from "../../../facts/project.js"
+import type { AnalysisSettings } from "../../../facts/settings.js"
+import type { Toolset } from "../../../facts/tool.js"
+import type { Files } from "../../../workspace/files.js"
+import { configFolders, firstFile, loadedScripts, PLUGIN_FOLDERS, TOOL_FOLDERS } from "../../tools/folders.js"
+import { ToolLoader } from "../../tools/loader.js"
+import { exportedPath } from "../../tools/manifest.js"
+import {
+  exclude,
+  excludePlugin,
+  listedPlugins,
+  noEntryFailure,
+  PLUGIN_FAILS,
+  startPlugin,
+  type Exclusion,
+} from "../../tools/plugin.js"
+import { readSetupPlugin } from "../../v2/tools/plugins.js"
+import { defineTool, SUPPLIED_PACKAGES } from "./definition.js"
+import { excludeExports, loadToolFile } from "./files.js"
+import { findMisplaced } from "./misplaced.js"
+import { readServerPlugin } from "./plugins.js"
+
+const INDEX_FILES = ["index.ts", "index.tsx", "index.js", "index.mjs", "index.cjs"]
+
+const FOR_VERSION_2: Exclusion = {
+  cause: "version",
+  reason: "it belongs to a plugin for OpenCode 2, and OpenCode 1.x takes no tools or hooks from `setup` or `effect`",
+  advice: "If the project runs on OpenCode 2, lint with `--opencode 2`. Otherwise return it from a `server` function.",
+}
+
+const EXPORTED_FROM_PLUGIN: Exclusion = {
+  cause: "location",
+  reason: "a plugin file must export a function that returns its tools, not the tools themselves",
+  advice: "Move the file to `.opencode/tools/`.",
+}
+
+const NOT_UNDER_TOOL: Exclusion = {
+  cause: "shape",
+  reason: "OpenCode takes a plugin's tools from the key `tool` alone",
+  advice: "Return `{ tool: { name: definition } }` from the plugin.",
+}
+
+/** Tool files come first and plugins after them, so a plugin's tool wins an id that both use. */
+export function loadTools(layout: Layout, files: Files, permissions: Permissions, settings: AnalysisSettings): Toolset {
+  const loader = new ToolLoader(files, settings)
+  const folders = configFolders(layout, files, "nearest-first")
+  const toolFiles = folders.flatMap((folder) => loadedScripts(files, folder, TOOL_FOLDERS))
+  for (const file of toolFiles) loadToolFile(loader, file)
+
+  const plugins = new Set([
+    ...listedEntries(loader, permissions),
+    ...folders.flatMap((folder) => loadedScripts(files, folder, PLUGIN_FOLDERS)),
+    ...layout.pluginEntries,
+  ])
+  for (const file of plugins) loadPlugin(loader, file, layout.pluginEntries.includes(file))
+
+  findMisplaced(loader, layout, folders, toolFiles)
+  return loader.finish()
+}
+
+function listedEntries(loader: ToolLoader, permissions: Permissions): string[] {
+  return listedPlugins(loader, permissions).flatMap(({ path, span }) => {
+    if (loader.files.kind(path) === "file") return [path]
+    const manifest = loader.manifests.in(path)
+    const main = typeof manifest?.main === "string" ? manifest.main : undefined
+    const entry = firstFile(loader.files, path, [exportedPath(manifest, "./server"), main, ...INDEX_FILES])
+    if (!entry) loader.fail(noEntryFailure(span, "`index.ts`"))
+    return entry ?? []
+  })
+}
+
+function loadPlugin(loader: ToolLoader, file: string, isPackage: boolean): void {
+  const module = loader.load(file)
+  const plugin = readServerPlugin(loader.evaluator, module, isPackage)
+  const isEmpty = plugin.tools.length + plugin.blindSpots.length === 0
+  const successor = isEmpty ? readSetupPlugin(loader.evaluator, module) : undefined
+  // A plugin for the other version imports that version's packages, which is no second flaw.
+  if (!successor || plugin.hooks.length > 0)
+    loader.checkImport(module, { supplies: SUPPLIED_PACKAGES, consequence: PLUGIN_FAILS })
+  if (module.failure) return
+
+  startPlugin(loader, file, plugin)
+  for (const registration of plugin.tools) defineTool(loader, registration)
+  for (const { id, span, value } of plugin.misplaced) exclude(loader, id, span, value, NOT_UNDER_TOOL)
+  if (successor) excludePlugin(loader, successor, FOR_VERSION_2)
+  if (!isPackage) excludeExports(loader, module, EXPORTED_FROM_PLUGIN)
+}

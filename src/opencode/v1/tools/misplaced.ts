@@ -1,0 +1,110 @@
+import { basename, dirname, extname, join } from "node:path"
+import type { Layout } from "../../../facts/project.js"
+import { isInside } from "../../../workspace/paths.js"
+import { intendedId, PLUGIN_FOLDERS, TOOL_FOLDERS } from "../../tools/folders.js"
+import type { ToolLoader } from "../../tools/loader.js"
+import { exclude, excludePlugin, exportSpan, type Exclusion } from "../../tools/plugin.js"
+import { scriptsBelow, straysAmong } from "../../tools/strays.js"
+import { isMeantAsTool } from "../../tools/values.js"
+import { excludeExports } from "./files.js"
+import { readServerPlugin } from "./plugins.js"
+
+/** Spellings such as `Tools` and `custom-tools`. */
+const TOOL_FOLDER_LIKE = /^(?:(?:custom|my)[-_]?)?tools?$/i
+/** A folder with these beside `tools/` is a config folder or a package itself, such as a repository of dotfiles. */
+const CONFIG_FOLDER_SIGNS = ["agent", "agents", "command", "commands", ...PLUGIN_FOLDERS]
+
+const location = (reason: string, advice: string): Exclusion => ({ cause: "location", reason, advice })
+
+const PLUGIN_ELSEWHERE = location(
+  "OpenCode starts only the plugins that are `.ts` or `.js` files directly in `.opencode/plugins/`, or listed in its config",
+  "Move the plugin there, or list its path under `plugin` in `opencode.json`.",
+)
+
+const FACTORY: Exclusion = {
+  cause: "shape",
+  reason: "the file exports a function that makes the tool, and OpenCode does not call it",
+  advice: "Export the function's result.",
+}
+
+const OUTSIDE_CONFIG_FOLDER: Exclusion = {
+  ...location("OpenCode looks for a project's tools inside `.opencode/` only", "Move the file to `.opencode/tools/`."),
+  mild: true,
+}
+
+/** Looks for tools and plugins where OpenCode does not. Call it when all that OpenCode loads has been loaded. */
+export function findMisplaced(
+  loader: ToolLoader,
+  layout: Layout,
+  configFolders: readonly string[],
+  toolFiles: readonly string[],
+): void {
+  const uncalled = filesOfFunctions(loader, toolFiles)
+  const strays = configFolders.flatMap((folder) =>
+    straysAmong(loader, scriptsIn(loader, folder)).map((file) => ({ file, why: whyNotLoaded(file, folder) })),
+  )
+  const outside = straysAmong(loader, scriptsBeside(loader, layout), /@opencode-ai\/plugin/)
+  for (const { file, why } of strays) {
+    const module = loader.load(file)
+    excludeExports(loader, module, why)
+    excludePlugin(loader, readServerPlugin(loader.evaluator, module), PLUGIN_ELSEWHERE)
+  }
+  for (const file of outside) excludeExports(loader, loader.load(file), OUTSIDE_CONFIG_FOLDER)
+  for (const file of uncalled) excludeFunctions(loader, file)
+}
+
+function scriptsIn({ files }: ToolLoader, configFolder: string): string[] {
+  const searched = files
+    .list(configFolder)
+    .filter(({ name, kind }) => kind === "folder" && (TOOL_FOLDER_LIKE.test(name) || PLUGIN_FOLDERS.includes(name)))
+  return [
+    ...scriptsBelow(files, configFolder, 0),
+    ...searched.flatMap(({ name }) => scriptsBelow(files, join(configFolder, name))),
+  ]
+}
+
+function scriptsBeside({ files, manifests }: ToolLoader, { root, pluginEntries }: Layout): string[] {
+  const holdsOwnTools = (): boolean =>
+    /^\.?opencode$/.test(basename(root)) ||
+    manifests.rangeOf("@opencode-ai/plugin", join(root, "package.json"), root) !== undefined ||
+    CONFIG_FOLDER_SIGNS.some((name) => files.kind(join(root, name)) === "folder")
+  const scripts = TOOL_FOLDERS.flatMap((name) => scriptsBelow(files, join(root, name), 0))
+  return scripts.length === 0 || pluginEntries.length > 0 || holdsOwnTools() ? [] : scripts
+}
+
+function whyNotLoaded(file: string, configFolder: string): Exclusion {
+  const toolFolder = TOOL_FOLDERS.map((name) => join(configFolder, name)).find((folder) => isInside(folder, file))
+  const target = `\`${basename(toolFolder ?? "tools")}/${intendedId(file, "default")}.ts\``
+  if (toolFolder === dirname(file))
+    return location(
+      `OpenCode imports \`.ts\` and \`.js\` files only, not \`${extname(file)}\``,
+      `Rename the file to ${target}.`,
+    )
+  if (toolFolder)
+    return location(
+      "OpenCode does not look in subfolders of the tools folder",
+      `Move the file to ${target}, or re-export the tool from a file there.`,
+    )
+  return location("OpenCode looks for tool files in `tool/` and `tools/` only", `Move the file to ${target}.`)
+}
+
+/** Tool files that export nothing but functions, and that no other file imports. */
+function filesOfFunctions(loader: ToolLoader, toolFiles: readonly string[]): string[] {
+  if (toolFiles.length === 0) return []
+  const imports = loader.evaluator.modules().flatMap((module) => module.imports)
+  const imported = new Set(imports.map(({ target }) => typeof target === "object" && target.file))
+  return toolFiles.filter((file) => {
+    const { exports } = loader.load(file)
+    return !imported.has(file) && exports.keys().every((name) => exports.get(name).kind === "function")
+  })
+}
+
+function excludeFunctions(loader: ToolLoader, file: string): void {
+  const module = loader.load(file)
+  excludePlugin(loader, readServerPlugin(loader.evaluator, module), PLUGIN_ELSEWHERE)
+  const factory = module.exports.get("default")
+  if (factory.kind !== "function") return
+  const { result } = loader.evaluator.call(factory, [], () => undefined)
+  if (isMeantAsTool(result))
+    exclude(loader, intendedId(file, "default"), exportSpan(module, "default"), result, FACTORY)
+}

@@ -1,0 +1,97 @@
+import { observeLoading } from "../../../effects/index.js"
+import type { Evaluator, Module } from "../../../evaluate/evaluator.js"
+import type { View } from "../../../evaluate/view.js"
+import type { Span } from "../../../facts/source.js"
+import type { Defect } from "../../../facts/tool.js"
+import { emptyPlugin, exportSpan, PLUGIN_FAILS, type Plugin } from "../../tools/plugin.js"
+import { has, isMeantAsTool, isNothing, isOpaque, keySpan, optionsOfKind } from "../../tools/values.js"
+
+const HOOK_NAME = /^(?:config|event|auth|provider|dispose)$|\./
+
+export interface ServerPlugin extends Plugin {
+  /** Tools that it returns under another key than `tool`, or that it returns bare. */
+  readonly misplaced: { readonly id: string; readonly span: Span; readonly value: View }[]
+}
+
+/** Starts a module as a 1.x plugin: its default `{ id, server }`, or else every function that it exports. */
+export function readServerPlugin(evaluator: Evaluator, module: Module, isPackage = false): ServerPlugin {
+  const plugin: ServerPlugin = { ...emptyPlugin(), misplaced: [] }
+  const { exports } = module
+  const main = exports.get("default")
+  const isDeclared = main.kind === "object" && ["id", "server", "tui"].some((key) => has(main, key))
+  const started: View[] = []
+  for (const name of isDeclared ? ["default"] : exports.keys()) {
+    const value = exports.get(name)
+    const server = value.kind === "object" ? value.get("server") : value
+    const span = exportSpan(module, name)
+    const [callee] = optionsOfKind(server, "function")
+    if (callee && !started.some((other) => other.is(callee))) {
+      started.push(callee)
+      start(evaluator, callee, { plugin, file: module.file, span })
+    } else if (isOpaque(server) && (name === "default" || /plugin/i.test(name))) {
+      plugin.blindSpots.push({ span, message: "This plugin could not be evaluated, and may register tools." })
+    } else if (!callee && !isOpaque(server) && !isDeclared && !isMeantAsTool(value)) {
+      plugin.refusal ??= notAFunction(name, span)
+    }
+  }
+  if (isDeclared && !has(main, "id") && !isPackage) plugin.refusal = missingId(exportSpan(module, "default"))
+  return plugin
+}
+
+interface Origin {
+  readonly plugin: ServerPlugin
+  readonly file: string
+  readonly span: Span
+}
+
+function start(evaluator: Evaluator, server: View, origin: Origin): void {
+  // Starting is a plugin's job, so what it does meanwhile is not recorded.
+  const ignoreEffects = observeLoading(() => {})
+  const { result, gaps } = evaluator.call(server, ["opencode:input", "opencode:options"], ignoreEffects)
+  const { plugin, span } = origin
+  plugin.gaps.push(...gaps)
+  if (result.options().some((option) => option.kind === "unknown" || isOpaque(option.get("tool"))))
+    plugin.blindSpots.push({ span, message: "What this plugin returns could not be evaluated, and may hold tools." })
+  for (const hooks of optionsOfKind(result, "object")) readHooks(hooks, origin)
+}
+
+function readHooks(hooks: View, origin: Origin): void {
+  const { plugin } = origin
+  for (const name of hooks.keys()) {
+    const value = hooks.get(name)
+    const span = keySpan(hooks, name, origin.span)
+    if (name === "tool") for (const map of optionsOfKind(value, "object")) readToolMap(map, { ...origin, span })
+    else if (isMeantAsTool(value)) plugin.misplaced.push({ id: name, span, value })
+    else if (name === "tools") plugin.misplaced.push(...toolsIn(value).map(([id, tool]) => ({ id, span, value: tool })))
+    else if (HOOK_NAME.test(name) && !isNothing(value)) plugin.hooks.push({ name, span })
+  }
+}
+
+const toolsIn = (map: View): [string, View][] =>
+  map.keys().flatMap((id): [string, View][] => (isMeantAsTool(map.get(id)) ? [[id, map.get(id)]] : []))
+
+function readToolMap(map: View, { plugin, file, span }: Origin): void {
+  for (const id of map.keys()) {
+    const idSpan = keySpan(map, id, span)
+    const [value] = optionsOfKind(map.get(id), "object")
+    if (plugin.tools.some((tool) => tool.id === id && tool.idSpan.start === idSpan.start)) continue
+    if (value) plugin.tools.push({ id, idSpan, file, source: "plugin", value })
+    else if (isOpaque(map.get(id)))
+      plugin.blindSpots.push({ span: idSpan, message: `The tool \`${id}\` could not be evaluated.` })
+  }
+  if (map.isOpen()) plugin.blindSpots.push({ span, message: "Some of this plugin's tools could not be evaluated." })
+}
+
+function notAFunction(name: string, span: Span): Defect {
+  return {
+    kind: `export ${name}`,
+    span,
+    message: `Every export of a plugin file must be a plugin function, and \`${name}\` is not. ${PLUGIN_FAILS}`,
+    advice: "Stop exporting it, or move it to a file in a subfolder.",
+  }
+}
+
+function missingId(span: Span): Defect {
+  const message = `A local plugin's default export needs an \`id\` beside \`server\`. ${PLUGIN_FAILS}`
+  return { kind: "id", span, message, advice: 'Add `id: "a-name"` to the object.' }
+}

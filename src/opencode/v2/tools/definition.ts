@@ -1,0 +1,83 @@
+import type { ToolRun } from "../../../evaluate/evaluator.js"
+import type { View } from "../../../evaluate/view.js"
+import type { Defect } from "../../../facts/tool.js"
+import type { Registration, ToolLoader } from "../../tools/loader.js"
+import { exclude, type Exclusion } from "../../tools/plugin.js"
+import { missingPromise, nameOfKind, rejectedResults, type ResultJudge } from "../../tools/results.js"
+import { describeTool, has, isNothing, textOf } from "../../tools/values.js"
+import { inexpressibleParts, isZod3 } from "../../tools/zod.js"
+import { readInput } from "./input.js"
+import { optionOf } from "./plugins.js"
+
+const NO_DESCRIPTION: Exclusion = {
+  cause: "no-description",
+  reason: "it has no `description`",
+  advice: "Add a `description` that says what the tool does and when to use it.",
+}
+
+const shape = (reason: string, advice: string): Exclusion => ({ cause: "shape", reason, advice })
+
+const ZOD_3 = shape(
+  "its `input` comes from zod 3, which OpenCode 2 cannot convert",
+  "Depend on zod 4, and import it from `zod`.",
+)
+
+/** Hands a plugin's tool to the loader, unless OpenCode would refuse to register it. */
+export function defineTool(loader: ToolLoader, registration: Registration, usesEffect: boolean): void {
+  const { id, idSpan, value } = registration
+  const input = readInput(value, idSpan)
+  const why = input.schema && isZod3(loader, input.schema) ? ZOD_3 : whyRefused(registration)
+  if (why) return exclude(loader, id, idSpan, value, why)
+  if (input.schema && value.get("input").kind === "schema")
+    for (const failure of inexpressibleParts(input.schema, "OpenCode then skips the tool.")) loader.fail(failure)
+  const permission = optionOf(value, "permission")
+  loader.add({
+    ...registration,
+    ...input,
+    permissionKey: permission && textOf(permission),
+    judgeResults: (run) => judgeResults(run, value, usesEffect),
+  })
+}
+
+function whyRefused({ id, idSpan, value }: Registration): Exclusion | undefined {
+  const { known, text } = describeTool(value, idSpan)
+  if (known && text === undefined) return NO_DESCRIPTION
+  const namespace = optionOf(value, "namespace")
+  if (namespace && !/^[\w-]+(?:\.[\w-]+)*$/.test(textOf(namespace) ?? "valid"))
+    return shape("its namespace is not valid", "Use only letters, digits, `_` and `-`, with dots between the parts.")
+  if (id === "execute" && optionOf(value, "codemode")?.constant() === false)
+    return shape("OpenCode keeps that name for its own tool", "Give the tool another name.")
+  return undefined
+}
+
+function judgeResults(run: ToolRun, definition: View, usesEffect: boolean): Defect[] {
+  const judge = judgeOf(definition)
+  if (!usesEffect) return [...missingPromise(run), ...rejectedResults(run, judge)]
+  return rejectedResults(run, (effect) => {
+    const api = effect.api()
+    const value = api && /^effect[./]Effect\.succeed\(\)$/.test(api.name) && api.earlierArguments[0]?.[0]
+    return value ? judge(value) : undefined
+  })
+}
+
+function judgeOf(definition: View): ResultJudge {
+  const declaresOutput = has(definition, "output") && !isNothing(definition.get("output"))
+  const advice = declaresOutput
+    ? "Return `{ output: value }` on every path."
+    : "Return `{ content: text }` on every path."
+  const rejected = (what: string): ReturnType<ResultJudge> => ({
+    kind: what,
+    message: `\`execute\` returns ${what}, so OpenCode 2 fails the call after the tool has done its work.`,
+    advice,
+  })
+  return (value) => {
+    const name = nameOfKind(value)
+    if (name && value.kind !== "array") return rejected(name)
+    if (!name && (value.kind !== "object" || value.isOpen())) return undefined
+    if (declaresOutput) return has(value, "output") ? undefined : rejected("no `output` although the tool declares one")
+    if (has(value, "output")) return definition.isOpen() ? undefined : rejected("`output` with no `output` schema")
+    if (has(value, "content")) return undefined
+    const message = '`execute` returns no `content`, so the model gets the text "undefined" as the result.'
+    return { kind: "no-content", message, advice }
+  }
+}

@@ -1,0 +1,142 @@
+import { join } from "node:path"
+import type { Module } from "../../../evaluate/evaluator.js"
+import type { Permissions } from "../../../facts/permissions.js"
+import type { Layout } from "../../../facts/project.js"
+import type { AnalysisSettings } from "../../../facts/settings.js"
+import type { Defect, Toolset } from "../../../facts/tool.js"
+import type { Files } from "../../../workspace/files.js"
+import {
+  configFolders,
+  firstFile,
+  isLoadedScript,
+  loadedScripts,
+  PLUGIN_FOLDERS,
+  TOOL_FOLDERS,
+} from "../../tools/folders.js"
+import { ToolLoader } from "../../tools/loader.js"
+import { exportedPath } from "../../tools/manifest.js"
+import {
+  excludePlugin,
+  exportSpan,
+  listedPlugins,
+  noEntryFailure,
+  PLUGIN_FAILS,
+  startPlugin,
+  type Exclusion,
+} from "../../tools/plugin.js"
+import { scriptsBelow, straysAmong } from "../../tools/strays.js"
+import { isOpaque } from "../../tools/values.js"
+import { excludeExports } from "../../v1/tools/files.js"
+import { readServerPlugin } from "../../v1/tools/plugins.js"
+import { defineTool } from "./definition.js"
+import { readSetupPlugin, type SetupPlugin } from "./plugins.js"
+
+const IMPORTER = { supplies: ["@opencode/plugin", "effect"], consequence: PLUGIN_FAILS }
+const ENTRY_FILES = ["server", "index"].flatMap((stem) =>
+  ["ts", "tsx", "mts", "js", "mjs", "cjs"].map((extension) => `${stem}.${extension}`),
+)
+
+const PORT = "Port it to a plugin whose `setup` uses `ctx.tool`. If the project runs on 1.x, lint with `--opencode 1`."
+
+const TOOL_FILE: Exclusion = { cause: "version", reason: "OpenCode 2 takes tools from plugins only", advice: PORT }
+
+const FOR_VERSION_1: Exclusion = {
+  cause: "version",
+  reason: "it belongs to a 1.x plugin function, which OpenCode 2 does not call",
+  advice: PORT,
+}
+
+const PLUGIN_ELSEWHERE: Exclusion = {
+  cause: "location",
+  reason:
+    "OpenCode 2 starts only the `.ts` and `.js` files and the folders in `.opencode/plugins/`, and listed folders",
+  advice: "Make the plugin a `.ts` or `.js` file in `.opencode/plugins/`, or the `index.ts` of a folder there.",
+}
+
+export function loadTools(layout: Layout, files: Files, permissions: Permissions, settings: AnalysisSettings): Toolset {
+  const loader = new ToolLoader(files, settings)
+  const folders = configFolders(layout, files, "outermost-first")
+  const listed = listedPlugins(loader, permissions)
+  const entries = new Set(folders.flatMap((folder) => discoveredEntries(loader, folder)))
+  for (const { path, span } of listed.filter(({ path }) => files.kind(path) === "folder")) {
+    const entry = entryOf(loader, path)
+    if (entry) entries.add(entry)
+    else loader.fail(noEntryFailure(span, "`index.ts`"))
+  }
+  for (const entry of layout.pluginEntries) entries.add(entry)
+
+  const startedIds = new Set<string>()
+  for (const file of entries) loadPlugin(loader, loader.load(file), permissions, startedIds)
+
+  const elsewhere = straysAmong(loader, [
+    ...listed.map(({ path }) => path).filter((path) => files.kind(path) === "file"),
+    ...folders.flatMap((folder) => PLUGIN_FOLDERS.flatMap((name) => scriptsBelow(files, join(folder, name), 1))),
+  ])
+  const toolFiles = folders.flatMap((folder) => loadedScripts(files, folder, TOOL_FOLDERS))
+  for (const file of toolFiles) excludeExports(loader, loader.load(file), TOOL_FILE)
+  for (const file of new Set([...elsewhere, ...straysAmongTools(loader, toolFiles)])) excludeStray(loader, file)
+  return loader.finish()
+}
+
+function discoveredEntries(loader: ToolLoader, configFolder: string): string[] {
+  return PLUGIN_FOLDERS.map((name) => join(configFolder, name)).flatMap((folder) =>
+    loader.files.list(folder).flatMap(({ name, kind }) => {
+      if (kind === "folder") return entryOf(loader, join(folder, name)) ?? []
+      return isLoadedScript(name) ? join(folder, name) : []
+    }),
+  )
+}
+
+function entryOf({ files, manifests }: ToolLoader, folder: string): string | undefined {
+  const manifest = manifests.in(folder)
+  const isPackage = typeof manifest?.name === "string" && manifest.exports !== undefined
+  const names = isPackage ? [exportedPath(manifest, "./server"), exportedPath(manifest, ".")] : ENTRY_FILES
+  return firstFile(files, folder, names)
+}
+
+function loadPlugin(loader: ToolLoader, module: Module, permissions: Permissions, startedIds: Set<string>): void {
+  const plugin = readSetupPlugin(loader.evaluator, module)
+  if (!plugin) return loadOtherFile(loader, module)
+  const { id } = plugin
+  if (id !== undefined && permissions.pluginDisabled(id)) return
+  loader.checkImport(module, IMPORTER)
+  if (plugin.refusal) loader.fail(plugin.refusal)
+  if (id !== undefined && startedIds.has(id)) loader.fail(takenId(plugin))
+  if (id !== undefined) startedIds.add(id)
+
+  startPlugin(loader, module.file, plugin)
+  for (const removed of plugin.removed) loader.remove(removed)
+  for (const registration of plugin.tools) defineTool(loader, registration, plugin.usesEffect)
+  // A plugin for both versions may name its tools differently in each, so only the loss of all of them is certain.
+  if (plugin.tools.length + plugin.blindSpots.length === 0)
+    excludePlugin(loader, readServerPlugin(loader.evaluator, module), FOR_VERSION_1)
+}
+
+/** A file in a plugin's place with no `setup` or `effect`: a 1.x plugin, a helper, or one that is past analysis. */
+function loadOtherFile(loader: ToolLoader, module: Module): void {
+  if (module.failure || isOpaque(module.exports.get("default"))) {
+    loader.checkImport(module, IMPORTER)
+    const message = "This plugin could not be evaluated, and may register tools."
+    if (!module.failure) loader.mayHideTools(module.file, exportSpan(module, "default"), message)
+    return
+  }
+  excludePlugin(loader, readServerPlugin(loader.evaluator, module), FOR_VERSION_1)
+  excludeExports(loader, module, TOOL_FILE)
+}
+
+/** A 2.x plugin that was left in the 1.x tools folder. */
+function straysAmongTools(loader: ToolLoader, toolFiles: readonly string[]): string[] {
+  return toolFiles.filter((file) => loader.load(file).exports.get("default").get("setup").kind === "function")
+}
+
+function excludeStray(loader: ToolLoader, file: string): void {
+  const module = loader.load(file)
+  const plugin = readSetupPlugin(loader.evaluator, module)
+  if (plugin) excludePlugin(loader, plugin, PLUGIN_ELSEWHERE)
+  else excludePlugin(loader, readServerPlugin(loader.evaluator, module), FOR_VERSION_1)
+}
+
+function takenId({ id, span }: SetupPlugin): Defect {
+  const message = `An earlier plugin has the id \`${id}\` too. ${PLUGIN_FAILS}`
+  return { kind: "taken id", span, message, advice: "Give each plugin an id of its own." }
+}

@@ -1,0 +1,79 @@
+import type { View } from "../../../evaluate/view.js"
+import type { Span } from "../../../facts/source.js"
+import type { Defect } from "../../../facts/tool.js"
+import { isEffectSchema, readEffectSchema } from "../../tools/effect-schema.js"
+import { holdsZod, readJsonSchema, subschemas } from "../../tools/json-schema.js"
+import type { Definition } from "../../tools/loader.js"
+import { argumentsKeyOf, has, isNothing, isOpaque, keySpan, textOf } from "../../tools/values.js"
+
+/** OpenCode cannot compile a JSON Schema that has one of these anywhere, and then checks nothing at all. */
+const UNCOMPILED_KEYWORDS = [
+  "pattern",
+  "patternProperties",
+  "not",
+  "if",
+  "contains",
+  "dependentRequired",
+  "dependentSchemas",
+  "unevaluatedItems",
+  "unevaluatedProperties",
+  "$dynamicRef",
+]
+
+const OBJECT_KEYWORDS = ["type", "properties", "$ref", "anyOf", "oneOf", "allOf", "additionalProperties", "$schema"]
+
+type Input = Pick<Definition, "schema" | "schemaEnforced" | "schemaSpan" | "schemaDefect">
+
+export function readInput(definition: View, fallback: Span): Input {
+  const input = definition.get("input")
+  const schemaSpan = definition.placeOf("input")?.value
+  const span = schemaSpan ?? fallback
+  if (isNothing(input)) return withoutInput(definition, span)
+  const schema = input.schema() ?? (isEffectSchema(input) ? readEffectSchema(input, span) : undefined)
+  if (schema) return { schema, schemaSpan, schemaEnforced: true, schemaDefect: notAnObject(schema.type, span) }
+  if (isOpaque(input) || input.kind === "union") return { schemaSpan, schemaEnforced: false }
+
+  const schemaDefect = notJsonSchema(input, span)
+  if (schemaDefect) return { schemaSpan, schemaEnforced: false, schemaDefect }
+  const json = readJsonSchema(input, span)
+  const schemaEnforced = ![...subschemas(input)].some((node) => UNCOMPILED_KEYWORDS.some((key) => has(node, key)))
+  return { schema: json, schemaSpan, schemaEnforced, schemaDefect: notAnObject(json.type, span) }
+}
+
+function withoutInput(definition: View, span: Span): Input {
+  const key = argumentsKeyOf(definition)
+  if (key === undefined || key === "input")
+    return { schema: { type: "object", library: "json-schema", span, checks: [] }, schemaEnforced: false }
+  const schemaDefect: Defect = {
+    kind: "misnamed",
+    span: keySpan(definition, key, span),
+    message: `OpenCode 2 reads \`input\`, not \`${key}\`, so the model is told of no arguments and nothing checks them.`,
+    advice: `Rename \`${key}\` to \`input\`, and make it one schema, as in \`z.object({ … })\`.`,
+  }
+  return { schemaEnforced: false, schemaDefect }
+}
+
+function notJsonSchema(input: View, span: Span): Defect | undefined {
+  const isBareMap = input.keys().length > 0 && !input.isOpen() && !OBJECT_KEYWORDS.some((key) => isKeyword(input, key))
+  if (input.kind === "object" && !isBareMap && !holdsZod(input)) return undefined
+  return {
+    kind: "not-a-schema",
+    span,
+    message: "`input` is not one schema, so the model is sent nonsense as the arguments and nothing checks them.",
+    advice: 'Wrap zod fields in `z.object({ … })`, or JSON Schema fields in `{ type: "object", properties: { … } }`.',
+  }
+}
+
+/** In a bare map, `type` can be the name of an argument. */
+const isKeyword = (input: View, key: string): boolean =>
+  key === "type" ? textOf(input.get(key)) !== undefined : has(input, key)
+
+function notAnObject(type: string, span: Span): Defect | undefined {
+  if (!["string", "number", "boolean", "enum", "array"].includes(type)) return undefined
+  return {
+    kind: "not-an-object",
+    span,
+    message: `\`input\` describes a value of type \`${type}\`, but a model always calls a tool with an object.`,
+    advice: "Make it a field of an object schema.",
+  }
+}

@@ -1,0 +1,115 @@
+import { observeLoading } from "../../../effects/index.js"
+import type { ApiCall, Evaluator, Module } from "../../../evaluate/evaluator.js"
+import type { View } from "../../../evaluate/view.js"
+import type { Span } from "../../../facts/source.js"
+import type { Defect } from "../../../facts/tool.js"
+import type { Registration } from "../../tools/loader.js"
+import { emptyPlugin, exportSpan, PLUGIN_FAILS, type Plugin } from "../../tools/plugin.js"
+import { has, isNothing, isOpaque, optionsOfKind, textOf, valueSpan } from "../../tools/values.js"
+
+const CONTEXT = "opencode:plugin"
+const EDITOR = `${CONTEXT}.tool.transform(#0)`
+const HOOK = /^opencode:plugin\.(\w+)\.hook$/
+
+export interface SetupPlugin extends Plugin {
+  readonly id?: string
+  readonly span: Span
+  /** Its functions return Effects in place of promises. */
+  readonly usesEffect: boolean
+  /** The ids of earlier tools that it takes away. */
+  readonly removed: string[]
+}
+
+/** Starts a module as a 2.x plugin, if its default export has `setup` or `effect`. */
+export function readSetupPlugin(evaluator: Evaluator, module: Module): SetupPlugin | undefined {
+  const [main] = optionsOfKind(module.exports.get("default"), "object")
+  const key = main && ["effect", "setup"].find((name) => has(main, name))
+  if (!main || !key) return undefined
+  const span = exportSpan(module, "default")
+  const plugin: SetupPlugin = {
+    ...emptyPlugin(),
+    id: textOf(main.get("id")),
+    span,
+    usesEffect: key === "effect",
+    removed: [],
+    refusal: isNothing(main.get("id")) ? refusal("id", span, "A plugin's default export needs an `id`.") : undefined,
+  }
+  const [start] = functionsOf(main.get(key))
+  if (!start) {
+    plugin.blindSpots.push({ span, message: `The plugin's \`${key}\` could not be evaluated, and may register tools.` })
+    return plugin
+  }
+  const observe = observeLoading(() => {})
+  const watch = (call: ApiCall): ReturnType<typeof observe> => {
+    readCall(plugin, call, module.file)
+    return observe(call)
+  }
+  plugin.gaps.push(...evaluator.call(start, [CONTEXT], watch, main).gaps)
+  return plugin
+}
+
+/** A function, or the one that `Effect.fn` wraps. */
+export function functionsOf(value: View): View[] {
+  const api = value.api()
+  const wrapped = api && /^effect[./]Effect\.fn/.test(api.name) ? api.earlierArguments.flat() : [value]
+  return wrapped.flatMap((view) => optionsOfKind(view, "function"))
+}
+
+function refusal(key: string, span: Span, problem: string): Defect {
+  return { kind: key, span, message: `${problem} ${PLUGIN_FAILS}`, advice: `Add \`${key}: "a-name"\` to the object.` }
+}
+
+function readCall(plugin: SetupPlugin, call: ApiCall, file: string): void {
+  const { name, span } = call
+  const [first] = call.arguments
+  if (!name.startsWith(CONTEXT) || !first) return
+  const domain = HOOK.exec(name)?.[1]
+  if (domain) addHook(plugin, `${domain}.${textOf(first) ?? "*"}`, span)
+  else if (name === `${EDITOR}.update`) addHook(plugin, "tool.update", span)
+  else if (name === `${EDITOR}.add`) for (const value of first.options()) addTool(plugin, value, span, file)
+  else if (name === `${EDITOR}.remove`) removeTool(plugin, textOf(first))
+  else if (name === `${CONTEXT}.tool.transform` && isOpaque(first))
+    plugin.blindSpots.push({ span, message: "This callback could not be evaluated, and may register tools." })
+}
+
+function addHook({ hooks }: SetupPlugin, name: string, span: Span): void {
+  if (!hooks.some((hook) => hook.name === name && hook.span.start === span.start)) hooks.push({ name, span })
+}
+
+function removeTool({ tools, removed }: SetupPlugin, id: string | undefined): void {
+  if (id === undefined) return
+  removed.push(id)
+  const index = tools.findIndex((tool) => tool.id === id)
+  if (index >= 0) tools.splice(index, 1)
+}
+
+function addTool(plugin: SetupPlugin, value: View, span: Span, file: string): void {
+  if (isNothing(value)) return
+  if (value.kind === "object" && isNothing(value.get("name"))) {
+    plugin.refusal ??= refusal("name", value.span ?? span, "A tool needs a `name`, and adding one without it throws.")
+    return
+  }
+  const ids = value.kind === "object" ? idsOf(value) : []
+  if (ids.length === 0)
+    plugin.blindSpots.push({ span, message: "The tool that is added here, or its name, could not be evaluated." })
+  const idSpan = valueSpan(value, "name", span)
+  // The evaluator may pass one place several times.
+  const isKnown = (id: string, tool: Registration): boolean =>
+    tool.id === id && tool.idSpan.file === idSpan.file && tool.idSpan.start === idSpan.start
+  for (const id of ids)
+    if (!plugin.tools.some((tool) => isKnown(id, tool)))
+      plugin.tools.push({ id, idSpan, file, source: "plugin", value })
+}
+
+/** Every id that a definition can have; none if its name or its namespace is computed. */
+function idsOf(definition: View): string[] {
+  const names = definition.get("name").options().map(textOf)
+  const namespace = optionOf(definition, "namespace")
+  const prefix = !namespace || isNothing(namespace) ? "" : textOf(namespace)?.replaceAll(".", "_").concat("_")
+  if (prefix === undefined || !names.every((name) => name !== undefined)) return []
+  return names.map((name) => prefix + name.replace(/[^\w-]/g, "_"))
+}
+
+export function optionOf(definition: View, key: string): View | undefined {
+  return optionsOfKind(definition.get("options"), "object")[0]?.get(key)
+}
