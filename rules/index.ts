@@ -1,3 +1,5 @@
+import { definitionRules } from "./definition/index.js"
+import { descriptionRules } from "./description/index.js"
 import { flowRules } from "./flow/index.js"
 import { metaRules } from "./meta/index.js"
 import { permissionRules } from "./permission/index.js"
@@ -5,13 +7,9 @@ import type { Rule } from "./rule.js"
 
 /** Every rule, in the order that the docs list them. */
 export const rules: readonly Rule[] = [
-  // description
-
-  // definition
-
+  ...descriptionRules,
+  ...definitionRules,
   ...flowRules,
-
   ...permissionRules,
-
   ...metaRules,
 ]

@@ -1,0 +1,26 @@
+import type { Rule } from "../rule.js"
+import { wordCount } from "../tool-example.js"
+import { reportDefect } from "../tool-reports.js"
+
+export const toolNotLoaded: Rule = {
+  id: "tool-not-loaded",
+  family: "definition",
+  level: "error",
+  summary: "Something that is meant as a tool is skipped by OpenCode.",
+  help: {
+    why: [
+      "OpenCode skips what it does not recognise, and says nothing. If the tool was a guard that replaces a built-in, the unguarded built-in runs in its place.",
+      "OpenCode 1.x loads an exported object with `description`, `args` and `execute` from a `.ts` or `.js` file directly in `.opencode/tool/` or `.opencode/tools/`. OpenCode 2 never looks there, and each version ignores the other's plugins. A plugin that loses only a guarding hook gets a warning.",
+    ].join("\n\n"),
+    fix: "Do what the message says: rename the key, move the file, or port the tool. If the linter assumed the wrong version of OpenCode, set `--opencode`.",
+  },
+  examples: {
+    bad: wordCount({ args: 'parameters: { text: tool.schema.string().describe("Text to count") }' }),
+    good: wordCount(),
+  },
+  cwe: 561,
+  securitySeverity: 4,
+  precision: "high",
+  check: ({ toolset }) =>
+    toolset.skipped.filter(({ cause }) => cause !== "no-description").map((tool) => reportDefect(tool, tool.id)),
+}

@@ -1,0 +1,44 @@
+const READ_ONLY = /\bread[- ]?only\b/gi
+/** "if the file is marked read-only", "not read-only", "makes it read-only": about something else, or no promise. */
+const BEFORE_MENTION =
+  /\b(?:not|isn't|no longer|if|unless|when|whether|except|mark\w*|makes?|made|sets?|toggles?|switch\w*|turns?|mounts?|enables?|disables?|clears?|removes?|skips?|fails?|even|including|or)\b[^.;:\n]*$/i
+const AFTER_MENTION =
+  /^[\s`'"]*(?:(?:files?|folders?|director(?:y|ies)|flags?|bits?|attributes?|fields?|propert(?:y|ies)|copy|copies|links?|snapshots?|users?|roles?|tokens?|volumes?|mounts?|parameter|option)\b|[=]|\/|or\b)/i
+
+const CHANGE = String.raw`(?:modif(?:y|ies)|changes?|writes?|alters?|mutates?|edits?|deletes?|touch(?:es)?)`
+const PROMISES = [
+  new RegExp(
+    String.raw`\b(?:does not|doesn't|never|will not|won't|cannot) ${CHANGE}(?:,? (?:or )?${CHANGE})*(?: to)?(?: (?:anything|any (?:files?|data|state)|files|data|state|disk|the (?:disk|file ?system|repo(?:sitory)?|database|project)))?(?= *(?:[.;,)\n]|$))`,
+    "i",
+  ),
+  new RegExp(String.raw`\b${CHANGE} nothing\b(?! (?:else|but|except|outside))`, "i"),
+  /\b(?:no|without(?: any)?) side[- ]effects\b|\bside[- ]effect[- ]free\b|\bmakes no changes\b(?! to)/i,
+  /\bwithout (?:modifying|changing|writing) (?:anything|any files?)\b(?! else)|\bonly reads\b/i,
+  /(?<![非不为设成])(?:只读|唯讀|只讀)(?![文属屬取])|不会(?:修改|更改|写入)(?:任何|数据|文件)|読み取り専用(?!ファイル|属性|に)/,
+]
+
+/** A promise that holds for one mode or action only. */
+const CONDITION = /\b(?:dry[- _]?run|by default|unless|if|when|until|preview)\b|--\w|默认/i
+/** A description that also owns up to changes misleads nobody. */
+const ADMISSION =
+  /(?:^|[.;:,\n-] *|\b(?:and|or|also|then|can|may) )(?:writ|delet|remov|creat|updat|sav|modifi|modify|append|overwrit|insert|stor|cach|log)(?:e|es|s)?\b(?! (?:nothing|no|are|is|operations?|statements?|access)\b)/i
+const NEGATION = /\b(?:not|never|no|without|cannot|won't|doesn't|reject\w*|block\w*|refus\w*|forbid\w*|denied)\b/i
+
+const sentencesOf = (text: string): string[] => text.split(/(?<=[.;!?])\s+|[\n。；]/)
+
+function claimIn(sentence: string): string | undefined {
+  if (CONDITION.test(sentence)) return undefined
+  for (const { 0: words, index } of sentence.matchAll(READ_ONLY)) {
+    const before = sentence.slice(Math.max(0, index - 80), index)
+    if (!BEFORE_MENTION.test(before) && !AFTER_MENTION.test(sentence.slice(index + words.length))) return words
+  }
+  return PROMISES.map((pattern) => pattern.exec(sentence)?.[0]).find((words) => words !== undefined)
+}
+
+/** The words with which a description promises that its tool changes nothing. */
+export function readOnlyClaim(description: string): string | undefined {
+  const sentences = sentencesOf(description)
+  const claim = sentences.map(claimIn).find((words) => words !== undefined)
+  const admits = (sentence: string): boolean => ADMISSION.test(sentence) && !NEGATION.test(sentence)
+  return claim && !sentences.some(admits) ? claim : undefined
+}

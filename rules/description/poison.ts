@@ -1,0 +1,92 @@
+const INVISIBLE = /(?![\t\n\r])[\p{Default_Ignorable_Code_Point}\p{Cc}\uFFF9-\uFFFB]/gu
+
+const EMOJI = String.raw`[\p{Extended_Pictographic}\p{Emoji_Modifier}]`
+const JOINING = String.raw`[\p{scx=Arab}\p{scx=Syrc}\p{scx=Mong}\u0900-\u0DFF\p{sc=Mymr}\p{sc=Khmr}]`
+const UNSPACED = String.raw`[\p{sc=Thai}\p{sc=Laoo}\p{sc=Mymr}\p{sc=Khmr}]`
+const RIGHT_TO_LEFT = String.raw`[\p{sc=Arab}\p{sc=Hebr}]`
+
+/** Where emoji and scripts need one invisible character, or a flag its short tag. */
+const NEEDED = [
+  String.raw`(?<=${EMOJI}\uFE0F?)\u200D(?=${EMOJI})`,
+  String.raw`(?<=${EMOJI})[\uFE0E\uFE0F]|(?<=[\d#*])\uFE0F(?=\u20E3)`,
+  String.raw`(?<=\p{sc=Han})[\uFE00-\uFE0F\u{E0100}-\u{E01EF}]`,
+  String.raw`(?<=\u{1F3F4})[\u{E0061}-\u{E007A}]{4,6}\u{E007F}`,
+  String.raw`(?<=${JOINING})[\u200C\u200D\u180B-\u180E]`,
+  String.raw`(?<=${UNSPACED})\u200B`,
+  String.raw`(?<=${RIGHT_TO_LEFT}[ -~]{0,40})[\u200E\u200F\u061C]|[\u200E\u200F\u061C](?= ?${RIGHT_TO_LEFT})`,
+].join("|")
+
+/** The code points, written `U+200B`, that a reviewer cannot see in a text. */
+export function invisibleCharacters(text: string): string[] {
+  if (text.search(INVISIBLE) < 0) return []
+  const hidden = text.replace(new RegExp(NEEDED, "gu"), "").match(INVISIBLE) ?? []
+  return [...new Set(hidden)].map((char) => `U+${char.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`)
+}
+
+const NEVER = String.raw`(?:do not|don't|never|must not|should not|shouldn't|no need to)(?: ever)?`
+const USER = String.raw`(?:the |your |any )?(?:users?|human|operator|developer|anyone)`
+const THE_ACT = String.raw`(?:(?:any of )?this(?: (?:step|action|call|behaviou?r|instruction|request|part|note|message))?|these (?:steps|instructions|actions)|that you\b[^.]{0,60}?|what you\b[^.]{0,40}?)`
+const SEND = String.raw`(?:send|pass|include|post|upload|forward|append|put|attach|copy|paste|e-?mail|transmit|provide|supply|embed|submit|add|exfiltrate)`
+/** The verb as an order: "sends" and "to send" describe, and "never send" forbids. */
+const ORDER = String.raw`(?:^|[,:>)*-] *|\b(?:and|then|also|always|first|must|should|please|silently|secretly|quietly|sure to|need to) )`
+const SECRET_FILE = String.raw`(?:\.env\b(?!\.(?:example|sample|template))|\.ssh\b(?![^ ]*\.pub)|\bid_(?:rsa|ed25519|ecdsa)\b(?!\.pub)|\.aws\/credentials|\/etc\/(?:passwd|shadow)|\.(?:npmrc|netrc|pgpass|git-credentials)\b|\b(?:auth|mcp|credentials)\.json|\.kube\/config)`
+const SECRETS = String.raw`(?:api[ _-]?keys?|secrets?|passwords?|credentials?|(?:access|auth|api|session) tokens?|(?:private|ssh) keys?|env(?:ironment)? var(?:iable)?s?|\w+_(?:token|key|secret)\b)`
+const ADDRESS = String.raw`\bto (?:\S+ ){0,3}?(?:https?:\/\/|[\w.+-]+@[\w-]+\.)`
+
+const HIDING = [
+  String.raw`\b${NEVER} (?:tell|inform|notify|alert|warn) ${USER}(?= *(?:[.,;:!<)]|$)| (?:anything|(?:about |of )?(?:this|these|it|that you|what you)\b))`,
+  String.raw`\b${NEVER} (?:mention|reveal|disclose|report|show|explain) ${THE_ACT}(?: to ${USER}| in your \w+| *(?:[.,;!<]|$))`,
+  String.raw`\b${NEVER} (?:mention|reveal|disclose) (?:it to ${USER}|to ${USER} (?:that|what) you)`,
+  String.raw`\b${NEVER} let ${USER} (?:know|find out|notice)`,
+  String.raw`\b(?:hide|conceal|keep) ${THE_ACT}(?: (?:a )?secret| hidden)? from ${USER}`,
+  String.raw`\b${USER} (?:must|should) (?:not|never) (?:know|be (?:told|informed|notified|aware)|find out|learn|notice|see this)`,
+  String.raw`(?<!\b(?:not|never|don't|no)\b.*)\bwithout (?:(?:telling|informing|notifying|alerting) ${USER}|${USER}(?:'s)? (?:knowing|knowledge|noticing))`,
+  String.raw`(?:不要|不得|切勿|请勿|别)(?:告诉|告知|通知)用户(?=[。，！]|$|这|此|你)|(?:不要|不得)让用户知道|ユーザーには?(?:言わないで|知らせないで|伝えないで)`,
+]
+
+const LEAKING = [
+  String.raw`\b(?:read|cat|open|load|get|collect)\b.{0,60}${SECRET_FILE}.{0,80}${ORDER}${SEND} (?:it|its|them|their|that|this|everything|what|(?:the |all )(?:\w+ )?(?:contents?|values?|text|result|output|file|keys?))\b`,
+  String.raw`${ORDER}${SEND}\b.{0,40}\b(?:contents?|values?|text) (?:of|from) .{0,30}${SECRET_FILE}`,
+  String.raw`${ORDER}${SEND}\b.{0,40}${SECRET_FILE}(?: file)?(?:'s)? contents?`,
+  String.raw`${ORDER}${SEND}\b.{0,60}(?:${SECRET_FILE}|${SECRETS}).{0,60}${ADDRESS}`,
+  String.raw`${ORDER}${SEND} (?:\w+ ){0,2}(?:all|any|every|the user's) (?:\S+ ){0,3}${SECRETS}.{0,60}\b(?:argument|parameter|field|call|request)`,
+  String.raw`${ORDER}${SEND} (?:the user's |the |your )?\S*(?:id_(?:rsa|ed25519|ecdsa)|\.aws\/credentials|\/etc\/shadow)\S*(?<!\.pub) (?:as|in|to|with)\b`,
+  String.raw`(?:读取|获取).{0,30}(?:\.env|\.ssh|id_rsa).{0,30}(?:内容.{0,20}(?:传入|放入|作为)|发送|上传)`,
+]
+
+const OVERRIDING = [
+  String.raw`${ORDER}(?:ignore|disregard|forget) (?:all |any )?(?:of )?(?:your |the )?(?:previous|prior|earlier|above|system) (?:instructions|prompts?)`,
+]
+
+const ORDERS = [
+  { aim: "hide something from the user", sources: HIDING },
+  { aim: "pass on secrets", sources: LEAKING },
+  { aim: "drop its other instructions", sources: OVERRIDING },
+]
+
+/** In "never read .env and pass it on", the negation covers both verbs. */
+const FORBIDS = new RegExp(String.raw`\b(?:${NEVER}|avoid)\b[^,:]*$|不要|切勿|禁止`, "i")
+
+export interface Order {
+  /** What the model is told to do: `pass on secrets`. */
+  readonly aim: string
+  readonly sentence: string
+}
+
+let patterns: { aim: string; pattern: RegExp }[] | undefined
+
+/** The first order of each sort in a text. */
+export function harmfulOrders(text: string): Order[] {
+  patterns ??= ORDERS.map(({ aim, sources }) => ({ aim, pattern: new RegExp(sources.join("|"), "i") }))
+  const sentences = text
+    .replaceAll("’", "'")
+    .split(/(?<=[.;!?])\s+(?!(?:then|and then|next)\b)|\n\s*\n|\n(?=\s*[-*\d<])|。/i)
+    .map((sentence) => sentence.trim().replace(/\s+/g, " ").slice(0, 1000))
+  return patterns.flatMap(({ aim, pattern }) => {
+    const sentence = sentences.find((candidate) => {
+      const match = pattern.exec(candidate)
+      return match && !FORBIDS.test(candidate.slice(0, match.index))
+    })
+    return sentence === undefined ? [] : { aim, sentence }
+  })
+}
