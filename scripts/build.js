@@ -1,22 +1,33 @@
-// Builds dist/. With --cli, only what the command needs.
+// Builds dist/: the command with its own copies of the libraries, and the API, which imports them as packages.
 import { build } from "esbuild"
-import { writeFileSync } from "node:fs"
+import { chmodSync, existsSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { COMMONJS, ROOT, SHARED } from "./build/settings.js"
+import { buildVendors, vendorsApart } from "./build/vendors.js"
 
-const root = join(import.meta.dirname, "..")
-
-await build({
-  absWorkingDir: root,
-  entryPoints: { cli: "src/cli/main.ts", actions: "src/cli/actions.ts" },
-  outdir: "dist",
-  bundle: true,
-  platform: "node",
-  format: "cjs",
-  target: "node20",
-  // The UMD build of jsonc-parser hides its imports from a bundler.
-  mainFields: ["module", "main"],
-  logLevel: "warning",
-})
+await Promise.all([
+  buildVendors(),
+  build({
+    ...COMMONJS,
+    entryPoints: { cli: "src/cli/main.ts", actions: "src/cli/actions.ts" },
+    outdir: "dist",
+    plugins: [vendorsApart("./vendor")],
+    // Names are kept, so that a profile or a stack trace can be read.
+    minifyWhitespace: true,
+    minifySyntax: true,
+  }),
+  build({
+    ...SHARED,
+    entryPoints: { index: "src/index.ts", ...(existsSync(join(ROOT, "src/eslint")) && { eslint: "src/eslint/index.ts" }) },
+    outdir: "dist",
+    outExtension: { ".js": ".mjs" },
+    format: "esm",
+    packages: "external",
+    // The source loads heavy libraries on demand with `require`.
+    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  }),
+])
 
 // Node starts a CommonJS file faster than an ES module.
-writeFileSync(join(root, "dist/package.json"), '{ "type": "commonjs" }\n')
+writeFileSync(join(ROOT, "dist/package.json"), '{ "type": "commonjs" }\n')
+chmodSync(join(ROOT, "dist/cli.js"), 0o755)

@@ -1,2 +1,3 @@
 // The entry of the analysis bundle: one function for each command that reads projects.
 export { runLint } from "./commands/lint.js"
+export { workload } from "./workload.js"

@@ -4,5 +4,9 @@ import type { ExitCode } from "./terminal.js"
 
 /** Loads the analysis, runs one of its actions, and sets the exit code. */
 export function withActions(run: (actions: typeof Actions) => ExitCode): void {
-  process.exitCode = run(require(join(__dirname, "actions.js")) as typeof Actions)
+  const { Loader } = require("./loader.js") as typeof import("./loader.js")
+  const loader = new Loader()
+  const actions = loader.load(join(__dirname, "actions.js")) as typeof Actions
+  process.exitCode = run(actions)
+  loader.save(actions.workload())
 }

@@ -6,6 +6,7 @@ import type { ForcedLevels } from "../../engine/run-rules.js"
 import { formatJson } from "../../report/json.js"
 import type { ProjectFlags } from "../options.js"
 import { print, warn, type ExitCode } from "../terminal.js"
+import { noteWorkload } from "../workload.js"
 
 export interface LintFlags extends ProjectFlags {
   readonly format: "text" | "json" | "sarif" | "github"
@@ -21,6 +22,7 @@ export interface LintFlags extends ProjectFlags {
 
 export function runLint(paths: readonly string[], flags: LintFlags): ExitCode {
   const result = lint({ ...flags, paths, rules: flags.rule })
+  noteWorkload(result.projects.reduce((sum, { tools }) => sum + tools.length, 0))
   print(formatJson(result))
   for (const { project, message } of result.failures) warn(`error: ${project}: ${message}`)
   return exitCodeOf(result, flags.failOn)
