@@ -1,7 +1,8 @@
 import type { Action, Agent, Check, PermissionRule, Verdict } from "../../facts/permissions.js"
+import { withWildVariables } from "../config/variables.js"
 import { matchesWildcard } from "../wildcard.js"
 
-const STRICTNESS: Record<Action, number> = { allow: 0, ask: 1, deny: 2 }
+export const STRICTNESS: Record<Action, number> = { allow: 0, ask: 1, deny: 2 }
 const PARTICIPLES: Record<Action, string> = { allow: "is allowed", ask: "needs a yes", deny: "is denied" }
 
 /** Of equally strict verdicts, the first. */
@@ -27,6 +28,9 @@ export class Rules {
   match(agent: Agent, check: Check): Verdict {
     const rules = this.under(agent, check.key)
     const matches = (rule: PermissionRule): boolean => matchesWildcard(this.patternOf(rule), check.subject)
+    const mayMatch = (rule: PermissionRule): boolean =>
+      matchesWildcard(withWildVariables(rule.key), check.key) &&
+      matchesWildcard(withWildVariables(this.patternOf(rule)), check.subject)
     const ruled = rules.findLastIndex(matches)
     const policy = rules[ruled]?.action === "deny" ? undefined : this.blockingPolicy(check)
     const decidedBy = policy ?? rules[ruled]
@@ -43,7 +47,8 @@ export class Rules {
         return rules.slice(0, policy ? undefined : ruled).filter(matches)
       },
       get uncertain() {
-        return rules.slice(Math.max(ruled, 0)).some((rule) => rule.symbolic)
+        const deciding = Math.max(0, agent.rules.lastIndexOf(rules[ruled] as PermissionRule))
+        return agent.rules.slice(deciding).some((rule) => rule.symbolic && mayMatch(rule))
       },
     }
   }

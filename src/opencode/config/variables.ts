@@ -11,6 +11,9 @@ const FILE = /\{file:[^}]{1,1000}\}/g
 
 export const holdsVariable = (text: string): boolean => /\{(env|file):[^}]/.test(text)
 
+/** A wildcard pattern for all that a text can become. */
+export const withWildVariables = (text: string): string => text.replace(ENVIRONMENT, "*").replace(FILE, "*")
+
 /** Digits are valid JSON inside a string and outside one, and the same number of them keeps every position. */
 const digits = (token: string): string => token.replace(/[^\n]/g, "1")
 

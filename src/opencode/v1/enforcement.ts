@@ -3,7 +3,14 @@ import type { Command, SyntaxNode } from "unbash"
 import type { Check } from "../../facts/permissions.js"
 import type { Layout } from "../../facts/project.js"
 import type { Enforcement } from "../access/index.js"
-import { CHANGES_FOLDER, DECLARES, splitCommands, type SimpleCommand } from "../access/shell.js"
+import {
+  CHANGES_FOLDER,
+  DECLARES,
+  endWithHeredocs,
+  splitCommands,
+  startWithTime,
+  type SimpleCommand,
+} from "../access/shell.js"
 import { expandTilde, isInProject, worktreeOf } from "../places.js"
 import { withSlashes } from "../wildcard.js"
 import { dialect } from "./dialect.js"
@@ -43,19 +50,15 @@ function outsideChecks(layout: Layout, path: string, isFolder: boolean): Check[]
 
 /** OpenCode's grammar has other kinds of node for assignments, declarations and `[`, and checks none of them. */
 function isChecked({ node }: SimpleCommand): boolean {
-  return node.name !== undefined && node.name.text !== "[" && !DECLARES.has(node.name.text)
+  if (!node.name) return node.redirects.length > 0 && node.prefix.some(({ type }) => type === "Assignment")
+  return node.name.text !== "[" && !DECLARES.has(node.name.text)
 }
 
-/** In that grammar `time` is a program, and a redirect at the end of a pipeline or a list belongs to the whole. */
-function checkedText({ node, source, ancestors }: SimpleCommand): string {
-  const parent = ancestors.at(-1)
-  const timed =
-    parent?.type === "Pipeline" && parent.commands[0] === node && parent.prefixes.find(({ type }) => type === "Time")
-  const heredocEnds = node.redirects.map((redirect) =>
-    redirect.type === "HereDoc" ? (redirect.closing ?? redirect.body).end : 0,
-  )
-  const end = ownsRedirects(node, ancestors) ? Math.max(node.end, ...heredocEnds) : endBeforeRedirects(node)
-  return source.slice(timed ? timed.pos : node.pos, end).trim()
+/** In that grammar, a redirect at the end of a pipeline or a list belongs to the whole and to none of its commands. */
+function checkedText(command: SimpleCommand): string {
+  const { node, source, ancestors } = command
+  const end = ownsRedirects(node, ancestors) ? endWithHeredocs(node) : endBeforeRedirects(node)
+  return source.slice(startWithTime(command), end).trim()
 }
 
 function ownsRedirects(node: SyntaxNode, ancestors: readonly SyntaxNode[]): boolean {

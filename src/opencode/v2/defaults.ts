@@ -1,11 +1,11 @@
 import type { Agent, PermissionRule } from "../../facts/permissions.js"
-import { allowing, builtInAgent, denying, envFileRules, housekeeping } from "../config/defaults.js"
+import { allowing, builtInAgent, byDefault, denying, envFileRules, housekeeping } from "../config/defaults.js"
 
 /** What every agent starts from. Outside paths are open. */
 export const BASE_RULES: readonly PermissionRule[] = [...allowing("*"), ...envFileRules()]
 
 /** Added after every configured rule. */
-export const FINAL_RULES: readonly PermissionRule[] = denying("browser")
+export const FINAL_RULES: readonly PermissionRule[] = [...denying("browser"), byDefault("skill", "deny", "browser")]
 
 const agent = (name: string, mode: Agent["mode"] | "internal", rules: PermissionRule[]): Agent =>
   builtInAgent(name, mode, [...BASE_RULES, ...rules])

@@ -3,7 +3,14 @@ import type { Command } from "unbash"
 import type { Check } from "../../facts/permissions.js"
 import type { Layout } from "../../facts/project.js"
 import type { Enforcement } from "../access/index.js"
-import { CHANGES_FOLDER, DECLARES, splitCommands, type SimpleCommand } from "../access/shell.js"
+import {
+  CHANGES_FOLDER,
+  DECLARES,
+  endWithHeredocs,
+  splitCommands,
+  startWithTime,
+  type SimpleCommand,
+} from "../access/shell.js"
 import { expandTilde, isInProject } from "../places.js"
 import { withSlashes } from "../wildcard.js"
 import { dialect } from "./dialect.js"
@@ -24,26 +31,34 @@ export const enforcement: Enforcement = {
     return [{ key, subject: withSlashes(path) }, outside(input.endsWith("/") ? path : dirname(path))]
   },
   shellChecks(layout, line) {
-    const { commands, malformed } = splitCommands(line)
-    return malformed ? undefined : commands.flatMap((command) => commandChecks(layout, command))
+    const { commands, groupRedirects, malformed } = splitCommands(line)
+    if (malformed) return undefined
+    return [...commands.flatMap((command) => commandChecks(layout, command)), ...groupRedirects.map(asCommand)]
   },
 }
 
+const asCommand = (subject: string): Check => ({ key: "shell", subject })
+
 /** Only a change of folder is noticed as leaving the project. With a literal target it is not checked as a command. */
-function commandChecks(layout: Layout, { node, source }: SimpleCommand): Check[] {
-  if (node.name ? DECLARES.has(node.name.text) : node.redirects.length === 0) return []
-  const asCommand = { key: "shell", subject: source.slice(node.pos, node.end).trim() }
+function commandChecks(layout: Layout, command: SimpleCommand): Check[] {
+  const { node, source } = command
+  if (node.redirects.length === 0 && (!node.name || DECLARES.has(node.name.text))) return []
+  const endsItsLine = /^[ \t]*\n/.test(source.slice(node.end))
+  const text = source.slice(startWithTime(command), endsItsLine ? endWithHeredocs(node) : node.end).trim()
   const targets = folderTargets(node)
   const literal = targets.filter((target) => target !== undefined)
   const folders = literal.map((target) => absolute(layout, target)).filter((folder) => !isInProject(layout, folder))
-  const understood = targets.length > 0 && literal.length === targets.length
-  return [...(understood ? [] : [asCommand]), ...folders.map(outside)]
+  const understood =
+    CHANGES_FOLDER.has(node.name?.text ?? "") && targets.length > 0 && literal.length === targets.length
+  return [...(understood ? [] : [asCommand(text)]), ...folders.map(outside)]
 }
 
 /** The operands of `cd` and its kin; undefined for one that is computed. */
 function folderTargets(node: Command): (string | undefined)[] {
-  if (!CHANGES_FOLDER.has(node.name?.text ?? "") || node.name?.text === "popd") return []
-  return node.args
+  const words = [node.name, ...node.args].filter((word) => word !== undefined)
+  const [program, ...operands] = words.slice(words.findIndex(({ text }) => text !== "builtin" && text !== "command"))
+  if (!program || !CHANGES_FOLDER.has(program.text) || program.text === "popd") return []
+  return operands
     .filter(({ text }) => text === "-" || !text.startsWith("-"))
     .map((word) => (word.type !== "Word" || word.text === "-" || /[$`]/.test(word.text) ? undefined : word.value))
 }
