@@ -1,3 +1,4 @@
 // The entry of the analysis bundle: one function for each command that reads projects.
+export { runCan } from "./commands/can.js"
 export { runLint } from "./commands/lint.js"
 export { workload } from "./workload.js"

@@ -2,6 +2,7 @@ import { Command, Option } from "commander"
 import manifest from "../../package.json" with { type: "json" }
 import { LEVELS } from "../config/levels.js"
 import { withActions } from "./bundle.js"
+import type { CanFlags } from "./commands/can.js"
 import type { LintFlags } from "./commands/lint.js"
 import { formatOption, parseRuleLevel, withProjectFlags } from "./options.js"
 import { print, warn } from "./terminal.js"
@@ -33,6 +34,17 @@ export function createProgram(): Command {
     .option("--update-baseline", "record the current findings in the baseline")
     .option("--allow-empty", "pass when there are no OpenCode files")
     .action((paths: string[], flags: LintFlags) => withActions((actions) => actions.runLint(paths, flags)))
+
+  withProjectFlags(program.command("can"))
+    .description("say what really happens to one call: allow, ask or deny")
+    .argument("<tool>", "a built-in, custom or MCP tool")
+    .argument("[input]", "its command, path or URL; for a custom tool, the value that it asks about")
+    .option("--agent <name>", "the agent that makes the call (default: the one a session starts with)")
+    .option("--dir <folder>", "the folder that OpenCode is started in (default: .)")
+    .addOption(formatOption("text", "json"))
+    .action((tool: string, input: string | undefined, flags: CanFlags) =>
+      withActions((actions) => actions.runCan(tool, input, flags)),
+    )
 
   return program
 }
