@@ -1,0 +1,68 @@
+import { ts } from "ts-morph"
+import type { Span } from "../../facts/source.js"
+import type { Tool } from "../../facts/tool.js"
+import type { Script } from "./script.js"
+import { memberOf, unwrap, valueOf } from "./syntax.js"
+
+export type InlineFunction = (ts.MethodDeclaration | ts.FunctionExpression | ts.ArrowFunction) & {
+  readonly body: ts.ConciseBody
+}
+
+/** `execute` given by name: `execute: run`, `execute: service.run`, or the shorthand. */
+export interface NamedFunction {
+  readonly member: ts.ObjectLiteralElementLike
+  readonly reference: ts.Expression
+}
+
+/** The object literal that defines a tool. */
+export interface Definition {
+  readonly script: Script
+  readonly object: ts.ObjectLiteralExpression
+  readonly argsMember: ts.ObjectLiteralElementLike
+  readonly args: ts.Expression
+  readonly execute: InlineFunction | NamedFunction
+}
+
+/** Every object in the file that spells out both `args` and an `execute` that can be edited. */
+export function definitionsIn(script: Script): Definition[] {
+  return script.nodes.filter(ts.isObjectLiteralExpression).flatMap((object) => {
+    const argsMember = memberOf(object, "args")
+    const args = argsMember && valueOf(argsMember)
+    const execute = executeOf(object)
+    return argsMember && args && execute ? [{ script, object, argsMember, args, execute }] : []
+  })
+}
+
+export function definitionOf(tool: Tool, script: Script): Definition | undefined {
+  const { schemaSpan, executeSpan } = tool
+  return definitionsIn(script).findLast(
+    ({ argsMember, execute }) =>
+      holds(script, argsMember, schemaSpan) && ("reference" in execute || holds(script, execute.parent, executeSpan)),
+  )
+}
+
+/** The tools that an edit of this one's definition would change too, as when a factory makes several. */
+export function toolsSharing(tool: Tool, definition: Definition, tools: readonly Tool[]): Tool[] {
+  const { script, object } = definition
+  return tools.filter(
+    (other) => other !== tool && (holds(script, object, other.schemaSpan) || holds(script, object, other.executeSpan)),
+  )
+}
+
+export function holds(script: Script, node: ts.Node, span: Span | undefined): boolean {
+  return span?.file === script.file && node.pos <= span.start && span.end <= node.end
+}
+
+function executeOf(object: ts.ObjectLiteralExpression): Definition["execute"] | undefined {
+  const member = memberOf(object, "execute")
+  if (!member) return undefined
+  const value = valueOf(member)
+  const node = value ? unwrap(value) : member
+  if (ts.isIdentifier(node) || ts.isPropertyAccessExpression(node)) return { member, reference: node }
+  const isFunction = ts.isMethodDeclaration(node) || ts.isFunctionExpression(node) || ts.isArrowFunction(node)
+  if (!isFunction || !node.body || node.asteriskToken) return undefined
+  const hasPlainParameters = node.parameters.every(
+    (parameter) => !parameter.dotDotDotToken && parameter.name.getText() !== "this",
+  )
+  return hasPlainParameters ? (node as InlineFunction) : undefined
+}

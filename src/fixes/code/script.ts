@@ -1,0 +1,100 @@
+import { ts } from "ts-morph"
+import { parseSource } from "../../evaluate/parse.js"
+import type { Span } from "../../facts/source.js"
+import type { Edit } from "../fix.js"
+import { Sheet } from "../sheet.js"
+import { descendants, variablesIn } from "./syntax.js"
+
+/** A TypeScript or JavaScript file, with the habits that new code in it should keep to. */
+export class Script extends Sheet {
+  /** `;`, or nothing where the file does without. */
+  readonly semicolon: string
+  private readonly quoteMark: string
+  readonly nodes: readonly ts.Node[]
+
+  private constructor(
+    file: string,
+    text: string,
+    readonly tree: ts.SourceFile,
+  ) {
+    super(file, text)
+    this.nodes = descendants(tree)
+    for (const parent of this.nodes) parent.forEachChild((child) => void Object.assign(child, { parent }))
+    const statements = this.nodes.filter(takesSemicolon)
+    const strings = this.nodes.filter(ts.isStringLiteral)
+    this.semicolon = mostly(statements, (statement) => text[statement.end - 1] === ";") ? ";" : ""
+    this.quoteMark = mostly(strings, (string) => text[string.end - 1] === "'") ? "'" : '"'
+  }
+
+  /** Undefined when the text has a syntax error or is past the parser's limits. */
+  static parse(file: string, text: string): Script | undefined {
+    const parsed = parseSource(file, text)
+    return "source" in parsed ? new Script(file, text, parsed.source) : undefined
+  }
+
+  /** The innermost node of a kind that holds the span. */
+  find<Found extends ts.Node>(span: Span, is: (node: ts.Node) => node is Found): Found | undefined {
+    const holds = (node: ts.Node): boolean => node.pos <= span.start && span.end <= node.end
+    return this.nodes.findLast((node): node is Found => holds(node) && is(node))
+  }
+
+  quote(text: string): string {
+    const quoted = JSON.stringify(text)
+    if (this.quoteMark === '"' || text.includes("'")) return quoted
+    return `'${quoted.slice(1, -1).replaceAll('\\"', '"')}'`
+  }
+
+  replaceNode(node: ts.Node, text: string): Edit {
+    return this.replace(node.getStart(), node.end, text)
+  }
+
+  /** The node's text, for a line at `indent`. The lines inside a string or a template stay as they are. */
+  moved(node: ts.Node, indent: string): string {
+    const start = node.getStart()
+    const oldIndent = this.indentAt(start)
+    const literals = descendants(node).filter((part) => ts.isTemplateLiteralToken(part) || ts.isStringLiteral(part))
+    return node.getText().replace(/\n([ \t]*)(?=\S)/g, (whole, blanks: string, at: number) => {
+      const isQuoted = literals.some((literal) => literal.getStart() < start + at && start + at < literal.end)
+      return isQuoted || !blanks.startsWith(oldIndent) ? whole : `\n${indent}${blanks.slice(oldIndent.length)}`
+    })
+  }
+
+  /** Where the line goes on after `offset`, past any comments that follow it. */
+  pastComments(offset: number): number {
+    return ts.getTrailingCommentRanges(this.text, offset)?.at(-1)?.end ?? offset
+  }
+
+  /** Puts a statement, and a blank line, above another and above the comments that belong to it. */
+  insertAbove(statement: ts.Node, code: string): Edit {
+    let start = statement.getStart()
+    for (const comment of ts.getLeadingCommentRanges(this.text, statement.pos)?.reverse() ?? []) {
+      if (/\n\s*\n/.test(this.text.slice(comment.end, start))) break
+      start = comment.pos
+    }
+    if (!this.startsLine(start)) return this.insert(start, `${code}; `)
+    return this.insert(start, code + this.semicolon + this.newline.repeat(2) + this.indentAt(start))
+  }
+}
+
+/** The first of the names that `scope` does not use, or the last with a number. `skip` passes over that many free ones. */
+export function unusedName(scope: ts.Node, names: readonly [string, ...string[]], skip = 0): string {
+  const used = new Set(variablesIn(scope).map((variable) => variable.text))
+  for (let index = 0; ; index++) {
+    const name = names[index] ?? `${names.at(-1)}${index - names.length + 2}`
+    if (!used.has(name) && skip-- === 0) return name
+  }
+}
+
+function takesSemicolon(node: ts.Node): boolean {
+  return (
+    ts.isImportDeclaration(node) ||
+    ts.isExportAssignment(node) ||
+    ts.isVariableStatement(node) ||
+    ts.isExpressionStatement(node) ||
+    ts.isReturnStatement(node)
+  )
+}
+
+function mostly(nodes: readonly ts.Node[], holds: (node: ts.Node) => boolean): boolean {
+  return nodes.filter(holds).length * 2 > nodes.length
+}

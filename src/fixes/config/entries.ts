@@ -1,0 +1,87 @@
+import type { Node as JsonNode, ParseError } from "jsonc-parser"
+import type { ParsedNode, Pair } from "yaml"
+import type { Sheet } from "../sheet.js"
+
+/** A property of an object, or an item of a list, in JSON or in front matter. */
+export interface Entry {
+  readonly start: number
+  readonly end: number
+  readonly key?: { readonly text: string; readonly end: number }
+  readonly valueStart: number
+}
+
+/** An object or a list. One in brackets has commas between its entries; one in block YAML has none. */
+export interface Container {
+  readonly start: number
+  readonly end: number
+  readonly bracketed: boolean
+  readonly entries: readonly Entry[]
+}
+
+const parsed = new WeakMap<Sheet, Container[]>()
+
+/** Every container of a config or an agent file, outermost first. None when the file cannot be parsed. */
+export function containersIn(sheet: Sheet): Container[] {
+  const parse = sheet.file.endsWith(".md") ? frontMatterContainers : jsonContainers
+  const containers = parsed.get(sheet) ?? parse(sheet.text)
+  parsed.set(sheet, containers)
+  return containers
+}
+
+function jsonContainers(text: string): Container[] {
+  const { parseTree } = require("jsonc-parser") as typeof import("jsonc-parser")
+  // OpenCode substitutes these before it parses, so they may stand outside a string.
+  const plain = text.replace(/(?<=:\s*)\{(env|file):[^}"\n]*\}/g, (found) => "1".repeat(found.length))
+  const errors: ParseError[] = []
+  const root = parseTree(plain, errors, { allowTrailingComma: true })
+  return root && errors.length === 0 ? jsonContainersAt(root) : []
+}
+
+function jsonContainersAt({ type, offset, length, children = [] }: JsonNode): Container[] {
+  const inner = children.flatMap(jsonContainersAt)
+  if (type !== "object" && type !== "array") return inner
+  return [{ start: offset, end: offset + length, bracketed: true, entries: children.map(jsonEntry) }, ...inner]
+}
+
+function jsonEntry({ type, offset, length, children = [] }: JsonNode): Entry {
+  const [key, value] = type === "property" ? children : []
+  const entry = { start: offset, end: offset + length, valueStart: value?.offset ?? offset }
+  return key ? { ...entry, key: { text: String(key.value), end: key.offset + key.length } } : entry
+}
+
+function frontMatterContainers(text: string): Container[] {
+  const yaml = require("yaml") as typeof import("yaml")
+  const frontMatter = /^---[^]*?\n(?=---)/.exec(text)?.[0] ?? ""
+  const document = yaml.parseDocument(frontMatter, { uniqueKeys: false })
+  // OpenCode forgives an unquoted colon in a value, as in `description: Use: when…`.
+  if (document.errors.some((error) => error.code !== "BLOCK_AS_IMPLICIT_KEY")) return []
+
+  const endOf = (node: ParsedNode | Pair<ParsedNode, ParsedNode | null>): number => {
+    if (yaml.isPair(node)) return endOf(node.value ?? node.key)
+    const last = yaml.isCollection(node) && !node.flow ? node.items.at(-1) : undefined
+    return last ? endOf(last) : text.slice(0, node.range[1]).trimEnd().length
+  }
+  const entryOf = (item: ParsedNode | Pair<ParsedNode, ParsedNode | null>): Entry => {
+    if (!yaml.isPair(item)) return { start: item.range[0], end: endOf(item), valueStart: item.range[0] }
+    const [start, end] = item.key.range
+    const key = { text: yaml.isScalar(item.key) ? String(item.key.value) : "", end }
+    return { start, end: endOf(item), key, valueStart: item.value?.range[0] ?? end }
+  }
+  const containers: Container[] = []
+  yaml.visit(document, {
+    Collection(_, node) {
+      const [start = 0, end = 0] = node.range ?? []
+      containers.push({ start, end, bracketed: node.flow === true, entries: (node.items as ParsedNode[]).map(entryOf) })
+    },
+  })
+  return containers
+}
+
+/** The outermost entry that starts at `offset`, with its container. */
+export function entryAt(sheet: Sheet, offset: number): { entry: Entry; container: Container } | undefined {
+  for (const container of containersIn(sheet)) {
+    const entry = container.entries.find(({ start }) => start === offset)
+    if (entry) return { entry, container }
+  }
+  return undefined
+}

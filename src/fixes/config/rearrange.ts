@@ -1,0 +1,128 @@
+import type { Edit } from "../fix.js"
+import type { Sheet } from "../sheet.js"
+import { containersIn, entryAt, type Container, type Entry } from "./entries.js"
+
+const GAP = /(?:\s|\/\/.*|#.*|\/\*[^]*?\*\/)*/y
+const COMMENT_TO_LINE_END = /^\s*(\/\/.*|#.*|\/\*.*\*\/\s*)?$/
+const SCHEMA_URL = "https://opencode.ai/config.json"
+
+/** Where the key is there already with the same value, the entry is dropped. With another value, it is a choice. */
+export function renameKey(sheet: Sheet, offset: number, to: string): Edit[] | undefined {
+  const found = entryAt(sheet, offset)
+  if (!found?.entry.key) return undefined
+  const { entry, container } = found
+  const twin = container.entries.find(({ key }) => key?.text === to)
+  if (twin) return valueText(sheet, twin) === valueText(sheet, entry) ? removal(sheet, container, entry) : undefined
+  const quote = /^["']?/.exec(sheet.text.charAt(offset))?.[0] || (/^\w[\w-]*\*?$/.test(to) ? "" : '"')
+  return [sheet.replace(offset, found.entry.key.end, quote === '"' ? JSON.stringify(to) : quote + to + quote)]
+}
+
+function valueText(sheet: Sheet, entry: Entry): string {
+  return sheet.text.slice(entry.valueStart, entry.end)
+}
+
+/** Comments stay. */
+function removal(sheet: Sheet, container: Container, entry: Entry): Edit[] {
+  const comma = commaAfter(sheet, entry)
+  const end = comma === entry.end ? comma + 1 : entry.end
+  const isAlone = sheet.startsLine(entry.start) && sheet.skipBlanks(end) === sheet.lineEnd(end)
+  const [from, to] = isAlone
+    ? [sheet.lineStart(entry.start), sheet.nextLineStart(end)]
+    : comma === undefined && !sheet.startsLine(entry.start)
+      ? [sheet.skipBlanksBack(entry.start), end]
+      : [entry.start, sheet.skipBlanks(end)]
+  const previous = container.entries[container.entries.indexOf(entry) - 1]
+  const spare = comma ?? (previous && commaAfter(sheet, previous))
+  return [
+    sheet.remove(from, to),
+    ...(spare === undefined || spare === entry.end ? [] : [sheet.remove(spare, spare + 1)]),
+  ]
+}
+
+function commaAfter(sheet: Sheet, entry: Entry): number | undefined {
+  GAP.lastIndex = entry.end
+  GAP.exec(sheet.text)
+  return sheet.text[GAP.lastIndex] === "," ? GAP.lastIndex : undefined
+}
+
+export function moveFirst(sheet: Sheet, offset: number): Edit[] | undefined {
+  const found = entryAt(sheet, offset)
+  if (!found) return undefined
+  const { entry, container } = found
+  const [first] = container.entries
+  const previous = container.entries[container.entries.indexOf(entry) - 1]
+  if (!first || !previous) return undefined
+  if (hasOwnLines(sheet, entry) && leadsLine(sheet, first)) return moveLines(sheet, container, entry, previous)
+  if (!container.bracketed) return undefined
+  const gap = sheet.startsLine(first.start) ? sheet.newline + sheet.indentAt(first.start) : " "
+  const text = sheet.text.slice(entry.start, entry.end)
+  return [sheet.insert(first.start, `${text},${gap}`), ...removal(sheet, container, entry)]
+}
+
+/** Nothing but the dash of a YAML list comes before it. */
+function leadsLine(sheet: Sheet, { start }: Entry): boolean {
+  return /^\s*(-\s+)?$/.test(sheet.text.slice(sheet.lineStart(start), start))
+}
+
+function hasOwnLines(sheet: Sheet, entry: Entry): boolean {
+  const comma = commaAfter(sheet, entry)
+  const rest = sheet.text.slice(comma === entry.end ? comma + 1 : entry.end, sheet.lineEnd(entry.end))
+  return leadsLine(sheet, entry) && (comma ?? entry.end) === entry.end && COMMENT_TO_LINE_END.test(rest)
+}
+
+/** The comments above the entry and beside it go with it, and those above the first entry stay with that. */
+function moveLines(sheet: Sheet, container: Container, entry: Entry, previous: Entry): Edit[] {
+  const previousComma = container.bracketed ? commaAfter(sheet, previous) : undefined
+  const start = withCommentsAbove(sheet, entry.start, previousComma ?? previous.end)
+  const end = sheet.nextLineStart(entry.end)
+  const needsComma = previousComma !== undefined && commaAfter(sheet, entry) === undefined
+  const lines = sheet.text.slice(start, entry.end) + (needsComma ? "," : "") + sheet.text.slice(entry.end, end)
+  const top = withCommentsAbove(sheet, container.entries[0]?.start ?? 0, container.bracketed ? container.start : 0)
+  const edits = [sheet.insert(top, lines), sheet.remove(start, end)]
+  return needsComma ? [...edits, sheet.remove(previousComma, previousComma + 1)] : edits
+}
+
+/** Where the whole-line comments that stand right above `offset` start. They lie after `limit`. */
+function withCommentsAbove(sheet: Sheet, offset: number, limit: number): number {
+  let start = sheet.lineStart(offset)
+  while (start > 0) {
+    const opening = sheet.text.slice(0, start).trimEnd().endsWith("*/")
+      ? sheet.text.lastIndexOf("/*", start)
+      : start - 1
+    const above = sheet.lineStart(opening)
+    if (above <= limit || !/^[ \t]*(\/\/|#|\/\*)/.test(sheet.text.slice(above, start))) break
+    start = above
+  }
+  return start
+}
+
+/** Makes `"key": "ask"` the last top-level rule of a config. An empty sheet stands for a file that is not there yet. */
+export function addAskRule(sheet: Sheet, key: string): Edit[] | undefined {
+  if (sheet.text === "") {
+    return [sheet.insert(0, `${JSON.stringify({ $schema: SCHEMA_URL, permission: { [key]: "ask" } }, null, 2)}\n`)]
+  }
+  const containers = containersIn(sheet)
+  const [root] = containers
+  const rule = `${JSON.stringify(key)}: "ask"`
+  const permission = root?.entries.findLast((entry) => entry.key?.text === "permission")
+  if (root && !permission) return append(sheet, root, `"permission": {\n${sheet.indentUnit}${rule}\n}`)
+  const rules = containers.find(({ start }) => start === permission?.valueStart)
+  return rules && sheet.text[rules.start] === "{" ? append(sheet, rules, rule) : undefined
+}
+
+function append(sheet: Sheet, container: Container, lines: string): Edit[] {
+  const last = container.entries.at(-1)
+  const close = container.end - 1
+  const outer = sheet.indentAt(container.start)
+  if (!last) {
+    const ending = sheet.startsLine(close) ? "" : sheet.newline + outer
+    return [sheet.insert(container.start + 1, sheet.indented(lines, outer + sheet.indentUnit) + ending)]
+  }
+  if (!hasOwnLines(sheet, last)) return [sheet.insert(last.end, `, ${lines.replace(/\n\s*/g, " ")}`)]
+  const hasComma = commaAfter(sheet, last) !== undefined
+  const added = sheet.insert(
+    sheet.lineEnd(last.end),
+    sheet.indented(lines, sheet.indentAt(last.start)) + (hasComma ? "," : ""),
+  )
+  return hasComma ? [added] : [sheet.insert(last.end, ","), added]
+}

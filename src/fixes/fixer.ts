@@ -1,0 +1,114 @@
+import { dirname, join } from "node:path"
+import type { FixIntent } from "../facts/fix.js"
+import type { Project } from "../facts/project.js"
+import type { Tool } from "../facts/tool.js"
+import type { Files } from "../workspace/files.js"
+import { isInside } from "../workspace/paths.js"
+import { remember } from "../workspace/remember.js"
+import { addAsk } from "./code/add-ask.js"
+import { enforceSchema } from "./code/enforce-schema.js"
+import { moveDescribe } from "./code/move-describe.js"
+import { renameProperty } from "./code/rename-property.js"
+import { Script } from "./code/script.js"
+import { addAskRule, moveFirst, renameKey } from "./config/rearrange.js"
+import type { Edit, Fix } from "./fix.js"
+import { Sheet } from "./sheet.js"
+import { shellToArgv } from "./shell/shell-to-argv.js"
+
+/** A longer script is a bundle: the next build would undo a fix, and planning one would parse it all again. */
+const MAX_SCRIPT_LENGTH = 300_000
+const CONFIG_FILE = /\.(jsonc?|md)$/
+
+/** Turns the intents of one project's reports into edits. A file is parsed once, and only if a fix needs it. */
+export class Fixer {
+  private readonly sheets = new Map<string, Sheet | undefined>()
+  private readonly scripts = new Map<string, Script | undefined>()
+
+  constructor(private readonly files: Files) {}
+
+  /** Undefined where the code is not written in a way that can be changed with confidence. */
+  plan(intent: FixIntent, project: Project): Fix | undefined {
+    const fix = this.fixFor(intent, project)
+    const repository = project.layout.folders.at(-1) ?? project.layout.root
+    return fix?.edits.every(({ span }) => isInside(repository, span.file)) ? fix : undefined
+  }
+
+  private fixFor(intent: FixIntent, project: Project): Fix | undefined {
+    switch (intent.kind) {
+      case "enforce-schema": {
+        const script = this.scriptOf(intent.tool)
+        return script && enforceSchema(intent.tool, script, project.toolset.tools)
+      }
+      case "move-describe": {
+        const script = this.script(intent.describe.file)
+        return script && moveDescribe(intent.describe, script)
+      }
+      case "add-ask":
+        return this.askFirst(intent, project)
+      case "shell-to-argv": {
+        const script = this.script(intent.call.file)
+        const edits = script && shellToArgv(intent.call, intent.api, script)
+        return unsafe("Start the program with an argument array, without a shell", edits)
+      }
+      case "rename-key":
+        return unsafe(`Rename the key to \`${intent.to}\``, this.rename(intent))
+      case "move-first": {
+        const sheet = this.sheet(intent.entry.file)
+        return unsafe("Move the catch-all rule first", sheet && moveFirst(sheet, intent.entry.start))
+      }
+    }
+  }
+
+  private rename({ key, to }: Extract<FixIntent, { kind: "rename-key" }>): Edit[] | undefined {
+    const sheet = CONFIG_FILE.test(key.file) ? this.sheet(key.file) : this.script(key.file)
+    if (sheet instanceof Script) return renameProperty(key, to, sheet)
+    return sheet && renameKey(sheet, key.start, to)
+  }
+
+  /** An ask prompts only where a rule says so, and everything is allowed by default. */
+  private askFirst(intent: Extract<FixIntent, { kind: "add-ask" }>, project: Project): Fix | undefined {
+    const script = this.scriptOf(intent.tool)
+    const ask = script && addAsk(intent, script, project.toolset.tools)
+    if (!ask || hasRuleFor(intent.key, project)) return unsafe("Await `context.ask` first", ask)
+    const config = this.ownConfig(project)
+    const rule = config && addAskRule(config, intent.key)
+    return unsafe(`Await \`context.ask\` first, and set \`${intent.key}\` to "ask"`, rule && [...ask, ...rule])
+  }
+
+  /** The project's own config that OpenCode reads last, or a new one. */
+  private ownConfig({ layout, permissions }: Project): Sheet | undefined {
+    const folders = [layout.root, join(layout.root, ".opencode")]
+    const own = permissions.files.findLast((file) => /opencode\.jsonc?$/.test(file) && folders.includes(dirname(file)))
+    const file = own ?? join(layout.root, "opencode.json")
+    return this.files.kind(file) === undefined ? new Sheet(file, "") : this.sheet(file)
+  }
+
+  private scriptOf({ schemaSpan }: Tool): Script | undefined {
+    return schemaSpan && this.script(schemaSpan.file)
+  }
+
+  private script(file: string): Script | undefined {
+    return remember(this.scripts, file, () => {
+      const text = this.sheet(file)?.text
+      return text === undefined || text.length > MAX_SCRIPT_LENGTH ? undefined : Script.parse(file, text)
+    })
+  }
+
+  private sheet(file: string): Sheet | undefined {
+    return remember(this.sheets, file, () => {
+      const content = this.files.read(file)
+      return "text" in content ? new Sheet(file, content.text) : undefined
+    })
+  }
+}
+
+function hasRuleFor(key: string, { permissions, access }: Project): boolean {
+  return (
+    permissions.written.some((rule) => rule.key === key) ||
+    permissions.agents.some((agent) => access.match(agent, key, "*").action === "ask")
+  )
+}
+
+function unsafe(description: string, edits: Edit[] | undefined): Fix | undefined {
+  return edits && { description, safe: false, edits }
+}

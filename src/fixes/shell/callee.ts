@@ -1,0 +1,117 @@
+import { ts } from "ts-morph"
+import { exportedName, importedName } from "../code/imports.js"
+import { unusedName, type Script } from "../code/script.js"
+import { declarationOf, namesDeclaredBy, referencesTo, unwrap, type Declaration } from "../code/syntax.js"
+import type { Edit } from "../fix.js"
+
+/** Another function to call in place of one, and the edits that bring it into scope. */
+interface Replacement {
+  readonly text: string
+  readonly edits: readonly Edit[]
+}
+
+/** Makes a call of `exec` or `execSync` call `execFile` or `execFileSync`, bound in the way that the file binds it. */
+export function switchToExecFile(callee: ts.Expression, script: Script): Edit[] | undefined {
+  const replacement = replacementFor(callee, script, true)
+  return replacement && [...replacement.edits, script.replaceNode(callee, replacement.text)]
+}
+
+function toExecFile(name: string): string {
+  return name.replace(/exec/i, "$&File")
+}
+
+/** `retires` is whether this use of the function goes away, so that its binding may too. */
+function replacementFor(expression: ts.Expression, script: Script, retires: boolean): Replacement | undefined {
+  const node = unwrap(expression)
+  if (ts.isPropertyAccessExpression(node)) {
+    const isExec = /^child_process\.exec(Sync)?$/.test(importedName(node) ?? "")
+    return isExec ? { text: `${node.expression.getText()}.${toExecFile(node.name.text)}`, edits: [] } : undefined
+  }
+  if (ts.isCallExpression(node)) {
+    const isPromisify = importedName(node.expression) === "util.promisify"
+    const inner = isPromisify && node.arguments[0] && replacementFor(node.arguments[0], script, retires)
+    return inner ? { text: `${node.expression.getText()}(${inner.text})`, edits: inner.edits } : undefined
+  }
+  const declaration = ts.isIdentifier(node) ? declarationOf(node.text, node) : undefined
+  if (!declaration?.name || !ts.isIdentifier(declaration.name)) return undefined
+  const isLastUse = retires && referencesTo(declaration.name, script.tree).length === 1 && !isExported(declaration)
+  if (ts.isVariableDeclaration(declaration)) return besideVariable(declaration, node, script, isLastUse)
+  const isBinding = ts.isImportSpecifier(declaration) || ts.isBindingElement(declaration)
+  const isExec = /^child_process\.exec(Sync)?$/.test(importedName(node) ?? "")
+  return isBinding && isExec ? besideImport(declaration, node, script, isLastUse) : undefined
+}
+
+function isExported(declaration: Declaration): boolean {
+  return (ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Export) !== 0
+}
+
+function besideImport(
+  binding: ts.ImportSpecifier | ts.BindingElement,
+  use: ts.Node,
+  script: Script,
+  isLastUse: boolean,
+): Replacement {
+  const wanted = toExecFile(exportedName(binding) ?? "")
+  const siblings = binding.parent.elements as readonly (ts.ImportSpecifier | ts.BindingElement)[]
+  const present = siblings.find(
+    (each) => exportedName(each) === wanted && declarationOf(each.name.getText(), use) === each,
+  )
+  if (present) {
+    const edit = isLastUse ? removeFromList(binding, siblings, script) : claim(binding, script)
+    return { text: present.name.getText(), edits: [edit] }
+  }
+  const name = unusedName(script.tree, [wanted, `${wanted}Direct`])
+  const added = name === wanted ? name : `${wanted}${ts.isImportSpecifier(binding) ? " as" : ":"} ${name}`
+  const start = binding.getStart()
+  const gap = script.startsLine(start) ? script.newline + script.indentAt(start) : " "
+  return { text: name, edits: [script.replaceNode(binding, isLastUse ? added : `${binding.getText()},${gap}${added}`)] }
+}
+
+function removeFromList(item: ts.Node, list: readonly ts.Node[], script: Script): Edit {
+  const index = list.indexOf(item)
+  const next = list[index + 1]
+  return next
+    ? script.remove(item.getStart(), next.getStart())
+    : script.remove(list[index - 1]?.end ?? item.pos, item.end)
+}
+
+/** Changes nothing, but makes the fixes that share a binding take turns, so that the last can remove it. */
+function claim(binding: ts.Node, script: Script): Edit {
+  return script.replaceNode(binding, binding.getText())
+}
+
+/** For `const execAsync = promisify(exec)` and its like. */
+function besideVariable(
+  variable: ts.VariableDeclaration,
+  use: ts.Node,
+  script: Script,
+  isLastUse: boolean,
+): Replacement | undefined {
+  const statement = variable.parent.parent
+  const isAlone = ts.isVariableStatement(statement) && statement.declarationList.declarations.length === 1
+  if (!isAlone || !variable.initializer || ts.isIdentifier(unwrap(variable.initializer))) return undefined
+  const value = replacementFor(variable.initializer, script, isLastUse)
+  if (!value) return undefined
+
+  const present = namesDeclaredBy(statement.parent).find(
+    ({ parent, text }) =>
+      ts.isVariableDeclaration(parent) &&
+      parent.initializer?.getText() === value.text &&
+      declarationOf(text, use) === parent,
+  )
+  if (present) {
+    const start = statement.getStart()
+    const hasOwnLine = script.startsLine(start) && script.lineEnd(start) === statement.end
+    const removal = hasOwnLine
+      ? script.remove(script.lineStart(start), script.nextLineStart(start))
+      : script.remove(start, statement.end)
+    return { text: present.text, edits: [...value.edits, isLastUse ? removal : claim(variable.name, script)] }
+  }
+  const oldName = variable.name.getText()
+  const name = unusedName(script.tree, [/^exec./.test(oldName) ? toExecFile(oldName) : "execFileAsync"])
+  const line = `${script.newline}${script.indentAt(statement.getStart())}const ${name} = ${value.text}${script.semicolon}`
+  const edit = isLastUse
+    ? script.replaceNode(variable, `${name} = ${value.text}`)
+    : script.insert(script.pastComments(statement.end), line)
+  return { text: name, edits: [...value.edits, edit] }
+}
