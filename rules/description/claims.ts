@@ -1,7 +1,7 @@
 const READ_ONLY = /\bread[- ]?only\b/gi
 /** "if the file is marked read-only", "not read-only", "makes it read-only": about something else, or no promise. */
 const BEFORE_MENTION =
-  /\b(?:not|isn't|no longer|if|unless|when|whether|except|mark\w*|makes?|made|sets?|toggles?|switch\w*|turns?|mounts?|enables?|disables?|clears?|removes?|skips?|fails?|even|including|or)\b[^.;:\n]*$/i
+  /\b(?:not|isn't|no longer|if|unless|when|whether|except|mark\w*|makes?|made|sets?|toggles?|switch\w*|turns?|mounts?|enables?|disables?|clears?|removes?|skips?|fails?|even|including)\b[^.;:\n]*$|\bor $/i
 const AFTER_MENTION =
   /^[\s`'"]*(?:(?:files?|folders?|director(?:y|ies)|flags?|bits?|attributes?|fields?|propert(?:y|ies)|copy|copies|links?|snapshots?|users?|roles?|tokens?|volumes?|mounts?|parameter|option)\b|[=]|\/|or\b)/i
 
@@ -13,7 +13,7 @@ const PROMISES = [
   ),
   new RegExp(String.raw`\b${CHANGE} nothing\b(?! (?:else|but|except|outside))`, "i"),
   /\b(?:no|without(?: any)?) side[- ]effects\b|\bside[- ]effect[- ]free\b|\bmakes no changes\b(?! to)/i,
-  /\bwithout (?:modifying|changing|writing) (?:anything|any files?)\b(?! else)|\bonly reads\b/i,
+  /\bwithout (?:modifying|changing|writing) (?:anything|any files?|it|them)\b(?! else)|\bonly reads\b/i,
   /(?<![非不为设成])(?:只读|唯讀|只讀)(?![文属屬取])|不会(?:修改|更改|写入)(?:任何|数据|文件)|読み取り専用(?!ファイル|属性|に)/,
 ]
 

@@ -39,6 +39,7 @@ export class ToolLoader {
   private readonly definitions = new Map<string, Definition>()
   private readonly duplicates: Toolset["duplicates"][number][] = []
   private readonly skipped: { readonly tool: SkippedTool; readonly value?: View }[] = []
+  private readonly withheldIds: string[] = []
   private readonly failures = new Map<string, Defect>()
   private readonly gaps: Gap[] = []
   /** Entries with a load failure. It explains what is unknown in them, so their gaps are left out. */
@@ -75,16 +76,12 @@ export class ToolLoader {
     const test = testRunnerImport(entry) ?? this.loadings.get(entry.file)?.testCall
     if (test) {
       this.loadings.delete(entry.file)
-      this.broken.add(entry.file)
-      return this.fail(testFileFailure(test, importer))
+      return this.failEntry(entry.file, testFileFailure(test, importer))
     }
     for (const module of importGraph(entry, this.evaluator)) {
       this.gaps.push(...gapsOf(module))
       this.incomplete ||= module.failure !== undefined
-      for (const failure of failuresOf(module, importer, this.manifests)) {
-        this.fail(failure)
-        if (!failure.mild) this.broken.add(entry.file)
-      }
+      for (const failure of failuresOf(module, importer, this.manifests)) this.failEntry(entry.file, failure)
     }
   }
 
@@ -96,6 +93,20 @@ export class ToolLoader {
   fail(failure: Defect): void {
     const key = `${failure.span.file}\0${failure.kind}`
     if (!this.failures.has(key)) this.failures.set(key, failure)
+  }
+
+  failEntry(entry: string, failure: Defect): void {
+    this.fail(failure)
+    if (!failure.mild) this.broken.add(entry)
+  }
+
+  isBroken(entry: string): boolean {
+    return this.broken.has(entry)
+  }
+
+  /** Leaves out a tool whose loss a load failure already explains. */
+  withhold(id: string): void {
+    this.withheldIds.push(id)
   }
 
   /** A later definition takes the id of an earlier one. */
@@ -133,7 +144,7 @@ export class ToolLoader {
       tools,
       hooks: this.hooks,
       skipped: skipped.map(({ tool }) => tool),
-      skippedIds: skipped.flatMap(({ tool }) => tool.id ?? []),
+      skippedIds: [...skipped.flatMap(({ tool }) => tool.id ?? []), ...this.withheldIds],
       duplicates: this.duplicates,
       loadFailures: [...this.failures.values()],
       loadEffects: [...this.toolEntries].flatMap((file) => this.loadings.get(file)?.effects ?? []),

@@ -6,8 +6,8 @@ import type { Defect, SkippedTool, Toolset } from "../../facts/tool.js"
 import type { Registration, ToolLoader } from "./loader.js"
 
 /** What a plugin does when OpenCode starts it. */
-export interface Plugin<Tool extends Registration = Registration> {
-  readonly tools: Tool[]
+export interface Plugin {
+  readonly tools: Registration[]
   readonly hooks: Toolset["hooks"][number][]
   /** Places where it may register tools that could not be evaluated. */
   readonly blindSpots: Note[]
@@ -26,12 +26,15 @@ export const PLUGIN_FAILS = "OpenCode then skips the plugin, with all its tools 
 
 const GUARD_HOOK = /^(?:tool\.execute|permission)\./
 
-export const emptyPlugin = <Tool extends Registration>(): Plugin<Tool> => ({
+export const emptyPlugin = (): Plugin => ({
   tools: [],
   hooks: [],
   blindSpots: [],
   gaps: [],
 })
+
+export const oneOfSeveral = (id: string): string =>
+  `The tool \`${id}\` has several definitions, depending on a condition, and only one was checked.`
 
 /** Where a file names an export. `export *` names none, and then the start of the file stands for it. */
 export function exportSpan({ exports, file }: Module, name: string): Span {
@@ -39,15 +42,23 @@ export function exportSpan({ exports, file }: Module, name: string): Span {
   return key?.file === file ? key : startOf(file)
 }
 
-/** Takes over all of a started plugin but its tools, which each version defines in its own way. */
-export function startPlugin(loader: ToolLoader, file: string, plugin: Plugin): void {
-  if (plugin.refusal && plugin.tools.length + plugin.hooks.length > 0) loader.fail(plugin.refusal)
+/**
+ * Takes over a plugin's hooks and gaps, and gives the tools for the version to define. A plugin that fails has none,
+ * unless it is a package's entry, which was named to have its tools checked.
+ */
+export function startPlugin(loader: ToolLoader, file: string, plugin: Plugin, isPackage: boolean): Registration[] {
+  if (plugin.refusal && plugin.tools.length + plugin.hooks.length > 0) loader.failEntry(file, plugin.refusal)
+  if (loader.isBroken(file) && !isPackage) {
+    for (const { id } of plugin.tools) loader.withhold(id)
+    return []
+  }
   loader.hooks.push(...plugin.hooks)
   loader.addGaps(file, plugin.gaps)
   for (const { span, message } of plugin.blindSpots) loader.mayHideTools(file, span, message)
+  return plugin.tools
 }
 
-export function exclude(loader: ToolLoader, id: string, span: Span, value: View, why: Exclusion): void {
+export function exclude(loader: ToolLoader, id: string, span: Span, value: View | undefined, why: Exclusion): void {
   const { reason, ...rest } = why
   loader.skip({ ...rest, id, kind: why.cause, span, message: `The tool \`${id}\` is never loaded: ${reason}.` }, value)
 }

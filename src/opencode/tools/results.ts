@@ -1,7 +1,8 @@
 import type { ToolRun } from "../../evaluate/evaluator.js"
 import type { View, ViewKind } from "../../evaluate/view.js"
+import type { Span } from "../../facts/source.js"
 import type { Defect } from "../../facts/tool.js"
-import { isNothing } from "./values.js"
+import { isNothing, mayBe, valueSpan } from "./values.js"
 
 const KIND_NAMES: Partial<Record<ViewKind, string>> = {
   undefined: "nothing",
@@ -42,4 +43,11 @@ export function missingPromise({ returns }: ToolRun): Defect[] {
   if (!direct) return []
   const message = "`execute` returns no promise here, so OpenCode fails the call after the tool has done its work."
   return [{ kind: "no-promise", span: direct.span, message, advice: "Declare `execute` as `async`." }]
+}
+
+export function notCallable(definition: View, fallback: Span): Defect[] {
+  if (mayBe(definition.get("execute"), "function")) return []
+  const message = "The tool has no `execute` function, so every call fails."
+  const advice = "Put the tool's code in `async execute(args, context)`."
+  return [{ kind: "no-function", span: valueSpan(definition, "execute", fallback), message, advice }]
 }

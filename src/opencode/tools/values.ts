@@ -15,6 +15,8 @@ export const optionsOfKind = (value: View, kind: ViewKind): View[] =>
 export const isOpaque = (value: View): boolean =>
   value.options().some(({ kind }) => kind === "unknown" || kind === "api" || kind === "model")
 
+export const mayBe = (value: View, kind: ViewKind): boolean => isOpaque(value) || optionsOfKind(value, kind).length > 0
+
 export const isNothing = (value: View): boolean =>
   value.options().every(({ kind }) => kind === "undefined" || kind === "null")
 
@@ -29,6 +31,12 @@ export const valueSpan = (object: View, key: string, fallback: Span): Span => ob
 
 /** The items of every shape that an array can have. */
 export const itemsOf = (value: View): View[] => value.lists().flat()
+
+/** The properties of an object, or the items of an array, as `Object.entries` gives them. */
+export const entriesOf = (value: View): [key: string, value: View][] =>
+  value.kind === "array"
+    ? itemsOf(value).map((item, index) => [String(index), item])
+    : value.keys().map((key) => [key, value.get(key)])
 
 export const argumentsKeyOf = (object: View): string | undefined => ARGUMENT_KEYS.find((key) => has(object, key))
 
@@ -45,7 +53,7 @@ export function isMeantAsTool(value: View): boolean {
 export function describeTool(definition: View, fallback: Span): ToolDescription {
   const value = definition.get("description")
   const span = valueSpan(definition, "description", fallback)
-  if (!isOpaque(value) && optionsOfKind(value, "string").length === 0) return { known: true, fragments: [], span }
+  if (!mayBe(value, "string")) return { known: true, fragments: [], span }
   const text = textOf(value)
   const fragments = value
     .texts()

@@ -34,7 +34,7 @@ function* within(schema: Schema, path: string): Iterable<[string, Schema]> {
 export function* inexpressibleParts(schema: Schema, consequence: string): Iterable<Defect> {
   for (const [path, { type, span, members, library }] of within(schema, "")) {
     // Later releases of zod accept `record` with one argument again.
-    const lacksKey = type === "record" && members?.length === 0 && library === "tool.schema"
+    const lacksKey = type === "record" && members?.length === 1 && library === "tool.schema"
     const standIn = lacksKey ? "`record(key, value)`, with a schema for the keys too" : STAND_INS.get(type)
     if (standIn === undefined) continue
     const what = lacksKey ? "a `record` with one argument" : `the type \`${type}\``

@@ -5,8 +5,8 @@ import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
 import { ancestry } from "../../../workspace/paths.js"
 import type { Registration, ToolLoader } from "../../tools/loader.js"
-import { missingPromise, nameOfKind, rejectedResults, type ResultJudge } from "../../tools/results.js"
-import { argumentsKeyOf, has, isOpaque, keySpan, optionsOfKind, valueSpan } from "../../tools/values.js"
+import { missingPromise, nameOfKind, notCallable, rejectedResults, type ResultJudge } from "../../tools/results.js"
+import { argumentsKeyOf, has, keySpan, mayBe } from "../../tools/values.js"
 import { inexpressibleParts, isZod3 } from "../../tools/zod.js"
 import { readArguments, renameToArgs } from "./arguments.js"
 
@@ -45,14 +45,6 @@ function misnamedArguments(definition: View, fallback: Span): Defect | undefined
   return { kind: "misnamed", span: keySpan(definition, key, fallback), message, ...renameToArgs(definition, key) }
 }
 
-function notCallable(definition: View, fallback: Span): Defect[] {
-  const execute = definition.get("execute")
-  if (isOpaque(execute) || optionsOfKind(execute, "function").length > 0) return []
-  const message = "The tool has no `execute` function, so every call fails."
-  const advice = "Put the tool's code in `async execute(args, context)`."
-  return [{ kind: "no-function", span: valueSpan(definition, "execute", fallback), message, advice }]
-}
-
 const judge: ResultJudge = (value) => {
   const what = value.kind === "object" ? wrongObject(value) : value.kind !== "string" && nameOfKind(value)
   if (!what) return undefined
@@ -65,7 +57,5 @@ const judge: ResultJudge = (value) => {
 
 function wrongObject(result: View): string | undefined {
   if (!has(result, "output")) return result.isOpen() ? undefined : "an object with no `output`"
-  const output = result.get("output")
-  const mayBeText = isOpaque(output) || optionsOfKind(output, "string").length > 0
-  return mayBeText ? undefined : "an object whose `output` is not a string"
+  return mayBe(result.get("output"), "string") ? undefined : "an object whose `output` is not a string"
 }

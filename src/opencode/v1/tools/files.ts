@@ -5,8 +5,8 @@ import type { SkippedTool } from "../../../facts/tool.js"
 import { exportedId, intendedId } from "../../tools/folders.js"
 import { isRuntimeModule } from "../../tools/load-failures.js"
 import type { ToolLoader } from "../../tools/loader.js"
-import { exclude, exportSpan, type Exclusion } from "../../tools/plugin.js"
-import { argumentsKeyOf, functionKeyOf, has, isMeantAsTool, itemsOf, keySpan } from "../../tools/values.js"
+import { exclude, exportSpan, oneOfSeveral, type Exclusion } from "../../tools/plugin.js"
+import { argumentsKeyOf, entriesOf, functionKeyOf, has, isMeantAsTool, keySpan } from "../../tools/values.js"
 import { renameToArgs } from "./arguments.js"
 import { defineTool, EVERY_PROMPT_FAILS, SUPPLIED_PACKAGES } from "./definition.js"
 
@@ -39,7 +39,7 @@ function loadExport(loader: ToolLoader, module: Module, name: string): void {
   else for (const option of options) skipExport(loader, id, idSpan, unwrap(option))
 
   if (others.length > 0)
-    loader.mayHideTools(file, idSpan, `\`${id}\` is one of several tools, and only the first was checked.`)
+    loader.mayHideTools(file, idSpan, oneOfSeveral(id))
   else if (options.some((option) => mightBeTool(option, name)))
     loader.mayHideTools(file, idSpan, `This export could not be fully evaluated, and may be the tool \`${id}\`.`)
 }
@@ -71,15 +71,7 @@ function skipExport(loader: ToolLoader, id: string, span: Span, value: View): vo
     reason: "OpenCode does not look for tools inside an exported object or array",
     advice: "Export each tool by itself, as in `export const name = tool({ … })`.",
   }
-  for (const [key, inner] of toolsInside(value)) exclude(loader, `${id}_${key}`, span, inner, why)
-}
-
-function toolsInside(value: View): [key: string, tool: View][] {
-  const entries =
-    value.kind === "array"
-      ? itemsOf(value).map((item, index): [string, View] => [String(index), item])
-      : value.keys().map((key): [string, View] => [key, value.get(key)])
-  return entries.filter(([, inner]) => isTool(inner))
+  for (const [key, inner] of entriesOf(value)) if (isTool(inner)) exclude(loader, `${id}_${key}`, span, inner, why)
 }
 
 function* shapeDefects(id: string, span: Span, value: View): Iterable<SkippedTool> {

@@ -80,8 +80,8 @@ function loadPlugin(loader: ToolLoader, file: string, isPackage: boolean): void 
     loader.checkImport(module, { supplies: SUPPLIED_PACKAGES, consequence: PLUGIN_FAILS })
   if (module.failure) return
 
-  startPlugin(loader, file, plugin)
-  for (const registration of plugin.tools) defineTool(loader, registration)
+  for (const failure of plugin.failures) loader.fail(failure)
+  for (const registration of startPlugin(loader, file, plugin, isPackage)) defineTool(loader, registration)
   for (const { id, span, value } of plugin.misplaced) exclude(loader, id, span, value, NOT_UNDER_TOOL)
   if (successor) excludePlugin(loader, successor, FOR_VERSION_2)
   if (!isPackage) excludeExports(loader, module, EXPORTED_FROM_PLUGIN)

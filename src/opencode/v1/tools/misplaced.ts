@@ -14,6 +14,8 @@ const TOOL_FOLDER_LIKE = /^(?:(?:custom|my)[-_]?)?tools?$/i
 /** A folder with these beside `tools/` is a config folder or a package itself, such as a repository of dotfiles. */
 const CONFIG_FOLDER_SIGNS = ["agent", "agents", "command", "commands", ...PLUGIN_FOLDERS]
 
+const UNEXPORTED_TOOL = /^(?:const \w+ = )?tool(?=\(\s*\{)/m
+
 const location = (reason: string, advice: string): Exclusion => ({ cause: "location", reason, advice })
 
 const PLUGIN_ELSEWHERE = location(
@@ -25,6 +27,12 @@ const FACTORY: Exclusion = {
   cause: "shape",
   reason: "the file exports a function that makes the tool, and OpenCode does not call it",
   advice: "Export the function's result.",
+}
+
+const NOT_EXPORTED: Exclusion = {
+  cause: "shape",
+  reason: "the file does not export it",
+  advice: "Write `export default tool({ … })`.",
 }
 
 const OUTSIDE_CONFIG_FOLDER: Exclusion = {
@@ -51,6 +59,7 @@ export function findMisplaced(
   }
   for (const file of outside) excludeExports(loader, loader.load(file), OUTSIDE_CONFIG_FOLDER)
   for (const file of uncalled) excludeFunctions(loader, file)
+  for (const file of uncalled) excludeUnexported(loader, file)
 }
 
 function scriptsIn({ files }: ToolLoader, configFolder: string): string[] {
@@ -107,4 +116,14 @@ function excludeFunctions(loader: ToolLoader, file: string): void {
   const { result } = loader.evaluator.call(factory, [], () => undefined)
   if (isMeantAsTool(result))
     exclude(loader, intendedId(file, "default"), exportSpan(module, "default"), result, FACTORY)
+}
+
+/** The evaluator sees exports only, so a tool with no `export` is told by its text. */
+function excludeUnexported(loader: ToolLoader, file: string): void {
+  const content = loader.files.read(file)
+  if (loader.isBroken(file) || loader.load(file).exports.keys().length > 0 || !("text" in content)) return
+  const call = UNEXPORTED_TOOL.exec(content.text)
+  if (!call) return
+  const span = { file, start: call.index, end: call.index + call[0].length }
+  exclude(loader, intendedId(file, "default"), span, undefined, NOT_EXPORTED)
 }

@@ -3,19 +3,23 @@ import type { Evaluator, Module } from "../../../evaluate/evaluator.js"
 import type { View } from "../../../evaluate/view.js"
 import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
-import { emptyPlugin, exportSpan, PLUGIN_FAILS, type Plugin } from "../../tools/plugin.js"
-import { has, isMeantAsTool, isNothing, isOpaque, keySpan, optionsOfKind } from "../../tools/values.js"
+import type { Registration } from "../../tools/loader.js"
+import { emptyPlugin, exportSpan, oneOfSeveral, PLUGIN_FAILS, type Plugin } from "../../tools/plugin.js"
+import { entriesOf, has, isMeantAsTool, isNothing, isOpaque, keySpan, optionsOfKind, textOf } from "../../tools/values.js"
+import { EVERY_PROMPT_FAILS } from "./definition.js"
 
 const HOOK_NAME = /^(?:config|event|auth|provider|dispose)$|\./
 
 export interface ServerPlugin extends Plugin {
   /** Tools that it returns under another key than `tool`, or that it returns bare. */
   readonly misplaced: { readonly id: string; readonly span: Span; readonly value: View }[]
+  /** Flaws that break more than the plugin itself. */
+  readonly failures: Defect[]
 }
 
 /** Starts a module as a 1.x plugin: its default `{ id, server }`, or else every function that it exports. */
 export function readServerPlugin(evaluator: Evaluator, module: Module, isPackage = false): ServerPlugin {
-  const plugin: ServerPlugin = { ...emptyPlugin(), misplaced: [] }
+  const plugin: ServerPlugin = { ...emptyPlugin(), misplaced: [], failures: [] }
   const { exports } = module
   const main = exports.get("default")
   const isDeclared = main.kind === "object" && ["id", "server", "tui"].some((key) => has(main, key))
@@ -27,14 +31,15 @@ export function readServerPlugin(evaluator: Evaluator, module: Module, isPackage
     const [callee] = optionsOfKind(server, "function")
     if (callee && !started.some((other) => other.is(callee))) {
       started.push(callee)
-      start(evaluator, callee, { plugin, file: module.file, span })
+      const hooks = start(evaluator, callee, { plugin, file: module.file, span, tools: new Map() })
+      if (isNothing(hooks)) plugin.failures.push(noHooks(name, span))
     } else if (isOpaque(server) && (name === "default" || /plugin/i.test(name))) {
       plugin.blindSpots.push({ span, message: "This plugin could not be evaluated, and may register tools." })
     } else if (!callee && !isOpaque(server) && !isDeclared && !isMeantAsTool(value)) {
       plugin.refusal ??= notAFunction(name, span)
     }
   }
-  if (isDeclared && !has(main, "id") && !isPackage) plugin.refusal = missingId(exportSpan(module, "default"))
+  if (isDeclared && has(main, "server") && !has(main, "id") && !isPackage) plugin.refusal = missingId(exportSpan(module, "default"))
   return plugin
 }
 
@@ -42,9 +47,11 @@ interface Origin {
   readonly plugin: ServerPlugin
   readonly file: string
   readonly span: Span
+  /** Those of this one function, whose branches may each return their own. */
+  readonly tools: Map<string, Registration>
 }
 
-function start(evaluator: Evaluator, server: View, origin: Origin): void {
+function start(evaluator: Evaluator, server: View, origin: Origin): View {
   // Starting is a plugin's job, so what it does meanwhile is not recorded.
   const ignoreEffects = observeLoading(() => {})
   const { result, gaps } = evaluator.call(server, ["opencode:input", "opencode:options"], ignoreEffects)
@@ -53,30 +60,33 @@ function start(evaluator: Evaluator, server: View, origin: Origin): void {
   if (result.options().some((option) => option.kind === "unknown" || isOpaque(option.get("tool"))))
     plugin.blindSpots.push({ span, message: "What this plugin returns could not be evaluated, and may hold tools." })
   for (const hooks of optionsOfKind(result, "object")) readHooks(hooks, origin)
+  plugin.tools.push(...origin.tools.values())
+  return result
 }
 
 function readHooks(hooks: View, origin: Origin): void {
   const { plugin } = origin
-  for (const name of hooks.keys()) {
-    const value = hooks.get(name)
+  for (const [name, value] of entriesOf(hooks)) {
     const span = keySpan(hooks, name, origin.span)
-    if (name === "tool") for (const map of optionsOfKind(value, "object")) readToolMap(map, { ...origin, span })
+    if (name === "tool") for (const map of value.options()) readToolMap(map, { ...origin, span })
     else if (isMeantAsTool(value)) plugin.misplaced.push({ id: name, span, value })
-    else if (name === "tools") plugin.misplaced.push(...toolsIn(value).map(([id, tool]) => ({ id, span, value: tool })))
+    else if (name === "tools")
+      for (const [key, tool] of entriesOf(value).filter(([, entry]) => isMeantAsTool(entry)))
+        plugin.misplaced.push({ id: textOf(tool.get("name")) ?? key, span, value: tool })
     else if (HOOK_NAME.test(name) && !isNothing(value)) plugin.hooks.push({ name, span })
   }
 }
 
-const toolsIn = (map: View): [string, View][] =>
-  map.keys().flatMap((id): [string, View][] => (isMeantAsTool(map.get(id)) ? [[id, map.get(id)]] : []))
-
-function readToolMap(map: View, { plugin, file, span }: Origin): void {
-  for (const id of map.keys()) {
+function readToolMap(map: View, { plugin, file, span, tools }: Origin): void {
+  if (map.kind !== "object" && map.kind !== "array") return
+  for (const [id, entry] of entriesOf(map)) {
     const idSpan = keySpan(map, id, span)
-    const [value] = optionsOfKind(map.get(id), "object")
-    if (plugin.tools.some((tool) => tool.id === id && tool.idSpan.start === idSpan.start)) continue
-    if (value) plugin.tools.push({ id, idSpan, file, source: "plugin", value })
-    else if (isOpaque(map.get(id)))
+    for (const value of optionsOfKind(entry, "object")) {
+      const earlier = tools.get(id)
+      if (earlier && !earlier.value.is(value)) plugin.blindSpots.push({ span: idSpan, message: oneOfSeveral(id) })
+      tools.set(id, { id, idSpan, file, source: "plugin", value })
+    }
+    if (!tools.has(id) && isOpaque(entry))
       plugin.blindSpots.push({ span: idSpan, message: `The tool \`${id}\` could not be evaluated.` })
   }
   if (map.isOpen()) plugin.blindSpots.push({ span, message: "Some of this plugin's tools could not be evaluated." })
@@ -88,6 +98,16 @@ function notAFunction(name: string, span: Span): Defect {
     span,
     message: `Every export of a plugin file must be a plugin function, and \`${name}\` is not. ${PLUGIN_FAILS}`,
     advice: "Stop exporting it, or move it to a file in a subfolder.",
+  }
+}
+
+function noHooks(name: string, span: Span): Defect {
+  const subject = name === "default" ? "the default export" : `\`${name}\``
+  return {
+    kind: `result ${name}`,
+    span,
+    message: `OpenCode calls ${subject} as a plugin, and it returns nothing in place of an object of hooks. ${EVERY_PROMPT_FAILS}`,
+    advice: "Return `{}` from it. If it is a helper, stop exporting it, or move it to a file in a subfolder.",
   }
 }
 

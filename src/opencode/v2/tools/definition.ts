@@ -3,8 +3,8 @@ import type { View } from "../../../evaluate/view.js"
 import type { Defect } from "../../../facts/tool.js"
 import type { Registration, ToolLoader } from "../../tools/loader.js"
 import { exclude, type Exclusion } from "../../tools/plugin.js"
-import { missingPromise, nameOfKind, rejectedResults, type ResultJudge } from "../../tools/results.js"
-import { describeTool, has, isNothing, textOf } from "../../tools/values.js"
+import { missingPromise, nameOfKind, notCallable, rejectedResults, type ResultJudge } from "../../tools/results.js"
+import { describeTool, has, isNothing, mayBe, textOf } from "../../tools/values.js"
 import { inexpressibleParts, isZod3 } from "../../tools/zod.js"
 import { readInput } from "./input.js"
 import { optionOf } from "./plugins.js"
@@ -28,14 +28,16 @@ export function defineTool(loader: ToolLoader, registration: Registration, usesE
   const input = readInput(value, idSpan)
   const why = input.schema && isZod3(loader, input.schema) ? ZOD_3 : whyRefused(registration)
   if (why) return exclude(loader, id, idSpan, value, why)
-  if (input.schema && value.get("input").kind === "schema")
-    for (const failure of inexpressibleParts(input.schema, "OpenCode then skips the tool.")) loader.fail(failure)
+  const zod = value.get("input").schema()
+  const failures = zod ? [...inexpressibleParts(zod, "OpenCode then skips the tool.")] : []
+  for (const failure of failures) loader.fail(failure)
+  if (failures.length > 0) return loader.withhold(id)
   const permission = optionOf(value, "permission")
   loader.add({
     ...registration,
     ...input,
     permissionKey: permission && textOf(permission),
-    judgeResults: (run) => judgeResults(run, value, usesEffect),
+    judgeResults: (run) => [...notCallable(value, idSpan), ...judgeResults(run, value, usesEffect)],
   })
 }
 
@@ -76,8 +78,8 @@ function judgeOf(definition: View): ResultJudge {
     if (!name && (value.kind !== "object" || value.isOpen())) return undefined
     if (declaresOutput) return has(value, "output") ? undefined : rejected("no `output` although the tool declares one")
     if (has(value, "output")) return definition.isOpen() ? undefined : rejected("`output` with no `output` schema")
-    if (has(value, "content")) return undefined
-    const message = '`execute` returns no `content`, so the model gets the text "undefined" as the result.'
+    if (mayBe(value.get("content"), "string") || mayBe(value.get("content"), "array")) return undefined
+    const message = '`execute` returns no text as `content`, so the model gets the word "undefined" as the result.'
     return { kind: "no-content", message, advice }
   }
 }

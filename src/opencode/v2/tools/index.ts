@@ -53,6 +53,12 @@ const PLUGIN_ELSEWHERE: Exclusion = {
   advice: "Make the plugin a `.ts` or `.js` file in `.opencode/plugins/`, or the `index.ts` of a folder there.",
 }
 
+const NOT_THE_DEFAULT: Exclusion = {
+  cause: "shape",
+  reason: "OpenCode 2 starts only the default export of a plugin file",
+  advice: "Export the plugin with `export default`.",
+}
+
 export function loadTools(layout: Layout, files: Files, permissions: Permissions, settings: AnalysisSettings): Toolset {
   const loader = new ToolLoader(files, settings)
   const folders = configFolders(layout, files, "outermost-first")
@@ -66,7 +72,8 @@ export function loadTools(layout: Layout, files: Files, permissions: Permissions
   for (const entry of layout.pluginEntries) entries.add(entry)
 
   const startedIds = new Set<string>()
-  for (const file of entries) loadPlugin(loader, loader.load(file), permissions, startedIds)
+  for (const file of entries)
+    loadPlugin(loader, loader.load(file), { permissions, startedIds, isPackage: layout.pluginEntries.includes(file) })
 
   const elsewhere = straysAmong(loader, [
     ...listed.map(({ path }) => path).filter((path) => files.kind(path) === "file"),
@@ -94,19 +101,26 @@ function entryOf({ files, manifests }: ToolLoader, folder: string): string | und
   return firstFile(files, folder, names)
 }
 
-function loadPlugin(loader: ToolLoader, module: Module, permissions: Permissions, startedIds: Set<string>): void {
+interface Start {
+  readonly permissions: Permissions
+  readonly isPackage: boolean
+  /** The ids of the plugins that have been started. */
+  readonly startedIds: Set<string>
+}
+
+function loadPlugin(loader: ToolLoader, module: Module, { permissions, isPackage, startedIds }: Start): void {
   const plugin = readSetupPlugin(loader.evaluator, module)
   if (!plugin) return loadOtherFile(loader, module)
   const { id } = plugin
   if (id !== undefined && permissions.pluginDisabled(id)) return
   loader.checkImport(module, IMPORTER)
-  if (plugin.refusal) loader.fail(plugin.refusal)
-  if (id !== undefined && startedIds.has(id)) loader.fail(takenId(plugin))
+  if (plugin.refusal) loader.failEntry(module.file, plugin.refusal)
+  if (id !== undefined && startedIds.has(id)) loader.failEntry(module.file, takenId(plugin))
   if (id !== undefined) startedIds.add(id)
 
-  startPlugin(loader, module.file, plugin)
-  for (const removed of plugin.removed) loader.remove(removed)
-  for (const registration of plugin.tools) defineTool(loader, registration, plugin.usesEffect)
+  const tools = startPlugin(loader, module.file, plugin, isPackage)
+  if (!loader.isBroken(module.file)) for (const removed of plugin.removed) loader.remove(removed)
+  for (const registration of tools) defineTool(loader, registration, plugin.usesEffect)
   // A plugin for both versions may name its tools differently in each, so only the loss of all of them is certain.
   if (plugin.tools.length + plugin.blindSpots.length === 0)
     excludePlugin(loader, readServerPlugin(loader.evaluator, module), FOR_VERSION_1)
@@ -122,6 +136,10 @@ function loadOtherFile(loader: ToolLoader, module: Module): void {
   }
   excludePlugin(loader, readServerPlugin(loader.evaluator, module), FOR_VERSION_1)
   excludeExports(loader, module, TOOL_FILE)
+  for (const name of module.exports.keys()) {
+    const plugin = readSetupPlugin(loader.evaluator, module, name)
+    if (plugin) excludePlugin(loader, plugin, NOT_THE_DEFAULT)
+  }
 }
 
 /** A 2.x plugin that was left in the 1.x tools folder. */

@@ -20,12 +20,12 @@ export interface SetupPlugin extends Plugin {
   readonly removed: string[]
 }
 
-/** Starts a module as a 2.x plugin, if its default export has `setup` or `effect`. */
-export function readSetupPlugin(evaluator: Evaluator, module: Module): SetupPlugin | undefined {
-  const [main] = optionsOfKind(module.exports.get("default"), "object")
+/** Starts a module as a 2.x plugin, if the export has `setup` or `effect`. */
+export function readSetupPlugin(evaluator: Evaluator, module: Module, exportName = "default"): SetupPlugin | undefined {
+  const [main] = optionsOfKind(module.exports.get(exportName), "object")
   const key = main && ["effect", "setup"].find((name) => has(main, name))
   if (!main || !key) return undefined
-  const span = exportSpan(module, "default")
+  const span = exportSpan(module, exportName)
   const plugin: SetupPlugin = {
     ...emptyPlugin(),
     id: textOf(main.get("id")),
@@ -49,7 +49,7 @@ export function readSetupPlugin(evaluator: Evaluator, module: Module): SetupPlug
 }
 
 /** A function, or the one that `Effect.fn` wraps. */
-export function functionsOf(value: View): View[] {
+function functionsOf(value: View): View[] {
   const api = value.api()
   const wrapped = api && /^effect[./]Effect\.fn/.test(api.name) ? api.earlierArguments.flat() : [value]
   return wrapped.flatMap((view) => optionsOfKind(view, "function"))
