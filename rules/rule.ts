@@ -1,6 +1,7 @@
 import type { FixIntent } from "../src/facts/fix.js"
 import type { Project } from "../src/facts/project.js"
 import type { Note, Span } from "../src/facts/source.js"
+import type { SuppressionFault } from "../src/facts/suppression.js"
 import type { Sink } from "../src/facts/tool.js"
 import type { Policy } from "../src/policy/team/policy.js"
 
@@ -31,6 +32,8 @@ export interface RuleContext<Options> {
   readonly externalTools: readonly string[]
   /** The team's security policy, where the config has one. */
   readonly policy?: Policy
+  /** The suppression comments that have no effect, given what the earlier rules have reported. */
+  readonly suppressionFaults?: readonly SuppressionFault[]
   /** Names a place for a message shown at `from`: `line 9` in the same file, else `opencode.json:9`. */
   place(span: Span, from: Span): string
 }

@@ -9,7 +9,7 @@ await Promise.all([
   buildVendors(),
   build({
     ...COMMONJS,
-    entryPoints: { cli: "src/cli/main.ts", actions: "src/cli/actions.ts" },
+    entryPoints: { cli: "src/cli/main.ts", actions: "src/cli/actions.ts", explain: "src/cli/commands/explain.ts" },
     outdir: "dist",
     plugins: [vendorsApart("./vendor")],
     // Names are kept, so that a profile or a stack trace can be read.
@@ -18,7 +18,10 @@ await Promise.all([
   }),
   build({
     ...SHARED,
-    entryPoints: { index: "src/index.ts", ...(existsSync(join(ROOT, "src/eslint")) && { eslint: "src/eslint/index.ts" }) },
+    entryPoints: {
+      index: "src/index.ts",
+      ...(existsSync(join(ROOT, "src/eslint")) && { eslint: "src/eslint/index.ts" }),
+    },
     outdir: "dist",
     outExtension: { ".js": ".mjs" },
     format: "esm",

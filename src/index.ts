@@ -1,5 +1,16 @@
 export type { Level } from "../rules/rule.js"
 export { lint, type LintOptions } from "./engine/lint.js"
-export type { Failure, Finding, LintResult, Location, ProjectSummary, Step, ToolSummary } from "./engine/result.js"
+export type {
+  BaselineSummary,
+  Failure,
+  Finding,
+  FindingFix,
+  LintResult,
+  Location,
+  ProjectSummary,
+  StaleEntry,
+  Step,
+  ToolSummary,
+} from "./engine/result.js"
 export type { Capability, Sink } from "./facts/tool.js"
 export { UsageError } from "./workspace/errors.js"

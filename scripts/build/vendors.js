@@ -29,7 +29,9 @@ export function vendorsApart(folder) {
     name: "vendors-apart",
     setup({ onResolve }) {
       onResolve({ filter: /^[^.]/ }, ({ path }) =>
-        Object.hasOwn(dependencies, path) ? { path: `${folder}/${fileNameOf(path)}.js`, external: true } : undefined,
+        Object.hasOwn(dependencies, path)
+          ? { path: `${folder}/${fileNameOf(path)}.js`, external: true, sideEffects: false }
+          : undefined,
       )
     },
   }
@@ -45,7 +47,10 @@ export async function buildVendors() {
 
   rmSync(FOLDER, { recursive: true, force: true })
   const results = await Promise.all(Object.keys(dependencies).map(buildVendor))
-  writeFileSync(join(FOLDER, "LICENSES.txt"), licensesOf(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))))
+  writeFileSync(
+    join(FOLDER, "LICENSES.txt"),
+    licensesOf(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))),
+  )
   writeFileSync(STAMP, stamp)
 }
 

@@ -1,5 +1,6 @@
 import { join } from "node:path"
 import type * as Actions from "./actions.js"
+import type * as Explain from "./commands/explain.js"
 import type { ExitCode } from "./terminal.js"
 
 /** Loads the analysis, runs one of its actions, and sets the exit code. */
@@ -9,4 +10,9 @@ export function withActions(run: (actions: typeof Actions) => ExitCode): void {
   const actions = loader.load(join(__dirname, "actions.js")) as typeof Actions
   process.exitCode = run(actions)
   loader.save(actions.workload())
+}
+
+/** The rules' help, which is bundled apart so that it starts without the analysis. */
+export function loadExplain(): typeof Explain {
+  return require(join(__dirname, "explain.js")) as typeof Explain
 }

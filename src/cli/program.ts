@@ -1,7 +1,7 @@
 import { Command, Option } from "commander"
 import manifest from "../../package.json" with { type: "json" }
 import { LEVELS } from "../config/levels.js"
-import { withActions } from "./bundle.js"
+import { loadExplain, withActions } from "./bundle.js"
 import type { CanFlags } from "./commands/can.js"
 import type { LintFlags } from "./commands/lint.js"
 import { formatOption, parseRuleLevel, withProjectFlags } from "./options.js"
@@ -45,6 +45,12 @@ export function createProgram(): Command {
     .action((tool: string, input: string | undefined, flags: CanFlags) =>
       withActions((actions) => actions.runCan(tool, input, flags)),
     )
+
+  program
+    .command("explain")
+    .description("show a rule's help page, or list the rules")
+    .argument("[rule]", "a rule's id")
+    .action((rule?: string) => loadExplain().runExplain(rule))
 
   return program
 }

@@ -6,7 +6,7 @@ import { causeOf, UsageError } from "../workspace/errors.js"
 export type ExitCode = 0 | 1 | 2
 
 const STDOUT = 1
-const STDERR = 2
+export const STDERR = 2
 
 /** Writes to standard output. A reader that has gone away is no error; a full disk is. */
 export function print(text: string): void {
@@ -38,6 +38,11 @@ export function isTerminal(descriptor: typeof STDOUT | typeof STDERR): boolean {
 
 export function wantsColour(): boolean {
   return !process.env.NO_COLOR && process.env.TERM !== "dumb" && isTerminal(STDOUT)
+}
+
+/** The columns that standard output has. Undefined for a file or a pipe, where lines are not wrapped. */
+export function screenWidth(): number | undefined {
+  return (isTerminal(STDOUT) && process.stdout.columns) || undefined
 }
 
 /** Synchronous, so that a failure is seen before the exit code is chosen. */

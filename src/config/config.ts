@@ -25,7 +25,8 @@ export interface Config extends AnalysisSettings {
   readonly opencode: VersionSetting
   readonly externalTools: readonly string[]
   readonly policy?: Policy
-  readonly baseline?: string
+  /** `confinedTo` is the repository of the config that names it. */
+  readonly baseline?: { readonly file: string; readonly confinedTo: string }
 }
 
 export const DEFAULT_CONFIG: Config = {

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs"
 import { basename, dirname, extname, join, resolve } from "node:path"
 import { DiskFiles } from "../workspace/disk.js"
-import { foldersAbove } from "../workspace/discovery.js"
+import { foldersAbove, gitRootOf } from "../workspace/discovery.js"
 import { causeOf, UsageError } from "../workspace/errors.js"
 import type { FileText } from "../workspace/files.js"
 import { isInside, relativePath } from "../workspace/paths.js"
@@ -46,6 +46,7 @@ function readNamedConfig(file: string, cwd: string): Config {
   const name = relativePath(cwd, file)
   if (/\.[cm]?[jt]s$/.test(file))
     throw new UsageError(`${name}: a config is never run as code. Write it as JSON or YAML.`)
+  // Paths count from the working folder, so that CI can pass a copy of the config that lies elsewhere.
   const config = parseConfig(content, name, cwd)
   if (!config) throw new UsageError(`${name} has no "${NAME}" key.`)
   return config
@@ -126,7 +127,9 @@ function resolveConfig(data: ConfigData, folder: string): Config {
     sinks: sinks.map(located),
     externalTools: data.externalTools ?? [],
     policy: data.policy,
-    baseline: data.baseline && resolve(folder, data.baseline),
+    baseline: data.baseline
+      ? { file: resolve(folder, data.baseline), confinedTo: gitRootOf(folder) ?? folder }
+      : undefined,
   }
 }
 

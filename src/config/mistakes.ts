@@ -34,9 +34,14 @@ export function describeMistakes(issues: readonly core.$ZodIssue[], schema: ZodT
 
 /** The nearest of the allowed words, or else all of them. */
 export function suggest(word: string, allowed: readonly string[]): string {
-  const nearest = allowed.length > 0 && closest(word, allowed)
-  const guess = nearest && distance(word, nearest) <= Math.max(2, word.length / 3) ? `Did you mean "${nearest}"? ` : ""
-  return `${guess}Allowed: ${allowed.join(", ")}.`
+  const guess = nearest(word, allowed)
+  return `${guess ? `Did you mean "${guess}"? ` : ""}Allowed: ${allowed.join(", ")}.`
+}
+
+/** The word that was probably meant, if one is near enough. */
+export function nearest(word: string, allowed: readonly string[]): string | undefined {
+  const candidate = allowed.length > 0 ? closest(word, allowed) : undefined
+  return candidate && distance(word, candidate) <= Math.max(2, word.length / 3) ? candidate : undefined
 }
 
 function whatIsAllowed(issue: core.$ZodIssue): string {

@@ -117,8 +117,7 @@ function decide(analysis: Analysis, project: Project, agent: Agent | undefined, 
 }
 
 function answer(analysis: Analysis, project: Project, question: Question): Answer {
-  const { locator } = analysis
-  const mask = (text: string): string => text
+  const { locator, mask } = analysis
   const name = question.agent ?? project.permissions.defaultAgent
   const agent = usableAgents(project).find((usable) => usable.name === name)
   const verdict = decide(analysis, project, agent, question)

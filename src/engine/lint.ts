@@ -1,14 +1,16 @@
-import { rules } from "../../rules/index.js"
-import { suggest } from "../config/mistakes.js"
+import { invalidSuppression, reportFault } from "../../rules/meta/invalid-suppression.js"
+import { ruleNamed } from "../config/rule-ids.js"
 import type { Layout } from "../facts/project.js"
 import { causeOf, UsageError } from "../workspace/errors.js"
 import { relativePath } from "../workspace/paths.js"
+import { Baselines, type BaselineOptions } from "./baselines.js"
+import { byPlace } from "./order.js"
 import { Presenter } from "./presenter.js"
 import type { Failure, Finding, LintResult, ProjectSummary } from "./result.js"
 import { keyOf, runRules, type ForcedLevels } from "./run-rules.js"
 import { Workspace, type WorkspaceOptions } from "./workspace.js"
 
-export interface LintOptions extends WorkspaceOptions {
+export interface LintOptions extends WorkspaceOptions, BaselineOptions {
   /** Folders to search for projects, or files that belong to one. The working directory by default. */
   readonly paths?: readonly string[]
   /** Levels by rule id. They outrank the config, and set every finding of the rule. */
@@ -21,10 +23,10 @@ export interface LintOptions extends WorkspaceOptions {
 
 /**
  * Lints every OpenCode project at or below the paths, without running any of their code.
- * @throws {UsageError} for a missing path, a mistake in the linter's config, or no project at all.
+ * @throws {UsageError} for a missing path, a mistake in the linter's config or baseline, or no project at all.
  */
 export function lint(options: LintOptions = {}): LintResult {
-  checkRuleIds(Object.keys(options.rules ?? {}))
+  Object.keys(options.rules ?? {}).forEach(ruleNamed)
   const paths = options.paths?.length ? options.paths : ["."]
   const workspace = new Workspace(options)
   const layouts = workspace.projects(paths)
@@ -33,18 +35,27 @@ export function lint(options: LintOptions = {}): LintResult {
       "A project has a .opencode folder or an opencode.json. Pass --allow-empty if none is expected.",
     ])
   }
+  return lintProjects(workspace, layouts, { ...options, paths })
+}
+
+/** Lints projects that have been found already. */
+export function lintProjects(workspace: Workspace, layouts: readonly Layout[], options: LintOptions): LintResult {
+  const baselines = new Baselines(workspace, layouts, options)
   const run = new Run(workspace, options)
   for (const [done, layout] of layouts.entries()) {
     options.onProgress?.({ done, total: layouts.length, project: relativePath(workspace.cwd, layout.root) })
     run.add(layout)
   }
-  return run.result()
+  return run.result(baselines)
 }
 
 /** Gathers plain data only, so that each project's syntax trees are freed before the next is read. */
 class Run {
   private readonly projects: ProjectSummary[] = []
   private readonly findings = new Map<string, Finding>()
+  private readonly suppressed = new Set<string>()
+  /** A comment that one project has no use for is not unused if another has. */
+  private readonly disproved = new Set<string>()
   private readonly failures: Failure[] = []
   private complete = true
 
@@ -62,20 +73,26 @@ class Run {
     }
   }
 
-  result(): LintResult {
+  result(recorded: Baselines): LintResult {
     const { complete, projects, failures } = this
-    return { complete, projects, findings: [...this.findings.values()].sort(byPlace), failures }
+    const findings = [...this.findings].filter(([key]) => !this.disproved.has(key)).map(([, finding]) => finding)
+    const { fresh, baselines } = recorded.apply(findings.sort(byPlace), failures.length > 0)
+    return { complete, projects, findings: fresh, suppressed: this.suppressed.size, baselines, failures }
   }
 
-  private lintProject(layout: Layout): string[] {
+  private lintProject(layout: Layout): readonly string[] {
     const analysis = this.workspace.analyse(layout)
     const presenter = new Presenter(analysis, this.workspace.cwd)
-    const { hits, crashes } = runRules(analysis, this.options.rules ?? {})
+    const { hits, suppressed, usedSuppressions, crashes } = runRules(analysis, this.options.rules ?? {})
     // A slice of a string keeps the whole file's text alive; a clone does not.
     this.projects.push(structuredClone(presenter.summary()))
     for (const hit of hits) {
       const key = keyOf(hit)
       if (!this.findings.has(key)) this.findings.set(key, structuredClone(presenter.finding(hit)))
+    }
+    for (const hit of suppressed) this.suppressed.add(keyOf(hit))
+    for (const used of usedSuppressions) {
+      this.disproved.add(keyOf({ rule: invalidSuppression, report: reportFault({ ...used, kind: "unused" }) }))
     }
     const gaps = analysis.versions.flatMap(({ toolset, permissions }) => [...toolset.gaps, ...permissions.gaps])
     if (gaps.some(({ span }) => !analysis.config.ignores(span.file))) this.complete = false
@@ -86,23 +103,4 @@ class Run {
     this.failures.push({ project: relativePath(this.workspace.cwd, layout.root), message })
     this.complete = false
   }
-}
-
-function checkRuleIds(ids: readonly string[]): void {
-  const known = rules.map((rule) => rule.id)
-  const unknown = ids.find((id) => !known.includes(id))
-  if (unknown !== undefined) throw new UsageError(`There is no rule "${unknown}". ${suggest(unknown, known)}`)
-}
-
-/** Code units, not a locale, so that the order is the same on every machine. */
-const compare = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0)
-
-function byPlace(a: Finding, b: Finding): number {
-  return (
-    compare(a.file, b.file) ||
-    a.line - b.line ||
-    a.column - b.column ||
-    compare(a.rule, b.rule) ||
-    compare(a.message, b.message)
-  )
 }

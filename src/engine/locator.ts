@@ -29,8 +29,7 @@ export class Locator {
   linesOf(file: string): readonly number[] {
     return remember(this.lineStarts, file, () => {
       const content = this.files.read(file)
-      const breaks = "text" in content ? content.text.matchAll(/\r\n?|\n/g) : []
-      return [0, ...Array.from(breaks, (found) => found.index + found[0].length)]
+      return lineStartsOf("text" in content ? content.text : "")
     })
   }
 
@@ -44,4 +43,8 @@ export class Locator {
     }
     return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 }
   }
+}
+
+export function lineStartsOf(text: string): number[] {
+  return [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (found) => found.index + found[0].length)]
 }

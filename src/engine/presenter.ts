@@ -10,6 +10,8 @@ import type { Analysis } from "./workspace.js"
 const EXCERPT_LINES = 3
 const EXCERPT_WIDTH = 160
 const CONTEXT_WIDTH = 40
+/** A line is masked before it is cut, with this much around it: half a secret would not be known for one. */
+const MASK_MARGIN = 4000
 
 /** Turns one project's facts and hits into the plain data of a result. */
 export class Presenter {
@@ -36,7 +38,7 @@ export class Presenter {
     return {
       root: this.root,
       opencode: versions.map(({ opencode }) => opencode.major),
-      ...(reason && { opencodeReason: reason }),
+      ...(reason && { opencodeReason: this.analysis.mask(reason) }),
       tools: [...tools].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, tool]) => tool),
     }
   }
@@ -44,12 +46,13 @@ export class Presenter {
   finding(hit: Hit): Finding {
     const { report } = hit
     const location = this.analysis.locator.locate(report.span)
+    const advice = this.analysis.mask(report.advice)
     const excerpt = this.excerpt(report.span, location)
     return {
       rule: hit.rule.id,
       severity: hit.severity,
-      message: `${asSentence(report.message)} ${report.advice}`.trim(),
-      advice: report.advice,
+      message: `${asSentence(this.analysis.mask(report.message))} ${advice}`.trim(),
+      advice,
       ...location,
       project: this.root,
       opencode: hit.opencode,
@@ -69,7 +72,7 @@ export class Presenter {
   }
 
   private step({ span, message }: Note): Step {
-    return { ...this.analysis.locator.locate(span), message }
+    return { ...this.analysis.locator.locate(span), message: this.analysis.mask(message) }
   }
 
   /** An inherited file counts from the project that holds it, so the hash is the same wherever the run starts. */
@@ -89,8 +92,10 @@ export class Presenter {
     const skipped = column > EXCERPT_WIDTH - CONTEXT_WIDTH ? column - CONTEXT_WIDTH : 0
     const count = skipped > 0 ? 1 : Math.min(EXCERPT_LINES, endLine - line + 1)
     const lines = starts.slice(line - 1, line - 1 + count).map((start) => {
-      const [text = ""] = content.text.slice(start + skipped, start + skipped + EXCERPT_WIDTH).split(/[\r\n]/)
-      return text
+      const lead = Math.min(skipped, MASK_MARGIN)
+      const around = content.text.slice(start + skipped - lead, start + skipped + MASK_MARGIN)
+      const [text = ""] = around.split(/[\r\n]/, 1)
+      return this.analysis.mask(text).slice(lead, lead + EXCERPT_WIDTH)
     })
     return { column: skipped + 1, lines }
   }

@@ -36,6 +36,15 @@ export interface Finding extends Location {
   readonly trace?: readonly Step[]
   /** Its first lines, from `line` on. A very long line is cut, and then starts at `column`. */
   readonly excerpt?: { readonly column: number; readonly lines: readonly string[] }
+  readonly fix?: FindingFix
+}
+
+/** Edits that clear a finding, to be made all together. */
+export interface FindingFix {
+  readonly description: string
+  /** `--fix` makes a safe one. Any other may change behaviour, and also needs `--unsafe-fixes`. */
+  readonly safe: boolean
+  readonly edits: readonly (Location & { readonly text: string })[]
 }
 
 export interface ToolSummary {
@@ -64,11 +73,29 @@ export interface Failure {
   readonly message: string
 }
 
+/** Recorded findings that are no longer there. */
+export interface StaleEntry {
+  readonly rule: string
+  readonly file: string
+  readonly fingerprint: string
+  readonly count: number
+}
+
+export interface BaselineSummary {
+  readonly file: string
+  /** How many findings it has kept out of the result. */
+  readonly accepted: number
+  readonly stale: readonly StaleEntry[]
+}
+
 export interface LintResult {
   /** Whether everything was analysed: nothing was unreadable, past a limit or unresolved, and nothing crashed. */
   readonly complete: boolean
   readonly projects: readonly ProjectSummary[]
   /** By file, then position. */
   readonly findings: readonly Finding[]
+  /** How many findings comments have kept out. */
+  readonly suppressed: number
+  readonly baselines: readonly BaselineSummary[]
   readonly failures: readonly Failure[]
 }

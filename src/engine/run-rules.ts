@@ -3,7 +3,10 @@ import type { Level, Report, Rule, RuleOption } from "../../rules/rule.js"
 import { ruleSettingFor, type Config, type RuleLevel } from "../config/config.js"
 import { LEVELS } from "../config/levels.js"
 import type { Project } from "../facts/project.js"
+import type { SuppressionFault } from "../facts/suppression.js"
 import { causeOf } from "../workspace/errors.js"
+import { isInside } from "../workspace/paths.js"
+import { Suppressions, type Suppression } from "./suppressions.js"
 import type { Analysis } from "./workspace.js"
 
 /** Levels by rule id, which outrank the config's. */
@@ -17,29 +20,63 @@ export interface Hit {
   readonly opencode: readonly (1 | 2)[]
 }
 
+export interface Outcome {
+  readonly hits: readonly Hit[]
+  /** The hits that comments hide. */
+  readonly suppressed: readonly Hit[]
+  /** The comments that hide them. */
+  readonly usedSuppressions: readonly Suppression[]
+  readonly crashes: readonly string[]
+}
+
 /** Runs every rule under each version. A rule that throws is recorded, and the others still run. */
-export function runRules(analysis: Analysis, forced: ForcedLevels): { hits: Hit[]; crashes: string[] } {
+export function runRules(analysis: Analysis, forced: ForcedLevels): Outcome {
+  const { config, files, locator, versions } = analysis
+  const suppressions = new Suppressions(analysis.inlineConfig ? [...files.opened()] : [], locator)
   const hits = new Map<string, Hit>()
+  const suppressed = new Map<string, Hit>()
   const crashes: string[] = []
-  for (const project of analysis.versions) {
-    for (const rule of rules.filter(({ id }) => forced[id] !== "off")) {
+  const wasChecked = (rule: string, file: string): boolean =>
+    crashes.length === 0 && levelSetFor(rule, file, config, forced) !== "off" && isSeenWhole(file, analysis)
+
+  for (const rule of rules.filter(({ id }) => forced[id] !== "off")) {
+    const faults = rule.family === "meta" ? suppressions.faults(wasChecked) : undefined
+    for (const project of versions) {
       try {
-        for (const report of reportsOf(rule, project, analysis)) {
-          const severity = severityOf(rule, report, analysis.config, forced)
-          if (severity) merge(hits, { rule, report, severity, opencode: [project.opencode.major] })
+        for (const report of reportsOf(rule, project, analysis, faults)) {
+          const severity = severityOf(rule, report, config, forced)
+          if (!severity) continue
+          const hit = { rule, report, severity, opencode: [project.opencode.major] }
+          merge(suppressions.hides(rule.id, report.span) ? suppressed : hits, hit)
         }
       } catch (error) {
         crashes.push(`The rule ${rule.id} crashed: ${causeOf(error)}`)
       }
     }
   }
-  return { hits: [...hits.values()], crashes }
+  const usedSuppressions = [...suppressions.used]
+  return { hits: [...hits.values()], suppressed: [...suppressed.values()], usedSuppressions, crashes }
+}
+
+/** Not so an inherited file, of which the project above may use more, or one that did not load. */
+function isSeenWhole(file: string, { layout, versions }: Analysis): boolean {
+  const isLost = ({ toolset, permissions }: Project): boolean =>
+    [
+      ...[...toolset.gaps, ...permissions.gaps].filter(({ extent }) => extent === "file"),
+      ...toolset.loadFailures.filter(({ mild }) => !mild),
+      ...permissions.problems.filter(({ fatal }) => fatal),
+    ].some(({ span }) => span.file === file)
+  return isInside(layout.root, file) && !versions.some(isLost)
+}
+
+function levelSetFor(rule: string, file: string, config: Config, forced: ForcedLevels): RuleLevel | undefined {
+  return forced[rule] ?? ruleSettingFor(config, rule, file).level
 }
 
 /** Undefined where the rule is off or the file is ignored. */
-export function severityOf(rule: Rule, report: Report, config: Config, forced: ForcedLevels): Level | undefined {
+function severityOf(rule: Rule, report: Report, config: Config, forced: ForcedLevels): Level | undefined {
   const { file } = report.span
-  const level = forced[rule.id] ?? ruleSettingFor(config, rule.id, file).level ?? report.level ?? rule.level
+  const level = levelSetFor(rule.id, file, config, forced) ?? report.level ?? rule.level
   return level === "off" || config.ignores(file) ? undefined : level
 }
 
@@ -50,7 +87,12 @@ export function keyOf({ rule, report }: Pick<Hit, "rule" | "report">): string {
 }
 
 /** Overrides may give a rule other options in some files, so it runs once for each set of options. */
-function* reportsOf(rule: Rule, project: Project, { config, locator }: Analysis): Iterable<Report> {
+function* reportsOf(
+  rule: Rule,
+  project: Project,
+  { config, locator }: Analysis,
+  suppressionFaults?: readonly SuppressionFault[],
+): Iterable<Report> {
   const defaults = Object.entries<RuleOption>(rule.options ?? {}).map(
     ([name, option]) => [name, option.default] as const,
   )
@@ -60,6 +102,7 @@ function* reportsOf(rule: Rule, project: Project, { config, locator }: Analysis)
       options: { ...Object.fromEntries(defaults), ...written },
       externalTools: config.externalTools,
       policy: config.policy,
+      suppressionFaults,
       place: (span, from) => locator.place(span, from),
     })
     for (const report of reports) {

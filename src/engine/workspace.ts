@@ -2,11 +2,13 @@ import { resolve } from "node:path"
 import type { Config, VersionSetting } from "../config/config.js"
 import { configLookup, type ConfigLookup } from "../config/load.js"
 import type { Layout, Project } from "../facts/project.js"
+import { startOf, type Gap } from "../facts/source.js"
 import { analyseProject, chooseVersion } from "../opencode/index.js"
 import { filesOf, findProjectAt, findProjects } from "../workspace/discovery.js"
 import type { DiskFiles } from "../workspace/disk.js"
 import { UsageError } from "../workspace/errors.js"
 import { Locator } from "./locator.js"
+import { knownSecretsMask, maskApparentSecrets, type Mask } from "./mask.js"
 
 /** What every command needs in order to find and read projects. */
 export interface WorkspaceOptions {
@@ -18,6 +20,8 @@ export interface WorkspaceOptions {
   readonly opencode?: VersionSetting
   /** Add the user's own OpenCode config. */
   readonly global?: boolean
+  /** Whether suppression comments count. They do by default. */
+  readonly inlineConfig?: boolean
   /** Unsaved texts by path, read in place of the files on disk. */
   readonly texts?: ReadonlyMap<string, string>
 }
@@ -32,6 +36,9 @@ export interface Analysis {
   readonly versions: readonly [Project, ...Project[]]
   /** Why the version was chosen, as a clause after "because". Set for `auto`. */
   readonly reason?: string
+  readonly inlineConfig: boolean
+  /** For every text from the project that is shown. */
+  readonly mask: Mask
 }
 
 export class Workspace {
@@ -62,12 +69,39 @@ export class Workspace {
   analyse(layout: Layout): Analysis {
     const config = this.configFor(layout.root)
     const files = filesOf(layout, this.overlay)
-    const setting = this.options.opencode ?? config.opencode
-    const under = (major: 1 | 2): Project => analyseProject(layout, files, major, config)
-    const shared = { layout, config, files, locator: new Locator(files, this.cwd) }
-    if (setting === "both") return { ...shared, versions: [under(1), under(2)] }
-    if (setting !== "auto") return { ...shared, versions: [under(setting)] }
-    const { major, reason } = chooseVersion(layout, files)
-    return { ...shared, versions: [under(major)], reason }
+    const { versions, reason } = readVersions(layout, files, config, this.options.opencode ?? config.opencode)
+    const maskKnown = knownSecretsMask(versions)
+    return {
+      layout,
+      config,
+      files,
+      locator: new Locator(files, this.cwd),
+      versions,
+      reason,
+      inlineConfig: this.options.inlineConfig ?? true,
+      mask: (text) => maskApparentSecrets(maskKnown(text)),
+    }
   }
+}
+
+function readVersions(
+  layout: Layout,
+  files: DiskFiles,
+  config: Config,
+  setting: VersionSetting,
+): Pick<Analysis, "versions" | "reason"> {
+  const under = (major: 1 | 2): Project => withUnlistedFolders(analyseProject(layout, files, major, config), files)
+  if (setting === "both") return { versions: [under(1), under(2)] }
+  if (setting !== "auto") return { versions: [under(setting)] }
+  const { major, reason } = chooseVersion(layout, files)
+  return { versions: [under(major)], reason }
+}
+
+/** A folder that cannot be listed looks empty to the loaders, and must not pass for that. */
+function withUnlistedFolders(project: Project, { unlisted }: DiskFiles): Project {
+  if (unlisted.size === 0) return project
+  const gaps = Array.from(unlisted, ([folder, problem]): Gap => {
+    return { span: startOf(folder), extent: "file", message: `This folder was not analysed: ${problem}.` }
+  })
+  return { ...project, toolset: { ...project.toolset, incomplete: true, gaps: [...project.toolset.gaps, ...gaps] } }
 }

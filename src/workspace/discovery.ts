@@ -5,12 +5,11 @@ import type { Ignore } from "ignore"
 import type { Layout } from "../facts/project.js"
 import { DiskFiles } from "./disk.js"
 import { causeOf, UsageError } from "./errors.js"
-import { ancestry, isInside, relativePath } from "./paths.js"
+import { ancestry, isInside, relativePath, SCRIPT } from "./paths.js"
 
 /** What makes a folder a project. OpenCode ignores the dotted files, which is worth telling their author. */
 const MARKERS = [".opencode", "opencode.json", "opencode.jsonc", ".opencode.json", ".opencode.jsonc"]
 const NEVER_SEARCHED = new Set([".git", "node_modules", ".opencode"])
-const SCRIPT = /\.[cm]?[jt]sx?$/
 const PLUGIN_PACKAGE = /@opencode(-ai)?\/plugin/
 
 export interface SearchOptions {
@@ -62,7 +61,12 @@ export function findProjectAt(given: string, options: SearchOptions): Layout | u
 export function filesOf(layout: Layout, overlay?: ReadonlyMap<string, string>): DiskFiles {
   const { global } = layout
   const trusted = global && [global.configFolder, join(global.home, ".opencode")]
-  return new DiskFiles({ root: layout.folders.at(-1) ?? layout.root, trusted, overlay })
+  return new DiskFiles({ root: topOf(layout), trusted, overlay })
+}
+
+/** The outermost folder that a project inherits from: its git root, if it has one. */
+export function topOf(layout: Layout): string {
+  return layout.folders.at(-1) ?? layout.root
 }
 
 /** Found by looking for `.git`: running git would run what the checkout's git config tells it to. */
@@ -71,7 +75,16 @@ export function gitRootOf(folder: string): string | undefined {
 }
 
 export function holdsOpenCodeFiles(folder: string): boolean {
-  return MARKERS.some((name) => lstatSync(join(folder, name), { throwIfNoEntry: false }))
+  return MARKERS.some((name) => exists(join(folder, name)))
+}
+
+/** True for a link that leads nowhere too. */
+export function exists(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined
+  } catch {
+    return false
+  }
 }
 
 /** A folder and those above it, up to the git root. With no git, up to the home folder, whose files are global. */
@@ -99,7 +112,8 @@ function userFolders(): Layout["global"] {
   return { home, configFolder: join(process.env.XDG_CONFIG_HOME || join(home, ".config"), "opencode") }
 }
 
-function ownerOf(folder: string): string | undefined {
+/** The root of the project that a folder belongs to. */
+export function ownerOf(folder: string): string | undefined {
   const inside = foldersAbove(folder).findLast((above) => basename(above) === ".opencode")
   return inside ? dirname(inside) : foldersAbove(folder).find(holdsOpenCodeFiles)
 }

@@ -69,6 +69,11 @@ export class DiskFiles implements Files {
     for (const [path, content] of this.texts) if ("text" in content) yield [path, content.text]
   }
 
+  /** Every path whose state the analysis rests on, missing ones included. */
+  lookedAt(): Iterable<string> {
+    return this.entries.keys()
+  }
+
   private readFolder(folder: string): Dirent[] {
     const entry = this.entry(folder)
     try {

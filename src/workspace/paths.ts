@@ -1,5 +1,8 @@
 import { dirname, isAbsolute, relative, sep } from "node:path"
 
+/** The name of a file of TypeScript or JavaScript. */
+export const SCRIPT = /\.[cm]?[jt]sx?$/
+
 /** The way from a folder to a path, with `/` on every platform, and `.` for the folder itself. */
 export function relativePath(from: string, to: string): string {
   return relative(from, to).replaceAll(sep, "/") || "."

@@ -1,15 +1,25 @@
+import { resolve } from "node:path"
 import type { Level } from "../../../rules/rule.js"
 import { LEVELS } from "../../config/levels.js"
 import { lint } from "../../engine/lint.js"
 import type { LintResult } from "../../engine/result.js"
 import type { ForcedLevels } from "../../engine/run-rules.js"
+import { formatGithub } from "../../report/github.js"
 import { formatJson } from "../../report/json.js"
+import { formatSarif } from "../../report/sarif.js"
+import { formatText } from "../../report/text.js"
+import { gitRootOf } from "../../workspace/discovery.js"
+import { isInside } from "../../workspace/paths.js"
+import { writeAtomically } from "../../workspace/write.js"
 import type { ProjectFlags } from "../options.js"
-import { print, warn, type ExitCode } from "../terminal.js"
+import { withProgress } from "../progress.js"
+import { print, screenWidth, wantsColour, warn, type ExitCode } from "../terminal.js"
 import { noteWorkload } from "../workload.js"
 
+const FORMATS = { text: formatText, json: formatJson, sarif: formatSarif, github: formatGithub }
+
 export interface LintFlags extends ProjectFlags {
-  readonly format: "text" | "json" | "sarif" | "github"
+  readonly format: keyof typeof FORMATS
   readonly output?: string
   readonly sarif?: string
   readonly failOn: Level | "never"
@@ -21,11 +31,32 @@ export interface LintFlags extends ProjectFlags {
 }
 
 export function runLint(paths: readonly string[], flags: LintFlags): ExitCode {
-  const result = lint({ ...flags, paths, rules: flags.rule })
+  const result = withProgress((onProgress) => lint({ ...flags, paths, rules: flags.rule, onProgress }))
   noteWorkload(result.projects.reduce((sum, { tools }) => sum + tools.length, 0))
-  print(formatJson(result))
+  report(result, flags)
   for (const { project, message } of result.failures) warn(`error: ${project}: ${message}`)
+  if (flags.updateBaseline && result.failures.length > 0) warn("error: The baseline was left as it is.")
   return exitCodeOf(result, flags.failOn)
+}
+
+function report(result: LintResult, { format, output, sarif }: LintFlags): void {
+  const cwd = process.cwd()
+  const onScreen = output === undefined
+  const text = FORMATS[format](result, {
+    cwd,
+    colour: onScreen && wantsColour(),
+    width: onScreen ? screenWidth() : undefined,
+  })
+  if (onScreen) print(text)
+  else writeReport(output, text)
+  if (sarif !== undefined) writeReport(sarif, formatSarif(result, { cwd }))
+}
+
+/** The checkout may have put a link where the report goes, to have a file elsewhere overwritten. */
+function writeReport(name: string, text: string): void {
+  const file = resolve(name)
+  const checkout = gitRootOf(process.cwd())
+  writeAtomically(file, text, { name, confinedTo: checkout && isInside(checkout, file) ? checkout : undefined })
 }
 
 function exitCodeOf({ findings, failures }: LintResult, failOn: LintFlags["failOn"]): ExitCode {

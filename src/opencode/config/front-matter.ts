@@ -18,15 +18,22 @@ export function parseFrontMatter(file: string, text: string): FrontMatter {
   return { ...parseFenced(repair.text, locate), repaired: true }
 }
 
+/** Where the front matter ends: 0 if there is none, and the end of the text if it is never closed. */
+export function frontMatterEnd(text: string): number {
+  if (!text.startsWith(FENCE) || text[FENCE.length] === "-") return 0
+  const fence = text.indexOf(`\n${FENCE}`)
+  return fence < 0 ? text.length : fence
+}
+
 function parseFenced(text: string, locate: Locate): Parsed {
-  if (!text.startsWith(FENCE) || text[FENCE.length] === "-") return { tree: objectOf(locate(0, 0), []) }
+  const end = frontMatterEnd(text)
+  if (end === 0) return { tree: objectOf(locate(0, 0), []) }
   const start = /^[^\r\n]*/.exec(text)?.[0].length ?? 0
   const language = text.slice(FENCE.length, start).trim().toLowerCase()
   if (language === "js" || language === "javascript")
     return { unknown: "its front matter is JavaScript, which OpenCode runs", span: locate(0, start) }
   if (!LANGUAGES.has(language)) return { error: "text follows the opening `---` on its line", span: locate(0, start) }
-  const fence = text.indexOf(`\n${FENCE}`, start)
-  return parseYaml(text.slice(start, fence < 0 ? undefined : fence), (from, to) => locate(start + from, start + to))
+  return parseYaml(text.slice(start, end), (from, to) => locate(start + from, start + to))
 }
 
 const BLOCK_INDICATOR = " |-\n  "

@@ -1,0 +1,50 @@
+import { extname } from "node:path"
+import { ts } from "ts-morph"
+import { parseSource } from "../evaluate/parse.js"
+import type { Span } from "../facts/source.js"
+import { frontMatterEnd } from "../opencode/config/front-matter.js"
+import { SCRIPT } from "../workspace/paths.js"
+
+export interface Comment {
+  readonly span: Span
+  /** Without the marks that open and close it. */
+  readonly text: string
+}
+
+const SLASH_COMMENT = /\/\/[ \t]*(opencode-lint-.*)|\/\*[*\s]{0,200}(opencode-lint-[^]{0,2000}?)\*\//g
+const HASH_COMMENT = /(?<=^|\s)#[ \t]*(opencode-lint-.*)/g
+
+/** The comments that speak to this linter, in code, JSONC or front matter. Look-alikes inside strings do not count. */
+export function directiveComments(file: string, text: string): Comment[] {
+  if (!text.includes("opencode-lint-")) return []
+  if (extname(file) === ".md") return matches(file, text.slice(0, frontMatterEnd(text)), HASH_COMMENT)
+  const comments = matches(file, text, SLASH_COMMENT)
+  if (comments.length === 0) return []
+  if (SCRIPT.test(file)) {
+    const parsed = parseSource(file, text)
+    return "source" in parsed ? comments.filter(({ span }) => isBetweenTokens(parsed.source, span.start)) : comments
+  }
+  if (!/\.jsonc?$/.test(file)) return []
+  const starts = new Set<number>()
+  const { createScanner } = require("jsonc-parser") as typeof import("jsonc-parser")
+  for (const scanner = createScanner(text); scanner.getPosition() < text.length; scanner.scan()) {
+    starts.add(scanner.getPosition())
+  }
+  return comments.filter(({ span }) => starts.has(span.start))
+}
+
+function matches(file: string, text: string, pattern: RegExp): Comment[] {
+  return Array.from(text.matchAll(pattern), (found) => ({
+    span: { file, start: found.index, end: found.index + found[0].length },
+    text: (found[1] ?? found[2] ?? "").trim(),
+  }))
+}
+
+function isBetweenTokens(source: ts.SourceFile, offset: number): boolean {
+  const childAt = (parent: ts.Node): ts.Node | undefined =>
+    parent.forEachChild((child) => (child.pos <= offset && offset < child.end ? child : undefined))
+  let innermost: ts.Node = source
+  for (let child = childAt(source); child; child = childAt(child)) innermost = child
+  const holdsText = ts.isLiteralExpression(innermost) || ts.isTemplateLiteralToken(innermost)
+  return !holdsText || offset < innermost.getStart(source)
+}

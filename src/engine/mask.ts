@@ -1,0 +1,58 @@
+import type { Project } from "../facts/project.js"
+import { startOf, type StringLiteral } from "../facts/source.js"
+import { findSecrets } from "../opencode/secrets.js"
+
+/** Replaces each character of a credential with `*`, so that columns stay right. */
+export type Mask = (text: string) => string
+
+/** A message may quote only the start of a secret. This much of it is enough to know it by. */
+const HEAD_LENGTH = 12
+const SHORTEST_PIECE = 6
+
+/** A quoted string, with the name that it is given, if any. */
+const QUOTED = /(?:(?<![\w-])([\w-]{1,60})["']?\s{0,9}[:=]\s{0,9})?(["'`])([^"'`\n]{1,500})\2/g
+
+/** Masks the credentials that the analysis has found in a project. */
+export function knownSecretsMask(versions: readonly Project[]): Mask {
+  let pieces: string[] | undefined
+  return (text) => {
+    pieces ??= piecesOf(versions.flatMap(({ toolset, permissions }) => [...toolset.literals, ...permissions.literals]))
+    return hide(text, pieces)
+  }
+}
+
+/** Masks what looks like a credential in text that was never parsed: a comment, or a file with a syntax error. */
+export const maskApparentSecrets: Mask = (text) => {
+  const quoted = Array.from(text.matchAll(QUOTED), ({ 1: name, 3: value = "", index }) => ({
+    span: { file: "", start: index, end: index + value.length },
+    text: value,
+    name,
+  }))
+  return hide(text, piecesOf([{ span: startOf(""), text }, ...quoted]))
+}
+
+/** Each line of a key, as it reads and as it is written with escapes. */
+function piecesOf(literals: readonly StringLiteral[]): string[] {
+  const pieces = findSecrets(literals)
+    .flatMap(({ text }) => text.split(/\s+/))
+    .filter((piece) => piece.length >= SHORTEST_PIECE)
+    .flatMap((piece) => [piece, JSON.stringify(piece).slice(1, -1)])
+  return [...new Set(pieces)]
+}
+
+/** All are found before any is replaced, since two secrets may start alike. */
+function hide(text: string, secrets: readonly string[]): string {
+  const stretches = secrets.flatMap((secret) => [...occurrences(text, secret)]).sort((a, b) => a.start - b.start)
+  let result = ""
+  for (const { start, end } of stretches) result = (result + text.slice(result.length, start)).padEnd(end, "*")
+  return result + text.slice(result.length)
+}
+
+function* occurrences(text: string, secret: string): Iterable<{ start: number; end: number }> {
+  const head = secret.slice(0, HEAD_LENGTH)
+  for (let start = text.indexOf(head), end = 0; start >= 0; start = text.indexOf(head, end)) {
+    end = start + head.length
+    while (end - start < secret.length && text[end] === secret[end - start]) end++
+    yield { start, end }
+  }
+}

@@ -1,0 +1,27 @@
+import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs"
+import { dirname } from "node:path"
+import { causeOf, UsageError } from "./errors.js"
+import { ancestry, isInside } from "./paths.js"
+
+interface WriteOptions {
+  /** What to call the file in an error. */
+  readonly name: string
+  /** No link may lead out of this folder. */
+  readonly confinedTo?: string
+}
+
+/** Writes a whole file or leaves it as it was. Missing folders are made. */
+export function writeAtomically(file: string, text: string, { name, confinedTo }: WriteOptions): void {
+  try {
+    const nearest = ancestry(file).find(existsSync) ?? file
+    if (confinedTo && !isInside(realpathSync.native(confinedTo), realpathSync.native(nearest))) {
+      throw new Error("a link leads out of the repository")
+    }
+    mkdirSync(dirname(file), { recursive: true })
+    // A device or a pipe, such as /dev/stdout, must be written to, not replaced.
+    if (nearest === file && !statSync(file).isFile()) writeFileSync(file, text)
+    else (require("write-file-atomic") as typeof import("write-file-atomic")).sync(file, text)
+  } catch (error) {
+    throw new UsageError(`Cannot write ${name}: ${causeOf(error)}.`)
+  }
+}
