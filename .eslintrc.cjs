@@ -1,0 +1,74 @@
+/** Imports run one way: a layer may import only from those before it. */
+const LAYERS = [
+  ["facts"],
+  ["workspace"],
+  ["evaluate"],
+  ["effects"],
+  ["opencode"],
+  ["policy"],
+  ["rules"],
+  ["config", "fixes"],
+  ["engine"],
+  ["report"],
+  ["cli", "eslint"],
+]
+
+const folderOf = (layer) => (layer === "rules" ? layer : `src/${layer}`)
+
+/** The ways that `layer` would write an import of `other`. */
+function importsOf(other, layer) {
+  const prefix = layer === "rules" ? "src/" : ""
+  return { regex: `^(\\.\\./)+${prefix}${other}/`, message: `${folderOf(layer)} must not depend on ${folderOf(other)}.` }
+}
+
+const oneWayImports = LAYERS.flatMap((level, index) =>
+  level.map((layer) => {
+    const later = LAYERS.slice(index)
+      .flat()
+      .filter((other) => other !== layer)
+    const patterns = later.map((other) => importsOf(other, layer))
+    return { files: [`${folderOf(layer)}/**/*.ts`], rules: { "no-restricted-imports": ["error", { patterns }] } }
+  }),
+)
+
+module.exports = {
+  root: true,
+  env: { node: true, es2024: true },
+  parser: "@typescript-eslint/parser",
+  parserOptions: { ecmaVersion: "latest", sourceType: "module" },
+  extends: ["eslint:recommended", "plugin:@typescript-eslint/recommended"],
+  rules: {
+    eqeqeq: "error",
+    "max-lines": ["error", 350],
+    // Heavy libraries are loaded on first use, in code that is synchronous.
+    "@typescript-eslint/no-require-imports": "off",
+    "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+  },
+  overrides: [
+    {
+      files: ["src/**/*.ts", "rules/**/*.ts"],
+      parserOptions: { projectService: true, tsconfigRootDir: __dirname },
+      extends: ["plugin:@typescript-eslint/recommended-type-checked-only"],
+      rules: {
+        "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+        "@typescript-eslint/no-non-null-assertion": "error",
+        "no-console": "error",
+      },
+    },
+    {
+      files: ["src/**/*.ts", "rules/**/*.ts"],
+      excludedFiles: ["src/cli/**"],
+      rules: {
+        "no-restricted-properties": [
+          "error",
+          ...["exit", "exitCode", "stdout", "stderr"].map((property) => ({
+            object: "process",
+            property,
+            message: "Only src/cli prints or exits.",
+          })),
+        ],
+      },
+    },
+    ...oneWayImports,
+  ],
+}
