@@ -1,8 +1,9 @@
 import type { Project } from "../../src/facts/project.js"
-import type { Flow, Tool } from "../../src/facts/tool.js"
-import { askFirst } from "./flows.js"
+import type { Flow, Hazard, Tool } from "../../src/facts/tool.js"
 
-// A sink's own rule and `weak-guard` recommend the same fix.
+// Advice follows the hazard, not the rule: a sink's own rule and `weak-guard` recommend the same fix.
+
+type Of<Kind> = Extract<Hazard, { kind: Kind }>
 
 export const CONTAIN_PATH =
   "Take `path.resolve(root, value)`, and refuse the result unless it starts with `root + path.sep`. For a plain file name, `path.basename(value)` is enough."
@@ -10,19 +11,88 @@ export const CONTAIN_PATH =
 export const CHECK_HOST =
   "Parse the address with `new URL(…)`, and refuse it unless its `hostname` is in a list of the hosts that you trust."
 
-export function limitStatement(flow: Flow, tool: Tool, project: Project): string {
-  const readOnly =
-    "program" in flow.hazard && flow.hazard.program
-      ? "Use a driver with a read-only connection: a command-line client can write files and run commands even with a read-only flag."
-      : "With SQLite, open the connection read-only (`{ readonly: true }`)."
-  return `${readOnly} Otherwise use fixed statements with bound parameters, or ${askFirst(flow, tool, project)}`
+export const CONVERT_TO_TEXT = "Write `${String(value)}` for each argument in a `$` template."
+
+const MATCH_PATTERN = "refuse every value that does not match a pattern such as `/^\\w[\\w.-]*$/`"
+const LIST_NAMES = "Check the name against a list of the ones that you mean to allow."
+const POSIX_SHELL = /^(?:ba|z|da|k|a)?sh$/
+
+export function adviceOn(flow: Flow, tool: Tool, project: Project): string {
+  const askFirst = approval(flow, tool, project)
+  return [flow.hazard, flow.beneath].flatMap((hazard) => (hazard ? remedy(hazard, askFirst) : [])).join(" ")
 }
 
-export function bindValue({ hazard }: Flow): string {
-  if (hazard.kind === "sql-text" && hazard.program) {
-    return "Use a driver and bind the value as a parameter, or refuse every value that does not match `/^\\w+$/`."
+function remedy(hazard: Hazard, askFirst: string): string {
+  switch (hazard.kind) {
+    case "command":
+    case "program":
+      return `Look the command up in a table of constants. If running any command is this tool's purpose, ${askFirst}`
+    case "shell-text":
+      return keepShellOut(hazard)
+    case "raw-object":
+      return CONVERT_TO_TEXT
+    case "option":
+      return endOptions(hazard)
+    case "statement":
+      return limitStatement(hazard, askFirst)
+    case "sql-text":
+      return hazard.place === "query" ? limitStatement(hazard, askFirst) : bindValue(hazard)
+    case "path":
+      return CONTAIN_PATH
+    case "host":
+      return hazard.whole
+        ? `${CHECK_HOST} If any host is meant to be reachable, ${askFirst}`
+        : "Put a constant `/` between the host and the value. If the value is meant to be part of the host, check it against a list of constants."
+    case "code":
+      return hazard.whole
+        ? `Offer fixed operations instead. If running code is this tool's purpose, ${askFirst}`
+        : "Keep the code constant, and pass the value to it as an argument or an environment variable."
+    case "module":
+      return LIST_NAMES
   }
-  const names =
-    hazard.kind === "sql-text" && hazard.quoted ? "" : " Pick a table or column name from a list of constants."
+}
+
+/** For a tool whose purpose is the dangerous thing itself. It completes a sentence. */
+function approval({ argument }: Flow, tool: Tool, { opencode }: Project): string {
+  const [name = ""] = argument.split("[]")
+  const value = name ? `args.${name}` : "args"
+  const statement = opencode.askStatement(
+    tool.id,
+    name && name === argument ? `String(${value})` : `JSON.stringify(${value})`,
+  )
+  return `let the user approve each call: put \`${statement}\` before it, and add the permission rule \`${opencode.ruleText(tool.id, "*", "ask")}\`.`
+}
+
+function keepShellOut({ program, via, compound }: Of<"shell-text">): string {
+  if (via === "ssh") return `An argument array does not help, as \`ssh\` joins its words: ${MATCH_PATTERN}.`
+  if (via && !POSIX_SHELL.test(via)) return `Keep the value out of the text for \`${via}\`, or ${MATCH_PATTERN}.`
+  if (via) {
+    return `Keep the script constant, write \`"$1"\` in it, and pass the value after it: \`["${via}", "-c", script, "${via}", value]\`.`
+  }
+  return compound
+    ? 'Keep the command line constant, pass the value in the `env` option, and write `"$NAME"` in its place.'
+    : `Start ${program ? `\`${program}\`` : "the program"} with an argument array and no shell, as with \`execFile\` or \`Bun.spawn\`.`
+}
+
+function endOptions({ position, separator }: Of<"option">): string {
+  const refuse = 'a value that starts with a dash: `if (value.startsWith("-")) throw new Error(…)`.'
+  if (position === "name") return LIST_NAMES
+  if (position === "words") return `Pass it as one item of an argument array, and refuse ${refuse}`
+  return separator
+    ? `Put \`${separator}\` before the value, after the last option, or refuse ${refuse}`
+    : `Refuse ${refuse}`
+}
+
+function limitStatement({ program, readOnlyOption }: Of<"statement" | "sql-text">, askFirst: string): string {
+  if (readOnlyOption)
+    return `Open the connection with \`${readOnlyOption}\`. If the tool is meant to write, ${askFirst}`
+  const client = program ? " A command-line client can write files and run commands even with a read-only flag." : ""
+  return `Offer fixed statements with bound parameters, or ${askFirst}${client}`
+}
+
+function bindValue({ program, place }: Of<"sql-text">): string {
+  if (program)
+    return "Use a driver and bind the value as a parameter, or refuse every value that does not match `/^\\w+$/`."
+  const names = place === "string" ? "" : " Pick a table or column name from a list of constants."
   return `Write a placeholder (\`?\` or \`$1\`) in the statement and pass the value as a parameter.${names}`
 }

@@ -1,8 +1,6 @@
-import type { Project } from "../../src/facts/project.js"
-import type { Tool } from "../../src/facts/tool.js"
 import type { Rule } from "../rule.js"
 import { examplesOf } from "./examples.js"
-import { askFirst, named, receiver, reportFlows, type FlowOf, type Wording } from "./flows.js"
+import { named, receiver, reportFlows, type FlowOf, type Wording } from "./flows.js"
 
 export const codeInjection: Rule = {
   id: "code-injection",
@@ -38,21 +36,13 @@ export const codeInjection: Rule = {
   check: reportFlows("code-injection", word),
 }
 
-function word(flow: FlowOf<"code-injection">, tool: Tool, project: Project): Wording {
-  if (flow.hazard.kind === "module") {
-    return {
-      message: `The model's ${named(flow)} picks the module that ${receiver(flow)} loads, so the model can run any file.`,
-      advice: "Check the name against a list of the modules that you mean to allow.",
-    }
-  }
-  if (flow.hazard.whole) {
-    return {
-      message: `The model's ${named(flow)} is evaluated as code by ${receiver(flow)}, so the model can run anything there.`,
-      advice: `Offer fixed operations instead. If running code is this tool's purpose, ${askFirst(flow, tool, project)}`,
-    }
-  }
-  return {
-    message: `The model's ${named(flow)} is put into code that ${receiver(flow)} runs, so the model can add code of its own.`,
-    advice: "Keep the code constant, and pass the value to it as an argument or an environment variable.",
-  }
+function word(flow: FlowOf<"code-injection">): Wording {
+  const { hazard } = flow
+  const what =
+    hazard.kind === "module"
+      ? `picks the module that ${receiver(flow)} loads, so the model can run any file`
+      : hazard.whole
+        ? `is evaluated as code by ${receiver(flow)}, so the model can run anything there`
+        : `is put into code that ${receiver(flow)} runs, so the model can add code of its own`
+  return { message: `The model's ${named(flow)} ${what}.` }
 }

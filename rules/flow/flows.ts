@@ -1,8 +1,9 @@
 import type { Project } from "../../src/facts/project.js"
 import type { Note, Span } from "../../src/facts/source.js"
-import type { Flow, Hazard, Tool } from "../../src/facts/tool.js"
-import { isApproved } from "../../src/policy/approval.js"
+import type { Ask, Flow, Hazard, Tool } from "../../src/facts/tool.js"
+import { isApproved, protects, shows } from "../../src/policy/approval.js"
 import type { Report, RuleContext } from "../rule.js"
+import { adviceOn } from "./advice.js"
 
 const RULES = {
   command: "shell-injection",
@@ -27,7 +28,7 @@ export type FlowOf<Id extends RuleId> = Flow & {
   readonly hazard: Id extends "weak-guard" | "unvalidated-args" ? Hazard : Extract<Hazard, { kind: KindOf<Id> }>
 }
 
-export type Wording = Pick<Report, "message" | "advice" | "level" | "fix">
+export type Wording = Pick<Report, "message" | "level" | "fix">
 
 const SINKS_WITH_WEAK_GUARDS = new Set(["sql", "path", "url"])
 
@@ -58,22 +59,23 @@ export function flowsOf<Id extends RuleId>(project: Project, tool: Tool, id: Id)
 /** Makes a rule's `check` from the wording of one flow. */
 export function reportFlows<Id extends RuleId>(
   id: Id,
-  word: (flow: FlowOf<Id>, tool: Tool, project: Project) => Wording,
+  word: (flow: FlowOf<Id>) => Wording,
 ): (project: Project, context: RuleContext<unknown>) => Report[] {
   return (project, context) =>
     project.toolset.tools.flatMap((tool) =>
       flowsOf(project, tool, id).map((flow) => {
-        const wording = word(flow, tool, project)
+        const wording = word(flow)
         const { span, api } = flow.effect
         const remarks = [
           ...guardRemarks(flow, context),
-          ...askRemarks(flow, context),
+          ...askRemarks(flow, tool, context),
           ...hookRemarks(project, span, context),
         ]
         return {
           ...wording,
           span,
           message: [wording.message, ...remarks.map(({ sentence }) => sentence)].join(" "),
+          advice: adviceOn(flow, tool, project),
           related: remarks.map(({ note }) => note),
           identity: [flow.argument, api],
           tools: [tool.id],
@@ -96,17 +98,26 @@ function guardRemarks({ guard, effect }: Flow, context: RuleContext<unknown>): R
   return [{ sentence, note: { span: guard.span, message: "The guard that falls short" } }]
 }
 
-function askRemarks({ effect, argument }: Flow, context: RuleContext<unknown>): Remark[] {
-  const ask = effect.gates.flat().at(-1)
+const ASK_FLAWS: Record<Ask["protects"], string | undefined> = {
+  always: undefined,
+  sometimes: "does not come before this call on every path",
+  "not-awaited": "is not awaited, so the call does not wait for the answer",
+  swallowed: "is in a `try` whose `catch` goes on after a refusal",
+  "too-late": "comes after this call",
+  "no-patterns": "has no patterns, so it never prompts",
+  malformed: "is not a request that OpenCode can show",
+}
+
+function askRemarks(flow: Flow, tool: Tool, context: RuleContext<unknown>): Remark[] {
+  const ask = flow.effect.gates.flat().at(-1) ?? tool.behaviour.asks.find(({ protects }) => protects !== "always")
   if (!ask) return []
-  const name = variableName(argument)
-  const flaw =
-    ask.protects === "malformed" || ask.protects === "no-patterns"
-      ? "is not a request that OpenCode can show"
-      : ask.shows.some((shown) => variableName(shown) === name)
-        ? "passes without a prompt under the present permission rules"
-        : "does not show the value to the user"
-  const sentence = `The request for approval (${context.place(ask.span, effect.span)}) ${flaw}.`
+  const isPassed = flow.effect.gates.length > 0 && protects(ask)
+  const flaw = !isPassed
+    ? ASK_FLAWS[ask.protects]
+    : shows(ask, flow.argument)
+      ? "passes without a prompt under the present permission rules"
+      : "does not show the value to the user"
+  const sentence = `The request for approval (${context.place(ask.span, flow.effect.span)}) ${flaw}.`
   return [{ sentence, note: { span: ask.span, message: "The request for approval" } }]
 }
 
@@ -117,19 +128,9 @@ export function hookRemarks({ toolset }: Project, from: Span, context: RuleConte
   return [{ sentence, note: { span: hook.span, message: "A hook that may hold a guard" } }]
 }
 
-const variableName = (argument: string): string => argument.replace(/\[\].*/, "")
-
 /** The argument as a message names it. */
-export const named = ({ argument }: Pick<Flow, "argument">): string =>
-  argument ? `\`${argument}\`` : "the model's input"
+export const named = ({ argument }: Pick<Flow, "argument">): string => (argument ? `\`${argument}\`` : "input")
 
 /** The program that gets the text, or else the API. */
 export const receiver = ({ hazard, effect }: Flow): string =>
   `\`${("program" in hazard && hazard.program) || effect.api}\``
-
-/** For a tool whose purpose is the dangerous thing itself. It completes a sentence. */
-export function askFirst({ argument }: Flow, tool: Tool, { opencode }: Project): string {
-  const name = variableName(argument) || "input"
-  const statement = opencode.askStatement(tool.id, argument.includes("[]") ? `...${name}` : name)
-  return `let the user approve each call: put \`${statement}\` before it, and add the permission rule \`${opencode.ruleText(tool.id, "*", "ask")}\`.`
-}

@@ -2,6 +2,12 @@ import type { Rule } from "../rule.js"
 import { examplesOf } from "./examples.js"
 import { named, reportFlows, type FlowOf, type Wording } from "./flows.js"
 
+const WAY_IN = {
+  operand: "can start with `-`",
+  name: "becomes the name of an option or a setting",
+  words: "is split into words at its spaces",
+}
+
 export const optionInjection: Rule = {
   id: "option-injection",
   family: "flow",
@@ -30,25 +36,7 @@ export const optionInjection: Rule = {
 }
 
 function word(flow: FlowOf<"option-injection">): Wording {
-  const { program, position, separator, example } = flow.hazard
+  const { program, position, example } = flow.hazard
   const options = `options to \`${program}\`${example ? `, such as \`${example}\`` : ""}`
-  if (position === "name") {
-    return {
-      message: `The model's ${named(flow)} becomes the name of an option or a setting, so the model can pass any ${options}.`,
-      advice: "Check the name against a list of the ones that you mean to allow.",
-    }
-  }
-  if (position === "words") {
-    return {
-      message: `The model's ${named(flow)} is split into words at its spaces, so the model can add ${options}.`,
-      advice: "Pass it as one item of an argument array, and refuse a value that starts with `-`.",
-    }
-  }
-  const refuse = 'a value that starts with a dash: `if (value.startsWith("-")) throw new Error(…)`'
-  return {
-    message: `The model's ${named(flow)} can start with \`-\`, so the model can pass ${options}.`,
-    advice: separator
-      ? `Put \`${separator}\` before it, after the last option, or refuse ${refuse}.`
-      : `Refuse ${refuse}.`,
-  }
+  return { message: `The model's ${named(flow)} ${WAY_IN[position]}, so the model can pass ${options}.` }
 }

@@ -46,7 +46,6 @@ export const pathTraversal: Rule = {
   precision: "high",
   check: reportFlows("path-traversal", (flow) => ({
     message: `The model's ${named(flow)} picks the path for ${receiver(flow)}, so the model can ${CONSEQUENCE[flow.hazard.access]}.`,
-    advice: CONTAIN_PATH,
     level: flow.hazard.access === "read" ? "warning" : undefined,
   })),
 }

@@ -1,8 +1,7 @@
-import type { Project } from "../../src/facts/project.js"
-import type { Quoting, Tool } from "../../src/facts/tool.js"
+import type { Quoting } from "../../src/facts/tool.js"
 import type { Rule } from "../rule.js"
 import { examplesOf } from "./examples.js"
-import { askFirst, named, reportFlows, type FlowOf, type Wording } from "./flows.js"
+import { named, reportFlows, type FlowOf, type Wording } from "./flows.js"
 
 const WAY_OUT: Record<Quoting, string> = {
   none: "`;` or `$(…)` in it runs any command",
@@ -11,8 +10,6 @@ const WAY_OUT: Record<Quoting, string> = {
   "here-document": "`$(…)` in it runs any command, even in a here-document",
   "literal-here-document": "a line of it can end the here-document and run any command",
 }
-
-const MATCH_PATTERN = "refuse every value that does not match a pattern such as `/^\\w[\\w.-]*$/`"
 
 export const shellInjection: Rule = {
   id: "shell-injection",
@@ -50,24 +47,16 @@ export const shellInjection: Rule = {
   check: reportFlows("shell-injection", word),
 }
 
-function word(flow: FlowOf<"shell-injection">, tool: Tool, project: Project): Wording {
+function word(flow: FlowOf<"shell-injection">): Wording {
   const { hazard, effect, call } = flow
   if (hazard.kind !== "shell-text") {
     const what = hazard.kind === "command" ? "is run as a shell command" : "picks the program that is started"
-    return {
-      message: `The model's ${named(flow)} ${what} by \`${effect.api}\`, so the model can run anything.`,
-      advice: `Look the command up in a table of constants. If running any command is this tool's purpose, ${askFirst(flow, tool, project)}`,
-    }
+    return { message: `The model's ${named(flow)} ${what} by \`${effect.api}\`, so the model can run anything.` }
   }
-  const { quoting, program, via } = hazard
-  const parser = via ? `that \`${via}\` hands to a shell` : `that \`${effect.api}\` hands to a shell`
-  const message = `The model's ${named(flow)} is put into a command line ${parser}: ${WAY_OUT[quoting]}.`
-  if (via === "ssh")
-    return { message, advice: `An argument array does not help, as \`ssh\` joins its words: ${MATCH_PATTERN}.` }
-  const start = program ? `\`${program}\`` : "the program"
+  const { quoting, program, via, compound } = hazard
+  const parser = via && via !== "ssh" ? `\`${via}\` runs` : `\`${via ?? effect.api}\` hands to a shell`
   return {
-    message,
-    advice: `Start ${start} with an argument array and no shell, as with \`execFile\` or \`Bun.spawn\`, or ${MATCH_PATTERN}.`,
-    fix: program && !via ? { kind: "shell-to-argv", call: call.span, api: call.api } : undefined,
+    message: `The model's ${named(flow)} is put into a command line that ${parser}: ${WAY_OUT[quoting]}.`,
+    fix: program && !via && !compound ? { kind: "shell-to-argv", call: call.span, api: call.api } : undefined,
   }
 }

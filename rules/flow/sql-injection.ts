@@ -1,5 +1,4 @@
 import type { Rule } from "../rule.js"
-import { bindValue } from "./advice.js"
 import { examplesOf } from "./examples.js"
 import { named, receiver, reportFlows } from "./flows.js"
 
@@ -37,7 +36,6 @@ export const sqlInjection: Rule = {
   securitySeverity: 8.8,
   precision: "very-high",
   check: reportFlows("sql-injection", (flow) => ({
-    message: `The model's ${named(flow)} is concatenated into SQL for ${receiver(flow)}, so the model can ${flow.hazard.quoted ? "end the quotes and " : ""}add SQL of its own and reach any table.`,
-    advice: bindValue(flow),
+    message: `The model's ${named(flow)} is concatenated into SQL for ${receiver(flow)}, so the model can ${flow.hazard.place === "string" ? "end the quotes and " : ""}add SQL of its own and reach any table.`,
   })),
 }

@@ -1,5 +1,4 @@
 import type { Rule } from "../rule.js"
-import { limitStatement } from "./advice.js"
 import { examplesOf } from "./examples.js"
 import { named, receiver, reportFlows } from "./flows.js"
 
@@ -30,8 +29,7 @@ export const sqlWithoutSelectGuard: Rule = {
   cwe: 89,
   securitySeverity: 8.8,
   precision: "very-high",
-  check: reportFlows("sql-without-select-guard", (flow, tool, project) => ({
+  check: reportFlows("sql-without-select-guard", (flow) => ({
     message: `The model's ${named(flow)} is run as a SQL statement by ${receiver(flow)}, and nothing limits it to reading, so the model can change or delete any data.`,
-    advice: limitStatement(flow, tool, project),
   })),
 }

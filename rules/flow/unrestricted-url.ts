@@ -1,7 +1,7 @@
 import type { Rule } from "../rule.js"
 import { CHECK_HOST } from "./advice.js"
 import { examplesOf } from "./examples.js"
-import { askFirst, named, reportFlows } from "./flows.js"
+import { named, receiver, reportFlows } from "./flows.js"
 
 const CONSEQUENCE = "the model can reach internal services, or send what it has read to any server"
 
@@ -36,15 +36,7 @@ export const unrestrictedUrl: Rule = {
   cwe: 918,
   securitySeverity: 6.5,
   precision: "high",
-  check: reportFlows("unrestricted-url", (flow, tool, project) =>
-    flow.hazard.whole
-      ? {
-          message: `The model's ${named(flow)} picks the host that \`${flow.effect.api}\` calls, so ${CONSEQUENCE}.`,
-          advice: `${CHECK_HOST} If any host is meant to be reachable, ${askFirst(flow, tool, project)}`,
-        }
-      : {
-          message: `The model's ${named(flow)} comes before the end of the host that \`${flow.effect.api}\` calls, and can change it, so ${CONSEQUENCE}.`,
-          advice: `Put a constant \`/\` between the host and the value. If the value is meant to be part of the host, check it against a list of constants.`,
-        },
-  ),
+  check: reportFlows("unrestricted-url", (flow) => ({
+    message: `The model's ${named(flow)} ${flow.hazard.whole ? "picks" : "can change"} the host that ${receiver(flow)} calls, so ${CONSEQUENCE}.`,
+  })),
 }

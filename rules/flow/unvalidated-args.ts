@@ -1,6 +1,7 @@
 import type { Project } from "../../src/facts/project.js"
 import type { Flow, Sink, Tool } from "../../src/facts/tool.js"
 import type { Report, Rule, RuleContext } from "../rule.js"
+import { CONVERT_TO_TEXT } from "./advice.js"
 import { examplesOf } from "./examples.js"
 import { flowsOf, hookRemarks, named } from "./flows.js"
 
@@ -58,12 +59,15 @@ function reportFlows(project: Project, tool: Tool, context: RuleContext<unknown>
   const hooks = hookRemarks(project, span, context)
   const parsingIsEnough = flows.every(({ stoppedBySchema }) => stoppedBySchema)
   const { unenforcedSchema } = project.opencode
-  const convert = "Write `${String(value)}` for each argument in a `$` template."
   const onlyRaw = flows.every(({ hazard }) => hazard.kind === "raw-object")
   return {
     span,
     message: [problemOf(first, tool, project), ...hooks.map(({ sentence }) => sentence)].join(" "),
-    advice: parsingIsEnough ? unenforcedSchema.advice : onlyRaw ? convert : `${unenforcedSchema.advice} ${convert}`,
+    advice: parsingIsEnough
+      ? unenforcedSchema.advice
+      : onlyRaw
+        ? CONVERT_TO_TEXT
+        : `${unenforcedSchema.advice} ${CONVERT_TO_TEXT}`,
     identity: [],
     tools: [tool.id],
     sink: first.sink,

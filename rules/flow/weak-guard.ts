@@ -1,9 +1,8 @@
-import type { Project } from "../../src/facts/project.js"
-import type { Flow, Tool } from "../../src/facts/tool.js"
+import type { Flow } from "../../src/facts/tool.js"
 import type { Rule } from "../rule.js"
-import { bindValue, CHECK_HOST, CONTAIN_PATH, limitStatement } from "./advice.js"
+import { CHECK_HOST, CONTAIN_PATH } from "./advice.js"
 import { examplesOf } from "./examples.js"
-import { named, receiver, reportFlows, type Wording } from "./flows.js"
+import { named, receiver, reportFlows } from "./flows.js"
 
 const IMPORTS = ['import { Database } from "bun:sqlite"']
 
@@ -48,22 +47,20 @@ export const weakGuard: Rule = {
   cwe: 184,
   securitySeverity: 6.5,
   precision: "high",
-  check: reportFlows("weak-guard", word),
+  check: reportFlows("weak-guard", (flow) => ({
+    message: `The check on the model's ${named(flow)} can be got round, so the model can still ${harmOf(flow)}.`,
+  })),
 }
 
-function word(flow: Flow, tool: Tool, project: Project): Wording {
-  const start = `The check on the model's ${named(flow)} can be got round, so the model can still`
+function harmOf(flow: Flow): string {
   switch (flow.hazard.kind) {
     case "statement":
-      return { message: `${start} change data through ${receiver(flow)}.`, advice: limitStatement(flow, tool, project) }
+      return `change data through ${receiver(flow)}`
     case "sql-text":
-      return { message: `${start} add SQL of its own for ${receiver(flow)}.`, advice: bindValue(flow) }
+      return `add SQL of its own for ${receiver(flow)}`
     case "path":
-      return {
-        message: `${start} make ${receiver(flow)} ${flow.hazard.access} files outside the intended folder.`,
-        advice: CONTAIN_PATH,
-      }
+      return `make ${receiver(flow)} ${flow.hazard.access} files outside the intended folder`
     default:
-      return { message: `${start} pick the host that ${receiver(flow)} calls.`, advice: CHECK_HOST }
+      return `pick the host that ${receiver(flow)} calls`
   }
 }

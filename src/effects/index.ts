@@ -5,7 +5,7 @@ import { displayName, readerOf } from "./apis/index.js"
 import { judge } from "./judge.js"
 import { Recorder } from "./recorder.js"
 
-/** Runs a tool on arguments that the model controls. Findings are placed in `file`, where its `execute` is defined. */
+/** Runs a tool on arguments that the model controls. `file` is the one that OpenCode loads it from. */
 export function analyseTool(
   evaluator: Evaluator,
   entry: ToolEntry,

@@ -21,6 +21,7 @@ const RANKING = Object.keys(SINKS)
 
 export interface Verdict extends Exposure {
   readonly sink: Sink
+  readonly beneath?: Hazard
   readonly stoppedBySchema: boolean
 }
 
@@ -35,7 +36,8 @@ export function judge(call: ApiCall, read: Reader, memory: Memory): { actions: A
   const verdicts = mostSpecific(asSent.exposures).map((exposure) => {
     const remaining = asDeclared.exposures.find((other) => isSameFlow(exposure, other))
     const guard = remaining?.guard ?? exposure.guard
-    return { ...exposure, guard, sink: SINKS[exposure.hazard.kind], stoppedBySchema: !remaining }
+    const beneath = hazardBeneath(exposure, asSent.exposures)
+    return { ...exposure, guard, beneath, sink: SINKS[exposure.hazard.kind], stoppedBySchema: !remaining }
   })
   return { actions: asSent.actions, verdicts }
 }
@@ -44,6 +46,18 @@ const isRaw = ({ hazard }: Exposure): boolean => hazard.kind === "raw-object"
 
 const isSameFlow = (a: Exposure, b: Exposure): boolean =>
   a.part.argument === b.part.argument && SINKS[a.hazard.kind] === SINKS[b.hazard.kind] && isRaw(a) === isRaw(b)
+
+const splitsWords = ({ hazard }: Exposure): boolean => hazard.kind === "option" && hazard.position === "words"
+
+function hazardBeneath({ hazard, part }: Exposure, exposures: readonly Exposure[]): Hazard | undefined {
+  if (hazard.kind !== "shell-text") return undefined
+  const others = exposures.filter(
+    (other) => other.part.argument === part.argument && SINKS[other.hazard.kind] !== "shell" && !splitsWords(other),
+  )
+  return ranked(others)[0]?.hazard
+}
+
+const ranked = (exposures: readonly Exposure[]): Exposure[] => exposures.toSorted((a, b) => rank(a) - rank(b))
 
 /** Harm with no guard comes before the same harm with a weak one, and a write before a read. */
 function rank({ hazard, guard }: Exposure): number {
@@ -54,7 +68,7 @@ function rank({ hazard, guard }: Exposure): number {
 /** One exposure for each argument. A `{"raw": …}` object is another way in, unless the text reaches a shell anyway. */
 function mostSpecific(exposures: readonly Exposure[]): Exposure[] {
   const kept: Exposure[] = []
-  for (const exposure of exposures.toSorted((a, b) => rank(a) - rank(b))) {
+  for (const exposure of ranked(exposures)) {
     const rivals = kept.filter(({ part }) => part.argument === exposure.part.argument)
     const isCovered = isRaw(exposure) ? rivals.some(({ hazard }) => SINKS[hazard.kind] === "shell") : rivals.length > 0
     if (!isCovered) kept.push(exposure)

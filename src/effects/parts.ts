@@ -16,6 +16,10 @@ export const isModel = (part: Part): part is ModelPart => part.kind === "model"
 /** The text with a `HOLE` for each part that is not constant. */
 export const outline = (text: Text): string => text.map((part) => (part.kind === "literal" ? part.text : HOLE)).join("")
 
+/** The text as `Effect.path` shows it: `os.tmpdir()/*.json`. */
+export const sketch = (text: Text): string =>
+  text.map((part) => (part.kind === "literal" ? part.text : part.kind === "model" ? "*" : (part.api ?? "?"))).join("")
+
 export const constantOf = (text: Text): string | undefined =>
   text.every((part) => part.kind === "literal") ? outline(text) : undefined
 

@@ -78,13 +78,14 @@ export class Recorder {
     return [key, effect]
   }
 
-  private addFlow(call: ApiCall, { action, part, hazard, guard, sink, stoppedBySchema }: Verdict): void {
+  private addFlow(call: ApiCall, { action, part, hazard, beneath, guard, sink, stoppedBySchema }: Verdict): void {
     const [effectKey, effect] = this.addEffect(call, action)
     const key = [effectKey, part.argument, hazard.kind, guard?.name, stoppedBySchema].join()
     if (this.flows.has(key)) return
     this.flows.set(key, {
       sink,
       hazard,
+      beneath,
       guard,
       effect,
       stoppedBySchema,
@@ -94,7 +95,10 @@ export class Recorder {
     })
   }
 
+  /** The last call in the tool's file. Where that file only re-exports the tool, it is the file of `execute`. */
   private ownCall({ stack, span }: ApiCall): Span {
-    return [...stack, span].findLast(({ file }) => file === this.file) ?? stack[0] ?? span
+    const calls = [...stack, span]
+    const lastIn = (own?: string): Span | undefined => calls.findLast(({ file }) => file === own)
+    return lastIn(this.file) ?? lastIn(calls[0]?.file) ?? span
   }
 }

@@ -9,6 +9,7 @@ import { isModel } from "./parts.js"
 export interface Action {
   readonly capability: Capability
   readonly target?: string
+  readonly path?: string
   readonly steeredBy: readonly string[]
 }
 
@@ -22,7 +23,7 @@ export interface Exposure {
 
 /** What earlier calls of the same run left behind. */
 export interface Memory {
-  /** The content of files written with model text, by the outline of their path. A later command may run them. */
+  /** The content of files written with model text, by the `sketch` of their path. A later command may run them. */
   readonly written: Map<string, readonly Text[]>
   /** A statement that makes the session or the transaction read-only. */
   readOnlyStatement?: Span
@@ -63,9 +64,9 @@ export class Scan {
     })
   }
 
-  act(capability: Capability, texts: readonly Text[], target?: string): Action {
+  act(capability: Capability, texts: readonly Text[], target?: string, path?: string): Action {
     const steeredBy = [...new Set(texts.flat().flatMap((part) => (isModel(part) ? [part.argument] : [])))]
-    const action = { capability, target, steeredBy }
+    const action = { capability, target, path, steeredBy }
     this.actions.push(action)
     return action
   }

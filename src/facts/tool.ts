@@ -15,6 +15,8 @@ export interface Effect {
   readonly span: Span
   /** The program that is started or the host that is called, where the code fixes it. */
   readonly target?: string
+  /** For a file, its path: `*` for model text, and for other text that is not constant its origin or `?`. */
+  readonly path?: string
   /** The arguments whose text reaches the command, statement, path, URL or code, guarded or not. */
   readonly steeredBy: readonly string[]
   readonly gates: Gates
@@ -25,12 +27,26 @@ export type FileAccess = "read" | "write" | "delete"
 /** What surrounds a value in shell text. A here-document is `literal` when its delimiter is quoted. */
 export type Quoting = "none" | "single" | "double" | "here-document" | "literal-here-document"
 
+/** What runs a statement: a command-line client, or a driver, which may have a way to open a read-only connection. */
+export interface SqlClient {
+  readonly program?: string
+  /** As it is written in code: `{ readonly: true }`. */
+  readonly readOnlyOption?: string
+}
+
 /** What model text can do where it lands. `program` names the program that receives it, if one does. */
 export type Hazard =
   /** It is the command line. */
   | { readonly kind: "command" }
   /** It is inside a command line. `via` is the program that has the line parsed (`bash`, `ssh`), if the API does not. */
-  | { readonly kind: "shell-text"; readonly quoting: Quoting; readonly program?: string; readonly via?: string }
+  | {
+      readonly kind: "shell-text"
+      readonly quoting: Quoting
+      readonly program?: string
+      readonly via?: string
+      /** The line has several commands or a redirection, which an argument array cannot express. */
+      readonly compound: boolean
+    }
   /** It names the program or the script to run. */
   | { readonly kind: "program" }
   /** It goes into Bun's `$` as the model sent it, so it can be `{"raw": …}`. */
@@ -46,11 +62,12 @@ export type Hazard =
       readonly example?: string
     }
   /** It starts a SQL statement. */
-  | { readonly kind: "statement"; readonly program?: string }
-  | { readonly kind: "sql-text"; readonly quoted: boolean; readonly program?: string }
+  | ({ readonly kind: "statement" } & SqlClient)
+  /** `query` is a place for a whole query: after `EXPLAIN`, or in the brackets of a subquery. */
+  | ({ readonly kind: "sql-text"; readonly place: "string" | "query" | "other" } & SqlClient)
   | { readonly kind: "path"; readonly access: FileAccess; readonly program?: string }
   /** `whole` when it is the entire URL or the entire code. */
-  | { readonly kind: "host"; readonly whole: boolean }
+  | { readonly kind: "host"; readonly whole: boolean; readonly program?: string }
   | { readonly kind: "code"; readonly whole: boolean; readonly program?: string }
   /** It names the module to import. */
   | { readonly kind: "module" }
@@ -66,6 +83,8 @@ export interface FailedGuard {
 export interface Flow {
   readonly sink: Sink
   readonly hazard: Hazard
+  /** For text in a command line: what it could still do in the program, were the shell out of the way. */
+  readonly beneath?: Hazard
   /** Guards in the declared schema count too. */
   readonly guard?: FailedGuard
   /** The dangerous call itself, with the evaluator's name for its API. */

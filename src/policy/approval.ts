@@ -52,8 +52,8 @@ function stops(
 }
 
 /** Showing `files` shows `files[]`, and showing `config` shows `config.memory`. */
-const shows = (ask: Ask, argument: string): boolean =>
+export const shows = (ask: Ask, argument: string): boolean =>
   ask.shows.some((shown) => isPartOf(argument, shown) || shown === `${argument}[]`)
 
 const isPartOf = (part: string, whole: string): boolean =>
-  part === whole || part.startsWith(`${whole}.`) || part.startsWith(`${whole}[`)
+  whole === "" || part === whole || part.startsWith(`${whole}.`) || part.startsWith(`${whole}[`)

@@ -32,6 +32,7 @@ const BROWSERS = "playwright playwright-core @playwright/test puppeteer puppetee
 export const codeApis = (): ApiRow[] => [
   row("eval", ".", firstArgument),
   row("Function AsyncFunction", ".", everyArgument),
+  row("Object ?", "constructor getPrototypeOf().constructor", everyArgument),
   row("vm", "runInThisContext runInNewContext runInContext compileFunction Script SourceTextModule", firstArgument),
   row("vm2", "*.run", firstArgument),
   row("import require", ".", imports),

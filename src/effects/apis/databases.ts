@@ -6,8 +6,6 @@ import { READ_ONLY_SETTING, runSql, type Database } from "../sinks/sql.js"
 import { isApi, objectsIn, row, valueOrProperties, type ApiRow } from "./row.js"
 
 interface Driver extends Database {
-  /** Its connections can be opened read-only. */
-  readonly hasReadOnlyMode?: boolean
   /** The text may be a whole statement, or a piece for a template. */
   readonly pieceOrStatement?: boolean
 }
@@ -51,7 +49,8 @@ const statement =
   (scan) => {
     const { template, earlierArguments, arguments: values } = scan.call
     const settings = earlierArguments.flat()
-    const readOnly = driver.hasReadOnlyMode && settings.some((setting) => setting.options().every(opensReadOnly))
+    const readOnly =
+      driver.readOnlyOption !== undefined && settings.some((setting) => setting.options().every(opensReadOnly))
     noteSessionDefault(scan, settings)
     // A tag binds the values that it is given.
     const texts = template
@@ -84,9 +83,12 @@ const evidentSql =
     }
   }
 
-const SQLITE = statement({ hasReadOnlyMode: true })
+const SQLITE = { readOnlyOption: "{ readonly: true }" }
+const NODE_SQLITE = { readOnlyOption: "{ readOnly: true }" }
+const DUCKDB = { readOnlyOption: '{ access_mode: "READ_ONLY" }' }
+const SQLITE3 = { readOnlyOption: "sqlite3.OPEN_READONLY" }
 const CLAUSE = statement({ clause: true })
-const RAW = statement({ pieceOrStatement: true, hasReadOnlyMode: true })
+const RAW = statement({ pieceOrStatement: true })
 
 export const databaseApis = (): ApiRow[] => [
   row(
@@ -96,9 +98,16 @@ export const databaseApis = (): ApiRow[] => [
   ),
   // A prepared statement's own run, get and all take parameters.
   row("bun:sqlite better-sqlite3 sqlite sqlite3 libsql duckdb sql.js", "*.prepare().* *.query().*", () => undefined),
-  row("bun:sqlite better-sqlite3 libsql", "*.query *.prepare *.run *.exec", SQLITE),
-  row("sqlite sqlite3 duckdb sql.js", "*.prepare *.run *.exec *.all *.get *.each", SQLITE),
-  row("@duckdb/node-api", "*.run *.prepare *.runAndRead *.runAndReadAll *.stream", SQLITE),
+  row("bun:sqlite better-sqlite3 libsql", "*.query *.prepare", statement({ ...SQLITE, singleStatement: true })),
+  row("bun:sqlite better-sqlite3 libsql", "*.run *.exec", statement(SQLITE)),
+  row("better-sqlite3 libsql", "*.pragma", CLAUSE),
+  // The name of node:sqlite is that of the wrapper around sqlite3.
+  row("sqlite", "DatabaseSync().prepare", statement({ ...NODE_SQLITE, singleStatement: true })),
+  row("sqlite", "DatabaseSync().exec", statement(NODE_SQLITE)),
+  row("sqlite sqlite3", "*.prepare *.run *.exec *.all *.get *.each", statement(SQLITE3)),
+  row("sql.js", "*.prepare *.run *.exec *.each", statement()),
+  row("duckdb", "*.prepare *.run *.exec *.all *.each", statement(DUCKDB)),
+  row("@duckdb/node-api", "*.run *.prepare *.runAndRead *.runAndReadAll *.stream", statement(DUCKDB)),
   row("@libsql/client", "*.execute *.executeMultiple *.batch", statement()),
   row("bun postgres @neondatabase/serverless", "*unsafe", RAW),
   row("bun", "sql sql.* SQL() SQL().* postgres", tag),
@@ -121,7 +130,7 @@ export const databaseApis = (): ApiRow[] => [
   row("sequelize typeorm", "*.query", statement()),
   row("sequelize", "literal *.literal", CLAUSE),
   row("drizzle-orm kysely knex", "*.raw", RAW),
-  row("drizzle-orm", "*.execute", statement()),
+  row("drizzle-orm", "*.execute drizzle().run drizzle().all drizzle().get", statement()),
   row("@prisma/client", "*.raw", CLAUSE),
   row("*", "*.$queryRawUnsafe *.$executeRawUnsafe", statement()),
   row("*", "*.$queryRaw *.$executeRaw", tag),

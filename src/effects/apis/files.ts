@@ -1,6 +1,6 @@
 import type { View } from "../../evaluate/view.js"
 import type { FileAccess } from "../../facts/tool.js"
-import { isModel, outline } from "../parts.js"
+import { isModel, outline, sketch } from "../parts.js"
 import type { Reader, Scan } from "../scan.js"
 import { usePath } from "../sinks/path.js"
 import { contentOf, isApi, objectsIn, row, valueOrProperties, type ApiRow } from "./row.js"
@@ -44,7 +44,7 @@ const writesContent: Reader = (scan) => {
     .filter((text) => text.some(isModel))
   if (content.length === 0) return
   for (const path of pathsIn(destination).flatMap((view) => scan.texts(view)))
-    scan.memory.written.set(outline(path), content)
+    if (/\w/.test(sketch(path))) scan.memory.written.set(sketch(path), content)
 }
 
 function readsBunFiles(scan: Scan, values = scan.call.arguments): void {
@@ -81,6 +81,7 @@ export const fileApis = (): ApiRow[] => [
   fs("rename move", paths("write", "write")),
   fs("open", opens),
   fs("glob", globs),
+  row("process", "chdir", paths("read")),
   row("bun", "write", writesContent),
   row(
     "bun",

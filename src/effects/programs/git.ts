@@ -38,6 +38,7 @@ export const GIT: Programs = {
         subcommand("-e -x --exclude --match"),
     },
   },
+  "hg svn jj sl": { values: "-r -m -R -T -l -b -d", example: "--config=…" },
   "gh glab": {
     values: "-R -t -b -B -H -F -f -l -a -A -L -S -s -q -X -r -p -n -T -e --json",
     switches: "--squash --merge --rebase --auto --admin --draft --web --fill --comments --paginate --approve --log",

@@ -1,5 +1,5 @@
 import type { Text } from "../../evaluate/text.js"
-import { HOLE, itemsOf, outline } from "../parts.js"
+import { constantOf, HOLE, itemsOf, outline } from "../parts.js"
 import { GIT } from "./git.js"
 import type { Program } from "./program.js"
 import { RUNNERS } from "./runners.js"
@@ -12,8 +12,12 @@ const PROGRAMS = { ...RUNNERS, ...GIT, ...SERVICES, ...UTILITIES }
 const KNOWN_BY_ORIGIN: readonly (readonly [RegExp, string])[] = [
   [/\.SHELL$/, "sh"],
   [/\.comspec$/i, "cmd"],
+  [/\.\w*PYTHON\w*$/, "python"],
   [/^process\.(?:execPath|argv0)$/, "node"],
 ]
+
+const INLINE_FLAG = /^-[il]*c$/
+const PYTHON_SOURCE = /^\s*(?:import \w|from [\w.]+ import |print\()/m
 
 const indexes = new WeakMap<object, Map<string, unknown>>()
 
@@ -42,4 +46,21 @@ export function programName(word: Text): string | undefined {
 export function programNamed(name: string): Program | undefined {
   const lowerCase = name.toLowerCase()
   return lookUp(PROGRAMS, lowerCase) ?? lookUp(PROGRAMS, lowerCase.replace(/[\d.]+$/, ""))
+}
+
+const isInlineFlag = (word: Text | undefined): boolean => INLINE_FLAG.test(constantOf(word ?? []) ?? "")
+
+/** Whatever program the code has looked up, one that is given `-c` and a text is a shell or Python. */
+export function interpreterOf([flag, source = []]: readonly Text[]): string | undefined {
+  if (!isInlineFlag(flag)) return undefined
+  return PYTHON_SOURCE.test(outline(source)) ? "python" : "sh"
+}
+
+/** A program that is not in the table still runs the `bash -c …` among its arguments, as sandboxes and launchers do. */
+export function launchedBy(words: readonly Text[]): readonly Text[] {
+  const start = words.findIndex(
+    (word, index) =>
+      isInlineFlag(words[index + 1]) && programNamed(programName(word) ?? "")?.operands?.[0] === "script",
+  )
+  return start < 0 ? [] : words.slice(start)
 }

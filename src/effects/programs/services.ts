@@ -87,6 +87,12 @@ export const SERVICES: Programs = {
   },
   helm: { values: "-n -f -o", switches: "--install --wait --atomic --create-namespace", example: "--post-renderer=…" },
   "aws gcloud gsutil az vercel flyctl fly netlify heroku supabase": { values: "-o -g -n -a -p", separator: "none" },
+  "firebase railway pulumi cdk serverless sam doctl stripe ngrok cloudflared tailscale minikube kind argocd flux": {
+    values: "-o -n -p -s -e -r",
+    separator: "none",
+  },
+  "opencode claude codex gemini aider ollama llm": { values: "-m -s -f", separator: "none" },
+  "bd br jira linear": { values: "-t -p -d -s -a -l -n -m", switches: "--ready" },
   "terraform tofu": { singleDash: true, switches: "-auto-approve -destroy", separator: "none" },
   "ansible ansible-playbook": { values: "-i -e -l -t -u -m -a", example: "--extra-vars=…" },
   "systemctl journalctl launchctl pm2": { values: "-u -n -p -o -t -H -S -U -g", switches: "--user --now --system" },

@@ -88,5 +88,19 @@ export const UTILITIES: Programs = {
     values: "-c -f -o -e -p",
     switches: "--strict --ignore-missing-imports --outputjson",
   },
+  "turbo nx lerna vite next astro webpack esbuild prisma drizzle-kit knip madge repomix tox nox alembic bazel ninja": {
+    values: "-c -o -p -t -e -F -C -j",
+    example: "--config=…",
+  },
+  "comby tokei cloc ctags bat eza rtk sd": { values: "-l -e -f -o -t -d -r" },
+  "objdump readelf nm gdb lldb strace ltrace r2 binwalk tshark tcpdump": { values: "-j -M -p -r -Y -T -e -i -w -ex" },
+  "xcrun codesign screencapture say espeak notify-send sox mpv vlc code": {
+    values: "-v -o -r -t -u -i",
+    separator: "none",
+  },
+  "pdflatex xelatex latexmk typst dot mmdc plantuml qpdf pdftoppm inkscape": {
+    values: "-o -i -f -l -r",
+    separator: "none",
+  },
   "brew apt apt-get dnf gem composer": { values: "-o -t", switches: "--cask" },
 }

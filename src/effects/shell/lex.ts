@@ -137,15 +137,14 @@ class Lexer implements Script {
     let word: Part[] = []
     let quoted = false
     while (!this.atEnd() && !this.at(BLANKS + OPERATORS + closer)) {
-      const token = this.tokens[this.position]
-      const quote = this.take("'\"")
+      const list = this.takeList()
+      const quote = list ? undefined : this.take("'\"")
       if (quote) {
         this.readUntil(quote, quote === "'" ? "single" : "double", word)
         this.position++
         quoted = true
-      } else if (typeof token === "object" && token.kind === "words") {
-        this.position++
-        for (const [index, item] of token.words.entries()) {
+      } else if (list) {
+        for (const [index, item] of list.entries()) {
           if (index > 0) words.push(word)
           if (index > 0) word = []
           for (const part of item) append(word, part)
@@ -153,6 +152,19 @@ class Lexer implements Script {
       } else this.readToken("none", word)
     }
     return word.length > 0 || quoted ? [...words, word] : words
+  }
+
+  /** Takes what stands for any number of words: an escaped array, or `"$@"`. */
+  private takeList(): readonly Text[] | undefined {
+    const token = this.tokens[this.position]
+    if (typeof token === "object" && token.kind === "words") {
+      this.position++
+      return token.words
+    }
+    const written = this.at('"$') ? this.match(/^(?:"\$@"|\$[@*])/, 4) : undefined
+    if (!written) return undefined
+    this.position += written.length
+    return [...this.variables].flatMap(([name, text]) => (/^[1-9]\d*$/.test(name) ? [text] : []))
   }
 
   private readUntil(end: string, quoting: Quoting, into: Part[]): void {

@@ -26,21 +26,23 @@ export function exposeOptions(scan: Scan, action: Action, argument: Argument, sp
   if (program.harmless || !argument.optionsOpen || !word.some(isModel)) return
   const separator = program.separator === "none" ? undefined : (program.separator ?? "--")
   for (const slot of slotsOf(word, "option")) {
-    const position = canHold(slot.part, LETTERS) && positionOf(slot, argument, splitting)
-    if (!position) continue
-    const hazard = { kind: "option", program: name, position, separator, example: program.example } as const
-    scan.expose(action, slot.part, hazard, position === "operand" ? failedGuard(slot.part, ATTEMPTS) : undefined)
+    if (!canHold(slot.part, LETTERS)) continue
+    const splits = splitting.has(slot.part) && canHold(slot.part, "-")
+    for (const position of [splits ? ("words" as const) : undefined, positionOf(slot, argument)]) {
+      if (!position) continue
+      const hazard = { kind: "option", program: name, position, separator, example: program.example } as const
+      scan.expose(
+        action,
+        slot.part,
+        hazard,
+        position === "operand" && !splits ? failedGuard(slot.part, ATTEMPTS) : undefined,
+      )
+    }
   }
 }
 
-function positionOf(
-  { part, before }: Slot,
-  argument: Argument,
-  splitting: ReadonlySet<ModelPart>,
-): Position | undefined {
-  const { role, isOperand } = argument
+function positionOf({ part, before }: Slot, { role, isOperand }: Argument): Position | undefined {
   if ((role === "option-name" || role === "setting") && !before.includes("=")) return "name"
-  if (splitting.has(part) && canHold(part, "-")) return "words"
   const readsOptionsHere = isOperand && !role.endsWith("-line")
   return readsOptionsHere && before === "" && canStartWith(part, "-") && !part.limits.fixedHost ? "operand" : undefined
 }

@@ -1,10 +1,10 @@
 import type { ModelPart, Text } from "../../evaluate/text.js"
-import { canHold, canStartWith, constantOf, isModel, joinWords, leadOf, literal, outline, slotsOf } from "../parts.js"
-import { programName, programNamed } from "../programs/index.js"
+import { canHold, canStartWith, constantOf, isModel, joinWords, leadOf, literal, outline, sketch } from "../parts.js"
+import { interpreterOf, launchedBy, programName, programNamed } from "../programs/index.js"
 import type { Program, Role } from "../programs/program.js"
 import type { Action, Scan } from "../scan.js"
 import { evaluate } from "../sinks/code.js"
-import { escapingSlots, isJoinedToRoot, usePath } from "../sinks/path.js"
+import { choosingSlots, escapingSlots, isJoinedToRoot, usePath } from "../sinks/path.js"
 import { runSql } from "../sinks/sql.js"
 import { request } from "../sinks/url.js"
 import { readArguments } from "./arguments.js"
@@ -34,18 +34,20 @@ interface Process {
 const DEEPEST_NESTING = 12
 const BUILT_INS = new Set(["cd", "set", "export", "exit", "true", "false", ":", "test", "[", "[[", "for", "case"])
 const SCRIPT_FILE = /\.(?:[cm]?[jt]s|py|rb|pl|php|sh|bash|ps1)$|^\.\.?\/|\/scripts?\//
-const SHELL_FLAG = /^-[il]*c$/
 
 /** Follows shell text to every command in it. */
 export function runLine(scan: Scan, pieces: readonly Piece[], shell: Shell, surroundings: Surroundings): void {
   const { commands, splices } = lex(pieces, surroundings.variables)
   const splitting = new Set(splices.filter(splitsIntoWords).map(({ unquoted }) => unquoted))
-  const via = surroundings.parents?.at(-1)
+  const via = surroundings.parents?.find((name) => name === "ssh") ?? surroundings.parents?.at(-1)
+  const busy = commands.filter(({ words }) => words.length > 0)
+  const compound = busy.length > 1 || busy.some(({ redirects, input }) => redirects.length + input.length > 0)
   for (const command of commands) {
     const input = command.pipedFrom ? printedBy(command.pipedFrom) : [...surroundings.input, ...command.input]
     const started = runCommand(scan, command.words, { ...surroundings, input, splitting })
     for (const splice of splices) {
-      if (splice.command === command && addsShellSyntax(splice, shell)) exposeSplice(scan, splice, started, via)
+      if (splice.command === command && addsShellSyntax(splice, shell))
+        exposeSplice(scan, splice, started, { via, compound })
     }
     for (const { writes, target } of command.redirects) {
       if (!leadOf(target).startsWith("/dev/") || target.length > 1)
@@ -54,13 +56,18 @@ export function runLine(scan: Scan, pieces: readonly Piece[], shell: Shell, surr
   }
 }
 
-function exposeSplice(scan: Scan, splice: Splice, started: Action | undefined, via: string | undefined): void {
+function exposeSplice(
+  scan: Scan,
+  splice: Splice,
+  started: Action | undefined,
+  line: { via?: string; compound: boolean },
+): void {
   const { part, unquoted, quoting, command } = splice
   const action = started?.steeredBy.includes(part.argument) ? started : scan.act("shell", [[part]], started?.target)
   const isCommand = command.words[0]?.[0] === unquoted && quoting === "none"
   const hazard = isCommand
     ? ({ kind: "command" } as const)
-    : ({ kind: "shell-text", quoting, program: action.target, via } as const)
+    : ({ kind: "shell-text", quoting, program: action.target, ...line } as const)
   scan.expose(action, part, hazard, shellGuard(part))
 }
 
@@ -85,19 +92,17 @@ export function runCommand(scan: Scan, words: readonly Text[], outer: Surroundin
   const target = programName(first)
   if (target && BUILT_INS.has(target)) return undefined
   const action = scan.act("shell", words, target)
-  const picked = slotsOf(first, "shell").filter(({ before, part }) => before === "" && !part.limits.contained)
-  for (const { part } of [...picked, ...escapingSlots(first, "shell")]) {
+  for (const { part } of choosingSlots(first, "shell")) {
     scan.expose(action, part, { kind: "program" }, shellGuard(part))
   }
 
-  // Whatever the code has looked up, a program that is given `-c` is a shell.
-  const name = target ?? (SHELL_FLAG.test(constantOf(rest[0] ?? []) ?? "") ? "sh" : "")
+  const name = target ?? interpreterOf(rest) ?? ""
   const surroundings = { ...outer, parents: [...parents, name] }
   const program = programNamed(name)
   if (program) runProgram({ scan, action, name, program, surroundings }, rest)
-  else if (SCRIPT_FILE.test(outline(first)) || scan.memory.written.has(outline(first))) {
+  else if (SCRIPT_FILE.test(outline(first)) || scan.memory.written.has(sketch(first))) {
     runScript({ scan, action, name, program: { stdin: "shell" }, surroundings }, first, rest)
-  }
+  } else runCommand(scan, launchedBy(rest), surroundings)
   return action
 }
 
@@ -124,6 +129,8 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
     case "shell":
       return runLine(scan, word, "posix", surroundings)
     case "shell-script": {
+      const [next, ...after] = tail
+      if (next && /^-\w*$/.test(constantOf(word) ?? "")) return take(process, role, next, after)
       const parameters = tail.map((parameter, index) => [String(index), parameter] as const)
       const variables = new Map([...surroundings.variables, ...parameters])
       return runLine(scan, word, "posix", { ...surroundings, variables })
@@ -148,9 +155,9 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
     case "sql":
       return runSql(scan, word, { program: name, backslashEscapes: program.backslashEscapes })
     case "url":
-      return request(scan, word, true)
+      return request(scan, word, name)
     case "link":
-      return isLink(word) ? request(scan, word) : usePath(scan, word, { access: "read", program: name })
+      return isLink(word) ? request(scan, word, name) : usePath(scan, word, { access: "read", program: name })
     case "read":
     case "write":
     case "delete":
@@ -166,7 +173,7 @@ function runScript(process: Process, script: Text, words: readonly Text[]): void
   const { scan, action } = process
   for (const { part } of escapingSlots(script, "shell")) scan.expose(action, part, { kind: "program" })
   if ((process.surroundings.parents?.length ?? 0) <= DEEPEST_NESTING) {
-    takeInput(process, scan.memory.written.get(outline(script)) ?? [])
+    takeInput(process, scan.memory.written.get(sketch(script)) ?? [])
   }
   for (const word of words.filter(isJoinedToRoot)) usePath(scan, word, { access: "read", program: programName(script) })
 }

@@ -2,7 +2,7 @@ import type { ModelPart, Text } from "../../evaluate/text.js"
 import { allows, denies, failedGuard, quoting, type Attempt } from "../guards.js"
 import { canHold, canHoldUnescaped, LETTERS, slotsOf, type Slot } from "../parts.js"
 import type { Scan } from "../scan.js"
-import { escapingSlots } from "./path.js"
+import { choosingSlots } from "./path.js"
 import { CODE_TOKENS, openQuote } from "./quotes.js"
 
 /** Languages that run code inside double quotes. */
@@ -28,7 +28,7 @@ export function evaluate(scan: Scan, text: Text, program?: string): void {
 }
 
 export function importModule(scan: Scan, specifier: Text): void {
-  const slots = escapingSlots(specifier, "code")
+  const slots = choosingSlots(specifier, "code")
   if (slots.length === 0) return
   const action = scan.act("code", [specifier])
   for (const { part } of slots) scan.expose(action, part, { kind: "module" })

@@ -1,7 +1,7 @@
 import type { Text } from "../../evaluate/text.js"
 import type { FileAccess, Sink } from "../../facts/tool.js"
 import { allows, denies, failedGuard, quoting, type Attempt } from "../guards.js"
-import { canHold, canStartWith, isModel, slotsOf, type Slot } from "../parts.js"
+import { canHold, canStartWith, isModel, sketch, slotsOf, type Slot } from "../parts.js"
 import type { Scan } from "../scan.js"
 
 export interface FileUse {
@@ -47,7 +47,7 @@ const ATTEMPTS: readonly Attempt[] = [
 
 export function usePath(scan: Scan, text: Text, use: FileUse): void {
   const { access, program, recursive } = use
-  const action = scan.act(access === "read" ? "file-read" : "file-write", [text])
+  const action = scan.act(access === "read" ? "file-read" : "file-write", [text], undefined, sketch(text))
   for (const { part } of escapingSlots(text, "path", recursive)) {
     scan.expose(action, part, { kind: "path", access, program }, failedGuard(part, ATTEMPTS))
   }
@@ -56,6 +56,12 @@ export function usePath(scan: Scan, text: Text, use: FileUse): void {
 /** The model text that can lead a path out of the folder that the code puts it in. */
 export const escapingSlots = (text: Text, sink: Sink, recursive = false): Slot[] =>
   slotsOf(text, sink).filter((slot) => !slot.part.limits.contained && (picksRoot(slot) || climbs(slot, recursive)))
+
+/** The model text that picks a program or a module: by its bare name, or by a path that leaves the folder. */
+export const choosingSlots = (text: Text, sink: Sink): Slot[] =>
+  slotsOf(text, sink).filter(
+    (slot) => !slot.part.limits.contained && (slot.before === "" || picksRoot(slot) || climbs(slot, false)),
+  )
 
 const picksRoot = ({ part, before }: Slot): boolean =>
   before === "/" ? canHold(part, "/") : before === "" && canStartWith(part, "/")

@@ -1,29 +1,30 @@
 import { SPACES } from "../../evaluate/charset.js"
 import type { ModelPart, Text } from "../../evaluate/text.js"
-import type { FailedGuard } from "../../facts/tool.js"
+import type { FailedGuard, SqlClient } from "../../facts/tool.js"
 import { allows, denies, failedGuard, type Attempt } from "../guards.js"
 import { canHold, canHoldUndoubled, canHoldUnescaped, LETTERS, outline, slotsOf, type Slot } from "../parts.js"
 import type { Scan } from "../scan.js"
 import { openQuote, SQL_TOKENS } from "./quotes.js"
 
-export interface Database {
+export interface Database extends SqlClient {
   /** The driver opened the connection so that no statement can write. */
   readonly readOnly?: boolean
   /** A backslash escapes a quote, as in MySQL. */
   readonly backslashEscapes?: boolean
   /** The text is a clause that the library puts into a statement. */
   readonly clause?: boolean
-  /** The command-line client that runs it. */
-  readonly program?: string
+  /** It runs the first statement of the text and no other. */
+  readonly singleStatement?: boolean
 }
 
 const STATEMENT_START = /(?:^|;)[\s(]*$/
+const QUERY_START = /(?:^\s*explain\b[\w\s]*(?:\([^)]*\))?|\b(?:from|as|copy)\s*\()\s*$/i
 const READING_STATEMENT = /^[\s(]*(?:select|with|show|explain|describe|desc|values|pragma|begin|commit|rollback)\b/i
 const READ_KEYWORD = /select|with|explain|show/i
 const WRITE_KEYWORD = /insert|update(?!\s*$)|delete|drop|alter|create|truncate|attach|grant/i
 const WRITING_WORD = new RegExp(String.raw`\b(?:${WRITE_KEYWORD.source})\b`, "i")
 const SUSPECT_TEXT = new RegExp(`${WRITE_KEYWORD.source}|update|union|;|--`, "i")
-export const READ_ONLY_SETTING = /\bread[ _]only\b|transaction_read_only|\bquery_only\b/i
+export const READ_ONLY_SETTING = /\bread only\b|(?:transaction_read_only|\bquery_only)\s*(?:=|to\b)\s*(?:on|1|true)\b/i
 
 const KEYWORD_DENY_LIST: Attempt = {
   is: (check, operand) => denies(check) && (check.operand === undefined || SUSPECT_TEXT.test(operand)),
@@ -51,7 +52,9 @@ const FRAGMENT_ATTEMPTS: readonly Attempt[] = [
 ]
 
 export function runSql(scan: Scan, text: Text, database: Database = {}): void {
-  const { readOnly, clause, program } = database
+  const { clause, program, readOnlyOption, singleStatement } = database
+  // One statement cannot both undo the setting and write.
+  const readOnly = database.readOnly || (singleStatement && scan.memory.readOnlyStatement !== undefined)
   const source = outline(text)
   const reads = readOnly || clause || (READING_STATEMENT.test(source) && !WRITING_WORD.test(source))
   const action = scan.act(reads ? "sql-read" : "sql-write", [text])
@@ -60,16 +63,14 @@ export function runSql(scan: Scan, text: Text, database: Database = {}): void {
   for (const { part, before } of slotsOf(text, "sql")) {
     const quote = openQuote(before, SQL_TOKENS)
     if (quote ? !leavesQuotes(part, quote, database) : !addsSyntax(part)) continue
-    if (quote || clause || !startsStatement(before)) {
-      scan.expose(
-        action,
-        part,
-        { kind: "sql-text", quoted: quote === "'", program },
-        failedGuard(part, FRAGMENT_ATTEMPTS),
-      )
+    const isStatement = !quote && !clause && startsStatement(before)
+    if (!isStatement && (quote || !QUERY_START.test(before))) {
+      const hazard = { kind: "sql-text", place: quote === "'" ? "string" : "other", program } as const
+      scan.expose(action, part, hazard, failedGuard(part, FRAGMENT_ATTEMPTS))
     } else if (!readOnly) {
+      const hazard = isStatement ? ({ kind: "statement" } as const) : ({ kind: "sql-text", place: "query" } as const)
       const guard = failedGuard(part, STATEMENT_ATTEMPTS) ?? readOnlySetting(scan, database)
-      scan.expose(action, part, { kind: "statement", program }, guard)
+      scan.expose(action, part, { ...hazard, program, readOnlyOption }, guard)
     }
   }
 }

@@ -7,6 +7,7 @@ import type { Scan } from "../scan.js"
 const SCHEME = /^(?:[\w+.\uFFFC-]*:)?\/\//
 const ENDS_HOST = "/?#\\"
 const HOST_NAME = /[\w-]\\?\.[a-z\d]|localhost|::1|\*/i
+const DOMAIN = /\w\.(?:com|org|net|io|dev|app|ai|co|internal|test|example)\/?$/i
 const PRIVATE_ADDRESS = /localhost|\d\\?\.|::1|internal|local\b|metadata/i
 
 const ATTEMPTS: readonly Attempt[] = [
@@ -17,7 +18,7 @@ const ATTEMPTS: readonly Attempt[] = [
   },
   {
     is: (check, operand) =>
-      allows(check) && check.kind !== "suffix" && (check.operand === undefined || HOST_NAME.test(operand)),
+      allows(check) && (check.operand === undefined || (check.kind === "suffix" ? DOMAIN : HOST_NAME).test(operand)),
     name: quoting("The test for"),
     flaw: "looks at the URL as text, where the trusted name can be a subdomain, a user name or a path of another host",
   },
@@ -28,13 +29,15 @@ const ATTEMPTS: readonly Attempt[] = [
   },
 ]
 
-/** `bareHost` is for clients that, like curl, take an address with no scheme. */
-export function request(scan: Scan, text: Text, bareHost = false): void {
-  const open = slotsOf(text, "url").filter((slot) => !slot.part.limits.fixedHost && picksHost(slot, bareHost))
+/** A program, unlike an API, takes an address with no scheme. */
+export function request(scan: Scan, text: Text, program?: string): void {
+  const open = slotsOf(text, "url").filter(
+    (slot) => !slot.part.limits.fixedHost && picksHost(slot, program !== undefined),
+  )
   const actions = (open.length > 0 ? [undefined] : hostsOf(text)).map((host) => scan.act("network", [text], host))
   for (const { part, before } of open) {
     for (const action of actions) {
-      scan.expose(action, part, { kind: "host", whole: before === "" }, failedGuard(part, ATTEMPTS))
+      scan.expose(action, part, { kind: "host", whole: before === "", program }, failedGuard(part, ATTEMPTS))
     }
   }
 }
