@@ -76,7 +76,7 @@ export const RUNNERS: Programs = {
       x: PACKAGE_RUNNER,
       exec: { operands: ["shell"] },
       run: { ...NODE, values: "--cwd --env-file --filter" },
-      test: { values: "-t", example: "--preload=…" },
+      test: { values: "-t", separator: "none", example: "--preload=…" },
       "add install remove update build pm outdated info": PACKAGE_MANAGER,
     },
   },

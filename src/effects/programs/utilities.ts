@@ -60,6 +60,7 @@ export const UTILITIES: Programs = {
   "cargo rustc rustfmt": {
     values: "-p -F -j -Z -o",
     switches: "--release --workspace --lib --locked --offline --all-features --all-targets",
+    separator: "none",
     example: "--config=…",
   },
   "go gofmt golangci-lint": {
@@ -77,11 +78,13 @@ export const UTILITIES: Programs = {
   "vitest jest mocha playwright phpunit rspec": {
     values: "-t -c -g -r",
     switches: "--run --coverage --headed --passWithNoTests --runInBand --bail",
+    separator: "none",
     example: "--config=…",
   },
   "eslint prettier biome oxlint stylelint tsc markdownlint": {
     values: "-c -f -o -p",
     switches: "--noEmit --pretty --cache --list-different",
+    separator: "none",
     example: "--config=…",
   },
   "ruff black isort flake8 pylint pyflakes mypy pyright py_compile bandit semgrep shellcheck rubocop": {
@@ -90,10 +93,14 @@ export const UTILITIES: Programs = {
   },
   "turbo nx lerna vite next astro webpack esbuild prisma drizzle-kit knip madge repomix tox nox alembic bazel ninja": {
     values: "-c -o -p -t -e -F -C -j",
+    separator: "none",
     example: "--config=…",
   },
   "comby tokei cloc ctags bat eza rtk sd": { values: "-l -e -f -o -t -d -r" },
-  "objdump readelf nm gdb lldb strace ltrace r2 binwalk tshark tcpdump": { values: "-j -M -p -r -Y -T -e -i -w -ex" },
+  "objdump readelf nm gdb lldb strace ltrace r2 binwalk tshark tcpdump": {
+    values: "-j -M -p -r -Y -T -e -i -w -ex",
+    separator: "none",
+  },
   "xcrun codesign screencapture say espeak notify-send sox mpv vlc code": {
     values: "-v -o -r -t -u -i",
     separator: "none",
