@@ -1,8 +1,8 @@
 import type { Project } from "../../src/facts/project.js"
 import { askFix, askToAdd, faultOf } from "../../src/policy/asking.js"
 import { groupsOf, unique, type Group } from "../../src/policy/groups.js"
-import { findIdleRules, type IdleRule } from "../../src/policy/ineffective.js"
-import { blockOf } from "../../src/policy/rulebook.js"
+import { findIdleAsks, findIdleRules, type IdleRule } from "../../src/policy/ineffective.js"
+import { blockOf, type WrittenRule } from "../../src/policy/rulebook.js"
 import { isCatchAll } from "../../src/policy/wildcards/search.js"
 import { code, codeList, ruleName } from "../../src/policy/wording.js"
 import type { Report, Rule } from "../rule.js"
@@ -29,10 +29,21 @@ export const ineffectivePermission: Rule = {
   precision: "very-high",
   check(project) {
     const topic = ({ rule, tool }: IdleRule): string => blockOf(rule) + (isCatchAll(rule.key) ? "" : tool.id)
-    return groupsOf(findIdleRules(project), topic).map((group) =>
+    const custom = groupsOf(findIdleRules(project), topic).map((group) =>
       isCatchAll(group[0].rule.key) ? reportCatchAll(project, group) : reportTool(project, group),
     )
+    return [...custom, ...findIdleAsks(project).map(reportBuiltIn)]
   },
+}
+
+function reportBuiltIn(rule: WrittenRule): Report {
+  return {
+    span: rule.span,
+    message: `The ${ruleName(rule)} has no effect: that built-in tool never prompts, and can only be hidden.`,
+    advice: "Make it `deny`, or remove it.",
+    identity: [rule.agent ?? "", rule.writtenKey],
+    level: "warning",
+  }
 }
 
 function reportTool(project: Project, group: Group<IdleRule>): Report {
@@ -44,7 +55,7 @@ function reportTool(project: Project, group: Group<IdleRule>): Report {
   const failure = rule.action === "allow" ? "offers the tool again, and limits nothing" : "has no effect"
   return {
     span: rule.span,
-    message: `The rule ${ruleName(rule)} ${failure}: the custom tool ${code(tool.id)} ${isReplacement ? "replaces the built-in and " : ""}${fault}, so it ${outcome}.${others.length > 0 ? " The key's other rules fail in the same way." : ""}`,
+    message: `The ${ruleName(rule)} ${failure}: the custom tool ${code(tool.id)} ${isReplacement ? "replaces the built-in and " : ""}${fault}, so it ${outcome}.${others.length > 0 ? " The key's other rules fail in the same way." : ""}`,
     advice: cure,
     identity: [rule.agent ?? "", rule.writtenKey],
     tools: [tool.id],
@@ -53,6 +64,8 @@ function reportTool(project: Project, group: Group<IdleRule>): Report {
       ...others.map((other) => ({ span: other.rule.span, message: "This rule has no effect on it either" })),
     ],
     fix: askFix(project, tool, key),
+    // The ask may be in the code that could not be followed.
+    ...(tool.behaviour.partial && neglect.kind === "never-asks" && { level: "warning" }),
   }
 }
 
@@ -61,7 +74,7 @@ function explain(project: Project, { tool, key, neglect }: IdleRule): [fault: st
   if (neglect.kind === "never-asks") {
     const blanket = code(project.opencode.ruleText(project.access.keyOf(tool.id), "*", "deny"))
     return [
-      `never calls ${code(project.opencode.askFunction)}`,
+      `never calls ${code(project.opencode.askFunction)}${tool.behaviour.partial ? " in the code that could be followed" : ""}`,
       `Start \`execute\` with ${ask}, or hide the tool with ${blanket}.`,
     ]
   }
@@ -81,7 +94,7 @@ function reportCatchAll({ opencode }: Project, group: Group<IdleRule>): Report {
   const isHarmless = tools.every(({ behaviour }) => behaviour.effects.length === 0 && !behaviour.partial)
   return {
     span: rule.span,
-    message: `The rule ${ruleName(rule)} does not hold for ${codeList(tools.map(({ id }) => id))}: a custom tool runs without approval unless it awaits ${code(opencode.askFunction)}.`,
+    message: `The ${ruleName(rule)} does not hold for ${codeList(tools.map(({ id }) => id))}: a custom tool runs without approval unless it awaits ${code(opencode.askFunction)}.`,
     advice: `Make each tool await ${code(opencode.askFunction)} under its id, or give it an \`allow\` or \`deny\` of its own after this rule.`,
     identity: [rule.agent ?? "", rule.writtenKey],
     tools: tools.map(({ id }) => id),

@@ -1,8 +1,10 @@
+import type { Action } from "../../src/facts/permissions.js"
 import type { Project } from "../../src/facts/project.js"
+import type { Span } from "../../src/facts/source.js"
 import { findOverrides, type Override } from "../../src/policy/overrides.js"
 import { identityOf, isLooser } from "../../src/policy/rulebook.js"
 import { isCatchAll } from "../../src/policy/wildcards/search.js"
-import { agentList, callText, capitalised, code, HAPPENS, RULES, ruleName } from "../../src/policy/wording.js"
+import { agentList, callText, capitalised, code, RULES } from "../../src/policy/wording.js"
 import type { Report, Rule, RuleContext } from "../rule.js"
 import { permission } from "./examples.js"
 
@@ -28,14 +30,17 @@ export const overriddenPermission: Rule = {
   check: (project, context) => findOverrides(project).map((found) => report(project, found, context)),
 }
 
+const OUTCOMES: Record<Action, string> = { allow: "is allowed by", ask: "prompts because of", deny: "is denied by" }
+
 function report(project: Project, found: Override, context: RuleContext<unknown>): Report {
   const { rule, outcome, by, agents, key } = found
-  const decider = outcome.rule.span ? context.place(outcome.rule.span, rule.span) : "default"
+  const place = (span: Span): string => context.place(span, rule.span)
   const call = capitalised(callText(project.opencode, key, outcome.input))
-  const [why, advice] = explain(found, context.place(by[0], rule.span))
+  const decided = `${OUTCOMES[outcome.rule.action]} ${outcome.rule.span ? place(outcome.rule.span) : "OpenCode's defaults"}`
+  const [why, advice] = explain(found, place)
   return {
     span: rule.span,
-    message: `${call} ${HAPPENS[outcome.rule.action]} by ${decider}${agents ? ` for ${agentList(agents)}` : ""}, although ${context.place(rule.span, rule.span)} ${RULES[rule.action]}: ${why}.`,
+    message: `${call} ${decided}${agents ? ` for ${agentList(agents)}` : ""}, although ${place(rule.span)} ${RULES[rule.action]}: ${why}.`,
     advice,
     identity: identityOf(rule),
     related: by.map((span) => ({ span, message: "This cancels it" })),
@@ -44,43 +49,45 @@ function report(project: Project, found: Override, context: RuleContext<unknown>
   }
 }
 
-function explain({ rule, cause, outcome, by, orderedBy }: Override, place: string): [why: string, advice: string] {
+function explain(found: Override, place: (span: Span) => string): [why: string, advice: string] {
+  const { rule, cause, outcome, by, orderedBy } = found
   const winner = outcome.rule
+  const there = place(by[0])
   if (cause === "repeated-key")
-    return [`the key is repeated at ${place}, and only its last value counts`, "Join the two into one entry."]
+    return [`the key is repeated at ${there}, and only its last value counts`, "Join the two into one entry."]
   if (cause === "plugin-disabled")
-    return [`${place} switches off the plugin that applies configured rules`, `Remove that entry from \`plugins\`.`]
+    return [`${there} switches off the plugin that applies configured rules`, "Remove that entry from `plugins`."]
   if (cause === "agent-tools") {
     const advice = `Remove ${code(`${winner.writtenKey}: true`)} from the agent's \`tools\`. If the agent is meant to be free of the rule, say so under its \`permission\`.`
     return ["`true` under an agent's `tools` is a full allow, placed after the top-level rules", advice]
   }
-  const why =
-    cause === "merge"
-      ? `${place} sets the same permission, and takes its place`
-      : `the last match wins, and ${ruleName(winner)} matches all that this rule does`
-  if (rule.origin === "legacy-tools")
+  const isSameRule = winner.key === rule.key && winner.pattern === rule.pattern
+  const why = whyCancelled(found)
+  if (rule.origin === "legacy-tools" && winner.origin !== rule.origin && !isSameRule)
     return [
       why,
-      `Remove this entry from \`tools\`, and set ${code(rule.key)} once under \`permission\`, after any catch-all.`,
+      `Remove this entry from \`tools\`, and set ${code(rule.key)} under \`permission\`, after any catch-all.`,
     ]
-  if (orderedBy)
-    return [
-      `${why}. An earlier mention of the key fixes its place in the order`,
-      `Remove the earlier ${code(orderedBy.writtenKey)} entry, or put the catch-all before it.`,
-    ]
-  if (cause === "merge" || by[0].file !== rule.span.file)
-    return [why, `Move this rule to after the one at ${place}, or remove the one that is not meant.`]
-  if (by[0].start < rule.span.start)
-    return [
-      `${why}. \`permissions\` is applied after \`permission\`, wherever it is written`,
-      "Move this rule to the end of `permissions`.",
-    ]
-  return [
-    why,
-    winner.key === rule.key && winner.pattern === rule.pattern
-      ? "Remove the one that is not meant."
-      : `Move the rule at ${place} before this one.`,
-  ]
+  if (isSameRule) return [why, "Remove the one that is not meant."]
+  if (cause === "merge") return [why, `Write both under the one key at ${there}, broad rules first.`]
+  if (orderedBy) {
+    const first = place(orderedBy.span)
+    return [`${why}, as a key keeps the place of its first mention, at ${first}`, `Remove the entry at ${first}.`]
+  }
+  if (by[0].file !== rule.span.file) return [why, `Move this rule to after the one at ${there}.`]
+  if (by[0].start > rule.span.start) return [why, `Move the rule at ${there} before this one.`]
+  return rule.keySpan?.start === winner.keySpan?.start || /^\d+$/.test(rule.key)
+    ? [`${why}, and a key that is a whole number goes first`, "Add a wildcard to it, so that it stays where it is."]
+    : [`${why}, and \`permissions\` is applied after \`permission\``, "Move this rule to the end of `permissions`."]
+}
+
+function whyCancelled({ rule, cause, outcome: { rule: winner }, by }: Override): string {
+  if (winner.key === rule.key && winner.writtenKey !== rule.writtenKey)
+    return `${code(rule.writtenKey)} and ${code(winner.writtenKey)} are the same permission, and the later one wins`
+  if (rule.origin === "legacy-tools" && winner.origin !== rule.origin)
+    return "`tools` is applied before `permission`, and the last match wins"
+  if (cause === "merge") return "a later definition of the key replaces this one"
+  return by[0].file === rule.span.file ? "the last match wins" : "that file is merged later, and the last match wins"
 }
 
 function isLateCatchAll({ rule, cause, outcome: { rule: winner }, by: [span], orderedBy }: Override): boolean {

@@ -1,12 +1,14 @@
 import type { Project } from "../../src/facts/project.js"
-import { findBypasses, type Bypass } from "../../src/policy/bypasses.js"
+import { findBypasses, isStandard, type Bypass, type Detour } from "../../src/policy/bypasses.js"
 import { groupsOf, unique } from "../../src/policy/groups.js"
+import { curesFor } from "../../src/policy/routes/cures.js"
+import { spanOf } from "../../src/policy/routes/index.js"
 import { identityOf } from "../../src/policy/rulebook.js"
-import { agentList, callText, capitalised, HAPPENS, wordList } from "../../src/policy/wording.js"
-import type { Report, Rule } from "../rule.js"
+import { capitalised, ruleName, who } from "../../src/policy/wording.js"
+import type { Report, Rule, RuleContext } from "../rule.js"
 import { permission } from "./examples.js"
 
-const MOST_CURES = 3
+const MOST_CURES = 4
 
 export const permissionBypass: Rule = {
   id: "permission-bypass",
@@ -23,7 +25,7 @@ export const permissionBypass: Rule = {
         "- a custom tool that gives the model a shell, any path or any URL;",
         "- a subagent, which does not inherit its caller's rules. One that a rule allows by name counts as a choice.",
       ].join("\n"),
-      "A deny-list in an otherwise open shell is not reported, although `env rm` gets past `rm *`: take such a list as a guard against slips only.",
+      "A deny-list in an otherwise open shell is not reported, although `env rm` gets past `rm *`: take such a list as a guard against slips only. An `ask` is a note where only the open shell, `grep` or a subagent gets round it.",
     ].join("\n\n"),
     fix: 'Close each route in the finding\'s related locations. Start the shell\'s rules with `"*": "ask"`, and allow exact commands rather than a program with a star. If the rule is only meant to steer the model, suppress the finding with that reason.',
   },
@@ -38,31 +40,31 @@ export const permissionBypass: Rule = {
   cwe: 424,
   securitySeverity: 6.5,
   precision: "high",
-  check: (project) => Array.from(findBypasses(project), (bypass) => report(project, bypass)),
+  check: (project, context) => Array.from(findBypasses(project), (bypass) => report(project, bypass, context)),
 }
 
-function report({ opencode }: Project, { rule, detours }: Bypass): Report {
-  const routes = groupsOf(detours, ({ route }) => route.how).map((same) => ({
-    ...same[0].route,
-    span: same.find(({ route }) => route.span)?.route.span,
-    who: agentList(unique(same.map(({ agent }) => agent.name))),
-  }))
-  const [{ key, input, route }] = detours
-  const cures = unique(routes.map(({ cure }) => cure))
-  const shown =
-    cures.length > MOST_CURES ? [...cures.slice(0, MOST_CURES - 1), "close the other related routes"] : cures
-  const more =
-    routes.length > 1
-      ? ` There ${routes.length > 2 ? `are ${routes.length - 1} more routes` : "is one more route"}.`
-      : ""
+function report(project: Project, { rule, detours }: Bypass, context: RuleContext<unknown>): Report {
+  const agentsWith = (same: readonly Detour[]): string => who(project, unique(same.map(({ agent }) => agent.name)))
+  const ways = groupsOf(detours, ({ route }) => route.how)
+  const [{ route: first }] = detours
+  const others = ways.length > 2 ? ` There are ${ways.length - 1} more routes.` : " There is one more route."
+  const routes = detours.map(({ route }) => route)
+  const cures = curesFor(project, routes, (span) => context.place(span, rule.span))
+  const shown = cures.length > MOST_CURES ? [...cures.slice(0, MOST_CURES - 1), "close the other routes"] : cures
   return {
     span: rule.span,
-    message: `${capitalised(callText(opencode, key, input))} ${HAPPENS[rule.action]}, but with no prompt ${routes[0]?.who ?? ""} can ${route.how}.${more}`,
-    advice: `${capitalised(wordList(shown))}.`,
+    message: `The ${ruleName(rule)} can be bypassed: with no prompt, ${agentsWith(ways[0] ?? [])} can ${first.how}.${ways.length > 1 ? others : ""}`,
+    advice: shown.map((cure) => `${capitalised(cure)}.`).join(" "),
     identity: identityOf(rule),
-    related: routes.map(({ span, who, how }) => ({
-      span: span ?? rule.span,
-      message: `${span ? capitalised(who) : `By default, ${who}`} can ${how}`,
-    })),
+    related: ways
+      .flatMap((way) => groupsOf(way, ({ route }) => spanOf(route)))
+      .map((same) => {
+        const [{ route }] = same
+        const span = spanOf(route)
+        const subject = span ? capitalised(agentsWith(same)) : `By default, ${agentsWith(same)}`
+        return { span: span ?? rule.span, message: `${subject} can ${route.how}` }
+      }),
+    // An ask often serves to review the work, and not to confine the model.
+    ...(rule.action === "ask" && routes.every(isStandard) && { level: "note" }),
   }
 }

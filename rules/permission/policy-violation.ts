@@ -2,7 +2,7 @@ import { join } from "node:path"
 import type { Project } from "../../src/facts/project.js"
 import { startOf, type Span } from "../../src/facts/source.js"
 import { findViolations, type Violation } from "../../src/policy/team/violations.js"
-import { agentList, code } from "../../src/policy/wording.js"
+import { code, who } from "../../src/policy/wording.js"
 import type { Report, Rule } from "../rule.js"
 import { permission } from "./examples.js"
 
@@ -33,14 +33,15 @@ export const policyViolation: Rule = {
     policy ? findViolations(project, policy).map((found) => report(project, found)) : [],
 }
 
-function report(project: Project, { entry, demand, agents, how, advice, span, tool, mild }: Violation): Report {
-  const breach = agents.length > 0 ? `${agentList(agents)} can ${how}` : how
+function report(project: Project, violation: Violation): Report {
+  const { entry, demand, agents, how, advice, cause, span, place, tool, mild } = violation
+  const breach = agents.length > 0 ? `${who(project, agents)} can ${how}` : how
   const byDefault = agents.length > 0 && !span ? " OpenCode's default decides that." : ""
   return {
-    span: span ?? placeForNewRules(project),
+    span: span ?? place ?? placeForNewRules(project),
     message: `The policy ${demand} (${code(entry)}), but ${breach}.${byDefault}`,
     advice,
-    identity: [entry, demand, how],
+    identity: [entry, demand, ...cause],
     ...(tool !== undefined && { tools: [tool] }),
     ...(mild && { level: "warning" }),
   }

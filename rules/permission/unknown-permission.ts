@@ -14,7 +14,7 @@ export const unknownPermission: Rule = {
   help: {
     why: [
       "OpenCode accepts any key. One that matches no built-in, custom or MCP tool, and no name that a tool asks under, loads without a word and restricts nothing. The usual slips are `write` for `edit`, a capital letter, a file name where the id is `<file>_<export>`, and an MCP server's name without `_*`.",
-      "A dead `deny` or `ask` is an error, and a dead `allow` a warning. A key that resembles nothing in the project may belong to a global tool or a packaged plugin, and is a note.",
+      "A dead `deny` or `ask` is an error, and a dead `allow` a warning, as is a rule that would change nothing under the right key. A key that resembles nothing in the project may belong to a global tool or a packaged plugin, and is a note.",
     ].join("\n\n"),
     fix: `Use the key that the message names; \`opencode-lint tools\` lists the ids. If the tool is installed outside the project, ${DECLARE}.`,
   },
@@ -37,13 +37,13 @@ export const unknownPermission: Rule = {
 function reportDead(unknown: UnknownKey): Report {
   const { rule, mistake, isNeedless } = unknown
   const span = rule.keySpan ?? rule.span
-  const to = isNeedless && rule.action === "allow" ? undefined : mistake?.meant
+  const to = isNeedless ? undefined : mistake?.meant
   return {
     span,
     message: `The key ${code(rule.writtenKey)} matches no permission, so its ${code(rule.action)} does nothing${mistake ? `: ${mistake.why}` : ""}.`,
     advice: adviceFor(unknown),
     identity: [rule.agent ?? "", rule.writtenKey],
-    ...(rule.action === "allow" && { level: "warning" }),
+    ...((rule.action === "allow" || isNeedless) && { level: "warning" }),
     ...(to !== undefined && { fix: { kind: "rename-key", key: span, to } }),
   }
 }

@@ -19,7 +19,7 @@ export const unmatchablePattern: Rule = {
         "- under `external_directory`: a relative path, or one that does not end in `/*`;",
         "- anywhere: `{a,b}`, `[a-z]` and regular expressions.",
       ].join("\n"),
-      "A dead `deny` or `ask` is an error, and a dead `allow` a warning.",
+      "A dead `deny` or `ask` is an error, and a dead `allow` a warning, as is a rule whose work another already does.",
     ].join("\n\n"),
     fix: "Write the pattern that the message gives, then try a call with `opencode-lint can read .env`.",
   },
@@ -31,13 +31,13 @@ export const unmatchablePattern: Rule = {
   securitySeverity: 7,
   precision: "high",
   *check(project) {
-    for (const [rule, { why, advice }] of patternMistakes(project)) {
+    for (const [rule, { why, advice, needless }] of patternMistakes(project)) {
       yield {
         span: rule.span,
         message: `The pattern ${code(rule.pattern)} under ${code(rule.writtenKey)} ${why}.`,
         advice,
         identity: identityOf(rule),
-        ...(rule.action === "allow" && { level: "warning" }),
+        ...((rule.action === "allow" || needless) && { level: "warning" }),
       }
     }
   },

@@ -8,17 +8,22 @@ import { permission } from "./examples.js"
 
 type RuleCode = (key: string, pattern: string, action: string) => string
 
-const TEXTS: Record<Protection["id"], { loss: string; restore: (rule: RuleCode) => string }> = {
+interface Texts {
+  loss(input: string): string
+  restore(rule: RuleCode): string
+}
+
+const TEXTS: Record<Protection["id"], Texts> = {
   "env-files": {
-    loss: "the prompt for env files, so `.env` is read unasked",
-    restore: (rule) => `follow it with ${rule("read", "*.env", "ask")} and the same for \`*.env.*\``,
+    loss: (input) => `the prompt for env files, so ${code(input)} is read unasked`,
+    restore: () => "follow it with an `ask` or `deny` for both `*.env` and `*.env.*` under `read`",
   },
   "outside-folders": {
-    loss: "the prompt for paths outside the project, so any folder on the machine is open",
-    restore: (rule) => `follow it with ${rule(OUTSIDE_KEY, "*", "ask")} and allow single folders after that`,
+    loss: () => "the prompt for paths outside the project, so `/etc` is as open as the project's own files",
+    restore: () => `follow it with an \`ask\` for ${code(OUTSIDE_KEY)}, and allow single folders after that`,
   },
   "plan-read-only": {
-    loss: "the plan agent's read-only mode, so it changes files unasked",
+    loss: (input) => `the plan agent's read-only mode, so it changes ${code(input)} unasked`,
     restore: (rule) => `give the agents \`plan\` and \`explore\` their own ${rule("edit", "*", "deny")}`,
   },
 }
@@ -45,16 +50,18 @@ export const weakenedDefault: Rule = {
   check: (project) => Array.from(findWeakenings(project), (weakening) => report(project.opencode, weakening)),
 }
 
-function report(opencode: Dialect, { protection, rules }: Weakening): Report {
-  const [rule, ...others] = rules
-  const { loss, restore } = TEXTS[protection.id]
-  const agents = unique(rules.flatMap(({ agent }) => agent ?? []))
+function report(opencode: Dialect, { protection, removals }: Weakening): Report {
+  const [{ rule, input }, ...others] = removals
+  const texts = TEXTS[protection.id]
+  const agents = unique(removals.flatMap((removal) => removal.rule.agent ?? []))
+  const restoring = texts.restore((...parts) => code(opencode.ruleText(...parts)))
+  const isPlansOwn = rule.agent !== undefined && protection.onlyFor !== undefined
   return {
     span: rule.span,
-    message: `${agents.length > 0 ? `For ${agentList(agents)}, the` : "The"} rule ${ruleName(rule)} removes ${loss}.`,
-    advice: `Remove the rule, or ${restore((...parts) => code(opencode.ruleText(...parts)))}.`,
+    message: `${agents.length > 0 ? `For ${agentList(agents)}, the` : "The"} ${ruleName(rule)} removes ${texts.loss(input)}.`,
+    advice: `Remove the rule, or ${isPlansOwn ? "allow only the files that plans go in" : restoring}.`,
     identity: [protection.id, agents.length > 0 ? "agent" : "top level"],
-    related: others.map(({ span }) => ({ span, message: "This rule removes it too" })),
+    related: others.map((other) => ({ span: other.rule.span, message: "This rule removes it too" })),
     ...(agents.length > 0 && { level: "note" }),
   }
 }

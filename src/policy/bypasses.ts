@@ -1,16 +1,14 @@
 import type { Agent } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import { patternMistakes } from "./patterns/index.js"
-import { aimOf, delegations, routesTo, type Route } from "./routes/index.js"
+import { aimOf, delegationsOf, routesTo, type Route } from "./routes/index.js"
 import { isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
 import { isCatchAll } from "./wildcards/search.js"
+import { code } from "./wording.js"
 
 /** One agent's way round a rule. */
 export interface Detour {
   readonly agent: Agent
-  /** The call that the rule stops. */
-  readonly key: string
-  readonly input: string
   readonly route: Route
 }
 
@@ -22,25 +20,47 @@ export interface Bypass {
 /** Each deny or ask that the user wrote, that does decide, and that another route undoes. */
 export function* findBypasses(project: Project): Iterable<Bypass> {
   for (const rule of project.permissions.written.filter(isWritten)) {
-    if (rule.action === "allow") continue
+    if (rule.action === "allow" || patternMistakes(project).has(rule)) continue
     const agents = rulebooks(project).agents.filter(({ name }) => (rule.agent ?? name) === name)
-    const [first, ...others] = agents.flatMap((agent) => detoursOf(project, agent, rule))
-    if (first && !patternMistakes(project).has(rule)) yield { rule, detours: [first, ...others] }
+    const [first, ...others] = agents.flatMap((agent) =>
+      routesRound(project, agent, rule).map((route) => ({ agent, route })),
+    )
+    if (first) yield { rule, detours: [first, ...others] }
   }
 }
 
-function detoursOf(project: Project, agent: Agent, rule: WrittenRule): Detour[] {
+/** A route that OpenCode has with no configuration at all. */
+export const isStandard = ({ kind }: Route): boolean =>
+  kind === "open-shell" || kind === "search" || kind === "subagent"
+
+function routesRound(project: Project, agent: Agent, rule: WrittenRule): Route[] {
   // Under a catch-all key, what is allowed by name is a choice. Only a listed command that runs anything is a surprise.
   const isBase = isCatchAll(rule.key)
   const key = isBase ? project.opencode.shellTool : rule.key
   const aim = aimOf(project, key)
-  const input = aim && rulebooks(project).of(agent).witness(rule, key)
+  const book = rulebooks(project).of(agent)
+  const input = aim && book.witness(rule, key)
   if (!aim || input === undefined) return []
+  const routes = routesTo(project, agent, aim, input)
+  if (isBase) return routes.filter(({ kind }) => kind === "escape")
+  if (rule.agent !== undefined) routes.push(...delegations(project, agent, key, input))
+  // Restating one of OpenCode's own prompts makes nothing worse than the defaults are.
+  const restatesDefault =
+    rule.action === "ask" &&
+    book.matching(key, input).some(({ origin, action }) => origin === "default" && action === "ask")
   // A tool that replaces the built-in leaves the rule without effect, which is another finding.
-  const isReplacement = ({ tool }: Route): boolean => tool !== undefined && project.access.keyOf(tool.id) === key
-  const routes = routesTo(project, agent, aim, input).filter((route) =>
-    isBase ? route.kind === "escape" : !isReplacement(route),
-  )
-  if (rule.agent !== undefined && !isBase) routes.push(...delegations(project, agent, key, input))
-  return routes.map((route) => ({ agent, key, input, route }))
+  const isReplacement = (route: Route): boolean => route.kind === "tool" && project.access.keyOf(route.tool.id) === key
+  return routes.filter((route) => !isReplacement(route) && !(restatesDefault && isStandard(route)))
+}
+
+/** Naming a subagent in a rule makes handing it the work a choice. */
+function delegations(project: Project, agent: Agent, key: string, input: string): Route[] {
+  return delegationsOf(project, agent)
+    .filter(({ rule }) => isCatchAll(rule.pattern))
+    .filter(({ worker }) => rulebooks(project).of(worker).decide(key, input)?.action === "allow")
+    .map(({ worker, rule }) => ({
+      kind: "subagent",
+      how: `hand the work to the subagent ${code(worker.name)}, which does not inherit the rule`,
+      rule,
+    }))
 }

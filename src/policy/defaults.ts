@@ -1,47 +1,50 @@
-import type { Agent } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
-import { unique } from "./groups.js"
-import { isWritten, OUTSIDE_KEY, rulebooks, type WrittenRule } from "./rulebook.js"
+import { groupsOf, type Group } from "./groups.js"
+import { isWritten, OUTSIDE_KEY, rulebooks, type Rulebook, type WrittenRule } from "./rulebook.js"
 
-/** Something that OpenCode guards when there is no configuration, and a call that shows whether it still does. */
+/** Something that OpenCode guards when there is no configuration, and calls that show whether it still does. */
 export interface Protection {
   readonly id: "env-files" | "outside-folders" | "plan-read-only"
   readonly key: string
-  readonly input: string
+  readonly inputs: readonly string[]
   /** A pattern that also matches this was not written to open the protected thing. */
   readonly unrelated: string
   readonly onlyFor?: string
 }
 
 const PROTECTIONS: readonly Protection[] = [
-  { id: "env-files", key: "read", input: ".env", unrelated: ".editorconfig" },
-  { id: "outside-folders", key: OUTSIDE_KEY, input: "/etc/*", unrelated: "/srv/*" },
-  { id: "plan-read-only", key: "edit", input: "src/index.ts", unrelated: "README.md", onlyFor: "plan" },
+  { id: "env-files", key: "read", inputs: [".env", ".env.local", "api/.env"], unrelated: ".editorconfig" },
+  { id: "outside-folders", key: OUTSIDE_KEY, inputs: ["/etc/*"], unrelated: "/srv/*" },
+  { id: "plan-read-only", key: "edit", inputs: ["src/index.ts"], unrelated: "README.md", onlyFor: "plan" },
 ]
+
+/** A broad allow that decides a call which OpenCode would have guarded. */
+export interface Removal {
+  readonly rule: WrittenRule
+  readonly input: string
+}
 
 export interface Weakening {
   readonly protection: Protection
-  /** All top-level, or all inside agents. */
-  readonly rules: readonly [WrittenRule, ...WrittenRule[]]
+  /** One for each rule. They are all top-level, or all inside agents. */
+  readonly removals: Group<Removal>
 }
 
 export function* findWeakenings(project: Project): Iterable<Weakening> {
   for (const protection of PROTECTIONS) {
-    const removing = unique(rulebooks(project).agents.flatMap((agent) => remover(project, agent, protection) ?? []))
-    for (const isTopLevel of [true, false]) {
-      const [first, ...others] = removing.filter((rule) => (rule.agent === undefined) === isTopLevel)
-      if (first) yield { protection, rules: [first, ...others] }
-    }
+    const agents = rulebooks(project).agents.filter(({ name }) => (protection.onlyFor ?? name) === name)
+    const found = agents.flatMap((agent) =>
+      protection.inputs.flatMap((input) => removal(rulebooks(project).of(agent), protection, input) ?? []),
+    )
+    const firsts = groupsOf(found, ({ rule }) => rule).map(([first]) => first)
+    for (const removals of groupsOf(firsts, ({ rule }) => rule.agent === undefined)) yield { protection, removals }
   }
 }
 
-function remover(project: Project, agent: Agent, protection: Protection): WrittenRule | undefined {
-  const { key, input, unrelated, onlyFor = agent.name } = protection
-  if (agent.name !== onlyFor) return undefined
-  const book = rulebooks(project).of(agent)
-  const [last, ...earlier] = book.matching(key, input)
-  if (!last || !isWritten(last) || last.action !== "allow") return undefined
+function removal(book: Rulebook, { key, unrelated }: Protection, input: string): Removal | undefined {
+  const [rule, ...earlier] = book.matching(key, input)
+  if (!rule || !isWritten(rule) || rule.action !== "allow") return undefined
   const byDefault = earlier.find(({ origin }) => origin === "default")
   const isProtected = byDefault !== undefined && byDefault.action !== "allow"
-  return isProtected && book.matching(key, unrelated).includes(last) ? last : undefined
+  return isProtected && book.matching(key, unrelated).includes(rule) ? { rule, input } : undefined
 }

@@ -22,6 +22,7 @@ export interface IdleRule {
 
 export function* findIdleRules(project: Project): Iterable<IdleRule> {
   for (const tool of project.toolset.tools) {
+    yield* idlePolicies(project, tool)
     const seen = new Set<PermissionRule>()
     for (const agent of agentsOffered(project, tool)) {
       for (const key of keysOf(project, tool)) {
@@ -32,6 +33,25 @@ export function* findIdleRules(project: Project): Iterable<IdleRule> {
         }
       }
     }
+  }
+}
+
+/** An `ask` for a built-in that can only be hidden. That for `question` is left alone: a question is a prompt. */
+export function findIdleAsks({ opencode, permissions, access }: Project): WrittenRule[] {
+  const silent = opencode.builtIns.filter(({ id, neverPrompts }) => neverPrompts && id !== "question")
+  const keys = new Set(silent.filter(({ id }) => access.kindOf(id) === "built-in").map(({ key }) => key))
+  return permissions.written
+    .filter(isWritten)
+    .filter(({ key, action, symbolic }) => action === "ask" && !symbolic && keys.has(key))
+}
+
+/** A policy of OpenCode's is consulted only when the tool asks, and never hides it. */
+function* idlePolicies(project: Project, tool: Tool): Iterable<IdleRule> {
+  const key = project.access.keyOf(tool.id)
+  if (tool.behaviour.asks.length > 0 || agentsOffered(project, tool).length === 0) return
+  for (const rule of project.permissions.policies.filter(isWritten)) {
+    if (rule.action === "deny" && rule.pattern.startsWith(`${key}:`))
+      yield { rule, tool, key, neglect: { kind: "never-asks" } }
   }
 }
 

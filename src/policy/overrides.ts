@@ -43,16 +43,27 @@ function* coveredRules(project: Project): Iterable<Override> {
     if (!book?.has(rule) || book.searchDecidedBy(rule, rule.key) !== "impossible") continue
     const outcome = outcomeInstead(project, book, rule)
     const by = outcome?.rule.span
-    if (!by) continue
-    const isWrittenAfter = by.file === rule.span.file && by.start < rule.span.start
-    const orderedBy = isWrittenAfter ? earlierMention(project, rule) : undefined
+    if (!outcome || !by) continue
+    const orderedBy = earlierMention(project, rule, outcome.rule)
     yield { rule, cause: "later-rule", by: [by], key: rule.key, outcome, orderedBy }
   }
 }
 
-function earlierMention({ permissions }: Project, rule: WrittenRule): WrittenRule | undefined {
-  const mention = permissions.written.find(({ key, agent }) => key === rule.key && agent === rule.agent)
-  return mention && isWritten(mention) && mention.keySpan?.start !== rule.keySpan?.start ? mention : undefined
+/** Only where the rule is written after its rival, and so would have won. */
+function earlierMention({ permissions }: Project, rule: WrittenRule, winner: PermissionRule): WrittenRule | undefined {
+  const { files, written, replaced } = permissions
+  const rival = winner.span ?? rule.span
+  const isWrittenAfter =
+    rival.file === rule.span.file
+      ? rival.start < rule.span.start
+      : files.indexOf(rival.file) < files.indexOf(rule.span.file)
+  if (!isWrittenAfter) return undefined
+  const mention = written.find(
+    ({ key, agent, pattern }) =>
+      key === rule.key && agent === rule.agent && (winner.key !== key || pattern === rule.pattern),
+  )
+  if (!mention || mention === rule || !isWritten(mention)) return undefined
+  return mention.span.file !== rule.span.file || replaced.some((lost) => lost.rule === mention) ? mention : undefined
 }
 
 function* replacedRules(project: Project): Iterable<Override> {

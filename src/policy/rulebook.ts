@@ -132,6 +132,16 @@ export class Rulebook {
     if (usual && wanted(usual) && !except.some((other) => matchesWildcard(other, sample))) {
       return { input: sample, rule: usual }
     }
+    return this.findLast(key, pattern, wanted, except)
+  }
+
+  /** The same, for the last wanted rule that decides any such input. */
+  findLast(
+    key: string,
+    pattern: string,
+    wanted: (rule: PermissionRule) => boolean,
+    except: readonly string[] = [],
+  ): Decision | undefined {
     for (const rule of this.under(key).toReversed()) {
       if (wanted(rule) && endsAgree(rule.pattern, pattern)) {
         const found = this.searchDecidedBy(rule, key, [pattern], except)

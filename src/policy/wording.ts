@@ -1,7 +1,7 @@
 import type { Action, PermissionRule } from "../facts/permissions.js"
-import type { Dialect } from "../facts/project.js"
+import type { Dialect, Project } from "../facts/project.js"
 import type { Capability } from "../facts/tool.js"
-import { OUTSIDE_KEY, subjectOf } from "./rulebook.js"
+import { OUTSIDE_KEY, rulebooks, subjectOf } from "./rulebook.js"
 import { isCatchAll } from "./wildcards/search.js"
 
 const LONGEST_LIST = 4
@@ -20,6 +20,10 @@ export const wordList = (words: readonly string[]): string =>
 
 export const agentList = (names: readonly string[]): string =>
   `${names.length > 1 ? "agents" : "agent"} ${codeList(names)}`
+
+/** Some of the project's agents, as the subject of a sentence. */
+export const who = (project: Project, names: readonly string[]): string =>
+  names.length > 1 && names.length === rulebooks(project).agents.length ? "every agent" : agentList(names)
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1)
 
@@ -45,6 +49,7 @@ export function callText(opencode: Dialect, key: string, input: string): string 
   if (key === OUTSIDE_KEY) return `access to ${code(input)}`
   const subject = subjectOf(opencode, key)
   if (subject === "command") return code(input)
+  if (subject === "url") return `fetching ${code(input)}`
   if (subject === "path") return `${key === "read" ? "reading" : "changing"} ${code(input)}`
   return input === "*" || input === "example" ? code(key) : `${code(key)} with ${code(input)}`
 }
@@ -54,3 +59,7 @@ export function ruleName({ writtenKey, pattern, action, origin }: PermissionRule
   if (origin === "legacy-tools") return `${code(`${writtenKey}: ${String(action === "allow")}`)} under \`tools\``
   return `${code(action)} for ${pattern === "*" ? "" : `${code(pattern)} under `}${code(writtenKey)}`
 }
+
+/** The id that a built-in tool of either version has in this one. */
+export const toolNamed = (name: string, { renamedTools }: Dialect): string =>
+  (Object.hasOwn(renamedTools, name) ? renamedTools[name] : undefined) ?? name

@@ -14,7 +14,23 @@ const COLON_STAR =
 
 const SHELL_WORDS = /^(cd|export|declare|local|readonly|unset|pushd|popd)\b/
 
-export const COMMAND_CHECKS: readonly PatternCheck[] = [severalCommands, colonStar, bareCommand, neverChecked]
+export const COMMAND_CHECKS: readonly PatternCheck[] = [
+  strayBlank,
+  severalCommands,
+  colonStar,
+  bareCommand,
+  neverChecked,
+]
+
+function strayBlank({ rule: { pattern } }: Suspect): PatternMistake | undefined {
+  const trimmed = pattern.trim()
+  if (trimmed === pattern || trimmed === "") return undefined
+  const meant = pattern.endsWith(" ") && !trimmed.endsWith("*") ? `${trimmed} *` : trimmed
+  return {
+    why: "never matches: a command is checked without the spaces around it",
+    advice: `Write it as ${code(meant)}.`,
+  }
+}
 
 function severalCommands({ project, rule }: Suspect): PatternMistake | undefined {
   const unquoted = rule.pattern.replace(/"[^"]*"|'[^']*'|\\./g, "")
@@ -44,7 +60,7 @@ function bareCommand({ rule, book }: Suspect): PatternMistake | undefined {
   if (rule.action === "allow" || !TAKES_OPERANDS.test(rule.pattern)) return undefined
   const meant = `${rule.pattern} *`
   const sample = sampleOf(meant, "command")
-  const missed = sample === rule.pattern ? `${sample} …` : sample
+  const missed = sample === rule.pattern ? `${sample} example` : sample
   const instead = book.decide(rule.key, missed)
   if (instead?.action !== "allow" || instead.pattern.startsWith(rule.pattern)) return undefined
   return {

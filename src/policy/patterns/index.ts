@@ -61,6 +61,8 @@ function otherSyntax({ rule: { pattern } }: Suspect): PatternMistake | undefined
 
 function fileNames({ project, rule }: Suspect): PatternMistake | undefined {
   if (rule.key === "websearch" || !/\/|^\*?\.\w|\.\w{1,5}\*?$/.test(rule.pattern)) return undefined
+  // What `glob` searches for is a path pattern, so an allow for `src/*` does let those searches through.
+  if (rule.key === "glob" && rule.action === "allow") return undefined
   const blanket = code(project.opencode.ruleText(rule.key, "*", "ask"))
   return {
     why: "covers no file: it is matched against the text that the model searches for, not the files that are searched",

@@ -6,6 +6,8 @@ export interface PatternMistake {
   /** Continues a sentence that starts with the pattern. */
   readonly why: string
   readonly advice: string
+  /** Another rule already does what it means to. */
+  readonly needless?: boolean
 }
 
 /** A rule with a pattern, among the rules around it. */

@@ -1,7 +1,7 @@
 import { withSlashes } from "../../opencode/wildcard.js"
 import { isLooser, isWritten, OUTSIDE_KEY } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
-import { callText, capitalised, code, HAPPENS } from "../wording.js"
+import { callText, code, HAPPENS } from "../wording.js"
 import type { PatternCheck, PatternMistake, Suspect } from "./mistake.js"
 
 const HOME = /^(~|\$HOME)(?=\/|$)/
@@ -10,11 +10,20 @@ const ABSOLUTE = /^(\/|[A-Za-z]:\/)/
 /** These live in the home folder, where the leading `**` finds them. */
 const HOME_FILES = /^\.(ssh|aws|gnupg|kube|docker|azure|config|netrc|pgpass|\w*_history|bashrc|zshrc)\b/
 
-export const PATH_CHECKS: readonly PatternCheck[] = [notRelative, dotSlash, negation, folderOnly, globstar]
+/** Any other leading slash stands for the project's root, as it does in a `.gitignore`. */
+const SYSTEM_FOLDERS =
+  /^([A-Za-z]:|\/(etc|home|Users|root|usr|var|tmp|opt|srv|mnt|proc|sys|dev|private|Library|Volumes|workspaces?))(\/|$)/
 
-export const FOLDER_CHECKS: readonly PatternCheck[] = [notAbsolute, notFolder]
+/** Names that are folders wherever they are met. */
+const FOLDERS =
+  /(^|[/*])(\.(git|github|ssh|aws|gnupg|kube|opencode)|node_modules|secrets|src|docs|dist|migrations|vendor|tests)$/
 
-function notRelative({ project, rule }: Suspect): PatternMistake | undefined {
+export const PATH_CHECKS: readonly PatternCheck[] = [variable, notRelative, dotSlash, negation, folderOnly, globstar]
+
+export const FOLDER_CHECKS: readonly PatternCheck[] = [variable, notAbsolute, notFolder]
+
+function notRelative(suspect: Suspect): PatternMistake | undefined {
+  const { project, rule } = suspect
   const pattern = withSlashes(rule.pattern)
   const { opencode, layout } = project
   const root = `${withSlashes(layout.gitRoot ?? layout.root)}/`
@@ -28,12 +37,34 @@ function notRelative({ project, rule }: Suspect): PatternMistake | undefined {
     return { why, advice: "Write the absolute path, or start it with `~/`." }
   }
   if (!HOME.test(pattern) && !ABSOLUTE.test(pattern)) return undefined
-  const tail = pattern.replace(HOME, "").replace(ABSOLUTE, "")
-  const advice =
-    rule.action === "allow"
-      ? `Remove it. To open a folder outside the project, allow it under \`${OUTSIDE_KEY}\`.`
-      : `Write it as ${code(`*${tail}`)}, which matches wherever the file is.`
-  return { why: `never matches: ${opencode.name} checks a file by its path relative to the git root`, advice }
+  return {
+    why: `never matches: ${opencode.name} checks a file by its path relative to the git root`,
+    ...mendAbsolute(suspect),
+  }
+}
+
+function mendAbsolute({ rule, book }: Suspect): Omit<PatternMistake, "why"> {
+  const pattern = withSlashes(rule.pattern)
+  const outside = code(OUTSIDE_KEY)
+  const isOutside = HOME.test(pattern) || SYSTEM_FOLDERS.test(pattern)
+  if (!isOutside) return { advice: `For a file in the project, write it as ${code(pattern.slice(1))}.` }
+  if (rule.action === "allow")
+    return { advice: `Remove it. To open a folder outside the project, allow it under ${outside}.` }
+  const folder = sampleOf(pattern, "path").replace(/[^/]*$/, "*")
+  const guard = book.decide(OUTSIDE_KEY, folder)
+  if (guard && isWritten(guard) && !isLooser(guard.action, rule.action))
+    return { advice: `Remove it: the rules for ${outside} already cover that folder.`, needless: true }
+  if (/\/\*+$/.test(pattern)) return { advice: `Move it to ${outside}, which is checked by absolute path.` }
+  return { advice: `Write it as ${code(pattern.replace(HOME, "").replace(/^(\w:)?/, "*"))}.` }
+}
+
+function variable({ rule: { pattern } }: Suspect): PatternMistake | undefined {
+  const name = /^(\$\{\w+\}|\$(?!HOME\b)[A-Z_]+|%\w+%)(?=[/\\]|$)/.exec(pattern)?.[0]
+  if (name === undefined) return undefined
+  return {
+    why: `never matches: ${code(name)} is not expanded`,
+    advice: "Write the path out. A file in the project has a relative path, and `~/` stands for the home folder.",
+  }
 }
 
 function dotSlash({ rule: { pattern } }: Suspect): PatternMistake | undefined {
@@ -50,11 +81,15 @@ function negation({ rule: { pattern } }: Suspect): PatternMistake | undefined {
   return { why: "is no negation: `!` is matched as a letter", advice }
 }
 
-function folderOnly({ rule: { pattern } }: Suspect): PatternMistake | undefined {
-  if (!/[/\\]$/.test(pattern)) return undefined
+function folderOnly({ rule, book }: Suspect): PatternMistake | undefined {
+  const pattern = withSlashes(rule.pattern)
+  if (!pattern.endsWith("/") && !FOLDERS.test(pattern)) return undefined
+  const meant = `${pattern.replace(/\/$/, "")}/*`
+  // Beside a rule for the files, one for the folder itself governs its listing.
+  if (!pattern.endsWith("/") && book.decide(rule.key, sampleOf(meant, "path"))?.action === rule.action) return undefined
   return {
     why: "matches no file in that folder: a pattern must match the whole path",
-    advice: `Write it as ${code(`${pattern}*`)}.`,
+    advice: `Write it as ${code(meant)}.`,
   }
 }
 
@@ -67,12 +102,12 @@ function globstar({ project, rule, book }: Suspect): PatternMistake | undefined 
   if (!instead || instead.action === rule.action) return undefined
   const isException = isWritten(instead) && book.isAfter(instead, rule)
   if (isException || (rule.action !== "allow" && !isLooser(instead.action, rule.action))) return undefined
-  const call = capitalised(callText(project.opencode, rule.key, missed))
+  const call = callText(project.opencode, rule.key, missed)
   const advice = /(?<=^|\/)\*\*\/\*/.test(rule.pattern)
     ? `Write it as ${code(direct)}: one star crosses folders.`
     : `Add the same rule for ${code(direct)}.`
   return {
-    why: `misses ${code(missed)}, as the slash after \`**\` must be in the path. ${call} ${HAPPENS[instead.action]}`,
+    why: `needs a folder in the place of \`**\`, so ${call} ${HAPPENS[instead.action]}`,
     advice,
   }
 }

@@ -26,7 +26,7 @@ export class Shell {
     const rules = hasBuiltIn(project, agent, this.key) ? this.book.under(this.key) : []
     const base = rules.findLastIndex(({ pattern }) => isCatchAll(pattern))
     if (rules[base]?.action === "allow") this.openedBy = rules[base]
-    this.listed = this.openedBy ? [] : rules.slice(base + 1).filter(({ action }) => action === "allow")
+    this.listed = rules.slice(base + 1).filter(({ action }) => action === "allow")
   }
 
   /** For each entry of the allow-list that can start any program, a line that does. */
@@ -34,23 +34,36 @@ export class Shell {
     return (this.knownEscapes ??= this.listed.flatMap((rule) => this.escapeThrough(rule) ?? []))
   }
 
-  /** For each entry of the allow-list that reaches the file or URL, a line that does. */
+  /** For each rule that lets a command reach the file or URL, a line that does. */
   reaching(aim: Aim, operand: string): Decision[] {
-    const allowed = this.commandsFor(aim).flatMap((command) => {
+    const found = new Map<PermissionRule, string>()
+    for (const command of this.commandsFor(aim)) {
       const input = command.replace(OPERAND, () => operand)
-      const rule = this.book.decide(this.key, input)
-      // OpenCode notices an outside path after a few programs, and checks it apart from the command.
-      const passes = (): boolean =>
-        aim !== "outside" || this.project.access.call(this.agent, this.key, input).action === "allow"
-      return rule?.action === "allow" && passes() ? [{ input, rule }] : []
-    })
-    return groupsOf(allowed, ({ rule }) => rule).map(([first]) => first)
+      const rule = this.allowing(input)
+      if (rule && !found.has(rule) && (aim !== "outside" || this.passesUnnoticed(input))) found.set(rule, input)
+    }
+    return Array.from(found, ([rule, input]) => ({ input, rule }))
   }
 
+  /** OpenCode notices an outside path after a few programs, and checks it apart from the command. */
+  private passesUnnoticed(line: string): boolean {
+    return this.project.access.call(this.agent, this.key, line).action === "allow"
+  }
+
+  private allowing(line: string): PermissionRule | undefined {
+    const { access, permissions } = this.project
+    const rule = this.book.decide(this.key, line)
+    if (rule?.action !== "allow") return undefined
+    return permissions.policies.length > 0 && access.match(this.agent, this.key, line).action !== "allow"
+      ? undefined
+      : rule
+  }
+
+  /** The commands of listed programs, after a few that an open shell is likely to run. */
   private commandsFor(aim: Aim): string[] {
     return remember(this.usable, aim, () => {
       const programs = new Set(this.listed.map(({ pattern }) => programOf(pattern)))
-      return COMMANDS[aim].filter((command) => programs.has(programOf(command)))
+      return COMMANDS[aim].filter((command, rank) => programs.has(programOf(command)) || (this.openedBy && rank < 2))
     })
   }
 
@@ -61,7 +74,7 @@ export class Shell {
     const ending = rule.pattern.slice(rule.pattern.indexOf("*") + 1).replaceAll("*", "")
     for (const line of lines ?? []) {
       const input = ending === "" ? line : `${line} ${ending.trimStart()}`
-      if (this.book.decide(this.key, input) === rule) return { input, rule }
+      if (this.allowing(input) === rule) return { input, rule }
     }
     return undefined
   }

@@ -1,14 +1,20 @@
 import type { Action, PermissionRule } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
 import type { Span } from "../../facts/source.js"
-import type { Route } from "../routes/index.js"
+import { curesFor } from "../routes/cures.js"
+import { spanOf, type Route } from "../routes/index.js"
+import { identityOf } from "../rulebook.js"
+import { isCatchAll } from "../wildcards/search.js"
 import { capitalised, code } from "../wording.js"
+import type { Limit } from "./demands.js"
 
 /** One way in which an agent can do what the policy does not accept. */
 export interface Breach {
   /** What the agent does: continues "it can". */
   readonly how: string
   readonly advice: string
+  /** What opens the way, in words that stay the same when lines move. */
+  readonly cause: readonly string[]
   /** The deciding line. Absent where OpenCode's defaults decide. */
   readonly span?: Span
   readonly tool?: string
@@ -16,27 +22,33 @@ export interface Breach {
   readonly mild?: boolean
 }
 
-export const breachBy = ({ how, cure, span, tool }: Route): Breach => ({
-  how: `${how}, with no prompt`,
-  advice: `${capitalised(cure)}.`,
-  span,
-  tool: tool?.id,
-})
+export function breachBy(project: Project, route: Route): Breach {
+  const [cure = ""] = curesFor(project, [route], () => "this line")
+  return {
+    how: `${route.how}, with no prompt`,
+    advice: `${capitalised(cure)}.`,
+    span: spanOf(route),
+    ...(route.kind === "tool"
+      ? { cause: [], tool: route.tool.id }
+      : { cause: [route.kind, ...identityOf(route.rule)] }),
+  }
+}
 
 export const manner = (action: Action): string => (action === "allow" ? "with no prompt" : "after a prompt")
 
 /** How to give calls the verdict that the policy asks for, when `decider` gives them a looser one. */
 export function tighten(
   { opencode }: Project,
-  decider: PermissionRule | undefined,
+  decider: PermissionRule,
   key: string,
   pattern: string,
-  limit: Action,
+  { limit, isOwn }: Limit,
 ): string {
   const rule = code(opencode.ruleText(key, pattern, limit))
-  if (!decider?.span) return `Add the rule ${rule}.`
+  if (isOwn && decider.agent === undefined) return `Give the agent the rule ${rule}.`
+  if (!decider.span) return `Add the rule ${rule}${isCatchAll(pattern) ? `, before any others for ${code(key)}` : ""}.`
   if (decider.origin === "legacy-tools") return `Replace this \`tools\` entry with the rule ${rule}.`
   return decider.key === key && decider.pattern === pattern
     ? `Change this rule to ${code(limit)}.`
-    : `Add ${rule} after this rule.`
+    : `Put ${rule} after this rule.`
 }

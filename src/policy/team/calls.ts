@@ -1,13 +1,14 @@
 import type { Action, Agent, PermissionRule } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
-import type { Ask, Tool } from "../../facts/tool.js"
+import type { Ask, Effect, Tool } from "../../facts/tool.js"
 import { matchesWildcard } from "../../opencode/wildcard.js"
+import { isGated } from "../approval.js"
 import { askToAdd, faultOf } from "../asking.js"
 import { unique } from "../groups.js"
 import { isMcpKey } from "../keys.js"
 import { aimOf, routesTo } from "../routes/index.js"
 import { shellOf } from "../routes/shell.js"
-import { isLooser, rulebooks, subjectOf, type Decision } from "../rulebook.js"
+import { identityOf, isLooser, rulebooks, subjectOf, type Decision } from "../rulebook.js"
 import { findText } from "../wildcards/sample.js"
 import { hasWildcard, isCatchAll } from "../wildcards/search.js"
 import { code } from "../wording.js"
@@ -55,7 +56,7 @@ function breachesOfKey(project: Project, agent: Agent, key: string, demand: Call
   const aim = aimOf(project, key)
   const call = findText({ all: [demand.pattern], none: demand.except }, subjectOf(project.opencode, key))
   if (!aim || typeof call === "string") return []
-  const routes = routesTo(project, agent, aim, call.text).map(breachBy)
+  const routes = routesTo(project, agent, aim, call.text).map((route) => breachBy(project, route))
   return aim === "run" ? [...routes, ...respelling(project, agent, call.text, demand.limit)] : routes
 }
 
@@ -64,25 +65,31 @@ export function directBreach(
   project: Project,
   agent: Agent,
   key: string,
-  { pattern, limit, except }: Omit<CallDemand, "tool">,
+  demand: Omit<CallDemand, "tool" | "writtenTool">,
   counts: (rule: PermissionRule) => boolean = () => true,
 ): Breach | undefined {
   const { access, opencode } = project
+  const { pattern, limit, except } = demand
   const builtIns = opencode.builtIns.filter((tool) => tool.key === key)
   const tool = builtIns.find(({ id }) => access.kindOf(id) === "built-in" && access.offered(agent, id))
   if (builtIns.length > 0 && !tool) return undefined
   const isTooLoose = (rule: PermissionRule): boolean =>
     isLooser(rule.action, limit) && !rule.housekeeping && counts(rule)
-  const found = rulebooks(project).of(agent).find(key, pattern, isTooLoose, except)
+  const found = rulebooks(project).of(agent).findLast(key, pattern, isTooLoose, except)
   if (!found || !isLooser(access.match(agent, key, found.input).action, limit)) return undefined
-  const how = `${doing(project, key, found.input)} ${manner(found.rule.action)}`
-  return { how, advice: tighten(project, found.rule, key, pattern, limit), span: found.rule.span }
+  return {
+    how: `${doing(project, key, found.input)} ${manner(found.rule.action)}`,
+    advice: tighten(project, found.rule, key, pattern, demand),
+    cause: [key, ...identityOf(found.rule)],
+    span: found.rule.span,
+  }
 }
 
 function doing({ opencode }: Project, key: string, input: string): string {
   const subject = subjectOf(opencode, key)
   if (subject === "command") return `run ${code(input)}`
   if (subject === "path") return `${key === "read" ? "read" : "change"} ${code(input)}`
+  if (subject === "url") return `fetch ${code(input)}`
   if (subject === "folder") return `reach ${code(input)}`
   return subject === "none" || input === "example" ? `call ${code(key)}` : `call ${code(key)} with ${code(input)}`
 }
@@ -93,12 +100,15 @@ function respelling(project: Project, agent: Agent, command: string, limit: Acti
   const line = `env ${command}`
   const { openedBy } = shellOf(project, agent)
   if (!openedBy || !isLooser(project.access.match(agent, shellTool, line).action, limit)) return []
-  const advice = `Make ${code(shellTool)} ask by default, and allow the commands that are needed.`
-  return [{ how: `write it as ${code(line)}, which runs with no prompt`, advice, span: openedBy.span, mild: true }]
+  const how = `write it as ${code(line)}`
+  return [{ ...breachBy(project, { kind: "open-shell", how, rule: openedBy }), mild: true }]
 }
 
 function breachOfCustomTool(project: Project, agent: Agent, tool: Tool, demand: CallDemand): Breach | undefined {
   if (!project.access.offered(agent, tool.id)) return undefined
+  const { effects } = tool.behaviour
+  if (demand.limit === "ask" && isCatchAll(demand.pattern) && isPromptedByBranch(project, agent, effects))
+    return undefined
   const asks = tool.behaviour.asks.filter(
     ({ protects, permission }) => protects === "always" && permission !== undefined,
   )
@@ -116,6 +126,7 @@ function breachOfCustomTool(project: Project, agent: Agent, tool: Tool, demand: 
     return {
       how: `call the custom tool ${code(tool.id)}, which ${fault?.[0] ?? "can run without asking"}`,
       advice,
+      cause: [],
       span: tool.span,
       tool: tool.id,
     }
@@ -124,11 +135,16 @@ function breachOfCustomTool(project: Project, agent: Agent, tool: Tool, demand: 
   const isFixed = ask.patterns.every(({ constant }) => constant)
   return {
     how: `call the custom tool ${code(tool.id)}${isFixed || isCatchAll(demand.pattern) ? "" : ` with ${code(leak.input)}`} ${manner(leak.rule.action)}`,
-    advice: tighten(project, leak.rule, ask.permission ?? tool.id, isFixed ? "*" : demand.pattern, demand.limit),
+    advice: tighten(project, leak.rule, ask.permission ?? tool.id, isFixed ? "*" : demand.pattern, demand),
+    cause: identityOf(leak.rule),
     span: leak.rule.span ?? ask.span,
     tool: tool.id,
   }
 }
+
+/** Asks on separate branches each protect only some paths, and together all of them. */
+const isPromptedByBranch = (project: Project, agent: Agent, effects: readonly Effect[]): boolean =>
+  effects.length > 0 && effects.every((effect) => isGated(project, agent, effect))
 
 /** An ask is as strict as the strictest of its patterns, so it leaks only if each of them does. */
 function leakOf(

@@ -1,17 +1,18 @@
-import type { Action, Agent } from "../../facts/permissions.js"
+import type { Agent, PermissionRule } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
-import type { Capability, Effect, Tool } from "../../facts/tool.js"
+import type { Capability, Sink, Tool } from "../../facts/tool.js"
 import { matchesWildcard } from "../../opencode/wildcard.js"
 import { isGated } from "../approval.js"
 import { askToAdd } from "../asking.js"
 import { groupsOf } from "../groups.js"
-import { aimOf, routesTo } from "../routes/index.js"
+import { aimOf, openFlows, routesTo } from "../routes/index.js"
 import { subjectOf } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
 import { isCatchAll } from "../wildcards/search.js"
 import { code, DOING } from "../wording.js"
 import { breachBy, manner, type Breach } from "./breach.js"
 import { directBreach } from "./calls.js"
+import type { CapabilityDemand } from "./demands.js"
 
 /** The key of the built-in tool that has each capability. */
 function builtInKey({ opencode }: Project, capability: Capability): string | undefined {
@@ -25,34 +26,26 @@ function builtInKey({ opencode }: Project, capability: Capability): string | und
 }
 
 /** The ways in which the agent has a capability more easily than the policy accepts. */
-export function breachesOfCapability(project: Project, agent: Agent, capability: Capability, limit: Action): Breach[] {
-  const custom = offeredTools(project, agent).flatMap(
-    (tool) => breachOfTool(project, agent, tool, capability, limit) ?? [],
-  )
+export function breachesOfCapability(project: Project, agent: Agent, demand: CapabilityDemand): Breach[] {
+  const { capability, limit, isOwn, exempt } = demand
+  const isExempt = ({ tool }: Breach): boolean => tool !== undefined && exempt.some((id) => matchesWildcard(id, tool))
+  const custom = offeredTools(project, agent).flatMap((tool) => breachOfTool(project, agent, tool, demand) ?? [])
   const key = builtInKey(project, capability)
   // Where a prompt is enough, what the rules allow by name has been approved in advance.
-  const direct =
-    key &&
-    directBreach(
-      project,
-      agent,
-      key,
-      { pattern: "*", limit, except: [] },
-      (rule) => limit === "deny" || isCatchAll(rule.pattern),
-    )
-  if (direct) return [direct, ...custom]
+  const counts = (rule: PermissionRule): boolean => limit === "deny" || isCatchAll(rule.pattern)
+  const direct = key && directBreach(project, agent, key, { pattern: "*", limit, isOwn, except: [] }, counts)
   const aim = (key && aimOf(project, key)) || "other"
-  const routes = routesTo(project, agent, aim, sampleOf("*", subjectOf(project.opencode, key ?? "")))
+  const routes = direct ? [] : routesTo(project, agent, aim, sampleOf("*", subjectOf(project.opencode, key ?? "")))
   const isNew = ({ tool }: Breach): boolean => !custom.some((breach) => breach.tool === tool)
-  return [...custom, ...routes.map(breachBy).filter(isNew)]
+  const indirect = routes.map((route) => breachBy(project, route)).filter(isNew)
+  return [...(direct ? [direct] : []), ...custom, ...indirect].filter((breach) => !isExempt(breach))
 }
 
 function breachOfTool(
   project: Project,
   agent: Agent,
   tool: Tool,
-  capability: Capability,
-  limit: Action,
+  { capability, limit, isOwn }: CapabilityDemand,
 ): Breach | undefined {
   const effects = tool.behaviour.effects.filter((effect) => effect.capability === capability)
   const ungated = effects.find((effect) => !isGated(project, agent, effect))
@@ -66,7 +59,8 @@ function breachOfTool(
     how: `${DOING[capability]} through the custom tool ${code(tool.id)} (${code(effect.api)}) ${manner(ungated ? "allow" : "ask")}`,
     advice: needsAsk
       ? `Start \`execute\` with ${askToAdd(project, tool, key)} and add the rule ${rule}, or deny the tool.`
-      : `Make ${rule} the last rule that matches.`,
+      : `Make ${rule} the last rule that matches${isOwn ? ", for this agent" : ""}.`,
+    cause: [],
     span: effect.span,
     tool: tool.id,
   }
@@ -78,31 +72,38 @@ const offeredTools = ({ toolset, access }: Project, agent: Agent): Tool[] =>
 export interface TargetList {
   readonly setting: "allowedPrograms" | "allowedHosts"
   readonly capability: Capability
+  /** Where model text makes the target any at all. */
+  readonly sink: Sink
   readonly verb: string
   readonly noun: string
 }
 
 export const TARGET_LISTS: readonly TargetList[] = [
-  { setting: "allowedPrograms", capability: "shell", verb: "start", noun: "program" },
-  { setting: "allowedHosts", capability: "network", verb: "call", noun: "host" },
+  { setting: "allowedPrograms", capability: "shell", sink: "shell", verb: "start", noun: "program" },
+  { setting: "allowedHosts", capability: "network", sink: "url", verb: "call", noun: "host" },
 ]
 
 /** The programs or hosts that the agent's custom tools use and the list lacks. One that is not fixed could be any. */
 export function breachesOfList(project: Project, agent: Agent, list: TargetList, allowed: readonly string[]): Breach[] {
-  const isListed = ({ target }: Effect): boolean =>
+  const isListed = (target: string | undefined): boolean =>
     allowed.some(
       (name) => isCatchAll(name) || (target !== undefined && matchesWildcard(name.toLowerCase(), target.toLowerCase())),
     )
-  return offeredTools(project, agent).flatMap(({ id, behaviour }) => {
-    const unlisted = behaviour.effects.filter((effect) => effect.capability === list.capability && !isListed(effect))
+  return offeredTools(project, agent).flatMap((tool) => {
+    const chosen = new Set(openFlows(tool).flatMap(({ sink, effect }) => (sink === list.sink ? effect : [])))
+    const unlisted = tool.behaviour.effects
+      .filter(({ capability }) => capability === list.capability)
+      .map((effect) => ({ span: effect.span, target: chosen.has(effect) ? undefined : effect.target }))
+      .filter(({ target }) => !isListed(target))
     return groupsOf(unlisted, ({ target }) => target).map(([{ target, span }]) => ({
-      how: `${list.verb} ${target === undefined ? `a ${list.noun} that the code does not fix` : code(target)} through the custom tool ${code(id)}`,
+      how: `${list.verb} ${target === undefined ? `a ${list.noun} that the code does not fix` : code(target)} through the custom tool ${code(tool.id)}`,
       advice:
         target === undefined
-          ? `Write the ${list.noun} as a constant, or deny the tool.`
+          ? `Write the ${list.noun} as a constant that no argument can change, or deny the tool.`
           : `Use a listed ${list.noun}, deny the tool, or add ${code(target)} to the list.`,
+      cause: [target ?? ""],
       span,
-      tool: id,
+      tool: tool.id,
     }))
   })
 }

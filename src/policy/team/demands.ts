@@ -3,21 +3,39 @@ import type { Dialect } from "../../facts/project.js"
 import type { Capability } from "../../facts/tool.js"
 import { matchesWildcard } from "../../opencode/wildcard.js"
 import { covers } from "../wildcards/search.js"
+import { toolNamed } from "../wording.js"
 import type { Limits, Policy } from "./policy.js"
 import { PRESETS } from "./presets.js"
 
-/** The calls of `tool` that match `pattern`, and none of `except`, may be no looser than `limit`. */
-export interface CallDemand {
-  readonly tool: string
-  readonly pattern: string
+/** The loosest verdict that the team accepts. */
+export interface Limit {
   readonly limit: Action
+  /** It is set under `agents`, and not for all. */
+  readonly isOwn: boolean
+}
+
+export interface CapabilityDemand extends Limit {
+  readonly capability: Capability
+  /** Ids or wildcards of the custom tools that `calls` allows outright. */
+  readonly exempt: readonly string[]
+}
+
+/** The calls of `tool` that match `pattern`, and none of `except`. */
+export interface CallDemand extends Limit {
+  readonly tool: string
+  readonly writtenTool: string
+  readonly pattern: string
   readonly except: readonly string[]
 }
 
 /** What a policy asks of one agent. */
 export interface Demands extends Pick<Limits, "allowedPrograms" | "allowedHosts"> {
-  readonly capabilities: readonly (readonly [Capability, Action])[]
+  readonly capabilities: readonly CapabilityDemand[]
   readonly calls: readonly CallDemand[]
+}
+
+interface Layer extends Limits {
+  readonly isOwn: boolean
 }
 
 export const withPreset = (policy: Policy): Policy[] => (policy.extends ? [PRESETS[policy.extends], policy] : [policy])
@@ -25,12 +43,20 @@ export const withPreset = (policy: Policy): Policy[] => (policy.extends ? [PRESE
 /** Layers the preset, the policy and the agent's entries. In each, an entry replaces the same entry before it. */
 export function demandsOn(agent: string, policy: Policy, opencode: Dialect): Demands {
   const own = Object.entries(policy.agents ?? {}).filter(([name]) => matchesWildcard(name, agent))
-  const layers: Limits[] = [...withPreset(policy), ...own.map(([, limits]) => limits)]
-  const capabilities = new Map(
-    layers.flatMap((layer) => Object.entries(layer.capabilities ?? {}) as [Capability, Action][]),
-  )
+  const layers: Layer[] = [
+    ...withPreset(policy).map((limits) => ({ ...limits, isOwn: false })),
+    ...own.map(([, limits]) => ({ ...limits, isOwn: true })),
+  ]
+  const capabilities = new Map<Capability, CapabilityDemand>()
+  for (const [rank, { isOwn, ...layer }] of layers.entries()) {
+    const exempt = layers
+      .slice(rank)
+      .flatMap(({ calls = {} }) => Object.keys(calls).filter((id) => calls[id] === "allow"))
+    for (const [capability, limit] of Object.entries(layer.capabilities ?? {}) as [Capability, Action][])
+      capabilities.set(capability, { capability, limit, isOwn, exempt })
+  }
   return {
-    capabilities: [...capabilities].filter(([, limit]) => limit !== "allow"),
+    capabilities: [...capabilities.values()].filter(({ limit }) => limit !== "allow"),
     calls: layers.reduce<CallDemand[]>((earlier, layer) => addCalls(earlier, layer, opencode), []),
     allowedPrograms: layers.findLast((layer) => layer.allowedPrograms)?.allowedPrograms,
     allowedHosts: layers.findLast((layer) => layer.allowedHosts)?.allowedHosts,
@@ -38,15 +64,14 @@ export function demandsOn(agent: string, policy: Policy, opencode: Dialect): Dem
 }
 
 /** One policy serves both versions of OpenCode, so `bash` and `shell` are the same tool in it. */
-export const toolNamed = (name: string, { renamedTools }: Dialect): string =>
-  (Object.hasOwn(renamedTools, name) ? renamedTools[name] : undefined) ?? name
-
-function addCalls(earlier: readonly CallDemand[], { calls = {} }: Limits, opencode: Dialect): CallDemand[] {
+function addCalls(earlier: readonly CallDemand[], { calls = {}, isOwn }: Layer, opencode: Dialect): CallDemand[] {
   const added = Object.entries(calls).flatMap(([name, limits]) =>
     Object.entries(typeof limits === "string" ? { "*": limits } : limits).map(([pattern, limit]): CallDemand => ({
       tool: toolNamed(name, opencode),
+      writtenTool: name,
       pattern,
       limit,
+      isOwn,
       except: [],
     })),
   )

@@ -1,14 +1,16 @@
 import type { Agent } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
+import type { Span } from "../../facts/source.js"
 import { matchesWildcard } from "../../opencode/wildcard.js"
 import { groupsOf, unique } from "../groups.js"
 import { diagnoseKey, isKnownKey, isSlipOf } from "../keys.js"
-import { rulebooks } from "../rulebook.js"
-import { code, DOING } from "../wording.js"
+import { delegationsOf } from "../routes/index.js"
+import { identityOf, rulebooks } from "../rulebook.js"
+import { code, DOING, toolNamed } from "../wording.js"
 import type { Breach } from "./breach.js"
 import { breachesOfCall } from "./calls.js"
 import { breachesOfCapability, breachesOfList, TARGET_LISTS } from "./capabilities.js"
-import { demandsOn, toolNamed, withPreset } from "./demands.js"
+import { demandsOn, withPreset } from "./demands.js"
 import type { Policy } from "./policy.js"
 
 /** One breach of one entry of the policy, with every agent that has it. */
@@ -19,11 +21,22 @@ export interface Violation extends Breach {
   readonly demand: string
   /** Empty where it is about the project as a whole. `how` is then a whole clause. */
   readonly agents: readonly string[]
+  /** Where the missing rule belongs, if that is in an agent's definition. */
+  readonly place?: Span
 }
 
 export function findViolations(project: Project, policy: Policy): Violation[] {
-  const found = rulebooks(project).agents.flatMap((agent) => [...violationsBy(project, agent, policy)])
-  const same = ({ entry, demand, how, span }: Violation): string => JSON.stringify([entry, demand, how, span])
+  const found = rulebooks(project).agents.flatMap((agent) =>
+    checksFor(project, agent, policy).flatMap((check) => {
+      const direct = check.breaches(agent)
+      const breaches = check.isOwn ? [...direct, ...delegated(project, agent, policy, check)] : direct
+      const { entry, demand } = check
+      const place = check.isOwn ? agent.span : undefined
+      return breaches.map((breach): Violation => ({ ...breach, entry, demand, agents: [agent.name], place }))
+    }),
+  )
+  const same = ({ entry, demand, cause, tool, span }: Violation): string =>
+    JSON.stringify([entry, demand, cause, tool, span])
   return [
     ...groupsOf(found, same).map((group) => ({ ...group[0], agents: unique(group.flatMap(({ agents }) => agents)) })),
     ...shadowing(project, policy),
@@ -31,24 +44,51 @@ export function findViolations(project: Project, policy: Policy): Violation[] {
   ]
 }
 
-function* violationsBy(project: Project, agent: Agent, policy: Policy): Iterable<Violation> {
-  const demands = demandsOn(agent.name, policy, project.opencode)
-  const of = (entry: string, demand: string, breaches: Breach[]): Violation[] =>
-    breaches.map((breach) => ({ ...breach, entry, demand, agents: [agent.name] }))
-  for (const [capability, limit] of demands.capabilities) {
-    const demand = `${limit === "deny" ? "forbids tools to" : "requires approval to"} ${DOING[capability]}`
-    yield* of(`capabilities.${capability}`, demand, breachesOfCapability(project, agent, capability, limit))
-  }
-  for (const call of demands.calls) {
-    const calls = `${code(call.tool)}${call.pattern === "*" ? "" : ` with ${code(call.pattern)}`}`
-    const demand = `${call.limit === "deny" ? "forbids" : "requires approval for"} ${calls}`
-    yield* of(`calls.${call.tool}`, demand, breachesOfCall(project, agent, call))
-  }
-  for (const list of TARGET_LISTS) {
-    const allowed = demands[list.setting]
-    if (allowed)
-      yield* of(list.setting, `allows only the listed ${list.noun}s`, breachesOfList(project, agent, list, allowed))
-  }
+/** One entry of the policy as it holds for an agent, ready to be tried on that agent or on another. */
+interface Check extends Pick<Violation, "entry" | "demand"> {
+  readonly isOwn: boolean
+  breaches(agent: Agent): Breach[]
+}
+
+function checksFor(project: Project, { name }: Agent, policy: Policy): Check[] {
+  const demands = demandsOn(name, policy, project.opencode)
+  return [
+    ...demands.capabilities.map((demand): Check => ({
+      entry: `capabilities.${demand.capability}`,
+      demand: `${demand.limit === "deny" ? "forbids tools to" : "requires approval to"} ${DOING[demand.capability]}`,
+      isOwn: demand.isOwn,
+      breaches: (agent) => breachesOfCapability(project, agent, demand),
+    })),
+    ...demands.calls.map((call): Check => ({
+      entry: `calls.${call.writtenTool}`,
+      demand: `${call.limit === "deny" ? "forbids" : "requires approval for"} ${code(call.writtenTool)}${call.pattern === "*" ? "" : ` with ${code(call.pattern)}`}`,
+      isOwn: call.isOwn,
+      breaches: (agent) => breachesOfCall(project, agent, call),
+    })),
+    ...TARGET_LISTS.flatMap((list): Check[] => {
+      const allowed = demands[list.setting]
+      if (!allowed) return []
+      const breaches = (agent: Agent): Breach[] => breachesOfList(project, agent, list, allowed)
+      return [{ entry: list.setting, demand: `allows only the listed ${list.noun}s`, isOwn: false, breaches }]
+    }),
+  ]
+}
+
+/** A limit on one agent is worth little if it can hand the work to a subagent that the limit does not bind. */
+function delegated(project: Project, agent: Agent, policy: Policy, check: Check): Breach[] {
+  const { opencode } = project
+  const isBound = (worker: Agent): boolean =>
+    checksFor(project, worker, policy).some(({ entry, demand }) => entry === check.entry && demand === check.demand)
+  const leaks = delegationsOf(project, agent).flatMap(({ worker, rule }) => {
+    const breach = isBound(worker) ? undefined : check.breaches(worker).find(({ mild }) => !mild)
+    return breach ? [{ worker, rule, breach }] : []
+  })
+  return groupsOf(leaks, ({ rule }) => rule).map(([{ worker, rule, breach }]) => ({
+    how: `hand the work to the subagent ${code(worker.name)}, which can ${breach.how}`,
+    advice: `Give the agent the rule ${code(opencode.ruleText(opencode.subagentTool, rule.pattern, "deny"))}, and allow after it only subagents that have the same limits.`,
+    cause: ["subagent", ...identityOf(rule)],
+    span: rule.span,
+  }))
 }
 
 function shadowing({ opencode, toolset }: Project, policy: Policy): Violation[] {
@@ -63,6 +103,7 @@ function shadowing({ opencode, toolset }: Project, policy: Policy): Violation[] 
       how: `the custom tool ${code(id)} replaces one`,
       advice: `Give the tool another id, or add ${code(id)} to the list.`,
       agents: [],
+      cause: [],
       span,
       tool: id,
     }))
@@ -82,6 +123,7 @@ function misspeltNames(project: Project, policy: Policy): Violation[] {
             how: "nothing here has that name, so the entry checks nothing",
             advice: `Write ${code(meant)} in the linter's config.`,
             agents: [],
+            cause: [],
           },
         ]
   const tools = [policy, ...Object.values(policy.agents ?? {})].flatMap(({ calls = {} }) => Object.keys(calls))

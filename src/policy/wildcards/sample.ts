@@ -20,6 +20,8 @@ const OPERANDS: readonly (readonly [command: RegExp, operands: string])[] = [
   [/^git (push|pull)$/, "origin main"],
   [/^(rm|rmdir|cat|touch|head|tail|less|tee)( -\w+)*$/, "notes.txt"],
   [/^(curl|wget)$/, "https://example.com/"],
+  [/^git (rebase|merge|checkout)$/, "main"],
+  [/^git reset( --hard)?$/, "HEAD~1"],
   [/^sudo$/, "id"],
   [/^git$/, "status"],
 ]
