@@ -23,7 +23,10 @@ export function callCustomTool(tool: Tool, input: string, match: (check: Check) 
     ),
     uncertain: partial || asks.some(({ protects }) => protects === "sometimes"),
   }
-  const answer = (ask: Ask): Verdict => strictest(checksOf(ask, tool, input).map(match)) ?? unasked
+  const answer = (ask: Ask): Verdict => {
+    const verdict = strictest(checksOf(ask, tool, input).map(match)) ?? unasked
+    return ask.permission === undefined ? { ...verdict, uncertain: true } : verdict
+  }
   const certain = asks.filter(({ protects }) => protects === "always").map(answer)
   // Asks on separate branches gate the tool together when one of them comes before each effect on every path.
   const branching = effects.map(

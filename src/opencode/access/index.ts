@@ -13,6 +13,7 @@ import type { Tool, Toolset } from "../../facts/tool.js"
 import { expandTilde } from "../places.js"
 import { callCustomTool } from "./custom.js"
 import { Rules, strictest, unruled } from "./rules.js"
+import { splitCommands, type CommandLine } from "./shell.js"
 
 /** What differs between versions in how a call meets the rules. */
 export interface Enforcement {
@@ -23,8 +24,10 @@ export interface Enforcement {
   customKey(id: string, replaced: BuiltInTool | undefined): string
   pathChecks(layout: Layout, key: string, path: string): Check[]
   /** Undefined when OpenCode refuses a line that it cannot parse. */
-  shellChecks(layout: Layout, line: string): Check[] | undefined
+  shellChecks(layout: Layout, line: CommandLine): Check[] | undefined
 }
+
+type Match = (check: Check) => Verdict
 
 /** A global or packaged tool, whose code is not in the project. */
 const UNSEEN_TOOL: Verdict = {
@@ -71,10 +74,19 @@ export function createAccess(
     return rules.hiding(agent, keyOf(id))
   }
 
-  function checksOf(tool: BuiltInTool, input: string): Check[] | undefined {
-    if (tool.subject === "command") return enforcement.shellChecks(layout, input)
-    if (tool.subject === "path") return enforcement.pathChecks(layout, tool.key, input)
-    return [{ key: tool.key, subject: tool.subject === "none" ? "*" : input }]
+  function callBuiltIn({ key, subject, neverPrompts }: BuiltInTool, input: string, match: Match): Verdict {
+    if (neverPrompts) return unruled("allow", "This built-in never prompts; only a blanket deny stops it.")
+    if (subject === "command") return runLine(splitCommands(input), match)
+    const own = subject === "path" ? strictest(enforcement.pathChecks(layout, key, input).map(match)) : undefined
+    return own ?? match({ key, subject: subject === "none" ? "*" : input })
+  }
+
+  function runLine(line: CommandLine, match: Match): Verdict {
+    const checks = enforcement.shellChecks(layout, line)
+    if (!checks) return unruled("deny", "OpenCode cannot parse this command line, and refuses it.")
+    const verdicts = checks.map(match)
+    const verdict = strictest(verdicts) ?? unruled("allow", "The line holds nothing that OpenCode checks as a command.")
+    return line.malformed || line.unusual ? { ...verdict, uncertain: true } : verdict
   }
 
   function call(agent: Agent, written: string, input: string): Verdict {
@@ -83,15 +95,12 @@ export function createAccess(
     const id = renamed ?? written
     const hidden = hiding(agent, id)
     if (hidden) return hidden
-    const match = (check: Check): Verdict => rules.match(agent, check)
+    const match: Match = (check) => rules.match(agent, check)
     const tool = custom.get(id)
     if (tool) return callCustomTool(tool, input, match)
     const builtIn = builtIns.get(id)
-    if (!builtIn) return serverOf(id) ? match({ key: id, subject: "*" }) : UNSEEN_TOOL
-    if (builtIn.neverPrompts) return unruled("allow", "This built-in never prompts; only a blanket deny stops it.")
-    const checks = checksOf(builtIn, input)
-    if (!checks) return unruled("deny", "OpenCode cannot parse this command line, and refuses it.")
-    return strictest(checks.map(match)) ?? unruled("allow", "The line holds nothing that OpenCode checks as a command.")
+    if (builtIn) return callBuiltIn(builtIn, input, match)
+    return serverOf(id) ? match({ key: id, subject: "*" }) : UNSEEN_TOOL
   }
 
   /** Where subjects are absolute paths, one that starts with `~` means the same as in a pattern. */

@@ -17,6 +17,8 @@ export interface CommandLine {
   /** The text of the redirects that follow a group or a loop. */
   readonly groupRedirects: readonly string[]
   readonly malformed: boolean
+  /** It uses syntax that OpenCode's parsers cut in ways of their own. */
+  readonly unusual: boolean
 }
 
 export function splitCommands(line: string): CommandLine {
@@ -24,16 +26,18 @@ export function splitCommands(line: string): CommandLine {
   const commands: SimpleCommand[] = []
   const groupRedirects: string[] = []
   let malformed = false
+  let unusual = /\r|\\`|\btime\s+[({]/.test(line)
   const visit = (node: SyntaxNode, outerSource: string, ancestors: readonly SyntaxNode[]): void => {
     const source = node.type === "Script" ? (node.source ?? outerSource) : outerSource
     if (node.type === "Script" && node.errors?.length) malformed = true
+    if (node.type === "Coproc" || node.type === "ArithmeticCommand") unusual = true
     if (node.type === "Command") commands.push({ node, source, ancestors })
     if (node.type === "Redirected") groupRedirects.push(source.slice(node.command.end, node.end).trim())
     const chain = [...ancestors, node]
     forEachChild(node, (child) => visit(child, source, chain))
   }
   visit(parse(line), line, [])
-  return { commands, groupRedirects, malformed }
+  return { commands, groupRedirects, malformed, unusual }
 }
 
 /** Where a command's text starts. OpenCode takes the keyword `time` for a program, so it counts as a part. */

@@ -3,14 +3,7 @@ import type { Command, SyntaxNode } from "unbash"
 import type { Check } from "../../facts/permissions.js"
 import type { Layout } from "../../facts/project.js"
 import type { Enforcement } from "../access/index.js"
-import {
-  CHANGES_FOLDER,
-  DECLARES,
-  endWithHeredocs,
-  splitCommands,
-  startWithTime,
-  type SimpleCommand,
-} from "../access/shell.js"
+import { CHANGES_FOLDER, DECLARES, endWithHeredocs, startWithTime, type SimpleCommand } from "../access/shell.js"
 import { expandTilde, isInProject, worktreeOf } from "../places.js"
 import { withSlashes } from "../wildcard.js"
 import { dialect } from "./dialect.js"
@@ -28,7 +21,7 @@ export const enforcement: Enforcement = {
     return [{ key, subject }, ...outsideChecks(layout, path, input.endsWith("/"))]
   },
   shellChecks(layout, line) {
-    const commands = splitCommands(line).commands.filter(isChecked)
+    const commands = line.commands.filter(isChecked)
     return [
       ...commands
         .filter(({ node }) => !CHANGES_FOLDER.has(node.name?.text ?? ""))

@@ -3,14 +3,7 @@ import type { Command } from "unbash"
 import type { Check } from "../../facts/permissions.js"
 import type { Layout } from "../../facts/project.js"
 import type { Enforcement } from "../access/index.js"
-import {
-  CHANGES_FOLDER,
-  DECLARES,
-  endWithHeredocs,
-  splitCommands,
-  startWithTime,
-  type SimpleCommand,
-} from "../access/shell.js"
+import { CHANGES_FOLDER, DECLARES, endWithHeredocs, startWithTime, type SimpleCommand } from "../access/shell.js"
 import { expandTilde, isInProject } from "../places.js"
 import { withSlashes } from "../wildcard.js"
 import { dialect } from "./dialect.js"
@@ -30,8 +23,7 @@ export const enforcement: Enforcement = {
     if (isInProject(layout, path)) return [{ key, subject: withSlashes(relative(layout.root, path)) || "." }]
     return [{ key, subject: withSlashes(path) }, outside(input.endsWith("/") ? path : dirname(path))]
   },
-  shellChecks(layout, line) {
-    const { commands, groupRedirects, malformed } = splitCommands(line)
+  shellChecks(layout, { commands, groupRedirects, malformed }) {
     if (malformed) return undefined
     return [...commands.flatMap((command) => commandChecks(layout, command)), ...groupRedirects.map(asCommand)]
   },
