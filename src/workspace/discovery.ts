@@ -166,6 +166,12 @@ function entriesOf(folder: string, cwd: string): Dirent[] {
   }
 }
 
+/** Whether git would leave out a file at this path, which need not exist. */
+export function isIgnoredByGit(path: string): boolean {
+  const folders = ancestry(dirname(path), gitRootOf(path) ?? dirname(path)).filter((folder) => existsSync(folder))
+  return isGitignored(path, folders.reverse().flatMap(readGitignore))
+}
+
 /** A folder that is asked for by name is searched even if git ignores it. */
 function inheritedGitignores(folder: string): Gitignore[] {
   const gitignores = ancestry(folder, gitRootOf(folder) ?? folder)

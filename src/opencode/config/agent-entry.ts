@@ -1,6 +1,6 @@
 import type { Agent } from "../../facts/permissions.js"
 import type { Span } from "../../facts/source.js"
-import type { Mistake } from "./reading.js"
+import { dropped, type Mistake } from "./reading.js"
 import { checkPermission, checkTools, readPermission, readTools, withLegacyTools } from "./rule-map.js"
 import type { RuleMap, RuleScope } from "./rule-map.js"
 import { checkFields, checkValue, COUNT, FLAG, NUMBER, OBJECT, oneOf, TEXT, type Shape } from "./shapes.js"
@@ -64,6 +64,8 @@ export function readLegacyAgent(name: string, span: Span, agent: ConfigNode, out
   const rules = withLegacyTools(tools, readPermission(entryOf(agent, "permission"), scope), scope.reading)
   return { name, span, rules, mode: modeOf(agent), disabled: flagOf(fieldOf(agent, "disable")) }
 }
+
+export const STAYS_ON = dropped("OpenCode ignores it and the agent stays available")
 
 /** Each version reads one spelling of the switch, and an agent with only the other stays on. */
 export function* checkDisableKey(agent: ConfigNode, meant: "disable" | "disabled", prefix: string): Iterable<Mistake> {

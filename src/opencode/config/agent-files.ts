@@ -63,7 +63,16 @@ export function readAgentFile(
   }
   reportLateFrontMatter(file, text, reading)
   reading.addLiterals(parsed.tree)
-  return parsed.tree.kind === "object" ? { span, settings: parsed.tree } : empty
+  return parsed.tree.kind === "object" ? { span, settings: withBlankPrompt(parsed.tree) } : empty
+}
+
+/** The text below the front matter takes the place of the prompt, so any value is accepted there. */
+function withBlankPrompt(settings: ConfigObject): ConfigObject {
+  const entries = new Map(settings.entries)
+  for (const [key, entry] of entries)
+    if (key === "prompt" || key === "system")
+      entries.set(key, { ...entry, value: { kind: "scalar", span: entry.value.span, value: "" } })
+  return { ...settings, entries }
 }
 
 function yamlAdvice(line: string): string {

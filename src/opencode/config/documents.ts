@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from "node:path"
 import { startOf } from "../../facts/source.js"
+import { isIgnoredByGit } from "../../workspace/discovery.js"
 import type { Files } from "../../workspace/files.js"
 import { parseJsonc } from "./jsonc.js"
 import { dropped, type Mistake, type Outcome, type Reading } from "./reading.js"
@@ -49,16 +50,18 @@ export function readDocument(
   return undefined
 }
 
-/** A file under the home folder or outside the repository differs from machine to machine, and is not judged. */
+/** A file that is outside the repository or ignored by git differs from machine to machine, and is not judged. */
 function* missingFiles(file: string, variables: readonly Variable[], files: Files): Iterable<Mistake> {
   for (const { start, end, file: path } of variables) {
-    if (path === undefined || path.startsWith("~/") || files.kind(resolve(dirname(file), path)) !== undefined) continue
+    if (path === undefined || path.startsWith("~/")) continue
+    const target = resolve(dirname(file), path)
+    if (files.kind(target) !== undefined || isIgnoredByGit(target)) continue
     yield {
       kind: `missing-file ${path}`,
       span: { file, start, end },
       what: `The file \`${path}\` does not exist`,
       advice:
-        "Correct the path, which is relative to this config file. For a secret that is not committed, use `{env:NAME}`.",
+        "Correct the path, which is relative to this config file. If each user makes the file, list it in `.gitignore`.",
     }
   }
 }

@@ -37,6 +37,9 @@ export function* checkMcpServers(document: ConfigNode): Iterable<Mistake> {
     const type = textOf(fieldOf(entry.value, "type"))
     if (type === "local") yield* checkRequired(entry, "command", TEXT_LIST)
     if (type === "remote") yield* checkRequired(entry, "url", TEXT)
+    const texts = type === "local" ? "environment" : "headers"
+    for (const { key, value } of entriesOf(fieldOf(entry.value, texts)))
+      yield* checkValue(value, TEXT, `mcp.${entry.key}.${texts}.${key}`)
   }
 }
 

@@ -58,7 +58,11 @@ export class Reading {
     if (node.kind === "list") for (const item of node.items) this.addLiterals(item, name, seen)
     else if (node.kind === "object")
       for (const entry of node.entries.values())
-        for (const { value } of [...entry.repeats, entry]) this.addLiterals(value, entry.key, seen)
+        for (const { key, keySpan, value } of [...entry.repeats, entry]) {
+          // A pattern can be a whole command line, with a token in it.
+          if (key.includes(" ")) this.literals.push({ span: keySpan, text: key })
+          this.addLiterals(value, key, seen)
+        }
     else if (typeof node.value === "string" && !node.symbolic)
       this.literals.push({ span: node.span, text: node.value, name })
   }

@@ -33,7 +33,6 @@ export const COUNT: Shape = {
   accepts: (node) => Number.isInteger(numberOf(node)) && numberOf(node) > 0,
 }
 export const OBJECT: Shape = { expected: "an object", accepts: (node) => node.kind === "object" }
-export const LIST: Shape = { expected: "a list", accepts: (node) => node.kind === "list" }
 export const TEXT_LIST: Shape = {
   expected: "a list of strings",
   accepts: (node) => node.kind === "list" && itemsOf(node).every(TEXT.accepts),

@@ -1,8 +1,8 @@
-import type { State, YAMLException } from "js-yaml"
+import type { State } from "js-yaml"
 import type { Span } from "../../facts/source.js"
 import { MAX_DEPTH, objectOf, type ConfigNode, type Parsed } from "./tree.js"
 
-// OpenCode reads front matter with js-yaml. Other parsers accept and refuse slightly different texts.
+// OpenCode reads front matter with js-yaml 3. Other parsers, and version 4, accept and refuse other texts.
 const jsYaml = (): typeof import("js-yaml") => require("js-yaml")
 
 /** One node as the parser met it. */
@@ -19,16 +19,18 @@ export type Locate = (start: number, end: number) => Span
 export function parseYaml(text: string, locate: Locate): Parsed {
   const open: Frame[] = [{ start: 0, end: text.length, value: undefined, children: [] }]
   const listener = (event: "open" | "close", state: State): void => {
+    // Each level of nesting opens up to two frames.
+    if (open.length > 2 * MAX_DEPTH) throw new RangeError()
     if (event === "open") return void open.push({ start: state.position, end: 0, value: undefined, children: [] })
     const frame = open.pop()
     if (frame) open.at(-1)?.children.push(Object.assign(frame, { end: state.position, value: state.result as unknown }))
   }
   try {
-    jsYaml().load(text, { listener })
+    jsYaml().safeLoad(text, { listener })
   } catch (thrown) {
-    const { reason = "it cannot be parsed", mark } = thrown as Partial<YAMLException>
+    const { reason = "it cannot be parsed", mark } = thrown as { reason?: string; mark?: { position: number } }
     const span = lineAround(text, mark?.position ?? 0, locate)
-    if (reason.includes("exceeded max"))
+    if (thrown instanceof RangeError || reason.includes("exceeded max"))
       return { unknown: `its front matter is nested or merged past ${MAX_DEPTH} levels`, span }
     return { error: reason.replace(/ ".*/s, ""), span }
   }
@@ -47,7 +49,7 @@ const isMapping = (value: unknown): value is object =>
   typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype
 
 const BLANKS_AND_COMMENTS = /(?:\s|#.*)*/y
-const COLON = /[ \t]*:/y
+const COLON = /\s*:/y
 
 function matchAt(pattern: RegExp, text: string, offset: number): string | undefined {
   pattern.lastIndex = offset

@@ -1,15 +1,19 @@
-import { checkDisableKey, checkLegacyAgent } from "../config/agent-entry.js"
+import { checkDisableKey, checkLegacyAgent, STAYS_ON } from "../config/agent-entry.js"
 import { checkMcpServers } from "../config/extensions.js"
 import { findStrayKeys, IGNORED, type KeyNames } from "../config/near-miss.js"
-import { dropped, type Mistake, type Outcome, type Reading } from "../config/reading.js"
+import type { Mistake, Outcome, Reading } from "../config/reading.js"
 import { checkPermission, checkTools } from "../config/rule-map.js"
-import { checkFields, LIST, OBJECT, TEXT, TEXT_LIST } from "../config/shapes.js"
+import { checkFields, fits, OBJECT, TEXT, TEXT_LIST, type Shape } from "../config/shapes.js"
 import { entriesOf, entryOf, fieldOf, type ConfigNode, type Entry } from "../config/tree.js"
 
 export const REFUSED: Outcome = { fatal: true, text: "OpenCode refuses to start" }
-export const STAYS_ON = dropped("OpenCode ignores it and the agent stays available")
 
 const ACTION_ONLY = ["webfetch", "websearch", "todowrite", "question", "doom_loop"]
+
+const PLUGINS: Shape = {
+  expected: "a list of package names and paths",
+  accepts: (node) => node.kind === "list" && node.items.every((item) => item.kind !== "scalar" || fits(item, TEXT)),
+}
 
 /** Only fields whose types have not changed between releases, so that a newer release brings no false alarm. */
 const TOP_LEVEL_FIELDS = {
@@ -18,9 +22,14 @@ const TOP_LEVEL_FIELDS = {
   mcp: OBJECT,
   provider: OBJECT,
   command: OBJECT,
-  plugin: LIST,
+  plugin: PLUGINS,
   instructions: TEXT_LIST,
+  disabled_providers: TEXT_LIST,
+  enabled_providers: TEXT_LIST,
   default_agent: TEXT,
+  $schema: TEXT,
+  small_model: TEXT,
+  share: TEXT,
 }
 
 const TOP_LEVEL_KEYS: KeyNames = {

@@ -1,7 +1,7 @@
 import type { PermissionRule } from "../../facts/permissions.js"
 import type { Span } from "../../facts/source.js"
 import { checkDisableKey, checkLegacyAgent, modeOf, NATIVE_FIELDS, readLegacyAgent } from "../config/agent-entry.js"
-import type { AgentEntry } from "../config/agent-entry.js"
+import { STAYS_ON, type AgentEntry } from "../config/agent-entry.js"
 import { AGENT_SKIPPED } from "../config/agent-files.js"
 import { findStrayKeys, IGNORED, type KeyNames } from "../config/near-miss.js"
 import { dropped, type Mistake, type Outcome } from "../config/reading.js"
@@ -22,7 +22,6 @@ interface Source {
 }
 
 const ENTRY_DROPPED = dropped("OpenCode drops the agent's whole entry, with all of its rules")
-const STAYS_ON = dropped("OpenCode ignores it and the agent stays available")
 const ACTION_ONLY = ["question", "websearch", "doom_loop"]
 
 const LEGACY_KEYS: KeyNames = { meant: { permission: "object", tools: "object" } }
