@@ -74,7 +74,7 @@ export function can(question: Question): Answers {
   checkNames(analysis, question)
   const versions = analysis.versions.map((project) => answer(analysis, project, question))
   const loosest = versions.reduce((a, b) => (STRICTNESS[b.verdict] < STRICTNESS[a.verdict] ? b : a))
-  return { ...loosest, tool, input, ...(versions.length > 1 && { versions }) }
+  return { ...loosest, tool, input: analysis.mask(input), ...(versions.length > 1 && { versions }) }
 }
 
 const usableAgents = ({ permissions }: Project): Agent[] => permissions.agents.filter(({ internal }) => !internal)

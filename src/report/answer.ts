@@ -1,7 +1,7 @@
-import picocolors from "picocolors"
 import type { Answer, Answers, CitedRule } from "../engine/can.js"
 import type { Action } from "../facts/permissions.js"
 import { defuseCommands, printable } from "./escape.js"
+import { paletteOf } from "./palette.js"
 
 const OUTCOMES: Record<Action, string> = { allow: "runs unasked", ask: "waits for a yes", deny: "is refused" }
 const COLOURS = { allow: "green", ask: "yellow", deny: "red" } as const
@@ -9,7 +9,7 @@ const LABEL_WIDTH = 12
 
 /** The output of `can`: one block for each version of OpenCode. */
 export function formatAnswers(answers: Answers, options: { readonly colour: boolean }): string {
-  const colours = picocolors.createColors(options.colour)
+  const colours = paletteOf(options.colour)
   const field = (label: string, values: readonly string[]): string[] =>
     values.map((value, index) => `  ${colours.dim((index === 0 ? label : "").padEnd(LABEL_WIDTH))}${printable(value)}`)
   const blocks = (answers.versions ?? [answers]).map((answer) => [
