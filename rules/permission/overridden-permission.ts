@@ -45,7 +45,7 @@ function report(project: Project, found: Override, context: RuleContext<unknown>
     identity: identityOf(rule),
     related: by.map((span) => ({ span, message: "This cancels it" })),
     ...(!isLooser(outcome.rule.action, rule.action) && { level: "warning" }),
-    ...(isLateCatchAll(found) && { fix: { kind: "move-first", entry: by[0] } }),
+    ...(isLateCatchAll(found) && { fix: { kind: "move-first", entry: by[0], cancelled: rule.span } }),
   }
 }
 

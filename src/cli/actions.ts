@@ -1,4 +1,5 @@
 // The entry of the analysis bundle: one function for each command that reads projects.
 export { runCan } from "./commands/can.js"
+export { runInit } from "./commands/init.js"
 export { runLint } from "./commands/lint.js"
 export { workload } from "./workload.js"

@@ -4,6 +4,7 @@ import { LEVELS } from "../config/levels.js"
 import { loadExplain, withActions } from "./bundle.js"
 import type { CanFlags } from "./commands/can.js"
 import type { LintFlags } from "./commands/lint.js"
+import { withInitFlags, type InitFlags } from "./init/flags.js"
 import { formatOption, parseRuleLevel, withProjectFlags } from "./options.js"
 import { print, warn } from "./terminal.js"
 
@@ -32,6 +33,9 @@ export function createProgram(): Command {
     .option("--no-inline-config", "ignore suppression comments")
     .option("--baseline <file>", "leave out the findings recorded in this file")
     .option("--update-baseline", "record the current findings in the baseline")
+    .option("--fix", "make the safe fixes, and report what is left")
+    .option("--unsafe-fixes", "with --fix or --diff, add the fixes that change behaviour")
+    .addOption(new Option("--diff", "print the fixes as a patch, and write nothing").conflicts("updateBaseline"))
     .option("--allow-empty", "pass when there are no OpenCode files")
     .action((paths: string[], flags: LintFlags) => withActions((actions) => actions.runLint(paths, flags)))
 
@@ -51,6 +55,10 @@ export function createProgram(): Command {
     .description("show a rule's help page, or list the rules")
     .argument("[rule]", "a rule's id")
     .action((rule?: string) => loadExplain().runExplain(rule))
+
+  withInitFlags(program.command("init"))
+    .description("write a config, and on request a hook, a workflow and a baseline; never overwrites")
+    .action((flags: InitFlags) => withActions((actions) => actions.runInit(flags)))
 
   return program
 }

@@ -1,6 +1,7 @@
 import { writeSync } from "node:fs"
 import { defuseCommands, printable } from "../report/escape.js"
 import { causeOf, UsageError } from "../workspace/errors.js"
+import { relativePath } from "../workspace/paths.js"
 
 /** 0 passed, 1 findings at or above `--fail-on`, 2 could not run. */
 export type ExitCode = 0 | 1 | 2
@@ -21,6 +22,11 @@ export function print(text: string): void {
 /** Writes lines to standard error, where users' text in them can do no harm. */
 export function warn(...lines: readonly string[]): void {
   printStatus(defuseCommands(`${lines.map(printable).join("\n")}\n`))
+}
+
+/** What to call a file in a message. */
+export function nameOf(file: string): string {
+  return relativePath(process.cwd(), file)
 }
 
 /** Writes to standard error as it is. */

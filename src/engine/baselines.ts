@@ -29,7 +29,7 @@ export class Baselines {
     const { cwd } = workspace
     const byFile = new Map<string, Baseline>()
     for (const layout of layouts) {
-      const source = this.sourceFor(layout)
+      const source = baselineOf(workspace, layout, options)
       const baseline = remember(byFile, source.file, () => new Baseline(source, cwd, layout.root))
       if (baseline.exists || options.updateBaseline) this.byProject.set(relativePath(cwd, layout.root), baseline)
     }
@@ -54,12 +54,13 @@ export class Baselines {
     })
     return { fresh: findings.filter((finding) => !hidden.has(finding)), baselines }
   }
+}
 
-  private sourceFor(layout: Layout): BaselineSource {
-    const { baseline: named, updateBaseline: optional = false } = this.options
-    if (named !== undefined) return { file: resolve(this.workspace.cwd, named), optional }
-    const configured = this.workspace.configFor(layout.root).baseline
-    if (configured) return { ...configured, optional }
-    return { file: join(topOf(layout), DEFAULT_BASELINE), confinedTo: topOf(layout), optional: true }
-  }
+/** Where a project's baseline is, or would be written. */
+export function baselineOf(workspace: Workspace, layout: Layout, options: BaselineOptions = {}): BaselineSource {
+  const { baseline: named, updateBaseline: optional = false } = options
+  if (named !== undefined) return { file: resolve(workspace.cwd, named), optional }
+  const configured = workspace.configFor(layout.root).baseline
+  if (configured) return { ...configured, optional }
+  return { file: join(topOf(layout), DEFAULT_BASELINE), confinedTo: topOf(layout), optional: true }
 }

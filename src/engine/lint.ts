@@ -26,6 +26,12 @@ export interface LintOptions extends WorkspaceOptions, BaselineOptions {
  * @throws {UsageError} for a missing path, a mistake in the linter's config or baseline, or no project at all.
  */
 export function lint(options: LintOptions = {}): LintResult {
+  const { workspace, layouts, paths } = prepare(options)
+  return lintProjects(workspace, layouts, { ...options, paths })
+}
+
+/** Checks the options and finds the projects. */
+export function prepare(options: LintOptions): { workspace: Workspace; layouts: Layout[]; paths: readonly string[] } {
   Object.keys(options.rules ?? {}).forEach(ruleNamed)
   const paths = options.paths?.length ? options.paths : ["."]
   const workspace = new Workspace(options)
@@ -35,7 +41,7 @@ export function lint(options: LintOptions = {}): LintResult {
       "A project has a .opencode folder or an opencode.json. Pass --allow-empty if none is expected.",
     ])
   }
-  return lintProjects(workspace, layouts, { ...options, paths })
+  return { workspace, layouts, paths }
 }
 
 /** Lints projects that have been found already. */

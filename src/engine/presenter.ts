@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto"
 import type { Note, Span } from "../facts/source.js"
 import type { Tool } from "../facts/tool.js"
+import { inOrder } from "../fixes/fix.js"
 import { holdsOpenCodeFiles } from "../workspace/discovery.js"
 import { isInside, relativePath } from "../workspace/paths.js"
-import type { Finding, Location, ProjectSummary, Step, ToolSummary } from "./result.js"
+import { fixOf } from "./fix-of.js"
+import type { Finding, FindingFix, Location, ProjectSummary, Step, ToolSummary } from "./result.js"
 import type { Hit } from "./run-rules.js"
 import type { Analysis } from "./workspace.js"
 
@@ -48,6 +50,7 @@ export class Presenter {
     const location = this.analysis.locator.locate(report.span)
     const advice = this.analysis.mask(report.advice)
     const excerpt = this.excerpt(report.span, location)
+    const fix = this.fix(hit)
     return {
       rule: hit.rule.id,
       severity: hit.severity,
@@ -62,7 +65,17 @@ export class Presenter {
       related: (report.related ?? []).map((note) => this.step(note)),
       ...(report.trace && { trace: report.trace.map((note) => this.step(note)) }),
       ...(excerpt && { excerpt }),
+      ...(fix && { fix }),
     }
+  }
+
+  /** None where its text holds a secret: shown, it would leak, and masked, it would spoil the file. */
+  private fix(hit: Hit): FindingFix | undefined {
+    const { locator, mask } = this.analysis
+    const fix = fixOf(hit, this.analysis)
+    if (!fix || fix.edits.some(({ text }) => mask(text) !== text)) return undefined
+    const edits = inOrder(fix.edits).map(({ span, text }) => ({ ...locator.locate(span), text }))
+    return { description: mask(fix.description), safe: fix.safe, edits }
   }
 
   private tool({ id, span, behaviour }: Tool, opencode: ToolSummary["opencode"]): ToolSummary {

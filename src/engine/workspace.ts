@@ -3,6 +3,7 @@ import type { Config, VersionSetting } from "../config/config.js"
 import { configLookup, type ConfigLookup } from "../config/load.js"
 import type { Layout, Project } from "../facts/project.js"
 import { startOf, type Gap } from "../facts/source.js"
+import { Fixer } from "../fixes/fixer.js"
 import { analyseProject, chooseVersion } from "../opencode/index.js"
 import { filesOf, findProjectAt, findProjects } from "../workspace/discovery.js"
 import type { DiskFiles } from "../workspace/disk.js"
@@ -32,6 +33,7 @@ export interface Analysis {
   readonly config: Config
   readonly files: DiskFiles
   readonly locator: Locator
+  readonly fixer: Fixer
   /** Oldest version first. */
   readonly versions: readonly [Project, ...Project[]]
   /** Why the version was chosen, as a clause after "because". Set for `auto`. */
@@ -76,6 +78,7 @@ export class Workspace {
       config,
       files,
       locator: new Locator(files, this.cwd),
+      fixer: new Fixer(files),
       versions,
       reason,
       inlineConfig: this.options.inlineConfig ?? true,

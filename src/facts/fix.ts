@@ -16,5 +16,5 @@ export type FixIntent =
   | { readonly kind: "shell-to-argv"; readonly call: Span; readonly api: string }
   /** Rename a property in code, JSON or front matter. The span starts at the key. */
   | { readonly kind: "rename-key"; readonly key: Span; readonly to: string }
-  /** Move an entry, such as a catch-all rule, to the top of the object or list that holds it. The span starts at the entry. */
-  | { readonly kind: "move-first"; readonly entry: Span }
+  /** Move a catch-all rule to the top of its object, or in a list to before the rule that it cancels. */
+  | { readonly kind: "move-first"; readonly entry: Span; readonly cancelled: Span }

@@ -12,21 +12,29 @@ export interface Fix {
   /** Whether a call that follows the tool's schema is sure to behave as its author meant. */
   readonly safe: boolean
   readonly edits: readonly Edit[]
+  /** What it counts on, apart from the text that it edits. Fixes with the same claim take turns. */
+  readonly claim?: string
 }
 
-/** Applies edits that all belong to `text`. Insertions at one place keep their order. */
+/** From the start of a file to its end. Insertions at one place keep their order. */
+export function inOrder(edits: readonly Edit[]): Edit[] {
+  return edits.toSorted((a, b) => a.span.start - b.span.start || a.span.end - b.span.end)
+}
+
+/** Applies edits that all belong to `text`. */
 export function applyEdits(text: string, edits: readonly Edit[]): string {
   let result = ""
   let copied = 0
-  for (const edit of edits.toSorted((a, b) => a.span.start - b.span.start || a.span.end - b.span.end)) {
+  for (const edit of inOrder(edits)) {
     result += text.slice(copied, edit.span.start) + edit.text
     copied = edit.span.end
   }
   return result + text.slice(copied)
 }
 
-/** Whether two fixes touch the same text, or add to it at the same place. */
+/** Whether two fixes share a claim, touch the same text, or add to it at the same place. */
 export function collide(one: Fix, other: Fix): boolean {
+  if (one.claim !== undefined && one.claim === other.claim) return true
   return one.edits.some(({ span: a }) =>
     other.edits.some(({ span: b }) => a.file === b.file && a.start <= b.end && b.start <= a.end),
   )

@@ -2,6 +2,7 @@ import { dirname, join } from "node:path"
 import type { FixIntent } from "../facts/fix.js"
 import type { Project } from "../facts/project.js"
 import type { Tool } from "../facts/tool.js"
+import { topOf } from "../workspace/discovery.js"
 import type { Files } from "../workspace/files.js"
 import { isInside } from "../workspace/paths.js"
 import { remember } from "../workspace/remember.js"
@@ -29,7 +30,7 @@ export class Fixer {
   /** Undefined where the code is not written in a way that can be changed with confidence. */
   plan(intent: FixIntent, project: Project): Fix | undefined {
     const fix = this.fixFor(intent, project)
-    const repository = project.layout.folders.at(-1) ?? project.layout.root
+    const repository = topOf(project.layout)
     return fix?.edits.every(({ span }) => isInside(repository, span.file)) ? fix : undefined
   }
 
@@ -48,13 +49,21 @@ export class Fixer {
       case "shell-to-argv": {
         const script = this.script(intent.call.file)
         const edits = script && shellToArgv(intent.call, intent.api, script)
-        return unsafe("Start the program with an argument array, without a shell", edits)
+        // The last call that needs an import removes it, and so must see the others gone.
+        return unsafe(
+          "Start the program with an argument array, without a shell",
+          edits,
+          `imports of ${intent.call.file}`,
+        )
       }
       case "rename-key":
-        return unsafe(`Rename the key to \`${intent.to}\``, this.rename(intent))
+        return unsafe(`Rename the key to \`${intent.to}\``, this.rename(intent), `${intent.to} in ${intent.key.file}`)
       case "move-first": {
         const sheet = this.sheet(intent.entry.file)
-        return unsafe("Move the catch-all rule first", sheet && moveFirst(sheet, intent.entry.start))
+        return unsafe(
+          "Move the catch-all rule first",
+          sheet && moveFirst(sheet, intent.entry.start, intent.cancelled.start),
+        )
       }
     }
   }
@@ -109,6 +118,6 @@ function hasRuleFor(key: string, { permissions, access }: Project): boolean {
   )
 }
 
-function unsafe(description: string, edits: Edit[] | undefined): Fix | undefined {
-  return edits && { description, safe: false, edits }
+function unsafe(description: string, edits: Edit[] | undefined, claim?: string): Fix | undefined {
+  return edits && { description, safe: false, edits, claim }
 }

@@ -15,10 +15,11 @@ import type { ProjectFlags } from "../options.js"
 import { withProgress } from "../progress.js"
 import { print, screenWidth, wantsColour, warn, type ExitCode } from "../terminal.js"
 import { noteWorkload } from "../workload.js"
+import { runFixes, type FixFlags } from "./fix.js"
 
 const FORMATS = { text: formatText, json: formatJson, sarif: formatSarif, github: formatGithub }
 
-export interface LintFlags extends ProjectFlags {
+export interface LintFlags extends ProjectFlags, FixFlags {
   readonly format: keyof typeof FORMATS
   readonly output?: string
   readonly sarif?: string
@@ -31,15 +32,17 @@ export interface LintFlags extends ProjectFlags {
 }
 
 export function runLint(paths: readonly string[], flags: LintFlags): ExitCode {
-  const result = withProgress((onProgress) => lint({ ...flags, paths, rules: flags.rule, onProgress }))
+  const options = { ...flags, paths, rules: flags.rule }
+  const fixesWent = runFixes(options, flags)
+  const result = withProgress((onProgress) => lint({ ...options, onProgress }))
   noteWorkload(result.projects.reduce((sum, { tools }) => sum + tools.length, 0))
   report(result, flags)
   for (const { project, message } of result.failures) warn(`error: ${project}: ${message}`)
   if (flags.updateBaseline && result.failures.length > 0) warn("error: The baseline was left as it is.")
-  return exitCodeOf(result, flags.failOn)
+  return fixesWent ? exitCodeOf(result, flags.failOn) : 2
 }
 
-function report(result: LintResult, { format, output, sarif }: LintFlags): void {
+function report(result: LintResult, { format, output, sarif, diff }: LintFlags): void {
   const cwd = process.cwd()
   const onScreen = output === undefined
   const text = FORMATS[format](result, {
@@ -47,8 +50,8 @@ function report(result: LintResult, { format, output, sarif }: LintFlags): void 
     colour: onScreen && wantsColour(),
     width: onScreen ? screenWidth() : undefined,
   })
-  if (onScreen) print(text)
-  else writeReport(output, text)
+  if (!onScreen) writeReport(output, text)
+  else if (!diff) print(text)
   if (sarif !== undefined) writeReport(sarif, formatSarif(result, { cwd }))
 }
 

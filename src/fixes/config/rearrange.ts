@@ -31,7 +31,7 @@ function removal(sheet: Sheet, container: Container, entry: Entry): Edit[] {
     : comma === undefined && !sheet.startsLine(entry.start)
       ? [sheet.skipBlanksBack(entry.start), end]
       : [entry.start, sheet.skipBlanks(end)]
-  const previous = container.entries[container.entries.indexOf(entry) - 1]
+  const previous = entryBefore(container, entry)
   const spare = comma ?? (previous && commaAfter(sheet, previous))
   return [
     sheet.remove(from, to),
@@ -45,14 +45,14 @@ function commaAfter(sheet: Sheet, entry: Entry): number | undefined {
   return sheet.text[GAP.lastIndex] === "," ? GAP.lastIndex : undefined
 }
 
-export function moveFirst(sheet: Sheet, offset: number): Edit[] | undefined {
+/** A list mixes the rules of all tools, and there the entry moves no further than it must: broader ones stay before it. */
+export function moveFirst(sheet: Sheet, offset: number, cancelled: number): Edit[] | undefined {
   const found = entryAt(sheet, offset)
   if (!found) return undefined
   const { entry, container } = found
-  const [first] = container.entries
-  const previous = container.entries[container.entries.indexOf(entry) - 1]
-  if (!first || !previous) return undefined
-  if (hasOwnLines(sheet, entry) && leadsLine(sheet, first)) return moveLines(sheet, container, entry, previous)
+  const first = container.entries.find(({ end }) => entry.key !== undefined || cancelled < end)
+  if (!first || first.start >= entry.start) return undefined
+  if (hasOwnLines(sheet, entry) && leadsLine(sheet, first)) return moveLines(sheet, container, entry, first)
   if (!container.bracketed) return undefined
   const gap = sheet.startsLine(first.start) ? sheet.newline + sheet.indentAt(first.start) : " "
   const text = sheet.text.slice(entry.start, entry.end)
@@ -71,20 +71,26 @@ function hasOwnLines(sheet: Sheet, entry: Entry): boolean {
 }
 
 /** The comments above the entry and beside it go with it, and those above the first entry stay with that. */
-function moveLines(sheet: Sheet, container: Container, entry: Entry, previous: Entry): Edit[] {
-  const previousComma = container.bracketed ? commaAfter(sheet, previous) : undefined
-  const start = withCommentsAbove(sheet, entry.start, previousComma ?? previous.end)
+function moveLines(sheet: Sheet, container: Container, entry: Entry, first: Entry): Edit[] {
+  const previous = entryBefore(container, entry)
+  const previousComma = previous && container.bracketed ? commaAfter(sheet, previous) : undefined
+  const start = withCommentsAbove(sheet, container, entry)
   const end = sheet.nextLineStart(entry.end)
   const needsComma = previousComma !== undefined && commaAfter(sheet, entry) === undefined
   const lines = sheet.text.slice(start, entry.end) + (needsComma ? "," : "") + sheet.text.slice(entry.end, end)
-  const top = withCommentsAbove(sheet, container.entries[0]?.start ?? 0, container.bracketed ? container.start : 0)
+  const top = withCommentsAbove(sheet, container, first)
   const edits = [sheet.insert(top, lines), sheet.remove(start, end)]
   return needsComma ? [...edits, sheet.remove(previousComma, previousComma + 1)] : edits
 }
 
-/** Where the whole-line comments that stand right above `offset` start. They lie after `limit`. */
-function withCommentsAbove(sheet: Sheet, offset: number, limit: number): number {
-  let start = sheet.lineStart(offset)
+function entryBefore({ entries }: Container, entry: Entry): Entry | undefined {
+  return entries[entries.indexOf(entry) - 1]
+}
+
+/** Where the whole-line comments that stand right above the entry start. */
+function withCommentsAbove(sheet: Sheet, container: Container, entry: Entry): number {
+  const limit = entryBefore(container, entry)?.end ?? (container.bracketed ? container.start : 0)
+  let start = sheet.lineStart(entry.start)
   while (start > 0) {
     const opening = sheet.text.slice(0, start).trimEnd().endsWith("*/")
       ? sheet.text.lastIndexOf("/*", start)

@@ -57,8 +57,7 @@ function besideImport(
     (each) => exportedName(each) === wanted && declarationOf(each.name.getText(), use) === each,
   )
   if (present) {
-    const edit = isLastUse ? removeFromList(binding, siblings, script) : claim(binding, script)
-    return { text: present.name.getText(), edits: [edit] }
+    return { text: present.name.getText(), edits: isLastUse ? [removeFromList(binding, siblings, script)] : [] }
   }
   const name = unusedName(script.tree, [wanted, `${wanted}Direct`])
   const added = name === wanted ? name : `${wanted}${ts.isImportSpecifier(binding) ? " as" : ":"} ${name}`
@@ -73,11 +72,6 @@ function removeFromList(item: ts.Node, list: readonly ts.Node[], script: Script)
   return next
     ? script.remove(item.getStart(), next.getStart())
     : script.remove(list[index - 1]?.end ?? item.pos, item.end)
-}
-
-/** Changes nothing, but makes the fixes that share a binding take turns, so that the last can remove it. */
-function claim(binding: ts.Node, script: Script): Edit {
-  return script.replaceNode(binding, binding.getText())
 }
 
 /** For `const execAsync = promisify(exec)` and its like. */
@@ -105,7 +99,7 @@ function besideVariable(
     const removal = hasOwnLine
       ? script.remove(script.lineStart(start), script.nextLineStart(start))
       : script.remove(start, statement.end)
-    return { text: present.text, edits: [...value.edits, isLastUse ? removal : claim(variable.name, script)] }
+    return { text: present.text, edits: [...value.edits, ...(isLastUse ? [removal] : [])] }
   }
   const oldName = variable.name.getText()
   const name = unusedName(script.tree, [/^exec./.test(oldName) ? toExecFile(oldName) : "execFileAsync"])

@@ -1,0 +1,42 @@
+import { planFixes, type FixPlan } from "../../engine/fix.js"
+import type { LintOptions } from "../../engine/lint.js"
+import { bomOf, save } from "../../fixes/save.js"
+import { formatDiff } from "../../report/diff.js"
+import { count } from "../../report/summary.js"
+import { UsageError } from "../../workspace/errors.js"
+import { withProgress } from "../progress.js"
+import { nameOf, print, warn } from "../terminal.js"
+
+export interface FixFlags {
+  readonly fix?: boolean
+  readonly unsafeFixes?: boolean
+  readonly diff?: boolean
+}
+
+/** Writes the fixes, or with `--diff` prints them. Returns false when a file that has fixes could not be written. */
+export function runFixes(options: LintOptions, { fix, unsafeFixes = false, diff }: FixFlags): boolean {
+  if (!fix && !diff) {
+    if (unsafeFixes) throw new UsageError("--unsafe-fixes needs --fix to write them, or --diff to show them.")
+    return true
+  }
+  const plan = withProgress((onProgress) => planFixes({ ...options, onProgress }, unsafeFixes))
+  const skipped = new Map(plan.skipped)
+  for (const rewrite of plan.rewrites) {
+    const obstacle = diff ? preview(rewrite) : save(rewrite)
+    if (obstacle) skipped.set(rewrite.file, obstacle)
+  }
+  for (const [file, cause] of skipped) warn(`error: Cannot fix ${nameOf(file)}: ${cause}.`)
+  // The counts would be wrong after a failed write, and "Nothing to fix" after a refusal.
+  const isTrue = skipped.size === (plan.fixed > 0 ? plan.skipped.size : 0)
+  if (isTrue) warn(summaryOf(plan, diff ? "Would fix" : "Fixed"))
+  return skipped.size === 0
+}
+
+function preview({ file, before, after, mask }: FixPlan["rewrites"][number]): undefined {
+  const bom = before === undefined ? "" : bomOf(file)
+  print(formatDiff(nameOf(file), before && bom + mask(before), bom + mask(after)))
+}
+
+function summaryOf({ fixed, rewrites }: FixPlan, verb: string): string {
+  return fixed === 0 ? "Nothing to fix." : `${verb} ${count(fixed, "finding")} in ${count(rewrites.length, "file")}.`
+}
