@@ -1,0 +1,15 @@
+opencode-lint:
+  image: node:22
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  variables:
+    GIT_DEPTH: "0" # the config and the baseline come from the base commit
+    LINT_BASE: $CI_MERGE_REQUEST_DIFF_BASE_SHA
+    # Your own copy of opencode-lint, and a full commit hash in it.
+    LINT_REPOSITORY: YOUR-CLONE-URL
+    LINT_COMMIT: YOUR-COMMIT
+  script:
+    - linter="$(mktemp -d)"
+    - git clone --quiet "$LINT_REPOSITORY" "$linter"
+    - (cd "$linter" && git checkout --quiet "$LINT_COMMIT" && npm ci --include=dev --ignore-scripts && npm run build)
+    - bash "$linter/scripts/gate.sh"
