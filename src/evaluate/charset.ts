@@ -24,3 +24,14 @@ export const LOWER_CASE: CharSet = charRange(97, 122)
 export const WORD_CHARS: CharSet = DIGITS | UPPER_CASE | LOWER_CASE | charsOf("_")
 export const SPACES: CharSet = charsOf(" \t\n\v\f\r")
 export const OTHER_CHARS: CharSet = charRange(NON_ASCII, NON_ASCII)
+
+const CASE_DISTANCE = 32n
+
+export const withBothCases = (set: CharSet): CharSet =>
+  set | ((set & UPPER_CASE) << CASE_DISTANCE) | ((set & LOWER_CASE) >> CASE_DISTANCE)
+
+/** The members of a set, with one stand-in for all that are not ASCII. */
+export function listChars(set: CharSet): string[] {
+  const bits = set.toString(2)
+  return Array.from(bits, (bit, at) => (bit === "1" ? String.fromCharCode(bits.length - 1 - at) : "")).filter(Boolean)
+}

@@ -70,7 +70,12 @@ export interface ToolEntry {
 
 export interface ToolRun {
   /** What each reachable `return` of `execute` gives, awaited. Falling off the end is `undefined` at the function. */
-  readonly returns: readonly { readonly value: View; readonly span: Span; readonly promise: "yes" | "no" | "maybe" }[]
+  readonly returns: readonly {
+    readonly value: View
+    readonly span: Span
+    readonly promise: "yes" | "no" | "maybe"
+    readonly gates: ApiCall["gates"]
+  }[]
   readonly gatesAtExit: readonly (readonly Gate[])[]
   readonly defaultsRead: readonly { readonly argument: string; readonly span: Span }[]
   readonly gaps: readonly Gap[]

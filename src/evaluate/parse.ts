@@ -53,6 +53,8 @@ export function parseSource(file: string, text: string): Parsed {
   return { failure: { kind: "syntax", span, message: ts.flattenDiagnosticMessageText(first.messageText, " ") } }
 }
 
+export const emptySource = (file: string): ts.SourceFile => createSourceFile(file, "")
+
 export function spanOf(source: ts.SourceFile, node: ts.Node): Span {
   return { file: source.fileName, start: node.getStart(source), end: node.end }
 }

@@ -24,6 +24,8 @@ export interface Schema {
   readonly members?: readonly Schema[]
   readonly optional?: boolean
   readonly hasDefault?: boolean
+  /** A test of the missing value comes out as a test of the default would. */
+  readonly defaultIsFalsy?: boolean
   readonly description?: SchemaDescription
 }
 

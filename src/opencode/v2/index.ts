@@ -3,21 +3,11 @@ import type { OpenCodeVersion } from "../version.js"
 import { dialect } from "./dialect.js"
 import { enforcement } from "./enforcement.js"
 import { readPermissions } from "./permissions.js"
+import { loadTools } from "./tools/index.js"
 
 export const v2: OpenCodeVersion = {
   dialect,
   readPermissions,
-  loadTools: () => ({
-    tools: [],
-    hooks: [],
-    skippedIds: [],
-    skipped: [],
-    duplicates: [],
-    loadFailures: [],
-    loadEffects: [],
-    incomplete: false,
-    literals: [],
-    gaps: [],
-  }),
+  loadTools,
   access: (layout, permissions, toolset) => createAccess(enforcement, layout, permissions, toolset),
 }

@@ -1,0 +1,104 @@
+import { joinModels, MAX_SIZE, modelsInText, union } from "./union.js"
+import {
+  literal,
+  type Option,
+  sizeOf,
+  SOME_STRING,
+  stringOf,
+  type TextPart,
+  type TextValue,
+  type Value,
+} from "./values.js"
+
+const MAX_LITERAL_LENGTH = 1 << 20
+const MAX_WIDENED_MODELS = 100
+
+/** The parts of a value that is already a string. */
+export function partsOf(value: Value): readonly TextPart[] {
+  if (value.kind === "text") return value.parts
+  if (value.kind === "literal") return value.value === "" ? [] : [String(value.value)]
+  return value.kind === "model" || value.kind === "union" || value.kind === "unknown" ? [value] : [SOME_STRING]
+}
+
+/** Keeps the constant start and the model text, with unknown text between. */
+function widened(text: TextValue): Value {
+  const start = typeof text.parts[0] === "string" ? [text.parts[0]] : []
+  const models = modelsInText(text).slice(0, MAX_WIDENED_MODELS)
+  return textOf([...start, SOME_STRING, ...models.flatMap((model) => [model, SOME_STRING])])
+}
+
+export function textOf(pieces: readonly TextPart[]): Value {
+  const parts: TextPart[] = []
+  let size = 0
+  for (const piece of pieces) {
+    const last = parts.at(-1)
+    if (piece === "" || (piece === SOME_STRING && last === SOME_STRING)) continue
+    if (typeof piece !== "string" || typeof last !== "string") {
+      parts.push(piece)
+      size += sizeOf(piece)
+    } else if (last.length + piece.length <= MAX_LITERAL_LENGTH) parts[parts.length - 1] = last + piece
+    else parts[parts.length - 1] = SOME_STRING
+  }
+  const [only = ""] = parts
+  if (parts.length < 2) return typeof only === "string" ? literal(only) : only
+  const text: TextValue = { kind: "text", parts, size }
+  return size > MAX_SIZE ? widened(text) : text
+}
+
+/** Joins values that are already strings. */
+export function concat(...values: readonly (Value | string)[]): Value {
+  const text = textOf(values.flatMap((value) => (typeof value === "string" ? [value] : partsOf(value))))
+  const [first, second] = values
+  // `path + sep` is still a normalized path, and is how a careful prefix test is written.
+  const addsSeparator =
+    values.length === 2 && (second === "/" || (typeof second === "object" && stringOf(second) === "/"))
+  return addsSeparator && typeof first === "object" && isNormalized(first) ? asNormalized(text) : text
+}
+
+export function isNormalized(value: Value): boolean {
+  if (value.kind === "union") return value.options.some((option) => isNormalized(option.value))
+  return Boolean(
+    value.kind === "text" ? value.normalized : value.kind === "model" && value.origin.derivation?.normalized,
+  )
+}
+
+export const asNormalized = (value: Value): Value => (value.kind === "text" ? { ...value, normalized: true } : value)
+
+function sharedPart(a: TextPart, b: TextPart): TextPart | undefined {
+  if (a === b) return a
+  if (typeof a === "string" || typeof b === "string") return undefined
+  if (a.kind === "model") return b.kind === "model" && a.origin === b.origin ? joinModels(a, b) : undefined
+  if (a.kind !== "union" || b.kind !== "union") return undefined
+  return (a.original ?? a) === (b.original ?? b) ? (a.original ?? a) : undefined
+}
+
+/** What `longer` adds to `start`, whose parts are weakened in place to hold for both. */
+function suffixAfter(start: TextPart[], longer: readonly TextPart[]): TextPart[] | undefined {
+  for (const [index, part] of start.entries()) {
+    const other = longer[index]
+    if (other === undefined) return undefined
+    if (index === start.length - 1 && typeof part === "string" && typeof other === "string" && other.startsWith(part))
+      return [other.slice(part.length), ...longer.slice(index + 1)]
+    const shared = sharedPart(part, other)
+    if (shared === undefined) return undefined
+    start[index] = shared
+  }
+  return longer.slice(start.length)
+}
+
+/**
+ * Joins the values that a variable has after several paths. Where each path only appended to `before`, the result is
+ * `before` and a choice of suffixes, so a command built by 200 `if`s has 200 parts and not 2^200 alternatives.
+ */
+export function joinAppended(before: Value, options: readonly Option[]): Value {
+  const isString = before.kind === "text" || before.kind === "union" || Boolean(stringOf(before))
+  if (!isString || !options.some(({ value }) => value.kind === "text")) return union(options)
+  const start = [...partsOf(before)]
+  const suffixes: Option[] = []
+  for (const { value, given } of options) {
+    const suffix = suffixAfter(start, partsOf(value))
+    if (!suffix) return union(options)
+    suffixes.push({ value: textOf(suffix), given })
+  }
+  return textOf([...start, ...partsOf(union(suffixes))])
+}

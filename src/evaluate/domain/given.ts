@@ -1,0 +1,43 @@
+import { contradicts, join, type Knowledge, meet, NOTHING } from "./knowledge.js"
+import { ALWAYS, type Fact, type Given } from "./values.js"
+
+/** Tells what is known of a fact: now, or on some other path. */
+export type Lookup = (fact: Fact) => Knowledge
+
+export const NOW: Lookup = (fact) => fact.value
+
+/** A fact is older than every branch, because the value that it is about may be found again outside the branch. */
+export const newFact = (): Fact => ({ holds: "knowledge", value: NOTHING, born: -1, saved: -1 })
+
+export function meetGiven(a: Given, b: Given): Given {
+  if (!b.size || a === b) return a
+  if (!a.size) return b
+  const result = new Map(a)
+  for (const [fact, known] of b) result.set(fact, meet(a.get(fact) ?? NOTHING, known))
+  return result
+}
+
+export function joinGiven(a: Given, b: Given): Given {
+  if (a === b) return a
+  if (!a.size || !b.size) return ALWAYS
+  const result = new Map<Fact, Knowledge>()
+  for (const [fact, known] of a) {
+    const joined = join(known, b.get(fact) ?? NOTHING)
+    if (joined !== NOTHING) result.set(fact, joined)
+  }
+  return result
+}
+
+export function isPossible(given: Given, lookup: Lookup): boolean {
+  for (const [fact, known] of given) if (contradicts(known, lookup(fact))) return false
+  return true
+}
+
+/** Marks one of several paths, so that a later test of one of its values rules out the other paths' values. */
+export const onBranch = (choice: Fact, index: number): Given => new Map([[choice, { branches: 1n << BigInt(index) }]])
+
+/** What is known now, and `given` besides. */
+export const givenLookup =
+  (given: Given): Lookup =>
+  (fact) =>
+    meet(fact.value, given.get(fact) ?? NOTHING)

@@ -1,0 +1,120 @@
+import { isPossible, joinGiven, type Lookup, meetGiven, NOW } from "./given.js"
+import { manyOf, oneAmong } from "./model.js"
+import { anyOf, changeModels, MAX_SIZE, refresh, union } from "./union.js"
+import {
+  ALWAYS,
+  type Given,
+  type Item,
+  literal,
+  type Model,
+  type Option,
+  POSITIVE,
+  sizeOf,
+  SOME_NUMBER,
+  type Stretch,
+  UNDEFINED,
+  type Value,
+} from "./values.js"
+
+const MAX_ITEMS = 10_000
+
+const sizeOfItems = (items: readonly Item[]): number => items.reduce((sum, item) => sum + sizeOf(item), 0)
+
+/** Any number of `element`, or none. */
+export function repeated(element: Value): Stretch {
+  if (element.kind === "model") return manyOf(element)
+  const options = [[element], []].map((value) => ({ value, given: ALWAYS }))
+  return { kind: "stretch", options, size: sizeOf(element) + 1 }
+}
+
+export function stretch(options: readonly Option<readonly Item[]>[]): Stretch {
+  const size = options.reduce((sum, { value }) => sum + sizeOfItems(value), 1)
+  const exact: Stretch = { kind: "stretch", options, size }
+  return size > MAX_SIZE ? repeated(anyItem([exact])) : exact
+}
+
+/** Keeps a list that keeps doubling within bounds, and its first items in order. */
+export function bounded(items: readonly Item[]): readonly Item[] {
+  return items.length > MAX_ITEMS ? [...items.slice(0, 100), repeated(anyItem(items.slice(100)))] : items
+}
+
+export function possibleOptions(item: Stretch): readonly Option<readonly Item[]>[] {
+  const possible = item.options.filter(({ given }) => isPossible(given, NOW))
+  return possible.length ? possible : item.options
+}
+
+export const isFixed = (items: readonly Item[]): items is readonly Value[] =>
+  items.every((item) => item.kind !== "stretch")
+
+/** Every value that may be in the list, in order. */
+export function flatItems(items: readonly Item[]): readonly Value[] {
+  if (isFixed(items)) return items
+  return items.flatMap((item) =>
+    item.kind === "stretch" ? possibleOptions(item).flatMap(({ value }) => flatItems(value)) : [item],
+  )
+}
+
+export const anyItem = (items: readonly Item[]): Value => anyOf(flatItems(items))
+
+export function itemAt(items: readonly Item[], index: number): Value {
+  for (let at = 0; at < items.length && at <= index; at++) {
+    const item = items[at] as Item
+    if (item.kind === "stretch") {
+      const one = (model: Model): Model => (model.origin.derivation?.many ? oneAmong(model, String(index)) : model)
+      return changeModels(anyOf([...flatItems(items.slice(at)), UNDEFINED]), one)
+    }
+    if (at === index) return item
+  }
+  return UNDEFINED
+}
+
+export function itemsFrom(items: readonly Item[], start: number): readonly Item[] {
+  const firstStretch = items.findIndex((item) => item.kind === "stretch")
+  return items.slice(firstStretch < 0 ? start : Math.min(start, firstStretch))
+}
+
+/** What holds if the list is empty; undefined when it cannot be. */
+function whenEmpty(items: readonly Item[]): Given | undefined {
+  let all = ALWAYS
+  for (const item of items) {
+    if (item.kind !== "stretch") return undefined
+    const ways = possibleOptions(item).flatMap(({ value, given }) => {
+      const inner = whenEmpty(value)
+      return inner ? [meetGiven(given, inner)] : []
+    })
+    if (!ways.length) return undefined
+    all = meetGiven(all, ways.reduce(joinGiven))
+  }
+  return all
+}
+
+/** An empty list of errors tells which tests passed. */
+export function lengthOf(items: readonly Item[]): Value {
+  if (isFixed(items)) return literal(items.length)
+  const empty = whenEmpty(items)
+  if (!empty) return POSITIVE
+  if (!empty.size) return SOME_NUMBER
+  return union([
+    { value: literal(0), given: empty },
+    { value: POSITIVE, given: ALWAYS },
+  ])
+}
+
+/** Joins the contents that an array has after several paths, keeping what they all start and end with. */
+export function joinItems(options: readonly (Option<readonly Item[]> & { lookup: Lookup })[]): readonly Item[] {
+  const lists = options.map(({ value }) => value)
+  const first = lists[0] ?? []
+  const shortest = Math.min(...lists.map((list) => list.length))
+  let head = 0
+  while (head < shortest && lists.every((list) => list[head] === first[head])) head++
+  let tail = 0
+  while (head + tail < shortest && lists.every((list) => list.at(-1 - tail) === first.at(-1 - tail))) tail++
+  const middles = options.map(({ value, given, lookup }) => ({
+    value: value
+      .slice(head, value.length - tail)
+      .map((item) => (item.kind === "stretch" ? item : refresh(item, lookup))),
+    given,
+  }))
+  if (middles.every(({ value }) => !value.length)) return first
+  return [...first.slice(0, head), stretch(middles), ...first.slice(first.length - tail)]
+}

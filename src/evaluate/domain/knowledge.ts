@@ -1,0 +1,160 @@
+import { charsOf } from "../charset.js"
+import type { Gate } from "../evaluator.js"
+import type { Check, Limits } from "../text.js"
+
+/** What the tests on a path have shown: a value's limits, and what only the evaluator itself needs. */
+export interface Knowledge extends Limits {
+  /** It is falsy, or it is the element of an empty list. Every limit holds of it. */
+  readonly absent?: boolean
+  readonly truthy?: boolean
+  /** It is neither null nor undefined. */
+  readonly defined?: boolean
+  readonly isNot?: readonly string[]
+  readonly noLeadingParent?: boolean
+  /** As a path, it starts with a folder that the model does not pick. */
+  readonly rooted?: boolean
+  /** As a host name, it ends in a constant domain. */
+  readonly inDomain?: boolean
+  /** Of a choice between paths: one bit for each that may have been taken. */
+  readonly branches?: bigint
+  /** Of the run as a whole: the approvals passed. */
+  readonly gates?: readonly (readonly Gate[])[]
+}
+
+export const NOTHING: Knowledge = {}
+export const ABSENT: Knowledge = { absent: true }
+
+const MAX_LISTED = 16
+
+type Combine = {
+  readonly [K in keyof Knowledge]-?: (a: NonNullable<Knowledge[K]>, b: NonNullable<Knowledge[K]>) => Knowledge[K]
+}
+
+const common = <T>(a: readonly T[], b: readonly T[]): T[] => a.filter((item) => b.includes(item))
+const together = <T>(a: readonly T[], b: readonly T[]): T[] => [...new Set([...a, ...b])]
+const and = (a: bigint, b: bigint): bigint => a & b
+const or = (a: bigint, b: bigint): bigint => a | b
+const either = (a: boolean, b: boolean): boolean => a || b
+const both = (a: boolean, b: boolean): boolean => a && b
+
+const flags = (combine: (a: boolean, b: boolean) => boolean) =>
+  ({
+    absent: combine,
+    truthy: combine,
+    defined: combine,
+    chosen: combine,
+    singleQuotesEscaped: combine,
+    shellWord: combine,
+    noParentSegment: combine,
+    noLeadingParent: combine,
+    contained: combine,
+    fixedHost: combine,
+    inDomain: combine,
+    rooted: combine,
+  }) satisfies Partial<Combine>
+
+const sameCheck = (a: Check, b: Check): boolean =>
+  a.span.start === b.span.start && a.span.file === b.span.file && a.matched === b.matched && a.operand === b.operand
+
+const checksOnlyIn = (a: readonly Check[], b: readonly Check[]): Check[] =>
+  a.filter((check) => !b.some((other) => sameCheck(check, other)))
+
+/** `a || b` guards as much as either test; a test whose two outcomes both go on guards nothing. */
+function joinChecks(a: readonly Check[], b: readonly Check[]): Check[] {
+  const onlyA = checksOnlyIn(a, b)
+  const passedA = onlyA.filter((check) => check.matched)
+  const passedB = checksOnlyIn(b, a).filter((check) => check.matched)
+  const shared = checksOnlyIn(a, onlyA)
+  return passedA.length && passedB.length ? [...shared, ...passedA, ...passedB].slice(0, MAX_LISTED) : shared
+}
+
+function joinGates(a: readonly (readonly Gate[])[], b: readonly (readonly Gate[])[]): (readonly Gate[])[] {
+  const lastOfA = a.findLast((gates) => !b.includes(gates))
+  const lastOfB = b.findLast((gates) => !a.includes(gates))
+  return lastOfA && lastOfB ? [...common(a, b), together(lastOfA, lastOfB)] : common(a, b)
+}
+
+const MEET: Combine = {
+  ...flags(either),
+  // Text made from a number or a boolean is as harmless as they are.
+  type: (a, b) => (a === "number" || a === "boolean" ? a : b),
+  oneOf: common,
+  isNot: (a, b) => together(a, b).slice(-MAX_LISTED),
+  hosts: common,
+  alphabet: and,
+  first: and,
+  backslashed: or,
+  doubled: or,
+  safeFor: together,
+  checks: (a, b) => [...a, ...checksOnlyIn(b, a)].slice(0, MAX_LISTED),
+  branches: and,
+  gates: together,
+}
+
+const JOIN: Combine = {
+  ...flags(both),
+  type: (a, b) => (a === b ? a : undefined),
+  oneOf: together,
+  isNot: common,
+  hosts: together,
+  alphabet: or,
+  first: or,
+  backslashed: and,
+  doubled: and,
+  safeFor: common,
+  checks: joinChecks,
+  branches: or,
+  gates: joinGates,
+}
+
+type Fields = Record<string, unknown>
+const combine = (table: Combine, key: string, a: unknown, b: unknown): unknown =>
+  a === b ? a : (table[key as keyof Combine] as (a: unknown, b: unknown) => unknown)(a, b)
+
+/** What is known when both hold. */
+export function meet(a: Knowledge, b: Knowledge): Knowledge {
+  if (a === b || b === NOTHING) return a
+  if (a === NOTHING) return b
+  const result: Fields = { ...a }
+  for (const key in b) {
+    const value = (b as Fields)[key]
+    if (value !== undefined) result[key] = result[key] === undefined ? value : combine(MEET, key, result[key], value)
+  }
+  return result
+}
+
+/** Whether the model can at most pick among values that it did not write. */
+export function isFinite(known: Knowledge): boolean {
+  return Boolean(known.absent ?? known.oneOf ?? known.chosen) || known.type === "number" || known.type === "boolean"
+}
+
+/** What is known when one of the two holds. */
+export function join(a: Knowledge, b: Knowledge): Knowledge {
+  if (a === b) return a
+  if (a === NOTHING || b === NOTHING) return NOTHING
+  if (isFinite(a) !== isFinite(b) || a.absent || b.absent) {
+    // The harmless side takes nothing from the other's limits.
+    const wider = a.absent || (isFinite(a) && !b.absent) ? b : a
+    return { ...wider, truthy: a.truthy && b.truthy, defined: a.defined && b.defined, isNot: undefined }
+  }
+  const result: Fields = isFinite(a) && !(a.oneOf && b.oneOf) && a.type !== b.type ? { chosen: true } : {}
+  for (const key in a) {
+    const [left, right] = [(a as Fields)[key], (b as Fields)[key]]
+    if (left !== undefined && right !== undefined) result[key] = combine(JOIN, key, left, right)
+  }
+  if (isFinite(a) && !isFinite(result)) result.chosen = true
+  return Object.keys(result).length ? result : NOTHING
+}
+
+export function contradicts(a: Knowledge, b: Knowledge): boolean {
+  if (a.branches !== undefined && b.branches !== undefined) return (a.branches & b.branches) === 0n
+  return Boolean((a.absent && b.truthy) ?? (a.truthy && b.absent))
+}
+
+export function oneOf(constants: readonly string[]): Knowledge {
+  const first = charsOf(constants.map((text) => text.slice(0, 1)).join(""))
+  return { type: "string", oneOf: constants, alphabet: charsOf(constants.join("")), first, defined: true }
+}
+
+export const admitsAny = (set: bigint | undefined, chars: string): boolean =>
+  set === undefined || (set & charsOf(chars)) !== 0n

@@ -1,0 +1,129 @@
+import type { Schema } from "../../facts/schema.js"
+import { type Lookup, newFact } from "./given.js"
+import { ABSENT, isFinite, type Knowledge, meet, NOTHING } from "./knowledge.js"
+import { ALWAYS, type Derivation, type Fact, type Given, type Model, type Origin, type Stretch } from "./values.js"
+
+/** Past this many derivations a value keeps the limits that it has, and no longer follows its parent's. */
+const MAX_DEPTH = 24
+
+export function rootModel(schema: Schema | undefined): Model {
+  const origin = { fact: newFact(), argument: "", schema, depth: 0, children: new Map() }
+  return { kind: "model", origin, known: NOTHING, seen: NOTHING, parent: undefined, step: undefined }
+}
+
+function inherited(derivation: Derivation, parent: Knowledge): Knowledge {
+  if (parent.absent) return ABSENT
+  const known = derivation.down(parent)
+  return parent.checks && !derivation.key.startsWith(".") ? meet({ checks: parent.checks }, known) : known
+}
+
+function child(
+  parent: Model,
+  derivation: Derivation,
+  { argument, schema }: Pick<Origin, "argument" | "schema">,
+): Model {
+  let origin = parent.origin.children.get(derivation.key)
+  if (!origin) {
+    origin = { argument, schema, fact: newFact(), derivation, depth: parent.origin.depth + 1, children: new Map() }
+    parent.origin.children.set(derivation.key, origin)
+  }
+  const seen = origin.fact.value
+  const known = meet(inherited(derivation, parent.known), seen)
+  return {
+    kind: "model",
+    origin,
+    known,
+    seen,
+    parent: origin.depth % MAX_DEPTH ? parent : undefined,
+    step: parent.step,
+  }
+}
+
+export function derive(parent: Model, derivation: Derivation): Model {
+  return child(parent, derivation, { argument: parent.origin.argument })
+}
+
+/** A derivation that gives text. Whatever is made from one of a few harmless values is harmless too. */
+export function textDerivation(derivation: Derivation): Derivation {
+  const down = (parent: Knowledge): Knowledge => {
+    const known: Knowledge = { ...derivation.down(parent), type: "string", defined: true }
+    if (parent.type === "number" || parent.type === "boolean") return { ...known, type: parent.type }
+    return isFinite(parent) && !known.oneOf ? { ...known, chosen: true } : known
+  }
+  return { ...derivation, down }
+}
+
+/** An unknown call cleans nothing, and is not blamed for undoing a guard either. */
+export function throughUnknown(parent: Model, key: string): Model {
+  const down = (known: Knowledge): Knowledge => {
+    const { alphabet, first, noParentSegment, contained, fixedHost, hosts, safeFor } = known
+    return isFinite(known)
+      ? { chosen: true }
+      : { alphabet, first, noParentSegment, contained, fixedHost, hosts, safeFor }
+  }
+  return derive(parent, { key: `?${key}`, down, loose: true })
+}
+
+const MEMBER = (parent: Knowledge): Knowledge => (isFinite(parent) ? { chosen: true } : NOTHING)
+
+export function fieldOf(parent: Model, name: string): Model {
+  const { argument, schema, derivation } = parent.origin
+  if (derivation?.loose) return throughUnknown(parent, name)
+  const traits = { argument: argument ? `${argument}.${name}` : name, schema: schema?.fields?.get(name) }
+  if (schema?.type === "record") return oneElementOf(parent, name)
+  return child(parent, { key: `.${name}`, down: MEMBER }, traits)
+}
+
+/** Stands for every element of an array, or every value of a record, at once. */
+export function elementOf(parent: Model): Model {
+  const { argument, schema, derivation } = parent.origin
+  if (derivation?.loose) return throughUnknown(parent, "[]")
+  const member = schema?.type === "array" || schema?.type === "record" ? schema.members?.at(-1) : undefined
+  return child(parent, { key: ".[]", down: MEMBER, many: true }, { argument: `${argument}[]`, schema: member })
+}
+
+/** What holds of all elements holds of this one, and not the reverse. */
+export const oneElementOf = (parent: Model, key: string): Model => oneAmong(elementOf(parent), key)
+
+export function oneAmong(element: Model, key: string): Model {
+  const down = (known: Knowledge): Knowledge => known
+  return child(element, { key: `.#${key}`, down, loose: element.origin.derivation?.loose }, element.origin)
+}
+
+/** Any number of `element`, or none. */
+export function manyOf(element: Model): Stretch {
+  const none: Given = new Map([[element.origin.fact, ABSENT]])
+  const options = [
+    { value: [element], given: ALWAYS },
+    { value: [], given: none },
+  ]
+  return { kind: "stretch", options, size: 2 }
+}
+
+export function refreshModel(model: Model, lookup: Lookup): Model {
+  const seen = lookup(model.origin.fact)
+  const parent = model.parent && refreshModel(model.parent, lookup)
+  if (seen === model.seen && parent === model.parent) return model
+  const { derivation } = model.origin
+  const fromParent = parent && parent !== model.parent && derivation ? inherited(derivation, parent.known) : NOTHING
+  const known = meet(meet(model.known, fromParent), seen)
+  return { kind: "model", origin: model.origin, known, seen, parent, step: model.step }
+}
+
+/** What it means, for a value and those that it was made from, that `known` holds of it. */
+export function narrowing(model: Model, known: Knowledge): Given {
+  const given = new Map<Fact, Knowledge>()
+  let current: Model | undefined = model
+  while (current && known !== NOTHING) {
+    given.set(current.origin.fact, known)
+    const derivation: Derivation | undefined = current.origin.derivation
+    if (!derivation || derivation.key.startsWith(".")) break
+    const checks = known.checks?.map((check) => (check.on || !derivation.on ? check : { ...check, on: derivation.on }))
+    known = meet(derivation.up?.(known) ?? NOTHING, checks ? { checks } : NOTHING)
+    current = current.parent
+  }
+  return given
+}
+
+/** Whether the model was asked to send a list here, or the code has seen one. */
+export const isList = (model: Model): boolean => (model.known.type ?? model.origin.schema?.type) === "array"

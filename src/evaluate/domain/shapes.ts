@@ -1,0 +1,49 @@
+import { partsOf } from "./concat.js"
+import { possibleOptions } from "./items.js"
+import type { Item, Model, TextPart, Unknown, Value } from "./values.js"
+
+const MAX_SHAPES = 128
+
+export type FlatPart = string | Model | Unknown
+
+/**
+ * Lays out a sequence with choices in it. The nth shape takes the nth alternative of every choice, so that each
+ * alternative occurs, and choices made by the same test tend to stay together.
+ */
+function diagonal<T>(choices: readonly (readonly T[])[][]): T[][] {
+  const count = choices.reduce((most, alternatives) => Math.max(most, alternatives.length), 1)
+  return Array.from({ length: Math.min(count, MAX_SHAPES) }, (_, nth) =>
+    choices.flatMap((alternatives) => alternatives[nth % alternatives.length] ?? []),
+  )
+}
+
+function shapesOfParts(parts: readonly TextPart[]): FlatPart[][] {
+  return diagonal(
+    parts.map((part) =>
+      typeof part !== "string" && part.kind === "union"
+        ? part.options.flatMap(({ value }) => textShapes(value))
+        : [[part]],
+    ),
+  )
+}
+
+/** The shapes of a value that is already a string, with neighbouring constants merged. */
+export function textShapes(text: Value): FlatPart[][] {
+  return shapesOfParts(partsOf(text)).map((shape) => {
+    const merged: FlatPart[] = []
+    for (const part of shape) {
+      const last = merged.at(-1)
+      if (typeof part === "string" && typeof last === "string") merged[merged.length - 1] = last + part
+      else merged.push(part)
+    }
+    return merged
+  })
+}
+
+export function listShapes(items: readonly Item[]): Value[][] {
+  return diagonal(
+    items.map((item) =>
+      item.kind === "stretch" ? possibleOptions(item).flatMap(({ value }) => listShapes(value)) : [[item]],
+    ),
+  )
+}

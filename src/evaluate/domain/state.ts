@@ -1,0 +1,228 @@
+import { joinAppended } from "./concat.js"
+import { type Lookup, meetGiven, newFact, onBranch } from "./given.js"
+import { joinItems } from "./items.js"
+import { join, type Knowledge, meet } from "./knowledge.js"
+import { refresh, union } from "./union.js"
+import { type Cell, type Fact, type Given, type Item, type Option, UNDEFINED, type Value } from "./values.js"
+
+type AnyCell = Cell<unknown>
+
+/** One way through a stretch of code: what it wrote, and its result. */
+interface Path {
+  readonly writes: Map<AnyCell, unknown>
+  readonly value: Value
+  readonly endedAt: number
+}
+
+/** A stretch of code that can be left early, by `return`, `break` or `continue`. */
+export interface Region {
+  readonly trailLength: number
+  readonly openedAt: number
+  readonly depth: number
+  readonly paths: Path[]
+  /** The result of a jump straight to its end, for which nothing had to be saved. */
+  direct?: Value
+}
+
+/** Thrown when an analysis has used up its steps. */
+export class OutOfSteps extends Error {}
+
+/**
+ * The variables, heap and facts of the current path. There is one mutable copy: a branch is undone from a trail of old
+ * values, so forking and joining cost what the branch wrote, whatever the size of the program.
+ */
+export class State {
+  /** The current path has ended, by a jump or a throw. */
+  dead = false
+  clock = 0
+  stepsLeft = 0
+  private depth = 0
+  private readonly trail: { readonly cell: AnyCell; readonly old: unknown }[] = []
+
+  spend(steps: number): void {
+    if ((this.stepsLeft -= steps) < 0) throw new OutOfSteps()
+  }
+
+  /** A method, because TypeScript takes a field that was just tested to be unchanged by calls. */
+  isDead(): boolean {
+    return this.dead
+  }
+
+  cell(value: Value, born = this.clock): Cell<Value> {
+    return { holds: "value", value, born, saved: born }
+  }
+
+  itemsCell(value: readonly Item[]): Cell<readonly Item[]> {
+    return { holds: "items", value, born: this.clock, saved: this.clock }
+  }
+
+  write<T>(cell: Cell<T>, value: T): void {
+    if (cell.value === value || this.dead) return
+    if (cell.saved < this.clock) this.trail.push({ cell, old: cell.value })
+    cell.saved = this.clock
+    cell.value = value
+  }
+
+  assume(given: Given): void {
+    for (const [fact, known] of given) this.write(fact, meet(fact.value, known))
+  }
+
+  open(): Region {
+    return { trailLength: this.trail.length, openedAt: ++this.clock, depth: ++this.depth, paths: [] }
+  }
+
+  jump(region: Region, value: Value = UNDEFINED): void {
+    if (this.dead) return
+    if (region.depth === this.depth) region.direct = value
+    else region.paths.push(this.capture(region, value, false))
+    this.dead = true
+  }
+
+  /** Ends a region, joining the jumps to it with the current path, whose result is `value`. */
+  close(region: Region, value: Value = UNDEFINED): Value {
+    this.depth = region.depth - 1
+    if (region.direct) this.dead = false
+    value = region.direct ?? value
+    if (!region.paths.length) return value
+    if (!this.dead) region.paths.push(this.capture(region, value, false))
+    this.undo(region, false)
+    return this.merge(region)
+  }
+
+  /** Runs each branch from the current state, and joins those that end alive. */
+  fork(branches: readonly (() => Value)[]): Value {
+    if (this.dead) return UNDEFINED
+    const region = this.open()
+    for (const [index, branch] of branches.entries()) {
+      const value = branch()
+      if (index === branches.length - 1 && !region.paths.length) return this.close(region, value)
+      if (!this.isDead()) region.paths.push(this.capture(region, value, true))
+      this.undo(region, true)
+    }
+    this.depth = region.depth - 1
+    return this.merge(region)
+  }
+
+  /** Runs `body` and then forgets all that it did, even if it throws. */
+  scratch<T>(body: (region: Region) => T): T {
+    const region = this.open()
+    const wasDead = this.dead
+    try {
+      return body(region)
+    } finally {
+      this.undo(region, true)
+      this.depth = region.depth - 1
+      this.dead = wasDead
+    }
+  }
+
+  /** Ends a region whatever state it is in. What it wrote to the cells that it made can no longer be undone. */
+  keep(region: Region): void {
+    this.depth = region.depth - 1
+    if (this.trail.length === region.trailLength) return
+    const entries = this.trail.splice(region.trailLength)
+    if (this.depth > 0) for (const entry of entries) if (entry.cell.born < region.openedAt) this.trail.push(entry)
+  }
+
+  factsSince(region: Region): Map<Fact, Knowledge> {
+    const facts = new Map<Fact, Knowledge>()
+    for (const { cell } of this.entriesSince(region))
+      if (cell.holds === "knowledge") facts.set(cell as Fact, cell.value as Knowledge)
+    return facts
+  }
+
+  /** Takes back what was learnt in a region, and keeps what it wrote to variables and objects. */
+  forgetFacts(region: Region): void {
+    for (const { cell, old } of this.entriesSince(region).reverse())
+      if (cell.holds === "knowledge") this.write(cell, old)
+  }
+
+  /** The values that variables and objects older than the region have now, where it changed them. */
+  changesSince(region: Region): Map<AnyCell, unknown> {
+    const changed = this.entriesSince(region).filter(
+      ({ cell }) => cell.holds !== "knowledge" && cell.born < region.openedAt,
+    )
+    return new Map(changed.map(({ cell }) => [cell, cell.value]))
+  }
+
+  private entriesSince(region: Region): State["trail"] {
+    this.spend((this.trail.length - region.trailLength) >> 3)
+    return this.trail.slice(region.trailLength)
+  }
+
+  /** What was made inside one branch of a fork does not exist in the others, so it is neither saved nor undone. */
+  private capture(region: Region, value: Value, skipYoung: boolean): Path {
+    const writes = new Map<AnyCell, unknown>()
+    for (const { cell } of this.entriesSince(region))
+      if (!skipYoung || cell.born < region.openedAt) writes.set(cell, cell.value)
+    return { writes, value, endedAt: this.clock++ }
+  }
+
+  private undo(region: Region, skipYoung: boolean): void {
+    while (this.trail.length > region.trailLength) {
+      const { cell, old } = this.trail.pop() as State["trail"][number]
+      if (!skipYoung || cell.born < region.openedAt) cell.value = old
+    }
+    this.clock++
+    this.dead = false
+  }
+
+  private merge({ paths, openedAt }: Region): Value {
+    const [first] = paths
+    if (!first) {
+      this.dead = true
+      return UNDEFINED
+    }
+    const joined = paths.length === 1 ? first : joinPaths(paths)
+    this.spend(joined.writes.size * paths.length)
+    for (const [cell, value] of joined.writes) {
+      if (cell.born >= openedAt) cell.value = value
+      else this.write(cell, value)
+    }
+    return joined.value
+  }
+}
+
+const valueOn = <T>(path: Path, cell: Cell<T>): T => (path.writes.has(cell) ? (path.writes.get(cell) as T) : cell.value)
+
+/** Joins paths while every cell still has the value from before them. Each alternative keeps its own path's facts. */
+function joinPaths(paths: readonly Path[]): Pick<Path, "writes" | "value"> {
+  const writes = new Map<AnyCell, unknown>()
+  const changed = new Set<AnyCell>()
+  for (const path of paths) {
+    for (const cell of path.writes.keys()) {
+      if (cell.holds !== "knowledge") changed.add(cell)
+      else if (!writes.has(cell)) writes.set(cell, paths.map((each) => valueOn(each, cell as Fact)).reduce(join))
+    }
+  }
+  const results = paths.map((path) => path.value)
+  const sameResult = results.every(
+    (value) => value === results[0] && (value.kind === "literal" || value.kind === "unknown"),
+  )
+  if (!changed.size && sameResult) return { writes, value: results[0] ?? UNDEFINED }
+
+  const choice = newFact()
+  const ways = paths.map((path, index) => {
+    const learnt = new Map<Fact, Knowledge>()
+    for (const [cell, known] of path.writes)
+      if (cell.holds === "knowledge" && known !== writes.get(cell)) learnt.set(cell as Fact, known as Knowledge)
+    const lookup: Lookup = (fact) => valueOn(path, fact)
+    return { path, lookup, given: meetGiven(learnt, onBranch(choice, index)) }
+  })
+  for (const cell of changed) {
+    const options = ways
+      .filter(({ path }) => cell.born <= path.endedAt)
+      .map(({ path, given, lookup }) => ({ value: valueOn(path, cell), given, lookup }))
+    if (cell.holds === "items") writes.set(cell, joinItems(options as Parameters<typeof joinItems>[0]))
+    else writes.set(cell, joinVariable(cell.value as Value, options as (Option & { lookup: Lookup })[]))
+  }
+  return {
+    writes,
+    value: union(ways.map(({ path, given, lookup }) => ({ value: refresh(path.value, lookup), given }))),
+  }
+}
+
+function joinVariable(before: Value, options: readonly (Option & { lookup: Lookup })[]): Value {
+  const refreshed = options.map(({ value, given, lookup }) => ({ value: refresh(value, lookup), given }))
+  return joinAppended(before, refreshed)
+}

@@ -1,0 +1,144 @@
+import { givenLookup, isPossible, joinGiven, type Lookup, meetGiven, newFact, NOW, onBranch } from "./given.js"
+import { join } from "./knowledge.js"
+import { refreshModel } from "./model.js"
+import {
+  ALWAYS,
+  type Model,
+  type Option,
+  sizeOf,
+  SOME_STRING,
+  type TextPart,
+  type TextValue,
+  UNDEFINED,
+  type Union,
+  UNKNOWN,
+  type Value,
+} from "./values.js"
+
+const MAX_OPTIONS = 128
+/** The most nodes in one string or union. Past it, only the model text in it is kept. */
+export const MAX_SIZE = 2000
+
+export function joinModels(a: Model, b: Model): Model {
+  if (a === b) return a
+  const parent = a.parent && b.parent ? joinModels(a.parent, b.parent) : undefined
+  return { ...a, known: join(a.known, b.known), seen: join(a.seen, b.seen), parent }
+}
+
+/** Values with the same key are merged into one alternative. */
+function mergeKey(value: Value): unknown {
+  if (value.kind === "literal") return value.value
+  return value.kind === "model" ? value.origin : value
+}
+
+function merged(options: readonly Option[]): Option[] {
+  const byKey = new Map<unknown, Option>()
+  const add = (value: Value, given: Option["given"]): void => {
+    const key = mergeKey(value)
+    const twin = byKey.get(key)
+    if (!twin) byKey.set(key, { value, given })
+    else {
+      const both = twin.value.kind === "model" && value.kind === "model" ? joinModels(twin.value, value) : value
+      byKey.set(key, { value: both, given: joinGiven(twin.given, given) })
+    }
+  }
+  for (const { value, given } of options) {
+    if (value.kind !== "union") add(value, given)
+    else for (const inner of value.options) add(inner.value, meetGiven(given, inner.given))
+  }
+  const all = [...byKey.values()]
+  // A cached connection is the one that the code would have made.
+  const isLeftOver = ({ value }: Option): boolean => value.kind === "unknown" && value.leftOver === true
+  const isMade = ({ value }: Option): boolean => ["api", "object", "promise"].includes(value.kind)
+  return all.some(isLeftOver) && all.some(isMade) ? all.filter((option) => !isLeftOver(option)) : all
+}
+
+export function union(options: readonly Option[]): Value {
+  const distinct = merged(options)
+  if (distinct.length < 2) return distinct[0]?.value ?? UNDEFINED
+  const size = distinct.reduce((sum, { value }) => sum + sizeOf(value), 1)
+  const result: Union = { kind: "union", options: distinct, size }
+  return distinct.length > MAX_OPTIONS || size > MAX_SIZE ? widened(result) : result
+}
+
+function widened(value: Union): Value {
+  const models = modelsInText(value).slice(0, MAX_OPTIONS - 1)
+  const isText = value.options.every(({ value }) => value.kind === "text" || value.kind === "literal")
+  return anyOf([...models, isText ? SOME_STRING : UNKNOWN])
+}
+
+export function anyOf(values: readonly Value[]): Value {
+  if (values.length === 1 && values[0]) return values[0]
+  const choice = newFact()
+  return union(values.map((value, index) => ({ value, given: index < MAX_OPTIONS ? onBranch(choice, index) : ALWAYS })))
+}
+
+/** Applies an operation without side effects to each alternative. */
+export function mapOptions(value: Value, change: (option: Value) => Value): Value {
+  if (value.kind !== "union") return change(value)
+  return union(value.options.map((option) => ({ value: change(option.value), given: option.given })))
+}
+
+/** The alternatives that pass, or the value itself when none does. */
+export function keepOptions(value: Value, passes: (option: Value) => boolean): Value {
+  if (value.kind !== "union") return value
+  const kept = value.options.filter((option) => passes(option.value))
+  return kept.length && kept.length < value.options.length ? union(kept) : value
+}
+
+/** The model values in a string or a union, one for each origin. */
+export function modelsInText(value: Value): Model[] {
+  const found = new Map<unknown, Model>()
+  const visit = (part: Value | string): void => {
+    if (typeof part === "string") return
+    if (part.kind === "text") part.parts.forEach(visit)
+    else if (part.kind === "union") for (const option of part.options) visit(option.value)
+    else if (part.kind === "api" && part.taint) visit(part.taint)
+    else if (part.kind === "model") found.set(part.origin, joinModels(found.get(part.origin) ?? part, part))
+  }
+  visit(value)
+  return [...found.values()]
+}
+
+type ModelChange = (model: Model) => Model
+
+function changeText(text: TextValue, change: ModelChange, lookup: Lookup | undefined): Value {
+  let parts: TextPart[] | undefined
+  text.parts.forEach((part, index) => {
+    if (typeof part === "string" || part.kind === "unknown") return
+    const changed = part.kind === "model" ? change(part) : changeUnion(part, change, lookup)
+    if (changed !== part) (parts ??= [...text.parts])[index] = changed
+  })
+  return parts ? { ...text, parts } : text
+}
+
+function changeUnion(value: Union, change: ModelChange, lookup: Lookup | undefined): Union {
+  const possible = lookup ? value.options.filter(({ given }) => isPossible(given, lookup)) : value.options
+  if (!possible.length) return value
+  let isSame = possible.length === value.options.length
+  const options = possible.map((option) => {
+    const changed = changeModels(option.value, change, lookup)
+    if (changed === option.value) return option
+    isSame = false
+    return { value: changed, given: option.given }
+  })
+  return isSame ? value : { kind: "union", options, size: value.size, original: value.original ?? value }
+}
+
+/** Rewrites the model values in a string or a union, and with `lookup` drops the alternatives that it rules out. */
+export function changeModels(value: Value, change: ModelChange, lookup?: Lookup): Value {
+  if (value.kind === "model") return change(value)
+  if (value.kind === "text") return changeText(value, change, lookup)
+  if (value.kind !== "union") return value
+  const changed = changeUnion(value, change, lookup)
+  return changed.options.length === 1 && changed.options[0] ? changed.options[0].value : changed
+}
+
+const refreshNow: ModelChange = (model) => refreshModel(model, NOW)
+
+/** The value as it is on the current path, or on the one that `lookup` describes. */
+export function refresh(value: Value, lookup: Lookup = NOW): Value {
+  return changeModels(value, lookup === NOW ? refreshNow : (model) => refreshModel(model, lookup), lookup)
+}
+
+export const refreshGiven = (value: Value, given: Option["given"]): Value => refresh(value, givenLookup(given))

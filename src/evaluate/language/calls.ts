@@ -1,0 +1,181 @@
+import { ts } from "ts-morph"
+import { flatItems, itemAt, itemsFrom } from "../domain/items.js"
+import { isFinite } from "../domain/knowledge.js"
+import type { Scope } from "../domain/scope.js"
+import { mapOptions, refresh } from "../domain/union.js"
+import {
+  type Call,
+  type Closure,
+  type Item,
+  literal,
+  type Site,
+  UNDEFINED,
+  UNKNOWN,
+  type Value,
+} from "../domain/values.js"
+import { isUnknownApi, unknownApi } from "../library/api-names.js"
+import { callApi } from "../library/apis.js"
+import { awaitValue, deferred, resolved } from "../library/promises.js"
+import type { Frame, Machine, ReturnListener } from "../machine.js"
+import { construct } from "./classes.js"
+import { evaluate, siteOf } from "./expressions.js"
+import { withoutNullish } from "./members.js"
+import { executeBlock } from "./statements.js"
+import { modelsIn, taintOf } from "./to-text.js"
+import { traced } from "./traces.js"
+import { apiOfType, bind, withDefault } from "./variables.js"
+
+const MAX_CALL_DEPTH = 150
+/** How often one call site is followed with the same kind of arguments. It keeps a tree of calls linear. */
+const MAX_REPEATS = 8
+/** Factories are called many times at load, and each result matters. */
+const MAX_REPEATS_AT_LOAD = 2000
+
+export const hasModifier = (node: ts.Node, kind: ts.SyntaxKind): boolean =>
+  (node as ts.HasModifiers).modifiers?.some((modifier) => modifier.kind === kind) ?? false
+
+export function call(machine: Machine, callee: Value, made: Call, self?: Value): Value {
+  if (machine.state.isDead()) return UNDEFINED
+  return machine.forEachOption(withoutNullish(callee), (target) => {
+    if (target.kind === "native") return target.run(made)
+    if (target.kind === "api") return callApi(machine, target, made)
+    if (target.kind === "unknown") return callApi(machine, unknownApi(target), made)
+    if (target.kind !== "function") return taintOf([target, ...made.items], "call") ?? UNKNOWN
+    if (target.asApi) return callApi(machine, target.asApi, made)
+    return made.isNew ? construct(machine, target, made) : callClosure(machine, target, made, { self })
+  })
+}
+
+/** Calls a callback on behalf of the call at `site`. */
+export function invoke(
+  machine: Machine,
+  callee: Value,
+  items: readonly Item[],
+  { source, node }: Site,
+  self?: Value,
+): Value {
+  return call(machine, callee, { source, node, items, args: flatItems(items) }, self)
+}
+
+/** Tells apart the calls at one site that could find something new: by their model text, its limits and the way here. */
+function signatureOf(machine: Machine, made: Call): string {
+  const models = modelsIn(made.items).map(({ origin, known }) => {
+    const flags = [known.contained, known.fixedHost, known.noParentSegment, known.singleQuotesEscaped, isFinite(known)]
+    return `${origin.argument}:${known.alphabet ?? ""}:${flags.map(Number).join("")}`
+  })
+  const { frames } = machine.task
+  const entry = frames[0]?.closure?.scope.source
+  const lastOwnCall = made.source === entry ? undefined : frames.findLast(({ caller }) => caller?.source === entry)
+  return `${lastOwnCall?.caller?.node.pos ?? ""} ${frames[1]?.caller?.node.pos ?? ""} ${[...new Set(models)].join()}`
+}
+
+function isWorthFollowing(machine: Machine, closure: Closure, made: Call): boolean {
+  const { frames, callCounts, kind } = machine.task
+  const isRecursive = frames.filter((frame) => frame.closure?.node === closure.node).length > 1
+  if (isRecursive) return false
+  if (frames.length >= MAX_CALL_DEPTH) {
+    machine.noteGap("depth", made, `Calls nest more than ${MAX_CALL_DEPTH} deep here, so the rest were not followed.`)
+    return false
+  }
+  // A callback is called from a loop over a list, which is bounded by itself.
+  if (closure.node.pos >= made.node.pos && closure.node.end <= made.node.end) return true
+  let counts = callCounts.get(made.node)
+  if (!counts) callCounts.set(made.node, (counts = new Map<string, number>()))
+  const bump = (key: string): number => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 0
+  const limit = kind === "run" ? MAX_REPEATS : MAX_REPEATS_AT_LOAD
+  return bump("") <= limit || bump(`${closure.node.pos} ${signatureOf(machine, made)}`) <= limit
+}
+
+function nameOf({ node }: Closure, made: Call): string {
+  const callee = ts.isCallExpression(made.node) ? made.node.expression : undefined
+  const name = node.name ?? (callee && ts.isIdentifier(callee) ? callee : undefined)
+  return name && ts.isIdentifier(name) ? ` of \`${name.text}\`` : ""
+}
+
+export function bindParameters(
+  machine: Machine,
+  closure: Closure,
+  node: ts.SignatureDeclaration,
+  made: Call,
+  scope: Scope,
+): void {
+  const items = made.template ? [templateStrings(machine, made.template), ...made.items] : made.items
+  const parameters = node.parameters.filter(({ name }) => !ts.isIdentifier(name) || name.text !== "this")
+  parameters.forEach((parameter, index) => {
+    const { name, type, dotDotDotToken, initializer } = parameter
+    let value = dotDotDotToken ? machine.array(itemsFrom(items, index)) : refresh(itemAt(items, index))
+    value = withDefault(machine, value, initializer, scope)
+    if (type)
+      value = mapOptions(value, (option) => (isUnknownApi(option) ? (apiOfType(type, scope) ?? option) : option))
+    if (ts.isIdentifier(name) && value.kind !== "literal")
+      value = traced(value, siteOf(name, scope), `It is passed as \`${name.text}\`${nameOf(closure, made)}`)
+    bind(machine, name, value, scope, { kind: "let" })
+  })
+}
+
+function templateStrings(machine: Machine, strings: readonly string[]): Value {
+  return machine.array(strings.map(literal))
+}
+
+export interface CallSettings {
+  readonly self?: Value
+  readonly onReturn?: ReturnListener
+  /** Runs once the parameters are bound, as a constructor's field initializers do. */
+  readonly prepare?: (scope: Scope) => void
+}
+
+/** Hands a result to the caller. An async function's `return` awaits it. */
+export function returnFrom(machine: Machine, frame: Frame, value: Value, site: Site): void {
+  const result = frame.isAsync ? awaitValue(machine, value) : value
+  if (machine.state.isDead()) return
+  frame.onReturn?.(result, site, frame.isAsync ?? false)
+  machine.state.jump(frame.returnTo, result)
+}
+
+function runBody(
+  machine: Machine,
+  closure: Closure,
+  node: ts.FunctionLikeDeclaration,
+  made: Call,
+  settings: CallSettings,
+): Value {
+  const { state, task } = machine
+  const scope = closure.scope.child(true)
+  if (!ts.isArrowFunction(node)) scope.declare("this", { cell: state.cell(settings.self ?? UNKNOWN) })
+  const yielded = node.asteriskToken && machine.array([])
+  const isAsync = hasModifier(node, ts.SyntaxKind.AsyncKeyword)
+  const frame: Frame = {
+    closure,
+    caller: made,
+    returnTo: state.open(),
+    targets: [],
+    isAsync,
+    yielded,
+    onReturn: settings.onReturn,
+  }
+  task.frames.push(frame)
+  bindParameters(machine, closure, node, made, scope)
+  settings.prepare?.(scope)
+  if (node.body && !ts.isBlock(node.body))
+    returnFrom(machine, frame, evaluate(machine, node.body, scope), siteOf(node.body, scope))
+  else {
+    executeBlock(machine, node.body?.statements ?? [], scope)
+    returnFrom(machine, frame, UNDEFINED, siteOf(node, scope))
+  }
+  task.frames.pop()
+  const result = state.close(frame.returnTo)
+  return yielded?.items.value.length ? yielded : result
+}
+
+export function callClosure(machine: Machine, closure: Closure, made: Call, settings: CallSettings): Value {
+  const { node } = closure
+  if (ts.isClassLike(node)) return UNKNOWN
+  const isAsync = hasModifier(node, ts.SyntaxKind.AsyncKeyword) && !node.asteriskToken
+  if (!node.body || !isWorthFollowing(machine, closure, made)) {
+    const result = taintOf(made.items, `@${node.pos}`) ?? UNKNOWN
+    return isAsync ? resolved(result) : result
+  }
+  const run = (): Value => runBody(machine, closure, node, made, settings)
+  if (!isAsync) return run()
+  return made.isAwaited ? resolved(run()) : deferred(machine, run)
+}

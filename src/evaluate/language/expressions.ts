@@ -1,0 +1,281 @@
+import { ts } from "ts-morph"
+import { canBe, decided, judge, MAYBE, negated, nullishOf, type Outcomes, truthOf, verdict } from "../domain/judge.js"
+import type { Scope } from "../domain/scope.js"
+import { keepOptions, mapOptions, refresh } from "../domain/union.js"
+import {
+  FALSE,
+  isNullish,
+  literal,
+  NULL,
+  type Site,
+  SOME_BOOLEAN,
+  SOME_NUMBER,
+  TRUE,
+  UNDEFINED,
+  UNKNOWN,
+  type Value,
+} from "../domain/values.js"
+import { globalNamed } from "../library/api-names.js"
+import { push } from "../library/arrays.js"
+import { hasKey } from "../library/objects.js"
+import { awaitValue } from "../library/promises.js"
+import type { Machine } from "../machine.js"
+import { callExpression, newExpression, taggedTemplate } from "./call-syntax.js"
+import { classValue, instanceOf } from "./classes.js"
+import { itemsOf } from "./iteration.js"
+import { itemList, objectLiteral, regexLiteral, templateLiteral } from "./literals.js"
+import { getComputed, getMember, withoutNullish } from "./members.js"
+import { applyOperator, hasType, typeOf } from "./operators.js"
+import { noteFlagUse } from "./traces.js"
+import { assign, readVariable } from "./variables.js"
+
+const K = ts.SyntaxKind
+
+export const siteOf = (node: ts.Node, { source }: Scope): Site => ({ source, node })
+
+const WRAPPERS = new Set([
+  K.ParenthesizedExpression,
+  K.AsExpression,
+  K.SatisfiesExpression,
+  K.NonNullExpression,
+  K.TypeAssertionExpression,
+  K.ExpressionWithTypeArguments,
+])
+
+/** Without the parentheses and type syntax around it. */
+export function unwrapped(node: ts.Expression): ts.Expression {
+  while (WRAPPERS.has(node.kind)) node = (node as ts.ParenthesizedExpression).expression
+  return node
+}
+
+/** Applies `step` to what is before a `.` or a `?.`. In an optional chain, null and undefined give undefined. */
+export function chained(machine: Machine, node: ts.Node, receiver: Value, step: (receiver: Value) => Value): Value {
+  if (!(node.flags & ts.NodeFlags.OptionalChain)) return step(receiver)
+  if (receiver.kind === "api" || receiver.kind === "unknown") return step(receiver)
+  return machine.branch(
+    nullishOf(receiver),
+    () => UNDEFINED,
+    () => step(withoutNullish(refresh(receiver))),
+  )
+}
+
+const LOGICAL: Partial<Record<ts.SyntaxKind, ts.SyntaxKind>> = {
+  [K.AmpersandAmpersandEqualsToken]: K.AmpersandAmpersandToken,
+  [K.BarBarEqualsToken]: K.BarBarToken,
+  [K.QuestionQuestionEqualsToken]: K.QuestionQuestionToken,
+}
+
+const isLogical = (operator: ts.SyntaxKind): boolean =>
+  operator === K.AmpersandAmpersandToken || operator === K.BarBarToken || operator === K.QuestionQuestionToken
+
+const isAssignment = (operator: ts.SyntaxKind): boolean => operator >= K.FirstAssignment && operator <= K.LastAssignment
+
+/** What is left of a value on the side of a test that it came out on. */
+function onSide(value: Value, side: keyof Outcomes): Value {
+  const kept = keepOptions(refresh(value), (option) => canBe(option, side))
+  // Whatever is falsy holds nothing of interest, and must still test as falsy later.
+  return mapOptions(kept, (option) => {
+    if (option === SOME_BOOLEAN) return side === "yes" ? TRUE : FALSE
+    return side === "no" && (option.kind === "api" || option.kind === "unknown") ? UNDEFINED : option
+  })
+}
+
+function logical(machine: Machine, operator: ts.SyntaxKind, left: Value, right: () => Value): Value {
+  if (operator === K.AmpersandAmpersandToken) return machine.when(left, right, () => onSide(left, "no"))
+  if (operator === K.BarBarToken) return machine.when(left, () => onSide(left, "yes"), right)
+  return machine.branch(
+    negated(nullishOf(left)),
+    () => keepOptions(refresh(left), (option) => !isNullish(option)),
+    right,
+  )
+}
+
+function assignment(machine: Machine, node: ts.BinaryExpression, scope: Scope): Value {
+  const operator = node.operatorToken.kind
+  const store = (value: Value): Value => {
+    assign(machine, node.left, value, scope)
+    return value
+  }
+  const right = (): Value => evaluate(machine, node.right, scope)
+  if (operator === K.EqualsToken) return store(right())
+  const left = evaluate(machine, node.left, scope)
+  const shortCircuit = LOGICAL[operator]
+  if (shortCircuit) return logical(machine, shortCircuit, left, () => store(right()))
+  const result = applyOperator(
+    machine,
+    operator === K.PlusEqualsToken ? K.PlusToken : operator,
+    left,
+    right(),
+    siteOf(node, scope),
+  )
+  // A counter is not followed, so that a loop's second round stands for all the later ones.
+  return store(result.kind === "literal" && typeof result.value === "number" ? SOME_NUMBER : result)
+}
+
+const EQUALITIES = new Map([
+  [K.EqualsEqualsToken, true],
+  [K.EqualsEqualsEqualsToken, true],
+  [K.ExclamationEqualsToken, false],
+  [K.ExclamationEqualsEqualsToken, false],
+])
+
+/** The comparisons whose meaning lies in how they are written. */
+function idiom(machine: Machine, node: ts.BinaryExpression, scope: Scope): Outcomes | undefined {
+  const isEquality = EQUALITIES.get(node.operatorToken.kind)
+  if (isEquality === undefined) return undefined
+  const [tested, name] = ts.isTypeOfExpression(node.left) ? [node.left, node.right] : [node.right, node.left]
+  if (ts.isTypeOfExpression(tested) && ts.isStringLiteralLike(name)) {
+    const outcomes = hasType(evaluate(machine, tested.expression, scope), name.text)
+    return isEquality ? outcomes : negated(outcomes)
+  }
+  if (machine.task.kind !== "load") return undefined
+  // A file that OpenCode imports is never the main script.
+  const text = scope.source.text.slice(node.pos, node.end)
+  const isMainTest =
+    text.includes("require.main") ||
+    (/\b(process\.argv|Bun\.main)\b/.test(text) && /import\.meta|__filename/.test(text))
+  return isMainTest ? decided(!isEquality) : undefined
+}
+
+function applyBinary(machine: Machine, node: ts.BinaryExpression, left: Value, scope: Scope): Value {
+  const operator = node.operatorToken.kind
+  if (isLogical(operator)) return logical(machine, operator, left, () => evaluate(machine, node.right, scope))
+  const right = evaluate(machine, node.right, scope)
+  const site = siteOf(node, scope)
+  if (operator === K.InKeyword) return verdict(hasKey(machine, right, left, site))
+  if (operator === K.InstanceOfKeyword) return verdict(judge(left, (option) => instanceOf(option, right)))
+  return applyOperator(machine, operator, left, right, site)
+}
+
+/** Walks down the left side in a loop, as a concatenation can have thousands of terms. */
+function binary(machine: Machine, node: ts.BinaryExpression, scope: Scope): Value {
+  if (isAssignment(node.operatorToken.kind)) return assignment(machine, node, scope)
+  const special = idiom(machine, node, scope)
+  if (special) return verdict(special)
+  const spine = [node]
+  let { left } = node
+  while (
+    ts.isBinaryExpression(left) &&
+    !isAssignment(left.operatorToken.kind) &&
+    !EQUALITIES.has(left.operatorToken.kind)
+  ) {
+    spine.push(left)
+    left = left.left
+  }
+  return spine.reduceRight((value, each) => applyBinary(machine, each, value, scope), evaluate(machine, left, scope))
+}
+
+function unary(machine: Machine, node: ts.PrefixUnaryExpression | ts.PostfixUnaryExpression, scope: Scope): Value {
+  const operand = evaluate(machine, node.operand, scope)
+  noteFlagUse(machine, operand)
+  if (node.operator === K.ExclamationToken) return verdict(negated(truthOf(operand)))
+  if (node.operator === K.PlusPlusToken || node.operator === K.MinusMinusToken)
+    assign(machine, node.operand, SOME_NUMBER, scope)
+  const isNegativeConstant =
+    node.operator === K.MinusToken && operand.kind === "literal" && typeof operand.value === "number"
+  return isNegativeConstant ? literal(-Number(operand.value)) : SOME_NUMBER
+}
+
+function conditional(machine: Machine, node: ts.ConditionalExpression, scope: Scope): Value {
+  const condition = evaluate(machine, node.condition, scope)
+  noteFlagUse(machine, condition)
+  return machine.when(
+    condition,
+    () => evaluate(machine, node.whenTrue, scope),
+    () => evaluate(machine, node.whenFalse, scope),
+  )
+}
+
+function yieldExpression(machine: Machine, node: ts.YieldExpression, scope: Scope): Value {
+  const value = node.expression ? evaluate(machine, node.expression, scope) : UNDEFINED
+  // `yield*` on what is no list is how Effect awaits.
+  if (node.asteriskToken && value.kind !== "array") return awaitValue(machine, value)
+  const yielded = machine.task.frames.at(-1)?.yielded
+  if (yielded) push(machine, yielded, node.asteriskToken ? itemsOf(machine, value, siteOf(node, scope)) : [value])
+  return UNKNOWN
+}
+
+function functionExpression(machine: Machine, node: ts.FunctionExpression, scope: Scope): Value {
+  const own = node.name ? scope.child() : scope
+  const closure: Value = { kind: "function", node, scope: own }
+  if (node.name) own.declare(node.name.text, { cell: machine.state.cell(closure) })
+  return closure
+}
+
+type Handler<N> = (machine: Machine, node: N, scope: Scope) => Value
+
+const on = <N extends ts.Expression>(kind: N["kind"], handler: Handler<N>): [ts.SyntaxKind, Handler<never>] => [
+  kind,
+  handler,
+]
+
+const HANDLERS = new Map<ts.SyntaxKind, Handler<never>>([
+  on<ts.Identifier>(K.Identifier, (machine, node, scope) => readVariable(machine, node.text, scope)),
+  on<ts.StringLiteral>(K.StringLiteral, (_, node) => literal(node.text)),
+  on<ts.NoSubstitutionTemplateLiteral>(K.NoSubstitutionTemplateLiteral, (_, node) => literal(node.text)),
+  on<ts.NumericLiteral>(K.NumericLiteral, (_, node) => literal(Number(node.text))),
+  on<ts.BigIntLiteral>(K.BigIntLiteral, () => SOME_NUMBER),
+  on<ts.TrueLiteral>(K.TrueKeyword, () => TRUE),
+  on<ts.FalseLiteral>(K.FalseKeyword, () => FALSE),
+  on<ts.NullLiteral>(K.NullKeyword, () => NULL),
+  on<ts.OmittedExpression>(K.OmittedExpression, () => UNDEFINED),
+  on<ts.RegularExpressionLiteral>(K.RegularExpressionLiteral, (_, node) => regexLiteral(node)),
+  on<ts.TemplateExpression>(K.TemplateExpression, (...all) => templateLiteral(...all)),
+  on<ts.ObjectLiteralExpression>(K.ObjectLiteralExpression, (...all) => objectLiteral(...all)),
+  on<ts.ArrayLiteralExpression>(K.ArrayLiteralExpression, (machine, node, scope) =>
+    machine.array(itemList(machine, node.elements, scope), siteOf(node, scope)),
+  ),
+  on<ts.ArrowFunction>(K.ArrowFunction, (_, node, scope) => ({ kind: "function", node, scope })),
+  on<ts.FunctionExpression>(K.FunctionExpression, functionExpression),
+  on<ts.ClassExpression>(K.ClassExpression, (...all) => classValue(...all)),
+  on<ts.ThisExpression>(K.ThisKeyword, (machine, _, scope) =>
+    scope.find("this") ? readVariable(machine, "this", scope) : UNKNOWN,
+  ),
+  on<ts.MetaProperty>(K.MetaProperty, (_, node) =>
+    node.keywordToken === K.ImportKeyword ? globalNamed("import.meta") : UNKNOWN,
+  ),
+  on<ts.PropertyAccessExpression>(K.PropertyAccessExpression, (machine, node, scope) =>
+    chained(machine, node, evaluate(machine, node.expression, scope), (receiver) =>
+      getMember(machine, receiver, node.name.text, siteOf(node, scope)),
+    ),
+  ),
+  on<ts.ElementAccessExpression>(K.ElementAccessExpression, (machine, node, scope) =>
+    chained(machine, node, evaluate(machine, node.expression, scope), (receiver) =>
+      getComputed(machine, receiver, evaluate(machine, node.argumentExpression, scope), siteOf(node, scope)),
+    ),
+  ),
+  on<ts.CallExpression>(K.CallExpression, (machine, node, scope) => callExpression(machine, node, scope, false)),
+  on<ts.NewExpression>(K.NewExpression, (...all) => newExpression(...all)),
+  on<ts.TaggedTemplateExpression>(K.TaggedTemplateExpression, (...all) => taggedTemplate(...all)),
+  on<ts.AwaitExpression>(K.AwaitExpression, (machine, { expression }, scope) =>
+    awaitValue(
+      machine,
+      ts.isCallExpression(expression)
+        ? callExpression(machine, expression, scope, true)
+        : evaluate(machine, expression, scope),
+    ),
+  ),
+  on<ts.YieldExpression>(K.YieldExpression, yieldExpression),
+  on<ts.BinaryExpression>(K.BinaryExpression, binary),
+  on<ts.PrefixUnaryExpression>(K.PrefixUnaryExpression, unary),
+  on<ts.PostfixUnaryExpression>(K.PostfixUnaryExpression, unary),
+  on<ts.ConditionalExpression>(K.ConditionalExpression, conditional),
+  on<ts.TypeOfExpression>(K.TypeOfExpression, (machine, node, scope) =>
+    typeOf(evaluate(machine, node.expression, scope)),
+  ),
+  on<ts.VoidExpression>(K.VoidExpression, (machine, node, scope) => {
+    evaluate(machine, node.expression, scope)
+    return UNDEFINED
+  }),
+  on<ts.DeleteExpression>(K.DeleteExpression, (machine, node, scope) => {
+    assign(machine, node.expression, UNDEFINED, scope)
+    return verdict(MAYBE)
+  }),
+])
+
+export function evaluate(machine: Machine, wrapped: ts.Expression, scope: Scope): Value {
+  machine.state.spend(1)
+  const node = unwrapped(wrapped)
+  const handler = HANDLERS.get(node.kind) as Handler<ts.Expression> | undefined
+  return handler ? handler(machine, node, scope) : UNKNOWN
+}

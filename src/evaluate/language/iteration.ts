@@ -1,0 +1,158 @@
+import { possibleOptions, repeated, stretch } from "../domain/items.js"
+import { refresh } from "../domain/union.js"
+import {
+  EMPTY_STRING,
+  type Item,
+  literal,
+  type Option,
+  optionsOf,
+  SOME_STRING,
+  UNDEFINED,
+  UNKNOWN,
+  type Value,
+  MISSING,
+  type ObjectValue,
+  type Site,
+} from "../domain/values.js"
+import { apiMember } from "../library/api-names.js"
+import { piecesOf } from "../library/text/split.js"
+import type { Machine } from "../machine.js"
+import { widenStore } from "./left-overs.js"
+import { entryOf, getMember, ownKeys, withoutNullish } from "./members.js"
+import { itemsOfModel, toText } from "./to-text.js"
+import { elementOf, fieldOf } from "../domain/model.js"
+import { noteUse, readAt } from "./traces.js"
+
+export interface Entry {
+  readonly key: Value
+  readonly value: Value
+  /** It stands for any number of entries. */
+  readonly repeats?: boolean
+}
+
+function itemsOfOption(machine: Machine, value: Value, site: Site): readonly Item[] {
+  switch (value.kind) {
+    case "array":
+      widenStore(machine, value)
+      return value.items.value
+    case "model":
+      noteUse(machine, value)
+      return value.known.type === "string" && !value.origin.derivation?.loose
+        ? piecesOf(machine, value, EMPTY_STRING).slice(-1)
+        : itemsOfModel(value)
+    case "text":
+      return piecesOf(machine, value, EMPTY_STRING).slice(-1)
+    case "literal":
+      return typeof value.value === "string" && value.value ? [repeated(SOME_STRING)] : []
+    case "object":
+      if (value.builtIn !== "Map") return [repeated(value.builtIn ? toText(machine, value) : UNKNOWN)]
+      return entryItems(entriesOf(machine, value, site), ({ key, value }) => machine.array([key, value]))
+    case "api":
+      return [repeated(apiMember(value, "?"))]
+    default:
+      return [repeated(UNKNOWN)]
+  }
+}
+
+/** What spreading or iterating a value gives. */
+export function itemsOf(machine: Machine, value: Value, site: Site): readonly Item[] {
+  const iterable = withoutNullish(value)
+  if (iterable.kind !== "union") return itemsOfOption(machine, iterable, site)
+  return [stretch(iterable.options.map(({ value, given }) => ({ value: itemsOfOption(machine, value, site), given })))]
+}
+
+function objectEntries(machine: Machine, object: ObjectValue, site: Site): Entry[] {
+  widenStore(machine, object)
+  const entries: Entry[] = ownKeys(object).map((key) => ({
+    key: literal(key),
+    value: entryOf(machine, object, key, site),
+  }))
+  if (object.others.value !== MISSING)
+    entries.push({ key: SOME_STRING, value: refresh(object.others.value), repeats: true })
+  const spread = object.spread ? entriesOf(machine, object.spread, site) : []
+  return [
+    ...entries,
+    ...spread.filter(({ key }) => key.kind !== "literal" || !object.properties.has(String(key.value))),
+  ]
+}
+
+/** What `Object.entries` gives. Of a model object with a schema, those are the declared fields. */
+export function entriesOf(machine: Machine, value: Value, site: Site): Entry[] {
+  return optionsOf(withoutNullish(value)).flatMap(({ value: option }): Entry[] => {
+    if (option.kind === "object") return objectEntries(machine, option, site)
+    if (option.kind === "literal") return []
+    if (option.kind === "array")
+      return [{ key: SOME_STRING, value: getMember(machine, option, "0", site), repeats: true }]
+    if (option.kind !== "model") return [{ key: SOME_STRING, value: UNKNOWN, repeats: true }]
+    const fields = option.origin.schema?.fields
+    if (fields)
+      return [...fields.keys()].map((key) => ({ key: literal(key), value: getMember(machine, option, key, site) }))
+    return [
+      {
+        key: toText(machine, readAt(fieldOf(option, "(key)"), site)),
+        value: readAt(elementOf(option), site),
+        repeats: true,
+      },
+    ]
+  })
+}
+
+export function entryItems(entries: readonly Entry[], item: (entry: Entry) => Value): Item[] {
+  return entries.map((entry) => (entry.repeats ? repeated(item(entry)) : item(entry)))
+}
+
+/**
+ * Runs `body` for each item in order. A stretch forks: one path for each way it may be, so what the body learns of the
+ * element of a model's list holds of the whole list afterwards. `isRepeated` tells the body that it stands for many.
+ */
+export function forEachItem(
+  machine: Machine,
+  items: readonly Item[],
+  body: (item: Value, isRepeated: boolean) => void,
+  inStretch = false,
+): void {
+  for (const item of items) {
+    if (machine.state.isDead()) return
+    machine.state.spend(1)
+    if (item.kind !== "stretch") body(refresh(item), inStretch)
+    else
+      machine.state.fork(
+        possibleOptions(item).map(({ value, given }) => () => {
+          machine.state.assume(given)
+          forEachItem(machine, value, body, true)
+          return UNDEFINED
+        }),
+      )
+  }
+}
+
+/** Like `forEachItem`, and puts what `body` gives in the place of each item. */
+export function flatMapItems(machine: Machine, items: readonly Item[], body: (item: Value) => readonly Item[]): Item[] {
+  const { state } = machine
+  return items.flatMap((item) => {
+    if (state.isDead()) return []
+    state.spend(1)
+    if (item.kind !== "stretch") return body(refresh(item))
+    const options: Option<readonly Item[]>[] = []
+    state.fork(
+      possibleOptions(item).map(({ value, given }) => () => {
+        state.assume(given)
+        const mapped = flatMapItems(machine, value, body).map((each) =>
+          each.kind === "stretch" ? each : refresh(each),
+        )
+        if (!state.isDead()) options.push({ value: mapped, given })
+        return UNDEFINED
+      }),
+    )
+    return options.length ? [stretch(options)] : []
+  })
+}
+
+/** Runs `body` again if it changed anything, so that one round sees what the round before it left. */
+export function twiceIfChanging(machine: Machine, body: () => void): void {
+  const region = machine.state.open()
+  body()
+  const changed = machine.state.changesSince(region).size > 0
+  machine.state.close(region)
+  if (changed && !machine.state.isDead()) body()
+}

@@ -1,0 +1,88 @@
+import { ts } from "ts-morph"
+import { repeated } from "../domain/items.js"
+import type { Variable } from "../domain/scope.js"
+import { anyOf } from "../domain/union.js"
+import { type ArrayValue, type Cell, MISSING, type ObjectValue, type Unknown, type Value } from "../domain/values.js"
+import type { Machine } from "../machine.js"
+
+// A module's state lives on between calls: `if (!page) throw` does not throw once another tool has opened the page.
+// So before a run first touches a place that the code assigns somewhere, that place is widened for good.
+
+const LEFT_OVER: Unknown = { kind: "unknown", leftOver: true }
+
+const assignedByFile = new WeakMap<ts.SourceFile, Set<string>>()
+const widened = new WeakSet<Cell<unknown>>()
+
+function assignedTarget(node: ts.Node): ts.Node | undefined {
+  if (ts.isBinaryExpression(node)) {
+    const { kind } = node.operatorToken
+    return kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment ? node.left : undefined
+  }
+  if (!ts.isPrefixUnaryExpression(node) && !ts.isPostfixUnaryExpression(node)) return undefined
+  const counts = node.operator === ts.SyntaxKind.PlusPlusToken || node.operator === ts.SyntaxKind.MinusMinusToken
+  return counts ? node.operand : undefined
+}
+
+/** The variables, and with a leading dot the properties, that a file assigns inside functions other than constructors. */
+function assignedNames(source: ts.SourceFile): Set<string> {
+  let names = assignedByFile.get(source)
+  if (names) return names
+  assignedByFile.set(source, (names = new Set()))
+  const pending: [ts.Node, boolean][] = [[source, false]]
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [node, inFunction] = next
+    const target = inFunction ? assignedTarget(node) : undefined
+    if (target && ts.isIdentifier(target)) names.add(target.text)
+    if (target && ts.isPropertyAccessExpression(target)) names.add(`.${target.name.text}`)
+    const isLater = inFunction || (ts.isFunctionLike(node) && !ts.isConstructorDeclaration(node))
+    ts.forEachChild(node, (child) => void pending.push([child, isLater]))
+  }
+  return names
+}
+
+const outlivesRun = ({ task }: Machine, cell: Cell<unknown>): boolean =>
+  task.kind === "run" && cell.born < task.startedAt && !widened.has(cell)
+
+function widen(cell: Cell<Value>, isAssigned: boolean, other: Value = LEFT_OVER): void {
+  widened.add(cell)
+  if (isAssigned) cell.value = anyOf([cell.value, other])
+}
+
+export function widenVariable(
+  machine: Machine,
+  variable: Variable,
+  name: string,
+  source: ts.SourceFile,
+  hint: () => Value | undefined,
+): void {
+  if (!outlivesRun(machine, variable.cell)) return
+  const isAssigned = assignedNames(source).has(name)
+  const api = isAssigned ? hint() : undefined
+  widen(variable.cell, isAssigned, api?.kind === "api" ? { ...LEFT_OVER, api: api.name } : LEFT_OVER)
+}
+
+export function widenProperty(
+  machine: Machine,
+  object: ObjectValue,
+  name: string,
+  cell: Cell<Value>,
+  from: ts.SourceFile,
+): void {
+  if (cell.value.kind !== "literal" || !outlivesRun(machine, cell)) return
+  const files = [from, object.site?.source ?? from]
+  widen(
+    cell,
+    files.some((source) => assignedNames(source).has(`.${name}`)),
+  )
+}
+
+/** An empty table or list in a module is a store, and one with entries is a constant. */
+export function widenStore(machine: Machine, store: ObjectValue | ArrayValue): void {
+  if (store.kind === "object") {
+    if (outlivesRun(machine, store.others))
+      widen(store.others, !store.properties.size && store.others.value === MISSING)
+  } else if (outlivesRun(machine, store.items)) {
+    widened.add(store.items)
+    if (!store.items.value.length) store.items.value = [repeated(LEFT_OVER)]
+  }
+}

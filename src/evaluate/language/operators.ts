@@ -1,0 +1,214 @@
+import { ts } from "ts-morph"
+import { concat, isNormalized } from "../domain/concat.js"
+import { meetGiven } from "../domain/given.js"
+import {
+  decided,
+  everyOption,
+  isAlwaysThere,
+  judge,
+  MAYBE,
+  narrows,
+  negated,
+  NO,
+  nullishOf,
+  type Outcomes,
+  verdict,
+} from "../domain/judge.js"
+import { ABSENT, type Knowledge, NOTHING, oneOf } from "../domain/knowledge.js"
+import { narrowing } from "../domain/model.js"
+import { mapOptions, modelsInText } from "../domain/union.js"
+import {
+  ALWAYS,
+  isNullish,
+  type Literal,
+  literal,
+  type Model,
+  optionsOf,
+  POSITIVE,
+  type Site,
+  SOME_NUMBER,
+  SOME_STRING,
+  stringOf,
+  type TextValue,
+  type Value,
+} from "../domain/values.js"
+import { type Machine, spanAt } from "../machine.js"
+import { toText } from "./to-text.js"
+import { noteUse } from "./traces.js"
+
+const K = ts.SyntaxKind
+
+const isReference = (value: Value): boolean =>
+  !["literal", "unknown", "model", "text", "api", "union"].includes(value.kind)
+
+/** A comparison with part of a value, such as its first word or its host, is recorded for the messages. */
+export function comparedPart(model: Model, site: Site, matched: boolean): Knowledge {
+  let on = model.origin.derivation?.on
+  for (let parent = model.parent; parent && !on; parent = parent.parent) on = parent.origin.derivation?.on
+  if (on !== "hostname" && on !== "first-word") return NOTHING
+  return { checks: [{ kind: "part-allow-list", span: spanAt(site), matched, on }] }
+}
+
+/** Whether a model value is one of some constants. */
+export function isAmong(model: Model, constants: readonly string[], site: Site): Outcomes {
+  const { oneOf: possible, isNot = [], absent } = model.known
+  const left = constants.filter((text) => !isNot.includes(text) && (possible?.includes(text) ?? (!absent || !text)))
+  if (!left.length) return NO
+  const yes = left.every((text) => !text) ? ABSENT : { ...oneOf(left), ...comparedPart(model, site, true) }
+  const others = possible?.filter((text) => !left.includes(text))
+  if (others && !others.length && !model.origin.schema?.optional) return { yes: narrowing(model, yes) }
+  return narrows(model, yes, { isNot: left, ...(others && { oneOf: others }), ...comparedPart(model, site, false) })
+}
+
+function modelEquals(model: Model, other: Value, site: Site): Outcomes {
+  if (other.kind === "literal") {
+    if (typeof other.value === "string") return isAmong(model, [other.value], site)
+    if (isNullish(other))
+      return model.known.defined ? NO : narrows(model, ABSENT, other.value === null ? NOTHING : { defined: true })
+    return narrows(model, { chosen: true, defined: true }, NOTHING)
+  }
+  if (other.kind === "model") {
+    // `basename(name) === name` gives each side the other's limits.
+    const limitsOf = ({ known }: Model): Knowledge => ({ ...known, checks: undefined })
+    return { yes: meetGiven(narrowing(model, limitsOf(other)), narrowing(other, limitsOf(model))), no: ALWAYS }
+  }
+  return modelsInText(other).length ? MAYBE : narrows(model, { chosen: true }, NOTHING)
+}
+
+function textEquals(text: TextValue, other: Value): Outcomes {
+  const constant = stringOf(other)
+  if (other.kind === "literal" && constant === undefined) return NO
+  if (constant !== undefined && text.parts.some((part) => typeof part === "string" && !constant.includes(part)))
+    return NO
+  const theirs = modelsInText(other)
+  const ours = modelsInText(text).filter(({ origin }) => !theirs.some((model) => model.origin === origin))
+  const known = theirs.length ? (isNormalized(text) ? { contained: true } : NOTHING) : { chosen: true }
+  return { yes: ours.map((model) => narrowing(model, known)).reduce(meetGiven, ALWAYS), no: ALWAYS }
+}
+
+function optionEquals(a: Value, b: Value, site: Site): Outcomes {
+  if (a.kind === "literal" && b.kind === "literal") return decided(a.value === b.value)
+  if (isReference(a) || isReference(b)) {
+    const [reference, other] = isReference(a) ? [a, b] : [b, a]
+    return isReference(other) || other.kind === "literal" ? decided(reference === other) : MAYBE
+  }
+  if (a.kind === "model") return modelEquals(a, b, site)
+  if (b.kind === "model") return modelEquals(b, a, site)
+  if (a.kind === "text") return textEquals(a, b)
+  if (b.kind === "text") return textEquals(b, a)
+  const [unknown, other] = a.kind === "literal" ? [b, a] : [a, b]
+  if (unknown.kind !== "unknown" || other.kind !== "literal") return MAYBE
+  if (unknown.positive && typeof other.value === "number" && other.value < 1) return NO
+  return unknown.type && unknown.type !== typeof other.value ? NO : MAYBE
+}
+
+export function equals(a: Value, b: Value, site: Site): Outcomes {
+  if (b.kind === "union" && a.kind !== "union") return equals(b, a, site)
+  if (b.kind !== "union") return judge(a, (option) => optionEquals(option, b, site))
+  const onlyConstants = everyOption(b, (option) => stringOf(option) !== undefined)
+  if (!onlyConstants) return judge(a, (left) => judge(b, (right) => optionEquals(left, right, site)))
+  return MAYBE
+}
+
+/** `x === (a ? "b" : "c")` shows that `x` is one of the two, where testing each in turn would show it to be both. */
+export function strictlyEquals(a: Value, b: Value, site: Site): Outcomes {
+  const [one, several] = a.kind === "model" ? [a, b] : [b, a]
+  if (one.kind !== "model" || several.kind !== "union" || modelsInText(several).length) return equals(a, b, site)
+  return narrows(one, { chosen: true }, NOTHING)
+}
+
+export function looselyEquals(a: Value, b: Value, site: Site): Outcomes {
+  if (isNullish(a) || isNullish(b)) return nullishOf(isNullish(a) ? b : a)
+  const { yes = ALWAYS, no = ALWAYS } = strictlyEquals(a, b, site)
+  return { yes, no }
+}
+
+const TYPE_NAMES: Partial<Record<Value["kind"], string>> = { text: "string", function: "function", native: "function" }
+
+function typeNameOf(value: Value): string | undefined {
+  if (value.kind === "literal") return typeof value.value
+  if (value.kind === "unknown") return value.type
+  if (value.kind === "api" && isAlwaysThere(value.name)) return value.name === value.module ? "object" : "function"
+  return value.kind === "model" || value.kind === "api" ? undefined : (TYPE_NAMES[value.kind] ?? "object")
+}
+
+export const typeOf = (value: Value): Value =>
+  mapOptions(value, (option) => {
+    const name = typeNameOf(option)
+    return name ? literal(name) : SOME_STRING
+  })
+
+/** `typeof value === name`. */
+export function hasType(value: Value, name: string): Outcomes {
+  return judge(value, (option) => {
+    const actual = typeNameOf(option)
+    if (option.kind !== "model") return actual ? decided(actual === name) : MAYBE
+    if (name === "undefined") return nullishOf(option)
+    if (option.known.type === "string" && option.known.defined && !option.origin.derivation?.loose)
+      return decided(name === "string")
+    if (name === "object") return MAYBE
+    const isJson = name === "string" || name === "number" || name === "boolean"
+    return isJson ? narrows(option, { type: name, defined: true }, NOTHING) : NO
+  })
+}
+
+const ORDERINGS: Partial<Record<ts.SyntaxKind, (a: number, b: number) => boolean>> = {
+  [K.LessThanToken]: (a, b) => a < b,
+  [K.LessThanEqualsToken]: (a, b) => a <= b,
+  [K.GreaterThanToken]: (a, b) => a > b,
+  [K.GreaterThanEqualsToken]: (a, b) => a >= b,
+}
+
+/** The least and the most that a number can be. */
+function boundsOf(value: Value): number[] | undefined {
+  if (value.kind === "literal") return typeof value.value === "number" ? [value.value] : undefined
+  return value === POSITIVE ? [1, Infinity] : undefined
+}
+
+function ordered(a: Value, b: Value, holds: (a: number, b: number) => boolean): Outcomes {
+  return judge(a, (left) =>
+    judge(b, (right) => {
+      const [lefts, rights] = [boundsOf(left), boundsOf(right)]
+      // A comparison with a number is false of any text that is not a number.
+      const model = left.kind === "model" && rights ? left : right.kind === "model" && lefts ? right : undefined
+      if (model) return narrows(model, { type: "number", defined: true }, NOTHING)
+      if (!lefts || !rights) return MAYBE
+      const results = new Set(lefts.flatMap((x) => rights.map((y) => holds(x, y))))
+      return results.size > 1 ? MAYBE : decided(results.has(true))
+    }),
+  )
+}
+
+const isNumeric = (value: Value): boolean =>
+  value.kind === "unknown" ? value.type === "number" : value.kind === "literal" && typeof value.value !== "string"
+
+export function add(machine: Machine, a: Value, b: Value): Value {
+  if (a.kind === "literal" && b.kind === "literal" && typeof a.value === "number" && typeof b.value === "number")
+    return literal(a.value + b.value)
+  if (everyOption(a, isNumeric) && everyOption(b, isNumeric)) return SOME_NUMBER
+  return concat(toText(machine, a), toText(machine, b))
+}
+
+const ARITHMETIC: Partial<Record<ts.SyntaxKind, (a: number, b: number) => number>> = {
+  [K.MinusToken]: (a, b) => a - b,
+  [K.AsteriskToken]: (a, b) => a * b,
+  [K.SlashToken]: (a, b) => a / b,
+}
+
+const asNumber = (value: Value): Literal["value"] => (value.kind === "literal" ? value.value : undefined)
+
+/** Every binary operator that evaluates both its sides, but `in` and `instanceof`. */
+export function applyOperator(machine: Machine, operator: ts.SyntaxKind, a: Value, b: Value, site: Site): Value {
+  if (operator === K.PlusToken) return add(machine, a, b)
+  if (operator === K.CommaToken) return b
+  if (operator === K.EqualsEqualsEqualsToken) return verdict(strictlyEquals(a, b, site))
+  if (operator === K.ExclamationEqualsEqualsToken) return verdict(negated(strictlyEquals(a, b, site)))
+  if (operator === K.EqualsEqualsToken) return verdict(looselyEquals(a, b, site))
+  if (operator === K.ExclamationEqualsToken) return verdict(negated(looselyEquals(a, b, site)))
+  for (const side of [a, b]) for (const { value } of optionsOf(side)) noteUse(machine, value)
+  const ordering = ORDERINGS[operator]
+  if (ordering) return verdict(ordered(a, b, ordering))
+  const [x, y] = [asNumber(a), asNumber(b)]
+  const compute = ARITHMETIC[operator]
+  return compute && typeof x === "number" && typeof y === "number" ? literal(compute(x, y)) : SOME_NUMBER
+}

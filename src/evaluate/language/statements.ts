@@ -1,0 +1,179 @@
+import { ts } from "ts-morph"
+import type { Scope } from "../domain/scope.js"
+import { literal, SOME_NUMBER, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
+import type { Machine } from "../machine.js"
+import { returnFrom } from "./calls.js"
+import { classValue } from "./classes.js"
+import { evaluate, siteOf } from "./expressions.js"
+import { forEachLoop, jumpOut, labelled, switchStatement, whileLoop } from "./loops.js"
+import { propertyKey } from "./literals.js"
+import { setEntry } from "./members.js"
+import { noteFlagUse } from "./traces.js"
+import { bind, declareAll } from "./variables.js"
+
+const K = ts.SyntaxKind
+
+export function hoistFunctions(machine: Machine, statements: readonly ts.Statement[], scope: Scope): void {
+  for (const node of statements) {
+    if (node.kind !== K.FunctionDeclaration) continue
+    const declaration = node as ts.FunctionDeclaration
+    const cell = machine.state.cell({ kind: "function", node: declaration, scope })
+    if (declaration.body) scope.declare(declaration.name?.text ?? "default", { cell, mutable: true })
+  }
+}
+
+export function executeBlock(machine: Machine, statements: readonly ts.Statement[], scope: Scope): void {
+  hoistFunctions(machine, statements, scope)
+  for (const statement of statements) execute(machine, statement, scope)
+}
+
+/** An `else if` chain is one fork, so that a long one neither recurses nor joins again and again. */
+function ifStatement(machine: Machine, node: ts.IfStatement, scope: Scope): void {
+  const end = machine.state.open()
+  let current: ts.Statement | undefined = node
+  while (current && ts.isIfStatement(current) && !machine.state.isDead()) {
+    const { expression, thenStatement, elseStatement }: ts.IfStatement = current
+    const condition = evaluate(machine, expression, scope)
+    noteFlagUse(machine, condition)
+    const isChained: boolean = elseStatement !== undefined && ts.isIfStatement(elseStatement)
+    machine.when(
+      condition,
+      () => {
+        execute(machine, thenStatement, scope)
+        if (isChained) machine.state.jump(end)
+        return UNDEFINED
+      },
+      () => {
+        if (elseStatement && !isChained) execute(machine, elseStatement, scope)
+        return UNDEFINED
+      },
+    )
+    current = isChained ? elseStatement : undefined
+  }
+  machine.state.close(end)
+}
+
+/** Anything in a `try` may throw, so its `catch` starts without the guards and approvals of the `try`. */
+function tryAndCatch(machine: Machine, block: ts.Block, clause: ts.CatchClause, scope: Scope): void {
+  const { state, task } = machine
+  const firstGate = task.awaitedGates.length
+  const attempt = (): Value => {
+    task.openTries++
+    execute(machine, block, scope)
+    task.openTries--
+    return UNDEFINED
+  }
+  const recover = (): Value => {
+    const gates = task.awaitedGates.slice(firstGate)
+    const returns = task.frames.at(-1)?.returnTo.paths
+    const returnsBefore = returns?.length
+    const inner = scope.child()
+    if (clause.variableDeclaration) bind(machine, clause.variableDeclaration.name, UNKNOWN, inner, { kind: "let" })
+    execute(machine, clause.block, inner)
+    const goesOn = !state.isDead() || (task.frames.length > 1 && returns?.length !== returnsBefore)
+    for (const gate of goesOn ? gates : []) gate.caught = true
+    return UNDEFINED
+  }
+  state.fork([attempt, recover])
+}
+
+function tryStatement(machine: Machine, { tryBlock, catchClause, finallyBlock }: ts.TryStatement, scope: Scope): void {
+  const { state } = machine
+  const guarded = (): Value => {
+    if (catchClause) tryAndCatch(machine, tryBlock, catchClause, scope)
+    else execute(machine, tryBlock, scope)
+    return UNDEFINED
+  }
+  if (!finallyBlock) {
+    guarded()
+    return
+  }
+  const region = state.open()
+  guarded()
+  const hasLeft = state.isDead()
+  // When every path has left, the `finally` still runs, on the variables as the last of them had them.
+  state.dead = false
+  execute(machine, finallyBlock, scope)
+  state.dead ||= hasLeft
+  state.close(region)
+}
+
+function enumDeclaration(machine: Machine, node: ts.EnumDeclaration, scope: Scope): void {
+  const site = siteOf(node, scope)
+  const members = machine.object(site)
+  bind(machine, node.name, members, scope, { kind: "const" })
+  for (const [index, { name, initializer }] of node.members.entries()) {
+    const value = initializer ? evaluate(machine, initializer, scope) : index ? SOME_NUMBER : literal(0)
+    setEntry(machine, members, propertyKey(machine, name, scope), value, site)
+  }
+}
+
+function namespaceDeclaration(machine: Machine, { name, body }: ts.ModuleDeclaration, scope: Scope): void {
+  if (!ts.isIdentifier(name) || !body || !ts.isModuleBlock(body)) return
+  const inner = scope.child(true)
+  const members = machine.object(siteOf(name, scope))
+  bind(machine, name, members, scope, { kind: "const" })
+  executeBlock(machine, body.statements, inner)
+  for (const [key, variable] of inner.entries()) if ("cell" in variable) members.properties.set(key, variable.cell)
+}
+
+function returnStatement(machine: Machine, node: ts.ReturnStatement, scope: Scope): void {
+  const value = node.expression ? evaluate(machine, node.expression, scope) : UNDEFINED
+  const frame = machine.task.frames.at(-1)
+  if (frame) returnFrom(machine, frame, value, siteOf(node, scope))
+}
+
+type Handler<N> = (machine: Machine, node: N, scope: Scope, labels: readonly string[]) => unknown
+
+const on = <N extends ts.Statement>(kind: N["kind"], handler: Handler<N>): [ts.SyntaxKind, Handler<never>] => [
+  kind,
+  handler,
+]
+
+const isAmbient = (node: ts.VariableStatement): boolean =>
+  node.modifiers?.some(({ kind }) => kind === K.DeclareKeyword) ?? false
+
+const HANDLERS = new Map<ts.SyntaxKind, Handler<never>>([
+  on<ts.ExpressionStatement>(K.ExpressionStatement, (machine, node, scope) =>
+    evaluate(machine, node.expression, scope),
+  ),
+  on<ts.VariableStatement>(K.VariableStatement, (machine, node, scope) => {
+    if (!isAmbient(node)) declareAll(machine, node.declarationList, scope)
+  }),
+  on<ts.Block>(K.Block, (machine, node, scope) => {
+    executeBlock(machine, node.statements, scope.child())
+  }),
+  on<ts.IfStatement>(K.IfStatement, ifStatement),
+  on<ts.ReturnStatement>(K.ReturnStatement, returnStatement),
+  on<ts.ThrowStatement>(K.ThrowStatement, (machine, node, scope) => {
+    evaluate(machine, node.expression, scope)
+    machine.throwAt(siteOf(node, scope))
+  }),
+  on<ts.TryStatement>(K.TryStatement, tryStatement),
+  on<ts.SwitchStatement>(K.SwitchStatement, switchStatement),
+  on<ts.ForOfStatement>(K.ForOfStatement, forEachLoop),
+  on<ts.ForInStatement>(K.ForInStatement, forEachLoop),
+  on<ts.ForStatement>(K.ForStatement, whileLoop),
+  on<ts.WhileStatement>(K.WhileStatement, whileLoop),
+  on<ts.DoStatement>(K.DoStatement, whileLoop),
+  on<ts.BreakStatement>(K.BreakStatement, jumpOut),
+  on<ts.ContinueStatement>(K.ContinueStatement, jumpOut),
+  on<ts.LabeledStatement>(K.LabeledStatement, labelled),
+  on<ts.EnumDeclaration>(K.EnumDeclaration, enumDeclaration),
+  on<ts.ModuleDeclaration>(K.ModuleDeclaration, namespaceDeclaration),
+  on<ts.ClassDeclaration>(K.ClassDeclaration, (machine, node, scope) => {
+    scope.declare(node.name?.text ?? "default", { cell: machine.state.cell(classValue(machine, node, scope)) })
+  }),
+  on<ts.ExportAssignment>(K.ExportAssignment, (machine, node, scope) => {
+    scope.declare("default", { cell: machine.state.cell(evaluate(machine, node.expression, scope)) })
+  }),
+])
+
+const NO_LABELS: readonly string[] = []
+
+export function execute(machine: Machine, node: ts.Statement, scope: Scope, labels = NO_LABELS): void {
+  if (machine.state.dead) return
+  machine.state.spend(1)
+  const handler = HANDLERS.get(node.kind) as Handler<ts.Statement> | undefined
+  handler?.(machine, node, scope, labels)
+}

@@ -1,0 +1,115 @@
+import { concat } from "../domain/concat.js"
+import { possibleOptions } from "../domain/items.js"
+import { NOTHING } from "../domain/knowledge.js"
+import { derive, isList, manyOf, elementOf, fieldOf, textDerivation, throughUnknown } from "../domain/model.js"
+import { anyOf, mapOptions, modelsInText, refresh, union } from "../domain/union.js"
+import {
+  EMPTY_STRING,
+  isNullish,
+  type Item,
+  literal,
+  MISSING,
+  type Model,
+  type Site,
+  SOME_STRING,
+  UNKNOWN,
+  type Value,
+} from "../domain/values.js"
+import type { Machine } from "../machine.js"
+import { noteUse, readAt } from "./traces.js"
+
+const MAX_NESTING = 8
+const MAX_VISITED = 500
+
+const AS_STRING = textDerivation({
+  key: "String",
+  down: (known) => ({ ...known, truthy: undefined }),
+  // `String(["a"])` is "a", so a test on the text leaves the type open.
+  up: (known) => (known.absent ? NOTHING : { ...known, type: undefined, truthy: undefined, defined: undefined }),
+})
+
+/** `String(value)`. */
+export function toText(machine: Machine, value: Value, depth = 0): Value {
+  switch (value.kind) {
+    case "literal":
+      return typeof value.value === "string" ? value : literal(String(value.value))
+    case "text":
+      return value
+    case "model":
+      noteUse(machine, value)
+      return value.known.type === "string" && value.known.defined ? value : derive(value, AS_STRING)
+    case "union":
+      return mapOptions(value, (option) => toText(machine, option, depth))
+    case "unknown":
+      return value.type === "string" ? value : SOME_STRING
+    case "api":
+      return value.taint ? toText(machine, refresh(value.taint)) : { kind: "unknown", type: "string", api: value.name }
+    case "array":
+      return depth < MAX_NESTING ? joinText(machine, value.items.value, literal(","), depth + 1) : SOME_STRING
+    case "object": {
+      const shown = value.properties.get(value.builtIn ? "href" : "message")?.value
+      return shown && depth < MAX_NESTING ? toText(machine, refresh(shown), depth + 1) : SOME_STRING
+    }
+    default:
+      return SOME_STRING
+  }
+}
+
+/** `items.join(separator)`. */
+export function joinText(machine: Machine, items: readonly Item[], separator: Value, depth = 0): Value {
+  const render = (list: readonly Item[], isFirst: boolean): Value => {
+    machine.state.spend(list.length)
+    const pieces = list.map((item, index) => {
+      const starts = isFirst && index === 0
+      if (item.kind === "stretch")
+        return union(possibleOptions(item).map(({ value, given }) => ({ value: render(value, starts), given })))
+      const text = mapOptions(refresh(item), (each) => (isNullish(each) ? EMPTY_STRING : toText(machine, each, depth)))
+      return starts ? text : concat(separator, text)
+    })
+    return concat(...pieces)
+  }
+  return render(items, true)
+}
+
+/** All the model values anywhere inside, one for each origin. */
+export function modelsIn(values: readonly Item[]): Model[] {
+  const found = new Map<unknown, Model>()
+  const visited = new Set<Item>()
+  const visit = (item: Item | undefined): void => {
+    if (!item || item.kind === "literal" || visited.has(item) || visited.size > MAX_VISITED) return
+    visited.add(item)
+    if (item.kind === "stretch") for (const { value } of item.options) value.forEach(visit)
+    else if (item.kind === "union") for (const { value } of item.options) visit(value)
+    else if (item.kind === "array") item.items.value.forEach(visit)
+    else if (item.kind === "promise") visit(item.value)
+    else if (item.kind === "object") {
+      for (const cell of item.properties.values()) visit(cell.value)
+      if (item.others.value !== MISSING) visit(item.others.value)
+      visit(item.spread)
+    } else
+      for (const model of modelsInText(refresh(item.kind === "api" ? (item.taint ?? UNKNOWN) : item)))
+        found.set(model.origin, model)
+  }
+  values.forEach(visit)
+  return [...found.values()]
+}
+
+/** The declared strings inside a model value, or else the value itself. */
+export function leavesOf(model: Model, site: Site): Model[] {
+  const { schema, overwritten } = model.origin
+  if (isList(model)) return leavesOf(elementOf(model), site)
+  if (!schema?.fields) return [model]
+  return [...schema.fields.keys()].flatMap((name) => {
+    const assigned = overwritten?.get(name)?.value
+    return assigned ? modelsInText(refresh(assigned)) : leavesOf(readAt(fieldOf(model, name), site), site)
+  })
+}
+
+/** The model text that may come out of a call which is not followed; undefined when none went in. */
+export function taintOf(values: readonly Item[], key: string): Value | undefined {
+  const models = modelsIn(values).map((model) => throughUnknown(isList(model) ? elementOf(model) : model, key))
+  return models.length ? anyOf(models) : undefined
+}
+
+/** The items that iterating a model value gives. */
+export const itemsOfModel = (model: Model): Item[] => [manyOf(elementOf(model))]

@@ -1,0 +1,68 @@
+import { type ApiValue, FALSE, literal, SOME_NUMBER, UNDEFINED, type Unknown, type Value } from "../domain/values.js"
+
+/** A longer chain is some builder or a loop, and no table names it. */
+const MAX_NAME_LENGTH = 300
+
+const GLOBAL_OBJECTS = new Set(["globalThis", "global", "window", "self"])
+const MODULE_ALIASES = new Map([
+  ["path/posix", "path"],
+  ["path/win32", "path"],
+  ["pathe", "path"],
+  ["upath", "path"],
+])
+const SAME_AS_HOLDER = new Set(["path.posix", "path.win32"])
+const CONSTANTS = new Map<string, Value>([
+  ["undefined", UNDEFINED],
+  ["NaN", SOME_NUMBER],
+  ["Infinity", SOME_NUMBER],
+  ["import.meta.main", FALSE],
+  ["path.sep", literal("/")],
+  ["path.delimiter", literal(":")],
+  ["os.EOL", literal("\n")],
+])
+
+/** Members that describe a value and hold none of its text. */
+const MEASURES = new Set(["length", "size", "byteLength", "count", "status", "ok", "exitCode", "pid"])
+
+const named = (name: string, module: string): ApiValue => ({ kind: "api", name, module, earlier: [] })
+
+export function packageApi(specifier: string): ApiValue {
+  const bare = specifier.replace(/^node:/, "")
+  const name = MODULE_ALIASES.get(bare) ?? bare
+  return named(name, name === "process" ? "" : name)
+}
+
+export const globalApi = (name: string): ApiValue => (name === "Bun" ? packageApi("bun") : named(name, ""))
+
+export const globalNamed = (name: string): Value => CONSTANTS.get(name) ?? globalApi(name)
+
+export function unknownApi({ api }: Unknown): ApiValue {
+  return api ? named(api, /^[^.(]*/.exec(api)?.[0] ?? "?") : named("?", "?")
+}
+
+export const isUnknownApi = (value: Value): boolean =>
+  value.kind === "unknown" ? !value.type : value.kind === "api" && value.module === "?"
+
+function extended(api: ApiValue, step: string): ApiValue {
+  return api.name.length > MAX_NAME_LENGTH
+    ? { ...api, name: `?${step}`, module: "?", earlier: [] }
+    : { ...api, name: api.name + step }
+}
+
+export function apiMember(api: ApiValue, key: string): Value {
+  if (GLOBAL_OBJECTS.has(api.name)) return globalNamed(key)
+  const member = extended(api, `.${key}`)
+  if ((key === "default" && api.name === api.module) || SAME_AS_HOLDER.has(member.name)) return api
+  return CONSTANTS.get(member.name) ?? (MEASURES.has(key) ? { ...member, taint: undefined } : member)
+}
+
+export function apiResult(api: ApiValue, args: readonly Value[], taint?: Value): ApiValue {
+  const result = extended(api, "()")
+  return { ...result, earlier: [...result.earlier, args], taint }
+}
+
+/** A parameter of a callback that was given to a call of `api`. */
+export const callbackParameter = (api: ApiValue, index: number): ApiValue => ({
+  ...extended(api, `(#${index})`),
+  taint: undefined,
+})

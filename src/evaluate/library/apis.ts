@@ -1,0 +1,90 @@
+import { isList } from "../domain/model.js"
+import { anyItem } from "../domain/items.js"
+import { type Knowledge, meet } from "../domain/knowledge.js"
+import { anyOf } from "../domain/union.js"
+import {
+  type ApiValue,
+  type Call,
+  isCallable,
+  optionsOf,
+  SOME_STRING,
+  UNDEFINED,
+  type Value,
+} from "../domain/values.js"
+import type { CallResult } from "../evaluator.js"
+import { call, invoke } from "../language/calls.js"
+import { itemsOf } from "../language/iteration.js"
+import { leavesOf, modelsIn, taintOf } from "../language/to-text.js"
+import { noteUse } from "../language/traces.js"
+import type { Machine } from "../machine.js"
+import type { Limits } from "../text.js"
+import { apiCallView } from "../views.js"
+import { apiResult, callbackParameter } from "./api-names.js"
+import { libraryFunction } from "./functions.js"
+import { approval, awaitValue } from "./promises.js"
+import { deriveText, structureLimits } from "./text/parts.js"
+import { zodFunction } from "./zod/builders.js"
+
+const CALLBACK_PARAMETERS = [0, 1, 2]
+
+/** APIs whose results never repeat their arguments. */
+const NEVER_ECHOES =
+  /^(?:fs|os|process|console|Date|Math|child_process|setTimeout|setInterval|Symbol|opencode:\w+)\b|^bun\.(?:file\(\)\.|which|sleep)/
+
+function limited(api: ApiValue, made: Call, limits: Limits): Value {
+  const down = (known: Knowledge): Knowledge =>
+    limits.alphabet === undefined ? meet(structureLimits(known), limits) : limits
+  const models = modelsIn([api, ...made.items]).flatMap((model) => leavesOf(model, made))
+  return models.length ? anyOf(models.map((model) => deriveText(model, { key: `?${api.name}`, down }))) : SOME_STRING
+}
+
+/** The functions among the arguments. A tool's `execute` in an object is being defined, not called. */
+function callbacksIn(machine: Machine, { args }: Call): Value[] {
+  const given = args.flatMap((value) => optionsOf(value).map((option) => option.value))
+  const inObjects = given.flatMap((value) =>
+    value.kind === "object" && machine.task.kind === "run"
+      ? [...value.properties].flatMap(([key, cell]) => (key === "execute" ? [] : cell.value))
+      : [],
+  )
+  return [...given, ...inObjects].filter((value) => isCallable(value) && !(value.kind === "function" && value.isGetter))
+}
+
+function runCallbacks(machine: Machine, api: ApiValue, made: Call): void {
+  const [first] = made.args
+  const list = first && (first.kind === "array" || (first.kind === "model" && isList(first))) ? first : undefined
+  for (const callback of callbacksIn(machine, made)) {
+    const parameters: Value[] = CALLBACK_PARAMETERS.map((index) => callbackParameter(api, index))
+    // A helper such as `pMap(list, fn)` hands its callback the items.
+    if (list && api.module !== "child_process") parameters[0] = anyItem(itemsOf(machine, list, made))
+    machine.perhaps(() => awaitValue(machine, invoke(machine, callback, parameters, made)))
+  }
+}
+
+/** The function inside a package's wrapper, such as `memoize(fn)` or `Effect.fn("name")(fn)`. */
+export function wrappedFunction(api: ApiValue): Value | undefined {
+  return api.module && api.module !== "?" && api.name.endsWith("()")
+    ? api.earlier.at(-1)?.find(({ kind }) => kind === "function")
+    : undefined
+}
+
+function resultOf(machine: Machine, api: ApiValue, made: Call, answer: CallResult | undefined): Value {
+  if (answer?.kind === "gate") return approval(machine, answer.gate)
+  if (answer?.kind === "limited") return limited(api, made, answer.limits)
+  const taint = answer || NEVER_ECHOES.test(api.name) ? undefined : taintOf([api, ...made.items], api.name)
+  if (taint && api.unresolved && !answer)
+    machine.noteGap(api.name, made, `Model text goes into code from \`${api.unresolved}\`, which could not be read.`)
+  return apiResult(api, made.args, taint)
+}
+
+export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
+  const own = libraryFunction(api.name) ?? zodFunction(api.name)
+  if (own) return own(machine, made)
+  const wrapped = wrappedFunction(api)
+  if (wrapped) return call(machine, wrapped, made)
+  const { task, state } = machine
+  if (state.isDead()) return UNDEFINED
+  for (const value of made.template ? made.args : []) noteUse(machine, value)
+  const answer = task.muted ? undefined : task.observer(apiCallView(machine, api, made))
+  if (task.kind !== "load") runCallbacks(machine, api, made)
+  return resultOf(machine, api, made, answer)
+}

@@ -1,0 +1,149 @@
+import { concat } from "../domain/concat.js"
+import { decided, judge, MAYBE, narrows, negated, type Outcomes, truthOf, verdict } from "../domain/judge.js"
+import { NOTHING } from "../domain/knowledge.js"
+import { derive } from "../domain/model.js"
+import { mapOptions } from "../domain/union.js"
+import {
+  type Call,
+  EMPTY_STRING,
+  literal,
+  type Native,
+  SOME_NUMBER,
+  SOME_STRING,
+  stringOf,
+  UNDEFINED,
+  UNKNOWN,
+  type Value,
+} from "../domain/values.js"
+import { importAt } from "../language/call-syntax.js"
+import { itemsOf } from "../language/iteration.js"
+import { joinText, toText } from "../language/to-text.js"
+import { noteUse } from "../language/traces.js"
+import type { Machine } from "../machine.js"
+import type { Functions } from "./functions.js"
+import { newPromise, promiseAll, promiseAllSettled, promiseRace, REJECTED, resolved } from "./promises.js"
+import { decoded, encoded } from "./text/changes.js"
+
+const first = ({ args }: Call): Value => args[0] ?? UNDEFINED
+const firstText = (machine: Machine, call: Call): Value => toText(machine, first(call))
+
+/** Stays tied to its source, as a text is numeric once its `Number` has been shown to be a real one. */
+function toNumber(_: Machine, call: Call): Value {
+  return mapOptions(first(call), (value) => {
+    if (value.kind !== "model") return value.kind === "literal" ? literal(Number(value.value)) : SOME_NUMBER
+    return derive(value, {
+      key: "Number",
+      down: () => ({ type: "number", defined: true }),
+      up: ({ type, truthy }) => (type === "number" || truthy ? { chosen: true } : NOTHING),
+    })
+  })
+}
+
+function isNumber(value: Value): Outcomes {
+  return judge(value, (option) =>
+    option.kind === "model"
+      ? narrows(option, { type: "number", defined: true }, NOTHING)
+      : option.kind === "text"
+        ? decided(false)
+        : MAYBE,
+  )
+}
+
+function someNumber(machine: Machine, { args }: Call): Value {
+  for (const value of args) noteUse(machine, value)
+  return SOME_NUMBER
+}
+
+function newRegex(machine: Machine, call: Call): Value {
+  const source = first(call)
+  const pattern = source.kind === "regex" ? source.pattern : stringOf(toText(machine, source))
+  const flags = call.args[1] ? stringOf(call.args[1]) : source.kind === "regex" ? source.flags : ""
+  return pattern === undefined || flags === undefined ? UNKNOWN : { kind: "regex", pattern, flags }
+}
+
+function newError(machine: Machine, call: Call): Value {
+  return machine.object(call, {
+    message: call.args.length ? firstText(machine, call) : EMPTY_STRING,
+    stack: SOME_STRING,
+    name: SOME_STRING,
+  })
+}
+
+/** `String.raw` and `dedent`, which put a template together as it stands. */
+function plainTemplate(machine: Machine, call: Call): Value {
+  if (!call.template)
+    return first(call).kind === "array"
+      ? joinText(machine, itemsOf(machine, first(call), call), SOME_STRING)
+      : firstText(machine, call)
+  return concat(...call.template.flatMap((text, index) => [text, toText(machine, call.args[index] ?? EMPTY_STRING)]))
+}
+
+function format(machine: Machine, call: Call): Value {
+  const [template, ...values] = call.args.map((value) => toText(machine, value))
+  const pieces = stringOf(template)?.split(/(%[sdifjoO])/) ?? [template ?? EMPTY_STRING]
+  const filled = pieces.map((piece, index) => {
+    const value = index % 2 ? (values.shift() ?? piece) : piece
+    return index % 2 && typeof piece === "string" && /[dif]/.test(piece) ? SOME_STRING : value
+  })
+  return concat(...filled, ...values.flatMap((value) => [" ", value]))
+}
+
+export const requireFunction = (machine: Machine): Native => ({
+  kind: "native",
+  run: (call) => importAt(machine, call, "require"),
+})
+
+/** Leaves the path without the throw that a caller could blame on the code. */
+function exit(machine: Machine): Value {
+  if (machine.task.kind !== "load") machine.state.dead = true
+  return UNDEFINED
+}
+
+function assert(machine: Machine, call: Call): Value {
+  return machine.when(
+    first(call),
+    () => UNDEFINED,
+    () => machine.throwAt(call),
+  )
+}
+
+export const globalFunctions = (): Functions => ({
+  String: (machine, call) => (call.args.length ? firstText(machine, call) : EMPTY_STRING),
+  "String.raw dedent ts-dedent ts-dedent.dedent outdent common-tags.stripIndent": plainTemplate,
+  Boolean: (_, call) => verdict(truthOf(first(call))),
+  "Number BigInt": toNumber,
+  "Number.isInteger Number.isSafeInteger Number.isFinite isFinite": (_, call) => verdict(isNumber(first(call))),
+  isNaN: (_, call) => verdict(negated(isNumber(first(call)))),
+  "Number.isNaN": (_, call) =>
+    verdict(
+      judge(first(call), (value) =>
+        value.kind === "model" && value.known.type === "number" ? negated(isNumber(value)) : MAYBE,
+      ),
+    ),
+  "parseInt parseFloat Number.parseInt Number.parseFloat Date.now Date.parse performance.now Buffer.byteLength": () =>
+    SOME_NUMBER,
+  "Math.min Math.max Math.floor Math.ceil Math.round Math.trunc Math.abs Math.pow Math.sqrt Math.random": someNumber,
+  "encodeURIComponent querystring.escape": (machine, call) => encoded(firstText(machine, call)),
+  encodeURI: (machine, call) => encoded(firstText(machine, call), "-.!~*'();/?:@&=+$,#"),
+  "decodeURIComponent decodeURI unescape": (machine, call) => decoded(firstText(machine, call), "%"),
+  atob: (machine, call) => decoded(firstText(machine, call)),
+  RegExp: newRegex,
+  "Error TypeError RangeError SyntaxError": newError,
+  Promise: newPromise,
+  "Promise.resolve": (_, call) => resolved(first(call)),
+  "Promise.reject": () => REJECTED,
+  "Promise.all": promiseAll,
+  "Promise.race Promise.any": promiseRace,
+  "Promise.allSettled": promiseAllSettled,
+  "util.promisify": (_, call) => first(call),
+  "util.format": format,
+  "module.createRequire": requireFunction,
+  "process.exit": exit,
+  "assert assert.ok assert.strict assert/strict assert/strict.ok tiny-invariant invariant": assert,
+  // OpenCode's helpers are there for their types, and give back what they are given.
+  "@opencode-ai/plugin.tool @opencode-ai/plugin/tool.tool": (_, call) => first(call),
+  "@opencode/plugin.Plugin.define @opencode/plugin/effect.Plugin.define @opencode/plugin/promise.Plugin.define": (
+    _,
+    call,
+  ) => first(call),
+})

@@ -1,0 +1,236 @@
+import { posix } from "node:path"
+import { ALL_CHARS, charsOf } from "../charset.js"
+import { asNormalized, concat, isNormalized, partsOf, textOf } from "../domain/concat.js"
+import { judge, MAYBE, type Outcomes, verdict } from "../domain/judge.js"
+import { admitsAny, isFinite, type Knowledge, NOTHING } from "../domain/knowledge.js"
+import { type FlatPart, textShapes } from "../domain/shapes.js"
+import { anyOf, changeModels, mapOptions, modelsInText } from "../domain/union.js"
+import {
+  type Call,
+  type Derivation,
+  literal,
+  type Model,
+  SOME_STRING,
+  stringOf,
+  UNDEFINED,
+  type Unknown,
+  type Value,
+} from "../domain/values.js"
+import { joinText, toText } from "../language/to-text.js"
+import type { Machine } from "../machine.js"
+import type { Functions } from "./functions.js"
+import { resolved } from "./promises.js"
+import { charLimits, deriveText, somePart, structureLimits } from "./text/parts.js"
+import { startsWith } from "./text/tests.js"
+
+const SLASH = charsOf("/")
+const CONTAINED: Knowledge = { contained: true }
+/** Marks the start of each argument of `resolve`, where an absolute path takes over. */
+const NEW_ARGUMENT = "\uE000"
+
+const firstText = (machine: Machine, { args }: Call): Value => toText(machine, args[0] ?? UNDEFINED)
+
+const withSlash = ({ alphabet }: Knowledge): Knowledge => ({ alphabet: alphabet && alphabet | SLASH })
+
+/** A folder that is not constant keeps the name of its source, which tells a project's root from any other text. */
+const someFolder = (path: Value): Unknown => {
+  const [lead] = textShapes(path)[0]?.filter((part) => typeof part !== "string") ?? []
+  return lead?.kind === "unknown" && lead.api ? lead : { ...SOME_STRING, api: "process.cwd()" }
+}
+
+const NORMALIZED: Derivation = {
+  key: "normalize",
+  normalized: true,
+  down: structureLimits,
+  up: (known) => (isFinite(known) ? CONTAINED : structureLimits(known)),
+}
+
+/** Normalizing under `/` leaves no `..`, as the root is its own parent. */
+const UNDER_ROOT: Derivation = {
+  key: "under root",
+  down: (known) => ({ ...structureLimits(known), noParentSegment: true }),
+}
+
+function normalized(path: Value): Value {
+  return mapOptions(path, (option) => {
+    const constant = stringOf(option)
+    if (constant !== undefined) return literal(posix.normalize(constant))
+    if (option.kind === "model") return deriveText(option, NORMALIZED)
+    const [lead] = partsOf(option)
+    return asNormalized(
+      typeof lead === "string" && /^\/+$/.test(lead)
+        ? changeModels(option, (model) => deriveText(model, UNDER_ROOT))
+        : option,
+    )
+  })
+}
+
+function canLeave(known: Knowledge, before: string, after: string): boolean {
+  const startsArgument = before.endsWith(NEW_ARGUMENT)
+  if (startsArgument && admitsAny(known.alphabet, "/") && admitsAny(known.first, "/") && !known.rooted) return true
+  if (known.noParentSegment || !admitsAny(known.alphabet, ".")) return false
+  const isWholeSegment = (startsArgument || before.endsWith("/")) && /^[/\uE000]/.test(after)
+  return admitsAny(known.alphabet, "/") || (isWholeSegment && admitsAny(known.first, "."))
+}
+
+const outlineOf = (parts: readonly FlatPart[]): string =>
+  parts.map((part) => (typeof part === "string" ? part : "*")).join("")
+
+function resolvedPart(model: Model, before: string, after: string): Model {
+  const down = (known: Knowledge): Knowledge => ({
+    ...structureLimits(known),
+    ...withSlash(known),
+    first: SLASH,
+    noParentSegment: undefined,
+    noLeadingParent: undefined,
+    rooted: undefined,
+    contained: known.contained ?? (canLeave(known, before, after) ? undefined : true),
+  })
+  const up = (known: Knowledge): Knowledge =>
+    known.contained || known.rooted || isFinite(known) ? CONTAINED : { alphabet: known.alphabet }
+  const base = before.length > NEW_ARGUMENT.length || model.origin.derivation?.base
+  return deriveText(model, { key: `resolve ${before} ${after}`, normalized: true, on: "resolved-path", base, down, up })
+}
+
+/** Any model text among the segments can decide the whole result, so each stands for it. */
+function absolute(segments: Value): Value {
+  const results = textShapes(segments).flatMap((shape) =>
+    shape.flatMap((part, index) =>
+      typeof part !== "string" && part.kind === "model"
+        ? resolvedPart(part, outlineOf(shape.slice(0, index)), outlineOf(shape.slice(index + 1)))
+        : [],
+    ),
+  )
+  if (results.length) return anyOf(results)
+  const constant = stringOf(segments)?.split(NEW_ARGUMENT).slice(1)
+  if (constant?.some((segment) => segment.startsWith("/"))) return literal(posix.resolve(...constant))
+  const tail = partsOf(segments).at(-1)
+  const rest = typeof tail === "string" ? tail.replaceAll(NEW_ARGUMENT, "/") : ""
+  return asNormalized(concat(someFolder(segments), rest))
+}
+
+const resolve = (machine: Machine, call: Call): Value =>
+  absolute(concat(NEW_ARGUMENT, joinText(machine, call.items, literal(NEW_ARGUMENT))))
+
+const realPath = (machine: Machine, call: Call): Value => absolute(concat(NEW_ARGUMENT, firstText(machine, call)))
+
+function relative(machine: Machine, call: Call): Value {
+  const [from, to] = [firstText(machine, call), toText(machine, call.args[1] ?? UNDEFINED)]
+  const isRootChosen = (model: Model): boolean => modelsInText(from).some(({ origin }) => origin === model.origin)
+  const down = (known: Knowledge): Knowledge => ({
+    ...charLimits(known),
+    first: ALL_CHARS & ~SLASH,
+    contained: known.contained,
+  })
+  const up = (known: Knowledge): Knowledge =>
+    known.noLeadingParent || known.noParentSegment || isFinite(known) ? CONTAINED : NOTHING
+  const parts = modelsInText(to).map((model) =>
+    deriveText(
+      model,
+      isRootChosen(model)
+        ? { key: "relative to itself", down }
+        : { key: "relative", normalized: true, on: "resolved-path", down, up },
+    ),
+  )
+  return parts.length ? anyOf(parts) : SOME_STRING
+}
+
+const BASENAME: Derivation = {
+  key: "basename",
+  on: "part",
+  down: (known) => {
+    const { alphabet = ALL_CHARS, first, noParentSegment, contained } = known
+    return {
+      ...structureLimits(known),
+      alphabet: alphabet & ~SLASH,
+      first: alphabet & SLASH ? undefined : first,
+      noParentSegment: noParentSegment ?? contained,
+      contained: undefined,
+    }
+  },
+}
+
+function basename(path: Value, suffix?: Value): Value {
+  return mapOptions(path, (option) => {
+    const constant = stringOf(option)
+    if (constant !== undefined) return literal(posix.basename(constant, stringOf(suffix)))
+    const parts = partsOf(option)
+    const last = parts.findLastIndex((part) => typeof part === "string" && part.includes("/"))
+    const name = parts
+      .slice(Math.max(last, 0))
+      .map((part) =>
+        typeof part === "string" ? part.slice(part.lastIndexOf("/") + 1) : part.kind === "unknown" ? SOME_STRING : part,
+      )
+    return changeModels(textOf(name), (model) => deriveText(model, BASENAME))
+  })
+}
+
+function dirname(path: Value): Value {
+  return mapOptions(path, (option) => {
+    const constant = stringOf(option)
+    if (constant !== undefined) return literal(posix.dirname(constant))
+    if (!modelsInText(option).length) return someFolder(option)
+    if (option.kind !== "model") {
+      const tail = partsOf(option).at(-1)
+      const shorter =
+        typeof tail === "string" && tail.includes("/")
+          ? textOf([...partsOf(option).slice(0, -1), tail.slice(0, tail.lastIndexOf("/"))])
+          : option
+      return isNormalized(option) ? asNormalized(shorter) : shorter
+    }
+    const { normalized, base } = option.origin.derivation ?? {}
+    return deriveText(option, {
+      key: "dirname",
+      normalized,
+      base,
+      down: structureLimits,
+      up: (known) => (known.contained || isFinite(known) ? CONTAINED : NOTHING),
+    })
+  })
+}
+
+function extname(path: Value): Value {
+  const down = (known: Knowledge): Knowledge => ({
+    ...BASENAME.down(known),
+    first: charsOf("."),
+    noParentSegment: true,
+  })
+  return mapOptions(path, (option) =>
+    option.kind === "literal"
+      ? literal(posix.extname(String(option.value)))
+      : somePart(option, { key: "extname", on: "part", down }),
+  )
+}
+
+function parse(machine: Machine, call: Call): Value {
+  const path = firstText(machine, call)
+  return machine.object(call, {
+    dir: dirname(path),
+    base: basename(path),
+    name: basename(path, extname(path)),
+    ext: extname(path),
+    root: SOME_STRING,
+  })
+}
+
+/** The result of `resolve` is absolute whatever went in, and nothing follows from seeing that. */
+const isAbsolute = (path: Value, call: Call): Outcomes =>
+  judge(path, (option) =>
+    option.kind === "model" && option.known.first === SLASH ? MAYBE : startsWith(option, literal("/"), call),
+  )
+
+export const pathFunctions = (): Functions => ({
+  "path.join": (machine, call) => normalized(joinText(machine, call.items, literal("/"))),
+  "path.normalize": (machine, call) => normalized(firstText(machine, call)),
+  "path.resolve": resolve,
+  "path.relative": relative,
+  "path.basename": (machine, call) => basename(firstText(machine, call), call.args[1]),
+  "path.dirname": (machine, call) => dirname(firstText(machine, call)),
+  "path.extname": (machine, call) => extname(firstText(machine, call)),
+  "path.parse": parse,
+  "path.isAbsolute": (machine, call) => verdict(isAbsolute(firstText(machine, call), call)),
+  "fs.realpathSync fs.realpathSync.native fs-extra.realpathSync": realPath,
+  "fs/promises.realpath fs.promises.realpath fs.realpath fs-extra.realpath": (machine, call) =>
+    resolved(realPath(machine, call)),
+  "url.fileURLToPath url.pathToFileURL bun.fileURLToPath": firstText,
+})

@@ -1,0 +1,136 @@
+import { concat } from "../domain/concat.js"
+import { verdict } from "../domain/judge.js"
+import { anyOf } from "../domain/union.js"
+import {
+  type Call,
+  literal,
+  NULL,
+  POSITIVE,
+  SOME_NUMBER,
+  SOME_STRING,
+  stringOf,
+  UNDEFINED,
+  UNKNOWN,
+  type Value,
+} from "../domain/values.js"
+import { toText } from "../language/to-text.js"
+import type { Machine } from "../machine.js"
+import { characterAt, recased, reshaped, sliced, trimmed } from "./text/changes.js"
+import { match, matchAll } from "./text/matching.js"
+import { charLimits, somePart } from "./text/parts.js"
+import { replaced } from "./text/replace.js"
+import { piecesOf } from "./text/split.js"
+import { endsWith, includes, indexOf, matches, matchesUnknown, startsWith } from "./text/tests.js"
+
+type Method = (machine: Machine, text: Value, call: Call) => Value
+
+const firstText = (machine: Machine, { args }: Call): Value => toText(machine, args[0] ?? UNDEFINED)
+
+const replace =
+  (all: boolean): Method =>
+  (machine, text, call) =>
+    machine.forEachOption(call.args[0] ?? UNDEFINED, (pattern) =>
+      replaced(machine, text, pattern, call.args[1] ?? UNDEFINED, all, call),
+    )
+
+const slice =
+  (how: "slice" | "substring"): Method =>
+  (_, text, call) =>
+    sliced(text, call.args, how, `@${call.node.pos}`)
+
+/** What a pattern that is not known may find. */
+const someMatch = (machine: Machine, text: Value, call: Call): Value =>
+  machine.when(
+    matchesUnknown(text, call),
+    () =>
+      machine.array(
+        [somePart(text, { key: `match @${call.node.pos}`, on: "part", down: charLimits })].flatMap((part) => [
+          part,
+          part,
+        ]),
+        call,
+      ),
+    () => NULL,
+  )
+
+const matchWith: Method = (machine, text, call) =>
+  machine.forEachOption(call.args[0] ?? UNDEFINED, (pattern) =>
+    pattern.kind === "regex"
+      ? match(machine, text, pattern, call, pattern.flags.includes("g"))
+      : someMatch(machine, text, call),
+  )
+
+function split(machine: Machine, text: Value, call: Call): Value {
+  const [separator = UNDEFINED] = call.args
+  const items = piecesOf(machine, text, separator)
+  return { ...machine.array(items, call), split: { text, separator, items } }
+}
+
+function repeat(text: Value, count: Value | undefined): Value {
+  const [constant, times] = [stringOf(text), count?.kind === "literal" ? Number(count.value) : NaN]
+  return constant !== undefined && times >= 0 && constant.length * times < 10_000
+    ? literal(constant.repeat(times))
+    : reshaped(text, "repeat")
+}
+
+const METHODS: Record<string, Method> = {
+  startsWith: (machine, text, call) => verdict(startsWith(text, firstText(machine, call), call)),
+  endsWith: (machine, text, call) => verdict(endsWith(text, firstText(machine, call), call)),
+  includes: (machine, text, call) => verdict(includes(text, firstText(machine, call), call)),
+  indexOf: (machine, text, call) =>
+    call.args.length > 1 ? SOME_NUMBER : indexOf(text, firstText(machine, call), call),
+  search: (machine, text, call) => {
+    const [pattern] = call.args
+    return pattern?.kind === "regex"
+      ? verdict(matches(machine, text, pattern, call), anyOf([literal(0), POSITIVE]), literal(-1))
+      : SOME_NUMBER
+  },
+  match: matchWith,
+  matchAll: (machine, text, call) =>
+    call.args[0]?.kind === "regex"
+      ? matchAll(machine, text, call.args[0], call)
+      : machine.array([someMatch(machine, text, call)]),
+  trim: (_, text) => trimmed(text, "trim"),
+  trimStart: (_, text) => trimmed(text, "trimStart"),
+  trimEnd: (_, text) => trimmed(text, "trimEnd"),
+  toLowerCase: (_, text) => recased(text, "toLowerCase"),
+  toUpperCase: (_, text) => recased(text, "toUpperCase"),
+  toLocaleLowerCase: (_, text) => recased(text, "toLowerCase"),
+  toLocaleUpperCase: (_, text) => recased(text, "toUpperCase"),
+  slice: slice("slice"),
+  substring: slice("substring"),
+  substr: (_, text, call) =>
+    sliced(
+      text,
+      [call.args[0] ?? literal(0), ...(call.args.length > 1 ? [SOME_NUMBER] : [])],
+      "slice",
+      `@${call.node.pos}`,
+    ),
+  charAt: (_, text, { args }) => characterAt(text, args[0] ?? literal(0)),
+  at: (_, text, { args }) => characterAt(text, args[0] ?? literal(0)),
+  replace: replace(false),
+  replaceAll: replace(true),
+  split,
+  concat: (machine, text, { args }) => concat(text, ...args.map((value) => toText(machine, value))),
+  repeat: (_, text, { args }) => repeat(text, args[0]),
+  padStart: (_, text) => reshaped(text, "pad"),
+  padEnd: (_, text) => reshaped(text, "pad"),
+  normalize: (_, text) => reshaped(text, "normalize"),
+  toWellFormed: (_, text) => text,
+  toFixed: () => SOME_STRING,
+  lastIndexOf: () => SOME_NUMBER,
+  charCodeAt: () => SOME_NUMBER,
+  codePointAt: () => SOME_NUMBER,
+  localeCompare: () => SOME_NUMBER,
+}
+
+export const stringMethod = (name: string): Method | undefined =>
+  Object.hasOwn(METHODS, name) ? METHODS[name] : undefined
+
+/** `test` and `exec`, on a regex or on something that must be one. */
+export function regexMethod(machine: Machine, regex: Value, name: string, call: Call): Value {
+  const text = firstText(machine, call)
+  if (regex.kind !== "regex") return name === "test" ? matchesUnknown(text, call) : someMatch(machine, text, call)
+  if (name === "test") return verdict(matches(machine, text, regex, call))
+  return name === "exec" ? match(machine, text, regex, call, false) : UNKNOWN
+}

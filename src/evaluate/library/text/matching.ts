@@ -1,0 +1,60 @@
+import { repeated } from "../../domain/items.js"
+import { verdict } from "../../domain/judge.js"
+import { meet } from "../../domain/knowledge.js"
+import { anyOf } from "../../domain/union.js"
+import {
+  type ArrayValue,
+  literal,
+  NULL,
+  type RegexValue,
+  type Site,
+  stringOf,
+  type Value,
+} from "../../domain/values.js"
+import type { Machine } from "../../machine.js"
+import { capturesOf } from "../patterns/knowledge.js"
+import { runnable } from "../patterns/run.js"
+import { charLimits, somePart } from "./parts.js"
+import { matches } from "./tests.js"
+
+/** The whole match and each group, as stretches of `text`. */
+export function capturedFrom(text: Value, regex: RegexValue): Value[] {
+  return capturesOf(regex).map(({ known }, index) =>
+    somePart(text, {
+      key: `match ${index} ${regex.pattern}`,
+      on: regex.pattern.startsWith("^") && index < 2 ? "first-word" : "part",
+      down: (parent) => meet(charLimits(parent), known),
+    }),
+  )
+}
+
+function matchArray(machine: Machine, text: Value, regex: RegexValue, site: Site): ArrayValue {
+  const captured = capturedFrom(text, regex)
+  const named = capturesOf(regex).flatMap(({ name }, index) =>
+    name ? [[name, captured[index] as Value] as const] : [],
+  )
+  return { ...machine.array(captured, site), groups: machine.object(site, Object.fromEntries(named)) }
+}
+
+/** `regex.exec(text)`, and `text.match(regex)` when `all` is set for a global regex. */
+export function match(machine: Machine, text: Value, regex: RegexValue, site: Site, all: boolean): Value {
+  const constant = stringOf(text)
+  const real =
+    constant === undefined || (!all && regex.flags.includes("g")) ? undefined : runnable(machine, regex, constant)
+  if (real) {
+    const found = constant?.match(real)
+    const groups = Object.entries(found?.groups ?? {}).map(([name, value]) => [name, literal(value)] as const)
+    return found
+      ? { ...machine.array(Array.from(found, literal), site), groups: machine.object(site, Object.fromEntries(groups)) }
+      : NULL
+  }
+  const found = all
+    ? machine.array(capturedFrom(text, regex).slice(0, 1).map(repeated), site)
+    : matchArray(machine, text, regex, site)
+  const outcomes = matches(machine, text, regex, site)
+  // A global regex goes on from its last match, so even a constant may have no more.
+  return outcomes.yes && !outcomes.no && constant !== undefined ? anyOf([found, NULL]) : verdict(outcomes, found, NULL)
+}
+
+export const matchAll = (machine: Machine, text: Value, regex: RegexValue, site: Site): Value =>
+  machine.array([repeated(matchArray(machine, text, regex, site))], site)

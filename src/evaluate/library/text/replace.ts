@@ -1,0 +1,207 @@
+import { ALL_CHARS, type CharSet, charsOf, NO_CHARS } from "../../charset.js"
+import { concat } from "../../domain/concat.js"
+import { type Knowledge, meet, NOTHING } from "../../domain/knowledge.js"
+import { textShapes } from "../../domain/shapes.js"
+import { mapOptions, modelsInText } from "../../domain/union.js"
+import { isCallable, literal, type Model, type Site, SOME_STRING, stringOf, type Value } from "../../domain/values.js"
+import { invoke } from "../../language/calls.js"
+import { toText } from "../../language/to-text.js"
+import { type Machine, spanAt } from "../../machine.js"
+import { runnable } from "../patterns/run.js"
+import { isAnchored, summarize } from "../patterns/summary.js"
+import { nodesIn, patternOf } from "../patterns/syntax.js"
+import { certainWords, START } from "../patterns/words.js"
+import { capturedFrom } from "./matching.js"
+import { deriveText, mapParts, structureLimits } from "./parts.js"
+
+/** What a replacement is sure to find, and what it may touch. */
+interface Search {
+  readonly source: string
+  readonly words: readonly string[]
+  /** The characters of which it leaves none. */
+  readonly removed: CharSet
+  readonly touched: CharSet
+  readonly isGlobal: boolean
+  readonly isAnchored: boolean
+  readonly repeats: boolean
+}
+
+const MATCH = "$&"
+const MAX_MATCHES = 500
+const QUOTE = charsOf("'")
+const BACKSLASH = charsOf("\\")
+const SINGLE_QUOTE_ESCAPES = new Set([String.raw`'\''`, `'"'"'`])
+
+function searchFor(pattern: Value, all: boolean): Search {
+  const parsed = pattern.kind === "regex" ? patternOf(pattern) : undefined
+  const constant = stringOf(pattern)
+  const words = parsed ? certainWords(parsed.root, parsed.flags) : constant ? [constant] : []
+  const isGlobal = all || Boolean(parsed?.flags.includes("g"))
+  return {
+    source: pattern.kind === "regex" ? pattern.pattern : (constant ?? ""),
+    words,
+    removed: isGlobal ? charsOf(words.filter((word) => word.length === 1 && word < START).join("")) : NO_CHARS,
+    touched: parsed
+      ? summarize(parsed.root, parsed.flags).alphabet
+      : constant === undefined
+        ? ALL_CHARS
+        : charsOf(constant),
+    isGlobal,
+    isAnchored:
+      parsed?.root.alternatives.every((each) => isAnchored(each, "start") || isAnchored(each, "end")) ?? false,
+    repeats:
+      parsed !== undefined &&
+      [...nodesIn(parsed.root)].some((node) => node.type === "Quantifier" && node.max === Infinity),
+  }
+}
+
+/** The limits after a replacement that escapes what it finds, if this is one. */
+function escaped(known: Knowledge, { removed, words }: Search, replacement: string): Knowledge | undefined {
+  if (!removed) return undefined
+  const spelt = words.length === 1 && words[0] ? replacement.replaceAll(MATCH, () => words[0] as string) : replacement
+  const isWritten = (form: (match: string) => string): boolean =>
+    replacement === form(MATCH) || (words.length === 1 && spelt === form(words[0] ?? ""))
+  const kept = {
+    ...structureLimits(known),
+    alphabet: known.alphabet && known.alphabet | (known.alphabet & removed ? charsOf(spelt) : NO_CHARS),
+  }
+  if (removed === QUOTE && SINGLE_QUOTE_ESCAPES.has(spelt)) return { ...kept, singleQuotesEscaped: true }
+  const doubled = isWritten((match) => match + match) ? removed : NO_CHARS
+  if (isWritten((match) => `\\${match}`)) {
+    // Escaping the backslashes last undoes the escapes that came before.
+    const earlier = removed & BACKSLASH ? NO_CHARS : (known.backslashed ?? NO_CHARS)
+    return { ...kept, backslashed: earlier | removed, doubled: (known.doubled ?? NO_CHARS) | (removed & BACKSLASH) }
+  }
+  return doubled ? { ...kept, doubled: (known.doubled ?? NO_CHARS) | doubled } : undefined
+}
+
+function firstAfter(known: Knowledge, search: Search, added: string, followsReplace: boolean): CharSet | undefined {
+  const first = known.first ?? known.alphabet ?? ALL_CHARS
+  const leads = search.words.flatMap((word) => (word.length === 2 && word.startsWith(START) ? word.charAt(1) : []))
+  // A slug collapses runs of dashes first, and then needs to strip only one.
+  const stripped = search.repeats || followsReplace || added ? charsOf(leads.join("")) : NO_CHARS
+  if (!(first & search.touched)) return known.first
+  if (added) return (first & ~search.removed & ~stripped) | charsOf(added.charAt(0))
+  return search.isAnchored && !leads.length && !search.words.some((word) => word.startsWith(START))
+    ? known.first
+    : ALL_CHARS & ~stripped
+}
+
+function leavesNoParent(model: Model, known: Knowledge, search: Search, added: string): boolean {
+  if (added.includes("..")) return false
+  const removesDots =
+    search.isGlobal && search.words.includes("..") && (search.touched === charsOf(".") || /^[^.]+$/.test(added))
+  const stripsLeading =
+    search.repeats && search.words.includes(`${START}../`) && model.origin.derivation?.normalized === true
+  // Taking characters out can bring two dots together.
+  return (
+    removesDots || stripsLeading || (known.noParentSegment === true && (search.isAnchored || /^[^.]+$/.test(added)))
+  )
+}
+
+function replacedInModel(model: Model, search: Search, replacement: string | undefined, site: Site): Model {
+  const down = (known: Knowledge): Knowledge => {
+    const checks = [{ kind: "replace", span: spanAt(site), operand: search.source, matched: false } as const]
+    if (replacement === undefined) return { ...structureLimits(known), checks }
+    const added = replacement.replaceAll(MATCH, "")
+    const keepsMatch = added !== replacement
+    const untouched = (set = NO_CHARS): CharSet => set & ~charsOf(added)
+    const limits = escaped(known, search, replacement) ?? {
+      ...structureLimits(known),
+      alphabet: ((known.alphabet ?? ALL_CHARS) & ~(keepsMatch ? NO_CHARS : search.removed)) | charsOf(added),
+      first: keepsMatch
+        ? known.first
+        : firstAfter(known, search, added, Boolean(model.origin.derivation?.key.startsWith("replace"))),
+      backslashed: untouched(known.backslashed) | ((known.backslashed ?? NO_CHARS) & BACKSLASH),
+      doubled: untouched(known.doubled) | ((known.doubled ?? NO_CHARS) & BACKSLASH),
+      singleQuotesEscaped: known.singleQuotesEscaped && !added.includes("'"),
+      noParentSegment: leavesNoParent(model, known, search, added) || undefined,
+    }
+    return meet(limits, { checks })
+  }
+  // Swapping separators or cutting an end off is how a value is tidied for a test.
+  const isTidying = replacement === "/" || (replacement === "" && search.isAnchored)
+  const up = ({ noParentSegment, contained, fixedHost }: Knowledge): Knowledge =>
+    isTidying ? { noParentSegment, contained, fixedHost } : NOTHING
+  const key = `replace ${search.source} ${search.isGlobal} ${replacement ?? site.node.pos}`
+  return deriveText(model, { key, down, up, normalized: isTidying && model.origin.derivation?.normalized })
+}
+
+function replacedInConstant(
+  machine: Machine,
+  text: string,
+  pattern: Value,
+  all: boolean,
+  replacement: Value,
+  site: Site,
+): Value | undefined {
+  const real = pattern.kind === "regex" ? runnable(machine, pattern, text) : stringOf(pattern)
+  if (real === undefined || real === "") return undefined
+  const found: { readonly at: number; readonly groups: (string | undefined)[] }[] = []
+  const record = (...details: unknown[]): string => {
+    const end = details.findIndex((detail) => typeof detail === "number")
+    found.push({ at: details[end] as number, groups: details.slice(0, end) as (string | undefined)[] })
+    return ""
+  }
+  text[all && typeof real === "string" ? "replaceAll" : "replace"](real, record)
+  if (found.length > MAX_MATCHES) return undefined
+  machine.state.spend(found.length)
+  const constant = stringOf(replacement)
+  const expand = (groups: (string | undefined)[]): Value | string =>
+    constant?.replace(/\$([$&]|\d)/g, (whole, name: string) =>
+      name === "$" ? "$" : (groups[name === "&" ? 0 : Number(name)] ?? whole),
+    ) ??
+    toText(machine, isCallable(replacement) ? invoke(machine, replacement, groups.map(literal), site) : replacement)
+  let from = 0
+  const pieces = found.flatMap(({ at, groups }) => {
+    const before = text.slice(from, at)
+    from = at + (groups[0]?.length ?? 0)
+    return [before, expand(groups)]
+  })
+  return concat(...pieces, text.slice(from))
+}
+
+/** What a replacer function gives, with `$&` for the match, when that is all that varies in it. */
+function replacerResult(machine: Machine, text: Value, pattern: Value, replacer: Value, site: Site): Value {
+  const captured = pattern.kind === "regex" ? capturedFrom(text, pattern) : [pattern]
+  const own = new Set(captured.flatMap(modelsInText).map(({ origin }) => origin))
+  const result = toText(machine, invoke(machine, replacer, captured, site))
+  const isOwn = (model: Model): boolean => own.has(model.origin) || (model.parent !== undefined && isOwn(model.parent))
+  if (!modelsInText(result).every(isOwn)) return result
+  const shapes = textShapes(result).map((shape) =>
+    shape.map((part) => (typeof part === "string" ? part : part.kind === "model" ? MATCH : "")),
+  )
+  return result.kind === "unknown" ? result : literal(shapes.flat().join(""))
+}
+
+/** `text.replace(pattern, replacement)`; with `all`, `replaceAll`. */
+export function replaced(
+  machine: Machine,
+  text: Value,
+  pattern: Value,
+  replacement: Value,
+  all: boolean,
+  site: Site,
+): Value {
+  return mapOptions(text, (option) => {
+    const constant = stringOf(option)
+    const exact =
+      constant === undefined ? undefined : replacedInConstant(machine, constant, pattern, all, replacement, site)
+    if (exact) return exact
+    const inserted = isCallable(replacement)
+      ? replacerResult(machine, option, pattern, replacement, site)
+      : toText(machine, replacement)
+    const holdsModel = modelsInText(inserted).length > 0
+    if (option.kind === "literal" || option.kind === "unknown")
+      return holdsModel ? concat(SOME_STRING, inserted, SOME_STRING) : SOME_STRING
+    const search = searchFor(pattern, all)
+    const template = stringOf(inserted)?.replace(/\$\d/g, () => MATCH)
+    const result = mapParts(
+      option,
+      (part) =>
+        search.isAnchored ? part : (replacedInConstant(machine, part, pattern, all, replacement, site) ?? part),
+      (model) => replacedInModel(model, search, template, site),
+    )
+    return holdsModel && option.kind === "model" ? concat(result, inserted) : result
+  })
+}

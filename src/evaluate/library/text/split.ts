@@ -1,0 +1,89 @@
+import { ALL_CHARS, type CharSet, charsOf } from "../../charset.js"
+import { textOf } from "../../domain/concat.js"
+import { repeated, stretch } from "../../domain/items.js"
+import { isFinite, type Knowledge, NOTHING } from "../../domain/knowledge.js"
+import { type FlatPart, textShapes } from "../../domain/shapes.js"
+import { ALWAYS, type Item, type Model, SOME_STRING, type Stretch, stringOf, type Value } from "../../domain/values.js"
+import type { Machine } from "../../machine.js"
+import { runnable } from "../patterns/run.js"
+import { patternOf } from "../patterns/syntax.js"
+import { certainWords } from "../patterns/words.js"
+import { deriveText } from "./parts.js"
+
+const MAX_PIECES = 2000
+
+/** The single characters at which a separator is sure to split. */
+function separatingChars(separator: Value): CharSet {
+  const pattern = separator.kind === "regex" ? patternOf(separator) : undefined
+  const words = pattern ? certainWords(pattern.root, pattern.flags) : [stringOf(separator) ?? ""]
+  return charsOf(words.filter((word) => word.length === 1).join(""))
+}
+
+/** Stands for all the pieces at once, so what holds of it says something of the whole. */
+function everyPiece(model: Model, separator: Value): Model {
+  const chars = separatingChars(separator)
+  const name = separator.kind === "regex" ? separator.pattern : stringOf(separator)
+  const isPathSeparator = (chars & charsOf("/")) !== 0n
+  const down = ({ alphabet = ALL_CHARS, noParentSegment, safeFor }: Knowledge): Knowledge => ({
+    alphabet: alphabet & ~chars,
+    noParentSegment,
+    safeFor,
+  })
+  const up = (piece: Knowledge): Knowledge => {
+    if (name === undefined) return NOTHING
+    if (isFinite(piece)) return { chosen: true }
+    const cannotBeParent = piece.noParentSegment ?? piece.noLeadingParent ?? piece.isNot?.includes("..")
+    return {
+      alphabet: piece.alphabet && piece.alphabet | chars | (separator.kind === "regex" ? 0n : charsOf(name)),
+      first: piece.first && piece.first | chars,
+      ...(isPathSeparator && cannotBeParent && { noParentSegment: true }),
+    }
+  }
+  return deriveText(model, { key: `split ${name ?? ""}`, on: "part", many: true, down, up })
+}
+
+const firstPiece = (pieces: Model): Model =>
+  deriveText(pieces, { key: "first", on: "first-word", down: (known) => ({ ...known, checks: undefined }) })
+
+/** At least one `element`. */
+const several = (element: Value): Stretch => ({
+  kind: "stretch",
+  options: [{ value: [element], given: ALWAYS }],
+  size: 2,
+})
+
+function splitShape(machine: Machine, shape: readonly FlatPart[], separator: Value): Item[] {
+  const items: Item[] = []
+  let current: FlatPart[] = []
+  let later: Item[] = []
+  const endPiece = (): void => {
+    items.push(textOf(current), ...later)
+    current = []
+    later = []
+  }
+  for (const part of shape) {
+    if (typeof part !== "string") {
+      const pieces = part.kind === "model" ? everyPiece(part, separator) : SOME_STRING
+      current.push(pieces.kind === "model" ? firstPiece(pieces) : pieces)
+      later.push(pieces.kind === "model" ? several(pieces) : repeated(pieces))
+      continue
+    }
+    const real = separator.kind === "regex" ? runnable(machine, separator, part) : stringOf(separator)
+    const pieces = real === undefined ? [] : part.split(real, MAX_PIECES + 1)
+    if (real === undefined || pieces.length > MAX_PIECES) later.push(repeated(SOME_STRING))
+    if (real === undefined) current.push(SOME_STRING)
+    machine.state.spend(pieces.length)
+    pieces.forEach((piece: string | undefined, index) => {
+      if (index) endPiece()
+      current.push(piece ?? "")
+    })
+  }
+  endPiece()
+  return items
+}
+
+/** What `text.split(separator)` holds. */
+export function piecesOf(machine: Machine, text: Value, separator: Value): readonly Item[] {
+  const lists = textShapes(text).map((shape) => splitShape(machine, shape, separator))
+  return lists.length === 1 && lists[0] ? lists[0] : [stretch(lists.map((value) => ({ value, given: ALWAYS })))]
+}

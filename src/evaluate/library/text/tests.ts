@@ -1,0 +1,165 @@
+import { charsOf } from "../../charset.js"
+import { isNormalized, partsOf } from "../../domain/concat.js"
+import { meetGiven } from "../../domain/given.js"
+import { decided, judge, MAYBE, NO, type Outcomes, verdict, YES } from "../../domain/judge.js"
+import { type Knowledge, meet, NOTHING } from "../../domain/knowledge.js"
+import { narrowing } from "../../domain/model.js"
+import { textShapes } from "../../domain/shapes.js"
+import { modelsInText, union } from "../../domain/union.js"
+import {
+  ALWAYS,
+  type Given,
+  literal,
+  type Model,
+  POSITIVE,
+  type RegexValue,
+  type Site,
+  SOME_NUMBER,
+  stringOf,
+  type Value,
+} from "../../domain/values.js"
+import { type Machine, spanAt } from "../../machine.js"
+import type { Check } from "../../text.js"
+import { containing, knowledgeFrom, lacking } from "../patterns/knowledge.js"
+import { runnable } from "../patterns/run.js"
+import { END, START } from "../patterns/words.js"
+
+/** What each side of a test shows of the text that was tested. */
+interface Finding {
+  readonly yes: Knowledge
+  readonly no: Knowledge
+  readonly check: Pick<Check, "kind" | "operand">
+}
+
+/** What holds of each model part when `known` holds of the whole string. */
+function ofPart(known: Knowledge, text: Value, isFirst: boolean): Knowledge {
+  const { alphabet, first, noLeadingParent, contained, fixedHost, hosts, chosen, oneOf } = known
+  // Normalizing folds `..` away, so its absence shows something only at the start of a relative path.
+  const isRelative = typeof partsOf(text)[0] === "string" || isFirst
+  const noParentSegment = isNormalized(text)
+    ? isRelative && (noLeadingParent ?? known.noParentSegment)
+    : known.noParentSegment
+  if (text.kind === "model") return noParentSegment ? { ...known, noParentSegment } : known
+  return {
+    alphabet,
+    contained,
+    fixedHost,
+    hosts,
+    chosen: chosen ?? (oneOf && true),
+    ...(isFirst && { first }),
+    ...(noParentSegment && { noParentSegment }),
+  }
+}
+
+function applied(text: Value, { yes, no, check }: Finding, site: Site, except: readonly Model[] = []): Outcomes {
+  const models = modelsInText(text).filter(({ origin }) => !except.some((model) => model.origin === origin))
+  const [lead] = partsOf(text)
+  const leading = typeof lead === "object" ? modelsInText(lead).map(({ origin }) => origin) : []
+  const on = isNormalized(text) ? "resolved-path" : undefined
+  const side = (known: Knowledge, matched: boolean): Given =>
+    models
+      .map((model) => {
+        const checks: Check[] = [{ ...check, span: spanAt(site), matched, on }]
+        return narrowing(model, meet(ofPart(known, text, leading.includes(model.origin)), { checks }))
+      })
+      .reduce(meetGiven, ALWAYS)
+  return { yes: side(yes, true), no: side(no, false) }
+}
+
+/** A string with `*` for what is not constant. */
+const outlineOf = (text: Value): string =>
+  (textShapes(text)[0] ?? []).map((part) => (typeof part === "string" ? part : "*")).join("")
+
+const isConstantLike = (text: Value): boolean => text.kind === "literal" || text.kind === "unknown"
+
+function prefixFinding(text: Value, prefix: Value): Finding {
+  const constant = stringOf(prefix)
+  const operand = outlineOf(prefix)
+  const shapes = textShapes(prefix)
+  const namesFolder = shapes.every((shape) => {
+    const last = shape.at(-1)
+    return typeof last === "string" && /[/\\]$/.test(last) && (shape.length > 1 || last.length > 1)
+  })
+  const lead = shapes.length === 1 && typeof shapes[0]?.[0] === "string" ? shapes[0][0] : ""
+  const address =
+    /^[^:]+\/$/.test(operand) && operand.startsWith("*") ? { fixedHost: true } : containing([START + lead])
+  const yes = {
+    ...address,
+    ...(lead && { first: charsOf(lead.charAt(0)) }),
+    ...(namesFolder && isNormalized(text) && { contained: true }),
+  }
+  // Behind a folder, a path that has no `..` stays in it.
+  const rooted = namesFolder ? { rooted: true } : NOTHING
+  return {
+    yes: meet(yes, rooted),
+    no: constant ? lacking([START + constant]) : NOTHING,
+    check: { kind: "prefix", operand },
+  }
+}
+
+export function startsWith(value: Value, prefix: Value, site: Site): Outcomes {
+  return judge(value, (text) => {
+    const [lead = ""] = partsOf(text)
+    const constant = stringOf(prefix)
+    if (constant !== undefined && typeof lead === "string") {
+      if (lead.startsWith(constant)) return YES
+      if (text.kind === "literal" || !constant.startsWith(lead)) return NO
+    }
+    return isConstantLike(text) ? MAYBE : applied(text, prefixFinding(text, prefix), site, modelsInText(prefix))
+  })
+}
+
+export function endsWith(value: Value, suffix: Value, site: Site): Outcomes {
+  const constant = stringOf(suffix)
+  const operand = outlineOf(suffix)
+  // `"." + domain`, with the domain from a list that the model does not write.
+  const yes = operand === ".*" && !modelsInText(suffix).length ? { inDomain: true } : containing([operand + END])
+  return judge(value, (text) => {
+    const last = partsOf(text).at(-1) ?? ""
+    if (
+      constant !== undefined &&
+      typeof last === "string" &&
+      (text.kind === "literal" || last.length >= constant.length)
+    )
+      return decided(last.endsWith(constant))
+    return applied(text, { yes, no: NOTHING, check: { kind: "suffix", operand } }, site)
+  })
+}
+
+export function includes(value: Value, needle: Value, site: Site): Outcomes {
+  const constant = stringOf(needle)
+  const check = { kind: "substring", operand: needle.kind === "unknown" ? undefined : outlineOf(needle) } as const
+  return judge(value, (text) => {
+    if (constant !== undefined && partsOf(text).some((part) => typeof part === "string" && part.includes(constant)))
+      return YES
+    if (text.kind === "literal" && constant !== undefined) return decided(constant === "")
+    if (isConstantLike(text) && needle.kind === "model" && text.kind === "literal")
+      return { yes: narrowing(needle, { chosen: true }), no: ALWAYS }
+    return applied(text, { yes: NOTHING, no: constant ? lacking([constant]) : NOTHING, check }, site)
+  })
+}
+
+export function indexOf(value: Value, needle: Value, site: Site): Value {
+  const [text, constant] = [stringOf(value), stringOf(needle)]
+  if (text !== undefined && constant !== undefined) return literal(text.indexOf(constant))
+  if (!modelsInText(value).length) return SOME_NUMBER
+  const [atStart, anywhere] = [startsWith(value, needle, site), includes(value, needle, site)]
+  const later = anywhere.yes && atStart.no && meetGiven(anywhere.yes, atStart.no)
+  const ways = [[literal(0), atStart.yes] as const, [POSITIVE, later] as const, [literal(-1), anywhere.no] as const]
+  return union(ways.flatMap(([index, given]) => (given ? [{ value: index, given }] : [])))
+}
+
+export function matches(machine: Machine, value: Value, regex: RegexValue, site: Site): Outcomes {
+  return judge(value, (text) => {
+    const constant = stringOf(text)
+    const real = constant === undefined ? undefined : runnable(machine, regex, constant)
+    if (real) return decided(real.test(constant ?? ""))
+    if (!modelsInText(text).length) return MAYBE
+    const { matched, unmatched } = knowledgeFrom(regex)
+    return applied(text, { yes: matched, no: unmatched, check: { kind: "pattern", operand: regex.pattern } }, site)
+  })
+}
+
+/** A test against a pattern that is not known, which shows nothing but that the code tried. */
+export const matchesUnknown = (value: Value, site: Site): Value =>
+  verdict(judge(value, (text) => applied(text, { yes: NOTHING, no: NOTHING, check: { kind: "pattern" } }, site)))

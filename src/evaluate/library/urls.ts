@@ -1,0 +1,153 @@
+import { ALL_CHARS, charsOf } from "../charset.js"
+import { concat, partsOf } from "../domain/concat.js"
+import { MAYBE, verdict } from "../domain/judge.js"
+import { admitsAny, isFinite, type Knowledge, NOTHING } from "../domain/knowledge.js"
+import { mapOptions, refresh } from "../domain/union.js"
+import {
+  type Call,
+  type Cell,
+  type Derivation,
+  EMPTY_STRING,
+  isNullish,
+  literal,
+  type ObjectValue,
+  type Site,
+  SOME_STRING,
+  stringOf,
+  UNDEFINED,
+  UNKNOWN,
+  type Value,
+} from "../domain/values.js"
+import { entriesOf, forEachItem, itemsOf } from "../language/iteration.js"
+import { getMember } from "../language/members.js"
+import { toText } from "../language/to-text.js"
+import type { Machine } from "../machine.js"
+import type { Functions } from "./functions.js"
+import { encoded } from "./text/changes.js"
+import { charLimits, somePart } from "./text/parts.js"
+
+/** A URL and a set of search parameters both keep their text under this key. */
+const hrefOf = (object: ObjectValue): Cell<Value> => object.properties.get("href") as Cell<Value>
+
+const FORM_CHARS = "*-.+"
+const CONSTANT_ORIGIN = /^[a-z][\w+.-]*:\/\/[^/?#]*[/?#]/i
+const HOST_PARTS = new Set(["hostname", "host", "origin"])
+
+const hostDerivation = (name: string): Derivation => ({
+  key: name,
+  on: "hostname",
+  down: ({ fixedHost, alphabet = ALL_CHARS }) =>
+    fixedHost ? { chosen: true } : { alphabet: alphabet & ~charsOf(name === "origin" ? " ?#@\\" : " ?#@\\/") },
+  up: (known: Knowledge): Knowledge => {
+    const hosts = known.oneOf?.map((host) => host.replace(/^\w+:\/\/|:\d+$/g, ""))
+    return isFinite(known) || known.inDomain ? { fixedHost: true, hosts } : NOTHING
+  },
+})
+
+function constantPart(href: Value, name: string): Value | undefined {
+  const [lead] = partsOf(href)
+  const known =
+    href.kind === "literal"
+      ? stringOf(href)
+      : typeof lead === "string" && HOST_PARTS.has(name)
+        ? CONSTANT_ORIGIN.exec(lead)?.[0]
+        : undefined
+  const part: unknown = known && URL.canParse(known) ? Reflect.get(new URL(known), name) : undefined
+  return typeof part === "string" ? literal(part) : undefined
+}
+
+export function urlPart(machine: Machine, url: ObjectValue, name: string, site: Site): Value {
+  const href = hrefOf(url)
+  if (name === "searchParams")
+    return { ...machine.object(site), builtIn: "URLSearchParams", properties: new Map([["href", href]]) }
+  if (url.builtIn !== "URL") return UNKNOWN
+  return mapOptions(refresh(href.value), (text) => {
+    if (name === "href") return text
+    const constant = constantPart(text, name)
+    if (constant || name === "protocol" || name === "port") return constant ?? SOME_STRING
+    if (HOST_PARTS.has(name)) return somePart(text, hostDerivation(name))
+    const lead = { pathname: "/", search: "?", hash: "#" }[name]
+    return somePart(text, {
+      key: name,
+      on: "part",
+      down: (known) => ({
+        ...charLimits(known),
+        first: lead ? charsOf(lead) : undefined,
+        noParentSegment: lead === "/" || undefined,
+      }),
+    })
+  })
+}
+
+export function setUrlPart(machine: Machine, url: ObjectValue, key: Value, value: Value): void {
+  const [href, name, text] = [hrefOf(url), stringOf(key) ?? "", toText(machine, value)]
+  if (name === "href") machine.state.write(href, text)
+  else if (HOST_PARTS.has(name)) machine.state.write(href, concat("https://", text, "/"))
+  else if (["pathname", "search", "hash"].includes(name))
+    machine.state.write(href, concat(refresh(href.value), name === "pathname" ? "/" : "?", text))
+}
+
+/** The base counts only for an address that cannot name a host of its own. */
+function resolvedAgainst(address: Value, base: Value): Value {
+  const [lead, next] = partsOf(address)
+  const canStartHost = (part: typeof lead, chars: string): boolean =>
+    typeof part === "object" &&
+    (part.kind === "union" || (part.kind === "model" && !isFinite(part.known) && admitsAny(part.known.alphabet, chars)))
+  if (typeof lead === "string" ? /^(?:[a-z][\w+.-]*:|\/\/)/i.test(lead) : canStartHost(lead, ":/\\")) return address
+  const addsSecondSlash =
+    lead === "/" &&
+    canStartHost(next, "/\\") &&
+    typeof next === "object" &&
+    next.kind === "model" &&
+    admitsAny(next.known.first, "/")
+  return addsSecondSlash
+    ? concat("https:/", address)
+    : concat(base, typeof lead === "string" && lead.startsWith("/") ? "" : "/", address)
+}
+
+function newUrl(machine: Machine, call: Call): Value {
+  const [address = UNDEFINED, base = UNDEFINED] = call.args
+  const text = toText(machine, address)
+  const href = isNullish(base) ? text : mapOptions(text, (option) => resolvedAgainst(option, toText(machine, base)))
+  return { ...machine.object(call, { href }), builtIn: "URL" }
+}
+
+function addParameter(machine: Machine, parameters: ObjectValue, key: Value, value: Value): void {
+  const href = hrefOf(parameters)
+  const [name, content] = [key, value].map((each) => encoded(toText(machine, each), FORM_CHARS)) as [Value, Value]
+  // A `?` in place of each `&` ends the host of the URL that owns the parameters, whichever comes first.
+  machine.state.write(href, concat(refresh(href.value), stringOf(href.value) === "" ? "" : "?", name, "=", content))
+}
+
+function newSearchParameters(machine: Machine, call: Call): Value {
+  const parameters: ObjectValue = { ...machine.object(call, { href: EMPTY_STRING }), builtIn: "URLSearchParams" }
+  const [source = UNDEFINED] = call.args
+  if (source.kind === "array")
+    forEachItem(machine, itemsOf(machine, source, call), (pair) => {
+      addParameter(machine, parameters, getMember(machine, pair, "0", call), getMember(machine, pair, "1", call))
+    })
+  else if (source.kind === "text") addParameter(machine, parameters, SOME_STRING, source)
+  else for (const { key, value } of entriesOf(machine, source, call)) addParameter(machine, parameters, key, value)
+  return parameters
+}
+
+export function urlMethod(machine: Machine, object: ObjectValue, name: string, call: Call): Value {
+  const [key = UNDEFINED, value = UNDEFINED] = call.args
+  if (name === "toString" || name === "toJSON") return refresh(hrefOf(object).value)
+  if (name === "set" || name === "append") addParameter(machine, object, key, value)
+  if (name === "has") return verdict(MAYBE)
+  return name === "get"
+    ? somePart(refresh(hrefOf(object).value), {
+        key: `parameter ${stringOf(key) ?? ""}`,
+        on: "part",
+        down: () => NOTHING,
+      })
+    : UNKNOWN
+}
+
+export const urlFunctions = (): Functions => ({
+  "URL url.URL URL.parse": newUrl,
+  "url.parse": (machine, call) => newUrl(machine, { ...call, args: call.args.slice(0, 1) }),
+  "URL.canParse": () => verdict(MAYBE),
+  "URLSearchParams url.URLSearchParams querystring.stringify qs.stringify": newSearchParameters,
+})

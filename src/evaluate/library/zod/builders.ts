@@ -1,0 +1,111 @@
+import type { Schema } from "../../../facts/schema.js"
+import { flatItems, isFixed } from "../../domain/items.js"
+import { mapOptions } from "../../domain/union.js"
+import { type Call, optionsOf, type Site, UNDEFINED, type Value } from "../../domain/values.js"
+import { entriesOf, itemsOf } from "../../language/iteration.js"
+import { type Machine, spanAt } from "../../machine.js"
+import type { LibraryFunction } from "../functions.js"
+import { isOpen } from "../objects.js"
+import { schemaMethod } from "./methods.js"
+
+const ZOD_FUNCTION =
+  /^(?:@opencode-ai\/plugin(?:\/tool)?\.tool\.schema|(zod)(\/v3|\/v4|\/mini|\/v4\/mini)?)(?:\.z)?\.(coerce\.|iso\.)?(\w+)$/
+
+const PLAIN_TYPES = new Set(
+  "string number boolean null any unknown never date bigint undefined void nan symbol function custom instanceof map set file".split(
+    " ",
+  ),
+)
+const NUMBER_FORMATS = /^(?:u?int(?:32)?|float(?:32|64))$/
+const STRING_FORMATS =
+  /^(?:email|url|httpUrl|g?uid|uuid(?:v\d)?|cuid2?|ulid|nanoid|ipv[46]|cidrv[46]|base64(?:url)?|hex|hostname|jwt|emoji|e164)$/
+const WRAPPERS = new Set(["optional", "nullable", "nullish", "readonly"])
+
+export const schemaValue = (schema: Schema): Value => ({ kind: "schema", schema })
+
+/** The schema that a value is; where it may be several, the first. */
+export function schemaIn(value: Value | undefined, like: Pick<Schema, "library" | "span">): Schema {
+  const [found] = optionsOf(value ?? UNDEFINED).flatMap((option) =>
+    option.value.kind === "schema" ? option.value.schema : [],
+  )
+  return found ?? { type: "any", library: like.library, span: like.span, checks: [], partial: true }
+}
+
+export function fieldsOf(machine: Machine, shape: Value, like: Schema, site: Site): Pick<Schema, "fields" | "partial"> {
+  if (shape.kind === "schema") return { fields: shape.schema.fields, partial: shape.schema.partial }
+  const entries = entriesOf(machine, shape, site).flatMap(({ key, value }) =>
+    key.kind === "literal" ? [[String(key.value), schemaIn(value, like)] as const] : [],
+  )
+  return { fields: new Map(entries), partial: shape.kind === "object" ? isOpen(shape) : shape !== UNDEFINED }
+}
+
+function constantsOf(machine: Machine, list: Value, site: Site): Schema["values"] {
+  const items =
+    list.kind === "array"
+      ? list.items.value
+      : list.kind === "object"
+        ? entriesOf(machine, list, site).map(({ value }) => value)
+        : [list]
+  const values = isFixed(items)
+    ? items.flatMap((item) => (item.kind === "literal" && item.value !== undefined ? [item.value] : []))
+    : []
+  return values.length === items.length ? values : undefined
+}
+
+function build(machine: Machine, base: Schema, name: string, call: Call): Schema {
+  const [first = UNDEFINED, second = UNDEFINED] = call.args
+  const membersOf = (list: Value): Schema[] =>
+    flatItems(itemsOf(machine, list, call)).map((member) => schemaIn(member, base))
+  const format = { name, span: base.span }
+  if (PLAIN_TYPES.has(name)) return { ...base, type: name }
+  if (NUMBER_FORMATS.test(name)) return { ...base, type: "number", checks: [format] }
+  if (STRING_FORMATS.test(name)) return { ...base, type: "string", checks: [format] }
+  switch (name) {
+    case "object":
+    case "strictObject":
+    case "looseObject":
+      return { ...base, type: "object", ...fieldsOf(machine, first, base, call) }
+    case "enum":
+    case "nativeEnum":
+    case "literal":
+      return { ...base, type: "enum", values: constantsOf(machine, first, call) }
+    case "array":
+      return { ...base, type: "array", members: [schemaIn(first, base)] }
+    case "record":
+    case "partialRecord":
+      return {
+        ...base,
+        type: "record",
+        members: call.args.filter((value) => value.kind !== "object").map((member) => schemaIn(member, base)),
+      }
+    case "union":
+    case "tuple":
+      return { ...base, type: name, members: membersOf(first) }
+    case "discriminatedUnion":
+      return { ...base, type: "union", members: membersOf(second) }
+    case "preprocess":
+      return {
+        ...schemaIn(second, base),
+        checks: [{ name: "coerce", span: base.span }, ...schemaIn(second, base).checks],
+      }
+    default:
+      return { ...base, partial: true }
+  }
+}
+
+/** A function of zod, whether it is imported by itself or through `tool.schema`. */
+export function zodFunction(apiName: string): LibraryFunction | undefined {
+  const [, zod, version, namespace, name] = ZOD_FUNCTION.exec(apiName) ?? []
+  if (!name || /^(?:toJSONSchema|\w+Error|config|registry)$/.test(name)) return undefined
+  const library = !zod ? "tool.schema" : version === "/v3" ? "zod/v3" : "zod"
+  return (machine, call) => {
+    const base: Schema = { type: "any", library, span: spanAt(call), checks: [] }
+    const [inner = UNDEFINED] = call.args
+    if (WRAPPERS.has(name))
+      return mapOptions(inner, (option) => schemaMethod(machine, schemaIn(option, base), name, call))
+    if (namespace === "iso.") return schemaValue({ ...base, type: "string", checks: [{ name, span: base.span }] })
+    return schemaValue(
+      build(machine, namespace ? { ...base, checks: [{ name: "coerce", span: base.span }] } : base, name, call),
+    )
+  }
+}

@@ -1,0 +1,160 @@
+import { ts } from "ts-morph"
+import type { Schema, SchemaCheck } from "../../../facts/schema.js"
+import type { Span } from "../../../facts/source.js"
+import { canBe, verdict } from "../../domain/judge.js"
+import {
+  ALWAYS,
+  type Call,
+  constantOf,
+  FALSE,
+  literal,
+  stringOf,
+  TRUE,
+  UNDEFINED,
+  UNKNOWN,
+  type Value,
+} from "../../domain/values.js"
+import { entriesOf } from "../../language/iteration.js"
+import { getMember } from "../../language/members.js"
+import { type Machine, spanAt } from "../../machine.js"
+import { deferred, resolved } from "../promises.js"
+import { fieldsOf, schemaIn, schemaValue } from "./builders.js"
+import { applySchema, operands } from "./parsing.js"
+
+/** Methods that make a new schema around this one, or change nothing that matters here. */
+const UNCHANGED = new Set(
+  "nullable readonly brand strict strip passthrough loose catchall unwrap register nonoptional required".split(" "),
+)
+/** Steps after which the description still reaches the model. */
+const KEEPS_DESCRIPTION = new Set(["transform", "pipe"])
+
+/** From the dot before the method's name to the end of the call. */
+function spanOfLink(call: Call): Span {
+  const whole = spanAt(call)
+  const callee = ts.isCallExpression(call.node) ? call.node.expression : undefined
+  if (!callee || !ts.isPropertyAccessExpression(callee)) return whole
+  return { ...whole, start: call.source.text.lastIndexOf(".", callee.name.getStart(call.source)) }
+}
+
+function withCheck(schema: Schema, name: string, call: Call): Schema {
+  const [operand = UNDEFINED] = call.args
+  const constant = constantOf(operand)
+  const argument =
+    operand.kind === "regex"
+      ? { pattern: operand.pattern, flags: operand.flags }
+      : typeof constant === "string" || typeof constant === "number"
+        ? constant
+        : undefined
+  const check: SchemaCheck = { name, span: spanOfLink(call), argument }
+  operands.set(check, operand)
+  const { description } = schema
+  // A wrapper such as `optional` keeps the described schema inside it, whatever is added outside.
+  const losesDescription =
+    description && !description.followedBy && !KEEPS_DESCRIPTION.has(name) && !wrapped.has(description)
+  return {
+    ...schema,
+    checks: [...schema.checks, check],
+    description: losesDescription ? { ...description, followedBy: check } : description,
+  }
+}
+
+const wrapped = new WeakSet<object>()
+
+function wrapping(schema: Schema, changes: Partial<Schema>): Schema {
+  const description = schema.description && { ...schema.description }
+  if (description) wrapped.add(description)
+  return { ...schema, description, ...changes }
+}
+
+function withFields(schema: Schema, change: (fields: [string, Schema][]) => [string, Schema][]): Schema {
+  return { ...schema, fields: new Map(change([...(schema.fields ?? [])])) }
+}
+
+function changed(machine: Machine, schema: Schema, name: string, call: Call): Schema {
+  const [first = UNDEFINED] = call.args
+  const described = (text: Value): Schema => ({
+    ...schema,
+    description: { text: stringOf(text), span: spanOfLink(call) },
+  })
+  const isListed = ([key]: [string, Schema]): boolean =>
+    entriesOf(machine, first, call).some((entry) => stringOf(entry.key) === key)
+  switch (name) {
+    case "describe":
+      return described(first)
+    case "meta":
+      return getMember(machine, first, "description", call) === UNDEFINED
+        ? schema
+        : described(getMember(machine, first, "description", call))
+    case "optional":
+    case "nullish":
+      return wrapping(schema, { optional: true })
+    case "default":
+    case "prefault":
+      return wrapping(schema, { optional: true, hasDefault: true, defaultIsFalsy: !canBe(first, "yes") })
+    case "catch":
+      return wrapping(schema, { checks: [{ name: "coerce", span: schema.span }, ...schema.checks] })
+    case "array":
+      return wrapping(
+        { type: "array", library: schema.library, span: schema.span, checks: [], description: schema.description },
+        { members: [schema] },
+      )
+    case "or":
+      return wrapping(
+        { type: "union", library: schema.library, span: schema.span, checks: [], description: schema.description },
+        { members: [schema, schemaIn(first, schema)] },
+      )
+    case "extend":
+    case "safeExtend":
+    case "merge":
+    case "and": {
+      const added = fieldsOf(machine, first, schema, call)
+      return {
+        ...withFields(schema, (fields) => [...fields, ...(added.fields ?? [])]),
+        partial: Boolean(schema.partial) || added.partial,
+      }
+    }
+    case "pick":
+    case "omit":
+      return withFields(schema, (fields) => fields.filter((field) => isListed(field) === (name === "pick")))
+    case "partial":
+      return withFields(schema, (fields) => fields.map(([key, field]) => [key, { ...field, optional: true }]))
+    default:
+      return UNCHANGED.has(name)
+        ? wrapping(schema, {})
+        : withCheck(KEEPS_DESCRIPTION.has(name) ? wrapping(schema, {}) : schema, name, call)
+  }
+}
+
+function safeParse(machine: Machine, schema: Schema, call: Call): Value {
+  const { value, given } = deferred(machine, () => applySchema(machine, schema, call.args[0] ?? UNDEFINED, call))
+  const success = machine.object(call, { success: TRUE, data: value ?? UNKNOWN })
+  return verdict(
+    { yes: given, no: ALWAYS },
+    success,
+    machine.object(call, { success: FALSE, error: { ...UNKNOWN, positive: true } }),
+  )
+}
+
+export function schemaMethod(machine: Machine, schema: Schema, name: string, call: Call): Value {
+  const parse = (): Value => applySchema(machine, schema, call.args[0] ?? UNDEFINED, call)
+  if (name === "parse") return parse()
+  if (name === "parseAsync") return deferred(machine, parse)
+  if (name === "safeParse") return safeParse(machine, schema, call)
+  if (name === "safeParseAsync" || name === "spa") return resolved(safeParse(machine, schema, call))
+  return /^(?:toJSONSchema|is[A-Z]\w+)$/.test(name) ? UNKNOWN : schemaValue(changed(machine, schema, name, call))
+}
+
+export function schemaMember(machine: Machine, schema: Schema, key: string): Value {
+  const { fields, values, members } = schema
+  if (key === "shape" && fields) {
+    const shape = machine.object(
+      undefined,
+      Object.fromEntries([...fields].map(([name, field]) => [name, schemaValue(field)])),
+    )
+    return schema.partial ? { ...shape, spread: UNKNOWN } : shape
+  }
+  if (key === "options" && values) return machine.array(values.map(literal))
+  if (key === "enum" && values)
+    return machine.object(undefined, Object.fromEntries(values.map((value) => [String(value), literal(value)])))
+  return key === "element" && members?.[0] ? schemaValue(members[0]) : UNKNOWN
+}

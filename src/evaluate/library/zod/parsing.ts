@@ -1,0 +1,137 @@
+import type { Schema, SchemaCheck } from "../../../facts/schema.js"
+import { charsOf, DIGITS, LOWER_CASE, UPPER_CASE, WORD_CHARS } from "../../charset.js"
+import { nullishOf, type Outcomes, truthOf } from "../../domain/judge.js"
+import { type Knowledge, NOTHING, oneOf } from "../../domain/knowledge.js"
+import { narrowing } from "../../domain/model.js"
+import { modelsInText, refresh } from "../../domain/union.js"
+import {
+  ALWAYS,
+  literal,
+  type Native,
+  optionsOf,
+  type Site,
+  SOME_NUMBER,
+  UNDEFINED,
+  type Value,
+} from "../../domain/values.js"
+import { invoke } from "../../language/calls.js"
+import { entriesOf, forEachItem, itemsOf } from "../../language/iteration.js"
+import { getMember, setMember, withoutNullish } from "../../language/members.js"
+import { toText } from "../../language/to-text.js"
+import type { Machine } from "../../machine.js"
+import { awaitValue } from "../promises.js"
+import { endsWith, includes, matches, startsWith } from "../text/tests.js"
+
+/** The function or schema that a check was given. Checks themselves are plain data. */
+export const operands = new WeakMap<SchemaCheck, Value>()
+
+const ALPHANUMERIC = DIGITS | LOWER_CASE | UPPER_CASE
+const madeOf = (others: string, first = ALPHANUMERIC): Knowledge => ({
+  alphabet: ALPHANUMERIC | first | charsOf(others),
+  first,
+  noParentSegment: true,
+})
+
+const FORMATS: readonly (readonly [RegExp, Knowledge])[] = [
+  [/^(?:g?uid|uuid(?:v\d)?|cuid2|ulid|hex|date|duration)$/, madeOf("-")],
+  [/^(?:datetime|time|ip(?:v[46])?|e164)$/, madeOf("-:.+")],
+  [/^hostname$/, madeOf("-.")],
+  [/^(?:nanoid|base64url|jwt)$/, madeOf(".", WORD_CHARS | charsOf("-"))],
+  [/^base64$/, madeOf("=", ALPHANUMERIC | charsOf("+/"))],
+  [/^email$/, madeOf("@.", WORD_CHARS | charsOf("-+'"))],
+]
+
+function knowledgeOfType({ type, values }: Schema): Knowledge {
+  if (type === "string" || type === "number" || type === "boolean" || type === "array") return { type }
+  if (type === "tuple") return { type: "array" }
+  if (type === "null") return { chosen: true }
+  if (type !== "enum") return NOTHING
+  return values?.every((value) => typeof value === "string")
+    ? { ...oneOf(values), defined: undefined }
+    : { chosen: true }
+}
+
+function assumeOf(machine: Machine, value: Value, known: Knowledge): void {
+  const models =
+    value.kind === "text" && (known.alphabet ?? known.chosen)
+      ? modelsInText(value)
+      : optionsOf(value).map((option) => option.value)
+  for (const model of models) if (model.kind === "model") machine.state.assume(narrowing(model, known))
+}
+
+function textTest(machine: Machine, { name, argument }: SchemaCheck, text: Value, site: Site): Outcomes | undefined {
+  if (typeof argument === "object") return matches(machine, text, { kind: "regex", ...argument }, site)
+  const test = { startsWith, endsWith, includes }[name]
+  return typeof argument === "string" ? test?.(text, literal(argument), site) : undefined
+}
+
+/** A refinement reports a problem through its context, which is taken as a throw. */
+function refinementContext(machine: Machine, site: Site): Value {
+  const addIssue: Native = { kind: "native", run: () => machine.throwAt(site) }
+  return machine.object(site, { addIssue })
+}
+
+function applyCheck(machine: Machine, check: SchemaCheck, value: Value, site: Site): Value {
+  const operand = operands.get(check)
+  const run = (callback: Value): Value =>
+    awaitValue(machine, invoke(machine, callback, [value, refinementContext(machine, site)], site))
+  if (operand?.kind === "schema" && check.name === "pipe") return applySchema(machine, operand.schema, value, site)
+  if (operand && (check.name === "transform" || check.name === "overwrite")) return run(operand)
+  if (operand && check.name === "superRefine") run(operand)
+  else if (operand && check.name === "refine") machine.state.assume(truthOf(run(operand)).yes ?? ALWAYS)
+  else {
+    const at = { ...site, span: check.span }
+    machine.state.assume(textTest(machine, check, toText(machine, value), at)?.yes ?? ALWAYS)
+    assumeOf(machine, value, FORMATS.find(([names]) => names.test(check.name))?.[1] ?? NOTHING)
+  }
+  return refresh(value)
+}
+
+function applyToParts(machine: Machine, schema: Schema, value: Value, site: Site): void {
+  const { type, fields, members = [] } = schema
+  for (const [name, field] of fields ?? []) {
+    const sent = getMember(machine, value, name, site)
+    const parsed = applySchema(machine, field, sent, site)
+    if (changesValue(field)) setMember(machine, value, literal(name), parsed, site)
+  }
+  const alternatives = (subject: Value): Value =>
+    machine.state.fork(members.map((member) => () => applySchema(machine, member, subject, site)))
+  const [last] = members.slice(-1)
+  if (!last) return
+  if (type === "union") alternatives(value)
+  else if (type === "record")
+    for (const entry of entriesOf(machine, value, site)) {
+      if (members[0] !== last) applySchema(machine, members[0] as Schema, entry.key, site)
+      applySchema(machine, last, entry.value, site)
+    }
+  else forEachItem(machine, itemsOf(machine, value, site), alternatives)
+}
+
+const changesValue = ({ checks }: Schema): boolean =>
+  checks.some(({ name }) => ["transform", "overwrite", "pipe", "coerce"].includes(name))
+
+function applyToPresent(machine: Machine, schema: Schema, sent: Value, site: Site): Value {
+  const isCoerced = schema.checks[0]?.name === "coerce"
+  if (isCoerced && (schema.type === "number" || schema.type === "boolean")) return SOME_NUMBER
+  assumeOf(machine, sent, knowledgeOfType(schema))
+  applyToParts(machine, schema, refresh(sent), site)
+  return schema.checks.reduce((value, check) => applyCheck(machine, check, value, site), refresh(sent))
+}
+
+/**
+ * Goes on as if a value had passed a schema, and gives the parsed value. The parsed arguments are the arguments
+ * themselves, so that a trace still starts where the code reads them.
+ */
+export function applySchema(machine: Machine, schema: Schema, value: Value, site: Site): Value {
+  const { task, state } = machine
+  if (value.kind === "api" || value.kind === "unknown" || state.isDead()) return value
+  state.spend(1)
+  const wasMuted = task.muted
+  task.muted = true
+  const present = (): Value => applyToPresent(machine, schema, withoutNullish(refresh(value)), site)
+  const mayBeAbsent = schema.optional && !schema.hasDefault
+  const result = mayBeAbsent ? machine.branch(nullishOf(value), () => UNDEFINED, present) : present()
+  if (schema.hasDefault) assumeOf(machine, value, { defined: true })
+  task.muted = wasMuted
+  return changesValue(schema) ? result : refresh(value)
+}

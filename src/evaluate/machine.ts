@@ -1,0 +1,171 @@
+import type { ts } from "ts-morph"
+import type { Gap, Note, Span } from "../facts/source.js"
+import { newFact } from "./domain/given.js"
+import { type Outcomes, truthOf } from "./domain/judge.js"
+import { OutOfSteps, type Region, State } from "./domain/state.js"
+import {
+  ALWAYS,
+  type ArrayValue,
+  type Closure,
+  type Given,
+  type Item,
+  MISSING,
+  type ObjectValue,
+  type Site,
+  UNDEFINED,
+  UNKNOWN,
+  type Value,
+} from "./domain/values.js"
+import type { Gate, Observer } from "./evaluator.js"
+import { spanOf } from "./parse.js"
+
+const STEPS_PER_LOOK = 100_000
+
+/** Where a `break` or a `continue` goes. */
+export interface JumpTarget {
+  readonly labels: readonly string[]
+  readonly breakTo: Region
+  readonly continueTo?: Region
+  /** A labelled block, which a bare `break` passes by. */
+  readonly needsLabel?: boolean
+}
+
+export interface Frame {
+  readonly closure?: Closure
+  readonly caller?: Site
+  readonly returnTo: Region
+  readonly targets: JumpTarget[]
+  readonly isAsync?: boolean
+  readonly yielded?: ArrayValue
+  readonly onReturn?: ReturnListener
+}
+
+export type ReturnListener = (value: Value, site: Site, isAsync: boolean) => void
+
+/** One module's top level, one call of a plugin or one run of a tool. */
+export class Task {
+  readonly gaps = new Map<string, Gap>()
+  readonly defaultsRead = new Map<string, Span>()
+  /** How often each call site was followed with the same kind of arguments. */
+  readonly callCounts = new Map<ts.Node, Map<string, number>>()
+  /** The gates awaited so far, in order, for a `catch` or an async call to look back on. */
+  readonly awaitedGates: Gate[] = []
+  readonly frames: Frame[] = []
+  /** What would be known of the arguments if their schema were enforced. */
+  declared: Given = ALWAYS
+  /** Calls are not reported while a schema's refinements are tried out. */
+  muted = false
+  openTries = 0
+  lastThrow: Site | undefined
+
+  constructor(
+    readonly kind: "load" | "call" | "run",
+    readonly observer: Observer,
+    readonly startedAt: number,
+  ) {}
+
+  /** `message` is a clause that says why a whole file or function was not analysed. */
+  noteFailure({ span, message }: Note): void {
+    this.gaps.set(span.file, { span, message, extent: "file" })
+  }
+}
+
+export const spanAt = ({ source, node, span }: Site): Span => span ?? spanOf(source, node)
+
+/** What every part of the interpreter works on. */
+export class Machine {
+  readonly state = new State()
+  /** Holds the approvals that the current path has passed. */
+  readonly approvals = newFact()
+  task = new Task("load", () => undefined, 0)
+
+  constructor(
+    /** Gives the namespace that `import()` yields, or the value that `require()` does. */
+    readonly importModule: (specifier: string, site: Site, form: "require" | "dynamic") => Value,
+  ) {}
+
+  /** Runs a task inside whichever is running. Gives a clause on the limit that it met, if it met one. */
+  perform(task: Task, steps: number, body: () => void): string | undefined {
+    const { state } = this
+    const outer = { task: this.task, dead: state.dead, stepsLeft: state.stepsLeft }
+    const region = state.open()
+    this.task = task
+    state.dead = false
+    state.stepsLeft = steps
+    try {
+      body()
+      return undefined
+    } catch (error) {
+      if (error instanceof OutOfSteps) return `takes more than ${steps.toLocaleString("en")} steps to analyse`
+      if (error instanceof RangeError) return "is nested too deeply to analyse"
+      throw error
+    } finally {
+      state.keep(region)
+      this.task = outer.task
+      state.dead = outer.dead
+      state.stepsLeft = outer.stepsLeft
+    }
+  }
+
+  /** Reads values for an outsider, which is no use of them by the code. */
+  inspect(read: () => Value): Value {
+    let value: Value = UNKNOWN
+    const task = new Task("call", () => undefined, 0)
+    task.muted = true
+    this.perform(task, STEPS_PER_LOOK, () => (value = read()))
+    return value
+  }
+
+  array(items: readonly Item[], site?: Site): ArrayValue {
+    return { kind: "array", items: this.state.itemsCell(items), site }
+  }
+
+  object(site?: Site, fields: Readonly<Record<string, Value>> = {}): ObjectValue {
+    const properties = new Map(Object.entries(fields).map(([key, value]) => [key, this.state.cell(value)]))
+    return { kind: "object", properties, others: this.state.cell(MISSING), site, places: new Map() }
+  }
+
+  /** Runs whichever sides of a test can happen, each knowing how the test came out. */
+  branch({ yes, no }: Outcomes, passed: () => Value, failed: () => Value = () => UNDEFINED): Value {
+    const side = (given: Given, body: () => Value) => (): Value => {
+      this.state.assume(given)
+      return body()
+    }
+    if (yes && no) return this.state.fork([side(yes, passed), side(no, failed)])
+    return yes ? side(yes, passed)() : side(no ?? ALWAYS, failed)()
+  }
+
+  when(condition: Value, passed: () => Value, failed?: () => Value): Value {
+    return this.branch(truthOf(condition), passed, failed)
+  }
+
+  /** Runs `body` once for each alternative of a value. */
+  forEachOption(value: Value, body: (option: Value) => Value): Value {
+    if (value.kind !== "union") return body(value)
+    return this.state.fork(
+      value.options.map((option) => () => {
+        this.state.assume(option.given)
+        return body(option.value)
+      }),
+    )
+  }
+
+  /** Runs code that may never run, such as a callback given to an API. */
+  perhaps(body: () => Value): void {
+    const andDiscard = (): Value => {
+      body()
+      return UNDEFINED
+    }
+    this.state.fork([andDiscard, () => UNDEFINED])
+  }
+
+  throwAt(site: Site): Value {
+    if (!this.state.dead) this.task.lastThrow = site
+    this.state.dead = true
+    return UNDEFINED
+  }
+
+  noteGap(key: string, site: Site, message: string): void {
+    if (!this.task.gaps.has(key)) this.task.gaps.set(key, { span: spanAt(site), message, extent: "value" })
+  }
+}

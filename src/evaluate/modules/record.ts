@@ -1,0 +1,19 @@
+import type { ts } from "ts-morph"
+import type { Span } from "../../facts/source.js"
+import type { ObjectValue, Value } from "../domain/values.js"
+import type { Import, Module } from "../evaluator.js"
+
+/** One of the project's files, from the moment that its loading starts. */
+export interface ModuleRecord {
+  readonly file: string
+  readonly namespace: ObjectValue
+  readonly imports: Import[]
+  /** The names that it exports as types only, which an import may name without failing. */
+  readonly typeNames: Set<string>
+  source?: ts.SourceFile
+  /** `module.exports`, which is what `require` gives. */
+  commonJs?: Value
+  failure?: Module["failure"]
+  throws?: Span
+  isLoaded: boolean
+}

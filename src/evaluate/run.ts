@@ -1,0 +1,73 @@
+import type { Schema } from "../facts/schema.js"
+import { rootModel } from "./domain/model.js"
+import { refresh } from "./domain/union.js"
+import { type Given, type Model, optionsOf, type Site, type Value } from "./domain/values.js"
+import type { Observer, ToolEntry, ToolRun } from "./evaluator.js"
+import { callClosure, invoke } from "./language/calls.js"
+import { getMember } from "./language/members.js"
+import { packageApi } from "./library/api-names.js"
+import { wrappedFunction } from "./library/apis.js"
+import { awaitValue } from "./library/promises.js"
+import { applySchema } from "./library/zod/parsing.js"
+import { type Machine, spanAt, Task } from "./machine.js"
+import { ValueView } from "./views.js"
+
+/** The largest real tool takes under a tenth of these. */
+export const STEPS_PER_RUN = 1_500_000
+
+type Return = ToolRun["returns"][number]
+
+function knownIfEnforced(machine: Machine, schema: Schema, args: Model, site: Site): Given {
+  return machine.state.scratch((region) => {
+    applySchema(machine, schema, args, site)
+    return machine.state.factsSince(region)
+  })
+}
+
+function returnsPromise(value: Value): Return["promise"] {
+  const kinds = optionsOf(value).map((option) => option.value.kind)
+  if (kinds.every((kind) => kind === "promise")) return "yes"
+  return kinds.some((kind) => ["promise", "api", "unknown"].includes(kind)) ? "maybe" : "no"
+}
+
+/** Calls `execute` with model-controlled arguments, and afterwards undoes all that it did. */
+export function runTool(
+  machine: Machine,
+  { definition, schema, schemaEnforced }: ToolEntry,
+  observer: Observer,
+): ToolRun {
+  const { state } = machine
+  const { value: tool, site } = definition as ValueView
+  const task = new Task("run", observer, ++state.clock)
+  const returns: Return[] = []
+  let gatesAtExit: ToolRun["gatesAtExit"] = []
+
+  const execute = (callee: Value): Value => {
+    const target = (callee.kind === "api" ? wrappedFunction(callee) : undefined) ?? callee
+    const entry = target.kind === "function" ? { source: target.scope.source, node: target.node } : site
+    const args = rootModel(schema)
+    if (schema && schemaEnforced) applySchema(machine, schema, args, entry)
+    else if (schema) task.declared = knownIfEnforced(machine, schema, args, entry)
+    const items = [refresh(args), packageApi("opencode:context")]
+    if (target.kind !== "function") return invoke(machine, target, items, entry, tool)
+    const onReturn = (value: Value, at: Site, isAsync: boolean): void => {
+      const promise = isAsync ? "yes" : target === callee ? returnsPromise(value) : "maybe"
+      const view = new ValueView(machine, refresh(value), at).awaited()
+      const isRejection = value.kind === "promise" && !value.value
+      if (!isRejection)
+        returns.push({ value: view, span: spanAt(at), promise, gates: machine.approvals.value.gates ?? [] })
+    }
+    return callClosure(machine, target, { ...entry, items, args: items, isAwaited: true }, { self: tool, onReturn })
+  }
+
+  const problem = state.scratch(() =>
+    machine.perform(task, STEPS_PER_RUN, () => {
+      awaitValue(machine, machine.forEachOption(getMember(machine, tool, "execute", site), execute))
+      gatesAtExit = machine.approvals.value.gates ?? []
+    }),
+  )
+  const span = definition.get("execute").span ?? spanAt(site)
+  if (problem) task.noteFailure({ span, message: `the code that this \`execute\` runs ${problem}` })
+  const defaultsRead = [...task.defaultsRead].map(([argument, at]) => ({ argument, span: at }))
+  return { returns, gatesAtExit, defaultsRead, gaps: [...task.gaps.values()] }
+}

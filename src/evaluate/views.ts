@@ -1,0 +1,214 @@
+import type { Schema } from "../facts/schema.js"
+import type { Note, Span } from "../facts/source.js"
+import { givenLookup } from "./domain/given.js"
+import type { Knowledge } from "./domain/knowledge.js"
+import { elementOf, refreshModel } from "./domain/model.js"
+import { type FlatPart, listShapes, textShapes } from "./domain/shapes.js"
+import { mapOptions, refresh } from "./domain/union.js"
+import {
+  type ApiValue,
+  type Call,
+  constantOf,
+  type Model,
+  optionsOf,
+  type Site,
+  type Step,
+  UNDEFINED,
+  type Value,
+} from "./domain/values.js"
+import type { ApiCall } from "./evaluator.js"
+import { getMember, ownKeys } from "./language/members.js"
+import { leavesOf, modelsIn, toText } from "./language/to-text.js"
+import { isOpen } from "./library/objects.js"
+import { type Machine, spanAt } from "./machine.js"
+import type { Limits, ModelPart, Part, Text } from "./text.js"
+import type { Api, Primitive, View, ViewKind } from "./view.js"
+
+function limitsOf(known: Knowledge, isLoose = false): Limits {
+  if (known.absent) return { type: "string", oneOf: [""] }
+  const contained = Boolean(known.contained) || (known.rooted && known.noParentSegment)
+  return { ...known, contained, type: isLoose ? (known.type ?? "string") : known.type }
+}
+
+function traceOf(step: Step | undefined): Note[] {
+  return step ? [...traceOf(step.previous), { span: spanAt(step), message: step.message }] : []
+}
+
+function modelPart({ task }: Machine, model: Model): ModelPart {
+  const { argument, derivation } = model.origin
+  return {
+    kind: "model",
+    argument: argument || "args",
+    base: derivation?.base,
+    limits: limitsOf(model.known, derivation?.loose),
+    get declared(): Limits {
+      return limitsOf(refreshModel(model, givenLookup(task.declared)).known, derivation?.loose)
+    },
+    trace: () => traceOf(model.step),
+  }
+}
+
+function textOfShape(machine: Machine, shape: readonly FlatPart[]): Text {
+  const parts: Part[] = []
+  for (const part of shape) {
+    const last = parts.at(-1)
+    if (typeof part === "string") {
+      if (last?.kind === "literal") parts[parts.length - 1] = { kind: "literal", text: last.text + part }
+      else parts.push({ kind: "literal", text: part })
+    } else if (part.kind === "unknown") parts.push({ kind: "opaque", api: part.api })
+    else parts.push(part.known.absent ? { kind: "opaque" } : modelPart(machine, part))
+  }
+  return parts
+}
+
+function kindOf(value: Value): ViewKind {
+  switch (value.kind) {
+    case "literal":
+      return value.value === null ? "null" : (typeof value.value as ViewKind)
+    case "unknown":
+      return value.type ?? "unknown"
+    case "model":
+      if (value.origin.derivation?.loose || value.known.type === "array" || value.known.type === "object")
+        return "model"
+      return value.origin.derivation?.key.startsWith(".") === false ? (value.known.type ?? "model") : "model"
+    case "text":
+      return "string"
+    case "native":
+      return "function"
+    case "regex":
+      return "object"
+    default:
+      return value.kind
+  }
+}
+
+export class ValueView implements View {
+  readonly kind: ViewKind
+
+  constructor(
+    private readonly machine: Machine,
+    readonly value: Value,
+    /** Stands for the place of each read that is made through this view. */
+    readonly site: Site,
+  ) {
+    this.kind = kindOf(value)
+  }
+
+  get span(): Span | undefined {
+    const { value } = this
+    if (value.kind === "function") return spanAt({ source: value.scope.source, node: value.node })
+    if (value.kind === "schema") return value.schema.span
+    return (value.kind === "object" || value.kind === "array") && value.site ? spanAt(value.site) : undefined
+  }
+
+  options(): View[] {
+    return optionsOf(this.value).map(({ value }) => this.viewOf(value))
+  }
+
+  constant(): Primitive {
+    return constantOf(this.value)
+  }
+
+  texts(): Text[] {
+    const { machine, value } = this
+    if (value.kind === "regex") return [[{ kind: "literal", text: `/${value.pattern}/${value.flags}` }]]
+    return textShapes(machine.inspect(() => toText(machine, value))).map((shape) => textOfShape(machine, shape))
+  }
+
+  lists(): View[][] {
+    return optionsOf(this.value).flatMap(({ value }) => {
+      if (value.kind === "array")
+        return listShapes(value.items.value).map((items) => items.map((item) => this.viewOf(item)))
+      const mayBeList = value.kind === "model" && (value.known.type ?? value.origin.schema?.type) === "array"
+      return mayBeList ? [[this.viewOf(elementOf(value))]] : []
+    })
+  }
+
+  get(key: string): View {
+    const { machine, value, site } = this
+    const member = (option: Value): Value =>
+      option.kind === "literal" ? UNDEFINED : getMember(machine, option, key, site)
+    return this.viewOf(machine.inspect(() => mapOptions(value, member)))
+  }
+
+  keys(): string[] {
+    const keys = new Set<string>()
+    for (
+      let holder = this.value.kind === "object" && !this.value.builtIn ? this.value : undefined;
+      holder;
+      holder = holder.prototype
+    )
+      for (const key of ownKeys(holder)) keys.add(key)
+    return [...keys]
+  }
+
+  isOpen(): boolean {
+    return this.value.kind === "object" && isOpen(this.value)
+  }
+
+  placeOf(key: string): { readonly key: Span; readonly value: Span } | undefined {
+    const place = this.value.kind === "object" ? this.value.places.get(key) : undefined
+    return place && { key: spanAt(place.key), value: spanAt(place.value) }
+  }
+
+  awaited(): View {
+    const settled = (value: Value): Value =>
+      mapOptions(value, (option) => (option.kind === "promise" ? settled(option.value ?? UNDEFINED) : option))
+    return this.viewOf(settled(this.value))
+  }
+
+  schema(): Schema | undefined {
+    return this.value.kind === "schema" ? this.value.schema : undefined
+  }
+
+  api(): Api | undefined {
+    return this.value.kind === "api" ? apiView(this.machine, this.value, this.site) : undefined
+  }
+
+  modelParts(): ModelPart[] {
+    const models = modelsIn([this.value]).flatMap((model) => leavesOf(model, this.site))
+    return models.filter(({ known }) => !known.absent).map((model) => modelPart(this.machine, model))
+  }
+
+  is(other: View): boolean {
+    return (
+      other instanceof ValueView &&
+      other.value === this.value &&
+      this.value.kind !== "literal" &&
+      this.value.kind !== "unknown"
+    )
+  }
+
+  private viewOf(value: Value): View {
+    return new ValueView(this.machine, refresh(value), this.site)
+  }
+}
+
+const viewsOf = (machine: Machine, values: readonly Value[], site: Site): View[] =>
+  values.map((value) => new ValueView(machine, refresh(value), site))
+
+function apiView(machine: Machine, { name, module, earlier }: ApiValue, site: Site): Api {
+  return { name, module, earlierArguments: earlier.map((values) => viewsOf(machine, values, site)) }
+}
+
+export function apiCallView(machine: Machine, api: ApiValue, call: Call): ApiCall {
+  const { frames } = machine.task
+  return {
+    ...apiView(machine, api, call),
+    arguments: viewsOf(machine, call.args, call),
+    template: call.template,
+    gates: machine.approvals.value.gates ?? [],
+    span: spanAt(call),
+    get stack(): Span[] {
+      // A callback's caller is the call that it stands in, which adds nothing.
+      const callers = frames.flatMap(({ caller, closure }) =>
+        caller && closure && !isInside(closure, caller) ? caller : [],
+      )
+      return callers.map(spanAt)
+    },
+  }
+}
+
+function isInside({ node, scope }: Value & { kind: "function" }, caller: Site): boolean {
+  return scope.source === caller.source && node.pos >= caller.node.pos && node.end <= caller.node.end
+}
