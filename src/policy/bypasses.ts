@@ -1,5 +1,6 @@
 import type { Agent } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
+import { firstFew } from "./groups.js"
 import { patternMistakes } from "./patterns/index.js"
 import { aimOf, delegationsOf, routesTo, type Route } from "./routes/index.js"
 import { isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
@@ -43,24 +44,26 @@ function routesRound(project: Project, agent: Agent, rule: WrittenRule): Route[]
   if (!aim || input === undefined) return []
   const routes = routesTo(project, agent, aim, input)
   if (isBase) return routes.filter(({ kind }) => kind === "escape")
-  if (rule.agent !== undefined) routes.push(...delegations(project, agent, key, input))
+  const delegated = rule.agent === undefined ? [] : delegations(project, agent, key, input)
+  if (routes.length + delegated.length === 0) return []
   // Restating one of OpenCode's own prompts makes nothing worse than the defaults are.
   const restatesDefault =
     rule.action === "ask" &&
     book.matching(key, input).some(({ origin, action }) => origin === "default" && action === "ask")
   // A tool that replaces the built-in leaves the rule without effect, which is another finding.
   const isReplacement = (route: Route): boolean => route.kind === "tool" && project.access.keyOf(route.tool.id) === key
-  return routes.filter((route) => !isReplacement(route) && !(restatesDefault && isStandard(route)))
+  return [...routes, ...delegated].filter((route) => !isReplacement(route) && !(restatesDefault && isStandard(route)))
 }
 
-/** Naming a subagent in a rule makes handing it the work a choice. */
+/** One example is enough, as one rule closes them all. Naming a subagent in a rule makes handing it the work a choice. */
 function delegations(project: Project, agent: Agent, key: string, input: string): Route[] {
-  return delegationsOf(project, agent)
-    .filter(({ rule }) => isCatchAll(rule.pattern))
-    .filter(({ worker }) => rulebooks(project).of(worker).decide(key, input)?.action === "allow")
-    .map(({ worker, rule }) => ({
+  return firstFew(delegationsOf(project, agent), 1, ({ worker, rule }): Route | undefined => {
+    if (!isCatchAll(rule.pattern) || rulebooks(project).of(worker).decide(key, input)?.action !== "allow")
+      return undefined
+    return {
       kind: "subagent",
       how: `hand the work to the subagent ${code(worker.name)}, which does not inherit the rule`,
       rule,
-    }))
+    }
+  })
 }

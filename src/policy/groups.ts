@@ -13,3 +13,17 @@ export function groupsOf<Item>(items: Iterable<Item>, nameOf: (item: Item) => un
 }
 
 export const unique = <Item>(items: Iterable<Item>): Item[] => [...new Set(items)]
+
+/** The first results that are not undefined. The items after them are not tried. */
+export function firstFew<Item, Result>(
+  items: Iterable<Item>,
+  count: number,
+  attempt: (item: Item) => Result | undefined,
+): Result[] {
+  const results: Result[] = []
+  for (const item of items) {
+    const result = attempt(item)
+    if (result !== undefined && results.push(result) === count) break
+  }
+  return results
+}

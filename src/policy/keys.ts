@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein"
+import type { Action } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
 import { unique } from "./groups.js"
@@ -48,14 +49,14 @@ export function hasUnseenNames({ permissions, toolset }: Project): boolean {
   )
 }
 
-type Diagnosis = (key: string, project: Project) => KeyMistake | undefined
+type Diagnosis = (key: string, project: Project, action: Action) => KeyMistake | undefined
 
 /** The surest first. */
 const DIAGNOSES: readonly Diagnosis[] = [otherKey, otherSpelling, mcpServer, partOfId, group, patternAsKey, typo]
 
-export function diagnoseKey(project: Project, key: string): KeyMistake | undefined {
+export function diagnoseKey(project: Project, key: string, action: Action = "deny"): KeyMistake | undefined {
   for (const diagnose of DIAGNOSES) {
-    const mistake = diagnose(key, project)
+    const mistake = diagnose(key, project, action)
     if (mistake) return mistake
   }
   return undefined
@@ -113,7 +114,7 @@ function group(key: string): KeyMistake | undefined {
   }
 }
 
-function patternAsKey(key: string, { opencode }: Project): KeyMistake | undefined {
+function patternAsKey(key: string, { opencode }: Project, action: Action): KeyMistake | undefined {
   const call = /^(\w+)\((.*)\)$/.exec(key)
   const isPath = /^\*?\.|\//.test(key)
   if (!call && !isPath && !key.includes(" ")) return undefined
@@ -121,7 +122,7 @@ function patternAsKey(key: string, { opencode }: Project): KeyMistake | undefine
   const rule = opencode.ruleText(
     renamed(opencode.renamedKeys, named) ?? named,
     call?.[2]?.replace(/:\*$/, " *") ?? key,
-    "…",
+    action,
   )
   return {
     why: "a key is a tool's name, and a command or path is a pattern below it",
@@ -131,7 +132,8 @@ function patternAsKey(key: string, { opencode }: Project): KeyMistake | undefine
 
 function typo(key: string, project: Project): KeyMistake | undefined {
   const servers = project.permissions.mcpServers.map(({ prefix }) => `${prefix}*`)
-  const meant = [...knownKeys(project), ...servers].find((name) => isSlipOf(key, name))
+  const singular = key.replace(/ies$/, "y")
+  const meant = [...knownKeys(project), ...servers].find((name) => name === singular || isSlipOf(key, name))
   return meant === undefined ? undefined : { meant, guessed: true, why: `it looks like a slip for ${code(meant)}` }
 }
 

@@ -3,7 +3,7 @@ import type { Dialect, Project } from "../facts/project.js"
 import type { Span } from "../facts/source.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
 import { remember } from "../workspace/remember.js"
-import { PatternIndex } from "./wildcards/pattern-index.js"
+import { RuleIndex } from "./rule-index.js"
 import { findText, sampleOf, type Subject } from "./wildcards/sample.js"
 import { endsAgree, isCatchAll, type Search } from "./wildcards/search.js"
 
@@ -45,8 +45,6 @@ export const identityOf = (rule: PermissionRule): string[] => [
 /** How many later rules may join in covering one pattern before the question counts as undecided. */
 const MOST_COVERING_RULES = 64
 
-type RuleIndex = PatternIndex<PatternIndex<PermissionRule[]>>
-
 /**
  * An ordered list of rules, for the questions that are about every input rather than one.
  * Rules with `{env:…}` or `{file:…}` are left out, as nothing is known about what they match.
@@ -80,17 +78,14 @@ export class Rulebook {
 
   /** The rules that match, the one with the last word first. */
   matching(key: string, input: string): PermissionRule[] {
-    const rules: PermissionRule[] = []
-    for (const patterns of this.index.matching(key)) {
-      for (const alike of patterns.matching(input)) {
-        for (const rule of alike) if (this.has(rule)) rules.push(rule)
-      }
-    }
+    const rules = this.index.matching(key, input).filter((rule) => this.has(rule))
     return rules.sort((one, other) => (this.isAfter(one, other) ? -1 : 1))
   }
 
   decide(key: string, input: string): PermissionRule | undefined {
-    return this.matching(key, input)[0]
+    let last: PermissionRule | undefined
+    for (const rule of this.index.matching(key, input)) if (this.isAfter(rule, last)) last = rule
+    return last
   }
 
   /** An input on which the rule has the last word. */
@@ -109,6 +104,10 @@ export class Rulebook {
     within: readonly string[] = [],
     except: readonly string[] = [],
   ): Search {
+    if (within.length + except.length === 0) {
+      const text = this.index.sampleOf(rule, key)
+      if (this.decide(key, text) === rule) return { text }
+    }
     const none = [...except]
     for (let tries = 0; tries <= MOST_COVERING_RULES; tries++) {
       const found = findText({ all: [...within, rule.pattern], none }, subjectOf(this.opencode, key))
@@ -157,7 +156,7 @@ export class Rulebook {
 class Rulebooks {
   /** The agents that are offered tools. */
   readonly agents: readonly Agent[]
-  private readonly index: RuleIndex = new PatternIndex()
+  private readonly index: RuleIndex
   private readonly books = new Map<Agent, Rulebook>()
   private shared?: Rulebook
 
@@ -166,10 +165,7 @@ class Rulebooks {
     this.agents = agents.filter((agent) => !agent.internal)
     const rules = new Set(written)
     for (const agent of agents) for (const rule of agent.rules) rules.add(rule)
-    for (const rule of rules) {
-      const patterns = this.index.at(rule.key, () => new PatternIndex())
-      patterns.at(rule.pattern, () => []).push(rule)
-    }
+    this.index = new RuleIndex(rules, (key) => subjectOf(project.opencode, key))
   }
 
   of(agent: Agent): Rulebook {

@@ -24,9 +24,9 @@ export function findUnknownKeys(project: Project, externalTools: readonly string
     externalTools.some((external) => overlaps(external, key)) ||
     project.toolset.skippedIds.some((id) => matchesWildcard(key, id))
   return groupsOf(rules, ({ key }) => key).flatMap((sameKey) => {
-    const [{ key }] = sameKey
+    const [{ key, action }] = sameKey
     if (isAccountedFor(key)) return []
-    const mistake = diagnoseKey(project, key)
+    const mistake = diagnoseKey(project, key, action)
     const mayBeExternal = mistake
       ? mistake.guessed === true && hasUnseenNames(project)
       : !project.layout.global || hasUnseenNames(project)

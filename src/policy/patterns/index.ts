@@ -1,6 +1,6 @@
 import type { Project } from "../../facts/project.js"
 import { matchesWildcard } from "../../opencode/wildcard.js"
-import { isMcpKey, isSlipOf } from "../keys.js"
+import { diagnoseKey, isKnownKey, isMcpKey, isSlipOf } from "../keys.js"
 import { isWritten, oncePerProject, rulebooks, subjectOf, type WrittenRule } from "../rulebook.js"
 import type { Subject } from "../wildcards/sample.js"
 import { hasWildcard, isCatchAll, overlaps } from "../wildcards/search.js"
@@ -30,8 +30,23 @@ export const patternMistakes = oncePerProject((project) => {
       if (mistake) mistakes.set(rule, mistake)
     }
   }
+  for (const policy of project.permissions.policies.filter(isWritten)) {
+    const mistake = policy.symbolic ? undefined : policyKey(project, policy)
+    if (mistake) mistakes.set(policy, mistake)
+  }
   return mistakes
 })
+
+/** A policy's pattern starts with the key of the tool. */
+function policyKey(project: Project, { pattern }: WrittenRule): PatternMistake | undefined {
+  const [key = "", ...rest] = pattern.split(":")
+  const meant = isKnownKey(project, key) ? key : diagnoseKey(project, key)?.meant
+  if (meant === undefined || hasWildcard(key) || (meant === key && rest.length > 0)) return undefined
+  return {
+    why: `never matches: a call is checked as ${code(`${meant}:<input>`)}`,
+    advice: `Write it as ${code(`${meant}:${rest.join(":") || "*"}`)}.`,
+  }
+}
 
 /** None where a custom tool chooses what the patterns are matched against. */
 function checksFor(project: Project, key: string): readonly PatternCheck[] {

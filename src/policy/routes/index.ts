@@ -32,7 +32,7 @@ const AIMS = new Map<string, Aim>([
 ])
 
 /** The ways to reach `input` that pass by the rules of its own tool. The most direct come first. */
-export function routesTo(project: Project, agent: Agent, aim: Aim, input: string): Route[] {
+export function routesTo(project: Project, agent: Agent, aim: Aim, input: string): readonly Route[] {
   const shell = shellOf(project, agent)
   const commands = shell
     .reaching(aim, aim === "outside" ? outsideFile(input) : input)
@@ -41,6 +41,7 @@ export function routesTo(project: Project, agent: Agent, aim: Aim, input: string
     })
   const byAim = remember(standingRoutes(project), agent, () => new Map<Aim, Route[]>())
   const standing = remember(byAim, aim, () => routesForAnyInput(project, agent, aim))
+  if (commands.length === 0) return standing
   const opening = new Set(commands.map((route) => route.kind !== "tool" && route.rule))
   const isRepeat = (route: Route): boolean =>
     (route.kind === "escape" || route.kind === "open-shell") && opening.has(route.rule)

@@ -1,10 +1,13 @@
 import type { Agent, PermissionRule } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
 import { remember } from "../../workspace/remember.js"
-import { groupsOf } from "../groups.js"
+import { firstFew, groupsOf } from "../groups.js"
 import { oncePerProject, rulebooks, type Decision, type Rulebook } from "../rulebook.js"
 import { isCatchAll } from "../wildcards/search.js"
 import { COMMANDS, OPERAND, RUNS_ANYTHING, type Aim } from "./commands.js"
+
+/** More would bury the finding, and closing these brings the next to light. */
+const MOST_ROUTES = 12
 
 /** What one agent can do through the built-in shell with no prompt. */
 export class Shell {
@@ -15,6 +18,7 @@ export class Shell {
   /** The entries of its allow-list. */
   private readonly listed: readonly PermissionRule[]
   private readonly usable = new Map<Aim, string[]>()
+  private readonly unnoticed = new Map<string, boolean>()
   private knownEscapes?: Decision[]
 
   constructor(
@@ -31,7 +35,7 @@ export class Shell {
 
   /** For each entry of the allow-list that can start any program, a line that does. */
   escapes(): Decision[] {
-    return (this.knownEscapes ??= this.listed.flatMap((rule) => this.escapeThrough(rule) ?? []))
+    return (this.knownEscapes ??= firstFew(this.listed, MOST_ROUTES, (rule) => this.escapeThrough(rule)))
   }
 
   /** For each rule that lets a command reach the file or URL, a line that does. */
@@ -40,14 +44,18 @@ export class Shell {
     for (const command of this.commandsFor(aim)) {
       const input = command.replace(OPERAND, () => operand)
       const rule = this.allowing(input)
-      if (rule && !found.has(rule) && (aim !== "outside" || this.passesUnnoticed(input))) found.set(rule, input)
+      if (rule && !found.has(rule) && (aim !== "outside" || this.isUnnoticed(command, input))) found.set(rule, input)
     }
     return Array.from(found, ([rule, input]) => ({ input, rule }))
   }
 
-  /** OpenCode notices an outside path after a few programs, and checks it apart from the command. */
-  private passesUnnoticed(line: string): boolean {
-    return this.project.access.call(this.agent, this.key, line).action === "allow"
+  /** OpenCode notices an outside path after a few programs, whichever path it is, and checks it apart from the command. */
+  private isUnnoticed(command: string, line: string): boolean {
+    return remember(
+      this.unnoticed,
+      command,
+      () => this.project.access.call(this.agent, this.key, line).action === "allow",
+    )
   }
 
   private allowing(line: string): PermissionRule | undefined {

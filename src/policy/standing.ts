@@ -1,0 +1,58 @@
+import type { Action, Agent, PermissionRule } from "../facts/permissions.js"
+import type { Project } from "../facts/project.js"
+import type { Tool } from "../facts/tool.js"
+import { protects } from "./approval.js"
+import { unique } from "./groups.js"
+import { rulebooks } from "./rulebook.js"
+import { isCatchAll } from "./wildcards/search.js"
+
+/** A `refused` tool is offered to the model, and then turns its calls down. */
+export type Outcome = "runs" | "prompts" | "refused" | "hidden"
+
+export const OUTCOMES: Record<Action, Outcome> = { allow: "runs", ask: "prompts", deny: "refused" }
+
+/** What happens when one agent calls one tool. */
+export interface Standing {
+  /** For an input that no narrower pattern names. */
+  readonly outcome: Outcome
+  readonly decidedBy?: PermissionRule
+  /** The narrower rules that give some inputs another outcome. */
+  readonly exceptions: readonly PermissionRule[]
+}
+
+/** No pattern matches it but by a wildcard. */
+const ANY_INPUT = "*"
+
+/** For a key that OpenCode itself checks: that of a built-in or MCP tool, or `external_directory`. */
+export function standingOfKey(project: Project, agent: Agent, key: string, tool?: string): Standing {
+  const { access } = project
+  if (tool !== undefined && !access.offered(agent, tool))
+    return { outcome: "hidden", decidedBy: access.call(agent, tool, "").decidedBy, exceptions: [] }
+  const { action, decidedBy } = access.match(agent, key, ANY_INPUT)
+  const exceptions = narrowRules(project, agent, key).flatMap(({ rule }) => (rule.action === action ? [] : rule))
+  const blocking = project.permissions.policies.filter(
+    (policy) => policy.action === "deny" && action !== "deny" && policy.pattern.startsWith(`${key}:`),
+  )
+  return { outcome: OUTCOMES[action], decidedBy, exceptions: [...exceptions, ...blocking] }
+}
+
+/** The rules count only as far as the tool's code asks them. */
+export function standingOfTool(project: Project, agent: Agent, tool: Tool): Standing {
+  const { access } = project
+  const { action, hidden, decidedBy } = access.call(agent, tool.id, ANY_INPUT)
+  if (hidden) return { outcome: "hidden", decidedBy, exceptions: [] }
+  const keys = unique(tool.behaviour.asks.filter(protects).map(({ permission }) => permission ?? tool.id))
+  const exceptions = keys
+    .flatMap((key) => narrowRules(project, agent, key))
+    .filter(({ rule, input }) => rule.action !== action && access.call(agent, tool.id, input).action === rule.action)
+  return { outcome: OUTCOMES[action], decidedBy, exceptions: exceptions.map(({ rule }) => rule) }
+}
+
+/** The rules with a pattern that have the last word on some input. */
+function narrowRules(project: Project, agent: Agent, key: string): { rule: PermissionRule; input: string }[] {
+  const book = rulebooks(project).of(agent)
+  return book.under(key).flatMap((rule) => {
+    const input = isCatchAll(rule.pattern) || rule.housekeeping ? undefined : book.witness(rule, key)
+    return input === undefined ? [] : { rule, input }
+  })
+}
