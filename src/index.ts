@@ -12,5 +12,6 @@ export type {
   Step,
   ToolSummary,
 } from "./engine/result.js"
+export type { UpgradeSummary } from "./engine/upgrade.js"
 export type { Capability, Sink } from "./facts/tool.js"
 export { UsageError } from "./workspace/errors.js"

@@ -2,4 +2,5 @@
 export { runCan } from "./commands/can.js"
 export { runInit } from "./commands/init.js"
 export { runLint } from "./commands/lint.js"
+export { runTools } from "./commands/tools.js"
 export { workload } from "./workload.js"

@@ -4,6 +4,7 @@ import { LEVELS } from "../config/levels.js"
 import { loadExplain, withActions } from "./bundle.js"
 import type { CanFlags } from "./commands/can.js"
 import type { LintFlags } from "./commands/lint.js"
+import type { ToolsFlags } from "./commands/tools.js"
 import { withInitFlags, type InitFlags } from "./init/flags.js"
 import { formatOption, parseRuleLevel, withProjectFlags } from "./options.js"
 import { print, warn } from "./terminal.js"
@@ -38,6 +39,12 @@ export function createProgram(): Command {
     .addOption(new Option("--diff", "print the fixes as a patch, and write nothing").conflicts("updateBaseline"))
     .option("--allow-empty", "pass when there are no OpenCode files")
     .action((paths: string[], flags: LintFlags) => withActions((actions) => actions.runLint(paths, flags)))
+
+  withProjectFlags(program.command("tools"))
+    .description("list each tool, what it can do, and whether it runs, prompts or is hidden for each agent")
+    .argument("[path]", "a project, or a folder to search for projects", ".")
+    .addOption(formatOption("text", "json"))
+    .action((path: string, flags: ToolsFlags) => withActions((actions) => actions.runTools(path, flags)))
 
   withProjectFlags(program.command("can"))
     .description("say what really happens to one call: allow, ask or deny")

@@ -7,6 +7,7 @@ import { isInside, relativePath } from "../workspace/paths.js"
 import { fixOf } from "./fix-of.js"
 import type { Finding, FindingFix, Location, ProjectSummary, Step, ToolSummary } from "./result.js"
 import type { Hit } from "./run-rules.js"
+import { summariseUpgrade } from "./upgrade.js"
 import type { Analysis } from "./workspace.js"
 
 const EXCERPT_LINES = 3
@@ -37,11 +38,13 @@ export class Presenter {
         tools.set(key, this.tool(tool, [...(tools.get(key)?.opencode ?? []), opencode.major]))
       }
     }
+    const upgrade = summariseUpgrade(this.analysis)
     return {
       root: this.root,
       opencode: versions.map(({ opencode }) => opencode.major),
       ...(reason && { opencodeReason: this.analysis.mask(reason) }),
       tools: [...tools].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, tool]) => tool),
+      ...(upgrade && { upgrade }),
     }
   }
 

@@ -1,5 +1,6 @@
 import type { Level } from "../../rules/rule.js"
 import type { Capability, Sink } from "../facts/tool.js"
+import type { UpgradeSummary } from "./upgrade.js"
 
 /** Lines and columns count from 1, columns in UTF-16 units. The end is exclusive. */
 export interface Location {
@@ -65,6 +66,8 @@ export interface ProjectSummary {
   readonly opencodeReason?: string
   /** The tools that OpenCode loads. */
   readonly tools: readonly ToolSummary[]
+  /** Set where both versions were checked. */
+  readonly upgrade?: UpgradeSummary
 }
 
 /** A crash of the linter itself. Findings may be missing for the project. */

@@ -3,7 +3,8 @@ import type { Project } from "../facts/project.js"
 import type { Tool } from "../facts/tool.js"
 import { protects } from "./approval.js"
 import { unique } from "./groups.js"
-import { rulebooks } from "./rulebook.js"
+import { patternMistakes } from "./patterns/index.js"
+import { isWritten, rulebooks } from "./rulebook.js"
 import { isCatchAll } from "./wildcards/search.js"
 
 /** A `refused` tool is offered to the model, and then turns its calls down. */
@@ -52,7 +53,9 @@ export function standingOfTool(project: Project, agent: Agent, tool: Tool): Stan
 function narrowRules(project: Project, agent: Agent, key: string): { rule: PermissionRule; input: string }[] {
   const book = rulebooks(project).of(agent)
   return book.under(key).flatMap((rule) => {
-    const input = isCatchAll(rule.pattern) || rule.housekeeping ? undefined : book.witness(rule, key)
+    const mistake = isWritten(rule) ? patternMistakes(project).get(rule) : undefined
+    const isDead = mistake !== undefined && !mistake.partial
+    const input = isCatchAll(rule.pattern) || rule.housekeeping || isDead ? undefined : book.witness(rule, key)
     return input === undefined ? [] : { rule, input }
   })
 }

@@ -98,7 +98,9 @@ function toolsToCompare(old: Project, next: Project): string[] {
     (id) => old.access.kindOf(id) === "mcp",
   )
   const isInNext = (id: string): boolean =>
-    [id, toolNamed(id, next.opencode)].some((name) => next.access.kindOf(name) !== undefined)
+    next.access.kindOf(id) === "custom" ||
+    next.access.kindOf(id) === "mcp" ||
+    next.opencode.builtIns.some((tool) => tool.id === toolNamed(id, next.opencode) && !tool.conditional)
   return [...unique([...builtIns, ...old.toolset.tools.map(({ id }) => id), ...mcp]).filter(isInNext), OUTSIDE_KEY]
 }
 

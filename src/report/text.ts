@@ -3,6 +3,7 @@ import { defuseCommands, printable } from "./escape.js"
 import { codeFrame } from "./frame.js"
 import { LEVEL_STYLES, paletteOf, type Palette } from "./palette.js"
 import { summaryLines, versionsSuffix } from "./summary.js"
+import { upgradeLines } from "./upgrade.js"
 import { wrap } from "./width.js"
 
 export interface TextOptions {
@@ -29,7 +30,10 @@ export function formatText(result: LintResult, { colour, width }: TextOptions): 
       "",
     ]
   })
-  return defuseCommands(`${[...blocks, ...summaryLines(result, palette)].join("\n")}\n`)
+  const upgrades = result.projects.flatMap(({ root, upgrade }) =>
+    upgrade ? [...upgradeLines(root, upgrade, palette), ""] : [],
+  )
+  return defuseCommands(`${[...blocks, ...upgrades, ...summaryLines(result, palette)].join("\n")}\n`)
 }
 
 /** A finding's message without the advice at its end. */

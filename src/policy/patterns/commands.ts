@@ -66,6 +66,7 @@ function bareCommand({ rule, book }: Suspect): PatternMistake | undefined {
   return {
     why: `matches only the command with no arguments, so ${code(missed)} is allowed`,
     advice: `Write it as ${code(meant)}, which matches with and without arguments.`,
+    partial: true,
   }
 }
 

@@ -6,6 +6,8 @@ export interface PatternMistake {
   /** Continues a sentence that starts with the pattern. */
   readonly why: string
   readonly advice: string
+  /** It does match some of what it means to. */
+  readonly partial?: boolean
   /** Another rule already does what it means to. */
   readonly needless?: boolean
 }

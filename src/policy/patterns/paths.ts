@@ -109,6 +109,7 @@ function globstar({ project, rule, book }: Suspect): PatternMistake | undefined 
   return {
     why: `needs a folder in the place of \`**\`, so ${call} ${HAPPENS[instead.action]}`,
     advice,
+    partial: true,
   }
 }
 

@@ -29,7 +29,7 @@ export function findViolations(project: Project, policy: Policy): Violation[] {
   const found = rulebooks(project).agents.flatMap((agent) =>
     checksFor(project, agent, policy).flatMap((check) => {
       const direct = check.breaches(agent)
-      const breaches = check.isOwn ? [...direct, ...delegated(project, agent, policy, check)] : direct
+      const breaches = check.isOwn ? [...direct, ...delegated(project, agent, policy, check, direct)] : direct
       const { entry, demand } = check
       const place = check.isOwn ? agent.span : undefined
       return breaches.map((breach): Violation => ({ ...breach, entry, demand, agents: [agent.name], place }))
@@ -75,12 +75,13 @@ function checksFor(project: Project, { name }: Agent, policy: Policy): Check[] {
 }
 
 /** A limit on one agent is worth little if it can hand the work to a subagent that the limit does not bind. */
-function delegated(project: Project, agent: Agent, policy: Policy, check: Check): Breach[] {
+function delegated(project: Project, agent: Agent, policy: Policy, check: Check, own: readonly Breach[]): Breach[] {
   const { opencode } = project
+  const isNew = ({ mild, span }: Breach): boolean => !mild && !(span && own.some((breach) => breach.span === span))
   const isBound = (worker: Agent): boolean =>
     checksFor(project, worker, policy).some(({ entry, demand }) => entry === check.entry && demand === check.demand)
   const leaks = delegationsOf(project, agent).flatMap(({ worker, rule }) => {
-    const breach = isBound(worker) ? undefined : check.breaches(worker).find(({ mild }) => !mild)
+    const breach = isBound(worker) ? undefined : check.breaches(worker).find(isNew)
     return breach ? [{ worker, rule, breach }] : []
   })
   return groupsOf(leaks, ({ rule }) => rule).map(([{ worker, rule, breach }]) => ({

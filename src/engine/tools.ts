@@ -1,0 +1,177 @@
+import type { Agent, PermissionRule } from "../facts/permissions.js"
+import type { Project } from "../facts/project.js"
+import type { Capability, Tool } from "../facts/tool.js"
+import { isApproved } from "../policy/approval.js"
+import { faultOf } from "../policy/asking.js"
+import { groupsOf, unique } from "../policy/groups.js"
+import { OUTSIDE_KEY, rulebooks } from "../policy/rulebook.js"
+import { OUTCOMES, standingOfKey, standingOfTool, type Outcome, type Standing } from "../policy/standing.js"
+import { relativePath } from "../workspace/paths.js"
+import { placeOf, summariseUpgrade, type Place, type UpgradeSummary } from "./upgrade.js"
+import { Workspace, type Analysis, type WorkspaceOptions } from "./workspace.js"
+
+/** What happens when one agent calls a tool. The place is that of the deciding rule, where one is written. */
+export interface AgentAccess extends Partial<Place> {
+  readonly agent: string
+  readonly outcome: Outcome
+  /** Inputs that get another outcome. */
+  readonly except: readonly { readonly pattern: string; readonly outcome: Outcome }[]
+}
+
+/** One capability of a tool. */
+export interface Reach {
+  readonly capability: Capability
+  /** The programs or hosts that the code fixes. */
+  readonly targets: readonly string[]
+  readonly steeredBy: readonly string[]
+  /** Of those, the arguments that can do harm there, and that nobody is asked about. */
+  readonly unchecked: readonly string[]
+}
+
+export interface ToolEntry extends Place {
+  readonly id: string
+  readonly source: Tool["source"]
+  readonly replacesBuiltIn: boolean
+  readonly capabilities: readonly Capability[]
+  readonly reach: readonly Reach[]
+  /** Why an ask in its code does not always stop it. */
+  readonly askFault?: string
+  /** Some of its code could not be followed. */
+  readonly partial: boolean
+  readonly access: readonly AgentAccess[]
+}
+
+/** One project's tools under one version of OpenCode. */
+export interface Inventory {
+  readonly root: string
+  readonly opencode: readonly [1 | 2]
+  readonly opencodeReason?: string
+  readonly agents: readonly string[]
+  readonly tools: readonly ToolEntry[]
+  /** The built-ins that reach furthest, `external_directory`, and the tools of MCP servers. */
+  readonly builtIns: readonly { readonly id: string; readonly access: readonly AgentAccess[] }[]
+  /** What makes the lists incomplete or beside the point: unread files, tools that are not loaded, plugin hooks. */
+  readonly cautions: readonly (Place & { readonly message: string })[]
+  /** On the newer version's entry, where both were analysed. */
+  readonly upgrade?: UpgradeSummary
+}
+
+/** @throws {UsageError} if there is no project at, below or above the path. */
+export function listTools(path: string, options: WorkspaceOptions): Inventory[] {
+  const workspace = new Workspace(options)
+  const below = workspace.projects([path])
+  return (below.length > 0 ? below : [workspace.projectAt(path)]).flatMap((layout) => {
+    const analysis = workspace.analyse(layout)
+    const upgrade = summariseUpgrade(analysis)
+    const inventories = analysis.versions.map((project): Inventory => ({
+      root: relativePath(workspace.cwd, layout.root),
+      opencode: [project.opencode.major],
+      ...(analysis.reason && { opencodeReason: analysis.reason }),
+      ...new Stocktaker(analysis, project).lists(),
+      ...(upgrade && project === analysis.versions.at(-1) && { upgrade }),
+    }))
+    // A slice of a string keeps the whole file's text alive; a clone does not.
+    return structuredClone(inventories)
+  })
+}
+
+const HOOKS: Readonly<Record<string, string | undefined>> = {
+  "tool.execute.before": "A guard may sit in this plugin's `tool.execute.before` hook.",
+  "permission.evaluate": "This plugin's `evaluate` hook may change any verdict.",
+  config: "This plugin's `config` hook may change the rules.",
+}
+
+class Stocktaker {
+  private readonly agents: readonly Agent[]
+
+  constructor(
+    private readonly analysis: Analysis,
+    private readonly project: Project,
+  ) {
+    this.agents = rulebooks(project).agents
+  }
+
+  lists(): Pick<Inventory, "agents" | "tools" | "builtIns" | "cautions"> {
+    const tools = this.project.toolset.tools.toSorted((a, b) => (a.id < b.id ? -1 : 1))
+    return {
+      agents: this.agents.map(({ name }) => name),
+      tools: tools.map((tool) => this.entry(tool)),
+      builtIns: this.builtIns(),
+      cautions: this.cautions(),
+    }
+  }
+
+  private entry(tool: Tool): ToolEntry {
+    const { effects, flows, asks, partial } = tool.behaviour
+    const { mask } = this.analysis
+    const open = flows.filter((flow) => !isApproved(this.project, tool, flow))
+    const reach = groupsOf(effects, ({ capability }) => capability).map((same): Reach => {
+      const [{ capability }] = same
+      const unchecked = unique(open.flatMap((flow) => (flow.effect.capability === capability ? flow.argument : [])))
+      const steeredBy = unique([...same.flatMap((effect) => effect.steeredBy), ...unchecked])
+      const targets = unique(same.flatMap(({ target }) => target ?? []))
+      return { capability, targets: targets.map(mask), steeredBy: steeredBy.map(mask), unchecked: unchecked.map(mask) }
+    })
+    reach.sort((a, b) => (a.capability < b.capability ? -1 : 1))
+    const isPatchy = asks.some(({ protects }) => protects === "sometimes")
+    const access = this.access((agent) => standingOfTool(this.project, agent, tool))
+    const fault = asks.map(faultOf).find(Boolean)?.[0] ?? (isPatchy ? "asks only on some paths" : undefined)
+    return {
+      id: mask(tool.id),
+      ...placeOf(this.analysis, tool.span),
+      source: tool.source,
+      replacesBuiltIn: this.project.opencode.builtIns.some(({ id }) => id === tool.id),
+      capabilities: reach.map(({ capability }) => capability),
+      reach,
+      ...(fault !== undefined && access.some(({ outcome }) => outcome === "runs") && { askFault: fault }),
+      partial,
+      access,
+    }
+  }
+
+  private builtIns(): Inventory["builtIns"] {
+    const { opencode, permissions, access } = this.project
+    const builtIns = [opencode.shellTool, "read", "edit", "grep", "webfetch", opencode.subagentTool]
+    const servers = permissions.mcpServers.map(({ prefix }) => `${prefix}*`)
+    const mcp = unique([...servers, ...permissions.written.map(({ key }) => key)]).filter(
+      (id) => access.kindOf(id) === "mcp",
+    )
+    const row = (id: string, tool?: string): Inventory["builtIns"][number] => ({
+      id: this.analysis.mask(id),
+      access: this.access((agent) => standingOfKey(this.project, agent, access.keyOf(id), tool)),
+    })
+    return [
+      ...builtIns.filter((id) => access.kindOf(id) === "built-in").map((id) => row(id, id)),
+      row(OUTSIDE_KEY),
+      ...mcp.map((id) => row(id, id)),
+    ]
+  }
+
+  private access(standingOf: (agent: Agent) => Standing): AgentAccess[] {
+    const exception = ({ pattern, action }: PermissionRule): AgentAccess["except"][number] => ({
+      pattern: this.analysis.mask(pattern),
+      outcome: OUTCOMES[action],
+    })
+    return this.agents.map((agent) => {
+      const { outcome, decidedBy, exceptions } = standingOf(agent)
+      const place = decidedBy?.span && placeOf(this.analysis, decidedBy.span)
+      return { agent: agent.name, outcome, ...place, except: exceptions.map(exception) }
+    })
+  }
+
+  private cautions(): Inventory["cautions"] {
+    const { toolset, permissions } = this.project
+    const packaged = permissions.plugins.filter(({ path }) => path === undefined)
+    return [
+      ...permissions.problems.filter(({ fatal, mild }) => fatal || !mild),
+      ...permissions.gaps,
+      ...toolset.loadFailures.filter(({ mild }) => !mild),
+      ...toolset.skipped,
+      ...toolset.gaps.filter(({ tools }) => !tools?.length),
+      ...toolset.hooks.flatMap(({ name, span }) =>
+        Object.hasOwn(HOOKS, name) ? { span, message: HOOKS[name] ?? "" } : [],
+      ),
+      ...packaged.map(({ span }) => ({ span, message: "This packaged plugin may add tools that are not listed." })),
+    ].map(({ span, message }) => ({ ...placeOf(this.analysis, span), message: this.analysis.mask(message) }))
+  }
+}

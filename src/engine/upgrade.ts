@@ -1,0 +1,63 @@
+import type { Action, Verdict } from "../facts/permissions.js"
+import type { Span } from "../facts/source.js"
+import { compareVersions } from "../policy/upgrade.js"
+import type { Analysis } from "./workspace.js"
+
+export interface Place {
+  readonly file: string
+  readonly line: number
+}
+
+/** The place is that of the deciding rule, and is absent for OpenCode's defaults. */
+export interface UpgradeVerdict extends Partial<Place> {
+  readonly verdict: Action
+}
+
+/** What a project loses on the way from OpenCode 1.x to 2.x. */
+export interface UpgradeSummary {
+  /** `builtIn` is the built-in tool that the model gets in its place. */
+  readonly vanishedTools: readonly (Place & { readonly id: string; readonly builtIn?: string })[]
+  readonly vanishedHooks: readonly (Place & { readonly name: string })[]
+  readonly vanishedAgents: readonly (Partial<Place> & { readonly name: string })[]
+  /** One example for each pair of deciding rules. */
+  readonly looser: readonly {
+    readonly tool: string
+    readonly input: string
+    readonly agents: readonly string[]
+    readonly before: UpgradeVerdict
+    readonly after: UpgradeVerdict
+  }[]
+}
+
+export function placeOf({ locator }: Analysis, span: Span): Place {
+  const { file, line } = locator.locate(span)
+  return { file, line }
+}
+
+/** Nothing unless both versions were analysed. */
+export function summariseUpgrade(analysis: Analysis): UpgradeSummary | undefined {
+  const [old, next] = analysis.versions
+  if (!next) return undefined
+  const { vanished, lostHooks, lostAgents, loosened } = compareVersions(old, next)
+  const { mask } = analysis
+  const verdictOf = ({ action, decidedBy }: Verdict): UpgradeVerdict => ({
+    verdict: action,
+    ...(decidedBy?.span && placeOf(analysis, decidedBy.span)),
+  })
+  return {
+    vanishedTools: vanished.map(({ tool, builtIn }) => ({
+      id: mask(tool.id),
+      ...placeOf(analysis, tool.span),
+      ...(builtIn !== undefined && { builtIn }),
+    })),
+    vanishedHooks: lostHooks.map(({ message, span }) => ({ name: message, ...placeOf(analysis, span) })),
+    vanishedAgents: lostAgents.map(({ name, span }) => ({ name, ...(span && placeOf(analysis, span)) })),
+    looser: loosened.map(({ tool, input, agents, before, after }) => ({
+      tool: mask(tool),
+      input: mask(input),
+      agents,
+      before: verdictOf(before),
+      after: verdictOf(after),
+    })),
+  }
+}

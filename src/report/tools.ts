@@ -1,0 +1,91 @@
+import type { AgentAccess, Inventory, Reach, ToolEntry } from "../engine/tools.js"
+import { groupsOf, type Group } from "../policy/groups.js"
+import type { Outcome } from "../policy/standing.js"
+import { defuseCommands, printable } from "./escape.js"
+import { paletteOf, type Palette } from "./palette.js"
+import { shortList, tableLines, type Cell } from "./table.js"
+import { placeText, upgradeLines } from "./upgrade.js"
+
+const COLOURS = { runs: "yellow", prompts: "green", refused: "cyan", hidden: "dim" } as const
+const ORDER = Object.keys(COLOURS)
+const OUTCOME_WIDTH = 8
+const MOST_AGENTS = 4
+const MOST_NAMES = 3
+
+/** The output of `tools`: one page for each project and version of OpenCode. */
+export function formatTools(inventories: readonly Inventory[], options: { readonly colour: boolean }): string {
+  const palette = paletteOf(options.colour)
+  const pages = inventories.flatMap((inventory) => sections(inventory, palette))
+  return defuseCommands(`${pages.map((lines) => lines.join("\n")).join("\n\n")}\n`)
+}
+
+function sections(inventory: Inventory, palette: Palette): string[][] {
+  const { root, opencode, opencodeReason, agents, tools, builtIns, cautions, upgrade } = inventory
+  const table = (titles: string[], rows: Cell[][]): string[] =>
+    tableLines([titles.map((title) => [palette.dim(title)]), ...rows])
+  const heading = [
+    `${palette.bold(printable(root === "." ? "This project" : root))} under OpenCode ${opencode[0]}.x${opencodeReason ? `, because ${printable(opencodeReason)}` : ""}`,
+    palette.dim(`Agents: ${printable(agents.join(", "))}`),
+  ]
+  const custom = table(
+    ["CUSTOM TOOL", "CAN", "THE MODEL STEERS", "WHAT HAPPENS"],
+    tools.map((tool) => toolRow(tool, palette)),
+  )
+  const own = table(
+    ["BUILT-IN OR MCP", "WHAT HAPPENS"],
+    builtIns.map(({ id, access }) => [[printable(id)], accessLines(access, palette)]),
+  )
+  const notes = cautions.map((note) => `  ${palette.dim(printable(placeText(note)))}  ${printable(note.message)}`)
+  return [
+    heading,
+    tools.length > 0 ? custom : ["  No custom tool is loaded."],
+    own,
+    ...(notes.length > 0 ? [[palette.bold("Keep in mind"), ...notes]] : []),
+    ...(upgrade ? [upgradeLines(root, upgrade, palette)] : []),
+  ]
+}
+
+function toolRow(tool: ToolEntry, palette: Palette): Cell[] {
+  const can = ({ capability, targets }: Reach): string =>
+    printable(targets.length > 0 ? `${capability}: ${shortList(targets, MOST_NAMES)}` : capability)
+  const steered = ({ steeredBy, unchecked }: Reach): string => {
+    const checked = steeredBy.filter((name) => !unchecked.includes(name))
+    const open = unchecked.length > 0 ? palette.red(`${printable(shortList(unchecked, MOST_NAMES))} (unchecked)`) : ""
+    return [open, printable(shortList(checked, MOST_NAMES))].filter(Boolean).join(", ") || "-"
+  }
+  const remarks = (...texts: (string | false | undefined)[]): string[] =>
+    texts.flatMap((text) => (text ? palette.dim(printable(text)) : []))
+  const isIdle = tool.reach.length === 0 && !tool.partial
+  return [
+    [palette.bold(printable(tool.id)), ...remarks(placeText(tool), tool.replacesBuiltIn && "replaces the built-in")],
+    [...(isIdle ? ["-"] : tool.reach.map(can)), ...remarks(tool.partial && "(partly analysed)")],
+    isIdle ? ["-"] : tool.reach.map(steered),
+    [...accessLines(tool.access, palette), ...remarks(tool.askFault && `it ${tool.askFault}`)],
+  ]
+}
+
+/** One line for the agents that fare alike, and below it one for each other outcome that some inputs get. */
+function accessLines(access: readonly AgentAccess[], palette: Palette): string[] {
+  const groups = groupsOf(access, ({ outcome, except }) => JSON.stringify([outcome, except]))
+  const largest = groups.reduce<AgentAccess[]>((most, group) => (group.length > most.length ? group : most), [])
+  const label = (outcome: Outcome): string => palette[COLOURS[outcome]](outcome.padEnd(OUTCOME_WIDTH))
+  const rest = largest.length > MOST_AGENTS ? largest : undefined
+  const rank = (group: Group<AgentAccess>): number => (group === rest ? ORDER.length : ORDER.indexOf(group[0].outcome))
+  const names = (group: readonly AgentAccess[]): string => {
+    if (group.length === access.length) return "every agent"
+    if (group === rest) return `the other ${group.length} agents`
+    return printable(group.map(({ agent }) => agent).join(", "))
+  }
+  return groups
+    .sort((a, b) => rank(a) - rank(b))
+    .flatMap((group) => [
+      `${label(group[0].outcome)} ${names(group)}`,
+      ...groupsOf(group[0].except, ({ outcome }) => outcome).map((same) => {
+        const patterns = shortList(
+          same.map(({ pattern }) => `\`${printable(pattern)}\``),
+          MOST_NAMES + 1,
+        )
+        return `${"".padEnd(OUTCOME_WIDTH)} ${palette.dim(`but ${same[0].outcome} for ${patterns}`)}`
+      }),
+    ])
+}
