@@ -1,3 +1,5 @@
+const { posix } = require("node:path")
+
 /** Imports run one way: a layer may import only from those before it. */
 const LAYERS = [
   ["facts"],
@@ -15,19 +17,24 @@ const LAYERS = [
 
 const folderOf = (layer) => (layer === "rules" ? layer : `src/${layer}`)
 
-/** The ways that `layer` would write an import of `other`. */
-function importsOf(other, layer) {
-  const prefix = layer === "rules" ? "src/" : ""
-  return { regex: `^(\\.\\./)+${prefix}${other}/`, message: `${folderOf(layer)} must not depend on ${folderOf(other)}.` }
+/** A file's depth in its layer tells `../config`, another layer, from `../config`, a folder of its own. */
+const DEPTHS = [0, 1, 2, 3]
+
+function oneWayOverride(layer, later, depth) {
+  const folder = posix.join(folderOf(layer), ...Array(depth).fill("*"))
+  const patterns = later.map((other) => ({
+    regex: `^${posix.relative(folder, folderOf(other)).replaceAll(".", "\\.")}/`,
+    message: `${folderOf(layer)} must not depend on ${folderOf(other)}.`,
+  }))
+  return { files: [`${folder}/*.ts`], rules: { "no-restricted-imports": ["error", { patterns }] } }
 }
 
 const oneWayImports = LAYERS.flatMap((level, index) =>
-  level.map((layer) => {
+  level.flatMap((layer) => {
     const later = LAYERS.slice(index)
       .flat()
       .filter((other) => other !== layer)
-    const patterns = later.map((other) => importsOf(other, layer))
-    return { files: [`${folderOf(layer)}/**/*.ts`], rules: { "no-restricted-imports": ["error", { patterns }] } }
+    return DEPTHS.map((depth) => oneWayOverride(layer, later, depth))
   }),
 )
 
@@ -52,6 +59,8 @@ module.exports = {
       rules: {
         "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
         "@typescript-eslint/no-non-null-assertion": "error",
+        // The facts are interfaces of plain functions, which use no `this`.
+        "@typescript-eslint/unbound-method": "off",
         "no-console": "error",
       },
     },

@@ -1,3 +1,5 @@
 export { CLI, REPOSITORY, runCli } from "./cli.js"
 export { analyseFiles, brief, findingsOf, lintFiles } from "./lint.js"
 export { writeFiles, writeProject, type FileMap } from "./project.js"
+export { fixture, FIXTURES } from "./fixture.js"
+export { DEAD_ALLOW, DEAD_DENY, FETCH, TOOL_FILE, toolWith } from "./samples.js"

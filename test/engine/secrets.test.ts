@@ -1,0 +1,51 @@
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect, test } from "vitest"
+import { FETCH, lintFiles, runCli, TOOL_FILE, toolWith, writeProject } from "../support/index.js"
+
+// In pieces, so that no scanner takes this file for a leak.
+const RANDOM = "q7Lm2Xv9Rt4Kp8Zw3Nc6Hb5Jd1Fs0GyAeUiT"
+const TOKEN = ["ghp", RANDOM].join("_")
+const PASSWORD = "t0p!Kestrel#42"
+
+function expectMasked(output: string) {
+  expect(output).not.toContain(RANDOM.slice(0, 8))
+  expect(output).not.toContain(RANDOM.slice(-8))
+  expect(output).not.toContain(PASSWORD)
+}
+
+const leaky = writeProject({
+  [TOOL_FILE]: toolWith(`const password = "${PASSWORD}"`, `await fetch(url, { headers: { key: "${TOKEN}" } })`),
+  "opencode.json": JSON.stringify({ permission: { bash: { [`curl -H ${TOKEN} *`]: "deny", "*": "allow" } } }),
+})
+
+test.each([
+  [["--format", "text"], "hardcoded-secret"],
+  [["--format", "json"], "hardcoded-secret"],
+  [["--format", "sarif"], "hardcoded-secret"],
+  [["--format", "github"], "hardcoded-secret"],
+  [["--diff", "--unsafe-fixes"], ""],
+  [["tools"], "probe"],
+  [["can", "bash", `curl -H ${TOKEN} x`, "--format", "json"], "curl -H ****"],
+])("%j shows no secret", (args, expected) => {
+  const { stdout, stderr } = runCli(leaky, args)
+  expect(stdout).toContain(expected)
+  expectMasked(stdout + stderr)
+})
+
+test("nor does the baseline", () => {
+  runCli(leaky, ["--baseline", "known.json", "--update-baseline"])
+  expectMasked(readFileSync(join(leaky, "known.json"), "utf8"))
+})
+
+test.each([
+  ["in a comment", { [TOOL_FILE]: toolWith(`${FETCH} // was ${TOKEN}`) }],
+  ["in code that does not parse", { [TOOL_FILE]: toolWith(`const password = "${PASSWORD}", = "${TOKEN}"`) }],
+  ["in a config that does not parse", { "opencode.json": `{ "apiKey": "${RANDOM}" "x": 1 }` }],
+  ["where a long line is cut", { [TOOL_FILE]: toolWith(`${FETCH} /* ${"-".repeat(115)} ${TOKEN} */`) }],
+  ["just before the cut", { [TOOL_FILE]: toolWith(`/* ${"-".repeat(200)} ${TOKEN} ----------- */ ${FETCH}`) }],
+])("a secret %s is masked", (_, files) => {
+  const output = JSON.stringify(lintFiles(files))
+  expect(output).toContain("********")
+  expectMasked(output)
+})

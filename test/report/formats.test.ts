@@ -1,0 +1,108 @@
+import { join } from "node:path"
+import { stripVTControlCharacters } from "node:util"
+import { describe, expect, test } from "vitest"
+import { lint } from "../../src/index.js"
+import { formatGithub } from "../../src/report/github.js"
+import { formatJson } from "../../src/report/json.js"
+import { formatSarif } from "../../src/report/sarif.js"
+import { formatText } from "../../src/report/text.js"
+import { DEAD_DENY, FETCH, fixture, lintFiles, TOOL_FILE, toolWith, writeProject } from "../support/index.js"
+
+const cwd = writeProject(fixture("flawed"))
+const flawed = lint({ cwd })
+const plain = { colour: false }
+
+describe("text", () => {
+  test("a whole report", () => {
+    const finding = { ...flawed.findings.find(({ rule }) => rule === "shell-injection")!, fix: undefined, related: [] }
+    const trace = [finding.trace![0], finding.trace!.at(-1)!].map((step, index) => ({ ...step, message: `step ${index}` }))
+    const findings = [{ ...finding, message: "It is wrong. Mend it.", advice: "Mend it.", trace }]
+    expect(formatText({ ...flawed, findings, suppressed: 2 }, plain)).toMatchInlineSnapshot()
+  })
+
+  test("colour adds nothing but colour", () => {
+    const coloured = formatText(flawed, { colour: true })
+    expect(coloured).toContain("\x1b[31merror")
+    expect(stripVTControlCharacters(coloured)).toBe(formatText(flawed, plain))
+  })
+
+  test("prose is wrapped to the terminal", () => {
+    const prose = formatText(flawed, { ...plain, width: 70 })
+      .split("\n")
+      .filter((line) => line.startsWith("  ") && !line.includes("│"))
+    expect(prose.filter((line) => line.length > 70)).toEqual([])
+  })
+
+  test("the underline allows for wide characters and tabs", () => {
+    const report = formatText(lintFiles({ [TOOL_FILE]: toolWith(`/*中文🙂*/\t${FETCH}`) }), plain)
+    expect(report).toContain(`7 │ /*中文🙂*/  await fetch(url)\n      │ ${" ".repeat(18)}^^^^^^^^^^\n`)
+  })
+
+  test("with both versions, each finding names those that it holds on", () => {
+    const report = formatText(lintFiles({ [TOOL_FILE]: toolWith(FETCH) }, { opencode: "both" }), plain)
+    expect(report).toContain("unrestricted-url (on OpenCode 1.x)")
+    expect(report).toContain("tool-not-loaded (on OpenCode 2.x)")
+  })
+})
+
+describe("SARIF", () => {
+  const [run] = JSON.parse(formatSarif(flawed, { cwd })).runs
+
+  test("each rule has what GitHub shows", () => {
+    for (const { shortDescription, fullDescription, help, properties } of run.tool.driver.rules) {
+      expect(Math.max(shortDescription.text.length, fullDescription.text.length)).toBeLessThanOrEqual(1024)
+      expect(help).toEqual({ text: expect.any(String), markdown: expect.stringContaining("## Fix") })
+      expect(properties).toEqual({
+        tags: expect.arrayContaining(["security", expect.stringMatching(/^external\/cwe\/cwe-\d+$/)]),
+        precision: expect.any(String),
+        "security-severity": expect.stringMatching(/^\d+\.\d$/),
+      })
+    }
+  })
+
+  test("a flow has its region, fingerprint and trace", () => {
+    const index = flawed.findings.findIndex(({ rule }) => rule === "shell-injection")
+    const { line, column, endLine, endColumn, fingerprint } = flawed.findings[index]
+    const { ruleIndex, locations, partialFingerprints, codeFlows } = run.results[index]
+    expect(run.tool.driver.rules[ruleIndex].id).toBe("shell-injection")
+    expect(locations[0].physicalLocation.region).toEqual({ startLine: line, startColumn: column, endLine, endColumn })
+    expect(partialFingerprints).toEqual({ "opencodeLint/v1": fingerprint })
+    const sink = codeFlows[0].threadFlows[0].locations.at(-1).location
+    expect(sink.physicalLocation.artifactLocation.uri).toBe(".opencode/lib/git.ts")
+  })
+})
+
+test("SARIF and annotations count paths from the git root", () => {
+  const inside = join(writeProject({ "my app, é#1/opencode.json": DEAD_DENY }), "my app, é#1")
+  const result = lint({ cwd: inside })
+  expect(formatSarif(result, { cwd: inside })).toContain('"uri": "my%20app%2C%20%C3%A9%231/opencode.json"')
+  expect(formatGithub(result, { cwd: inside })).toMatch(
+    /^::error file=my app%2C é#1\/opencode.json,line=1,endLine=1,col=19,endColumn=26,title=opencode-lint \(unknown-permission\)::The key/,
+  )
+})
+
+describe.skipIf(process.platform === "win32")("users' text stays text", () => {
+  const ODD = "x\n::error::\x1b[2J\u202e\u009b%0A##[group][a](b){0}"
+  const root = writeProject({
+    [`::stop-commands::${ODD}/opencode.json`]: JSON.stringify({ permission: { [ODD]: "deny" } }),
+    [`.opencode/tools/${ODD}.ts`]: toolWith(`${FETCH} // \x1b[2J\u202e ##[error]`),
+  })
+  const result = lint({ cwd: root })
+  const outputs = {
+    text: formatText(result, { ...plain, width: 40 }),
+    json: formatJson(result),
+    sarif: formatSarif(result, { cwd: root }),
+    github: formatGithub(result, { cwd: root }),
+  }
+
+  test.each(Object.entries(outputs))("in %s", (format, output) => {
+    expect(result.findings.length).toBeGreaterThan(1)
+    expect(output).not.toMatch(/(?!\n)[\p{Cc}\p{Cf}]|##\[/u)
+    expect(output.match(/^\s*::/gm) ?? []).toHaveLength(format === "github" ? result.findings.length : 0)
+  })
+
+  test("JSON still holds the very text, and a SARIF message no link or placeholder", () => {
+    expect(JSON.parse(outputs.json).findings).toEqual(result.findings)
+    expect(JSON.parse(outputs.sarif).runs[0].results.at(-1).message.text).toContain("\\[a\\](b){{0}}")
+  })
+})
