@@ -5,7 +5,9 @@ import { brief, DEAD_DENY, findingsOf, lintFiles, TOOL_FILE, toolWith, type File
 
 const RC = ".opencode-lintrc.json"
 const levelsWith = (files: FileMap, options = {}) =>
-  lintFiles({ "opencode.json": DEAD_DENY, ...files }, options).findings.map(({ file, severity }) => `${file} ${severity}`)
+  lintFiles({ "opencode.json": DEAD_DENY, ...files }, options).findings.map(
+    ({ file, severity }) => `${file} ${severity}`,
+  )
 const setting = (level: string) => JSON.stringify({ rules: { "unknown-permission": level } })
 
 test.each([

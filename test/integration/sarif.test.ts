@@ -7,7 +7,9 @@ import { fixture, FIXTURES, runCli, writeProject } from "../support/index.js"
 const VALIDATOR = "@microsoft/sarif-multitool@5.7.0"
 
 test("Microsoft's validator finds no error under the rules of SARIF and of GitHub", () => {
-  const files = FIXTURES.flatMap((name) => Object.entries(fixture(name)).map(([path, text]) => [`é ${name}/${path}`, text]))
+  const files = FIXTURES.flatMap((name) =>
+    Object.entries(fixture(name)).map(([path, text]) => [`é ${name}/${path}`, text]),
+  )
   const cwd = writeProject(Object.fromEntries(files))
   expect(runCli(cwd, ["--sarif", "ours.sarif"]).status).toBe(1)
 
@@ -17,5 +19,7 @@ test("Microsoft's validator finds no error under the rules of SARIF and of GitHu
   const output = execFileSync("npx", ["--yes", VALIDATOR, ...validate], { cwd, env, encoding: "utf8" })
   expect(output).toContain("1 files scanned")
   expect(output).not.toMatch(/: error /)
-  expect(JSON.parse(readFileSync(join(cwd, "verdict.sarif"), "utf8")).runs[0].invocations[0].executionSuccessful).toBe(true)
+  expect(JSON.parse(readFileSync(join(cwd, "verdict.sarif"), "utf8")).runs[0].invocations[0].executionSuccessful).toBe(
+    true,
+  )
 })

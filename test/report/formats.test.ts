@@ -15,7 +15,10 @@ const plain = { colour: false }
 describe("text", () => {
   test("a whole report", () => {
     const finding = { ...flawed.findings.find(({ rule }) => rule === "shell-injection")!, fix: undefined, related: [] }
-    const trace = [finding.trace![0], finding.trace!.at(-1)!].map((step, index) => ({ ...step, message: `step ${index}` }))
+    const trace = [finding.trace![0], finding.trace!.at(-1)!].map((step, index) => ({
+      ...step,
+      message: `step ${index}`,
+    }))
     const findings = [{ ...finding, message: "It is wrong. Mend it.", advice: "Mend it.", trace }]
     expect(formatText({ ...flawed, findings, suppressed: 2 }, plain)).toMatchInlineSnapshot()
   })

@@ -23,7 +23,12 @@ test("inside a project, what git ignores is still read", () => {
 test.each(["a/opencode.json", `a/${TOOL_FILE}`, "a/.opencode", "a/.opencode/tools", "a/src", "a/src/main.ts"])(
   "the path %s lints the project that it belongs to",
   (path) => {
-    const files = { "a/opencode.json": "{}", [`a/${TOOL_FILE}`]: toolWith(), "a/src/main.ts": "", "b/opencode.json": "{}" }
+    const files = {
+      "a/opencode.json": "{}",
+      [`a/${TOOL_FILE}`]: toolWith(),
+      "a/src/main.ts": "",
+      "b/opencode.json": "{}",
+    }
     expect(rootsOf(files, { paths: [path] })).toEqual(["a"])
   },
 )
@@ -45,7 +50,8 @@ test("nothing is inherited from above the git root", () => {
 test("the user's own OpenCode config counts only with `global`", () => {
   vi.stubEnv("HOME", writeProject({ ".config/opencode/opencode.json": DEAD_DENY }, { git: false }))
   vi.stubEnv("XDG_CONFIG_HOME", "")
-  const rulesWith = (global: boolean) => lintFiles({ "opencode.json": "{}" }, { global }).findings.map(({ rule }) => rule)
+  const rulesWith = (global: boolean) =>
+    lintFiles({ "opencode.json": "{}" }, { global }).findings.map(({ rule }) => rule)
   expect(rulesWith(false)).toEqual([])
   expect(rulesWith(true)).toEqual(["unknown-permission"])
 })

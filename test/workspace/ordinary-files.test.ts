@@ -11,7 +11,8 @@ const essence = ({ findings, suppressed }: LintResult) => ({
 const SAVED_WITH: Record<string, (text: string, path: string) => string> = {
   "a BOM": (text) => `\uFEFF${text}`,
   CRLF: (text) => text.replaceAll("\n", "\r\n"),
-  tabs: (text, path) => (/\.(md|yaml)$/.test(path) ? text : text.replace(/^ +/gm, (run) => "\t".repeat(run.length / 2))),
+  tabs: (text, path) =>
+    /\.(md|yaml)$/.test(path) ? text : text.replace(/^ +/gm, (run) => "\t".repeat(run.length / 2)),
   "no last line end": (text) => text.trimEnd(),
   "comments and trailing commas": (text, path) =>
     /opencode\.json$/.test(path) ? text.replace(/\n}\n$/, ", // 权限 🙂\n}\n") : text,
@@ -22,12 +23,18 @@ describe.each(FIXTURES)("%s gives the same findings", (name) => {
   const expected = essence(lintFiles(fixture(name)))
 
   test.each(Object.entries(SAVED_WITH))("with %s", (_, save) => {
-    expect(essence(lintFiles(Object.fromEntries(files.map(([path, text]) => [path, save(text, path)]))))).toEqual(expected)
+    expect(essence(lintFiles(Object.fromEntries(files.map(([path, text]) => [path, save(text, path)]))))).toEqual(
+      expected,
+    )
   })
 
   test("under a path with spaces and accents, from a subfolder", () => {
     const moved = files.map(([path, text]) => [`Mes données (1)/${path}`, text])
-    const root = writeProject({ ...Object.fromEntries(moved), "Mes données (1)/.git/HEAD": "", "Mes données (1)/文档/a": "" })
+    const root = writeProject({
+      ...Object.fromEntries(moved),
+      "Mes données (1)/.git/HEAD": "",
+      "Mes données (1)/文档/a": "",
+    })
     expect(essence(lint({ cwd: join(root, "Mes données (1)/文档"), paths: [".."] }))).toEqual(expected)
   })
 })
