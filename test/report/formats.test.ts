@@ -20,7 +20,20 @@ describe("text", () => {
       message: `step ${index}`,
     }))
     const findings = [{ ...finding, message: "It is wrong. Mend it.", advice: "Mend it.", trace }]
-    expect(formatText({ ...flawed, findings, suppressed: 2 }, plain)).toMatchInlineSnapshot()
+    expect(formatText({ ...flawed, findings, suppressed: 2 }, plain)).toMatchInlineSnapshot(`
+      ".opencode/tools/history.ts
+        8:12  error  shell-injection
+        It is wrong.
+          8 │ return git(\`log --oneline -20 -- "\${file}"\`)
+            │        ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+        Trace: 7:19  step 0
+               .opencode/lib/git.ts:4:10  step 1
+        Fix:   Mend it.
+
+      1 error (2 suppressed).
+      Checked 2 tools in 1 project, as OpenCode 1.x because nothing in the project is particular to OpenCode 2.
+      "
+    `)
   })
 
   test("colour adds nothing but colour", () => {
