@@ -57,6 +57,6 @@ function word(flow: FlowOf<"shell-injection">): Wording {
   const parser = via && via !== "ssh" ? `\`${via}\` runs` : `\`${via ?? effect.api}\` hands to a shell`
   return {
     message: `The model's ${named(flow)} is put into a command line that ${parser}: ${WAY_OUT[quoting]}.`,
-    fix: program && !via && !compound ? { kind: "shell-to-argv", call: call.span, api: call.api } : undefined,
+    fix: program && via !== "ssh" && !compound ? { kind: "shell-to-argv", call: call.span, api: call.api } : undefined,
   }
 }

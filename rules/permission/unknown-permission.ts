@@ -37,14 +37,16 @@ export const unknownPermission: Rule = {
 function reportDead(unknown: UnknownKey): Report {
   const { rule, mistake, isNeedless } = unknown
   const span = rule.keySpan ?? rule.span
-  const to = isNeedless ? undefined : mistake?.meant
+  const to = mistake?.meant
   return {
     span,
     message: `The key ${code(rule.writtenKey)} matches no permission, so its ${code(rule.action)} does nothing${mistake ? `: ${mistake.why}` : ""}.`,
     advice: adviceFor(unknown),
     identity: [rule.agent ?? "", rule.writtenKey],
     ...((rule.action === "allow" || isNeedless) && { level: "warning" }),
-    ...(to !== undefined && { fix: { kind: "rename-key", key: span, to } }),
+    ...(to !== undefined && {
+      fix: isNeedless ? { kind: "remove-key", key: span } : { kind: "rename-key", key: span, to },
+    }),
   }
 }
 

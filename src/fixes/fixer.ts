@@ -11,7 +11,7 @@ import { enforceSchema } from "./code/enforce-schema.js"
 import { moveDescribe } from "./code/move-describe.js"
 import { renameProperty } from "./code/rename-property.js"
 import { Script } from "./code/script.js"
-import { addAskRule, moveFirst, renameKey } from "./config/rearrange.js"
+import { addAskRule, moveFirst, removeKey, renameKey } from "./config/rearrange.js"
 import type { Edit, Fix } from "./fix.js"
 import { Sheet } from "./sheet.js"
 import { shellToArgv } from "./shell/shell-to-argv.js"
@@ -58,6 +58,11 @@ export class Fixer {
       }
       case "rename-key":
         return unsafe(`Rename the key to \`${intent.to}\``, this.rename(intent), `${intent.to} in ${intent.key.file}`)
+      case "remove-key": {
+        const sheet = this.sheet(intent.key.file)
+        // Each removal counts on the commas and the entries around it.
+        return unsafe("Remove the key", sheet && removeKey(sheet, intent.key.start), `entries of ${intent.key.file}`)
+      }
       case "move-first": {
         const sheet = this.sheet(intent.entry.file)
         return unsafe(

@@ -13,7 +13,7 @@ export class Sheet {
 
   /** One level of indentation: that of the first line which follows an opening bracket. */
   get indentUnit(): string {
-    return /^\S.*[{[(]\r?\n([ \t]+)\S/m.exec(this.text)?.[1] ?? "  "
+    return /^(?=\S).*[{[(]\r?\n([ \t]+)\S/m.exec(this.text)?.[1] ?? "  "
   }
 
   lineStart(offset: number): number {

@@ -9,7 +9,7 @@ import { unusedName, type Script } from "./script.js"
 import { isAsync, namesDeclaredBy, withWrappers } from "./syntax.js"
 import { PLUGIN } from "./zod.js"
 
-const LINE_WIDTH = 100
+const LINE_WIDTH = 120
 const STRUCTURED = new Set(["object", "array", "record", "tuple"])
 
 export interface Question {

@@ -6,19 +6,19 @@ const GAP = /(?:\s|\/\/.*|#.*|\/\*[^]*?\*\/)*/y
 const COMMENT_TO_LINE_END = /^\s*(\/\/.*|#.*|\/\*.*\*\/\s*)?$/
 const SCHEMA_URL = "https://opencode.ai/config.json"
 
-/** Where the key is there already with the same value, the entry is dropped. With another value, it is a choice. */
+/** Where the key is there already, a person has to choose between the two values. */
 export function renameKey(sheet: Sheet, offset: number, to: string): Edit[] | undefined {
   const found = entryAt(sheet, offset)
-  if (!found?.entry.key) return undefined
-  const { entry, container } = found
-  const twin = container.entries.find(({ key }) => key?.text === to)
-  if (twin) return valueText(sheet, twin) === valueText(sheet, entry) ? removal(sheet, container, entry) : undefined
+  if (!found?.entry.key || found.container.entries.some(({ key }) => key?.text === to)) return undefined
   const quote = /^["']?/.exec(sheet.text.charAt(offset))?.[0] || (/^\w[\w-]*\*?$/.test(to) ? "" : '"')
   return [sheet.replace(offset, found.entry.key.end, quote === '"' ? JSON.stringify(to) : quote + to + quote)]
 }
 
-function valueText(sheet: Sheet, entry: Entry): string {
-  return sheet.text.slice(entry.valueStart, entry.end)
+/** A block of YAML that lost its last entry would be null, not empty. */
+export function removeKey(sheet: Sheet, offset: number): Edit[] | undefined {
+  const found = entryAt(sheet, offset)
+  const canSpare = found && (found.container.bracketed || found.container.entries.length > 1)
+  return canSpare ? removal(sheet, found.container, found.entry) : undefined
 }
 
 /** Comments stay. */

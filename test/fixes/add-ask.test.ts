@@ -1,0 +1,113 @@
+import { describe, expect, it } from "vitest"
+import { lintFiles } from "../support/index.js"
+import { change, expectDeclined, expectFixed, fixFiles, IMPORT, TOOL } from "./support.js"
+
+const RULE = "ineffective-permission"
+const config = { "opencode.json": '{ "permission": { "run": "ask" } }' }
+const HEAD = `${IMPORT}\nimport { execSync } from "node:child_process"\n`
+const RUN = "execSync(args.line).toString()"
+const ask = (callee: string, pattern: string) =>
+  `await ${callee}({ permission: "run", patterns: [${pattern}], always: [], metadata: {} })`
+
+const toolWith = (execute: string, schema = "string()") => ({
+  [TOOL]: `${HEAD}export default tool({
+  description: "Run a command line",
+  args: { line: tool.schema.${schema}.describe("What to run") },
+${execute.replace(/^(?=.)/gm, "  ")}})\n`,
+})
+
+const FIXED: Record<string, string> = {
+  "a method with no context": `
+    - async execute(args) {
+    + async execute(args, context) {
+    +   ${ask("context.ask", "String(args.line)")}
+        return ${RUN}
+      },
+  `,
+  "a context of another name": `
+      async execute({ line: text }, ctx) {
+    +   ${ask("ctx.ask", "String(text)")}
+        return execSync(text).toString()
+      },
+  `,
+  "a destructured context": `
+    - async execute(args, { directory }) {
+    + async execute(args, { directory, ask }) {
+    +   ${ask("ask", "String(args.line)")}
+        return execSync(args.line, { cwd: directory }).toString()
+      },
+  `,
+  "a local called context": `
+    - async execute(args) {
+    + async execute(args, ctx) {
+    +   ${ask("ctx.ask", "String(args.line)")}
+        const context = ${RUN}
+        return context
+      },
+  `,
+  "a bare arrow that is not async": `
+    - execute: args => Promise.resolve(${RUN}),
+    + execute: async (args, context) => {
+    +   ${ask("context.ask", "String(args.line)")}
+    +   return Promise.resolve(${RUN})
+    + },
+  `,
+  "arguments that are parsed first": `
+      async execute(input, context) {
+        const { line } = tool.schema.object({ line: tool.schema.string() }).parse(input)
+    +   ${ask("context.ask", "String(line)")}
+        return execSync(line).toString()
+      },
+  `,
+}
+
+describe("adding an ask", () => {
+  it.each(Object.entries(FIXED))("fixes %s", (_, diff) => {
+    const { before, after } = change(diff)
+    expectFixed({ ...config, ...toolWith(before) }, RULE, toolWith(after))
+  })
+
+  it("waits for --unsafe-fixes", () => {
+    expect(fixFiles({ ...config, ...toolWith(`execute: async (args) => ${RUN},\n`) }, [RULE]).changed).toEqual({})
+  })
+
+  it.each([
+    ["string()", "args.line"],
+    ["string().optional()", "args.line"],
+    ["array(tool.schema.string())", 'args.line.join(" ")'],
+    ["object({ text: tool.schema.string() })", "args.line.text"],
+  ])("approves the flow from a %s", (schema, value) => {
+    const files = { ...config, ...toolWith(`execute: async (args) => execSync(${value}).toString(),\n`, schema) }
+    const { changed } = fixFiles(files, [RULE], { unsafe: true })
+    expect(lintFiles({ ...files, ...changed }).findings).toEqual([])
+  })
+
+  it("declines a factory whose tools would all ask under one name", () => {
+    const text = `${HEAD}const make = () => tool({ description: "Run it", args: { line: tool.schema.string() }, execute: async (args) => ${RUN} })
+      export default make()
+      export const again = make()`
+    expectDeclined({ ...config, [TOOL]: text }, RULE)
+  })
+})
+
+describe("adding an ask to a tool that no rule names", () => {
+  const files = toolWith(`execute: async (args) => ${RUN},\n`)
+
+  it.each([
+    [undefined, '{\n  "$schema": "https://opencode.ai/config.json",\n  "permission": {\n    "run": "ask"\n  }\n}\n'],
+    ["{}", '{\n  "permission": {\n    "run": "ask"\n  }\n}'],
+    ['{\n\t"model": "a/b" // fast\n}', '{\n\t"model": "a/b", // fast\n\t"permission": {\n\t\t"run": "ask"\n\t}\n}'],
+    ['{ "permission": { "edit": "ask" } }', '{ "permission": { "edit": "ask", "run": "ask" } }'],
+    [
+      '{\r\n  "permission": {\r\n    "edit": "ask",\r\n  },\r\n}',
+      '{\r\n  "permission": {\r\n    "edit": "ask",\r\n    "run": "ask",\r\n  },\r\n}',
+    ],
+  ])("adds the rule to %j", (before, after) => {
+    const { changed, left } = fixFiles({ ...files, ...(before && { "opencode.json": before }) }, ["ungated-tool"], {
+      unsafe: true,
+    })
+    expect(changed["opencode.json"]).toBe(after)
+    expect(changed[TOOL]).toContain(ask("context.ask", "String(args.line)"))
+    expect(left).toEqual([])
+  })
+})
