@@ -83,7 +83,7 @@ function explain(project: Project, { tool, key, neglect }: IdleRule): [fault: st
   return neglect.kind === "other-name"
     ? [
         `asks under ${code(neglect.ask.permission ?? "")} instead`,
-        `Make it ask under ${code(key)}, or move the rule to the key that it asks under.`,
+        `Make it ask under ${code(key)}, or move the rule to the key that it asks under. ${faultOf(neglect.ask)?.[1] ?? ""}`.trim(),
       ]
     : ["asks about nothing that the pattern can match", `Make it ask about its input: ${ask}.`]
 }

@@ -22,7 +22,7 @@ export const ungatedTool: Rule = {
   help: {
     why: [
       "A custom tool is allowed by default, for every agent that is offered it, the read-only plan agent among them. Rules for `bash` and `edit` do not apply to it. Where the model steers a shell, code, a file write or a SQL write, someone should have decided that.",
-      "Each tool is reported once. A rule that names the tool counts as that decision, whatever its action; the catch-all `*` does not.",
+      "Each tool is reported once. A rule that names the tool counts as that decision, whatever its action; the catch-all `*` does not. It is a note where guards confine what the model can choose, such as a file name inside one folder.",
     ].join("\n\n"),
     fix: "Make the tool await an ask that shows what it acts on, and set its id to `ask`. Or record the decision with an `allow` or a `deny` for its id.",
   },
@@ -36,7 +36,7 @@ export const ungatedTool: Rule = {
   check: (project) => Array.from(findUngatedTools(project), (ungated) => report(project, ungated)),
 }
 
-function report(project: Project, { tool, effects }: UngatedTool): Report {
+function report(project: Project, { tool, effects, isConfined }: UngatedTool): Report {
   const steered = ({ capability }: { capability: Capability }): string => STEERS[capability] ?? "a shell"
   const through = unique(effects.flatMap(({ steeredBy }) => steeredBy))
   const ask = tool.behaviour.asks.find((one) => one.protects === "always" || faultOf(one))
@@ -56,5 +56,6 @@ function report(project: Project, { tool, effects }: UngatedTool): Report {
       message: `The model steers ${steered(effect)} (${code(effect.api)})`,
     })),
     fix: askFix(project, tool, key),
+    ...(isConfined && { level: "note" }),
   }
 }

@@ -10,16 +10,22 @@ import { isCatchAll } from "./wildcards/search.js"
 export interface UngatedTool {
   readonly tool: Tool
   readonly effects: readonly [Effect, ...Effect[]]
+  /** Guards limit what the model can choose, such as a file's name inside one folder. */
+  readonly isConfined: boolean
 }
 
-export function* findUngatedTools(project: Project): Iterable<UngatedTool> {
-  for (const tool of project.toolset.tools) {
+export function findUngatedTools(project: Project): UngatedTool[] {
+  const ungated = project.toolset.tools.flatMap((tool): UngatedTool[] => {
     const steered = steeredEffects(tool)
-    if (steered.length === 0 || isNamed(project, tool)) continue
+    if (steered.length === 0 || isNamed(project, tool)) return []
     const agents = agentsOffered(project, tool)
     const [first, ...others] = steered.filter((effect) => agents.some((agent) => !isGated(project, agent, effect)))
-    if (first) yield { tool, effects: [first, ...others] }
-  }
+    if (!first) return []
+    const effects: UngatedTool["effects"] = [first, ...others]
+    return [{ tool, effects, isConfined: !openFlows(tool).some(({ effect }) => effects.includes(effect)) }]
+  })
+  // An ask in the code serves every id that the tool has.
+  return ungated.filter(({ tool }) => !ungated.some((other) => other.tool.id === tool.aliasOf))
 }
 
 /** An operand of a fixed program is not a shell, and data handed to fixed code is not code. */

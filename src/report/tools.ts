@@ -11,6 +11,7 @@ const ORDER = Object.keys(COLOURS)
 const OUTCOME_WIDTH = 8
 const MOST_AGENTS = 4
 const MOST_NAMES = 3
+const UNCHECKED = "!"
 
 /** The output of `tools`: one page for each project and version of OpenCode. */
 export function formatTools(inventories: readonly Inventory[], options: { readonly colour: boolean }): string {
@@ -35,6 +36,13 @@ function sections(inventory: Inventory, palette: Palette): string[][] {
     ["BUILT-IN OR MCP", "WHAT HAPPENS"],
     builtIns.map(({ id, access }) => [[printable(id)], accessLines(access, palette)]),
   )
+  if (tools.some(({ reach }) => reach.some(({ unchecked }) => unchecked.length > 0)))
+    custom.push(
+      "",
+      palette.dim(
+        `  ${UNCHECKED} No check or prompt keeps this argument from doing harm. Run opencode-lint to see how.`,
+      ),
+    )
   const notes = cautions.map((note) => `  ${palette.dim(printable(placeText(note)))}  ${printable(note.message)}`)
   return [
     heading,
@@ -49,16 +57,16 @@ function toolRow(tool: ToolEntry, palette: Palette): Cell[] {
   const can = ({ capability, targets }: Reach): string =>
     printable(targets.length > 0 ? `${capability}: ${shortList(targets, MOST_NAMES)}` : capability)
   const steered = ({ steeredBy, unchecked }: Reach): string => {
-    const checked = steeredBy.filter((name) => !unchecked.includes(name))
-    const open = unchecked.length > 0 ? palette.red(`${printable(shortList(unchecked, MOST_NAMES))} (unchecked)`) : ""
-    return [open, printable(shortList(checked, MOST_NAMES))].filter(Boolean).join(", ") || "-"
+    const open = unchecked.map((name) => palette.red(printable(name) + UNCHECKED))
+    const checked = steeredBy.filter((name) => !unchecked.includes(name)).map(printable)
+    return shortList([...open, ...checked], MOST_NAMES + 1) || "-"
   }
   const remarks = (...texts: (string | false | undefined)[]): string[] =>
-    texts.flatMap((text) => (text ? palette.dim(printable(text)) : []))
+    texts.flatMap((text) => (text ? palette.dim(`  ${printable(text)}`) : []))
   const isIdle = tool.reach.length === 0 && !tool.partial
   return [
     [palette.bold(printable(tool.id)), ...remarks(placeText(tool), tool.replacesBuiltIn && "replaces the built-in")],
-    [...(isIdle ? ["-"] : tool.reach.map(can)), ...remarks(tool.partial && "(partly analysed)")],
+    [...(isIdle ? ["-"] : tool.reach.map(can)), ...remarks(tool.partial && "partly analysed")],
     isIdle ? ["-"] : tool.reach.map(steered),
     [...accessLines(tool.access, palette), ...remarks(tool.askFault && `it ${tool.askFault}`)],
   ]

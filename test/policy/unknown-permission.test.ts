@@ -1,0 +1,91 @@
+import { expect, it } from "vitest"
+import { findingsOf } from "../support/index.js"
+import { agentFile, ask, config, expectMended, messages, permission, permissions, toolFile } from "./support.js"
+
+const RULE = "unknown-permission"
+const MATH = {
+  ".opencode/tools/math.ts": ["add", "multiply"]
+    .map(
+      (name) => `export const ${name} = { description: "Does ${name} two numbers", args: {}, execute: async () => "" }`,
+    )
+    .join("\n"),
+}
+const project = (key) => ({
+  ...config({ mcp: { "issue-tracker": { type: "local", command: ["tracker"] } }, permission: { [key]: "deny" } }),
+  ...MATH,
+  ...toolFile("db-reset", ask("destructive")),
+})
+
+it.each([
+  ["write", "edit"],
+  ["apply_patch", "edit"],
+  ["shell", "bash"],
+  ["Bash", "bash"],
+  ["web_fetch", "webfetch"],
+  ["external_directories", "external_directory"],
+  ["edti", "edit"],
+  ["db_reset", "db-reset"],
+  ["db-reset.ts", "db-reset"],
+  ["math", "math_*"],
+  ["multiply", "math_multiply"],
+  ["math.add", "math_add"],
+  ["issue-tracker", "issue-tracker_*"],
+  ["mcp__issue-tracker__close", "issue-tracker_close"],
+  ["issue_tracker_*", "issue-tracker_*"],
+])("reports %s, and names %s", (key, meant) => {
+  expectMended(RULE, { flawed: project(key), says: `Use \`${meant}\``, level: "error", mended: project(meant) })
+})
+
+it.each([
+  {
+    kind: "a command as a key",
+    flawed: permission({ "Bash(git push:*)": "deny" }),
+    says: '`"bash": { "git push *": "deny" }`',
+    mended: permission({ bash: { "git push *": "deny" } }),
+  },
+  {
+    kind: "a key for all MCP tools",
+    flawed: project("mcp"),
+    says: "there is no key for a whole sort of tools",
+    mended: project("issue-tracker_*"),
+  },
+  {
+    kind: "a dead key beside the one that works",
+    flawed: agentFile("review", "permission:", "  edit: deny", "  write: deny"),
+    says: "Remove it: `edit` already gets that verdict.",
+    level: "warning",
+    mended: agentFile("review", "permission:", "  edit: deny"),
+  },
+  {
+    kind: "a key that may belong to a global tool",
+    flawed: permission({ calendar_book: "deny" }),
+    says: "`externalTools`",
+    level: "note",
+    mended: {
+      ...permission({ calendar_book: "deny" }),
+      ...config({ externalTools: ["calendar_*"] }, ".opencode-lintrc.json"),
+    },
+  },
+  {
+    kind: "a 1.x name in a 2.x list",
+    opencode: 2,
+    flawed: permissions(["task", "*", "deny"]),
+    says: "Use `subagent`",
+    level: "error",
+    mended: permissions(["subagent", "*", "deny"]),
+  },
+])("reports $kind", (example) => expectMended(RULE, example))
+
+it.each(["*", "math_*", "destructive", "issue-tracker_anything", "doom_loop", "list", "lsp", "todoread"])(
+  "accepts %s",
+  (key) => expect(messages(RULE, project(key))).toEqual([]),
+)
+
+it("accepts `write` under the legacy `tools`", () => {
+  expect(messages(RULE, config({ tools: { write: false, patch: false } }))).toEqual([])
+})
+
+it("gathers the allows that match nothing in one note", () => {
+  const findings = findingsOf(RULE, permission({ calendar_list: "allow", weather: "allow" }))
+  expect(findings.map(({ severity, related }) => [severity, related.length])).toEqual([["note", 1]])
+})
