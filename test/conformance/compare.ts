@@ -10,7 +10,7 @@ export function analyse(real: RealProject, major: Major, home: string): Project 
   vi.stubEnv("HOME", home)
   vi.stubEnv("XDG_CONFIG_HOME", `${home}/.config`)
   const workspace = new Workspace({ cwd: real.directory, opencode: major, global: true })
-  return workspace.analyse(workspace.projectAt(".")).versions[0]
+  return workspace.analyse({ ...workspace.projectAt("."), root: real.directory }).versions[0]
 }
 
 /** Each agent's rules as lines of text. The home folder is written `~`, and OpenCode's own temporary folder is cut. */

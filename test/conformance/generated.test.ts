@@ -10,14 +10,15 @@ const SEED = Number(process.env.CONFORMANCE_SEED ?? 0)
 const AGENTS_PER_PROJECT = 2
 
 /** Each server has a home folder of its own, and every other one a global configuration in it. */
-const ROUNDS = [
-  { major: 1, servers: SHORT ? 2 : 10, projects: SHORT ? 5 : 25 },
-  { major: 2, servers: SHORT ? 2 : 8, projects: SHORT ? 4 : 15 },
-] as const
+const ROUNDS = {
+  1: { servers: SHORT ? 2 : 10, projects: SHORT ? 5 : 25 },
+  2: { servers: SHORT ? 2 : 8, projects: SHORT ? 4 : 15 },
+}
 
 const count = (length: number) => Array.from({ length }, (_, index) => index)
 
-describe.each(ROUNDS)("generated configurations on OpenCode $major", ({ major, servers, projects }) => {
+describe.each([1, 2] as const)("generated configurations on OpenCode %i", (major) => {
+  const { servers, projects } = ROUNDS[major]
   const totals = { configurations: 0, allow: 0, ask: 0, deny: 0, mismatches: 0 }
   afterAll(() => void process.stdout.write(`OpenCode ${major}.x: ${JSON.stringify(totals)}\n`))
 
@@ -45,41 +46,25 @@ async function compareProject(opencode: RealOpenCode, major: Major, random: Rand
   const nested = random.chance(0.35)
   const tools = generateTools(major, random)
   const configs = new ConfigGenerator(major, random).project(nested ? ["", "app/"] : [""])
-  const files = Object.entries(configs)
-    .map(([path, text]) => `--- ${path}\n${text}`)
-    .join("\n")
-  const real = await opencode.open({ ...configs, ...tools.files, "app/keep": "" }, { cwd: nested ? "app" : "." })
+  const place = { cwd: nested ? "app" : ".", git: random.chance(0.9) }
+  const real = await opencode.open({ ...configs, ...tools.files, "app/keep": "" }, place)
+  const shown = Object.entries({ ...configs, ...tools.files }).map(([path, text]) => `--- ${path}\n${text}`)
+  const files = [JSON.stringify(place), ...shown].join("\n")
   const { permissions, access } = analyse(real, major, opencode.home)
 
   const ourRules = Object.fromEntries(permissions.agents.map(({ name, rules }) => [name, rules]))
   expect(rulesAsText(ourRules, opencode.home), files).toEqual(rulesAsText(await real.agents(), opencode.home))
 
   const available = { custom: tools.ids, mcp: permissions.mcpServers.length > 0 }
-  const agents = random
-    .some(
-      permissions.agents.filter(({ internal }) => !internal),
-      1,
-    )
-    .slice(0, AGENTS_PER_PROJECT)
+  const usable = permissions.agents.filter(({ internal }) => !internal)
   const verdicts = []
-  for (const agent of agents) {
-    const questions = JSON.parse(
-      opencode.expand(JSON.stringify(generateQuestions(major, random, available))),
-    ) as ReturnType<typeof generateQuestions>
+  for (const agent of random.some(usable, 1).slice(0, AGENTS_PER_PROJECT)) {
+    const questions = generateQuestions(major, random, available)
     const { observations } = await real.turn(questions, { agent: agent.name })
     for (const [position, { tool, input }] of questions.entries()) {
       const { verdict, prompts, result } = observations[position]!
-      const ours = access.call(agent, tool, input)
-      verdicts.push({
-        agent: agent.name,
-        tool,
-        input,
-        real: verdict,
-        ours: ours.action,
-        reason: ours.reason,
-        prompts,
-        result,
-      })
+      const { action, reason } = access.call(agent, tool, opencode.expand(input))
+      verdicts.push({ agent: agent.name, tool, input, real: verdict, ours: action, reason, prompts, result })
     }
   }
   await real.close()

@@ -32,7 +32,7 @@ export interface TurnOptions {
   readonly reply?: Reply
 }
 
-/** Starts the real server. In file texts, `$MOCK` is the URL of the mock and `$ROOT` the folder above the projects. */
+/** Starts the real server. In files and calls, `$MOCK` is the URL of the mock and `$ROOT` the folder above the projects. */
 export async function startOpenCode(major: Major, homeFiles: Texts = {}) {
   const releases = JSON.parse(process.env.CONFORMANCE_RELEASES ?? "{}") as Record<
     Major,
@@ -64,7 +64,7 @@ export async function startOpenCode(major: Major, homeFiles: Texts = {}) {
       const directory = join(sandbox.addProject(expanded, git), cwd)
       const api = client(`${address()}${driver.apiPrefix}`, password, directory)
       await driver.load(api)
-      return realProject(driver, api, mock, directory)
+      return realProject(driver, api, mock, directory, expand)
     },
     async stop() {
       server.kill("SIGKILL")
@@ -103,10 +103,10 @@ function client(base: string, password: string, directory: string): Api {
   }
 }
 
-function realProject(driver: Driver, api: Api, mock: Mock, directory: string) {
+function realProject(driver: Driver, api: Api, mock: Mock, directory: string, expand: (text: string) => string) {
   /** Lets the model make the calls side by side in a new session. Rejects when OpenCode cannot run a turn. */
   async function turn(calls: readonly Call[], { agent = "build", reply = "once" }: TurnOptions = {}) {
-    const script = mock.script(calls)
+    const script = mock.script(JSON.parse(expand(JSON.stringify(calls))) as Call[])
     const session = await driver.start(api, directory, agent, script.cue)
     const prompts: Prompt[] = []
     await until("the model's turn", async () => {

@@ -59,5 +59,6 @@ export const v1: Driver = {
     }
   },
 
-  unload: (api) => api("/instance/dispose", {}),
+  // A project whose configuration was refused cannot be closed either.
+  unload: (api) => api("/instance/dispose", {}).catch(() => undefined),
 }
