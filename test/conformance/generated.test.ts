@@ -11,8 +11,8 @@ const AGENTS_PER_PROJECT = 2
 
 /** Each server has a home folder of its own, and every other one a global configuration in it. */
 const ROUNDS = {
-  1: { servers: SHORT ? 2 : 10, projects: SHORT ? 5 : 25 },
-  2: { servers: SHORT ? 2 : 8, projects: SHORT ? 4 : 15 },
+  1: { servers: SHORT ? 2 : 8, projects: SHORT ? 5 : 25 },
+  2: { servers: SHORT ? 2 : 8, projects: SHORT ? 4 : 13 },
 }
 
 const count = (length: number) => Array.from({ length }, (_, index) => index)

@@ -73,7 +73,7 @@ export function generateQuestions(major: Major, random: Random, available: { cus
   const others = [
     () => ask("glob", "pattern", "*.ts", { path: "." }),
     () => ask("grep", "pattern", random.pick(["TODO", "secret"]), { path: ".", include: "*.ts" }),
-    () => ask("webfetch", "url", "$MOCK/page", { format: "text" }),
+    () => ask("webfetch", "url", "$MOCK/page", { format: "text", timeout: 30 }),
     subagent,
   ]
   const questions = [
