@@ -18,7 +18,7 @@ const LIST_NAMES = "Check the name against a list of the ones that you mean to a
 const POSIX_SHELL = /^(?:ba|z|da|k|a)?sh$/
 
 export function adviceOn(flow: Flow, tool: Tool, project: Project): string {
-  const askFirst = approval(flow, tool, project)
+  const askFirst = approval(tool, project)
   return [flow.hazard, flow.beneath].flatMap((hazard) => (hazard ? remedy(hazard, askFirst) : [])).join(" ")
 }
 
@@ -53,18 +53,14 @@ function remedy(hazard: Hazard, askFirst: string): string {
 }
 
 /** For a tool whose purpose is the dangerous thing itself. It completes a sentence. */
-function approval({ argument }: Flow, tool: Tool, { opencode }: Project): string {
-  const [name = ""] = argument.split("[]")
-  const value = name ? `args.${name}` : "args"
-  const statement = opencode.askStatement(
-    tool.id,
-    name && name === argument ? `String(${value})` : `JSON.stringify(${value})`,
-  )
-  return `let the user approve each call: put \`${statement}\` before it, and add the permission rule \`${opencode.ruleText(tool.id, "*", "ask")}\`.`
+function approval(tool: Tool, { opencode }: Project): string {
+  const statement = opencode.askStatement(tool.id, "String(value)")
+  return `let the user approve each value: put \`${statement}\` before the call, and add the permission rule \`${opencode.ruleText(tool.id, "*", "ask")}\`.`
 }
 
 function keepShellOut({ program, via, compound }: Of<"shell-text">): string {
-  if (via === "ssh") return `An argument array does not help, as \`ssh\` joins its words: ${MATCH_PATTERN}.`
+  if (via === "ssh" || via === "adb")
+    return `An argument array does not help, as \`${via}\` joins its words: ${MATCH_PATTERN}.`
   if (via && !POSIX_SHELL.test(via)) return `Keep the value out of the text for \`${via}\`, or ${MATCH_PATTERN}.`
   if (via) {
     return `Keep the script constant, write \`"$1"\` in it, and pass the value after it: \`["${via}", "-c", script, "${via}", value]\`.`

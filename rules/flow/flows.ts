@@ -114,9 +114,9 @@ function askRemarks(flow: Flow, tool: Tool, context: RuleContext<unknown>): Rema
   const isPassed = flow.effect.gates.length > 0 && protects(ask)
   const flaw = !isPassed
     ? ASK_FLAWS[ask.protects]
-    : shows(ask, flow.argument)
+    : shows(ask, flow)
       ? "passes without a prompt under the present permission rules"
-      : "does not show the value to the user"
+      : "does not show the whole value to the user"
   const sentence = `The request for approval (${context.place(ask.span, flow.effect.span)}) ${flaw}.`
   return [{ sentence, note: { span: ask.span, message: "The request for approval" } }]
 }
@@ -129,7 +129,7 @@ export function hookRemarks({ toolset }: Project, from: Span, context: RuleConte
 }
 
 /** The argument as a message names it. */
-export const named = ({ argument }: Pick<Flow, "argument">): string => (argument ? `\`${argument}\`` : "input")
+export const named = ({ argument }: Pick<Flow, "argument">): string => `\`${argument}\``
 
 /** The program that gets the text, or else the API. */
 export const receiver = ({ hazard, effect }: Flow): string =>

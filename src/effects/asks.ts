@@ -1,4 +1,5 @@
 import type { ApiCall, Gate, ToolRun } from "../evaluate/evaluator.js"
+import type { ModelPart } from "../evaluate/text.js"
 import type { View } from "../evaluate/view.js"
 import type { Ask, Capability } from "../facts/tool.js"
 import { constantOf, HOLE, outline } from "./parts.js"
@@ -44,13 +45,16 @@ export function readRequest(call: ApiCall, span: Ask["span"], order: number): Re
     constant: constantOf(text) !== undefined,
   }))
   const defect = defectOf(request, list, shape)
+  const shown = list.modelParts()
+  const namesOf = (parts: readonly ModelPart[]): string[] => [...new Set(parts.map(({ argument }) => argument))]
   return {
     span,
     order,
     defect,
     permission: typeof permission === "string" ? permission : undefined,
     patterns: patterns.length > 0 || defect ? patterns : [{ text: "*", constant: false }],
-    shows: [...new Set(list.modelParts().map(({ argument }) => argument))],
+    shows: namesOf(shown.filter(({ startOnly }) => !startOnly)),
+    showsStartOf: namesOf(shown.filter(({ startOnly }) => startOnly)),
   }
 }
 

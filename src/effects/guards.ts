@@ -27,6 +27,6 @@ export const denies = (check: Check): boolean => isTest(check) && !check.matched
 
 /** Names a check by its operand where that is short enough to read: ``The pattern `^v\d+` ``. */
 export const quoting =
-  (name: string) =>
+  (name: string, link = "") =>
   (operand: string): string =>
-    operand && operand.length <= LONGEST_OPERAND && !/[`\n]/.test(operand) ? `${name} \`${operand}\`` : name
+    operand && operand.length <= LONGEST_OPERAND && !/[`\n]/.test(operand) ? `${name}${link} \`${operand}\`` : name

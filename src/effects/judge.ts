@@ -59,10 +59,12 @@ function hazardBeneath({ hazard, part }: Exposure, exposures: readonly Exposure[
 
 const ranked = (exposures: readonly Exposure[]): Exposure[] => exposures.toSorted((a, b) => rank(a) - rank(b))
 
-/** Harm with no guard comes before the same harm with a weak one, and a write before a read. */
-function rank({ hazard, guard }: Exposure): number {
+/** A write comes before a read, no guard before a weak one, and the whole of a value before its start. */
+function rank({ hazard, guard, part }: Exposure): number {
   const isRead = hazard.kind === "path" && hazard.access === "read"
-  return RANKING.indexOf(hazard.kind) * 4 + Number(isRead) * 2 + Number(guard !== undefined)
+  return (
+    RANKING.indexOf(hazard.kind) * 8 + Number(isRead) * 4 + Number(guard !== undefined) * 2 + Number(!!part.startOnly)
+  )
 }
 
 /** One exposure for each argument. A `{"raw": …}` object is another way in, unless the text reaches a shell anyway. */

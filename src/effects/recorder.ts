@@ -41,8 +41,9 @@ export class Recorder {
     const seen = [...this.effects.values()]
     const asks = new Map<Gate, Ask>()
     for (const [gate, request] of this.requests) {
-      const { span, permission, patterns, shows } = request
-      asks.set(gate, { span, permission, patterns, shows, protects: protectionOf(request, gate, seen, run) })
+      const { span, permission, patterns, shows, showsStartOf } = request
+      const protects = protectionOf(request, gate, seen, run)
+      asks.set(gate, { span, permission, patterns, shows, showsStartOf, protects })
     }
     const withAsks = (effect: SeenEffect): Effect => ({
       ...effect,
@@ -80,7 +81,7 @@ export class Recorder {
 
   private addFlow(call: ApiCall, { action, part, hazard, beneath, guard, sink, stoppedBySchema }: Verdict): void {
     const [effectKey, effect] = this.addEffect(call, action)
-    const key = [effectKey, part.argument, hazard.kind, guard?.name, stoppedBySchema].join()
+    const key = [effectKey, part.argument, part.startOnly, hazard.kind, guard?.name, stoppedBySchema].join()
     if (this.flows.has(key)) return
     this.flows.set(key, {
       sink,
@@ -90,6 +91,7 @@ export class Recorder {
       effect,
       stoppedBySchema,
       argument: part.argument,
+      startOnly: part.startOnly,
       call: { span: call.span, api: call.name },
       trace: [...part.trace(), { span: call.span, message: `It reaches \`${effect.api}\`` }],
     })

@@ -47,6 +47,8 @@ export interface View {
   readonly span: Span | undefined
   /** The alternatives of a union; any other value gives itself. */
   options(): View[]
+  /** Looks at each alternative in turn. Meanwhile, other views show only the alternatives that can go with it. */
+  forEachOption(look: (option: View) => void): void
   /** The one value that it has; undefined when it is not constant. */
   constant(): Primitive
   /** The shapes of `String(value)`. Each alternative of each branch occurs in at least one. */

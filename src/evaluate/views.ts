@@ -34,12 +34,16 @@ function traceOf(step: Step | undefined): Note[] {
   return step ? [...traceOf(step.previous), { span: spanAt(step), message: step.message }] : []
 }
 
+const isStartOnly = (model: Model | undefined): boolean =>
+  model !== undefined && (model.origin.derivation?.on === "first-word" || isStartOnly(model.parent))
+
 function modelPart({ task }: Machine, model: Model): ModelPart {
   const { argument, derivation } = model.origin
   return {
     kind: "model",
     argument: argument || "args",
     base: derivation?.base,
+    startOnly: isStartOnly(model),
     limits: limitsOf(model.known, derivation?.loose),
     get declared(): Limits {
       return limitsOf(refreshModel(model, givenLookup(task.declared)).known, derivation?.loose)
@@ -102,7 +106,16 @@ export class ValueView implements View {
   }
 
   options(): View[] {
-    return optionsOf(this.value).map(({ value }) => this.viewOf(value))
+    return optionsOf(this.current()).map(({ value }) => this.viewOf(value))
+  }
+
+  forEachOption(look: (option: View) => void): void {
+    const { state } = this.machine
+    for (const { value, given } of optionsOf(this.current()))
+      state.scratch(() => {
+        state.assume(given)
+        look(this.viewOf(value))
+      })
   }
 
   constant(): Primitive {
@@ -177,6 +190,10 @@ export class ValueView implements View {
       this.value.kind !== "literal" &&
       this.value.kind !== "unknown"
     )
+  }
+
+  private current(): Value {
+    return this.value.kind === "union" ? refresh(this.value) : this.value
   }
 
   private viewOf(value: Value): View {

@@ -92,6 +92,8 @@ export interface Flow {
   readonly effect: Effect
   /** `name`, `config.memory` or `files[]`. */
   readonly argument: string
+  /** Only the start of the argument gets there, such as its first word. */
+  readonly startOnly?: boolean
   /** From the argument to the dangerous call. */
   readonly trace: readonly Note[]
   /** The declared schema would stop it, if anything enforced that schema. */
@@ -107,6 +109,8 @@ export interface Ask {
   readonly patterns: readonly { readonly text: string; readonly constant: boolean }[]
   /** The arguments whose text the prompt shows. */
   readonly shows: readonly string[]
+  /** Those of which it shows only the start. */
+  readonly showsStartOf?: readonly string[]
   /** Whether a refusal stops the tool's work: on every path, on some, or why it never does. */
   readonly protects: "always" | "sometimes" | "not-awaited" | "swallowed" | "too-late" | "no-patterns" | "malformed"
 }

@@ -9,7 +9,7 @@ import { hasWildcard, isCatchAll } from "./wildcards/search.js"
  * it, and the configuration makes that ask prompt for every agent that is offered the tool.
  */
 export function isApproved(project: Project, tool: Tool, flow: Flow): boolean {
-  const showing = flow.effect.gates.filter((asks) => asks.length > 0 && asks.every((ask) => shows(ask, flow.argument)))
+  const showing = flow.effect.gates.filter((asks) => asks.length > 0 && asks.every((ask) => shows(ask, flow)))
   if (showing.length === 0) return false
   return agentsOffered(project, tool).every((agent) =>
     showing.some((asks) => asks.every((ask) => stops(project, agent, ask, admitsModelText))),
@@ -52,8 +52,10 @@ function stops(
 }
 
 /** Showing `files` shows `files[]`, and showing `config` shows `config.memory`. */
-export const shows = (ask: Ask, argument: string): boolean =>
-  ask.shows.some((shown) => isPartOf(argument, shown) || shown === `${argument}[]`)
+export const shows = (ask: Ask, { argument, startOnly }: Flow): boolean =>
+  [...ask.shows, ...((startOnly && ask.showsStartOf) || [])].some(
+    (shown) => isPartOf(argument, shown) || shown === `${argument}[]`,
+  )
 
 const isPartOf = (part: string, whole: string): boolean =>
-  whole === "" || part === whole || part.startsWith(`${whole}.`) || part.startsWith(`${whole}[`)
+  part === whole || part.startsWith(`${whole}.`) || part.startsWith(`${whole}[`)

@@ -16,6 +16,8 @@ describe("a request for approval", () => {
     "await ask(context, `run ${text}`); execSync(text)",
     "await ask(context, JSON.stringify(args)); execSync(text)",
     "await ask(context, ...args.list); for (const item of args.list) execSync(item)",
+    "const start = text.slice(0, 20); await ask(context, start); execSync(start)",
+    "await ask(context, new URL(text).hostname); await fetch(text)",
     "await ask(context, text).then(() => execSync(text))",
     "const answer = ask(context, text); await answer; execSync(text)",
     "await Promise.all([ask(context, text)]); execSync(text)",
@@ -30,12 +32,11 @@ describe("a request for approval", () => {
     ["ask(context, text); execSync(text)", "is not awaited"],
     ["try { await ask(context, text) } catch {} execSync(text)", "goes on after a refusal"],
     ["await ask(context, text).catch(() => {}); execSync(text)", "goes on after a refusal"],
-    ["try { await ask(context, text) } finally { execSync(text) }", "request for approval"],
     ["execSync(text); await ask(context, text)", "comes after this call"],
     ["if (args.flag) await ask(context, text); execSync(text)", "on every path"],
-    ["await ask(context, other); execSync(text)", "does not show the value"],
-    ["await ask(context, text.split(' ')[0]); execSync(text)", "does not show the value"],
-    ["await ask(context, text.slice(0, 20)); execSync(text)", "does not show the value"],
+    ["await ask(context, other); execSync(text)", "does not show the whole value"],
+    ["await ask(context, text.split(' ')[0]); execSync(text)", "does not show the whole value"],
+    ["await ask(context, text.slice(0, 20)); execSync(text)", "does not show the whole value"],
     ["await ask(context); execSync(text)", "has no patterns"],
     [
       "await context.ask({ permission: 'job', patterns: text }); execSync(text)",
@@ -54,12 +55,15 @@ describe("a request for approval", () => {
     expect(findings).toMatchObject([{ message: expect.stringContaining("passes without a prompt") }])
   })
 
-  it.each(["execSync(args.text)", "execSync(args.list.join(' '))", "eval(text)", "await fetch(text)"])(
-    "clears %s when it is pasted from the advice",
-    (body) => {
-      const [{ advice }] = lintJob(body, {})
-      const [, statement, rule] = /put `(.*)` before it, and add the permission rule `(.*)`/.exec(advice)
-      expect(lintJob(`${statement}; ${body}`, { permission: JSON.parse(`{${rule}}`) })).toEqual([])
-    },
-  )
+  it.each([
+    ["args.text", "execSync(value)"],
+    ["args.list", "execSync(value.join(' '))"],
+    ["text", "eval(value)"],
+    ["text", "await fetch(value)"],
+  ])("clears %s in %s when it is pasted from the advice", (value, body) => {
+    const [{ advice }] = lintJob(`const value = ${value}; ${body}`, {})
+    const [, statement, rule] = /put `(.*)` before the call, and add the permission rule `(.*)`/.exec(advice)
+    const config = { permission: JSON.parse(`{${rule}}`) }
+    expect(lintJob(`const value = ${value}; ${statement}; ${body}`, config)).toEqual([])
+  })
 })

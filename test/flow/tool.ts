@@ -27,7 +27,7 @@ export default tool({
   description: "Does one thing with the text that it is given",
   args: shape,
   async execute(args, context) {
-    let text = String(args.text), other = String(args.other)
+    let text = String(args.text), other = String(args.other);
     ${body}
     return "done"
   },

@@ -24,10 +24,14 @@ function surroundingsOf(scan: Scan, values: readonly View[], input: readonly Tex
   return { variables: new Map(variables), input: [...input, ...given.filter((text) => text.some(isModel))] }
 }
 
-/** The shell that a `shell` option asks for. A value that is not constant may be true. */
+/** A value that is not constant may be true, unless it is only handed on from options that are not known. */
+const mayBeOn = (option: View): boolean =>
+  !["undefined", "null", "unknown"].includes(option.kind) && option.constant() !== false && !isApi(option, /\.shell$/)
+
+/** The shell that a `shell` option asks for. */
 function shellOption(values: readonly View[]): Shell | undefined {
   const choices = values.flatMap(objectsIn).flatMap((options) => options.get("shell").options())
-  const chosen = choices.find((choice) => !["undefined", "null"].includes(choice.kind) && choice.constant() !== false)
+  const chosen = choices.find(mayBeOn)
   if (!chosen) return undefined
   const name = String(chosen.constant())
   return /powershell|pwsh/i.test(name) ? "powershell" : /cmd(?:\.exe)?$/i.test(name) ? "cmd" : "posix"
@@ -45,22 +49,28 @@ const fileAndArguments =
   (...interpreter: string[]): Starter =>
   (scan, values, input) => {
     const [file, list] = values
-    const lists = list?.options().filter(({ kind }) => kind !== "object" && kind !== "function") ?? []
-    const choices = [scan.texts(file).map((text) => [text]), lists.flatMap((option) => scan.wordLists(option))]
-    const shell = shellOption(values.slice(1))
-    const surroundings = surroundingsOf(scan, values.slice(1), input)
-    for (const choice of combinations(choices)) {
-      const words = [...interpreter.map((name) => [literal(name)]), ...choice.flat()]
-      if (shell) runLine(scan, joinWords(words), shell, surroundings)
-      else runCommand(scan, words, surroundings)
-    }
+    file?.forEachOption((program) => {
+      const lists = list?.options().filter(({ kind }) => kind !== "object" && kind !== "function") ?? []
+      const choices = [scan.texts(program).map((text) => [text]), lists.flatMap((option) => scan.wordLists(option))]
+      const shell = shellOption(values.slice(1))
+      const surroundings = surroundingsOf(scan, values.slice(1), input)
+      for (const choice of combinations(choices)) {
+        const words = [...interpreter.map((name) => [literal(name)]), ...choice.flat()]
+        if (shell) runLine(scan, joinWords(words), shell, surroundings)
+        else runCommand(scan, words, surroundings)
+      }
+    })
   }
 
 const wordArray: Starter = (scan, values, input) => {
   const surroundings = surroundingsOf(scan, values, input)
   for (const option of values[0]?.options() ?? []) {
     const list = option.kind === "object" ? option.get("cmd") : option
-    for (const words of scan.wordLists(list)) runCommand(scan, words, surroundings)
+    const run = (): void => scan.wordLists(list).forEach((words) => runCommand(scan, words, surroundings))
+    // Where the program is one of several, each goes with the arguments that were chosen for it.
+    const program = list.lists()[0]?.[0]
+    if (program?.kind === "union") program.forEachOption(run)
+    else run()
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Text } from "../../evaluate/text.js"
 import { constantOf, dropLead, itemsOf, leadOf } from "../parts.js"
-import { lookUp } from "../programs/index.js"
+import { lookUp, programNamed } from "../programs/index.js"
 import type { Program, Role, TailRole } from "../programs/program.js"
 
 /** A word of a command line, as the program takes it. */
@@ -66,12 +66,17 @@ export function readArguments(name: string, program: Program, words: readonly Te
 
     const role = operands[Math.min(operandCount, operands.length - 1)] ?? "data"
     if (role === "command" && /^\w+=/.test(leadOf(word))) continue
+    if (operands[operandCount + 1] === "command" && areUnknownOptions(word, words[index + 2])) continue
     add(role, word, true)
     operandCount++
     if (program.optionsFirst) optionsOpen = false
   }
   return found
 }
+
+/** In `docker run …extra image python`, the known program shows that `extra` is not the image. */
+const areUnknownOptions = (word: Text, nextButOne: Text = []): boolean =>
+  word.every(({ kind }) => kind === "opaque") && programNamed(constantOf(nextButOne) ?? "")?.stdin !== undefined
 
 const isOption = (program: Program, word: Text): boolean =>
   leadOf(word).startsWith("-") ? constantOf(word) !== "-" : listedRole(program, leadOf(word)) !== undefined
@@ -90,6 +95,7 @@ function readOption(program: Program, word: Text, next: Text | undefined): Optio
   const equals = lead.indexOf("=")
   if (equals >= 0)
     return { role: listedRole(program, lead.slice(0, equals)) ?? "data", glued: dropLead(word, equals + 1) }
+  if (/\s/.test(lead)) return { role: "data", glued: word }
   const role = listedRole(program, lead)
   if (word.length > 1) return { role: role && !lead.startsWith("--") ? role : "option-name", glued: word.slice(1) }
   return { role: role ?? (next && seemsToTakeValue(program, lead, next) ? "data" : undefined) }
@@ -106,7 +112,7 @@ function readCluster(program: Program, word: Text): Option {
     return { role, glued: rest.length > 0 && role !== "shell-script" ? rest : undefined }
   }
   if (word.length === 1) return {}
-  return { role: /^-\w?$|^-[a-z]+$/.test(lead) ? "option-name" : "data", glued: word.slice(1) }
+  return { role: lead === "-" ? "option-name" : "data", glued: word.slice(1) }
 }
 
 function listedRole(program: Program, written: string): Role | undefined {

@@ -93,7 +93,7 @@ export function runCommand(scan: Scan, words: readonly Text[], outer: Surroundin
   if (target && BUILT_INS.has(target)) return undefined
   const action = scan.act("shell", words, target)
   for (const { part } of choosingSlots(first, "shell")) {
-    scan.expose(action, part, { kind: "program" }, shellGuard(part))
+    scan.expose(action, part, { kind: "program" })
   }
 
   const name = target ?? interpreterOf(rest) ?? ""
@@ -114,7 +114,9 @@ function runProgram(process: Process, words: readonly Text[]): void {
     if (argument.role !== "option-name")
       take({ ...process, program: argument.program }, argument.role, argument.word, argument.tail)
   }
-  const hasOwnCode = found.some(({ role, word }) => /code|script|line|shell/.test(role) && constantOf(word) !== "-")
+  const hasOwnCode = found.some(
+    ({ role, word }) => /code|script|line|shell|command/.test(role) && constantOf(word) !== "-",
+  )
   if (program.stdin && !hasOwnCode) takeInput(process, surroundings.input)
 }
 

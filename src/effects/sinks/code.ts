@@ -15,7 +15,7 @@ const ATTEMPTS: readonly Attempt[] = [
     name: "The escaping",
     flaw: "does not fit the quotes that surround the value",
   },
-  { is: allows, name: quoting("The test for"), flaw: "still admits code" },
+  { is: allows, name: quoting("The test", " for"), flaw: "still admits code" },
 ]
 
 export function evaluate(scan: Scan, text: Text, program?: string): void {

@@ -1,5 +1,5 @@
-import type { Text } from "../../evaluate/text.js"
-import type { FileAccess, Sink } from "../../facts/tool.js"
+import type { ModelPart, Text } from "../../evaluate/text.js"
+import type { FailedGuard, FileAccess, Sink } from "../../facts/tool.js"
 import { allows, denies, failedGuard, quoting, type Attempt } from "../guards.js"
 import { canHold, canStartWith, isModel, sketch, slotsOf, type Slot } from "../parts.js"
 import type { Scan } from "../scan.js"
@@ -40,7 +40,7 @@ const ATTEMPTS: readonly Attempt[] = [
     is: (check, operand) =>
       allows(check) &&
       (check.kind === "substring" ? /[/*]/.test(operand) : check.kind === "pattern" && /^\^|\//.test(operand)),
-    name: quoting("The test for"),
+    name: quoting("The test", " for"),
     flaw: "still admits a path that leads out of the folder",
   },
 ]
@@ -49,8 +49,14 @@ export function usePath(scan: Scan, text: Text, use: FileUse): void {
   const { access, program, recursive } = use
   const action = scan.act(access === "read" ? "file-read" : "file-write", [text], undefined, sketch(text))
   for (const { part } of escapingSlots(text, "path", recursive)) {
-    scan.expose(action, part, { kind: "path", access, program }, failedGuard(part, ATTEMPTS))
+    scan.expose(action, part, { kind: "path", access, program }, loneParent(part) ?? failedGuard(part, ATTEMPTS))
   }
+}
+
+/** Text with no separators escapes only by being `..`, which whatever took them out has overlooked. */
+function loneParent(part: ModelPart): FailedGuard | undefined {
+  const span = canHold(part, "/") ? undefined : (part.limits.checks?.at(-1) ?? part.trace().at(-1))?.span
+  return span && { span, name: "Keeping separators out", flaw: "still admits `..`, which names the folder above" }
 }
 
 /** The model text that can lead a path out of the folder that the code puts it in. */

@@ -19,7 +19,7 @@ const ATTEMPTS: readonly Attempt[] = [
   {
     is: (check, operand) =>
       allows(check) && (check.operand === undefined || (check.kind === "suffix" ? DOMAIN : HOST_NAME).test(operand)),
-    name: quoting("The test for"),
+    name: quoting("The test", " for"),
     flaw: "looks at the URL as text, where the trusted name can be a subdomain, a user name or a path of another host",
   },
   {

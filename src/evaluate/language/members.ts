@@ -22,7 +22,7 @@ import {
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import { apiMember, unknownApi } from "../library/api-names.js"
+import { apiMember, globalNamed, unknownApi } from "../library/api-names.js"
 import { characterAt } from "../library/text/changes.js"
 import { setUrlPart, urlPart } from "../library/urls.js"
 import { schemaMember } from "../library/zod/methods.js"
@@ -105,6 +105,7 @@ function memberOfOption(machine: Machine, value: Value, key: string, site: Site)
     case "api":
       return apiMember(value, key)
     case "function":
+      if (key === "constructor") return globalNamed("Function")
       if (findProperty(value.statics, key)) return entryOf(machine, staticsOf(machine, value), key, site, value)
       return value.parent ? getMember(machine, value.parent, key, site) : UNKNOWN
     case "schema":

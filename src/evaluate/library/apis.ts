@@ -9,6 +9,7 @@ import {
   optionsOf,
   SOME_STRING,
   UNDEFINED,
+  UNKNOWN,
   type Value,
 } from "../domain/values.js"
 import type { CallResult } from "../evaluator.js"
@@ -31,6 +32,8 @@ const CALLBACK_PARAMETERS = [0, 1, 2]
 const NEVER_ECHOES =
   /^(?:fs|os|process|console|Date|Math|child_process|setTimeout|setInterval|Symbol|opencode:\w+)\b|^bun\.(?:file\(\)\.|which|sleep)/
 
+const RUNS_IN_PAGE = /\.(?:evaluate|evaluateHandle|waitForFunction)$/
+
 function limited(api: ApiValue, made: Call, limits: Limits): Value {
   const down = (known: Knowledge): Knowledge =>
     limits.alphabet === undefined ? meet(structureLimits(known), limits) : limits
@@ -49,6 +52,12 @@ function callbacksIn(machine: Machine, { args }: Call): Value[] {
   return [...given, ...inObjects].filter((value) => isCallable(value) && !(value.kind === "function" && value.isGetter))
 }
 
+/** A function for a browser page gets the call's other arguments, after the element if it has a parameter to spare. */
+function pageArguments(callback: Value, { args }: Call): Value[] {
+  const declared = callback.kind === "function" && "parameters" in callback.node ? callback.node.parameters.length : 0
+  return declared >= args.length ? [UNKNOWN, ...args.slice(1)] : args.slice(1)
+}
+
 function runCallbacks(machine: Machine, api: ApiValue, made: Call): void {
   const [first] = made.args
   const list = first && (first.kind === "array" || (first.kind === "model" && isList(first))) ? first : undefined
@@ -56,7 +65,8 @@ function runCallbacks(machine: Machine, api: ApiValue, made: Call): void {
     const parameters: Value[] = CALLBACK_PARAMETERS.map((index) => callbackParameter(api, index))
     // A helper such as `pMap(list, fn)` hands its callback the items.
     if (list && api.module !== "child_process") parameters[0] = anyItem(itemsOf(machine, list, made))
-    machine.perhaps(() => awaitValue(machine, invoke(machine, callback, parameters, made)))
+    const given = callback === first && RUNS_IN_PAGE.test(api.name) ? pageArguments(callback, made) : parameters
+    machine.perhaps(() => awaitValue(machine, invoke(machine, callback, given, made)))
   }
 }
 

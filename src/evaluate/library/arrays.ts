@@ -72,9 +72,12 @@ function search(
   notFound: Value,
 ): Value {
   const end = machine.state.open()
-  forEachItem(machine, items, (item) => {
-    machine.branch(test(item), () => {
-      machine.state.jump(end, found(refresh(item)))
+  forEachItem(machine, items, (item, isRepeated) => {
+    const { yes, no } = test(item)
+    // One of the model's items that passes says nothing of the others.
+    const standsForMany = isRepeated && item.kind === "model"
+    machine.branch({ yes: standsForMany ? yes && ALWAYS : yes, no }, () => {
+      machine.state.jump(end, found(refreshGiven(item, yes ?? ALWAYS)))
       return UNDEFINED
     })
   })

@@ -116,7 +116,8 @@ const realPath = (machine: Machine, call: Call): Value => absolute(concat(NEW_AR
 
 function relative(machine: Machine, call: Call): Value {
   const [from, to] = [firstText(machine, call), toText(machine, call.args[1] ?? UNDEFINED)]
-  const isRootChosen = (model: Model): boolean => modelsInText(from).some(({ origin }) => origin === model.origin)
+  const isRootChosen = (model: Model): boolean =>
+    modelsInText(from).some(({ origin }) => origin.argument === model.origin.argument)
   const down = (known: Knowledge): Knowledge => ({
     ...charLimits(known),
     first: ALL_CHARS & ~SLASH,

@@ -33,6 +33,8 @@ const FORM_CHARS = "*-.+"
 const CONSTANT_ORIGIN = /^[a-z][\w+.-]*:\/\/[^/?#]*[/?#]/i
 const HOST_PARTS = new Set(["hostname", "host", "origin"])
 
+const LEGACY_PARTS = new Set(["path", "query", "auth"])
+
 const hostDerivation = (name: string): Derivation => ({
   key: name,
   on: "hostname",
@@ -61,6 +63,7 @@ export function urlPart(machine: Machine, url: ObjectValue, name: string, site: 
   if (name === "searchParams")
     return { ...machine.object(site), builtIn: "URLSearchParams", properties: new Map([["href", href]]) }
   if (url.builtIn !== "URL") return UNKNOWN
+  if (!(name in URL.prototype) && !LEGACY_PARTS.has(name)) return UNDEFINED
   if (!(name in URL.prototype)) return UNDEFINED
   return mapOptions(refresh(href.value), (text) => {
     if (name === "href") return text

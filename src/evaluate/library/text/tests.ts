@@ -52,7 +52,9 @@ function ofPart(known: Knowledge, text: Value, isFirst: boolean): Knowledge {
 }
 
 function applied(text: Value, { yes, no, check }: Finding, site: Site, except: readonly Model[] = []): Outcomes {
-  const models = modelsInText(text).filter(({ origin }) => !except.some((model) => model.origin === origin))
+  const models = modelsInText(text).filter(
+    ({ origin }) => !except.some((model) => model.origin.argument === origin.argument),
+  )
   const [lead] = partsOf(text)
   const leading = typeof lead === "object" ? modelsInText(lead).map(({ origin }) => origin) : []
   const on = isNormalized(text) ? "resolved-path" : undefined
