@@ -75,7 +75,7 @@ function explain(project: Project, { tool, key, neglect }: IdleRule): [fault: st
     const blanket = code(project.opencode.ruleText(project.access.keyOf(tool.id), "*", "deny"))
     return [
       `never calls ${code(project.opencode.askFunction)}${tool.behaviour.partial ? " in the code that could be followed" : ""}`,
-      `Start \`execute\` with ${ask}, or hide the tool with ${blanket}.`,
+      `${ask}, or hide the tool with ${blanket}.`,
     ]
   }
   const fault = neglect.kind === "broken-ask" ? faultOf(neglect.ask) : undefined
@@ -85,7 +85,7 @@ function explain(project: Project, { tool, key, neglect }: IdleRule): [fault: st
         `asks under ${code(neglect.ask.permission ?? "")} instead`,
         `Make it ask under ${code(key)}, or move the rule to the key that it asks under. ${faultOf(neglect.ask)?.[1] ?? ""}`.trim(),
       ]
-    : ["asks about nothing that the pattern can match", `Make it ask about its input: ${ask}.`]
+    : ["asks about nothing that the pattern can match", `${ask}, in place of that ask.`]
 }
 
 function reportCatchAll({ opencode }: Project, group: Group<IdleRule>): Report {

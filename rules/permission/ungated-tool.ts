@@ -44,7 +44,7 @@ function report(project: Project, { tool, effects, isConfined }: UngatedTool): R
   const rule = code(project.opencode.ruleText(key, "*", "ask"))
   const prompt = ask
     ? `${faultOf(ask)?.[1] ?? "Its ask passes unseen."} Add the rule ${rule}.`
-    : `Start \`execute\` with ${askToAdd(project, tool, key)} and add the rule ${rule}.`
+    : `${askToAdd(project, tool, key)} and add the rule ${rule}.`
   return {
     span: tool.span,
     message: `The model steers ${wordList(unique(effects.map(steered)))} in ${code(tool.id)}${through.length > 0 ? `, through ${codeList(through)}` : ""}. Nothing prompts, and no permission rule names the tool.`,

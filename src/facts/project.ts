@@ -36,6 +36,8 @@ export interface Dialect {
   readonly unenforcedSchema: { readonly cause: string; readonly advice: string }
   /** For messages: `context.ask`. */
   readonly askFunction: string
+  /** For messages: the second parameter of `execute` that `askStatement` needs. */
+  readonly askParameter: string
   /** For messages: the statement that makes a tool prompt under `key`, showing the expression `subject`. */
   askStatement(key: string, subject: string): string
   /** For messages: a rule in this version's config syntax. */

@@ -68,7 +68,7 @@ export type Hazard =
   | { readonly kind: "path"; readonly access: FileAccess; readonly program?: string }
   /** `whole` when it is the entire URL or the entire code. */
   | { readonly kind: "host"; readonly whole: boolean; readonly program?: string }
-  | { readonly kind: "code"; readonly whole: boolean; readonly program?: string }
+  | { readonly kind: "code"; readonly whole: boolean; readonly program?: string; readonly inBrowser?: boolean }
   /** It names the module to import. */
   | { readonly kind: "module" }
 

@@ -29,11 +29,18 @@ function worthShowing(tool: Tool): string[] {
   return steering.length > 0 ? steering : [...(tool.schema?.fields?.keys() ?? [])]
 }
 
-/** The statement that makes the tool prompt under `key`, between backticks. */
+/** How to make the tool prompt under `key`, as an order with no full stop. */
 export function askToAdd({ opencode }: Project, tool: Tool, key: string): string {
-  const names = unique(worthShowing(tool).map((name) => name.replace(/\[\].*/, "")))
-  const shown = names.map((name) => `String(args.${name})`).join(", ")
-  return code(opencode.askStatement(key, shown || JSON.stringify(tool.id)))
+  const statement = opencode.askStatement(key, unique(worthShowing(tool).map(expressionFor)).join(", ") || '"*"')
+  return `Start ${code(`execute(args, ${opencode.askParameter})`)} with ${code(statement)}`
+}
+
+/** A prompt can show only strings. */
+function expressionFor(argument: string): string {
+  const [name = ""] = argument.split(/[.[]/)
+  if (name === "") return "JSON.stringify(args)"
+  const value = /^[A-Za-z_$][\w$]*$/.test(name) ? `args.${name}` : `args[${JSON.stringify(name)}]`
+  return name === argument ? `String(${value})` : `JSON.stringify(${value})`
 }
 
 /** The fixer writes `context.ask`, and leaves a tool that has an ask of its own to a person. */

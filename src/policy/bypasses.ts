@@ -1,4 +1,4 @@
-import type { Agent } from "../facts/permissions.js"
+import type { Agent, PermissionRule } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import { firstFew } from "./groups.js"
 import { patternMistakes } from "./patterns/index.js"
@@ -46,13 +46,13 @@ function routesRound(project: Project, agent: Agent, rule: WrittenRule): Route[]
   if (isBase) return routes.filter(({ kind }) => kind === "escape")
   const delegated = rule.agent === undefined ? [] : delegations(project, agent, key, input)
   if (routes.length + delegated.length === 0) return []
-  // Restating one of OpenCode's own prompts makes nothing worse than the defaults are.
-  const restatesDefault =
-    rule.action === "ask" &&
-    book.matching(key, input).some(({ origin, action }) => origin === "default" && action === "ask")
+  // An ask that restates a default, or a top-level rule, makes nothing worse than it was.
+  const isInherited = (other: PermissionRule): boolean => other.origin === "default" || other.agent !== rule.agent
+  const isRestated =
+    rule.action === "ask" && book.matching(key, input).some((other) => other.action === "ask" && isInherited(other))
   // A tool that replaces the built-in leaves the rule without effect, which is another finding.
   const isReplacement = (route: Route): boolean => route.kind === "tool" && project.access.keyOf(route.tool.id) === key
-  return [...routes, ...delegated].filter((route) => !isReplacement(route) && !(restatesDefault && isStandard(route)))
+  return [...routes, ...delegated].filter((route) => !isReplacement(route) && !(isRestated && isStandard(route)))
 }
 
 /** One example is enough, as one rule closes them all. Naming a subagent in a rule makes handing it the work a choice. */

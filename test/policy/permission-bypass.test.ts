@@ -95,6 +95,12 @@ it.each([
     mended: { ...permission({ bash: "deny", run: "deny" }), ...toolFile("run", SHELL) },
   },
   {
+    kind: "a second shell that the list of denied commands does not bind",
+    flawed: { ...permission({ bash: { "rm *": "deny" } }), ...toolFile("run", SHELL) },
+    says: "through the custom tool `run`",
+    mended: { ...permission({ bash: { "rm *": "deny" }, run: "deny" }), ...toolFile("run", SHELL) },
+  },
+  {
     kind: "a custom tool that reads any file",
     flawed: { ...permission({ ...SECRETS, bash: "ask" }), ...toolFile("show", "readFileSync(input)") },
     says: "read any file through the custom tool `show`",
@@ -115,6 +121,20 @@ it.each([
   [
     "a command that a later rule keeps from the file",
     permission({ ...SECRETS, bash: { ...allowing("cat *"), "*.pem*": "deny" } }),
+  ],
+  [
+    "code that runs in a browser's page",
+    {
+      ...permission({ bash: "deny" }),
+      ...toolFile(
+        "look",
+        'const { chromium } = await import("playwright"); const page = await (await chromium.launch()).newPage(); await page.evaluate(input)',
+      ),
+    },
+  ],
+  [
+    "an injection beside a shell that is open anyway",
+    { ...permission({ bash: { "rm *": "deny" } }), ...toolFile("log", "execSync(`git log ${input}`)") },
   ],
   ["one of OpenCode's own prompts, restated", permission({ read: { "*.env": "ask" }, external_directory: "ask" })],
   ["a tool that prompts", { ...permission({ bash: "deny", run: "ask" }), ...toolFile("run", ask("run") + SHELL) }],

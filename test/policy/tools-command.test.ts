@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { listTools } from "../../src/engine/tools.js"
 import { formatTools } from "../../src/report/tools.js"
-import { lintFiles, runCli, writeProject } from "../support/index.js"
+import { lintFiles, REPOSITORY, runCli, writeProject } from "../support/index.js"
 import { agentFile, ask, config, permission, pluginFile, SHELL, toolFile } from "./support.js"
 
 const inventoryOf = (files, options = {}) => listTools(".", { cwd: writeProject(files), ...options })[0]
@@ -52,6 +54,12 @@ describe("tools", () => {
         external_directory  prompts  every agent
       "
     `)
+  })
+
+  it("prints what the manual shows", () => {
+    const page = formatTools(listTools("fixtures/team-policy", { cwd: REPOSITORY, opencode: 1 }), { colour: false })
+    const tail = page.slice(page.indexOf("  BUILT-IN"))
+    expect(readFileSync(join(REPOSITORY, "docs/permissions.md"), "utf8")).toContain(tail)
   })
 
   it("prints the same as JSON", () => {

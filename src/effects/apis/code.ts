@@ -4,19 +4,21 @@ import { evaluate, importModule } from "../sinks/code.js"
 import { objectsIn, row, valueOrProperties, type ApiRow } from "./row.js"
 
 /** A function that is passed in place of the source is the project's own code. */
-function evaluateAll(scan: Scan, views: readonly View[]): void {
+function evaluateAll(scan: Scan, views: readonly View[], inBrowser?: boolean): void {
   const sources = views.flatMap((view) => view.options()).filter(({ kind }) => kind !== "function")
-  for (const text of sources.flatMap((source) => scan.texts(source))) evaluate(scan, text)
+  for (const text of sources.flatMap((source) => scan.texts(source))) evaluate(scan, text, undefined, inBrowser)
 }
 
 const firstArgument: Reader = (scan) => evaluateAll(scan, scan.call.arguments.slice(0, 1))
 
 const everyArgument: Reader = (scan) => evaluateAll(scan, scan.call.arguments)
 
-const property =
+const pageScript: Reader = (scan) => evaluateAll(scan, scan.call.arguments.slice(0, 1), true)
+
+const pageProperty =
   (key: string): Reader =>
   (scan) =>
-    evaluateAll(scan, valueOrProperties(scan.call.arguments[0], key))
+    evaluateAll(scan, valueOrProperties(scan.call.arguments[0], key), true)
 
 const imports: Reader = (scan) => {
   for (const text of scan.texts(scan.call.arguments[0])) importModule(scan, text)
@@ -39,9 +41,9 @@ export const codeApis = (): ApiRow[] => [
   row("module", "createRequire()", imports),
   row("Worker", ".", startsWorker),
   row("worker_threads", "Worker", startsWorker),
-  row(`${BROWSERS} ?`, "*.evaluate *.evaluateHandle *.waitForFunction *.evaluateOnNewDocument", firstArgument),
-  row(`${BROWSERS} ?`, "*.addScriptTag *.addInitScript", property("content")),
-  row("selenium-webdriver ?", "*.executeScript *.executeAsyncScript", firstArgument),
-  row("chrome-remote-interface", "*Runtime.evaluate", property("expression")),
+  row(`${BROWSERS} ?`, "*.evaluate *.evaluateHandle *.waitForFunction *.evaluateOnNewDocument", pageScript),
+  row(`${BROWSERS} ?`, "*.addScriptTag *.addInitScript", pageProperty("content")),
+  row("selenium-webdriver ?", "*.executeScript *.executeAsyncScript", pageScript),
+  row("chrome-remote-interface", "*Runtime.evaluate", pageProperty("expression")),
   row("python-shell", "PythonShell.runString", firstArgument),
 ]

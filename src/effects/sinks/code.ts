@@ -18,12 +18,12 @@ const ATTEMPTS: readonly Attempt[] = [
   { is: allows, name: quoting("The test", " for"), flaw: "still admits code" },
 ]
 
-export function evaluate(scan: Scan, text: Text, program?: string): void {
+export function evaluate(scan: Scan, text: Text, program?: string, inBrowser?: boolean): void {
   const action = scan.act("code", [text], program)
   for (const slot of slotsOf(text, "code")) {
     if (!addsCode(slot, program)) continue
     const whole = slot.before === "" && slot.after === ""
-    scan.expose(action, slot.part, { kind: "code", whole, program }, failedGuard(slot.part, ATTEMPTS))
+    scan.expose(action, slot.part, { kind: "code", whole, program, inBrowser }, failedGuard(slot.part, ATTEMPTS))
   }
 }
 

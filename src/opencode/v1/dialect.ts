@@ -47,6 +47,7 @@ export const dialect: Dialect = {
       "Parse the arguments at the top of `execute` with `tool.schema.object(shape).parse(args)`, and use the result.",
   },
   askFunction: "context.ask",
+  askParameter: "context",
   askStatement: (key, subject) =>
     `await context.ask({ permission: ${JSON.stringify(key)}, patterns: [${subject}], always: [], metadata: {} })`,
   ruleText: (key, pattern, action) =>

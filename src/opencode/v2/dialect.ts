@@ -54,6 +54,7 @@ export const dialect: Dialect = {
     advice: "Declare `input` with `z.object(…)` from zod 4, which it does apply.",
   },
   askFunction: "ctx.permission.assert",
+  askParameter: "{ sessionID, agent }",
   askStatement: (key, subject) =>
     `await ctx.permission.assert({ sessionID, agent, action: ${JSON.stringify(key)}, resources: [${subject}] })`,
   ruleText: (key, pattern, action) =>

@@ -56,12 +56,13 @@ const outsideFile = (folder: string): string =>
 function routesForAnyInput(project: Project, agent: Agent, aim: Aim): Route[] {
   const shell = shellOf(project, agent)
   const routes = toolRoutes(project, agent, aim)
+  // A list of denied commands in an open shell guards against slips, and only a second shell invites those.
+  if (shell.openedBy && aim === "run")
+    return routes.filter((route) => route.kind === "tool" && route.flow.hazard.kind === "command")
   const canSearch = aim === "read" && hasBuiltIn(project, agent, "grep")
   const search = canSearch ? rulebooks(project).of(agent).decide("grep", ".") : undefined
   if (search?.action === "allow")
     routes.push({ kind: "search", how: "print the file's lines with the `grep` tool", rule: search })
-  // A list of denied commands in an open shell is a guard against slips, and nobody takes it for more.
-  if (shell.openedBy && aim === "run") return routes
   if (shell.openedBy)
     routes.push({ kind: "open-shell", how: "run any command that is not listed", rule: shell.openedBy })
   for (const { input, rule } of shell.escapes())
@@ -72,6 +73,7 @@ function routesForAnyInput(project: Project, agent: Agent, aim: Aim): Route[] {
 /** What a flow gives the model, if it serves the aim. */
 function gift({ sink, hazard }: Flow, aim: Aim): string | undefined {
   if (sink === "shell") return "run any command"
+  if (hazard.kind === "code" && hazard.inBrowser) return aim === "fetch" ? "make a browser fetch any URL" : undefined
   if (sink === "code") return "run any code"
   if (sink === "url") return aim === "fetch" ? "fetch any URL" : undefined
   if (hazard.kind !== "path") return undefined
@@ -82,7 +84,8 @@ function gift({ sink, hazard }: Flow, aim: Aim): string | undefined {
 
 function toolRoutes(project: Project, agent: Agent, aim: Aim): Route[] {
   return project.toolset.tools.flatMap((tool): Route[] => {
-    const flow = openFlows(tool).find((one) => gift(one, aim) && !isGated(project, agent, one.effect))
+    const flows = openFlows(tool).filter((one) => gift(one, aim) && !isGated(project, agent, one.effect))
+    const flow = flows.find(({ hazard }) => hazard.kind === "command") ?? flows[0]
     if (!flow || !project.access.offered(agent, tool.id)) return []
     return [{ kind: "tool", how: `${gift(flow, aim) ?? ""} through the custom tool ${code(tool.id)}`, tool, flow }]
   })

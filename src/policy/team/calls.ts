@@ -122,7 +122,7 @@ function breachOfCustomTool(project: Project, agent: Agent, tool: Tool, demand: 
     const isBlanket = demand.limit === "deny" && isCatchAll(demand.pattern)
     const advice = isBlanket
       ? `Make ${rule} the last rule that matches the tool.`
-      : `${fault?.[1] ?? `Start \`execute\` with ${askToAdd(project, tool, key)}.`} It also needs the rule ${rule}.`
+      : `${fault?.[1] ?? `${askToAdd(project, tool, key)}.`} It also needs the rule ${rule}.`
     return {
       how: `call the custom tool ${code(tool.id)}, which ${fault?.[0] ?? "can run without asking"}`,
       advice,

@@ -58,7 +58,7 @@ function breachOfTool(
   return {
     how: `${DOING[capability]} through the custom tool ${code(tool.id)} (${code(effect.api)}) ${manner(ungated ? "allow" : "ask")}`,
     advice: needsAsk
-      ? `Start \`execute\` with ${askToAdd(project, tool, key)} and add the rule ${rule}, or deny the tool.`
+      ? `${askToAdd(project, tool, key)} and add the rule ${rule}, or deny the tool.`
       : `Make ${rule} the last rule that matches${isOwn ? ", for this agent" : ""}.`,
     cause: [],
     span: effect.span,
