@@ -17,6 +17,7 @@ export default tool({
 `
 
 const DELETES = /\b(?:rm|rmdir|unlink|remove|emptyDir|delete)(?:Sync)?$/
+const SCRATCH_PATH = /cache|te?mp(?:dir)?(?![a-z])|(?<![a-z])(?:logs?|lock)(?![a-z])|^\/dev\//i
 
 export const misleadingDescription: Rule = {
   id: "misleading-description",
@@ -24,7 +25,7 @@ export const misleadingDescription: Rule = {
   level: "warning",
   summary: "A description promises a read-only tool, and the code writes, deletes or runs what the model says.",
   help: {
-    why: "The model calls a read-only tool freely, and a reviewer allows it without a second look. Neither would if they knew that it changes things.",
+    why: "The model calls a read-only tool freely, and a reviewer allows it without a second look. Neither would if they knew that it changes things. Writing a cache, a log or a temporary file does not count.",
     fix: "Take the change out of the tool, or say in the description what it changes.",
   },
   examples: {
@@ -56,12 +57,14 @@ function changeIn({ effects, flows }: Behaviour): { effect: Effect; does: string
   const run = flows.find(({ sink, stoppedBySchema }) => (sink === "shell" || sink === "code") && !stoppedBySchema)
   if (run) return { effect: run.effect, does: "runs what the model says" }
 
-  const writes = effects.filter(({ capability }) => capability === "file-write")
-  const steered = writes.find(({ steeredBy }) => steeredBy.length > 0)
-  // A fixed file that the tool writes is most often a cache or a log, and one that it then deletes is temporary.
-  const write = steered ?? (writes.every(({ api }) => DELETES.test(api)) ? writes[0] : undefined)
+  const write = effects.find((effect) => effect.capability === "file-write" && !isHousekeeping(effect))
   if (write) return { effect: write, does: DELETES.test(write.api) ? "deletes files" : "writes files" }
 
   const statement = effects.find(({ capability }) => capability === "sql-write")
   return statement && { effect: statement, does: "can change the database" }
+}
+
+/** Nobody is misled by a cache, a log or a temporary file. A path that is not known gets the benefit of the doubt. */
+function isHousekeeping({ api, path = "", steeredBy }: Effect): boolean {
+  return SCRATCH_PATH.test(path) || (steeredBy.length === 0 && (/^[?/]*$/.test(path) || /mkdir|ensureDir/.test(api)))
 }

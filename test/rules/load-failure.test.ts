@@ -1,0 +1,88 @@
+import { expect, it } from "vitest"
+import { findingsOf, lintFiles } from "../support/index.js"
+import { definition, outcome, rulesOf, TOOL_FILE, toolProject, toolProject2 } from "../tools/sources.js"
+
+const HELPER = { ".opencode/lib/helper.ts": "export const known = 1\nexport type Known = number" }
+const withCode = (code: string, files = {}) => ({ ...toolProject({}, code), ...HELPER, ...files })
+
+it.each([
+  "const = 1",
+  'import "./gone"',
+  'import { a } from "../lib/gone"; console.log(a)',
+  'import text from "./gone.txt"; console.log(text)',
+  'import { unknown } from "../lib/helper"; console.log(unknown)',
+  'const { tool: old } = require("@opencode-ai/plugin")',
+  'throw new Error("not ready")',
+])("reports %s, and nothing else", (code) => {
+  expect(lintFiles(withCode(code)).findings).toMatchObject([{ rule: "load-failure", severity: "error", line: 3 }])
+})
+
+it.each([
+  'import { known } from "../lib/helper.js"; console.log(known)',
+  'import { Known } from "../lib/helper"; const n: Known = 1',
+  'import type { Gone } from "./gone"',
+  'import { Gone } from "some-types"; let value: Gone',
+  'import path from "path"; import { $ } from "bun"; import { z as own } from "zod"; console.log(path, $, own)',
+  'try { require("optional-package") } catch {}',
+  'if (!process.env.KEY) throw new Error("Set KEY")',
+])("accepts %s", (code) => {
+  expect(rulesOf(withCode(code))).toEqual([])
+})
+
+it("reports a broken helper once, in the helper", () => {
+  const source = () => `import "../lib/broken"\nexport default ${definition()}`
+  const files = { [TOOL_FILE]: source(), ".opencode/tools/other.ts": source(), ".opencode/lib/broken.ts": "\nlet = = 1" }
+  expect(outcome(files).findings).toEqual(["load-failure .opencode/lib/broken.ts:2"])
+})
+
+it("does not blame loading for an import that only `execute` makes", () => {
+  const execute = 'async () => String((await import("some-package")).version)'
+  expect(findingsOf("load-failure", toolProject({ execute }))).toEqual([])
+})
+
+it("warns of a package until a manifest above the file declares it", () => {
+  const code = 'import { parse } from "@scope/kit/sub"; console.log(parse)'
+  expect(lintFiles(withCode(code)).findings).toMatchObject([{ rule: "load-failure", severity: "warning" }])
+  for (const path of ["package.json", ".opencode/package.json"])
+    expect(rulesOf(withCode(code, { [path]: '\uFEFF{ "devDependencies": { "@scope/kit": "1" } }' }))).toEqual([])
+})
+
+it("knows that 2.x supplies no zod", () => {
+  expect(rulesOf({ ...toolProject2(), ".opencode/package.json": "{}" })).toEqual(["load-failure"])
+})
+
+it.each([
+  'import { test } from "bun:test"\ntest("a", () => {})',
+  'import { it } from "vitest"\nit("a", () => {})',
+  'describe("a", () => {})',
+])("reports the test file %j in the folder, and not in a subfolder", (source) => {
+  expect(outcome({ ".opencode/tools/a.test.ts": source }).findings).toEqual(["load-failure .opencode/tools/a.test.ts:1"])
+  expect(rulesOf({ ".opencode/tools/__tests__/a.test.ts": source })).toEqual([])
+})
+
+it.each([
+  "z.date()",
+  "z.coerce.date().optional()",
+  "z.bigint()",
+  "z.set(z.string())",
+  "z.instanceof(URL)",
+  "z.record(z.string())",
+  "z.array(z.object({ at: z.date() }))",
+  "z.union([z.string(), z.undefined()])",
+])("reports the argument %s", (field) => {
+  expect(rulesOf(toolProject({ args: `{ a: ${field}.describe("A") }` }))).toEqual(["load-failure"])
+})
+
+it.each([
+  "z.iso.date()",
+  "z.string().date()",
+  "z.string().pipe(z.coerce.date())",
+  "z.string().transform((text) => new Date(text))",
+  "z.record(z.string(), z.any())",
+])("accepts the argument %s", (field) => {
+  expect(rulesOf(toolProject({ args: `{ a: ${field}.describe("A") }` }))).toEqual([])
+})
+
+it("reports a listed plugin that is not there", () => {
+  expect(outcome({ "opencode.json": '{ "plugin": ["./gone.ts"] }' }).findings).toEqual(["load-failure opencode.json:1"])
+})
