@@ -8,7 +8,6 @@ import { wordCount, wordCountSource } from "../tool-example.js"
 const OWN_CHECKS: Partial<Record<BuiltInTool["subject"], string>> = {
   command: "the check of each command in a line",
   path: "the `external_directory` check",
-  "search-text": "the checks on its arguments",
 }
 
 export const shadowsBuiltin: Rule<{ allow: readonly string[] }> = {
@@ -42,10 +41,11 @@ export const shadowsBuiltin: Rule<{ allow: readonly string[] }> = {
 
 function lossOf({ behaviour }: Tool, { id, key, subject, neverPrompts }: BuiltInTool, opencode: Dialect): string {
   if (neverPrompts) return "OpenCode may offer it only where it would offer the built-in, whose own work is lost."
-  const ownCheck = key === "websearch" ? undefined : OWN_CHECKS[subject]
+  const ownCheck = OWN_CHECKS[subject]
   if (behaviour.asks.some(({ permission, protects }) => permission === key && protects === "always"))
     return `It asks under \`${key}\`, so those rules apply to the text that it passes${ownCheck ? `, but ${ownCheck} is lost` : ""}.`
   const lost = [`the \`ask\` and pattern rules under \`${key}\``, id === "read" && "the `.env` prompt", ownCheck]
   const list = new Intl.ListFormat("en").format(lost.filter((item) => typeof item === "string"))
-  return `It does not always await \`${opencode.askFunction}\` under \`${key}\`, so it loses ${list}.`
+  const asks = behaviour.asks.some(({ permission }) => permission === key) ? "does not always wait for" : "never calls"
+  return `It ${asks} \`${opencode.askFunction}\` under \`${key}\`, so it loses ${list}.`
 }

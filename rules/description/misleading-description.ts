@@ -17,7 +17,7 @@ export default tool({
 `
 
 const DELETES = /\b(?:rm|rmdir|unlink|remove|emptyDir|delete)(?:Sync)?$/
-const SCRATCH_PATH = /cache|te?mp(?:dir)?(?![a-z])|(?<![a-z])(?:logs?|lock)(?![a-z])|^\/dev\//i
+const SCRATCH_PATH = /cache|audit|telemetry|te?mp(?:dir)?(?![a-z])|(?<![a-z])(?:logs?|lock)(?![a-z])|^\/dev\//i
 
 export const misleadingDescription: Rule = {
   id: "misleading-description",

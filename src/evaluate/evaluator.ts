@@ -57,6 +57,8 @@ export interface Module {
   readonly failure?: Note & { readonly kind: "syntax" | "gap" }
   /** A `throw` that ends loading on every path. */
   readonly throws?: Span
+  /** The packages that a bundler has copied into it. They are taken for imports, and their code is not evaluated. */
+  readonly bundled?: { readonly packages: readonly string[]; readonly span: Span }
   readonly imports: readonly Import[]
   literals(): StringLiteral[]
 }

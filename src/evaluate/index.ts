@@ -52,13 +52,13 @@ class Interpreter implements Evaluator {
 
   private show(record: ModuleRecord): Module {
     return remember(this.shown, record, () => {
-      const { file, namespace, failure, throws, imports, source } = record
+      const { file, namespace, failure, throws, imports, bundled, source } = record
       const home = source ?? emptySource(file)
       const exports = new ValueView(this.machine, failure ? this.machine.object() : namespace, {
         source: home,
         node: home,
       })
-      return { file, exports, failure, throws, imports, literals: () => (source ? literalsIn(source) : []) }
+      return { file, exports, failure, throws, imports, bundled, literals: () => (source ? literalsIn(source) : []) }
     })
   }
 }

@@ -44,6 +44,7 @@ function modelPart({ task }: Machine, model: Model): ModelPart {
     argument: argument || "args",
     base: derivation?.base,
     startOnly: isStartOnly(model),
+    loose: derivation?.loose,
     limits: limitsOf(model.known, derivation?.loose),
     get declared(): Limits {
       return limitsOf(refreshModel(model, givenLookup(task.declared)).known, derivation?.loose)

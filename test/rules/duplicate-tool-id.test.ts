@@ -26,7 +26,10 @@ it("reports 2.x names that become one id", () => {
 it.each([
   ["ids that differ in case", { [TOOL_FILE]: file(), ".opencode/tool/Demo.ts": file() }],
   ["sibling projects", { [`a/${TOOL_FILE}`]: file(), [`b/${TOOL_FILE}`]: file() }],
-  ["one tool by two routes", { [TOOL_FILE]: file(), ".opencode/tool/demo.ts": 'export { default } from "../tools/demo"' }],
+  [
+    "one tool by two routes",
+    { [TOOL_FILE]: file(), ".opencode/tool/demo.ts": 'export { default } from "../tools/demo"' },
+  ],
 ])("accepts %s", (_, files) => {
   expect(outcome(files).findings).toEqual([])
 })

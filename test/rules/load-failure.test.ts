@@ -31,7 +31,11 @@ it.each([
 
 it("reports a broken helper once, in the helper", () => {
   const source = () => `import "../lib/broken"\nexport default ${definition()}`
-  const files = { [TOOL_FILE]: source(), ".opencode/tools/other.ts": source(), ".opencode/lib/broken.ts": "\nlet = = 1" }
+  const files = {
+    [TOOL_FILE]: source(),
+    ".opencode/tools/other.ts": source(),
+    ".opencode/lib/broken.ts": "\nlet = = 1",
+  }
   expect(outcome(files).findings).toEqual(["load-failure .opencode/lib/broken.ts:2"])
 })
 
@@ -56,7 +60,9 @@ it.each([
   'import { it } from "vitest"\nit("a", () => {})',
   'describe("a", () => {})',
 ])("reports the test file %j in the folder, and not in a subfolder", (source) => {
-  expect(outcome({ ".opencode/tools/a.test.ts": source }).findings).toEqual(["load-failure .opencode/tools/a.test.ts:1"])
+  expect(outcome({ ".opencode/tools/a.test.ts": source }).findings).toEqual([
+    "load-failure .opencode/tools/a.test.ts:1",
+  ])
   expect(rulesOf({ ".opencode/tools/__tests__/a.test.ts": source })).toEqual([])
 })
 

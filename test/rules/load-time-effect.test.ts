@@ -22,7 +22,7 @@ it.each([
 it.each([
   'const text = fs.readFileSync("a.txt", "utf8")',
   'const prepare = () => execSync("make")',
-  'const major = /\\d+/.exec(process.version)',
+  "const major = /\\d+/.exec(process.version)",
   'if (import.meta.main) execSync("make")',
   'if (require.main === module) execSync("make")',
   'process.on("exit", () => fs.rmSync("cache"))',
@@ -33,7 +33,11 @@ it.each([
 
 it("reports an imported helper once, in the helper", () => {
   const source = () => `import "../lib/setup"\nexport default ${definition()}`
-  const files = { [TOOL_FILE]: source(), ".opencode/tools/b.ts": source(), ".opencode/lib/setup.ts": `${IMPORTS}execSync("make")` }
+  const files = {
+    [TOOL_FILE]: source(),
+    ".opencode/tools/b.ts": source(),
+    ".opencode/lib/setup.ts": `${IMPORTS}execSync("make")`,
+  }
   expect(effects(files)).toEqual(["load-time-effect .opencode/lib/setup.ts:1"])
 })
 

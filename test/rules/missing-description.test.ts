@@ -1,9 +1,12 @@
 import { expect, it } from "vitest"
 import { rulesOf, toolProject, toolProject2 } from "../tools/sources.js"
 
-it.each(['""', '"  \\n"', "``", "undefined", "null", "EMPTY", '[].join("")', undefined])("reports %s", (description) => {
-  expect(rulesOf(toolProject({ description }, 'const EMPTY = ""'))).toEqual(["missing-description"])
-})
+it.each(['""', '"  \\n"', "``", "undefined", "null", "EMPTY", '[].join("")', undefined])(
+  "reports %s",
+  (description) => {
+    expect(rulesOf(toolProject({ description }, 'const EMPTY = ""'))).toEqual(["missing-description"])
+  },
+)
 
 it("reports a blank text file", () => {
   const files = toolProject({ description: "text" }, 'import text from "./demo.txt"')

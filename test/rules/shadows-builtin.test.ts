@@ -33,5 +33,7 @@ it("says which checks are lost", () => {
 
 it("is cleared by the option `allow`", () => {
   const config = '{ "rules": { "shadows-builtin": ["warning", { "allow": ["read"] }] } }'
-  expect(shadows({ ...named("read"), ...named("edit"), ".opencode-lintrc.json": config })).toMatchObject([{ tools: ["edit"] }])
+  expect(shadows({ ...named("read"), ...named("edit"), ".opencode-lintrc.json": config })).toMatchObject([
+    { tools: ["edit"] },
+  ])
 })

@@ -40,7 +40,10 @@ it.each([
   [PLUGIN_FILE, `export default async () => ({ tools: [${definition({ name: '"a"' })}] })`],
   [".opencode/plugins/a/index.ts", `export default async () => ({ tool: { a: ${definition()} } })`],
 ])("reports %s: %s", (path, text) => {
-  expect(outcome({ [path]: text })).toEqual({ tools: [], findings: [expect.stringContaining(`tool-not-loaded ${path}`)] })
+  expect(outcome({ [path]: text })).toEqual({
+    tools: [],
+    findings: [expect.stringContaining(`tool-not-loaded ${path}`)],
+  })
 })
 
 it("reports a tool that is written for the other version, and nothing else about it", () => {
@@ -60,7 +63,9 @@ it.each([
   ["the source of a built tool", { ".opencode/tools/src/demo.ts": source(), ".opencode/tools/demo.js": source() }],
   [
     "the base of other tools",
-    { [TOOL_FILE]: `export const base = ${definition({ description: undefined })}\nexport default { ...base, description: "Gives a fact" }` },
+    {
+      [TOOL_FILE]: `export const base = ${definition({ description: undefined })}\nexport default { ...base, description: "Gives a fact" }`,
+    },
   ],
   [
     "a helper with an `execute` of its own",

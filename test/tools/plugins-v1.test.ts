@@ -11,7 +11,11 @@ describe("a 1.x plugin", () => {
     ["a default function", `export default function () { return ${hooks()} }`, ["a"]],
     ["one function under two names", `${plugin()}export default Demo`, ["a"]],
     ["two functions", `${plugin()}export const Other = async () => ${hooks("b")}`, ["a", "b"]],
-    ["an object with a server", `export default { id: "demo", server: async () => ${hooks()} }; export const n = 1`, ["a"]],
+    [
+      "an object with a server",
+      `export default { id: "demo", server: async () => ${hooks()} }; export const n = 1`,
+      ["a"],
+    ],
     ["a factory", `const make = () => async () => ${hooks()}; export default make()`, ["a"]],
     ["computed ids", `const p = "db"; export default async () => ${hooks("[`${p}_read`]")}`, ["db_read"]],
     [
@@ -25,7 +29,7 @@ describe("a 1.x plugin", () => {
       ["a", "b"],
     ],
     ["an early way out", `export default async () => { if (!process.env.KEY) return {}; return ${hooks()} }`, ["a"]],
-    ["hooks alone", 'export default async ({ $ }) => ({ event: async () => { await $`say done` } })', []],
+    ["hooks alone", "export default async ({ $ }) => ({ event: async () => { await $`say done` } })", []],
   ])("%s", (_, source, tools) => {
     expect(outcome({ [PLUGIN_FILE]: source })).toEqual({ tools, findings: [] })
   })
@@ -72,12 +76,17 @@ describe("a 1.x plugin", () => {
 
   it("fails every prompt when an exported function returns nothing", () => {
     const { findings } = lintFiles({ [PLUGIN_FILE]: `${plugin()}export function log(text) { console.log(text) }` })
-    expect(findings).toMatchObject([{ rule: "load-failure", line: 2, message: expect.stringContaining("every prompt") }])
+    expect(findings).toMatchObject([
+      { rule: "load-failure", line: 2, message: expect.stringContaining("every prompt") },
+    ])
   })
 
   it("is told when a tool's arguments have another key", () => {
     const source = `export default async () => ({ tool: { a: ${definition({ args: undefined, parameters: "{}" })} } })`
-    expect(outcome({ [PLUGIN_FILE]: source })).toEqual({ tools: ["a"], findings: [`invalid-args-schema ${PLUGIN_FILE}:1`] })
+    expect(outcome({ [PLUGIN_FILE]: source })).toEqual({
+      tools: ["a"],
+      findings: [`invalid-args-schema ${PLUGIN_FILE}:1`],
+    })
   })
 })
 

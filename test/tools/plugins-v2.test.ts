@@ -9,8 +9,16 @@ describe("the ids of 2.x tools", () => {
   it.each([
     ["a namespace", add({ options: '{ namespace: "my.db" }' }), ["my_db_demo"]],
     ["odd characters", add({ name: '"a.b c-d"' }), ["a_b_c-d"]],
-    ["a loop", `for (const name of ["a", "b"]) ${add({ name: "name", description: "`Gives the letter ${name}`" })}`, ["a", "b"]],
-    ["forEach", `[${definition2({ name: '"a"' })}, ${definition2({ name: '"b"' })}].forEach((t) => tools.add(t))`, ["a", "b"]],
+    [
+      "a loop",
+      `for (const name of ["a", "b"]) ${add({ name: "name", description: "`Gives the letter ${name}`" })}`,
+      ["a", "b"],
+    ],
+    [
+      "forEach",
+      `[${definition2({ name: '"a"' })}, ${definition2({ name: '"b"' })}].forEach((t) => tools.add(t))`,
+      ["a", "b"],
+    ],
     ["a helper", `const register = ({ add }) => add(${definition2()}); register(tools)`, ["demo"]],
     ["a removed tool", `${add()}; ${add({ name: '"b"' })}; tools.remove("demo")`, ["b"]],
   ])("%s", (_, body, tools) => {
@@ -57,7 +65,9 @@ describe("the 2.x plugins that start", () => {
   })
 
   it("skips the second plugin with one id", () => {
-    expect(on2({ ".opencode/plugins/a.ts": plugin2(add()), ".opencode/plugins/b.ts": plugin2(add({ name: '"b"' })) })).toEqual({
+    expect(
+      on2({ ".opencode/plugins/a.ts": plugin2(add()), ".opencode/plugins/b.ts": plugin2(add({ name: '"b"' })) }),
+    ).toEqual({
       tools: ["demo"],
       findings: ["load-failure .opencode/plugins/b.ts:4"],
     })
@@ -142,7 +152,10 @@ export default Plugin.define({
   })
 
   it("has its tools found", () => {
-    expect(outcome(project("({ word }) => Effect.succeed({ content: word })"))).toEqual({ tools: ["demo"], findings: [] })
+    expect(outcome(project("({ word }) => Effect.succeed({ content: word })"))).toEqual({
+      tools: ["demo"],
+      findings: [],
+    })
   })
 
   it("has its results judged", () => {

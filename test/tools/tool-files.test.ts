@@ -12,12 +12,20 @@ describe("the exports of a tool file", () => {
     ["a renamed export", `const a = ${definition()}; export { a as b }`, ["demo_b"]],
     ["an export renamed to default", `const a = ${definition()}; export { a as default }`, ["demo"]],
     ["one tool under two ids", `export const a = ${definition()}; export default a`, ["demo", "demo_a"]],
-    ["destructured exports", `export const { a, b } = { a: ${definition()}, b: ${definition()} }`, ["demo_a", "demo_b"]],
+    [
+      "destructured exports",
+      `export const { a, b } = { a: ${definition()}, b: ${definition()} }`,
+      ["demo_a", "demo_b"],
+    ],
     ["type assertions", `export default (${definition()} as const satisfies object)!`, ["demo"]],
     ["a frozen object", `export default Object.freeze(${definition()})`, ["demo"]],
     ["Object.assign", `export default Object.assign({}, ${definition({ args: undefined })}, { args: {} })`, ["demo"]],
     ["inherited keys", `export default Object.create(${definition()})`, ["demo"]],
-    ["keys that are set later", `const a = ${definition({ args: undefined })}; a.args = {}; export default a`, ["demo"]],
+    [
+      "keys that are set later",
+      `const a = ${definition({ args: undefined })}; a.args = {}; export default a`,
+      ["demo"],
+    ],
     ["an awaited factory", `const make = async () => tool(${definition()}); export default await make()`, ["demo"]],
     [
       "a class instance",
@@ -83,13 +91,22 @@ describe("the files that are loaded", () => {
   })
 
   it("inherits the tools of the folders above", () => {
-    const files = { ...inFile(`export default ${definition()}`), "app/.opencode/tools/own.ts": `export default ${definition()}` }
+    const files = {
+      ...inFile(`export default ${definition()}`),
+      "app/.opencode/tools/own.ts": `export default ${definition()}`,
+    }
     expect(outcome(files, { paths: ["app"] })).toEqual({ tools: ["demo", "own"], findings: [] })
   })
 
   it("reads a file with a BOM and CRLF like any other", () => {
-    const source = `\uFEFF${IMPORT}\nexport default tool(${definition({ description: '""' })})\n`.replaceAll("\n", "\r\n")
-    expect(outcome({ [TOOL_FILE]: source })).toEqual({ tools: ["demo"], findings: [`missing-description ${TOOL_FILE}:3`] })
+    const source = `\uFEFF${IMPORT}\nexport default tool(${definition({ description: '""' })})\n`.replaceAll(
+      "\n",
+      "\r\n",
+    )
+    expect(outcome({ [TOOL_FILE]: source })).toEqual({
+      tools: ["demo"],
+      findings: [`missing-description ${TOOL_FILE}:3`],
+    })
   })
 })
 

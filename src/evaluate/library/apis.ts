@@ -28,6 +28,9 @@ import { zodFunction } from "./zod/builders.js"
 
 const CALLBACK_PARAMETERS = [0, 1, 2]
 
+/** Other callbacks that top-level code hands over may never be called. */
+const TIMER = /^(?:set(?:Timeout|Interval|Immediate)|queueMicrotask|process\.nextTick)$/
+
 /** APIs whose results never repeat their arguments. */
 const NEVER_ECHOES =
   /^(?:fs|os|process|console|Date|Math|child_process|setTimeout|setInterval|Symbol|opencode:\w+)\b|^bun\.(?:file\(\)\.|which|sleep)/
@@ -95,6 +98,6 @@ export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   if (state.isDead()) return UNDEFINED
   for (const value of made.template ? made.args : []) noteUse(machine, value)
   const answer = task.muted ? undefined : task.observer(apiCallView(machine, api, made))
-  if (task.kind !== "load") runCallbacks(machine, api, made)
+  if (task.kind !== "load" || TIMER.test(api.name)) runCallbacks(machine, api, made)
   return resultOf(machine, api, made, answer)
 }

@@ -44,7 +44,7 @@ function bindingsOf({ importClause: clause }: ts.ImportDeclaration): Binding[] {
   ]
 }
 
-function namesIn(name: ts.BindingName): ts.Identifier[] {
+export function namesIn(name: ts.BindingName): ts.Identifier[] {
   return ts.isIdentifier(name)
     ? [name]
     : name.elements.flatMap((element) => (ts.isOmittedExpression(element) ? [] : namesIn(element.name)))

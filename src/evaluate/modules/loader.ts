@@ -14,11 +14,12 @@ import { fromJson } from "../library/json.js"
 import { isOpen } from "../library/objects.js"
 import { type Machine, spanAt, Task } from "../machine.js"
 import { parseSource } from "../parse.js"
+import { unbundle } from "./bundles.js"
 import { type Imported, Linker } from "./linking.js"
 import type { ModuleRecord } from "./record.js"
 import { Resolver } from "./resolve.js"
 
-const SCRIPT = /^\.[cm]?[jt]sx?$/
+const SCRIPT = /^\.[cm]?[jt]sx?$/i
 const BASE_STEPS = 300_000
 const STEPS_PER_CHARACTER = 2
 const MAX_IMPORT_DEPTH = 200
@@ -137,7 +138,9 @@ export class ModuleLoader {
     new Linker(machine, record, scope, (node, names) =>
       this.import(node.text, { source, node }, "import", names),
     ).link()
-    executeBlock(machine, source.statements, scope)
+    const { statements, bundled } = unbundle(scope)
+    record.bundled = bundled
+    executeBlock(machine, statements, scope)
     if (state.isDead() && task.lastThrow) record.throws = spanAt(task.lastThrow)
     state.dead = false
     const exported = getMember(machine, module, "exports", site)

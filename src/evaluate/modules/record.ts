@@ -14,6 +14,7 @@ export interface ModuleRecord {
   /** `module.exports`, which is what `require` gives. */
   commonJs?: Value
   failure?: Module["failure"]
+  bundled?: Module["bundled"]
   throws?: Span
   isLoaded: boolean
 }

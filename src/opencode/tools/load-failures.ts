@@ -98,7 +98,14 @@ function packageFailure(imported: Import, { supplies }: Importer, manifests: Man
   }
 }
 
-export function* gapsOf({ failure, imports }: Module): Iterable<Gap> {
+export function* gapsOf({ failure, imports, bundled }: Module): Iterable<Gap> {
+  if (bundled) {
+    const { packages, span } = bundled
+    const names = packages.slice(0, 3).map((name) => `\`${name}\``)
+    const list =
+      names.join(", ") + (packages.length > names.length ? ` and ${packages.length - names.length} more` : "")
+    yield { span, extent: "value", message: `The packages bundled in this file were taken on trust, unread: ${list}.` }
+  }
   if (failure?.kind === "gap") yield { span: failure.span, message: failure.message, extent: "file" }
   for (const { target, span, specifier } of imports)
     if (target === "outside")

@@ -8,7 +8,7 @@ import type { Defect, Effect, SkippedTool, Tool, Toolset } from "../../facts/too
 import type { Files } from "../../workspace/files.js"
 import { failuresOf, gapsOf, importGraph, testFileFailure, testRunnerImport, type Importer } from "./load-failures.js"
 import { Manifests } from "./manifest.js"
-import { describeTool, functionKeyOf, isOpaque, textOf, valueSpan } from "./values.js"
+import { describeTool, functionKeyOf, functionsOf, isOpaque, textOf, valueSpan } from "./values.js"
 
 const TEST_GLOBAL = /^(?:describe|test|it)(?:\.\w+)?$/
 
@@ -111,9 +111,10 @@ export class ToolLoader {
 
   /** A later definition takes the id of an earlier one. */
   add(definition: Definition): void {
-    const { id, idSpan, value, file } = definition
+    const { id, idSpan, file } = definition
     const earlier = this.definitions.get(id)
-    if (earlier && !earlier.value.is(value)) this.duplicates.push({ id, span: earlier.idSpan, replacedBy: idSpan })
+    if (earlier && !isSameTool(earlier, definition))
+      this.duplicates.push({ id, span: earlier.idSpan, replacedBy: idSpan })
     this.definitions.set(id, definition)
     this.holdsTools(file)
   }
@@ -150,7 +151,7 @@ export class ToolLoader {
       loadEffects: [...this.toolEntries].flatMap((file) => this.loadings.get(file)?.effects ?? []),
       incomplete: this.incomplete,
       literals: this.interpreter?.modules().flatMap((module) => module.literals()) ?? [],
-      gaps: mergeGaps(this.gaps),
+      gaps: mergeGaps(this.gaps.map(asSentence)),
     }
   }
 
@@ -175,6 +176,11 @@ export class ToolLoader {
       file,
       this.settings,
     )
+    // Only calls that keep to the schema count, so a `switch` over an enum needs no `default`.
+    const needsValidCall = judgeResults(run).length > 0 && !schemaEnforced && schema?.fields?.size
+    const validRun = needsValidCall
+      ? this.evaluator.run({ definition: value, schema, schemaEnforced: true }, ignoreEffects)
+      : run
     const first = all.find((other) => other.value.is(value))
     const gaps = [...unknownParts(definition), ...run.gaps]
     this.addGaps(
@@ -187,10 +193,20 @@ export class ToolLoader {
       aliasOf: first === definition ? undefined : first?.id,
       description: describeTool(value, idSpan),
       executeSpan: value.get("execute").span,
-      resultDefects: judgeResults(run),
+      resultDefects: judgeResults(validRun),
       behaviour: gaps.length > 0 ? { ...behaviour, partial: true } : behaviour,
     }
   }
+}
+
+/** For code that is run only to learn what it returns or registers. */
+export const ignoreEffects = observeLoading(() => {})
+
+/** A plugin that is started twice makes its tools twice. */
+function isSameTool(a: Definition, b: Definition): boolean {
+  const signature = ({ value, source }: Definition): string =>
+    JSON.stringify([source, value.span, textOf(value.get("description"))])
+  return a.value.is(b.value) || (a.source === "plugin" && a.file !== b.file && signature(a) === signature(b))
 }
 
 const isTestCall = ({ module, name }: ApiCall): boolean => module === "" && TEST_GLOBAL.test(name)
@@ -200,7 +216,8 @@ function* unknownParts({ value, schema, schemaSpan, schemaDefect, idSpan }: Defi
     const message = "The tool's arguments could not be evaluated, so their schema was not checked."
     yield { span: schemaSpan ?? idSpan, message, extent: "value" }
   }
-  if (isOpaque(value.get("execute"))) {
+  const execute = value.get("execute")
+  if (execute.options().some((option) => isOpaque(option) && functionsOf(option).length === 0)) {
     const message = "The tool's `execute` could not be evaluated, so what it does was not checked."
     yield { span: valueSpan(value, "execute", idSpan), message, extent: "value" }
   }
@@ -216,6 +233,12 @@ function isLoadedAnyway(tool: SkippedTool, value: View | undefined, loaded: read
   return loaded.some(
     (other) => other.id === tool.id || (description && textOf(other.value.get("description")) === description),
   )
+}
+
+/** The evaluator gives the cause of a lost file as a clause. */
+function asSentence(gap: Gap): Gap {
+  if (gap.extent !== "file") return gap
+  return { ...gap, message: `This ${gap.span.end === 0 ? "file" : "code"} was not analysed: ${gap.message}.` }
 }
 
 /** One gap for each place and message, naming all the tools that meet it. */

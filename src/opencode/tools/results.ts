@@ -23,10 +23,17 @@ const OBJECT_APIS: readonly (readonly [RegExp, string])[] = [
 /** What is wrong with one value that `execute` returns, if anything. */
 export type ResultJudge = (value: View) => Omit<Defect, "span"> | undefined
 
+/** An argument that is returned as it came is taken to be what its schema says. */
+export function kindOf(value: View): ViewKind {
+  const part = value.kind === "model" ? value.texts()[0]?.[0] : undefined
+  const type = part?.kind === "model" && !part.loose ? part.declared.type : undefined
+  return type && type !== "object" ? type : value.kind
+}
+
 /** For messages: what a value is, when it is certainly not a plain object. */
 export function nameOfKind(value: View): string | undefined {
   const api = value.api()?.name
-  return api === undefined ? KIND_NAMES[value.kind] : OBJECT_APIS.find(([pattern]) => pattern.test(api))?.[1]
+  return api === undefined ? KIND_NAMES[kindOf(value)] : OBJECT_APIS.find(([pattern]) => pattern.test(api))?.[1]
 }
 
 export function rejectedResults({ returns }: ToolRun, judge: ResultJudge): Defect[] {

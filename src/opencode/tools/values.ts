@@ -38,6 +38,13 @@ export const entriesOf = (value: View): [key: string, value: View][] =>
     ? itemsOf(value).map((item, index) => [String(index), item])
     : value.keys().map((key) => [key, value.get(key)])
 
+/** A function, or the one that `Effect.fn` wraps. */
+export function functionsOf(value: View): View[] {
+  const api = value.api()
+  const wrapped = api && /^effect[./]Effect\.fn/.test(api.name) ? api.earlierArguments.flat() : [value]
+  return wrapped.flatMap((view) => optionsOfKind(view, "function"))
+}
+
 export const argumentsKeyOf = (object: View): string | undefined => ARGUMENT_KEYS.find((key) => has(object, key))
 
 export const functionKeyOf = (object: View): string | undefined =>

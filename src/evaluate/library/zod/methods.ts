@@ -25,6 +25,7 @@ import { applySchema, operands } from "./parsing.js"
 const UNCHANGED = new Set(
   "nullable readonly brand strict strip passthrough loose catchall unwrap register nonoptional required".split(" "),
 )
+const OBJECT_COPIES = /^(?:extend|merge|pick|omit|partial|required|strict|strip|passthrough|loose|catchall)$/
 /** Steps after which the description still reaches the model. */
 const KEEPS_DESCRIPTION = new Set(["transform", "pipe"])
 
@@ -47,15 +48,14 @@ function withCheck(schema: Schema, name: string, call: Call): Schema {
         : undefined
   const check: SchemaCheck = { name, span: spanOfLink(call), argument }
   operands.set(check, operand)
+  return { ...(KEEPS_DESCRIPTION.has(name) ? schema : copied(schema, check)), checks: [...schema.checks, check] }
+}
+
+/** zod 4.1 forgets the description of a schema that it copies. A wrapper such as `optional` keeps the original inside. */
+function copied(schema: Schema, followedBy: SchemaCheck): Schema {
   const { description } = schema
-  // A wrapper such as `optional` keeps the described schema inside it, whatever is added outside.
-  const losesDescription =
-    description && !description.followedBy && !KEEPS_DESCRIPTION.has(name) && !wrapped.has(description)
-  return {
-    ...schema,
-    checks: [...schema.checks, check],
-    description: losesDescription ? { ...description, followedBy: check } : description,
-  }
+  const isLost = description && !description.followedBy && !wrapped.has(description)
+  return isLost ? { ...schema, description: { ...description, followedBy } } : schema
 }
 
 const wrapped = new WeakSet<object>()
@@ -141,7 +141,9 @@ export function schemaMethod(machine: Machine, schema: Schema, name: string, cal
   if (name === "parseAsync") return deferred(machine, parse)
   if (name === "safeParse") return safeParse(machine, schema, call)
   if (name === "safeParseAsync" || name === "spa") return resolved(safeParse(machine, schema, call))
-  return /^(?:toJSONSchema|is[A-Z]\w+)$/.test(name) ? UNKNOWN : schemaValue(changed(machine, schema, name, call))
+  if (/^(?:toJSONSchema|is[A-Z]\w+)$/.test(name)) return UNKNOWN
+  const start = OBJECT_COPIES.test(name) ? copied(schema, { name, span: spanOfLink(call) }) : schema
+  return schemaValue(changed(machine, start, name, call))
 }
 
 export function schemaMember(machine: Machine, schema: Schema, key: string): Value {

@@ -7,6 +7,8 @@ import { holdsZod, readJsonSchema } from "../../tools/json-schema.js"
 import { isNothing, isOpaque, optionsOfKind, textOf, valueSpan } from "../../tools/values.js"
 
 const OTHER_SCHEMA_LIBRARIES = new Set(["valibot", "arktype", "yup", "joi", "superstruct", "effect"])
+const UNCALLED_BUILDER =
+  /^(?:String|Number|Boolean|Array|Object|(?:zod(?:\.z)?|@opencode-ai\/plugin\.tool\.schema)\.\w+)$/
 const USE_TOOL_SCHEMA = 'Build every argument with `tool.schema`, as in `name: tool.schema.string().describe("…")`.'
 
 export interface Arguments {
@@ -66,7 +68,9 @@ function readField(name: string, value: View, span: Span, isZod3: (schema: Schem
 }
 
 function formOf(value: View): Field["form"] {
-  if (OTHER_SCHEMA_LIBRARIES.has(value.api()?.module ?? "")) return "foreign"
+  const api = value.api()
+  if (api && OTHER_SCHEMA_LIBRARIES.has(api.module)) return "foreign"
+  if (api && UNCALLED_BUILDER.test(api.name)) return "no schema"
   if (isOpaque(value) || value.kind === "union") return "unknown"
   if (value.kind !== "object") return value.kind === "boolean" ? "fragment" : "no schema"
   // A bundle carries its own copy of zod, whose values are objects like any other.

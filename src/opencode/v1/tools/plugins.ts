@@ -1,11 +1,19 @@
-import { observeLoading } from "../../../effects/index.js"
 import type { Evaluator, Module } from "../../../evaluate/evaluator.js"
 import type { View } from "../../../evaluate/view.js"
 import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
-import type { Registration } from "../../tools/loader.js"
+import { ignoreEffects, type Registration } from "../../tools/loader.js"
 import { emptyPlugin, exportSpan, oneOfSeveral, PLUGIN_FAILS, type Plugin } from "../../tools/plugin.js"
-import { entriesOf, has, isMeantAsTool, isNothing, isOpaque, keySpan, optionsOfKind, textOf } from "../../tools/values.js"
+import {
+  entriesOf,
+  has,
+  isMeantAsTool,
+  isNothing,
+  isOpaque,
+  keySpan,
+  optionsOfKind,
+  textOf,
+} from "../../tools/values.js"
 import { EVERY_PROMPT_FAILS } from "./definition.js"
 
 const HOOK_NAME = /^(?:config|event|auth|provider|dispose)$|\./
@@ -39,7 +47,8 @@ export function readServerPlugin(evaluator: Evaluator, module: Module, isPackage
       plugin.refusal ??= notAFunction(name, span)
     }
   }
-  if (isDeclared && has(main, "server") && !has(main, "id") && !isPackage) plugin.refusal = missingId(exportSpan(module, "default"))
+  if (isDeclared && has(main, "server") && !has(main, "id") && !isPackage)
+    plugin.refusal = missingId(exportSpan(module, "default"))
   return plugin
 }
 
@@ -53,7 +62,6 @@ interface Origin {
 
 function start(evaluator: Evaluator, server: View, origin: Origin): View {
   // Starting is a plugin's job, so what it does meanwhile is not recorded.
-  const ignoreEffects = observeLoading(() => {})
   const { result, gaps } = evaluator.call(server, ["opencode:input", "opencode:options"], ignoreEffects)
   const { plugin, span } = origin
   plugin.gaps.push(...gaps)

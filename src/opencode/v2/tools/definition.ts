@@ -57,7 +57,8 @@ function judgeResults(run: ToolRun, definition: View, usesEffect: boolean): Defe
   if (!usesEffect) return [...missingPromise(run), ...rejectedResults(run, judge)]
   return rejectedResults(run, (effect) => {
     const api = effect.api()
-    const value = api && /^effect[./]Effect\.succeed\(\)$/.test(api.name) && api.earlierArguments[0]?.[0]
+    // The generator inside `Effect.fn` returns the result itself.
+    const value = api ? /^effect[./]Effect\.succeed\(\)$/.test(api.name) && api.earlierArguments[0]?.[0] : effect
     return value ? judge(value) : undefined
   })
 }
@@ -78,7 +79,8 @@ function judgeOf(definition: View): ResultJudge {
     if (!name && (value.kind !== "object" || value.isOpen())) return undefined
     if (declaresOutput) return has(value, "output") ? undefined : rejected("no `output` although the tool declares one")
     if (has(value, "output")) return definition.isOpen() ? undefined : rejected("`output` with no `output` schema")
-    if (mayBe(value.get("content"), "string") || mayBe(value.get("content"), "array")) return undefined
+    const content = value.get("content")
+    if (has(value, "content") && (mayBe(content, "string") || mayBe(content, "array"))) return undefined
     const message = '`execute` returns no text as `content`, so the model gets the word "undefined" as the result.'
     return { kind: "no-content", message, advice }
   }

@@ -1,11 +1,10 @@
-import { observeLoading } from "../../../effects/index.js"
-import type { ApiCall, Evaluator, Module } from "../../../evaluate/evaluator.js"
+import type { ApiCall, Evaluator, Module, Observer } from "../../../evaluate/evaluator.js"
 import type { View } from "../../../evaluate/view.js"
 import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
-import type { Registration } from "../../tools/loader.js"
+import { ignoreEffects, type Registration } from "../../tools/loader.js"
 import { emptyPlugin, exportSpan, PLUGIN_FAILS, type Plugin } from "../../tools/plugin.js"
-import { has, isNothing, isOpaque, optionsOfKind, textOf, valueSpan } from "../../tools/values.js"
+import { functionsOf, has, isNothing, isOpaque, optionsOfKind, textOf, valueSpan } from "../../tools/values.js"
 
 const CONTEXT = "opencode:plugin"
 const EDITOR = `${CONTEXT}.tool.transform(#0)`
@@ -39,20 +38,12 @@ export function readSetupPlugin(evaluator: Evaluator, module: Module, exportName
     plugin.blindSpots.push({ span, message: `The plugin's \`${key}\` could not be evaluated, and may register tools.` })
     return plugin
   }
-  const observe = observeLoading(() => {})
-  const watch = (call: ApiCall): ReturnType<typeof observe> => {
+  const watch: Observer = (call) => {
     readCall(plugin, call, module.file)
-    return observe(call)
+    return ignoreEffects(call)
   }
   plugin.gaps.push(...evaluator.call(start, [CONTEXT], watch, main).gaps)
   return plugin
-}
-
-/** A function, or the one that `Effect.fn` wraps. */
-function functionsOf(value: View): View[] {
-  const api = value.api()
-  const wrapped = api && /^effect[./]Effect\.fn/.test(api.name) ? api.earlierArguments.flat() : [value]
-  return wrapped.flatMap((view) => optionsOfKind(view, "function"))
 }
 
 function refusal(key: string, span: Span, problem: string): Defect {
