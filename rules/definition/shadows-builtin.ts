@@ -1,6 +1,7 @@
 import type { BuiltInTool } from "../../src/facts/permissions.js"
 import type { Dialect } from "../../src/facts/project.js"
 import type { Tool } from "../../src/facts/tool.js"
+import { wordList } from "../../src/policy/wording.js"
 import type { Rule } from "../rule.js"
 import { wordCount, wordCountSource } from "../tool-example.js"
 
@@ -45,7 +46,7 @@ function lossOf({ behaviour }: Tool, { id, key, subject, neverPrompts }: BuiltIn
   if (behaviour.asks.some(({ permission, protects }) => permission === key && protects === "always"))
     return `It asks under \`${key}\`, so those rules apply to the text that it passes${ownCheck ? `, but ${ownCheck} is lost` : ""}.`
   const lost = [`the \`ask\` and pattern rules under \`${key}\``, id === "read" && "the `.env` prompt", ownCheck]
-  const list = new Intl.ListFormat("en").format(lost.filter((item) => typeof item === "string"))
+  const list = wordList(lost.filter((item) => typeof item === "string"))
   const asks = behaviour.asks.some(({ permission }) => permission === key) ? "does not always wait for" : "never calls"
   return `It ${asks} \`${opencode.askFunction}\` under \`${key}\`, so it loses ${list}.`
 }
