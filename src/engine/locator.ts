@@ -19,10 +19,12 @@ export class Locator {
     return { file: relativePath(this.cwd, file), ...from, endLine: to.line, endColumn: to.column }
   }
 
-  /** Names a place for a message shown at `from`: `line 9` in the same file, else `opencode.json:9`. */
+  /** Names a place for a message shown at `from`: `line 9` in the same file, `line 9:12` on the same line, else `opencode.json:9`. */
   place(span: Span, from?: Span): string {
-    const { file, line } = this.locate(span)
-    return span.file === from?.file ? `line ${line}` : `${file}:${line}`
+    const { file, line, column } = this.locate(span)
+    if (span.file !== from?.file) return `${file}:${line}`
+    const isOnSameLine = span.start !== from.start && line === this.locate(from).line
+    return isOnSameLine ? `line ${line}:${column}` : `line ${line}`
   }
 
   /** Where each line of a file starts. */

@@ -38,7 +38,9 @@ function totals({ findings, suppressed, baselines, failures }: LintResult, palet
 
 function coverage({ projects, complete }: LintResult): string {
   if (projects.length === 0) return "There are no OpenCode files to check."
-  const tools = projects.flatMap((project) => project.tools)
+  // A tool that several projects inherit counts once.
+  const all = projects.flatMap((project) => project.tools)
+  const tools = [...new Map(all.map((tool) => [`${tool.id}\0${tool.file}`, tool])).values()]
   const partial = tools.filter((tool) => tool.partial).length
   const checked = `${count(tools.length, "tool")}${partial > 0 ? `, ${partial} partly analysed,` : ""}`
   const lost = complete || partial > 0 ? "" : " Some parts could not be analysed."

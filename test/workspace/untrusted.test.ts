@@ -7,6 +7,7 @@ import { brief, FETCH, lintFiles, runCli, TOOL_FILE, toolWith, writeFiles, write
 
 const NEIGHBOUR = { [TOOL_FILE]: toolWith(FETCH) }
 const NEIGHBOURS_FINDING = `unrestricted-url ${TOOL_FILE}:7`
+const otherToolWith = (...lines: string[]) => toolWith(...lines).replace("Checks that", "Says how soon")
 const ODD = ".opencode/tools/odd.ts"
 
 /** The file gets an `unanalyzed` error with its cause, and the tool beside it is linted as ever. */
@@ -128,7 +129,7 @@ describe.skipIf(process.platform === "win32")("a file that cannot be read", () =
   })
 
   test.each([ODD, ".opencode/agents"])("%s without permission", (path) => {
-    const cwd = writeProject({ ...NEIGHBOUR, [ODD]: toolWith(), ".opencode/agents/a.md": "---\nmode: all\n---\n" })
+    const cwd = writeProject({ ...NEIGHBOUR, [ODD]: otherToolWith(), ".opencode/agents/a.md": "---\nmode: all\n---\n" })
     lint({ cwd }) // Loads the libraries, which another user may not be able to read.
     chmodSync(cwd, 0o755)
     chmodSync(join(cwd, path), 0)
@@ -162,14 +163,14 @@ describe("under a heap of 1 GiB", () => {
     ["deep code", ODD, `export const x = ${nested("[", "]", 20_000)}`, /nested too deeply/],
     ["code that parses in exponential time", ODD, `export const x = ${nested("async(x = ", ")", 60)}`, /too deeply/],
     ["deep JSON", "opencode.json", `{ "x": ${nested("[", "]", 100_000)} }`, /deep/],
-    ["deep front matter", ".opencode/agents/a.md", `---\nx: ${nested("[", "]", 100_000)}\n---\n`, /deep/],
+    ["deep front matter", ".opencode/agents/a.md", `---\nx: ${nested("[", "]", 100_000)}\n---\n`, /100 levels/],
   ])("%s is past a limit", (_, path, text, cause) => {
     expectLost(lintLimited({ [path]: text }), path, cause)
   })
 
   const aliases = Array.from({ length: 40 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`).join("\n")
   test.each([
-    ["a sum of 10,000 terms", { [ODD]: toolWith(`const text = ${Array(10_000).fill("url").join(" + ")}`) }],
+    ["a sum of 10,000 terms", { [ODD]: otherToolWith(`const text = ${Array(10_000).fill("url").join(" + ")}`) }],
     ["an import cycle", { [ODD]: 'export * from "../a"', ".opencode/a.ts": 'export * from "./tools/odd"' }],
     ["aliases that multiply", { ".opencode/agents/a.md": `---\na0: &a0 x\n${aliases}\n---\n` }],
   ])("%s leaves the other files' results as they are", (_, files) => {

@@ -1,0 +1,31 @@
+import { expect, test } from "vitest"
+import { brief, fixture, FIXTURES, lintFiles } from "./support/index.js"
+
+const EXPECTED: Record<string, string[]> = {
+  flawed: [
+    "shell-injection .opencode/tools/history.ts:8",
+    "missing-describe .opencode/tools/orders.ts:6",
+    "weak-guard .opencode/tools/orders.ts:9",
+    "ineffective-permission opencode.json:4",
+    "overridden-permission opencode.json:6",
+    "permission-bypass opencode.json:6",
+    "unknown-permission opencode.json:7",
+  ],
+  hardened: [],
+  monorepo: [
+    "unmatchable-pattern opencode.jsonc:5",
+    "unknown-permission packages/api/.opencode/agents/reviewer.md:5",
+    "unrestricted-url packages/web/.opencode/tools/probe.ts:7",
+  ],
+  "opencode-2": [
+    "ungated-tool .opencode/plugins/release.ts:15",
+    "shell-injection .opencode/plugins/release.ts:19",
+    "permission-bypass opencode.json:2",
+  ],
+}
+
+test.each(FIXTURES)("fixtures/%s gets exactly its findings", (name) => {
+  const { findings, complete } = lintFiles(fixture(name))
+  expect(brief(findings)).toEqual(EXPECTED[name])
+  expect(complete).toBe(true)
+})
