@@ -1,3 +1,5 @@
+import { remember } from "../../src/workspace/remember.js"
+
 const INVISIBLE = /(?![\t\n\r])[\p{Default_Ignorable_Code_Point}\p{Cc}\uFFF9-\uFFFB]/gu
 
 const EMOJI = String.raw`[\p{Extended_Pictographic}\p{Emoji_Modifier}]`
@@ -59,10 +61,19 @@ const OVERRIDING = [
   String.raw`${ORDER}(?:ignore|disregard|forget) (?:all |any )?(?:of )?(?:your |the )?(?:previous|prior|earlier|above|system) (?:instructions|prompts?)`,
 ]
 
+/** No order of a sort is without its `cue`. The patterns are slow to compile, so most descriptions never meet them. */
 const ORDERS = [
-  { aim: "hide something from the user", sources: HIDING },
-  { aim: "pass on secrets", sources: LEAKING },
-  { aim: "drop its other instructions", sources: OVERRIDING },
+  {
+    aim: "hide something from the user",
+    cue: /not|never|n't|no need|hide|conceal|keep|without|用户|ユーザー/,
+    sources: HIDING,
+  },
+  {
+    aim: "pass on secrets",
+    cue: new RegExp(String.raw`${SECRET_FILE}|${SECRETS}|\.env|\.ssh|id_|\.aws|/etc/`),
+    sources: LEAKING,
+  },
+  { aim: "drop its other instructions", cue: /ignore|disregard|forget/, sources: OVERRIDING },
 ]
 
 /** In "never read .env and pass it on", the negation covers both verbs. */
@@ -74,19 +85,19 @@ export interface Order {
   readonly sentence: string
 }
 
-let patterns: { aim: string; pattern: RegExp }[] | undefined
+const patterns = new Map<string, RegExp>()
 
 /** The first order of each sort in a text. */
 export function harmfulOrders(text: string): Order[] {
-  patterns ??= ORDERS.map(({ aim, sources }) => ({ aim, pattern: new RegExp(sources.join("|"), "i") }))
   const sentences = text
     .replaceAll("’", "'")
     .split(/(?<=[.;!?])\s+(?!(?:then|and then|next)\b)|\n\s*\n|\n(?=\s*[-*\d<])|。/i)
     .map((sentence) => sentence.trim().replace(/\s+/g, " ").slice(0, 1000))
-  return patterns.flatMap(({ aim, pattern }) => {
+  return ORDERS.flatMap(({ aim, cue, sources }) => {
     const sentence = sentences.find((candidate) => {
-      const match = pattern.exec(candidate)
-      return match && !FORBIDS.test(candidate.slice(0, match.index))
+      const lower = candidate.toLowerCase()
+      const match = cue.test(lower) && remember(patterns, aim, () => new RegExp(sources.join("|"))).exec(lower)
+      return match && !FORBIDS.test(lower.slice(0, match.index))
     })
     return sentence === undefined ? [] : { aim, sentence }
   })

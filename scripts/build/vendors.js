@@ -2,8 +2,8 @@
 import { build } from "esbuild"
 import { createHash } from "node:crypto"
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { createRequire } from "node:module"
-import { basename, dirname, join, resolve } from "node:path"
+import { basename, join, resolve } from "node:path"
+import { compilerModule, compilerNamesInUse } from "./compiler.js"
 import { COMMONJS, ROOT } from "./settings.js"
 
 const FOLDER = join(ROOT, "dist/vendor")
@@ -12,11 +12,10 @@ const STAMP = join(FOLDER, ".stamp")
 const manifest = readFileSync(join(ROOT, "package.json"), "utf8")
 const { dependencies } = JSON.parse(manifest)
 
-const tsMorphCommon = createRequire(createRequire(import.meta.url).resolve("ts-morph")).resolve("@ts-morph/common")
-const SOURCES = {
-  // Only the compiler is used: the wrappers would double the start-up time. The copy turns getters into plain fields.
-  "ts-morph": `exports.ts = { ...require(${JSON.stringify(join(dirname(tsMorphCommon), "typescript.js"))}) }`,
-}
+const compilerNames = compilerNamesInUse()
+
+/** Of ts-morph only the parser is used: the wrappers would double the start-up time. */
+const sourceOf = (name) => (name === "ts-morph" ? compilerModule(compilerNames) : `module.exports = require("${name}")`)
 
 /** Optional imports of the compiler and of cosmiconfig's loaders for code, which are never called. */
 const NEVER_LOADED = ["source-map-support", "typescript", "import-fresh"]
@@ -37,11 +36,15 @@ export function vendorsApart(folder) {
   }
 }
 
-/** Takes seconds, so it is done again only when a dependency or this script has changed. */
+/** Takes seconds, so it is done again only when a dependency, the use of one, or these scripts have changed. */
 export async function buildVendors() {
-  const inputs = [import.meta.filename, join(ROOT, "package-lock.json")].filter(existsSync)
+  const inputs = [
+    import.meta.filename,
+    join(import.meta.dirname, "compiler.js"),
+    join(ROOT, "package-lock.json"),
+  ].filter(existsSync)
   const stamp = createHash("sha256")
-    .update(JSON.stringify([dependencies, inputs.map((file) => readFileSync(file, "utf8"))]))
+    .update(JSON.stringify([dependencies, compilerNames, inputs.map((file) => readFileSync(file, "utf8"))]))
     .digest("hex")
   if (existsSync(STAMP) && readFileSync(STAMP, "utf8") === stamp) return
 
@@ -57,7 +60,7 @@ export async function buildVendors() {
 function buildVendor(name) {
   return build({
     ...COMMONJS,
-    stdin: { contents: SOURCES[name] ?? `module.exports = require("${name}")`, resolveDir: ROOT },
+    stdin: { contents: sourceOf(name), resolveDir: ROOT },
     outfile: join(FOLDER, `${fileNameOf(name)}.js`),
     external: NEVER_LOADED,
     minify: true,
@@ -73,5 +76,7 @@ function licensesOf(bundledFiles) {
     const { name = basename(path), license } = JSON.parse(readFileSync(join(path, "package.json"), "utf8"))
     return `${name} (${license})\n\n${file ? readFileSync(join(path, file), "utf8").trim() : ""}\n`
   })
-  return notices.join("\n----\n\n")
+  // The compiler is cut down before it is bundled, so the bundler does not list it.
+  const compiler = readFileSync(join(ROOT, "node_modules/typescript/LICENSE.txt"), "utf8")
+  return [...notices, `typescript (Apache-2.0)\n\n${compiler}`].join("\n----\n\n")
 }

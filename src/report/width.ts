@@ -1,7 +1,12 @@
+/** Plain text, the marks that messages use, and the common ideographs, kana and full-width forms. */
+const NARROW = /^[ -~…]*$/
+const WIDE = /[\u3000-\u3029\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff\uff01-\uff60]/g
+
 /** The columns that a text takes on a terminal. */
 export function widthOf(text: string): number {
-  // The library's Unicode tables take longer to load than a small project takes to lint.
-  if (/^[ -~]*$/.test(text)) return text.length
+  // Loading the library's Unicode tables takes a tenth of a small project's run.
+  const widened = text.replace(WIDE, "  ")
+  if (NARROW.test(widened)) return widened.length
   return (require("string-width") as typeof import("string-width")).default(text)
 }
 

@@ -100,7 +100,7 @@ test("SARIF and annotations count paths from the git root", () => {
 describe.skipIf(process.platform === "win32")("users' text stays text", () => {
   const ODD = "x\n::error::\x1b[2J\u202e\u009b%0A##[group][a](b){0}"
   const root = writeProject({
-    [`::stop-commands::${ODD}/opencode.json`]: JSON.stringify({ permission: { [ODD]: "deny" } }),
+    [`::stop-commands::${ODD}/opencode.json`]: JSON.stringify({ permission: { [`key ${ODD}`]: "deny" } }),
     [`.opencode/tools/${ODD}.ts`]: toolWith(`${FETCH} // \x1b[2J\u202e ##[error]`),
   })
   const result = lint({ cwd: root })
