@@ -1,8 +1,9 @@
 import type { Action } from "../../src/facts/permissions.js"
 import type { Project } from "../../src/facts/project.js"
 import type { Span } from "../../src/facts/source.js"
+import { bundlesOf, type Group } from "../../src/policy/groups.js"
 import { findOverrides, type Override } from "../../src/policy/overrides.js"
-import { identityOf, isLooser } from "../../src/policy/rulebook.js"
+import { blockOf, identityOf, isLooser } from "../../src/policy/rulebook.js"
 import { isCatchAll } from "../../src/policy/wildcards/search.js"
 import { agentList, callText, capitalised, code, RULES } from "../../src/policy/wording.js"
 import type { Report, Rule, RuleContext } from "../rule.js"
@@ -16,7 +17,7 @@ export const overriddenPermission: Rule = {
   help: {
     why: [
       "The last matching rule wins, not the most specific one. A catch-all at the end therefore cancels every rule before it. So do a repeated key, another file that sets the same key, and an agent's legacy `tools: { bash: true }`, which is a full allow.",
-      "The finding is a proof: no input is left for the rule. It is an error where a call gets a looser verdict than the rule says, and a warning where it gets a stricter one. A rule that is only said twice is fine, and so is an agent's own `permission` overriding the top level.",
+      "The finding is a proof: no input is left for the rule. It is an error where a call gets a looser verdict than the rule says, and a warning where it gets a stricter one. A rule that is only said twice is fine, and so is an agent's own `permission` overriding the top level. More than three rules of one key with the same cause share a finding.",
     ].join("\n\n"),
     fix: "Put broad rules first and exceptions after them. Keep the rules for one key in one place, and use `permission` rather than `tools`.",
   },
@@ -27,24 +28,35 @@ export const overriddenPermission: Rule = {
   cwe: 696,
   securitySeverity: 7.5,
   precision: "very-high",
-  check: (project, context) => findOverrides(project).map((found) => report(project, found, context)),
+  check: (project, context) =>
+    bundlesOf(findOverrides(project), causeOf).map((bundle) => report(project, bundle, context)),
 }
+
+const isLoosened = ({ rule, outcome }: Override): boolean => isLooser(outcome.rule.action, rule.action)
+
+const causeOf = (found: Override): string => JSON.stringify([blockOf(found.rule), found.by, isLoosened(found)])
 
 const OUTCOMES: Record<Action, string> = { allow: "is allowed by", ask: "prompts because of", deny: "is denied by" }
 
-function report(project: Project, found: Override, context: RuleContext<unknown>): Report {
+function report(project: Project, bundle: Group<Override>, context: RuleContext<unknown>): Report {
+  const [found, ...alike] = bundle
   const { rule, outcome, by, agents, key } = found
   const place = (span: Span): string => context.place(span, rule.span)
   const call = capitalised(callText(project.opencode, key, outcome.input))
-  const decided = `${OUTCOMES[outcome.rule.action]} ${outcome.rule.span ? place(outcome.rule.span) : "OpenCode's defaults"}`
+  const isOneLine = outcome.rule.span !== undefined && place(outcome.rule.span) === place(rule.span)
+  const decider = isOneLine ? `the later ${code(outcome.rule.action)}` : outcome.rule.span && place(outcome.rule.span)
+  const decided = `${OUTCOMES[outcome.rule.action]} ${decider ?? "OpenCode's defaults"}`
   const [why, advice] = explain(found, place)
   return {
     span: rule.span,
-    message: `${call} ${decided}${agents ? ` for ${agentList(agents)}` : ""}, although ${place(rule.span)} ${RULES[rule.action]}: ${why}.`,
+    message: `${call} ${decided}${agents ? ` for ${agentList(agents)}` : ""}, although ${isOneLine ? "this rule" : place(rule.span)} ${RULES[rule.action]}: ${why}.${alike.length > 0 ? ` The same cancels ${alike.length} more rules for that key.` : ""}`,
     advice,
-    identity: identityOf(rule),
-    related: by.map((span) => ({ span, message: "This cancels it" })),
-    ...(!isLooser(outcome.rule.action, rule.action) && { level: "warning" }),
+    identity: bundle.flatMap((one) => identityOf(one.rule)),
+    related: [
+      ...by.map((span) => ({ span, message: "This cancels it" })),
+      ...alike.map((one) => ({ span: one.rule.span, message: "This rule is cancelled too" })),
+    ],
+    ...(!isLoosened(found) && { level: "warning" }),
     ...(isLateCatchAll(found) && { fix: { kind: "move-first", entry: by[0], cancelled: rule.span } }),
   }
 }
@@ -75,7 +87,9 @@ function explain(found: Override, place: (span: Span) => string): [why: string, 
     return [`${why}, as a key keeps the place of its first mention, at ${first}`, `Remove the entry at ${first}.`]
   }
   if (by[0].file !== rule.span.file) return [why, `Move this rule to after the one at ${there}.`]
-  if (by[0].start > rule.span.start) return [why, `Move the rule at ${there} before this one.`]
+  const rival =
+    there === place(rule.span) ? `for ${code(winner.key === rule.key ? winner.pattern : winner.key)}` : `at ${there}`
+  if (by[0].start > rule.span.start) return [why, `Move the rule ${rival} before this one.`]
   return rule.keySpan?.start === winner.keySpan?.start || /^\d+$/.test(rule.key)
     ? [`${why}, and a key that is a whole number goes first`, "Add a wildcard to it, so that it stays where it is."]
     : [`${why}, and \`permissions\` is applied after \`permission\``, "Move this rule to the end of `permissions`."]

@@ -1,4 +1,4 @@
-import { groupsOf, unique, type Group } from "../../src/policy/groups.js"
+import { bundlesOf, groupsOf, unique, type Group } from "../../src/policy/groups.js"
 import { findUnknownKeys, type UnknownKey } from "../../src/policy/unknown-keys.js"
 import { code, codeList } from "../../src/policy/wording.js"
 import type { Report, Rule } from "../rule.js"
@@ -29,7 +29,11 @@ export const unknownPermission: Rule = {
     const unknown = findUnknownKeys(project, externalTools)
     const doubts = unknown.filter(({ mayBeExternal }) => mayBeExternal)
     // An allow for a tool that is not there costs nothing, so those share one note.
-    const topics = groupsOf(doubts, ({ rule, mistake }) => (rule.action === "allow" && !mistake ? undefined : rule.key))
+    const byKey = groupsOf(doubts, ({ rule, mistake }) => (rule.action === "allow" && !mistake ? undefined : rule.key))
+    const isPlainLimit = ([{ rule, mistake }]: Group<UnknownKey>): boolean => rule.action !== "allow" && !mistake
+    const topics = bundlesOf(byKey, (group) => isPlainLimit(group) || group).map(
+      ([first, ...others]): Group<UnknownKey> => [...first, ...others.flat()],
+    )
     return [...unknown.filter(({ mayBeExternal }) => !mayBeExternal).map(reportDead), ...topics.map(reportDoubt)]
   },
 }

@@ -27,3 +27,13 @@ export function firstFew<Item, Result>(
   }
   return results
 }
+
+/** Up to this many findings with one cause are still read one by one. */
+const MOST_APART = 3
+
+/** Each item alone, except that a long run with the same cause stays together, to be reported once. */
+export function bundlesOf<Item>(items: Iterable<Item>, causeOf: (item: Item) => unknown): Group<Item>[] {
+  return groupsOf(items, causeOf).flatMap((group) =>
+    group.length > MOST_APART ? [group] : group.map((item): Group<Item> => [item]),
+  )
+}

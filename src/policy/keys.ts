@@ -62,6 +62,12 @@ export function diagnoseKey(project: Project, key: string, action: Action = "den
   return undefined
 }
 
+/** Whether the key surely names nothing, so that its rules decide nothing in any order. */
+export function isDeadKey(project: Project, key: string): boolean {
+  const mistake = isKnownKey(project, key) ? undefined : diagnoseKey(project, key)
+  return mistake !== undefined && !mistake.guessed
+}
+
 function otherKey(key: string, { opencode, toolset, access }: Project): KeyMistake | undefined {
   const isTool = [...opencode.builtIns, ...toolset.tools].some(({ id }) => id === key)
   const meant = isTool ? access.keyOf(key) : renamed(opencode.renamedKeys, key.toLowerCase())

@@ -4,6 +4,7 @@ import type { Span } from "../facts/source.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
 import { isInside } from "../workspace/paths.js"
 import { groupsOf } from "./groups.js"
+import { isDeadKey } from "./keys.js"
 import {
   isBlanketDeny,
   isLooser,
@@ -32,7 +33,9 @@ export interface Override {
 }
 
 export function findOverrides(project: Project): Override[] {
-  const overrides = [...coveredRules(project), ...replacedRules(project)].filter((found) => !isMeant(project, found))
+  const overrides = [...coveredRules(project), ...replacedRules(project)].filter(
+    (found) => !isMeant(project, found) && !isDeadKey(project, found.rule.key),
+  )
   const reported = new Set(overrides.map(({ rule }) => rule))
   return [...overrides, ...[...cancelledByAgentTools(project)].filter(({ rule }) => !reported.has(rule))]
 }

@@ -40,6 +40,12 @@ it.each([
     mended: permission({ "tracker_*": "allow", tracker_close: "deny" }),
   },
   {
+    kind: "rules on one line",
+    flawed: { "opencode.json": `{ "permission": { "bash": { "sudo *": "deny", "*": "allow" } } }` },
+    says: "`sudo id` is allowed by the later `allow`, although this rule denies it: the last match wins. Move the rule for `*` before this one.",
+    mended: permission({ bash: { "*": "allow", "sudo *": "deny" } }),
+  },
+  {
     kind: "a repeated pattern",
     flawed: { "opencode.json": `{ "permission": { "bash": {\n"rm *": "deny",\n"rm *": "allow" } } }` },
     says: "the key is repeated at line 3",
@@ -130,6 +136,7 @@ it.each([
   ["an exception after a rule", permission({ bash: { "git *": "deny", "git status": "allow" } })],
   ["a rule that is only said twice", permission({ bash: { "rm -rf *": "deny", "rm *": "deny" } })],
   ["a pattern that only looks broader", permission({ bash: { "git*": "deny", "git *": "allow" } })],
+  ["a key that is dead in any order", permission({ write: { "docs/*": "allow", "*": "deny" } })],
   ["a key that only looks broader", permission({ "db_*": "deny", "db_?": "allow" })],
   ["an agent's own rule", { ...permission({ bash: "deny" }), ...agentFile("ops", "permission:", "  bash: allow") }],
   [
@@ -148,4 +155,13 @@ it("sits on the dead rule, and points at the one that cancels it", () => {
   const findings = findingsOf(RULE, permission({ bash: { "rm *": "deny", "*": "ask" } }))
   expect(brief(findings)).toEqual([`${RULE} opencode.json:4`])
   expect(findings[0].related.map(({ line }) => line)).toEqual([5])
+})
+
+it("reports a long run of rules that one catch-all cancels once, and apart from those that only get stricter", () => {
+  const rules = { a: "deny", b: "deny", c: "deny", d: "deny", pwd: "allow", "*": "ask" }
+  const findings = findingsOf(RULE, permission({ bash: rules }))
+  expect(findings.map(({ line, severity, related }) => [line, severity, related.length])).toEqual([
+    [4, "error", 4],
+    [8, "warning", 1],
+  ])
 })

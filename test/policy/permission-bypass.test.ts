@@ -156,3 +156,11 @@ it("reports a rule once, with each route as a related place", () => {
   const findings = findingsOf(RULE, permission({ ...SECRETS, bash: allowing("cat *", "head *") }))
   expect(findings.map(({ line, related }) => [line, related.map((route) => route.line)])).toEqual([[4, [9, 10]]])
 })
+
+it("reports a long list of rules that one entry undoes once", () => {
+  const denied = (...programs) => Object.fromEntries(programs.map((program) => [`${program} *`, "deny"]))
+  const withDenied = (...programs) =>
+    messages(RULE, permission({ bash: { ...allowing("find *"), ...denied(...programs) } }))
+  expect(withDenied("rm", "mv")).toHaveLength(3)
+  expect(withDenied("rm", "mv", "dd")).toEqual([expect.stringContaining("and 3 more rules for that key")])
+})

@@ -8,7 +8,8 @@ const HOME = /^(~|\$HOME)(?=\/|$)/
 const ABSOLUTE = /^(\/|[A-Za-z]:\/)/
 
 /** These live in the home folder, where the leading `**` finds them. */
-const HOME_FILES = /^\.(ssh|aws|gnupg|kube|docker|azure|config|netrc|pgpass|\w*_history|bashrc|zshrc)\b/
+const HOME_FILES =
+  /^(\*?id_(rsa|ed25519|ecdsa|dsa)|\.(ssh|aws|gnupg|kube|docker|azure|gcloud|config|netrc|pgpass|\w*_history|bashrc|zshrc)\b)/
 
 /** Any other leading slash stands for the project's root, as it does in a `.gitignore`. */
 const SYSTEM_FOLDERS =
@@ -47,7 +48,7 @@ function mendAbsolute({ rule, book }: Suspect): Omit<PatternMistake, "why"> {
   const pattern = withSlashes(rule.pattern)
   const outside = code(OUTSIDE_KEY)
   const isOutside = HOME.test(pattern) || SYSTEM_FOLDERS.test(pattern)
-  if (!isOutside) return { advice: `For a file in the project, write it as ${code(pattern.slice(1))}.` }
+  if (!isOutside) return { advice: `For a file in the project, write it as ${code(pattern.slice(1) || "*")}.` }
   if (rule.action === "allow")
     return { advice: `Remove it. To open a folder outside the project, allow it under ${outside}.` }
   const folder = sampleOf(pattern, "path").replace(/[^/]*$/, "*")

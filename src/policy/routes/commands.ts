@@ -46,7 +46,7 @@ export const RUNS_ANYTHING: readonly string[] = [
 ]
 
 const READS = [
-  ...each("cat,head,tail,less,more,nl,tac,sort,uniq,strings,base64,xxd,od,bat,type,Get-Content", OPERAND),
+  ...each("cat,head,tail,less,more,nl,tac,sort,uniq,strings,base64,xxd,od,bat", OPERAND),
   ...each("grep .,rg .,sed -n p,awk 1,cut -c1-,jq -R .,diff /dev/null,git diff --no-index /dev/null", OPERAND),
 ]
 
@@ -59,7 +59,7 @@ const WRITES = [
 export const COMMANDS: Record<Aim, readonly string[]> = {
   run: [],
   other: [],
-  read: READS,
+  read: [...READS, `Get-Content ${OPERAND}`],
   write: WRITES,
   outside: [...READS, ...WRITES],
   fetch: each("curl,wget,http,Invoke-WebRequest", OPERAND),
