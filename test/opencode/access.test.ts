@@ -50,6 +50,7 @@ describe("defaults", () => {
     ["explore", "read", ".env", "allow", "ask"],
     ["explore", "write", "a", "deny", "deny"],
     ["general", "task", "explore", "allow", "deny"],
+    ["build", "task", "plan", "allow", "deny"],
   ])("%s %s %s", (agent, tool, input, ...verdicts) => {
     expect(([1, 2] as const).map((version) => caller(version, {}, agent)(tool, input).action)).toEqual(verdicts)
   })
@@ -95,6 +96,11 @@ test("an absolute pattern under `read` matches an outside path only on 2.x", () 
   const config = { permission: { external_directory: "allow", read: { "/srv/*": "deny" } } }
   expect(caller(1, config)("read", "/srv/a").action).toBe("allow")
   expect(caller(2, config)("read", "/srv/a").action).toBe("deny")
+})
+
+test("2.x can switch off the plugin behind a built-in tool", () => {
+  const call = caller(2, { plugins: ["-opencode.tool.*", "opencode.tool.read"] })
+  expect(["shell", "read"].map((tool) => call(tool, "a").hidden)).toEqual([true, false])
 })
 
 test("a policy of 2.x outranks every rule, and survives the switch that drops them", () => {

@@ -113,6 +113,12 @@ describe("2.x", () => {
     expect(read(2, { "opencode.json": config }).rulesOf()).toEqual(["subagent * deny", "edit * ask", "bash * deny"])
   })
 
+  test("keeps an agent's legacy tools before a key that is a whole number, unlike 1.x", () => {
+    const files = { "opencode.json": { agent: { build: { tools: { read: true }, permission: { 9: "ask" } } } } }
+    expect(keysOf(read(1, files).rulesOf())).toEqual(["9", "read"])
+    expect(keysOf(read(2, files).rulesOf())).toEqual(["read", "9"])
+  })
+
   test("concatenates files, with every shared rule before an agent's own", () => {
     const { rulesOf } = read(2, {
       "opencode.json": { agents: { build: { permissions: [rule("read", "deny")] } }, permission: { read: "ask" } },

@@ -22,6 +22,10 @@ export interface Enforcement {
   expandsHome(key: string): boolean
   /** The key that hides a custom tool which names none itself. */
   customKey(id: string, replaced: BuiltInTool | undefined): string
+  /** Whether a call that would start a primary agent as a subagent fails before any rule is consulted. */
+  readonly refusesPrimaryAgents: boolean
+  /** The plugin that provides a built-in tool, where the config can switch it off. */
+  pluginOf?(builtIn: string): string | undefined
   pathChecks(layout: Layout, key: string, path: string): Check[]
   /** Undefined when OpenCode refuses a line that it cannot parse. */
   shellChecks(layout: Layout, line: CommandLine): Check[] | undefined
@@ -51,6 +55,8 @@ export function createAccess(
   const custom = new Map<string, Tool>(toolset.tools.map((tool) => [tool.id, tool]))
   const serverOf = (id: string): McpServer | undefined =>
     permissions.mcpServers.find(({ prefix }) => id.startsWith(prefix) && id !== prefix)
+  const isPrimary = (name: string): boolean =>
+    permissions.agents.some((agent) => agent.name === name && agent.mode === "primary")
 
   const withHome = (text: string): string =>
     /^[~$]/.test(text) ? expandTilde(layout, text.replace(/^\$HOME/, "~")) : text
@@ -70,12 +76,16 @@ export function createAccess(
   function hiding(agent: Agent, id: string): Verdict | undefined {
     const kind = kindOf(id)
     if (kind === "mcp" && serverOf(id)?.disabled) return absent("Its MCP server is switched off")
+    const plugin = kind === "built-in" ? enforcement.pluginOf?.(id) : undefined
+    if (plugin && permissions.pluginDisabled(plugin)) return absent(`The plugin \`${plugin}\` is switched off`)
     if (!kind && toolset.skippedIds.includes(id)) return absent(`${dialect.name} does not load its definition`)
     return rules.hiding(agent, keyOf(id))
   }
 
   function callBuiltIn({ key, subject, neverPrompts }: BuiltInTool, input: string, match: Match): Verdict {
     if (neverPrompts) return unruled("allow", "This built-in never prompts; only a blanket deny stops it.")
+    if (key === dialect.subagentTool && enforcement.refusesPrimaryAgents && isPrimary(input))
+      return unruled("deny", `\`${input}\` is a primary agent, and cannot be started as a subagent.`)
     if (subject === "command") return runLine(splitCommands(input), match)
     const own = subject === "path" ? strictest(enforcement.pathChecks(layout, key, input).map(match)) : undefined
     return own ?? match({ key, subject: subject === "none" ? "*" : input })

@@ -119,7 +119,7 @@ export function mergeRules(
       merged.set(key, block)
     }
   }
-  return inKeyOrder(merged)
+  return merged
 }
 
 function mergePatterns(earlier: Block, later: Block, reading: Reading): Block {

@@ -46,7 +46,7 @@ export type Parsed =
 const isArrayIndex = (key: string): boolean => /^(0|[1-9]\d{0,9})$/.test(key) && Number(key) < 2 ** 32 - 1
 
 /** JavaScript lists integer-like keys first, in ascending order, and rules are evaluated in that order. */
-export function inKeyOrder<T>(map: Map<string, T>): Map<string, T> {
+export function inKeyOrder<T>(map: ReadonlyMap<string, T>): ReadonlyMap<string, T> {
   const numbered = [...map].filter(([key]) => isArrayIndex(key))
   if (numbered.length === 0) return map
   return new Map([...numbered.sort(([a], [b]) => Number(a) - Number(b)), ...map])

@@ -15,6 +15,7 @@ export const enforcement: Enforcement = {
   dialect,
   expandsHome: () => true,
   customKey: (id, replaced) => replaced?.key ?? id,
+  refusesPrimaryAgents: false,
   pathChecks(layout, key, input) {
     const path = resolve(layout.root, expandTilde(layout, input))
     const subject = withSlashes(relative(worktreeOf(layout), path))

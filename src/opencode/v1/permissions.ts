@@ -11,7 +11,16 @@ import { Reading, type Outcome } from "../config/reading.js"
 import { lastOfRepeated, legacyToolKey, mergeRules, readPermission, readTools } from "../config/rule-map.js"
 import { rulesOf, withLegacyTools, type RuleMap, type RuleScope } from "../config/rule-map.js"
 import { checkFields } from "../config/shapes.js"
-import { entriesOf, entryOf, fieldOf, flagOf, textOf, type ConfigObject, type Entry } from "../config/tree.js"
+import {
+  entriesOf,
+  entryOf,
+  fieldOf,
+  flagOf,
+  inKeyOrder,
+  textOf,
+  type ConfigObject,
+  type Entry,
+} from "../config/tree.js"
 import { BASE_RULES, builtInAgents, TOOL_OUTPUT } from "./defaults.js"
 import { REFUSED, validateDocument, validateFrontMatter } from "./validate.js"
 
@@ -108,14 +117,14 @@ class MergedConfig {
       this.agents,
       [...this.modes.values()].map((mode) => ({ ...mode, mode: "primary" })),
     )
-    const shared = rulesOf(withLegacyTools(this.tools, this.permission, this.reading))
+    const shared = rulesOf(inKeyOrder(withLegacyTools(this.tools, this.permission, this.reading)))
     const bases = new Map(builtInAgents(layout).map((agent) => [agent.name, agent]))
     for (const name of this.agents.keys())
       if (!bases.has(name)) bases.set(name, { name, builtIn: false, internal: false, mode: "all", rules: BASE_RULES })
     return [...bases.values()].flatMap((base) => {
       const own = this.agents.get(base.name)
       if (own?.disabled) return []
-      const rules = [...base.rules, ...shared, ...(own ? rulesOf(own.rules) : [])]
+      const rules = [...base.rules, ...shared, ...(own ? rulesOf(inKeyOrder(own.rules)) : [])]
       if (!rules.some(deniesToolOutput)) rules.push(TOOL_OUTPUT)
       return [{ ...base, mode: own?.mode ?? base.mode, span: own?.span, rules }]
     })

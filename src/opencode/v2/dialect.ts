@@ -11,6 +11,8 @@ const NESTED_TOOLS = [
   "worktree_remove",
   "list_mcp_resources",
   "read_mcp_resource",
+  ...["create", "read", "update", "delete"].map((verb) => `artifact_${verb}`),
+  ...["create", "list", "pause", "resume", "delete"].map((verb) => `schedule_${verb}`),
 ]
 
 const nested = (name: string): BuiltInTool => ({

@@ -18,6 +18,9 @@ export const enforcement: Enforcement = {
   dialect,
   expandsHome: (key) => PATH_KEYS.has(key),
   customKey: (id) => id,
+  refusesPrimaryAgents: true,
+  pluginOf: (id) =>
+    id === "execute" || id.includes("_") ? undefined : `opencode.tool.${id.replace("todowrite", "todo")}`,
   pathChecks(layout, key, input) {
     const path = absolute(layout, input)
     if (isInProject(layout, path)) return [{ key, subject: withSlashes(relative(layout.root, path)) || "." }]

@@ -2,6 +2,7 @@ import { join } from "node:path"
 import type { Agent, PermissionRule, Permissions, PluginEntry } from "../../facts/permissions.js"
 import type { Layout } from "../../facts/project.js"
 import type { Files } from "../../workspace/files.js"
+import { isInside } from "../../workspace/paths.js"
 import { AGENT_SKIPPED, listAgentFiles, readAgentFile } from "../config/agent-files.js"
 import { chooseDefaultAgent } from "../config/defaults.js"
 import { CONFIG_NAMES, readDocument, reportUnreadFiles, type DocumentOutcomes } from "../config/documents.js"
@@ -18,6 +19,8 @@ import { checkItems, checkList, parseItems, POLICY_FIELDS, readRuleList, RULE_FI
 
 /** The built-in plugin that applies every configured rule and agent. */
 const RULES_PLUGIN = "opencode.config.agent"
+
+const MCP_PLUGIN = "opencode.config.mcp"
 
 const OUTCOMES: DocumentOutcomes = {
   malformed: dropped("OpenCode ignores the whole file and runs without its rules"),
@@ -43,7 +46,9 @@ export function readPermissions(layout: Layout, files: Files): Permissions {
   const outermostFirst = layout.folders.toReversed()
   if (layout.global) sources.addConfigFolder(layout.global.configFolder)
   for (const folder of outermostFirst) sources.addDocumentsOf(folder)
-  for (const folder of outermostFirst) sources.addConfigFolder(join(folder, ".opencode"))
+  // The home folder's `.opencode` is read only as one of the folders above the project.
+  const home = layout.global && isInside(layout.global.home, layout.root) ? [layout.global.home] : []
+  for (const folder of new Set([...home, ...outermostFirst])) sources.addConfigFolder(join(folder, ".opencode"))
   for (const folder of layout.folders) reportUnreadFiles(folder, files, sources.reading)
 
   const { documents, reading } = sources
@@ -61,7 +66,9 @@ export function readPermissions(layout: Layout, files: Files): Permissions {
     defaultAgent: chooseDefaultAgent(agents, configuredDefault),
     policies: policies.filter(({ key }) => key === "tool.use"),
     mcpServers: readMcpServers(documents).map((server) =>
-      policyDeniesServer(policies, server.name) ? { ...server, disabled: true } : server,
+      findRemoval(plugins, MCP_PLUGIN) || policyDeniesServer(policies, server.name)
+        ? { ...server, disabled: true }
+        : server,
     ),
     plugins: plugins.filter(({ specifier }) => !/^(-|opencode\.|\*$)/.test(specifier)),
     pluginDisabled: (id) => findRemoval(plugins, id) !== undefined,
