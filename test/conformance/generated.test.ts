@@ -46,7 +46,7 @@ async function compareProject(opencode: RealOpenCode, major: Major, random: Rand
   const nested = random.chance(0.35)
   const tools = generateTools(major, random)
   const configs = new ConfigGenerator(major, random).project(nested ? ["", "app/"] : [""])
-  const place = { cwd: nested ? "app" : ".", git: random.chance(0.9) }
+  const place = { cwd: nested ? "app" : ".", git: random.chance(0.9), inHome: random.chance(0.2) }
   const real = await opencode.open({ ...configs, ...tools.files, "app/keep": "" }, place)
   const shown = Object.entries({ ...configs, ...tools.files }).map(([path, text]) => `--- ${path}\n${text}`)
   const files = [JSON.stringify(place), ...shown].join("\n")
@@ -55,8 +55,12 @@ async function compareProject(opencode: RealOpenCode, major: Major, random: Rand
   const ourRules = Object.fromEntries(permissions.agents.map(({ name, rules }) => [name, rules]))
   expect(rulesAsText(ourRules, opencode.home), files).toEqual(rulesAsText(await real.agents(), opencode.home))
 
-  const available = { custom: tools.ids, mcp: permissions.mcpServers.length > 0 }
   const usable = permissions.agents.filter(({ internal }) => !internal)
+  const available = {
+    custom: tools.ids,
+    mcp: permissions.mcpServers.length > 0,
+    agents: usable.map(({ name }) => name),
+  }
   const verdicts = []
   for (const agent of random.some(usable, 1).slice(0, AGENTS_PER_PROJECT)) {
     const questions = generateQuestions(major, random, available)

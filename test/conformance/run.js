@@ -9,6 +9,13 @@ if (process.platform !== "linux") {
   process.exit(2)
 }
 
+// Without ripgrep on the PATH, OpenCode would try to download it.
+const missing = ["git", "ip", "rg", "unshare"].filter((program) => spawnSync(program, ["-V"]).error)
+if (missing.length > 0) {
+  console.error(`The conformance suite needs these programs on the PATH: ${missing.join(", ")}.`)
+  process.exit(2)
+}
+
 const given = process.argv.slice(2)
 const env = {
   ...process.env,

@@ -74,6 +74,15 @@ const KEYS: Record<string, readonly string[]> = {
 
 const OFTEN = ["bash", "bash", "bash", "read", "read", "edit", "edit", "external_directory", "deploy"]
 const SWITCHES = ["bash", "write", "edit", "patch", "read", "deploy", "db_*", "*", "tracker_*", "webfetch", "task"]
+const SWITCHED_PLUGINS = [
+  "-opencode.config.agent",
+  "opencode.config.agent",
+  "-opencode.plan",
+  "-opencode.config.policy",
+  "-opencode.config.mcp",
+  "-opencode.tool.shell",
+  "-opencode.tool.write",
+]
 const AGENT_NAMES = ["build", "plan", "explore", "general", "review", "team/docs"]
 
 /** Makes the configuration files of one project, or of a home folder. On 2.x, some of their parts are malformed. */
@@ -133,14 +142,7 @@ export class ConfigGenerator {
       parts.push(
         ["permissions", 0.7, () => this.ruleList()],
         ["policies", 0.15, () => random.times(1, 3, () => this.policy())],
-        [
-          "plugins",
-          sparse ? 0 : 0.05,
-          () =>
-            random.times(1, 2, () =>
-              random.pick(["-opencode.config.agent", "opencode.config.agent", "-opencode.plan"]),
-            ),
-        ],
+        ["plugins", sparse ? 0 : 0.1, () => random.times(1, 2, () => random.pick(SWITCHED_PLUGINS))],
       )
     const chosen = random.some(parts, 1).filter(([, probability]) => random.chance(probability))
     return new Pairs(chosen.map(([key, , make]) => [key, make()]))

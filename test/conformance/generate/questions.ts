@@ -59,7 +59,11 @@ function commandLine(random: Random) {
   return random.pick(forms)()
 }
 
-export function generateQuestions(major: Major, random: Random, available: { custom: string[]; mcp: boolean }) {
+export function generateQuestions(
+  major: Major,
+  random: Random,
+  available: { custom: string[]; mcp: boolean; agents: string[] },
+) {
   const pathField = major === 1 ? "filePath" : "path"
   const ask = (tool: string, field: string, input: string, more = {}): Question => ({
     tool,
@@ -68,8 +72,8 @@ export function generateQuestions(major: Major, random: Random, available: { cus
   })
   const subagent = () =>
     major === 1
-      ? ask("task", "subagent_type", random.pick(["general", "explore"]), { description: "d", prompt: "p" })
-      : ask("subagent", "agent", random.pick(["general", "explore"]), { description: "d", prompt: "p" })
+      ? ask("task", "subagent_type", random.pick(available.agents), { description: "d", prompt: "p" })
+      : ask("subagent", "agent", random.pick(available.agents), { description: "d", prompt: "p" })
   const others = [
     () => ask("glob", "pattern", "*.ts", { path: "." }),
     () => ask("grep", "pattern", random.pick(["TODO", "secret"]), { path: ".", include: "*.ts" }),

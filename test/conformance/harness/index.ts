@@ -59,9 +59,9 @@ export async function startOpenCode(major: Major, homeFiles: Texts = {}) {
     home: sandbox.home,
     expand,
     /** Writes a project and starts OpenCode in it, or in its subfolder `cwd`. */
-    async open(files: Texts, { cwd = ".", git = true } = {}) {
+    async open(files: Texts, { cwd = ".", git = true, inHome = false } = {}) {
       const expanded = Object.fromEntries(Object.entries(files).map(([path, text]) => [path, expand(text)]))
-      const directory = join(sandbox.addProject(expanded, git), cwd)
+      const directory = join(sandbox.addProject(expanded, git, inHome), cwd)
       const api = client(`${address()}${driver.apiPrefix}`, password, directory)
       await driver.load(api)
       return realProject(driver, api, mock, directory, expand)

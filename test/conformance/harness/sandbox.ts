@@ -39,8 +39,8 @@ export function createSandbox(modules: string, homeFiles: Texts) {
     root,
     home,
     env,
-    addProject(files: Texts, git: boolean) {
-      const folder = join(root, `project-${++projects}`)
+    addProject(files: Texts, git: boolean, inHome: boolean) {
+      const folder = join(inHome ? home : root, `project-${++projects}`)
       write(folder, files)
       if (git) execFileSync("git", ["init", "-q", folder], { env })
       return folder

@@ -29,7 +29,8 @@ export const v2: Driver = {
     }),
   }),
   apiPrefix: "/api",
-  refusal: /permission\.rejected(?!","message":"rejected")|Permission denied|Blocked by|outside the Plan directory/,
+  refusal:
+    /permission\.rejected(?!","message":"rejected")|Permission denied|Blocked by|outside the Plan directory|cannot run as a subagent/,
 
   /** Agents and tools are incomplete until the last built-in plugin is active and MCP servers have connected. */
   async load(api) {
