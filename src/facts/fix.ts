@@ -16,6 +16,8 @@ export type FixIntent =
   | { readonly kind: "shell-to-argv"; readonly call: Span; readonly api: string }
   /** Rename a property in code, JSON or front matter. The span starts at the key. */
   | { readonly kind: "rename-key"; readonly key: Span; readonly to: string }
+  /** Rename a tool's property to `args`, where it holds one zod object or JSON Schema, and keep only the fields. */
+  | { readonly kind: "fields-to-args"; readonly key: Span; readonly from: "zod" | "json-schema" }
   /** Remove a property that does nothing from JSON or front matter. The span starts at the key. */
   | { readonly kind: "remove-key"; readonly key: Span }
   /** Move a catch-all rule to the top of its object, or in a list to before the rule that it cancels. */

@@ -9,7 +9,7 @@ import { remember } from "../workspace/remember.js"
 import { addAsk } from "./code/add-ask.js"
 import { enforceSchema } from "./code/enforce-schema.js"
 import { moveDescribe } from "./code/move-describe.js"
-import { renameProperty } from "./code/rename-property.js"
+import { fieldsToArgs, renameProperty } from "./code/rename-property.js"
 import { Script } from "./code/script.js"
 import { addAskRule, moveFirst, removeKey, renameKey } from "./config/rearrange.js"
 import type { Edit, Fix } from "./fix.js"
@@ -58,6 +58,10 @@ export class Fixer {
       }
       case "rename-key":
         return unsafe(`Rename the key to \`${intent.to}\``, this.rename(intent), `${intent.to} in ${intent.key.file}`)
+      case "fields-to-args": {
+        const script = this.script(intent.key.file)
+        return unsafe("Give the fields to `args`", script && fieldsToArgs(intent.key, intent.from, script))
+      }
       case "remove-key": {
         const sheet = this.sheet(intent.key.file)
         // Each removal counts on the commas and the entries around it.
@@ -84,6 +88,7 @@ export class Fixer {
     const script = this.scriptOf(intent.tool)
     const ask = script && addAsk(intent, script, project.toolset.tools)
     if (!ask || hasRuleFor(intent.key, project)) return unsafe("Await `context.ask` first", ask)
+    if (liftsDenial(intent.key, project)) return undefined
     const config = this.ownConfig(project)
     const rule = config && addAskRule(config, intent.key)
     return unsafe(`Await \`context.ask\` first, and set \`${intent.key}\` to "ask"`, rule && [...ask, ...rule])
@@ -121,6 +126,12 @@ function hasRuleFor(key: string, { permissions, access }: Project): boolean {
     permissions.written.some((rule) => rule.key === key) ||
     permissions.agents.some((agent) => access.match(agent, key, "*").action === "ask")
   )
+}
+
+/** A top-level rule outranks a built-in agent's own: `"edit": "ask"` would let the plan agent write. */
+function liftsDenial(key: string, { permissions, access }: Project): boolean {
+  const deciding = permissions.agents.map((agent) => access.match(agent, key, "*").decidedBy)
+  return deciding.some((rule) => rule?.key === key && rule.action === "deny")
 }
 
 function unsafe(description: string, edits: Edit[] | undefined, claim?: string): Fix | undefined {

@@ -110,4 +110,8 @@ describe("adding an ask to a tool that no rule names", () => {
     expect(changed[TOOL]).toContain(ask("context.ask", "String(args.line)"))
     expect(left).toEqual([])
   })
+
+  it("declines where the rule would let the plan agent edit", () => {
+    expectDeclined({ ".opencode/tools/edit.ts": files[TOOL] }, "ungated-tool")
+  })
 })

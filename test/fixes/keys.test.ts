@@ -16,6 +16,22 @@ describe("renaming parameters to args", () => {
     [`'parameters': ${SHAPE}`, `'args': ${SHAPE}`],
     ["parameters", "args: parameters"],
   ])("fixes %s", (before, after) => expectFixed(toolWith(before), "tool-not-loaded", toolWith(after)))
+
+  const FIELDS = '{ name: { type: "string", description: "Who" } }'
+
+  it.each([
+    [`parameters: tool.schema.object(${SHAPE})`, `args: ${SHAPE}`],
+    [`inputSchema: tool.schema.object(/* kept */ ${SHAPE})`, `args: tool.schema.object(/* kept */ ${SHAPE}).shape`],
+    ["parameters: tool.schema.object(parameters).strict()", "args: tool.schema.object(parameters).strict().shape"],
+    [`parameters: { type: "object", properties: ${FIELDS}, required: ["name"] }`, `args: ${FIELDS}`],
+  ])("keeps only the fields of %s", (before, after) =>
+    expectFixed(toolWith(before), "tool-not-loaded", toolWith(after)),
+  )
+
+  it.each([
+    `parameters: { type: "object", properties: ${FIELDS} /* all of them */ }`,
+    "parameters: tool.schema.string()",
+  ])("declines %s", (member) => expectDeclined(toolWith(member), "tool-not-loaded"))
 })
 
 describe("renaming a dead permission key", () => {

@@ -147,3 +147,11 @@ export function isAssigned(use: ts.Node): boolean {
 export function isAsync(node: ts.HasModifiers): boolean {
   return ts.getModifiers(node)?.some((modifier) => modifier.kind === ts.SyntaxKind.AsyncKeyword) ?? false
 }
+
+/** How many gaps between the node's tokens hold a comment, which a rewrite of the node would lose. */
+export function commentsIn(node: ts.Node): number {
+  const { text } = node.getSourceFile()
+  const tokens = descendants(node).flatMap((part) => part.getChildren().filter((child) => child.getChildCount() === 0))
+  const start = node.getStart()
+  return tokens.filter((token) => token.pos > start && text.slice(token.pos, token.getStart()).trim() !== "").length
+}

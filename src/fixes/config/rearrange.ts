@@ -14,11 +14,12 @@ export function renameKey(sheet: Sheet, offset: number, to: string): Edit[] | un
   return [sheet.replace(offset, found.entry.key.end, quote === '"' ? JSON.stringify(to) : quote + to + quote)]
 }
 
-/** A block of YAML that lost its last entry would be null, not empty. */
+/** Not the last entry of a YAML block, which would become null, nor one with a comment inside it. */
 export function removeKey(sheet: Sheet, offset: number): Edit[] | undefined {
   const found = entryAt(sheet, offset)
-  const canSpare = found && (found.container.bracketed || found.container.entries.length > 1)
-  return canSpare ? removal(sheet, found.container, found.entry) : undefined
+  if (!found || (!found.container.bracketed && found.container.entries.length === 1)) return undefined
+  const unquoted = sheet.text.slice(offset, found.entry.end).replace(/"(?:[^"\\]|\\.)*"/g, "")
+  return /\/[/*]|#/.test(unquoted) ? undefined : removal(sheet, found.container, found.entry)
 }
 
 /** Comments stay. */

@@ -1,7 +1,7 @@
 import { ts } from "ts-morph"
 import type { Span } from "../../facts/source.js"
 import type { Script } from "../code/script.js"
-import { constantValue, declarationOf, memberOf, referencesTo, unwrap, valueOf } from "../code/syntax.js"
+import { commentsIn, constantValue, declarationOf, memberOf, referencesTo, unwrap, valueOf } from "../code/syntax.js"
 import type { Edit } from "../fix.js"
 import { switchToExecFile } from "./callee.js"
 import { commandOf, type Command } from "./command.js"
@@ -87,7 +87,7 @@ function oneList({ program, arguments: words }: Command): string {
 function takeCommand(line: ts.Expression, script: Script): (Command & { edits: Edit[] }) | undefined {
   const use = unwrap(line)
   const value = ts.isIdentifier(use) ? constantValue(use) : use
-  const command = value && !hasComment(value, script) ? commandOf(value, script) : undefined
+  const command = value && commentsIn(value) === 0 ? commandOf(value, script) : undefined
   if (!value || !command) return undefined
   if (!ts.isIdentifier(use)) return { ...command, edits: [] }
 
@@ -95,11 +95,6 @@ function takeCommand(line: ts.Expression, script: Script): (Command & { edits: E
   if (referencesTo(variable.name as ts.Identifier, script.tree).length > 1) return undefined
   const list = script.replace(variable.name.end, variable.end, ` = [${command.arguments.join(", ")}]`)
   return { program: command.program, arguments: [`...${use.text}`], edits: [list] }
-}
-
-function hasComment(line: ts.Expression, script: Script): boolean {
-  const inside = script.nodes.filter((node) => line.getStart() < node.pos && node.end <= line.end)
-  return inside.some((node) => script.text.slice(node.pos, node.getStart()).trim() !== "")
 }
 
 /** Removes the option `shell`, which would bring the shell back. Undefined when the options cannot be seen. */

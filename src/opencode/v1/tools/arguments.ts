@@ -97,9 +97,16 @@ function fieldDefect(fields: readonly Field[]): Defect | undefined {
 export function renameToArgs(definition: View, key: string): Pick<Defect, "advice" | "fix"> {
   const value = definition.get(key)
   const rename = `Rename \`${key}\` to \`args\``
-  if (value.kind === "schema") return { advice: `${rename}, and give it the schema's \`.shape\`.` }
-  if (isWholeJsonSchema(value)) return { advice: `${rename}, and give it the value of \`properties\` alone.` }
   const place = definition.placeOf(key)
+  const unwrap = (from: "zod" | "json-schema"): FixIntent | undefined =>
+    place && { kind: "fields-to-args", key: place.key, from }
+  if (value.kind === "schema") {
+    const fix = value.schema()?.fields && value.schema()?.library !== "zod/v3" ? unwrap("zod") : undefined
+    return { advice: `${rename}, and give it the schema's \`.shape\`.`, fix }
+  }
+  if (isWholeJsonSchema(value)) {
+    return { advice: `${rename}, and give it the value of \`properties\` alone.`, fix: unwrap("json-schema") }
+  }
   const isZodMap = value.kind === "object" && value.keys().every((name) => value.get(name).kind === "schema")
   if (!place || !isZodMap) return { advice: `${rename}. ${USE_TOOL_SCHEMA}` }
   const fix: FixIntent = { kind: "rename-key", key: place.key, to: "args" }
