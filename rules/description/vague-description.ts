@@ -6,12 +6,12 @@ import { wordCount } from "../tool-example.js"
 const FILLER = new Set(
   `a an the this is it my your our of for that to here goes new simple basic custom example sample demo test dummy
   tool function helper utility command description desc describe placeholder todo tbd fixme wip xxx foo bar baz asdf
-  none n na does do stuff things thing something what short brief`.split(/\s+/),
+  none n na does do stuff things thing something what short brief insert enter`.split(/\s+/),
 )
 /** Without one of these, words such as "a" and "the" turn a name into a sentence: "Delete a file". */
 const ABOUT_ITSELF = /\b(?:tool|function|helper|utility|description|placeholder)\b/i
 const NOTE_TO_SELF =
-  /^\W*(?:(?:todo|tbd|fixme|xxx|wip)\s*[:(–—-]|(?:todo|fixme)\s+(?:write|fill|describe|document)\b|lorem ipsum|(?:\w+\s+){1,2}(?:an?\s+|the\s+)?description(?:\s+(?:here|later))\W*$|(?:to be (?:done|written|determined|added)|coming soon|no description\b.*|(?:add|write) (?:a )?description|fill (?:me|this) in|(?:change|replace) me)\W*$)/i
+  /^\W*(?:(?:todo|tbd|fixme|xxx|wip)\s*[:(–—-]|(?:todo|fixme)\s+(?:write|fill|describe|document|add|update|later)\b|lorem ipsum|(?:\w+\s+){1,2}(?:an?\s+|the\s+)?description(?:\s+(?:here|later))\W*$|(?:to be (?:done|written|determined|added)|coming soon|no description\b.*|(?:add|write) (?:a )?description|fill (?:me|this) in|(?:change|replace) me)\W*$)/i
 const CJK_PLACEHOLDER =
   /^(?:待办|待定|待补充|待完善|暂无(?:描述)?|(?:工具)?描述|说明|测试|工具|テスト|説明|未定|ツール)[。.]?$/
 

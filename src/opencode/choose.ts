@@ -26,8 +26,7 @@ const PACKAGES = [
 
 const CODE_FILE = /\.[cm]?[jt]s$/
 const IMPORTS_V2 = /(?:from|import|require)\s*\(?\s*["']@opencode\/plugin(?:\/[\w/-]*)?["']/
-const DEFINES_V2 =
-  /export\s+default\b[\s\S]*\.tool\s*\.transform\s*\(|\bexport\s+default\s*\{[^{}]*\b(?:setup|effect)\s*[(:,]/
+const DEFINES_V2 = /\.tool\s*\??\.transform\s*\(|\bexport\s+default\s*\{[^{}]*\b(?:setup|effect)\s*[(:,]/
 const SERVES_V1 = /\bserver\s*(?:\([^()]*\)\s*\{|:\s*(?:async\b|function\b|\(|[A-Za-z_]\w*\s*[,}\n])|[,}])/
 const RULE_LIST_IN_YAML = /^permissions:\s*(?:#.*\s+)*[-[]/m
 

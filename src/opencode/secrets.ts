@@ -84,7 +84,7 @@ function* named(name: string, text: string): Iterable<Match> {
   if (PUBLIC_NAME.test(words) || /\s/.test(text) || REFERENCE.test(text)) return
   if (PASSWORD_NAME.test(words) && (looksLikePassword(text) || looksGenerated(text))) yield { kind: "a password", text }
   // A bare `key` is more often that of a map than a credential.
-  else if (KEY_NAME.test(words) && words !== "key" && /^[\w.:~+/=|-]+$/.test(text) && looksGenerated(text))
+  else if (KEY_NAME.test(words) && name !== "key" && /^[\w.:~+/=|-]+$/.test(text) && looksGenerated(text))
     yield { kind: "a key or token", text }
 }
 

@@ -2,7 +2,8 @@ import { expect, it } from "vitest"
 import { findingsOf } from "../support/index.js"
 import { toolProject, toolProject2 } from "../tools/sources.js"
 
-const HELPERS = 'const load = async () => "text", count = async () => 3, rows = () => [1]'
+const HELPERS =
+  'import fs from "node:fs"; import { execSync } from "node:child_process"; const load = async () => "text", count = async () => 3, rows = () => [1]'
 const on1 = (execute: string) => findingsOf("invalid-result", toolProject({ execute }, HELPERS))
 const on2 = (execute: string, output?: string) => findingsOf("invalid-result", toolProject2({ execute, output }))
 
@@ -24,6 +25,10 @@ it.each([
   'async () => { try { return await fetch("https://example.com").then((r) => r.text()) } catch { return { error: 1 } } }',
   "async () => await Bun.$`ls`.quiet()",
   'async () => fetch("https://example.com")',
+  'async () => execSync("ls", { cwd: "." })',
+  'async () => fs.promises.readFile("a.txt")',
+  'async () => fs.readdirSync(".")',
+  "async () => Date.now()",
   '() => "text"',
   '"text"',
 ])("reports on 1.x: %s", (execute) => {
@@ -37,6 +42,8 @@ it.each([
   "async () => JSON.stringify(rows())",
   "async () => (await count()).toFixed(1)",
   'async () => ({ title: "T", output: await load(), metadata: {} })',
+  'async () => execSync("ls", { encoding: "utf8" })',
+  'async () => fs.promises.readFile("a.txt", "utf8")',
   "() => load()",
   '() => Promise.resolve("text")',
   '() => new Promise((resolve) => setTimeout(() => resolve("text"), 1))',
@@ -78,4 +85,10 @@ it.each([
 it("wants `output` on 2.x exactly when the tool declares one", () => {
   expect(on2("async () => ({ output: 3 })", "z.number()")).toEqual([])
   expect(on2('async () => ({ content: "3" })', "z.number()")).toHaveLength(1)
+})
+
+it("knows the type of a checked argument that is returned as it came", () => {
+  const execute = "async ({ a }) => a"
+  expect(findingsOf("invalid-result", toolProject({ args: "{ a: z.string() }", execute }))).toEqual([])
+  expect(findingsOf("invalid-result", toolProject2({ input: "z.object({ a: z.string() })", execute }))).toHaveLength(1)
 })

@@ -20,6 +20,8 @@ describe("the ids of 2.x tools", () => {
       ["a", "b"],
     ],
     ["a helper", `const register = ({ add }) => add(${definition2()}); register(tools)`, ["demo"]],
+    ["an optional call", `tools?.add?.(${definition2()})`, ["demo"]],
+    ["a spread base", `const base = ${definition2()}; tools.add({ ...base, name: "b" })`, ["b"]],
     ["a removed tool", `${add()}; ${add({ name: '"b"' })}; tools.remove("demo")`, ["b"]],
   ])("%s", (_, body, tools) => {
     expect(on2({ [PLUGIN_FILE]: plugin2(body) })).toEqual({ tools, findings: [] })
@@ -84,6 +86,17 @@ export default {
     expect(outcome({ [PLUGIN_FILE]: source }, { opencode: "1" })).toEqual({ tools: ["old"], findings: [] })
   })
 
+  it.each([
+    `export default { id: "a", setup: ({ tool }) => tool.transform((tools) => ${add({ input: "{}" })}) }`,
+    `function register(tools) { ${add({ input: "{}" })} }
+const plugin = { id: "a", async setup(ctx) { if (ctx?.tool?.transform) await ctx.tool.transform(register) } }
+export { plugin as default }`,
+    `import * as sdk from "@opencode/plugin"
+export default sdk.Plugin.define({ id: "a", async setup(ctx) { try { await ctx.tool.transform((tools) => ${add({ input: "{}" })}) } catch {} } })`,
+  ])("starts the plugin %#, and tells the version from it", (source) => {
+    expect(outcome({ [PLUGIN_FILE]: source })).toEqual({ tools: ["demo"], findings: [] })
+  })
+
   it("records hooks", () => {
     const source = 'export default { id: "a", async setup(ctx) { await ctx.tool.hook("execute.before", () => {}) } }'
     expect(analyseFiles({ [PLUGIN_FILE]: source }).toolset.hooks).toMatchObject([{ name: "tool.execute.before" }])
@@ -103,6 +116,7 @@ describe("a 2.x input in front of a shell", () => {
     'z.object({ word: z.enum(["a", "b"]).describe("A word") })',
     'z.strictObject({ word: z.string().describe("A word").regex(/^[a-z]+$/) })',
     json('type: "string", enum: ["a", "b"]'),
+    'z.toJSONSchema(z.object({ word: z.number().int().min(1).describe("A word") }))',
     json('const: "a"'),
     json('type: "integer"'),
     json('anyOf: [{ const: "a" }, { type: "number" }]'),
@@ -128,6 +142,7 @@ describe("a 2.x input in front of a shell", () => {
 
   it.each([
     json('type: "string", pattern: "^[a-z]+$"'),
+    'z.toJSONSchema(z.object({ word: z.string().regex(/^[a-z]+$/).describe("A word") }))',
     json('enum: ["a"]', ', tags: { description: "Tags", type: "array", items: { type: "string", pattern: "^a" } }'),
     json('enum: ["a"]', ', other: { description: "Other", not: { const: 1 } }'),
   ])("is not enforced: %s", (input) => {
@@ -156,6 +171,14 @@ export default Plugin.define({
       tools: ["demo"],
       findings: [],
     })
+  })
+
+  it("is approved by an assert that it yields", () => {
+    const config = { "opencode.json": '{ "permissions": [{ "action": "demo", "resource": "*", "effect": "ask" }] }' }
+    const run = (start: string) =>
+      `({ word }, { sessionID, agent }) => Effect.gen(function* () { ${start} ctx.permission.assert({ sessionID, agent, action: "demo", resources: [word] }); return { content: execSync(word).toString() } })`
+    expect(rulesOf({ ...project(run("yield*")), ...config })).toEqual([])
+    expect(rulesOf({ ...project(run("")), ...config })).toContain("shell-injection")
   })
 
   it("has its results judged", () => {

@@ -64,6 +64,37 @@ describe("the exports of a tool file", () => {
     expect(outcome({ ".opencode/tools/demo.js": source })).toEqual({ tools, findings: [] })
   })
 
+  it.each([
+    ['import * as sdk from "@opencode-ai/plugin"', "sdk.tool", "sdk.tool.schema"],
+    ['import { tool as define } from "@opencode-ai/plugin/tool"; const { schema } = define', "define", "schema"],
+    ['const { tool } = await import("@opencode-ai/plugin")', "tool", "tool.schema"],
+    ['import * as z from "zod"', "", "z"],
+    ['import z from "zod/v4"', "", "z"],
+  ])("knows the builders after %s", (imports, define, z) => {
+    const args = `{ a: ${z}.string().describe("A"), b: ${z}.number() }`
+    expect(outcome({ [TOOL_FILE]: `${imports}\nexport default ${define}(${definition({ args })})` })).toEqual({
+      tools: ["demo"],
+      findings: [`missing-describe ${TOOL_FILE}:2`],
+    })
+  })
+
+  it.each([
+    ['import text from "./demo.md" with { type: "text" }', "text", "demo.md", "TODO"],
+    ['import texts from "./demo.json"', "texts.demo", "demo.json", '{ "demo": "TODO" }'],
+    ['import { Text } from "./texts"', "Text.Demo", "texts.ts", 'export enum Text { Demo = "TODO" }'],
+    [
+      'import * as texts from "./texts"',
+      "String.raw` ${texts.demo} `.trim()",
+      "texts.ts",
+      'export const demo = "TODO"',
+    ],
+  ])("reads a description after %s", (imports, description, name, content) => {
+    const files = { [TOOL_FILE]: `${imports}\nexport default ${definition({ description })}` }
+    expect(outcome({ ...files, [`.opencode/tools/${name}`]: content }).findings).toEqual([
+      `vague-description ${TOOL_FILE}:2`,
+    ])
+  })
+
   it("takes the id from the file that re-exports a tool, and the place from the one that defines it", () => {
     const { projects, findings } = lintFiles({
       [TOOL_FILE]: 'export * from "./parts"\nexport { default as main } from "./parts/index.js"',
@@ -123,6 +154,15 @@ describe("what cannot be evaluated", () => {
     const { findings, complete } = lintFiles({ ...manifest, [TOOL_FILE]: source })
     expect(findings).toMatchObject([{ rule: "unanalyzed", severity: "note" }])
     expect(complete).toBe(false)
+  })
+
+  it("names the cause when a file cannot be read, and checks the others", () => {
+    const { findings, projects } = lintFiles({
+      [TOOL_FILE]: Buffer.from(`\uFEFFexport default ${definition()}`, "utf16le"),
+      ".opencode/tools/other.ts": `export default ${definition()}`,
+    })
+    expect(findings).toMatchObject([{ rule: "unanalyzed", message: expect.stringMatching(/^This file .*UTF-16/) }])
+    expect(projects[0].tools).toMatchObject([{ id: "other" }])
   })
 
   it("takes a package's client for no tool", () => {

@@ -2,7 +2,7 @@ import type { ToolRun } from "../../evaluate/evaluator.js"
 import type { View, ViewKind } from "../../evaluate/view.js"
 import type { Span } from "../../facts/source.js"
 import type { Defect } from "../../facts/tool.js"
-import { isNothing, mayBe, valueSpan } from "./values.js"
+import { has, isNothing, mayBe, valueSpan } from "./values.js"
 
 const KIND_NAMES: Partial<Record<ViewKind, string>> = {
   undefined: "nothing",
@@ -14,26 +14,41 @@ const KIND_NAMES: Partial<Record<ViewKind, string>> = {
   function: "a function",
 }
 
-/** Library results that are often returned in place of their text. */
-const OBJECT_APIS: readonly (readonly [RegExp, string])[] = [
-  [/^(?:bun|opencode:input)\.\$\(\)(?:\.(?:quiet|nothrow|cwd|env)\(\))*$/, "a shell result, not its text"],
-  [/^fetch\(\)$/, "a `Response`, not its text"],
+const hasNoEncoding = (options: View): boolean =>
+  options.kind === "array" || (options.kind === "object" && !options.isOpen() && !has(options, "encoding"))
+
+/** Library results that are often returned in place of their text. `given` tests the arguments after the first. */
+const OBJECT_APIS: readonly { api: RegExp; is: string; given?: (argument: View) => boolean }[] = [
+  { api: /^(?:bun|opencode:input)\.\$\(\)(?:\.(?:quiet|nothrow|cwd|env)\(\))*$/, is: "a shell result, not its text" },
+  {
+    api: /^(?:child_process\.(?:exec|execFile|spawn|spawnSync)|bun\.spawn(?:Sync)?)\(\)$/,
+    is: "a process, not its output",
+  },
+  { api: /^fetch\(\)$/, is: "a `Response`, not its text" },
+  {
+    api: /^(?:child_process\.exec(?:File)?Sync|fs(?:[./]promises)?\.readFile(?:Sync)?)\(\)$/,
+    is: "a `Buffer`, not its text",
+    given: hasNoEncoding,
+  },
+  { api: /^fs(?:[./]promises)?\.readdir(?:Sync)?\(\)$|sqlite.*\.(?:query|prepare)\(\)\.all\(\)$/, is: "an array" },
 ]
 
 /** What is wrong with one value that `execute` returns, if anything. */
 export type ResultJudge = (value: View) => Omit<Defect, "span"> | undefined
 
-/** An argument that is returned as it came is taken to be what its schema says. */
+/** An argument that is returned as it came has the type that its checks leave it. */
 export function kindOf(value: View): ViewKind {
   const part = value.kind === "model" ? value.texts()[0]?.[0] : undefined
-  const type = part?.kind === "model" && !part.loose ? part.declared.type : undefined
+  const type = part?.kind === "model" && !part.loose ? part.limits.type : undefined
   return type && type !== "object" ? type : value.kind
 }
 
 /** For messages: what a value is, when it is certainly not a plain object. */
 export function nameOfKind(value: View): string | undefined {
-  const api = value.api()?.name
-  return api === undefined ? KIND_NAMES[kindOf(value)] : OBJECT_APIS.find(([pattern]) => pattern.test(api))?.[1]
+  const api = value.api()
+  if (!api) return KIND_NAMES[kindOf(value)]
+  const options = api.earlierArguments.at(-1)?.slice(1) ?? []
+  return OBJECT_APIS.find((row) => row.api.test(api.name) && (!row.given || options.every(row.given)))?.is
 }
 
 export function rejectedResults({ returns }: ToolRun, judge: ResultJudge): Defect[] {

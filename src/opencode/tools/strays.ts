@@ -6,7 +6,7 @@ import type { ToolLoader } from "./loader.js"
 const DEEPEST_SEARCH = 4
 /** Files and folders that are kept out of OpenCode's sight on purpose. */
 const SET_ASIDE =
-  /^[._]|(?:^|[._ -])(?:node_modules|dist|build|vendor|tests?|specs?|fixtures?|mocks?|examples?|samples?|templates?|disabled|archived?|old|legacy|deprecated|unused|drafts?|backups?|bak|d)(?:$|[._ -])/i
+  /^[._]|(?:^|[._ -])(?:node_modules|dist|vendor|tests?|specs?|fixtures?|mocks?|examples?|samples?|templates?|disabled|archived?|old|legacy|deprecated|unused|drafts?|backups?|bak|d)(?:$|[._ -])/i
 /** A cheap test that saves evaluating most helpers. */
 const MENTIONS_TOOL = /\bexecute\b|\.transform\(|\btool\s*:/
 
@@ -24,7 +24,7 @@ export function scriptsBelow(files: Files, folder: string, depth = DEEPEST_SEARC
 export function straysAmong(loader: ToolLoader, scripts: readonly string[], mention = MENTIONS_TOOL): string[] {
   const evaluated = loader.evaluatedFiles()
   return [...new Set(scripts)].filter((file) => {
-    // The first word of a file's name is the tool's own: `build.mjs` is no build output.
+    // The first word of a file's name is the tool's own: `test.mjs` is no test.
     if (evaluated.has(file) || SET_ASIDE.test(basename(file).replace(/^[^.]+/, "x"))) return false
     const content = loader.files.read(file)
     return "text" in content && mention.test(content.text)

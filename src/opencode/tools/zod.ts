@@ -30,6 +30,12 @@ function* within(schema: Schema, path: string): Iterable<[string, Schema]> {
   for (const member of schema.members ?? []) yield* within(member, path)
 }
 
+/** The checks that `toJSONSchema` writes as plain bounds. The others become a `pattern`, or are lost. */
+const BOUNDS = /^(?:min|max|length|nonempty|int|[gl]te?|(?:non)?(?:positive|negative))$/
+
+export const hasOnlyBounds = (schema: Schema): boolean =>
+  [...within(schema, "")].every(([, { checks }]) => checks.every(({ name }) => BOUNDS.test(name)))
+
 /** The parts of a zod schema that make its conversion to JSON Schema throw. */
 export function* inexpressibleParts(schema: Schema, consequence: string): Iterable<Defect> {
   for (const [path, { type, span, members, library }] of within(schema, "")) {

@@ -75,7 +75,7 @@ function judgeOf(definition: View): ResultJudge {
   })
   return (value) => {
     const name = nameOfKind(value)
-    if (name && value.kind !== "array") return rejected(name)
+    if (name && value.kind !== "array" && value.kind !== "api") return rejected(name)
     if (!name && (value.kind !== "object" || value.isOpen())) return undefined
     if (declaresOutput) return has(value, "output") ? undefined : rejected("no `output` although the tool declares one")
     if (has(value, "output")) return definition.isOpen() ? undefined : rejected("`output` with no `output` schema")

@@ -1,10 +1,12 @@
 import type { View } from "../../../evaluate/view.js"
+import type { Schema } from "../../../facts/schema.js"
 import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
 import { isEffectSchema, readEffectSchema } from "../../tools/effect-schema.js"
 import { holdsZod, readJsonSchema, subschemas } from "../../tools/json-schema.js"
 import type { Definition } from "../../tools/loader.js"
 import { argumentsKeyOf, has, isNothing, isOpaque, keySpan, textOf } from "../../tools/values.js"
+import { hasOnlyBounds } from "../../tools/zod.js"
 
 /** OpenCode cannot compile a JSON Schema that has one of these anywhere, and then checks nothing at all. */
 const UNCOMPILED_KEYWORDS = [
@@ -31,6 +33,8 @@ export function readInput(definition: View, fallback: Span): Input {
   if (isNothing(input)) return withoutInput(definition, span)
   const schema = input.schema() ?? (isEffectSchema(input) ? readEffectSchema(input, span) : undefined)
   if (schema) return { schema, schemaSpan, schemaEnforced: true, schemaDefect: notAnObject(schema.type, span) }
+  const converted = convertedZod(input)
+  if (converted) return { schema: converted, schemaSpan, schemaEnforced: hasOnlyBounds(converted) }
   if (isOpaque(input) || input.kind === "union") return { schemaSpan, schemaEnforced: false }
 
   const schemaDefect = notJsonSchema(input, span)
@@ -38,6 +42,12 @@ export function readInput(definition: View, fallback: Span): Input {
   const json = readJsonSchema(input, span)
   const schemaEnforced = ![...subschemas(input)].some((node) => UNCOMPILED_KEYWORDS.some((key) => has(node, key)))
   return { schema: json, schemaSpan, schemaEnforced, schemaDefect: notAnObject(json.type, span) }
+}
+
+/** The schema in `z.toJSONSchema(schema)`. */
+function convertedZod(input: View): Schema | undefined {
+  const api = input.api()
+  return api?.name.endsWith(".toJSONSchema()") ? api.earlierArguments.at(-1)?.[0]?.schema() : undefined
 }
 
 function withoutInput(definition: View, span: Span): Input {
