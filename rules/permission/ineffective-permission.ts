@@ -1,4 +1,5 @@
 import type { Project } from "../../src/facts/project.js"
+import type { Tool } from "../../src/facts/tool.js"
 import { askFix, askToAdd, faultOf } from "../../src/policy/asking.js"
 import { groupsOf, unique, type Group } from "../../src/policy/groups.js"
 import { findIdleAsks, findIdleRules, type IdleRule } from "../../src/policy/ineffective.js"
@@ -16,7 +17,7 @@ export const ineffectivePermission: Rule = {
   help: {
     why: [
       "For a custom tool, OpenCode only decides whether to offer it. `ask` and patterns work only if the tool's own code awaits `context.ask` (`ctx.permission.assert` on OpenCode 2) under that key. Without that the tool runs at once, for any input. The same goes for the rules of a built-in that a custom tool has replaced.",
-      "An ask protects nothing if it is not awaited, if its refusal is caught, if it comes after the work or if it lists nothing. A blanket `deny` needs no code: it hides the tool, unless a narrower rule after it brings the tool back.",
+      "An ask protects nothing if it is not awaited, if its refusal is caught, if it comes after the work or if it lists nothing. A blanket `deny` needs no code: it hides the tool, unless a narrower rule after it brings the tool back. It is a warning where the ask may be in code that could not be followed.",
     ].join("\n\n"),
     fix: "Await the ask at the top of `execute`, with the values that the tool acts on as its patterns. Or decide for all calls at once, with a plain `allow` or `deny`.",
   },
@@ -35,6 +36,8 @@ export const ineffectivePermission: Rule = {
     return [...custom, ...findIdleAsks(project).map(reportBuiltIn)]
   },
 }
+
+const isPartlySeen = ({ behaviour }: Tool): boolean => behaviour.partial || behaviour.mayAskUnseen === true
 
 function reportBuiltIn(rule: WrittenRule): Report {
   return {
@@ -65,7 +68,7 @@ function reportTool(project: Project, group: Group<IdleRule>): Report {
     ],
     fix: askFix(project, tool, key),
     // The ask may be in the code that could not be followed.
-    ...(tool.behaviour.partial && neglect.kind === "never-asks" && { level: "warning" }),
+    ...(isPartlySeen(tool) && neglect.kind === "never-asks" && { level: "warning" }),
   }
 }
 
@@ -74,7 +77,7 @@ function explain(project: Project, { tool, key, neglect }: IdleRule): [fault: st
   if (neglect.kind === "never-asks") {
     const blanket = code(project.opencode.ruleText(project.access.keyOf(tool.id), "*", "deny"))
     return [
-      `never calls ${code(project.opencode.askFunction)}${tool.behaviour.partial ? " in the code that could be followed" : ""}`,
+      `never calls ${code(project.opencode.askFunction)}${isPartlySeen(tool) ? " in the code that could be followed" : ""}`,
       `${ask}, or hide the tool with ${blanket}.`,
     ]
   }
@@ -85,7 +88,10 @@ function explain(project: Project, { tool, key, neglect }: IdleRule): [fault: st
         `asks under ${code(neglect.ask.permission ?? "")} instead`,
         `Make it ask under ${code(key)}, or move the rule to the key that it asks under. ${faultOf(neglect.ask)?.[1] ?? ""}`.trim(),
       ]
-    : ["asks about nothing that the pattern can match", `${ask}, in place of that ask.`]
+    : [
+        `asks about ${codeList(neglect.ask.patterns.map(({ text }) => text))}, which the pattern cannot match`,
+        "Put the input that the pattern is about in the ask's list, or write the pattern for the text that is there.",
+      ]
 }
 
 function reportCatchAll({ opencode }: Project, group: Group<IdleRule>): Report {
@@ -99,6 +105,6 @@ function reportCatchAll({ opencode }: Project, group: Group<IdleRule>): Report {
     identity: [rule.agent ?? "", rule.writtenKey],
     tools: tools.map(({ id }) => id),
     related: tools.map(({ id, span }) => ({ span, message: `${code(id)} runs without approval` })),
-    ...(isHarmless && { level: "warning" }),
+    ...((isHarmless || tools.every(isPartlySeen)) && { level: "warning" }),
   }
 }

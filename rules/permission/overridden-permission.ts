@@ -43,13 +43,11 @@ function report(project: Project, bundle: Group<Override>, context: RuleContext<
   const { rule, outcome, by, agents, key } = found
   const place = (span: Span): string => context.place(span, rule.span)
   const call = capitalised(callText(project.opencode, key, outcome.input))
-  const isOneLine = outcome.rule.span !== undefined && place(outcome.rule.span) === place(rule.span)
-  const decider = isOneLine ? `the later ${code(outcome.rule.action)}` : outcome.rule.span && place(outcome.rule.span)
-  const decided = `${OUTCOMES[outcome.rule.action]} ${decider ?? "OpenCode's defaults"}`
+  const decider = outcome.rule.span ? place(outcome.rule.span) : "OpenCode's defaults"
   const [why, advice] = explain(found, place)
   return {
     span: rule.span,
-    message: `${call} ${decided}${agents ? ` for ${agentList(agents)}` : ""}, although ${isOneLine ? "this rule" : place(rule.span)} ${RULES[rule.action]}: ${why}.${alike.length > 0 ? ` The same cancels ${alike.length} more rules for that key.` : ""}`,
+    message: `${call} ${OUTCOMES[outcome.rule.action]} ${decider}${agents ? ` for ${agentList(agents)}` : ""}, although ${place(rule.span)} ${RULES[rule.action]}: ${why}.${alike.length > 0 ? ` The same cancels ${alike.length} more rules for that key.` : ""}`,
     advice,
     identity: bundle.flatMap((one) => identityOf(one.rule)),
     related: [
@@ -87,9 +85,7 @@ function explain(found: Override, place: (span: Span) => string): [why: string, 
     return [`${why}, as a key keeps the place of its first mention, at ${first}`, `Remove the entry at ${first}.`]
   }
   if (by[0].file !== rule.span.file) return [why, `Move this rule to after the one at ${there}.`]
-  const rival =
-    there === place(rule.span) ? `for ${code(winner.key === rule.key ? winner.pattern : winner.key)}` : `at ${there}`
-  if (by[0].start > rule.span.start) return [why, `Move the rule ${rival} before this one.`]
+  if (by[0].start > rule.span.start) return [why, `Move the rule at ${there} before this one.`]
   return rule.keySpan?.start === winner.keySpan?.start || /^\d+$/.test(rule.key)
     ? [`${why}, and a key that is a whole number goes first`, "Add a wildcard to it, so that it stays where it is."]
     : [`${why}, and \`permissions\` is applied after \`permission\``, "Move this rule to the end of `permissions`."]

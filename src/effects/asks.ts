@@ -58,6 +58,15 @@ export function readRequest(call: ApiCall, span: Ask["span"], order: number): Re
   }
 }
 
+/** Whether a package gets the function that asks, or an object that leads to it. */
+export function handsOverAsking({ module, name, arguments: values }: ApiCall): boolean {
+  const leadsToAsk = (value: View): boolean => {
+    const given = value.api()?.name
+    return given !== undefined && [...REQUESTS.keys()].some((ask) => `${ask}.`.startsWith(`${given}.`))
+  }
+  return module !== "" && !name.startsWith("opencode:") && values.some(leadsToAsk)
+}
+
 function defectOf(request: View, list: View, shape: RequestShape): Request["defect"] {
   const lacks = (key: string): boolean => request.get(key).kind === "undefined"
   if (request.kind === "string" || list.kind === "string") return "malformed"

@@ -5,7 +5,7 @@ import type { Ask, Behaviour, Effect, Flow } from "../facts/tool.js"
 import { displayName, readerOf } from "./apis/index.js"
 import { sanitize } from "./apis/sanitizers.js"
 import { teamReader, teamSanitized } from "./apis/team.js"
-import { protectionOf, readRequest, type GateLists, type Request } from "./asks.js"
+import { handsOverAsking, protectionOf, readRequest, type GateLists, type Request } from "./asks.js"
 import { judge, type Verdict } from "./judge.js"
 import type { Action, Memory } from "./scan.js"
 
@@ -21,6 +21,7 @@ export class Recorder {
   private readonly flows = new Map<string, Omit<Flow, "effect"> & { readonly effect: SeenEffect }>()
   private readonly gates = new Map<string, Gate>()
   private readonly requests = new Map<Gate, Request>()
+  private mayAskUnseen = false
 
   constructor(
     private readonly file: string,
@@ -54,6 +55,7 @@ export class Recorder {
       effects: [...effects.values()],
       flows: [...this.flows.values()].map((flow) => ({ ...flow, effect: effects.get(flow.effect) as Effect })),
       asks: [...asks.values()],
+      mayAskUnseen: this.mayAskUnseen,
       defaultsRead: run.defaultsRead,
       partial: run.gaps.length > 0,
     }
@@ -61,6 +63,7 @@ export class Recorder {
 
   private observeAsk(call: ApiCall): CallResult | undefined {
     const request = readRequest(call, this.ownCall(call), this.effects.size)
+    this.mayAskUnseen ||= handsOverAsking(call)
     if (!request) return undefined
     const key = [...call.stack, call.span].map(keyOf).join()
     const gate = this.gates.get(key) ?? { awaited: false, caught: false }

@@ -123,6 +123,8 @@ export interface Behaviour {
   readonly effects: readonly Effect[]
   readonly flows: readonly Flow[]
   readonly asks: readonly Ask[]
+  /** It hands the means to ask to a package, which may do so unseen. */
+  readonly mayAskUnseen?: boolean
   /** Reads of an argument that count on its schema's `.default()`. */
   readonly defaultsRead: readonly { readonly argument: string; readonly span: Span }[]
   /** Some of the code could not be followed, so the lists may be short. */

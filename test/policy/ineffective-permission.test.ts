@@ -35,8 +35,15 @@ it.each([
   {
     kind: "patterns for a tool that asks about a constant",
     flawed: { ...permission({ ship: { production: "deny" } }), ...toolFile("ship", ask("ship", '"*"') + WORK) },
-    says: "asks about nothing that the pattern can match",
+    says: "asks about `*`, which the pattern cannot match",
     mended: { ...permission({ ship: { production: "deny" } }), ...toolFile("ship", ask("ship") + WORK) },
+  },
+  {
+    kind: "a tool whose context goes to a package, more mildly",
+    flawed: asking(`await (await import("approvals")).confirm(context); ${WORK}`),
+    says: "in the code that could be followed",
+    level: "warning",
+    mended: GOOD,
   },
   {
     kind: "a narrow allow that brings a hidden tool back",

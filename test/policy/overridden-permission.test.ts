@@ -40,12 +40,6 @@ it.each([
     mended: permission({ "tracker_*": "allow", tracker_close: "deny" }),
   },
   {
-    kind: "rules on one line",
-    flawed: { "opencode.json": `{ "permission": { "bash": { "sudo *": "deny", "*": "allow" } } }` },
-    says: "`sudo id` is allowed by the later `allow`, although this rule denies it: the last match wins. Move the rule for `*` before this one.",
-    mended: permission({ bash: { "*": "allow", "sudo *": "deny" } }),
-  },
-  {
     kind: "a repeated pattern",
     flawed: { "opencode.json": `{ "permission": { "bash": {\n"rm *": "deny",\n"rm *": "allow" } } }` },
     says: "the key is repeated at line 3",

@@ -101,6 +101,12 @@ it.each([
     mended: { ...permission({ bash: { "rm *": "deny" }, run: "deny" }), ...toolFile("run", SHELL) },
   },
   {
+    kind: "a replaced shell, whose ask is not split",
+    flawed: { ...permission({ bash: allowing("git status *") }), ...toolFile("bash", ask("bash") + SHELL) },
+    says: "can run `git status && id` through the custom tool `bash`",
+    mended: { ...permission({ bash: allowing("git status") }), ...toolFile("bash", ask("bash") + SHELL) },
+  },
+  {
     kind: "a custom tool that reads any file",
     flawed: { ...permission({ ...SECRETS, bash: "ask" }), ...toolFile("show", "readFileSync(input)") },
     says: "read any file through the custom tool `show`",

@@ -4,10 +4,12 @@ import type { Span } from "../../facts/source.js"
 import type { Flow, Tool } from "../../facts/tool.js"
 import { remember } from "../../workspace/remember.js"
 import { isGated } from "../approval.js"
+import { firstFew } from "../groups.js"
 import { oncePerProject, OUTSIDE_KEY, rulebooks } from "../rulebook.js"
+import { sampleOf } from "../wildcards/sample.js"
 import { code } from "../wording.js"
 import type { Aim } from "./commands.js"
-import { hasBuiltIn, shellOf } from "./shell.js"
+import { hasBuiltIn, MOST_ROUTES, shellOf } from "./shell.js"
 
 /** Another way to the same result, with no prompt. `how` continues "the agent can". */
 export type Route = { readonly how: string } & (
@@ -65,6 +67,7 @@ function routesForAnyInput(project: Project, agent: Agent, aim: Aim): Route[] {
     routes.push({ kind: "search", how: "print the file's lines with the `grep` tool", rule: search })
   if (shell.openedBy)
     routes.push({ kind: "open-shell", how: "run any command that is not listed", rule: shell.openedBy })
+  routes.push(...project.toolset.tools.flatMap((tool) => chainedRoutes(project, agent, tool)))
   for (const { input, rule } of shell.escapes())
     routes.push({ kind: "escape", how: `start any program, as in ${code(input)}`, rule })
   return routes
@@ -88,6 +91,28 @@ function toolRoutes(project: Project, agent: Agent, aim: Aim): Route[] {
     const flow = flows.find(({ hazard }) => hazard.kind === "command") ?? flows[0]
     if (!flow || !project.access.offered(agent, tool.id)) return []
     return [{ kind: "tool", how: `${gift(flow, aim) ?? ""} through the custom tool ${code(tool.id)}`, tool, flow }]
+  })
+}
+
+/** What a custom tool asks about is not split into commands, so a star in an allow also admits a second one. */
+function chainedRoutes(project: Project, agent: Agent, tool: Tool): Route[] {
+  const flow = openFlows(tool).find(
+    ({ hazard, effect }) => hazard.kind === "command" && isGated(project, agent, effect),
+  )
+  const key = flow?.effect.gates[0]?.[0]?.permission
+  if (key === undefined || !project.access.offered(agent, tool.id)) return []
+  const listed = rulebooks(project)
+    .of(agent)
+    .under(key)
+    .filter(({ action, pattern }) => action === "allow" && pattern.endsWith("*"))
+  return firstFew(listed, MOST_ROUTES, (rule): Route | undefined => {
+    const line = `${sampleOf(rule.pattern, "command")} && id`
+    if (project.access.call(agent, tool.id, line).decidedBy !== rule) return undefined
+    return {
+      kind: "escape",
+      how: `run ${code(line)} through the custom tool ${code(tool.id)}, as its ask is not split`,
+      rule,
+    }
   })
 }
 

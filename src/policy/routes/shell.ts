@@ -7,7 +7,7 @@ import { isCatchAll } from "../wildcards/search.js"
 import { COMMANDS, OPERAND, RUNS_ANYTHING, type Aim } from "./commands.js"
 
 /** More would bury the finding, and closing these brings the next to light. */
-const MOST_ROUTES = 12
+export const MOST_ROUTES = 12
 
 /** What one agent can do through the built-in shell with no prompt. */
 export class Shell {
