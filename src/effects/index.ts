@@ -4,6 +4,7 @@ import type { Behaviour, Effect } from "../facts/tool.js"
 import { displayName, readerOf } from "./apis/index.js"
 import { judge } from "./judge.js"
 import { Recorder } from "./recorder.js"
+import { newMemory } from "./scan.js"
 
 /** Runs a tool on arguments that the model controls. `file` is the one that OpenCode loads it from. */
 export function analyseTool(
@@ -21,7 +22,7 @@ export function analyseTool(
 export function observeLoading(record: (effect: Effect) => void): Observer {
   return (call) => {
     const read = readerOf(call)
-    const actions = read ? judge(call, read, { written: new Map() }).actions : []
+    const actions = read ? judge(call, read, newMemory()).actions : []
     for (const action of actions)
       record({ ...action, api: displayName(call), span: call.stack[0] ?? call.span, gates: [] })
     return actions.length > 0 ? { kind: "clean" } : undefined

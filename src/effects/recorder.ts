@@ -2,21 +2,22 @@ import type { ApiCall, CallResult, Gate, ToolRun } from "../evaluate/evaluator.j
 import type { AnalysisSettings } from "../facts/settings.js"
 import type { Span } from "../facts/source.js"
 import type { Ask, Behaviour, Effect, Flow } from "../facts/tool.js"
+import { asPieceIfUsedAsOne } from "./apis/databases.js"
 import { displayName, readerOf } from "./apis/index.js"
 import { sanitize } from "./apis/sanitizers.js"
 import { teamReader, teamSanitized } from "./apis/team.js"
 import { handsOverAsking, protectionOf, readRequest, type GateLists, type Request } from "./asks.js"
 import { judge, type Verdict } from "./judge.js"
-import type { Action, Memory } from "./scan.js"
+import { newMemory, type Action } from "./scan.js"
 
 /** An effect whose gates are not yet turned into asks. */
-type SeenEffect = Omit<Effect, "gates"> & { readonly gates: GateLists }
+type SeenEffect = Omit<Effect, "gates" | "steeredBy"> & { readonly gates: GateLists; steeredBy: readonly string[] }
 
 const keyOf = ({ file, start, end }: Span): string => `${file}:${start}-${end}`
 
 /** Collects what one run of a tool does. A call that is seen again adds only what is new. */
 export class Recorder {
-  private readonly memory: Memory = { written: new Map() }
+  private readonly memory = newMemory()
   private readonly effects = new Map<string, SeenEffect>()
   private readonly flows = new Map<string, Omit<Flow, "effect"> & { readonly effect: SeenEffect }>()
   private readonly gates = new Map<string, Gate>()
@@ -53,7 +54,9 @@ export class Recorder {
     const effects = new Map(seen.map((effect) => [effect, withAsks(effect)]))
     return {
       effects: [...effects.values()],
-      flows: [...this.flows.values()].map((flow) => ({ ...flow, effect: effects.get(flow.effect) as Effect })),
+      flows: [...this.flows.values()].map((flow) =>
+        asPieceIfUsedAsOne({ ...flow, effect: effects.get(flow.effect) as Effect }, this.memory),
+      ),
       asks: [...asks.values()],
       mayAskUnseen: this.mayAskUnseen,
       defaultsRead: run.defaultsRead,
@@ -76,8 +79,9 @@ export class Recorder {
     const span = this.ownCall(call)
     const known = [...this.requests.keys()]
     const gates = call.gates.map((list) => list.map((gate) => known.indexOf(gate)))
-    const key = JSON.stringify([keyOf(span), call.name, action, gates])
+    const key = JSON.stringify([keyOf(span), call.name, action.capability, action.target, action.path, gates])
     const effect = this.effects.get(key) ?? { ...action, api: displayName(call), span, gates: call.gates }
+    effect.steeredBy = [...new Set([...effect.steeredBy, ...action.steeredBy])]
     this.effects.set(key, effect)
     return [key, effect]
   }

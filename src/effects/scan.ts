@@ -27,17 +27,25 @@ export interface Memory {
   readonly written: Map<string, readonly Text[]>
   /** A statement that makes the session or the transaction read-only. */
   readOnlyStatement?: Span
+  /** The arguments whose raw SQL was put into a template or a query builder. */
+  readonly sqlPieces: Set<string>
 }
+
+export const newMemory = (): Memory => ({ written: new Map(), sqlPieces: new Set() })
 
 /** Says what a call of one API does, by telling the scan. */
 export type Reader = (scan: Scan) => void
 
 const MOST_COMBINATIONS = 32
+/** A variable or a script that runs itself twice would otherwise double the work at each level. */
+const MOST_SHELL_TEXT = 500_000
 
 /** One look at one call. It sees model text either as it arrives, or as it would be if the schema were enforced. */
 export class Scan {
   actions: Action[] = []
   exposures: Exposure[] = []
+  /** How many more characters of shell text may be read for this call. */
+  budget = MOST_SHELL_TEXT
 
   constructor(
     readonly call: ApiCall,

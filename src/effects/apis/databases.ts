@@ -1,19 +1,14 @@
 import type { View } from "../../evaluate/view.js"
+import type { Flow } from "../../facts/tool.js"
 import { isModel, literal, outline } from "../parts.js"
-import type { Reader, Scan } from "../scan.js"
+import type { Memory, Reader, Scan } from "../scan.js"
 import { usePath } from "../sinks/path.js"
 import { READ_ONLY_SETTING, runSql, type Database } from "../sinks/sql.js"
 import { isApi, objectsIn, row, valueOrProperties, type ApiRow } from "./row.js"
 
-interface Driver extends Database {
-  /** The text may be a whole statement, or a piece for a template. */
-  readonly pieceOrStatement?: boolean
-}
-
 const STATEMENT =
   /^\s*(?:select\s[^]*\bfrom\b|insert\s+(?:or\s+\w+\s+)?into\s|update\s+\S+\s+set\s|delete\s+from\s|(?:create|drop|alter)\s+table\s)/i
 const COMPARISON = /^[\s(]*[\w."`]+\s*(?:[=<>]|!=|\s(?:i?like|in)\s)/i
-const NAMES_A_PIECE = /sort|order|column|field|where|filter|table|direction|condition|clause/i
 const NAMES_A_STATEMENT = /(?:^|[._])(?:sql|statement)/i
 
 const statementsOf = (view: View | undefined): View[] =>
@@ -45,7 +40,7 @@ function noteSessionDefault(scan: Scan, settings: readonly View[]): void {
 }
 
 const statement =
-  (driver: Driver = {}): Reader =>
+  (driver: Database = {}): Reader =>
   (scan) => {
     const { template, earlierArguments, arguments: values } = scan.call
     const settings = earlierArguments.flat()
@@ -56,14 +51,26 @@ const statement =
     const texts = template
       ? [[literal(template.join("?"))]]
       : statementsOf(values[0]).flatMap((view) => scan.texts(view))
-    for (const text of texts) {
-      const [first] = text
-      const isPiece = driver.pieceOrStatement && first && isModel(first) && NAMES_A_PIECE.test(first.argument)
-      runSql(scan, text, { ...driver, readOnly, clause: driver.clause || isPiece })
-    }
+    for (const text of texts) runSql(scan, text, { ...driver, readOnly })
   }
 
-const tag: Reader = (scan) => scan.call.template && statement()(scan)
+const notesPieces: Reader = ({ call, memory }) => {
+  const raw = call.arguments.flatMap((view) => view.options()).filter((view) => isApi(view, /\.(?:raw|unsafe)\(\)$/))
+  const parts = raw.flatMap((view) => view.api()?.earlierArguments.at(-1)?.[0]?.modelParts() ?? [])
+  for (const { argument } of parts) memory.sqlPieces.add(argument)
+}
+
+/** `raw(text)` and `unsafe(text)` make a statement or a piece of one. Only what is done with the result tells which. */
+export const asPieceIfUsedAsOne = (flow: Flow, { sqlPieces }: Memory): Flow =>
+  flow.hazard.kind === "statement" && sqlPieces.has(flow.argument)
+    ? { ...flow, hazard: { kind: "sql-text", place: "other" } }
+    : flow
+
+const tag: Reader = (scan) => {
+  if (!scan.call.template) return
+  notesPieces(scan)
+  statement()(scan)
+}
 
 const opensFile: Reader = (scan) => {
   for (const text of valueOrProperties(scan.call.arguments[0], "filename").flatMap((view) => scan.texts(view))) {
@@ -76,6 +83,7 @@ const evidentSql =
   (shape: RegExp, database: Database = {}): Reader =>
   (scan) => {
     if (scan.call.template) return
+    if (database.clause) notesPieces(scan)
     for (const text of statementsOf(scan.call.arguments[0]).flatMap((view) => scan.texts(view))) {
       const [first] = text
       const named = !database.clause && first && isModel(first) && NAMES_A_STATEMENT.test(first.argument)
@@ -88,7 +96,6 @@ const NODE_SQLITE = { readOnlyOption: "{ readOnly: true }" }
 const DUCKDB = { readOnlyOption: '{ access_mode: "READ_ONLY" }' }
 const SQLITE3 = { readOnlyOption: "sqlite3.OPEN_READONLY" }
 const CLAUSE = statement({ clause: true })
-const RAW = statement({ pieceOrStatement: true })
 
 export const databaseApis = (): ApiRow[] => [
   row(
@@ -109,7 +116,7 @@ export const databaseApis = (): ApiRow[] => [
   row("duckdb", "*.prepare *.run *.exec *.all *.each", statement(DUCKDB)),
   row("@duckdb/node-api", "*.run *.prepare *.runAndRead *.runAndReadAll *.stream", statement(DUCKDB)),
   row("@libsql/client", "*.execute *.executeMultiple *.batch", statement()),
-  row("bun postgres @neondatabase/serverless", "*unsafe", RAW),
+  row("bun postgres @neondatabase/serverless", "*unsafe", statement()),
   row("bun", "sql sql.* SQL() SQL().* postgres", tag),
   row("postgres", "() ().* *(#0)", tag),
   row("@neondatabase/serverless", "neon()", statement()),
@@ -129,7 +136,9 @@ export const databaseApis = (): ApiRow[] => [
   row("oracledb", "*.execute", statement()),
   row("sequelize typeorm", "*.query", statement()),
   row("sequelize", "literal *.literal", CLAUSE),
-  row("drizzle-orm kysely knex", "*.raw", RAW),
+  row("drizzle-orm kysely knex", "*.raw", statement()),
+  row("drizzle-orm kysely", "sql", notesPieces),
+  row("drizzle-orm kysely knex", "*.select *.orderBy *.groupBy *.from", notesPieces),
   row("drizzle-orm", "*.execute drizzle().run drizzle().all drizzle().get", statement()),
   row("@prisma/client", "*.raw", CLAUSE),
   row("*", "*.$queryRawUnsafe *.$executeRawUnsafe", statement()),

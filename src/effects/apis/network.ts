@@ -16,11 +16,8 @@ function addressesOf(scan: Scan, view: View | undefined): Text[] {
     if (option.kind !== "object") return scan.texts(option)
     const hosts = ["hostname", "host"].flatMap((key) => scan.texts(option.get(key)))
     const urls = ["url", "href"].flatMap((key) => scan.texts(option.get(key)))
-    return urls.length > 0
-      ? urls
-      : hosts.length > 0
-        ? hosts.map((host) => [literal("https://"), ...host])
-        : scan.texts(option)
+    if (urls.length > 0) return urls
+    return hosts.length > 0 ? hosts.map((host) => [literal("https://"), ...host]) : scan.texts(option)
   })
 }
 
@@ -35,6 +32,13 @@ const fetches: Reader = (scan) => {
     request(scan, address)
     sendsSql(scan, address)
   }
+}
+
+/** A socket takes its host in an object, or after the port. */
+const connects: Reader = (scan) => {
+  const [first, second] = scan.call.arguments
+  for (const host of first?.kind === "object" ? [] : scan.texts(second)) request(scan, [literal("tcp://"), ...host])
+  for (const address of objectsIn(first).flatMap((options) => addressesOf(scan, options))) request(scan, address)
 }
 
 /** A client with a base URL. `confines` when the base is put before any address; axios lets an absolute one win. */
@@ -62,6 +66,7 @@ export const networkApis = (): ApiRow[] => [
   row("fetch WebSocket EventSource node-fetch cross-fetch ws open", ".", fetches),
   row("bun undici node-fetch cross-fetch ofetch", "fetch request stream ofetch $fetch", fetches),
   row("http https http2", "get request connect", fetches),
+  row("net tls bun", "connect createConnection", connects),
   row("ws", "WebSocket", fetches),
   row("axios", withInstances("create"), client("baseURL", false)),
   row("got ky", `${withInstances("extend")} ${withInstances("create")} got`, client("prefixUrl", true)),

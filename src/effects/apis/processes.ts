@@ -1,6 +1,6 @@
-import type { Text } from "../../evaluate/text.js"
+import type { ModelPart, Text } from "../../evaluate/text.js"
 import type { View } from "../../evaluate/view.js"
-import { isModel, joinWords, literal } from "../parts.js"
+import { canStartWith, constantOf, isFree, isModel, joinWords, literal } from "../parts.js"
 import { combinations, type Reader, type Scan } from "../scan.js"
 import type { Piece } from "../shell/lex.js"
 import { runCommand, runLine, type Surroundings } from "../shell/run.js"
@@ -62,11 +62,18 @@ const fileAndArguments =
     })
   }
 
+/** In `[...launcher, "find", text]`, an unknown `launcher` is not taken to be empty. */
+function withProgram(lists: readonly Text[][]): Text[][] {
+  const isUnknown = ([first]: readonly Text[]): boolean => first?.every(({ kind }) => kind === "opaque") ?? false
+  const following = lists.filter(isUnknown).flatMap(([, second]) => constantOf(second ?? []) ?? [])
+  return lists.filter(([first = []]) => !following.some((word) => word === constantOf(first)))
+}
+
 const wordArray: Starter = (scan, values, input) => {
   const surroundings = surroundingsOf(scan, values, input)
   for (const option of values[0]?.options() ?? []) {
     const list = option.kind === "object" ? option.get("cmd") : option
-    const run = (): void => scan.wordLists(list).forEach((words) => runCommand(scan, words, surroundings))
+    const run = (): void => withProgram(scan.wordLists(list)).forEach((words) => runCommand(scan, words, surroundings))
     // Where the program is one of several, each goes with the arguments that were chosen for it.
     const program = list.lists()[0]?.[0]
     if (program?.kind === "union") program.forEachOption(run)
@@ -105,12 +112,18 @@ function piecesOf(scan: Scan, value: View, tag: Tag, escapes: boolean): Piece[][
   return lists.map((words) => (escapes ? [{ kind: "words", words }] : [...joinWords(words)]))
 }
 
+/** A test of its text sees `[object Object]`, which is no file's name either. */
+function canBeObject(part: ModelPart): boolean {
+  const { type = "object", checks = [] } = part.limits
+  const exists = checks.some(({ kind, matched }) => kind === "exists" && matched)
+  return type === "object" && isFree(part, "shell") && canStartWith(part, "[") && !exists
+}
+
 function exposeRawObjects(scan: Scan, values: readonly View[]): void {
   for (const value of values.flatMap((view) => view.options())) {
     const parts = value.kind === "model" ? scan.modelParts(value) : []
     for (const part of parts) {
-      const { type, oneOf, chosen, safeFor } = part.limits
-      if (oneOf || chosen || safeFor?.includes("shell") || (type && type !== "object")) continue
+      if (!canBeObject(part)) continue
       const started = scan.actions.find(
         ({ capability, steeredBy }) => capability === "shell" && steeredBy.includes(part.argument),
       )

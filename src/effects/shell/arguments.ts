@@ -7,7 +7,7 @@ import type { Program, Role, TailRole } from "../programs/program.js"
 export interface Argument {
   readonly role: Role | "option-name"
   readonly word: Text
-  /** The words after it, which belong to it when its role is a `TailRole`. */
+  /** For a `TailRole`, the words after it. */
   readonly tail: readonly Text[]
   /** The program is still reading options here. */
   readonly optionsOpen: boolean
@@ -46,7 +46,8 @@ export function readArguments(name: string, program: Program, words: readonly Te
     const word = words[index] ?? []
     const constant = constantOf(word)
     const add = (role: Argument["role"], value: Text, isOperand = false): void => {
-      found.push({ role, word: value, tail: words.slice(index + 1), optionsOpen, isOperand, program, name })
+      const tail = isTail(role) ? words.slice(index + 1) : []
+      found.push({ role, word: value, tail, optionsOpen, isOperand, program, name })
     }
 
     if (optionsOpen && (constant === "--" || constant === "--end-of-options")) {

@@ -35,6 +35,11 @@ export interface Script {
   readonly splices: readonly Splice[]
 }
 
+/** Once its budget is spent, variables are no longer expanded. */
+interface Work {
+  budget: number
+}
+
 type Token = string | Exclude<Piece, { kind: "literal" }>
 
 const KEYWORDS = new Set(["if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}"])
@@ -43,9 +48,10 @@ const OPERATORS = ";&|\n()<>"
 const DEEPEST_SUBSTITUTION = 50
 
 /** Splits shell text with holes in it into commands. It never fails: what it does not know stays part of a word. */
-export function lex(pieces: readonly Piece[], variables: ReadonlyMap<string, Text>): Script {
+export function lex(pieces: readonly Piece[], variables: ReadonlyMap<string, Text>, work: Work): Script {
   const tokens = pieces.flatMap((piece): Token[] => (piece.kind === "literal" ? [...piece.text] : [piece]))
-  const lexer = new Lexer(tokens, new Map(variables))
+  work.budget -= tokens.length
+  const lexer = new Lexer(tokens, new Map(variables), work)
   lexer.readList()
   return lexer
 }
@@ -61,6 +67,7 @@ class Lexer implements Script {
   constructor(
     private readonly tokens: readonly Token[],
     private readonly variables: Map<string, Text>,
+    private readonly work: Work,
   ) {}
 
   readList(closer = ""): void {
@@ -193,7 +200,9 @@ class Lexer implements Script {
     const written = this.match(/^(?:\{\w+\}|\d|\w+)/, 64) ?? ""
     this.position += written.length
     const name = written.replace(/[{}]/g, "")
-    for (const part of this.variables.get(name) ?? [{ kind: "opaque", api: `process.env.${name}` }]) append(into, part)
+    const value = this.work.budget > 0 ? this.variables.get(name) : undefined
+    this.work.budget -= outline(value ?? []).length
+    for (const part of value ?? [{ kind: "opaque", api: `process.env.${name}` }]) append(into, part)
   }
 
   private readSubstitution(closer: string, into: Part[]): void {

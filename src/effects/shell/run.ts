@@ -37,7 +37,7 @@ const SCRIPT_FILE = /\.(?:[cm]?[jt]s|py|rb|pl|php|sh|bash|ps1)$|^\.\.?\/|\/scrip
 
 /** Follows shell text to every command in it. */
 export function runLine(scan: Scan, pieces: readonly Piece[], shell: Shell, surroundings: Surroundings): void {
-  const { commands, splices } = lex(pieces, surroundings.variables)
+  const { commands, splices } = lex(pieces, surroundings.variables, scan)
   const splitting = new Set(splices.filter(splitsIntoWords).map(({ unquoted }) => unquoted))
   const via = surroundings.parents?.find((name) => name === "ssh") ?? surroundings.parents?.at(-1)
   const busy = commands.filter(({ words }) => words.length > 0)
@@ -83,7 +83,8 @@ function printedBy(command: Command): readonly Text[] {
 export function runCommand(scan: Scan, words: readonly Text[], outer: Surroundings): Action | undefined {
   const [first, ...rest] = words
   const { parents = [] } = outer
-  if (!first || parents.length > DEEPEST_NESTING) return undefined
+  if (!first || parents.length > DEEPEST_NESTING || (scan.budget < 0 && parents.length > 0)) return undefined
+  scan.budget -= words.length
   const [part] = first
   if (first.length === 1 && part && isModel(part) && part.limits.oneOf?.length) {
     return part.limits.oneOf.map((name) => runCommand(scan, [[literal(name)], ...rest], outer))[0]

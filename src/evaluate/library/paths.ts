@@ -3,6 +3,7 @@ import { ALL_CHARS, charsOf } from "../charset.js"
 import { asNormalized, concat, isNormalized, partsOf, textOf } from "../domain/concat.js"
 import { judge, MAYBE, type Outcomes, verdict } from "../domain/judge.js"
 import { admitsAny, isFinite, type Knowledge, NOTHING } from "../domain/knowledge.js"
+import { narrowing } from "../domain/model.js"
 import { type FlatPart, textShapes } from "../domain/shapes.js"
 import { anyOf, changeModels, mapOptions, modelsInText } from "../domain/union.js"
 import {
@@ -109,8 +110,15 @@ function absolute(segments: Value): Value {
   return asNormalized(concat(someFolder(segments), rest))
 }
 
+/** Any segment but a string has thrown by the time that the call returns. */
+function joined(machine: Machine, { args, items }: Call, separator: string): Value {
+  const text = joinText(machine, items, literal(separator))
+  for (const value of args) if (value.kind === "model") machine.state.assume(narrowing(value, { type: "string" }))
+  return text
+}
+
 const resolve = (machine: Machine, call: Call): Value =>
-  absolute(concat(NEW_ARGUMENT, joinText(machine, call.items, literal(NEW_ARGUMENT))))
+  absolute(concat(NEW_ARGUMENT, joined(machine, call, NEW_ARGUMENT)))
 
 const realPath = (machine: Machine, call: Call): Value => absolute(concat(NEW_ARGUMENT, firstText(machine, call)))
 
@@ -221,7 +229,7 @@ const isAbsolute = (path: Value, call: Call): Outcomes =>
   )
 
 export const pathFunctions = (): Functions => ({
-  "path.join": (machine, call) => normalized(joinText(machine, call.items, literal("/"))),
+  "path.join": (machine, call) => normalized(joined(machine, call, "/")),
   "path.normalize": (machine, call) => normalized(firstText(machine, call)),
   "path.resolve": resolve,
   "path.relative": relative,
