@@ -19,15 +19,20 @@ export const GIT: Programs = {
         `-n -S -G -L -O -o ${SELECTORS}`,
         "--output=FILE",
       ),
-      "merge rebase cherry-pick revert": ofRevisions("-m -s -X --onto --strategy --message", "--strategy=…"),
-      "checkout reset rev-parse bisect": subcommand("-b -B --orphan", { separator: "none" }),
+      "merge cherry-pick revert": ofRevisions("-m -s -X --onto --strategy --message", "--strategy=…"),
+      rebase: { ...ofRevisions("-s -X --onto --strategy", "--exec=…"), roles: { "--exec": "shell" } },
+      bisect: subcommand("", { separator: "none", subcommands: { run: { operands: ["command"] } } }),
+      submodule: subcommand("-b --branch --depth --name", {
+        subcommands: { foreach: { operands: ["line-or-command"] } },
+      }),
+      "checkout reset rev-parse": subcommand("-b -B --orphan", { separator: "none" }),
       "blame annotate": subcommand("-L -S --since --date", { separator: "none", example: "--contents=FILE" }),
       "switch restore": subcommand("-c -C -s --create --source"),
       commit: subcommand("-m -F -C -c -t --message --file --author --date --fixup --squash --trailer"),
-      "tag stash notes": subcommand("-m -F -u --message --sort --format --contains --points-at --merged"),
+      "tag stash notes": subcommand("-m -F --message --sort --format --contains --points-at --merged"),
       "branch for-each-ref": subcommand("-u --sort --format --count --contains --merged --no-merged --points-at"),
       grep: subcommand("-e -f -A -B -C -m --max-depth --max-count", { example: "--open-files-in-pager=…" }),
-      "clone fetch pull ls-remote submodule archive": subcommand(
+      "clone fetch pull ls-remote archive": subcommand(
         "-b -o -j --branch --depth --origin --filter --reference --format --prefix",
         { example: "--upload-pack=…" },
       ),
@@ -41,7 +46,8 @@ export const GIT: Programs = {
   "hg svn jj sl": { values: "-r -m -R -T -l -b -d", example: "--config=…" },
   "gh glab": {
     values: "-R -t -b -B -H -F -f -l -a -A -L -S -s -q -X -r -p -n -T -e --json",
-    switches: "--squash --merge --rebase --auto --admin --draft --web --fill --comments --paginate --approve --log",
+    switches: `--squash --merge --rebase --auto --admin --draft --web --fill --comments --paginate --approve --log
+      --log-failed --patch --exit-status --undo --request-changes --public --private --internal`,
     example: "--repo=…",
   },
 }

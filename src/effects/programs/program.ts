@@ -38,6 +38,10 @@ export type Role = WordRole | TailRole
 export interface Program {
   /** Options that take the next word as a plain value. A short option that is not listed takes none. */
   readonly values?: string
+  /** Options that take the next two words. */
+  readonly pairs?: string
+  /** Its first word is a cluster of options even with no dash, as in `tar czf`. */
+  readonly dashOptional?: boolean
   /** Long options that take no value. One that is not listed takes one, unless its name reads like a switch. */
   readonly switches?: string
   /** Every option that takes a value is listed. */

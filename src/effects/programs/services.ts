@@ -69,7 +69,12 @@ export const SERVICES: Programs = {
   "yt-dlp youtube-dl": { values: "-o -f -P", switches: "--skip-download --dump-json", example: "--exec=…" },
   "open xdg-open start wslview": { values: "-a -b", operands: ["link"], separator: "none" },
   "scp sftp": { values: "-i -P -F -J -l -c", roles: { "-o": "setting" }, example: "-oProxyCommand=…" },
-  rsync: { values: "-e -f --exclude --include --filter --rsh", complete: true, example: "--rsh=…" },
+  rsync: {
+    values: "-f --exclude --include --filter",
+    roles: { "-e --rsh": "shell" },
+    complete: true,
+    example: "--rsh=…",
+  },
   "ping traceroute dig nslookup host whois nc nmap": { values: "-c -W -w -t -i -p -m", separator: "none" },
   "docker podman nerdctl": {
     values: "-H -c -f -t -o -n",
@@ -86,7 +91,8 @@ export const SERVICES: Programs = {
     },
   },
   helm: { values: "-n -f -o", switches: "--install --wait --atomic --create-namespace", example: "--post-renderer=…" },
-  "aws gcloud gsutil az vercel flyctl fly netlify heroku supabase": { values: "-o -g -n -a -p", separator: "none" },
+  gcloud: { roles: { "--command": "shell" }, separator: "none" },
+  "aws gsutil az vercel flyctl fly netlify heroku supabase": { values: "-o -g -n -a -p", separator: "none" },
   "firebase railway pulumi cdk serverless sam doctl stripe ngrok cloudflared tailscale minikube kind argocd flux": {
     values: "-o -n -p -s -e -r",
     separator: "none",

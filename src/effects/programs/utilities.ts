@@ -40,11 +40,16 @@ export const UTILITIES: Programs = {
     example: "-delete",
   },
   "fd fdfind": { values: "-e -t -d -E -S", switches: "--glob --full-path --absolute-path", example: "--exec=…" },
-  "jq yq": { complete: true, values: "-f -L -o --arg --argjson --indent", example: "--from-file" },
-  "tar bsdtar": {
-    values: "-T -X --exclude --strip-components",
+  "jq yq": {
     complete: true,
-    roles: { "-f --file -C --directory": "data" },
+    values: "-f -L -o --indent",
+    pairs: "--arg --argjson --rawfile --slurpfile",
+    example: "--from-file",
+  },
+  "tar bsdtar": {
+    values: "-f -C -T -X --file --directory --exclude --strip-components",
+    dashOptional: true,
+    complete: true,
     example: "--checkpoint-action=exec=…",
   },
   "zip unzip gzip gunzip xz 7z": { complete: true, values: "-d -x -i -P", separator: "none" },
@@ -56,7 +61,7 @@ export const UTILITIES: Programs = {
   },
   "pandoc pdftotext tesseract exiftool libreoffice soffice": { values: "-o -f -t -l -V -M", separator: "none" },
   "openssl gpg": { singleDash: true, switches: "-noout -text", separator: "none" },
-  "make gmake just task": { values: "-C -f -j -I -d", example: "--eval=…" },
+  "make gmake just task": { values: "-C -f -j -I -d", separator: "none", example: "--eval=…" },
   "cargo rustc rustfmt": {
     values: "-p -F -j -Z -o",
     switches: "--release --workspace --lib --locked --offline --all-features --all-targets",
@@ -70,9 +75,17 @@ export const UTILITIES: Programs = {
     example: "-exec=…",
     subcommands: { run: { singleDash: true, switches: "-v -race", operands: ["script"] } },
   },
-  "gcc g++ cc clang clang++ cmake javac java mvn gradle gradlew dotnet swift xcodebuild flutter dart mix": {
-    values: "-o -I -L -B -S -G -c -f -p -cp -jar -pl -scheme -project -workspace -destination -configuration",
+  "gcc g++ cc clang clang++ cmake javac mvn gradle gradlew swift xcodebuild flutter dart mix": {
+    values: "-o -I -L -B -S -G -c -f -p -cp -pl -scheme -project -workspace -destination -configuration",
     separator: "none",
+  },
+  "java dotnet": {
+    singleDash: true,
+    complete: true,
+    values: "-cp -classpath",
+    roles: { "-jar": "script" },
+    operands: ["script"],
+    subcommands: { "add build new publish restore test": { values: "-c -f -o -p", separator: "none" } },
   },
   "pytest py.test unittest": { values: "-k -m -p -c -o -n -W", switches: "--collect-only --lf --cov", example: "-p…" },
   "vitest jest mocha playwright phpunit rspec": {

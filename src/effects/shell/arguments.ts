@@ -1,5 +1,5 @@
 import type { Text } from "../../evaluate/text.js"
-import { constantOf, dropLead, itemsOf, leadOf } from "../parts.js"
+import { constantOf, dropLead, itemsOf, leadOf, literal } from "../parts.js"
 import { lookUp, programNamed } from "../programs/index.js"
 import type { Program, Role, TailRole } from "../programs/program.js"
 
@@ -29,7 +29,7 @@ const TAIL_ROLES: Record<TailRole, true> = {
 }
 
 const SWITCH_NAME = new RegExp(
-  `^--?(?:no-.*|${itemsOf(`all check debug detach diff dry-run fix follow force help hidden interactive json list local long
+  `^--?(?:(?:no|allow|delete|disable|enable|ignore|show|skip|without)-.*|.*-only|${itemsOf(`all check debug detach diff dry-run fix follow force help hidden interactive json list local long
     quiet raw recursive silent stdin tty verbose watch write yes`).join("|")})$`,
 )
 
@@ -43,7 +43,8 @@ export function readArguments(name: string, program: Program, words: readonly Te
   let optionsOpen = true
 
   for (let index = 0; index < words.length && !isTail(found.at(-1)?.role ?? "data"); index++) {
-    const word = words[index] ?? []
+    const written = words[index] ?? []
+    const word = index === 0 && program.dashOptional ? withDash(written) : written
     const constant = constantOf(word)
     const add = (role: Argument["role"], value: Text, isOperand = false): void => {
       const tail = isTail(role) ? words.slice(index + 1) : []
@@ -55,6 +56,10 @@ export function readArguments(name: string, program: Program, words: readonly Te
       continue
     }
     if (optionsOpen && isOption(program, word)) {
+      if (itemsOf(program.pairs).includes(leadOf(word))) {
+        index += 2
+        continue
+      }
       const { role, glued } = readOption(program, word, words[index + 1])
       if (role) add(role, glued ?? words[++index] ?? [])
       // With the code given by an option, the operands are its input.
@@ -78,6 +83,8 @@ export function readArguments(name: string, program: Program, words: readonly Te
 /** In `docker run …extra image python`, the known program shows that `extra` is not the image. */
 const areUnknownOptions = (word: Text, nextButOne: Text = []): boolean =>
   word.every(({ kind }) => kind === "opaque") && programNamed(constantOf(nextButOne) ?? "")?.stdin !== undefined
+
+const withDash = (word: Text): Text => (/^\w+$/.test(constantOf(word) ?? "") ? [literal(`-${leadOf(word)}`)] : word)
 
 const isOption = (program: Program, word: Text): boolean =>
   leadOf(word).startsWith("-") ? constantOf(word) !== "-" : listedRole(program, leadOf(word)) !== undefined

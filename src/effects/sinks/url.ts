@@ -6,7 +6,7 @@ import type { Scan } from "../scan.js"
 
 const SCHEME = /^(?:[\w+.\uFFFC-]*:)?\/\//
 const ENDS_HOST = "/?#\\"
-const HOST_NAME = /[\w-]\\?\.[a-z\d]|localhost|::1|\*/i
+const HOST_NAME = /[\w-]\\?\.[a-z\d]|localhost|::1|^\*|\/\/\*/i
 const DOMAIN = /\w\.(?:com|org|net|io|dev|app|ai|co|internal|test|example)\/?$/i
 const PRIVATE_ADDRESS = /localhost|\d\\?\.|::1|internal|local\b|metadata/i
 

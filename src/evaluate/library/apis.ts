@@ -69,6 +69,7 @@ function runCallbacks(machine: Machine, api: ApiValue, made: Call): void {
     // A helper such as `pMap(list, fn)` hands its callback the items.
     if (list && api.module !== "child_process") parameters[0] = anyItem(itemsOf(machine, list, made))
     const given = callback === first && RUNS_IN_PAGE.test(api.name) ? pageArguments(callback, made) : parameters
+    if (api.name === "setTimeout" || api.name === "setInterval") given.unshift(...made.args.slice(2))
     machine.perhaps(() => awaitValue(machine, invoke(machine, callback, given, made)))
   }
 }

@@ -4,6 +4,7 @@ import { globalFunctions } from "./globals.js"
 import { jsonFunctions } from "./json.js"
 import { objectFunctions } from "./objects.js"
 import { pathFunctions } from "./paths.js"
+import { predicateFunctions } from "./predicates.js"
 import { urlFunctions } from "./urls.js"
 
 export type LibraryFunction = (machine: Machine, call: Call) => Value
@@ -16,7 +17,7 @@ let byName: Map<string, LibraryFunction> | undefined
 /** The evaluator's own version of an API that only computes. */
 export function libraryFunction(name: string): LibraryFunction | undefined {
   byName ??= new Map(
-    [globalFunctions(), objectFunctions(), jsonFunctions(), pathFunctions(), urlFunctions()]
+    [globalFunctions(), objectFunctions(), jsonFunctions(), pathFunctions(), predicateFunctions(), urlFunctions()]
       .flatMap((table) => Object.entries(table))
       .flatMap(([names, run]) => names.split(" ").map((each) => [each, run] as const)),
   )

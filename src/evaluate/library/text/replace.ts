@@ -1,6 +1,6 @@
 import { ALL_CHARS, type CharSet, charsOf, NO_CHARS } from "../../charset.js"
 import { concat } from "../../domain/concat.js"
-import { type Knowledge, meet, NOTHING } from "../../domain/knowledge.js"
+import { isFinite, type Knowledge, meet, NOTHING } from "../../domain/knowledge.js"
 import { textShapes } from "../../domain/shapes.js"
 import { mapOptions, modelsInText } from "../../domain/union.js"
 import { isCallable, literal, type Model, type Site, SOME_STRING, stringOf, type Value } from "../../domain/values.js"
@@ -10,7 +10,7 @@ import { type Machine, spanAt } from "../../machine.js"
 import { runnable } from "../patterns/run.js"
 import { isAnchored, summarize } from "../patterns/summary.js"
 import { nodesIn, patternOf } from "../patterns/syntax.js"
-import { certainWords, START } from "../patterns/words.js"
+import { certainWords, isExact, outlines, START } from "../patterns/words.js"
 import { capturedFrom } from "./matching.js"
 import { deriveText, mapParts, structureLimits } from "./parts.js"
 
@@ -24,6 +24,8 @@ interface Search {
   readonly isGlobal: boolean
   readonly isAnchored: boolean
   readonly repeats: boolean
+  /** It finds one of a few constants, such as `www.`. */
+  readonly isConstant: boolean
 }
 
 const MATCH = "$&"
@@ -47,6 +49,7 @@ function searchFor(pattern: Value, all: boolean): Search {
         ? ALL_CHARS
         : charsOf(constant),
     isGlobal,
+    isConstant: parsed ? outlines(parsed.root, parsed.flags).every(isExact) : constant !== undefined,
     isAnchored:
       parsed?.root.alternatives.every((each) => isAnchored(each, "start") || isAnchored(each, "end")) ?? false,
     repeats:
@@ -121,8 +124,11 @@ function replacedInModel(model: Model, search: Search, replacement: string | und
   }
   // Swapping separators or cutting an end off is how a value is tidied for a test.
   const isTidying = replacement === "/" || (replacement === "" && search.isAnchored)
-  const up = ({ noParentSegment, contained, fixedHost }: Knowledge): Knowledge =>
-    isTidying ? { noParentSegment, contained, fixedHost } : NOTHING
+  const up = (known: Knowledge): Knowledge => {
+    const { noParentSegment, contained, fixedHost, inDomain } = known
+    if (!isTidying) return known.absent && replacement === "" ? { alphabet: search.touched } : NOTHING
+    return isFinite(known) && search.isConstant ? { chosen: true } : { noParentSegment, contained, fixedHost, inDomain }
+  }
   const key = `replace ${search.source} ${search.isGlobal} ${replacement ?? site.node.pos}`
   return deriveText(model, { key, down, up, normalized: isTidying && model.origin.derivation?.normalized })
 }

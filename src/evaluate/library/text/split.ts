@@ -39,11 +39,19 @@ function everyPiece(model: Model, separator: Value): Model {
       ...(isPathSeparator && cannotBeParent && { noParentSegment: true }),
     }
   }
-  return deriveText(model, { key: `split ${name ?? ""}`, on: "part", many: true, down, up })
+  return deriveText(model, { key: `split ${name ?? "(unknown)"}`, on: "part", many: true, down, up })
 }
 
-const firstPiece = (pieces: Model): Model =>
-  deriveText(pieces, { key: "first", on: "first-word", down: (known) => ({ ...known, checks: undefined }) })
+/** A normalized path has `..` first or not at all. */
+function firstPiece(pieces: Model): Model {
+  const isOfPath = pieces.parent?.origin.derivation?.normalized && pieces.origin.derivation?.key === "split /"
+  const up = ({ isNot }: Knowledge): Knowledge =>
+    isOfPath && isNot?.includes("..") ? { noParentSegment: true } : NOTHING
+  return deriveText(pieces, { key: "first", on: "first-word", down: (known) => ({ ...known, checks: undefined }), up })
+}
+
+export const isOneCharacter = (value: Value): boolean =>
+  value.kind === "model" && value.origin.derivation?.key === "split "
 
 /** At least one `element`. */
 const several = (element: Value): Stretch => ({

@@ -23,6 +23,7 @@ import type { Check } from "../../text.js"
 import { containing, knowledgeFrom, lacking } from "../patterns/knowledge.js"
 import { runnable } from "../patterns/run.js"
 import { END, START } from "../patterns/words.js"
+import { isOneCharacter } from "./split.js"
 
 /** What each side of a test shows of the text that was tested. */
 interface Finding {
@@ -157,7 +158,8 @@ export function matches(machine: Machine, value: Value, regex: RegexValue, site:
     const real = constant === undefined ? undefined : runnable(machine, regex, constant)
     if (real) return decided(real.test(constant ?? ""))
     if (!modelsInText(text).length) return MAYBE
-    const { matched, unmatched } = knowledgeFrom(regex)
+    const { unmatched } = knowledgeFrom(regex)
+    const { matched } = knowledgeFrom(isOneCharacter(text) ? { ...regex, pattern: `^(?:${regex.pattern})$` } : regex)
     return applied(text, { yes: matched, no: unmatched, check: { kind: "pattern", operand: regex.pattern } }, site)
   })
 }

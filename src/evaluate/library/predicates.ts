@@ -1,0 +1,40 @@
+import { charsOf, WORD_CHARS } from "../charset.js"
+import { judge, MAYBE, narrows, type Outcomes, verdict } from "../domain/judge.js"
+import { type Knowledge, NOTHING } from "../domain/knowledge.js"
+import { refreshGiven } from "../domain/union.js"
+import { ALWAYS, type Call, NULL, UNDEFINED } from "../domain/values.js"
+import { toText } from "../language/to-text.js"
+import { spanAt } from "../machine.js"
+import type { Functions, LibraryFunction } from "./functions.js"
+
+const showing = ({ args }: Call, known: Knowledge): Outcomes =>
+  judge(args[0] ?? UNDEFINED, (value) => (value.kind === "model" ? narrows(value, known, NOTHING) : MAYBE))
+
+/** Starts with a letter or a digit, and has no other punctuation than this. */
+const token = (punctuation: string): Knowledge => ({
+  alphabet: WORD_CHARS | charsOf(punctuation),
+  first: WORD_CHARS | (charsOf(punctuation) & charsOf(":")),
+  noParentSegment: true,
+})
+
+const admits =
+  (known: Knowledge): LibraryFunction =>
+  (_, call) =>
+    verdict(showing(call, known))
+
+const validVersion: LibraryFunction = (machine, call) => {
+  const outcomes = showing(call, token(".+-"))
+  return verdict(outcomes, refreshGiven(toText(machine, call.args[0] ?? UNDEFINED), outcomes.yes ?? ALWAYS), NULL)
+}
+
+/** Well-known tests of a text, by what they admit. */
+export const predicateFunctions = (): Functions => ({
+  "fs.existsSync fs-extra.existsSync fs-extra.pathExistsSync": (_, call) =>
+    verdict(showing(call, { checks: [{ kind: "exists", span: spanAt(call), matched: true }] })),
+  "net.isIP net.isIPv4 net.isIPv6 validator.isIP": admits(token(".:%")),
+  "uuid.validate validator.isUUID validator.isSlug": admits(token("-")),
+  "validator.isAlpha validator.isAlphanumeric validator.isHexadecimal": admits(token("")),
+  "validator.isFQDN validator.isSemVer": admits(token(".+-")),
+  "validator.isInt validator.isNumeric validator.isPort": admits({ chosen: true }),
+  "semver.valid": validVersion,
+})
