@@ -48,6 +48,7 @@ function report(project: Project, violation: Violation): Report {
 }
 
 function placeForNewRules({ permissions: { files }, toolset, layout }: Project): Span {
-  const file = files.findLast((path) => /\.jsonc?$/.test(path)) ?? files[0] ?? toolset.tools[0]?.file
+  const file =
+    files.findLast((path) => /\.jsonc?$/.test(path)) ?? files[0] ?? [...toolset.tools, ...toolset.skipped][0]?.span.file
   return startOf(file ?? join(layout.root, "opencode.json"))
 }

@@ -1,7 +1,9 @@
+import { bundlesOf, type Group } from "../../src/policy/groups.js"
 import { patternMistakes } from "../../src/policy/patterns/index.js"
-import { identityOf } from "../../src/policy/rulebook.js"
+import type { PatternMistake } from "../../src/policy/patterns/mistake.js"
+import { blockOf, identityOf, type WrittenRule } from "../../src/policy/rulebook.js"
 import { code } from "../../src/policy/wording.js"
-import type { Rule } from "../rule.js"
+import type { Report, Rule } from "../rule.js"
 import { permission } from "./examples.js"
 
 export const unmatchablePattern: Rule = {
@@ -30,15 +32,18 @@ export const unmatchablePattern: Rule = {
   cwe: 185,
   securitySeverity: 7,
   precision: "high",
-  *check(project) {
-    for (const [rule, { why, advice, needless }] of patternMistakes(project)) {
-      yield {
-        span: rule.span,
-        message: `The pattern ${code(rule.pattern)} under ${code(rule.writtenKey)} ${why}.`,
-        advice,
-        identity: identityOf(rule),
-        ...((rule.action === "allow" || needless) && { level: "warning" }),
-      }
-    }
-  },
+  check: (project) =>
+    bundlesOf(patternMistakes(project), ([rule, { needless }]) => (needless ? blockOf(rule) : rule)).map(report),
+}
+
+function report(bundle: Group<[WrittenRule, PatternMistake]>): Report {
+  const [[rule, { why, advice, needless }], ...alike] = bundle
+  return {
+    span: rule.span,
+    message: `The pattern ${code(rule.pattern)} under ${code(rule.writtenKey)} ${why}.${alike.length > 0 ? ` The same goes for ${alike.length} more patterns there.` : ""}`,
+    advice,
+    identity: bundle.flatMap(([one]) => identityOf(one)),
+    related: alike.map(([{ span }]) => ({ span, message: "This pattern never matches either" })),
+    ...((rule.action === "allow" || needless) && { level: "warning" }),
+  }
 }

@@ -186,6 +186,11 @@ it.each([{ calls: { Bash: "deny" } }, { agents: { biuld: { capabilities: { shell
     ]),
 )
 
+it("reports an open shell once, and not again for all that it leads to", () => {
+  const limits = policy({ capabilities: { shell: "ask", code: "ask", "sql-write": "ask" } })
+  expect(messages(RULE, { ...permission({}), ...limits })).toEqual([expect.stringContaining("every agent can run")])
+})
+
 it("sits on the deciding line", () => {
   const files = { ...permission({ bash: { "*": "ask", "git push *": "allow" } }), ...policy(NO_PUSH) }
   expect(brief(findingsOf(RULE, files))).toEqual([`${RULE} opencode.json:5`])

@@ -97,3 +97,8 @@ it("takes a dead allow for a warning", () => {
   const [finding] = findingsOf(RULE, permission({ edit: { "*": "deny", "./docs/*": "allow" } }))
   expect(finding.severity).toBe("warning")
 })
+
+it("reports a long run of dead patterns whose work another rule does once", () => {
+  const read = Object.fromEntries(["a", "b", "c", "d"].map((name) => [`~/${name}/*`, "deny"]))
+  expect(messages(RULE, permission({ read, external_directory: "deny" }))).toEqual([expect.stringContaining("3 more")])
+})

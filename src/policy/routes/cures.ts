@@ -46,7 +46,8 @@ function makeAsk(project: Project, key: string, opening: PermissionRule, place: 
   return `add ${rule}${opening.span ? ` after ${place(opening.span)}` : ""}`
 }
 
-const keysWithPatterns = oncePerProject(({ permissions }) => {
+/** A catch-all that is added after the top-level rules for one of these keys would cancel them. */
+export const keysWithPatterns = oncePerProject(({ permissions }) => {
   const shared = permissions.written.filter(({ agent, pattern }) => agent === undefined && !isCatchAll(pattern))
   return new Set(shared.map(({ key }) => key))
 })

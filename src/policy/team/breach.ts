@@ -1,7 +1,7 @@
 import type { Action, PermissionRule } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
 import type { Span } from "../../facts/source.js"
-import { curesFor } from "../routes/cures.js"
+import { curesFor, keysWithPatterns } from "../routes/cures.js"
 import { spanOf, type Route } from "../routes/index.js"
 import { identityOf } from "../rulebook.js"
 import { isCatchAll } from "../wildcards/search.js"
@@ -18,6 +18,8 @@ export interface Breach {
   /** The deciding line. Absent where OpenCode's defaults decide. */
   readonly span?: Span
   readonly tool?: string
+  /** It goes through a shell that runs any program. */
+  readonly isThroughShell?: boolean
   /** The call itself is limited as the policy asks, and only a respelling of it gets past. */
   readonly mild?: boolean
 }
@@ -28,25 +30,28 @@ export function breachBy(project: Project, route: Route): Breach {
     how: `${route.how}, with no prompt`,
     advice: `${capitalised(cure)}.`,
     span: spanOf(route),
-    ...(route.kind === "tool"
-      ? { cause: [], tool: route.tool.id }
-      : { cause: [route.kind, ...identityOf(route.rule)] }),
+    isThroughShell: route.kind === "open-shell" || route.kind === "escape",
+    ...(route.kind === "tool" ? { cause: [], tool: route.tool.id } : { cause: [route.kind, ...causeOf(route.rule)] }),
   }
 }
+
+/** One added rule mends all the defaults that are equally loose. */
+export const causeOf = (rule: PermissionRule): string[] => (rule.span ? identityOf(rule) : ["default", rule.action])
 
 export const manner = (action: Action): string => (action === "allow" ? "with no prompt" : "after a prompt")
 
 /** How to give calls the verdict that the policy asks for, when `decider` gives them a looser one. */
 export function tighten(
-  { opencode }: Project,
+  project: Project,
   decider: PermissionRule,
   key: string,
   pattern: string,
   { limit, isOwn }: Limit,
 ): string {
-  const rule = code(opencode.ruleText(key, pattern, limit))
+  const rule = code(project.opencode.ruleText(key, pattern, limit))
   if (isOwn && decider.agent === undefined) return `Give the agent the rule ${rule}.`
-  if (!decider.span) return `Add the rule ${rule}${isCatchAll(pattern) ? `, before any others for ${code(key)}` : ""}.`
+  const goesFirst = isCatchAll(pattern) && keysWithPatterns(project).has(key)
+  if (!decider.span) return `Add the rule ${rule}${goesFirst ? `, before the others for ${code(key)}` : ""}.`
   if (decider.origin === "legacy-tools") return `Replace this \`tools\` entry with the rule ${rule}.`
   return decider.key === key && decider.pattern === pattern
     ? `Change this rule to ${code(limit)}.`

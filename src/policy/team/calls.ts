@@ -8,11 +8,11 @@ import { unique } from "../groups.js"
 import { isMcpKey } from "../keys.js"
 import { aimOf, routesTo } from "../routes/index.js"
 import { shellOf } from "../routes/shell.js"
-import { identityOf, isLooser, rulebooks, subjectOf, type Decision } from "../rulebook.js"
+import { isLooser, rulebooks, subjectOf, type Decision } from "../rulebook.js"
 import { findText } from "../wildcards/sample.js"
 import { hasWildcard, isCatchAll } from "../wildcards/search.js"
 import { code } from "../wording.js"
-import { breachBy, manner, tighten, type Breach } from "./breach.js"
+import { breachBy, causeOf, manner, tighten, type Breach } from "./breach.js"
 import type { CallDemand } from "./demands.js"
 
 /** The ways in which the agent can make the calls, or get their result, more easily than the policy accepts. */
@@ -75,12 +75,15 @@ export function directBreach(
   if (builtIns.length > 0 && !tool) return undefined
   const isTooLoose = (rule: PermissionRule): boolean =>
     isLooser(rule.action, limit) && !rule.housekeeping && counts(rule)
-  const found = rulebooks(project).of(agent).findLast(key, pattern, isTooLoose, except)
+  const book = rulebooks(project).of(agent)
+  const last = book.findLast(key, pattern, isTooLoose, except)
+  // The mend goes after the last written rule. Among defaults, the plainest input is the best example.
+  const found = last && !last.rule.span ? book.find(key, pattern, isTooLoose, except) : last
   if (!found || !isLooser(access.match(agent, key, found.input).action, limit)) return undefined
   return {
     how: `${doing(project, key, found.input)} ${manner(found.rule.action)}`,
     advice: tighten(project, found.rule, key, pattern, demand),
-    cause: [key, ...identityOf(found.rule)],
+    cause: [key, ...causeOf(found.rule)],
     span: found.rule.span,
   }
 }
@@ -136,7 +139,7 @@ function breachOfCustomTool(project: Project, agent: Agent, tool: Tool, demand: 
   return {
     how: `call the custom tool ${code(tool.id)}${isFixed || isCatchAll(demand.pattern) ? "" : ` with ${code(leak.input)}`} ${manner(leak.rule.action)}`,
     advice: tighten(project, leak.rule, ask.permission ?? tool.id, isFixed ? "*" : demand.pattern, demand),
-    cause: identityOf(leak.rule),
+    cause: causeOf(leak.rule),
     span: leak.rule.span ?? ask.span,
     tool: tool.id,
   }

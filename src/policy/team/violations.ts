@@ -5,9 +5,9 @@ import { matchesWildcard } from "../../opencode/wildcard.js"
 import { groupsOf, unique } from "../groups.js"
 import { diagnoseKey, isKnownKey, isSlipOf } from "../keys.js"
 import { delegationsOf } from "../routes/index.js"
-import { identityOf, rulebooks } from "../rulebook.js"
+import { rulebooks } from "../rulebook.js"
 import { code, DOING, toolNamed } from "../wording.js"
-import type { Breach } from "./breach.js"
+import { causeOf, type Breach } from "./breach.js"
 import { breachesOfCall } from "./calls.js"
 import { breachesOfCapability, breachesOfList, TARGET_LISTS } from "./capabilities.js"
 import { demandsOn, withPreset } from "./demands.js"
@@ -26,15 +26,7 @@ export interface Violation extends Breach {
 }
 
 export function findViolations(project: Project, policy: Policy): Violation[] {
-  const found = rulebooks(project).agents.flatMap((agent) =>
-    checksFor(project, agent, policy).flatMap((check) => {
-      const direct = check.breaches(agent)
-      const breaches = check.isOwn ? [...direct, ...delegated(project, agent, policy, check, direct)] : direct
-      const { entry, demand } = check
-      const place = check.isOwn ? agent.span : undefined
-      return breaches.map((breach): Violation => ({ ...breach, entry, demand, agents: [agent.name], place }))
-    }),
-  )
+  const found = rulebooks(project).agents.flatMap((agent) => violationsBy(project, agent, policy))
   const same = ({ entry, demand, cause, tool, span }: Violation): string =>
     JSON.stringify([entry, demand, cause, tool, span])
   return [
@@ -42,6 +34,21 @@ export function findViolations(project: Project, policy: Policy): Violation[] {
     ...shadowing(project, policy),
     ...misspeltNames(project, policy),
   ]
+}
+
+function violationsBy(project: Project, agent: Agent, policy: Policy): Violation[] {
+  const violations = checksFor(project, agent, policy).flatMap((check) => {
+    const direct = check.breaches(agent)
+    const breaches = check.isOwn ? [...direct, ...delegated(project, agent, policy, check, direct)] : direct
+    const { entry, demand } = check
+    const place = check.isOwn ? agent.span : undefined
+    return breaches.map((breach): Violation => ({ ...breach, entry, demand, agents: [agent.name], place }))
+  })
+  // A shell that breaks the limit on shells breaks most others too, and closing it mends them all.
+  const shells = violations.filter(({ entry }) => entry === "capabilities.shell")
+  return violations.filter(
+    (one) => shells.includes(one) || !one.isThroughShell || !shells.some(({ span }) => span === one.span),
+  )
 }
 
 /** One entry of the policy as it holds for an agent, ready to be tried on that agent or on another. */
@@ -87,7 +94,7 @@ function delegated(project: Project, agent: Agent, policy: Policy, check: Check,
   return groupsOf(leaks, ({ rule }) => rule).map(([{ worker, rule, breach }]) => ({
     how: `hand the work to the subagent ${code(worker.name)}, which can ${breach.how}`,
     advice: `Give the agent the rule ${code(opencode.ruleText(opencode.subagentTool, rule.pattern, "deny"))}, and allow after it only subagents that have the same limits.`,
-    cause: ["subagent", ...identityOf(rule)],
+    cause: ["subagent", ...causeOf(rule)],
     span: rule.span,
   }))
 }
