@@ -1,8 +1,10 @@
 import type { ts } from "ts-morph"
 import type { Gap, Note, Span } from "../facts/source.js"
+import { remember } from "../workspace/remember.js"
+import { budget, OutOfSteps } from "./domain/budget.js"
 import { newFact } from "./domain/given.js"
 import { type Outcomes, truthOf } from "./domain/judge.js"
-import { OutOfSteps, type Region, State } from "./domain/state.js"
+import { type Region, State } from "./domain/state.js"
 import {
   ALWAYS,
   type ArrayValue,
@@ -20,6 +22,8 @@ import type { Gate, Observer } from "./evaluator.js"
 import { spanOf } from "./parse.js"
 
 const STEPS_PER_LOOK = 100_000
+/** Nineteen in twenty real tools take fewer. */
+const LEISURELY_STEPS = 30_000
 
 /** Where a `break` or a `continue` goes. */
 export interface JumpTarget {
@@ -46,8 +50,8 @@ export type ReturnListener = (value: Value, site: Site, isAsync: boolean) => voi
 export class Task {
   readonly gaps = new Map<string, Gap>()
   readonly defaultsRead = new Map<string, Span>()
-  /** How often each call site was followed with the same kind of arguments. */
-  readonly callCounts = new Map<ts.Node, Map<string, number>>()
+  /** The results of calls that need not be followed again. */
+  readonly results = new Map<string, Value>()
   /** The gates awaited so far, in order, for a `catch` or an async call to look back on. */
   readonly awaitedGates: Gate[] = []
   readonly frames: Frame[] = []
@@ -57,12 +61,24 @@ export class Task {
   muted = false
   openTries = 0
   lastThrow: Site | undefined
+  /** What the last call of each function cost, and whether anything in it was of note to the observer. */
+  readonly costs = new Map<ts.Node, { readonly steps: number; readonly isEventful: boolean }>()
+  events = 0
+  private readonly counts = new Map<ts.Node, Map<string, number>>()
 
   constructor(
     readonly kind: "load" | "call" | "run",
     readonly observer: Observer,
     readonly startedAt: number,
   ) {}
+
+  /** Counts one more visit of a node, and gives the total. */
+  count(node: ts.Node, key = ""): number {
+    const counts = remember(this.counts, node, () => new Map<string, number>())
+    const total = (counts.get(key) ?? 0) + 1
+    counts.set(key, total)
+    return total
+  }
 
   /** `message` is a clause that says why a whole file or function was not analysed. */
   noteFailure({ span, message }: Note): void {
@@ -87,11 +103,12 @@ export class Machine {
   /** Runs a task inside whichever is running. Gives a clause on the limit that it met, if it met one. */
   perform(task: Task, steps: number, body: () => void): string | undefined {
     const { state } = this
-    const outer = { task: this.task, dead: state.dead, stepsLeft: state.stepsLeft }
+    const outer = { task: this.task, dead: state.dead, budget: { ...budget } }
     const region = state.open()
     this.task = task
     state.dead = false
-    state.stepsLeft = steps
+    budget.left = steps
+    budget.hurryAt = steps - (task.kind === "run" ? LEISURELY_STEPS : steps / 2)
     try {
       body()
       return undefined
@@ -103,7 +120,7 @@ export class Machine {
       state.keep(region)
       this.task = outer.task
       state.dead = outer.dead
-      state.stepsLeft = outer.stepsLeft
+      Object.assign(budget, outer.budget)
     }
   }
 

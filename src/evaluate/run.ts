@@ -12,8 +12,8 @@ import { applySchema } from "./library/zod/parsing.js"
 import { type Machine, spanAt, Task } from "./machine.js"
 import { ValueView } from "./views.js"
 
-/** The largest real tool takes under a tenth of these. */
-export const STEPS_PER_RUN = 1_500_000
+/** The median real tool takes about a thousand, and the largest a third of these. */
+export const STEPS_PER_RUN = 1_000_000
 
 type Return = ToolRun["returns"][number]
 

@@ -1,4 +1,4 @@
-import { joinModels, MAX_SIZE, modelsInText, union } from "./union.js"
+import { joinModels, isTooLarge, fewModels, union } from "./union.js"
 import {
   literal,
   type Option,
@@ -11,7 +11,6 @@ import {
 } from "./values.js"
 
 const MAX_LITERAL_LENGTH = 1 << 20
-const MAX_WIDENED_MODELS = 100
 
 /** The parts of a value that is already a string. */
 export function partsOf(value: Value): readonly TextPart[] {
@@ -23,7 +22,7 @@ export function partsOf(value: Value): readonly TextPart[] {
 /** Keeps the constant start and the model text, with unknown text between. */
 function widened(text: TextValue): Value {
   const start = typeof text.parts[0] === "string" ? [text.parts[0]] : []
-  const models = modelsInText(text).slice(0, MAX_WIDENED_MODELS)
+  const models = fewModels(text)
   return textOf([...start, SOME_STRING, ...models.flatMap((model) => [model, SOME_STRING])])
 }
 
@@ -42,7 +41,7 @@ export function textOf(pieces: readonly TextPart[]): Value {
   const [only = ""] = parts
   if (parts.length < 2) return typeof only === "string" ? literal(only) : only
   const text: TextValue = { kind: "text", parts, size }
-  return size > MAX_SIZE ? widened(text) : text
+  return isTooLarge(size) ? widened(text) : text
 }
 
 /** Joins values that are already strings. */

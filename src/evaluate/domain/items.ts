@@ -1,6 +1,6 @@
 import { isPossible, joinGiven, type Lookup, meetGiven, NOW } from "./given.js"
 import { manyOf, oneAmong } from "./model.js"
-import { anyOf, changeModels, MAX_SIZE, refresh, union } from "./union.js"
+import { anyOf, changeModels, isTooLarge, refresh, union } from "./union.js"
 import {
   ALWAYS,
   type Given,
@@ -30,7 +30,7 @@ export function repeated(element: Value): Stretch {
 export function stretch(options: readonly Option<readonly Item[]>[]): Stretch {
   const size = options.reduce((sum, { value }) => sum + sizeOfItems(value), 1)
   const exact: Stretch = { kind: "stretch", options, size }
-  return size > MAX_SIZE ? repeated(anyItem([exact])) : exact
+  return isTooLarge(size) ? repeated(anyItem([exact])) : exact
 }
 
 /** Keeps a list that keeps doubling within bounds, and its first items in order. */

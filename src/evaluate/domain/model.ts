@@ -1,10 +1,11 @@
+import { spend } from "./budget.js"
 import type { Schema } from "../../facts/schema.js"
 import { type Lookup, newFact } from "./given.js"
 import { ABSENT, isFinite, type Knowledge, meet, NOTHING } from "./knowledge.js"
 import { ALWAYS, type Derivation, type Fact, type Given, type Model, type Origin, type Stretch } from "./values.js"
 
 /** Past this many derivations a value keeps the limits that it has, and no longer follows its parent's. */
-const MAX_DEPTH = 24
+const MAX_DEPTH = 16
 
 export function rootModel(schema: Schema | undefined): Model {
   const origin = { fact: newFact(), argument: "", schema, depth: 0, children: new Map() }
@@ -27,6 +28,7 @@ function child(
     origin = { argument, schema, fact: newFact(), derivation, depth: parent.origin.depth + 1, children: new Map() }
     parent.origin.children.set(derivation.key, origin)
   }
+  spend(1)
   const seen = origin.fact.value
   const known = meet(inherited(derivation, parent.known), seen)
   return {
@@ -104,6 +106,7 @@ export function refreshModel(model: Model, lookup: Lookup): Model {
   const seen = lookup(model.origin.fact)
   const parent = model.parent && refreshModel(model.parent, lookup)
   if (seen === model.seen && parent === model.parent) return model
+  spend(1)
   const { derivation } = model.origin
   const fromParent = parent && parent !== model.parent && derivation ? inherited(derivation, parent.known) : NOTHING
   const known = meet(meet(model.known, fromParent), seen)

@@ -1,5 +1,6 @@
+import { spend } from "./budget.js"
 import { joinAppended } from "./concat.js"
-import { type Lookup, meetGiven, newFact, onBranch } from "./given.js"
+import { type Lookup, meetGiven, newFact, onBranch, trimmed } from "./given.js"
 import { joinItems } from "./items.js"
 import { join, type Knowledge, meet } from "./knowledge.js"
 import { refresh, union } from "./union.js"
@@ -24,9 +25,6 @@ export interface Region {
   direct?: Value
 }
 
-/** Thrown when an analysis has used up its steps. */
-export class OutOfSteps extends Error {}
-
 /**
  * The variables, heap and facts of the current path. There is one mutable copy: a branch is undone from a trail of old
  * values, so forking and joining cost what the branch wrote, whatever the size of the program.
@@ -35,13 +33,8 @@ export class State {
   /** The current path has ended, by a jump or a throw. */
   dead = false
   clock = 0
-  stepsLeft = 0
   private depth = 0
   private readonly trail: { readonly cell: AnyCell; readonly old: unknown }[] = []
-
-  spend(steps: number): void {
-    if ((this.stepsLeft -= steps) < 0) throw new OutOfSteps()
-  }
 
   /** A method, because TypeScript takes a field that was just tested to be unchanged by calls. */
   isDead(): boolean {
@@ -146,7 +139,7 @@ export class State {
   }
 
   private entriesSince(region: Region): State["trail"] {
-    this.spend((this.trail.length - region.trailLength) >> 3)
+    spend((this.trail.length - region.trailLength) >> 3)
     return this.trail.slice(region.trailLength)
   }
 
@@ -174,7 +167,7 @@ export class State {
       return UNDEFINED
     }
     const joined = paths.length === 1 ? first : joinPaths(paths)
-    this.spend(joined.writes.size * paths.length)
+    spend(joined.writes.size * paths.length)
     for (const [cell, value] of joined.writes) {
       if (cell.born >= openedAt) cell.value = value
       else this.write(cell, value)
@@ -207,7 +200,7 @@ function joinPaths(paths: readonly Path[]): Pick<Path, "writes" | "value"> {
     for (const [cell, known] of path.writes)
       if (cell.holds === "knowledge" && known !== writes.get(cell)) learnt.set(cell as Fact, known as Knowledge)
     const lookup: Lookup = (fact) => valueOn(path, fact)
-    return { path, lookup, given: meetGiven(learnt, onBranch(choice, index)) }
+    return { path, lookup, given: meetGiven(trimmed(learnt), onBranch(choice, index)) }
   })
   for (const cell of changed) {
     const options = ways

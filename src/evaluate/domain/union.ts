@@ -1,3 +1,4 @@
+import { pace, spend } from "./budget.js"
 import { givenLookup, isPossible, joinGiven, type Lookup, meetGiven, newFact, NOW, onBranch } from "./given.js"
 import { join } from "./knowledge.js"
 import { refreshModel } from "./model.js"
@@ -16,8 +17,12 @@ import {
 } from "./values.js"
 
 const MAX_OPTIONS = 128
+const MAX_KEPT = 16
+const MAX_FORMS = 2
 /** The most nodes in one string or union. Past it, only the model text in it is kept. */
-export const MAX_SIZE = 2000
+const MAX_SIZE = { usual: 2000, hurried: 40 }
+
+export const isTooLarge = (size: number): boolean => size > MAX_SIZE[pace()]
 
 export function joinModels(a: Model, b: Model): Model {
   if (a === b) return a
@@ -28,7 +33,11 @@ export function joinModels(a: Model, b: Model): Model {
 /** Values with the same key are merged into one alternative. */
 function mergeKey(value: Value): unknown {
   if (value.kind === "literal") return value.value
-  return value.kind === "model" ? value.origin : value
+  if (value.kind === "unknown" && value.type === "string") return SOME_STRING
+  if (value.kind === "api" && !value.taint && !value.unresolved && value.module === "?") return UNKNOWN
+  if (value.kind === "model") return value.origin
+  const isMadeHere = value.kind === "object" || value.kind === "array"
+  return isMadeHere && value.site && pace() === "hurried" ? value.site.node : value
 }
 
 function merged(options: readonly Option[]): Option[] {
@@ -44,7 +53,7 @@ function merged(options: readonly Option[]): Option[] {
   }
   for (const { value, given } of options) {
     if (value.kind !== "union") add(value, given)
-    else for (const inner of value.options) add(inner.value, meetGiven(given, inner.given))
+    else for (const inner of value.options) add(inner.value, meetGiven(inner.given, given))
   }
   const all = [...byKey.values()]
   // A cached connection is the one that the code would have made.
@@ -54,17 +63,28 @@ function merged(options: readonly Option[]): Option[] {
 }
 
 export function union(options: readonly Option[]): Value {
+  spend(options.length / 4)
   const distinct = merged(options)
   if (distinct.length < 2) return distinct[0]?.value ?? UNDEFINED
   const size = distinct.reduce((sum, { value }) => sum + sizeOf(value), 1)
   const result: Union = { kind: "union", options: distinct, size }
-  return distinct.length > MAX_OPTIONS || size > MAX_SIZE ? widened(result) : result
+  return distinct.length > MAX_OPTIONS || isTooLarge(size) ? widened(result) : result
+}
+
+/** The model text in a value that has grown too large: a few forms of each argument. */
+export function fewModels(value: Value): Model[] {
+  const counts = new Map<string, number>()
+  const isAmongFirst = ({ origin: { argument } }: Model): boolean =>
+    (counts.set(argument, (counts.get(argument) ?? 0) + 1).get(argument) ?? 0) <= MAX_FORMS
+  return modelsInText(value).filter(isAmongFirst).slice(0, MAX_KEPT)
 }
 
 function widened(value: Union): Value {
-  const models = modelsInText(value).slice(0, MAX_OPTIONS - 1)
-  const isText = value.options.every(({ value }) => value.kind === "text" || value.kind === "literal")
-  return anyOf([...models, isText ? SOME_STRING : UNKNOWN])
+  const models = fewModels(value)
+  const isText = ({ value }: Option): boolean => ["text", "literal", "model", "unknown"].includes(value.kind)
+  const others = value.options.filter((option) => !isText(option)).slice(0, MAX_KEPT)
+  const rest = value.options.some((option) => option.value.kind === "text") ? SOME_STRING : UNKNOWN
+  return anyOf([...models, ...others.map((option) => option.value), rest])
 }
 
 export function anyOf(values: readonly Value[]): Value {
@@ -88,6 +108,7 @@ export function keepOptions(value: Value, passes: (option: Value) => boolean): V
 
 /** The model values in a string or a union, one for each origin. */
 export function modelsInText(value: Value): Model[] {
+  spend(sizeOf(value) / 8)
   const found = new Map<unknown, Model>()
   const visit = (part: Value | string): void => {
     if (typeof part === "string") return
@@ -103,6 +124,7 @@ export function modelsInText(value: Value): Model[] {
 type ModelChange = (model: Model) => Model
 
 function changeText(text: TextValue, change: ModelChange, lookup: Lookup | undefined): Value {
+  spend(text.parts.length / 16)
   let parts: TextPart[] | undefined
   text.parts.forEach((part, index) => {
     if (typeof part === "string" || part.kind === "unknown") return
@@ -113,6 +135,7 @@ function changeText(text: TextValue, change: ModelChange, lookup: Lookup | undef
 }
 
 function changeUnion(value: Union, change: ModelChange, lookup: Lookup | undefined): Union {
+  spend(value.options.length / 8)
   const possible = lookup ? value.options.filter(({ given }) => isPossible(given, lookup)) : value.options
   if (!possible.length) return value
   let isSame = possible.length === value.options.length

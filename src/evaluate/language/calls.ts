@@ -1,6 +1,6 @@
 import { ts } from "ts-morph"
+import { budget } from "../domain/budget.js"
 import { flatItems, itemAt, itemsFrom } from "../domain/items.js"
-import { isFinite } from "../domain/knowledge.js"
 import type { Scope } from "../domain/scope.js"
 import { mapOptions, refresh } from "../domain/union.js"
 import {
@@ -17,19 +17,14 @@ import { isUnknownApi, unknownApi } from "../library/api-names.js"
 import { callApi } from "../library/apis.js"
 import { awaitValue, deferred, resolved } from "../library/promises.js"
 import type { Frame, Machine, ReturnListener } from "../machine.js"
+import { isWorthFollowing, keepResult, memoKey } from "./call-budget.js"
 import { construct } from "./classes.js"
 import { evaluate, siteOf } from "./expressions.js"
 import { withoutNullish } from "./members.js"
 import { executeBlock } from "./statements.js"
-import { modelsIn, taintOf } from "./to-text.js"
+import { taintOf } from "./to-text.js"
 import { traced } from "./traces.js"
 import { apiOfType, bind, withDefault } from "./variables.js"
-
-const MAX_CALL_DEPTH = 150
-/** How often one call site is followed with the same kind of arguments. It keeps a tree of calls linear. */
-const MAX_REPEATS = 8
-/** Factories are called many times at load, and each result matters. */
-const MAX_REPEATS_AT_LOAD = 2000
 
 export const hasModifier = (node: ts.Node, kind: ts.SyntaxKind): boolean =>
   (node as ts.HasModifiers).modifiers?.some((modifier) => modifier.kind === kind) ?? false
@@ -55,35 +50,6 @@ export function invoke(
   self?: Value,
 ): Value {
   return call(machine, callee, { source, node, items, args: flatItems(items) }, self)
-}
-
-/** Tells apart the calls at one site that could find something new: by their model text, its limits and the way here. */
-function signatureOf(machine: Machine, made: Call): string {
-  const models = modelsIn(made.items).map(({ origin, known }) => {
-    const flags = [known.contained, known.fixedHost, known.noParentSegment, known.singleQuotesEscaped, isFinite(known)]
-    return `${origin.argument}:${known.alphabet ?? ""}:${flags.map(Number).join("")}`
-  })
-  const { frames } = machine.task
-  const entry = frames[0]?.closure?.scope.source
-  const lastOwnCall = made.source === entry ? undefined : frames.findLast(({ caller }) => caller?.source === entry)
-  return `${lastOwnCall?.caller?.node.pos ?? ""} ${frames[1]?.caller?.node.pos ?? ""} ${[...new Set(models)].join()}`
-}
-
-function isWorthFollowing(machine: Machine, closure: Closure, made: Call): boolean {
-  const { frames, callCounts, kind } = machine.task
-  const isRecursive = frames.filter((frame) => frame.closure?.node === closure.node).length > 1
-  if (isRecursive) return false
-  if (frames.length >= MAX_CALL_DEPTH) {
-    machine.noteGap("depth", made, `Calls nest more than ${MAX_CALL_DEPTH} deep here, so the rest were not followed.`)
-    return false
-  }
-  // A callback is called from a loop over a list, which is bounded by itself.
-  if (closure.node.pos >= made.node.pos && closure.node.end <= made.node.end) return true
-  let counts = callCounts.get(made.node)
-  if (!counts) callCounts.set(made.node, (counts = new Map<string, number>()))
-  const bump = (key: string): number => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 0
-  const limit = kind === "run" ? MAX_REPEATS : MAX_REPEATS_AT_LOAD
-  return bump("") <= limit || bump(`${closure.node.pos} ${signatureOf(machine, made)}`) <= limit
 }
 
 function nameOf({ node }: Closure, made: Call): string {
@@ -153,6 +119,7 @@ function runBody(
     yielded,
     onReturn: settings.onReturn,
   }
+  const before = { steps: budget.left, events: task.events }
   task.frames.push(frame)
   bindParameters(machine, closure, node, made, scope)
   settings.prepare?.(scope)
@@ -164,6 +131,7 @@ function runBody(
   }
   task.frames.pop()
   const result = state.close(frame.returnTo)
+  task.costs.set(node, { steps: before.steps - budget.left, isEventful: task.events > before.events })
   return yielded?.items.value.length ? yielded : result
 }
 
@@ -171,11 +139,15 @@ export function callClosure(machine: Machine, closure: Closure, made: Call, sett
   const { node } = closure
   if (ts.isClassLike(node)) return UNKNOWN
   const isAsync = hasModifier(node, ts.SyntaxKind.AsyncKeyword) && !node.asteriskToken
-  if (!node.body || !isWorthFollowing(machine, closure, made)) {
+  const key = memoKey(machine, closure, made, settings.self)
+  const kept = key === undefined ? undefined : machine.task.results.get(key)
+  if (kept) return kept
+  if (!node.body || !isWorthFollowing(machine, closure, made, settings.self)) {
     const result = taintOf(made.items, `@${node.pos}`) ?? UNKNOWN
     return isAsync ? resolved(result) : result
   }
   const run = (): Value => runBody(machine, closure, node, made, settings)
-  if (!isAsync) return run()
-  return made.isAwaited ? resolved(run()) : deferred(machine, run)
+  const result = !isAsync ? run() : made.isAwaited ? resolved(run()) : deferred(machine, run)
+  if (key !== undefined) keepResult(machine, key, result)
+  return result
 }

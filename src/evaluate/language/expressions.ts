@@ -1,4 +1,5 @@
 import { ts } from "ts-morph"
+import { spend } from "../domain/budget.js"
 import { canBe, decided, judge, MAYBE, negated, nullishOf, type Outcomes, truthOf, verdict } from "../domain/judge.js"
 import type { Scope } from "../domain/scope.js"
 import { keepOptions, mapOptions, refresh } from "../domain/union.js"
@@ -274,7 +275,7 @@ const HANDLERS = new Map<ts.SyntaxKind, Handler<never>>([
 ])
 
 export function evaluate(machine: Machine, wrapped: ts.Expression, scope: Scope): Value {
-  machine.state.spend(1)
+  spend(1)
   const node = unwrapped(wrapped)
   const handler = HANDLERS.get(node.kind) as Handler<ts.Expression> | undefined
   return handler ? handler(machine, node, scope) : UNKNOWN

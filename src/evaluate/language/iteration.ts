@@ -1,3 +1,5 @@
+import type { ts } from "ts-morph"
+import { pace, spend } from "../domain/budget.js"
 import { possibleOptions, repeated, stretch } from "../domain/items.js"
 import { refresh } from "../domain/union.js"
 import {
@@ -17,6 +19,7 @@ import {
 import { apiMember } from "../library/api-names.js"
 import { piecesOf } from "../library/text/split.js"
 import type { Machine } from "../machine.js"
+import { condensed } from "./condense.js"
 import { widenStore } from "./left-overs.js"
 import { entryOf, getMember, ownKeys, withoutNullish } from "./members.js"
 import { itemsOfModel, toText } from "./to-text.js"
@@ -111,9 +114,9 @@ export function forEachItem(
   body: (item: Value, isRepeated: boolean) => void,
   inStretch = false,
 ): void {
-  for (const item of items) {
+  for (const item of inStretch ? items : condensed(items)) {
     if (machine.state.isDead()) return
-    machine.state.spend(1)
+    spend(1)
     if (item.kind !== "stretch") body(refresh(item), inStretch)
     else
       machine.state.fork(
@@ -129,9 +132,9 @@ export function forEachItem(
 /** Like `forEachItem`, and puts what `body` gives in the place of each item. */
 export function flatMapItems(machine: Machine, items: readonly Item[], body: (item: Value) => readonly Item[]): Item[] {
   const { state } = machine
-  return items.flatMap((item) => {
+  return condensed(items).flatMap((item) => {
     if (state.isDead()) return []
-    state.spend(1)
+    spend(1)
     if (item.kind !== "stretch") return body(refresh(item))
     const options: Option<readonly Item[]>[] = []
     state.fork(
@@ -148,11 +151,17 @@ export function flatMapItems(machine: Machine, items: readonly Item[], body: (it
   })
 }
 
+const MAX_SECOND_ROUNDS = 16
+
+/** Nested loops double the work at each level, so a loop that has been seen often goes round once. */
+export const needsSecondRound = (machine: Machine, loop: ts.Node): boolean =>
+  machine.task.count(loop, "round") <= (pace() === "hurried" ? 1 : MAX_SECOND_ROUNDS)
+
 /** Runs `body` again if it changed anything, so that one round sees what the round before it left. */
-export function twiceIfChanging(machine: Machine, body: () => void): void {
+export function twiceIfChanging(machine: Machine, loop: ts.Node, body: () => void): void {
   const region = machine.state.open()
   body()
-  const changed = machine.state.changesSince(region).size > 0
+  const changed = machine.state.changesSince(region).size > 0 && needsSecondRound(machine, loop)
   machine.state.close(region)
   if (changed && !machine.state.isDead()) body()
 }

@@ -1,4 +1,5 @@
 import { ts } from "ts-morph"
+import { spend } from "../domain/budget.js"
 import { concat } from "../domain/concat.js"
 import { bounded } from "../domain/items.js"
 import { nullishOf } from "../domain/judge.js"
@@ -97,7 +98,7 @@ export function itemList(machine: Machine, elements: readonly ts.Expression[], s
     if (!ts.isSpreadElement(element)) items.push(evaluate(machine, element, scope))
     else {
       const spread = itemsOf(machine, evaluate(machine, element.expression, scope), siteOf(element, scope))
-      machine.state.spend(spread.length >> 2)
+      spend(spread.length >> 2)
       items.push(...spread)
     }
   }

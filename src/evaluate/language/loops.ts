@@ -7,7 +7,7 @@ import { ALWAYS, TRUE, UNDEFINED, type Value } from "../domain/values.js"
 import { awaitValue } from "../library/promises.js"
 import type { JumpTarget, Machine } from "../machine.js"
 import { evaluate, siteOf } from "./expressions.js"
-import { entriesOf, entryItems, forEachItem, itemsOf, twiceIfChanging } from "./iteration.js"
+import { entriesOf, entryItems, forEachItem, itemsOf, needsSecondRound, twiceIfChanging } from "./iteration.js"
 import { strictlyEquals } from "./operators.js"
 import { execute, hoistFunctions } from "./statements.js"
 import { assign, declareAll } from "./variables.js"
@@ -53,7 +53,7 @@ export function forEachLoop(
       else assign(machine, node.initializer, value, inner)
       round(machine, node.statement, inner, end, labels)
     }
-    if (isRepeated) twiceIfChanging(machine, once)
+    if (isRepeated) twiceIfChanging(machine, node, once)
     else once()
   })
   machine.state.close(end)
@@ -75,7 +75,8 @@ export function whileLoop(
   else if (initializer) evaluate(machine, initializer, scope)
   const end = machine.state.open()
   const test = (): Value => (condition ? evaluate(machine, condition, scope) : TRUE)
-  for (let count = 0; count < 2 && !machine.state.isDead(); count++) {
+  const rounds = needsSecondRound(machine, node) ? 2 : 1
+  for (let count = 0; count < rounds && !machine.state.isDead(); count++) {
     if (count || !ts.isDoStatement(node))
       machine.when(
         test(),

@@ -1,4 +1,5 @@
 import { ts } from "ts-morph"
+import { spend } from "../domain/budget.js"
 import type { Scope } from "../domain/scope.js"
 import { literal, SOME_NUMBER, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
@@ -173,7 +174,7 @@ const NO_LABELS: readonly string[] = []
 
 export function execute(machine: Machine, node: ts.Statement, scope: Scope, labels = NO_LABELS): void {
   if (machine.state.dead) return
-  machine.state.spend(1)
+  spend(1)
   const handler = HANDLERS.get(node.kind) as Handler<ts.Statement> | undefined
   handler?.(machine, node, scope, labels)
 }

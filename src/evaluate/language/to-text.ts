@@ -1,3 +1,4 @@
+import { spend } from "../domain/budget.js"
 import { concat } from "../domain/concat.js"
 import { possibleOptions } from "../domain/items.js"
 import { NOTHING } from "../domain/knowledge.js"
@@ -58,7 +59,7 @@ export function toText(machine: Machine, value: Value, depth = 0): Value {
 /** `items.join(separator)`. */
 export function joinText(machine: Machine, items: readonly Item[], separator: Value, depth = 0): Value {
   const render = (list: readonly Item[], isFirst: boolean): Value => {
-    machine.state.spend(list.length)
+    spend(list.length)
     const pieces = list.map((item, index) => {
       const starts = isFirst && index === 0
       if (item.kind === "stretch")

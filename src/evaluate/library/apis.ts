@@ -99,6 +99,7 @@ export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   if (state.isDead()) return UNDEFINED
   for (const value of made.template ? made.args : []) noteUse(machine, value)
   const answer = task.muted ? undefined : task.observer(apiCallView(machine, api, made))
+  if (answer) task.events++
   if (task.kind !== "load" || TIMER.test(api.name)) runCallbacks(machine, api, made)
   return resultOf(machine, api, made, answer)
 }

@@ -9,6 +9,7 @@ import {
   repeated,
   stretch,
 } from "../domain/items.js"
+import { spend } from "../domain/budget.js"
 import { judge, MAYBE, negated, type Outcomes, truthOf, verdict } from "../domain/judge.js"
 import { isList } from "../domain/model.js"
 import { anyOf, refresh, refreshGiven } from "../domain/union.js"
@@ -45,7 +46,7 @@ interface ListCall {
 
 export function push(machine: Machine, array: ArrayValue, items: readonly Item[]): void {
   widenStore(machine, array)
-  machine.state.spend(array.items.value.length >> 4)
+  spend(array.items.value.length >> 4)
   machine.state.write(array.items, bounded([...array.items.value, ...items]))
 }
 
@@ -149,7 +150,7 @@ function mapped(list: ListCall, change: (item: Value) => readonly Item[]): Value
 function forEach(list: ListCall): Value {
   const callback = callbackOf(list)
   forEachItem(list.machine, list.items, (item, isRepeated) => {
-    if (isRepeated) twiceIfChanging(list.machine, () => callback(item))
+    if (isRepeated) twiceIfChanging(list.machine, list.call.node, () => callback(item))
     else callback(item)
   })
   return UNDEFINED

@@ -1,3 +1,4 @@
+import { spend } from "../domain/budget.js"
 import { ALL_CHARS, charRange, charsOf } from "../charset.js"
 import { concat } from "../domain/concat.js"
 import { isFinite, type Knowledge, NOTHING } from "../domain/knowledge.js"
@@ -24,7 +25,7 @@ const ESCAPED = charsOf('"\\')
 const CONTROL_CHARS = charRange(0, 31)
 
 export function fromJson(machine: Machine, data: unknown, site?: Site): Value {
-  machine.state.spend(1)
+  spend(1)
   if (Array.isArray(data))
     return machine.array(
       data.map((item) => fromJson(machine, item, site)),

@@ -1,3 +1,4 @@
+import { spend } from "../../domain/budget.js"
 import type { RegexValue } from "../../domain/values.js"
 import type { Machine } from "../../machine.js"
 import { costOfMatching, patternOf } from "./syntax.js"
@@ -9,7 +10,7 @@ export function runnable(machine: Machine, regex: RegexValue, text: string): Reg
   const pattern = patternOf(regex)
   const cost = pattern ? costOfMatching(pattern, text.length) : Infinity
   if (cost === Infinity) return undefined
-  machine.state.spend(Math.floor(cost / WORK_PER_STEP))
+  spend(Math.floor(cost / WORK_PER_STEP))
   try {
     return new RegExp(regex.pattern, regex.flags)
   } catch {

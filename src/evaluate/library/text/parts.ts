@@ -9,15 +9,13 @@ export const deriveText = (model: Model, derivation: Derivation): Model => deriv
 /** The limits that survive any change which adds no character. */
 export const charLimits = ({ alphabet, safeFor }: Knowledge): Knowledge => ({ alphabet, safeFor })
 
+const ABOUT_THE_WHOLE = new Set(["type", "oneOf", "chosen", "checks", "absent", "truthy", "defined", "isNot"])
+
 /** The limits that survive a change which leaves the text's start and its structure alone. */
 export function structureLimits(known: Knowledge): Knowledge {
-  const { first, backslashed, doubled, singleQuotesEscaped, shellWord, noParentSegment, noLeadingParent } = known
-  const { contained, rooted, fixedHost, hosts, inDomain } = known
-  return {
-    ...charLimits(known),
-    ...{ first, backslashed, doubled, singleQuotesEscaped, shellWord, noParentSegment, noLeadingParent },
-    ...{ contained, rooted, fixedHost, hosts, inDomain },
-  }
+  const kept: Record<string, unknown> = {}
+  for (const key in known) if (!ABOUT_THE_WHOLE.has(key)) kept[key] = known[key as keyof Knowledge]
+  return kept
 }
 
 /** What a test of a trimmed or re-cased copy says of the original. */

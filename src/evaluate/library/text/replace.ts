@@ -1,3 +1,4 @@
+import { spend } from "../../domain/budget.js"
 import { ALL_CHARS, type CharSet, charsOf, NO_CHARS } from "../../charset.js"
 import { concat } from "../../domain/concat.js"
 import { isFinite, type Knowledge, meet, NOTHING } from "../../domain/knowledge.js"
@@ -151,7 +152,7 @@ function replacedInConstant(
   }
   text[all && typeof real === "string" ? "replaceAll" : "replace"](real, record)
   if (found.length > MAX_MATCHES) return undefined
-  machine.state.spend(found.length)
+  spend(found.length)
   const constant = stringOf(replacement)
   const expand = (groups: (string | undefined)[]): Value | string =>
     constant?.replace(/\$([$&]|\d)/g, (whole, name: string) =>

@@ -1,9 +1,20 @@
+import { spend } from "../../domain/budget.js"
 import { ALL_CHARS, type CharSet, charsOf } from "../../charset.js"
 import { textOf } from "../../domain/concat.js"
 import { repeated, stretch } from "../../domain/items.js"
 import { isFinite, type Knowledge, NOTHING } from "../../domain/knowledge.js"
 import { type FlatPart, textShapes } from "../../domain/shapes.js"
-import { ALWAYS, type Item, type Model, SOME_STRING, type Stretch, stringOf, type Value } from "../../domain/values.js"
+import { modelsInText } from "../../domain/union.js"
+import {
+  ALWAYS,
+  type Item,
+  type Model,
+  sizeOf,
+  SOME_STRING,
+  type Stretch,
+  stringOf,
+  type Value,
+} from "../../domain/values.js"
 import type { Machine } from "../../machine.js"
 import { runnable } from "../patterns/run.js"
 import { patternOf } from "../patterns/syntax.js"
@@ -11,6 +22,8 @@ import { certainWords } from "../patterns/words.js"
 import { deriveText } from "./parts.js"
 
 const MAX_PIECES = 2000
+/** A text with more parts than this is a document, not a command line. */
+const MAX_EXACT_SIZE = 40
 
 /** The single characters at which a separator is sure to split. */
 function separatingChars(separator: Value): CharSet {
@@ -80,7 +93,7 @@ function splitShape(machine: Machine, shape: readonly FlatPart[], separator: Val
     const pieces = real === undefined ? [] : part.split(real, MAX_PIECES + 1)
     if (real === undefined || pieces.length > MAX_PIECES) later.push(repeated(SOME_STRING))
     if (real === undefined) current.push(SOME_STRING)
-    machine.state.spend(pieces.length)
+    spend(pieces.length)
     pieces.forEach((piece: string | undefined, index) => {
       if (index) endPiece()
       current.push(piece ?? "")
@@ -92,6 +105,8 @@ function splitShape(machine: Machine, shape: readonly FlatPart[], separator: Val
 
 /** What `text.split(separator)` holds. */
 export function piecesOf(machine: Machine, text: Value, separator: Value): readonly Item[] {
+  if (sizeOf(text) > MAX_EXACT_SIZE)
+    return [SOME_STRING, ...modelsInText(text).map((model) => everyPiece(model, separator))].map(repeated)
   const lists = textShapes(text).map((shape) => splitShape(machine, shape, separator))
   return lists.length === 1 && lists[0] ? lists[0] : [stretch(lists.map((value) => ({ value, given: ALWAYS })))]
 }

@@ -1,3 +1,4 @@
+import { spend } from "../../domain/budget.js"
 import type { Schema, SchemaCheck } from "../../../facts/schema.js"
 import { charsOf, DIGITS, LOWER_CASE, UPPER_CASE, WORD_CHARS } from "../../charset.js"
 import { nullishOf, type Outcomes, truthOf } from "../../domain/judge.js"
@@ -125,7 +126,7 @@ function applyToPresent(machine: Machine, schema: Schema, sent: Value, site: Sit
 export function applySchema(machine: Machine, schema: Schema, value: Value, site: Site): Value {
   const { task, state } = machine
   if (value.kind === "api" || value.kind === "unknown" || state.isDead()) return value
-  state.spend(1)
+  spend(1)
   const wasMuted = task.muted
   task.muted = true
   const present = (): Value => applyToPresent(machine, schema, withoutNullish(refresh(value)), site)

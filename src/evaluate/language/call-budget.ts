@@ -1,0 +1,88 @@
+import { pace } from "../domain/budget.js"
+import { isFinite } from "../domain/knowledge.js"
+import type { Scope } from "../domain/scope.js"
+import { type Call, type Closure, isCallable, optionsOf, type Value } from "../domain/values.js"
+import type { Machine } from "../machine.js"
+import { modelsIn } from "./to-text.js"
+
+// A tree of calls is exponential in its depth. So a call is followed only while it could show something new.
+
+const MAX_CALL_DEPTH = 150
+
+/** How often calls of one kind are followed: usually, and once a run has grown long. */
+const REPEATS = { usual: 8, hurried: 2 }
+/** Factories are called many times at load, and each result matters. */
+const REPEATS_AT_LOAD = 2000
+const COSTLY_STEPS = { usual: 10_000, hurried: 2000 }
+const PLAIN_CALLS = { usual: 48, hurried: 4 }
+
+/** The model text that goes into a call, and its limits. */
+function inputOf(made: Call): string {
+  const models = modelsIn(made.items).map(({ origin, known }) => {
+    const flags = [known.contained, known.fixedHost, known.noParentSegment, known.singleQuotesEscaped, isFinite(known)]
+    return `${origin.argument}:${known.alphabet ?? ""}:${flags.map(Number).join("")}`
+  })
+  return [...new Set(models)].join()
+}
+
+/** The calls in the tool's own file that lead here, as each is a place for a finding. */
+function routeTo({ task: { frames } }: Machine, made: Call): string {
+  const entry = frames[0]?.closure?.scope.source
+  const lastOwnCall = made.source === entry ? undefined : frames.findLast(({ caller }) => caller?.source === entry)
+  return `${lastOwnCall?.caller?.node.pos ?? ""} ${frames[1]?.caller?.node.pos ?? ""}`
+}
+
+const isInFunction = (scope: Scope): boolean => scope.forVars().parent?.parent !== undefined
+
+/** A call that can neither meet model text nor ask for approval. It matters for its result and its effects alone. */
+function isPlain({ task }: Machine, closure: Closure, made: Call, self: Value | undefined): boolean {
+  if (task.kind !== "run" || isInFunction(closure.scope)) return false
+  const isActive = (value: Value): boolean =>
+    isCallable(value) || (value.kind === "api" && value.name === "opencode:context")
+  return !made.args.some(isActive) && !modelsIn(self ? [self, ...made.items] : made.items).length
+}
+
+export function isWorthFollowing(machine: Machine, closure: Closure, made: Call, self: Value | undefined): boolean {
+  const { task } = machine
+  const { frames } = task
+  if (frames.filter((frame) => frame.closure?.node === closure.node).length > 1) return false
+  if (frames.length >= MAX_CALL_DEPTH) {
+    machine.noteGap("depth", made, `Calls nest more than ${MAX_CALL_DEPTH} deep here, so the rest were not followed.`)
+    return false
+  }
+  // A callback is called from a loop over a list, which is bounded by itself.
+  if (closure.node.pos >= made.node.pos && closure.node.end <= made.node.end) return true
+  const cost = task.kind === "run" ? task.costs.get(closure.node) : undefined
+  const isCostly = cost !== undefined && cost.steps > COSTLY_STEPS[pace()]
+  // Validators are short. What is long and does nothing of note is a parser or a formatter.
+  if (isCostly && !cost.isEventful && pace() === "hurried") return false
+  const limit = isCostly ? 1 : task.kind === "run" ? REPEATS[pace()] : REPEATS_AT_LOAD
+  const atSite = task.count(made.node)
+  if (!isCostly && atSite <= limit && (task.kind !== "run" || task.count(closure.node) <= PLAIN_CALLS[pace()]))
+    return true
+  if (isPlain(machine, closure, made, self)) return false
+  if (isCostly && pace() === "hurried") return task.count(closure.node, `with ${inputOf(made)}`) <= limit
+  return task.count(made.node, `${closure.node.pos} ${routeTo(machine, made)} ${inputOf(made)}`) <= limit
+}
+
+const isImmutable = (value: Value): boolean =>
+  optionsOf(value).every(({ value: option }) =>
+    option.kind === "promise"
+      ? !option.value || isImmutable(option.value)
+      : option.kind !== "object" && option.kind !== "array",
+  )
+
+/** A key under which a call's result can be kept for the next call like it, if there is one. */
+export function memoKey(machine: Machine, closure: Closure, made: Call, self: Value | undefined): string | undefined {
+  const names = made.args.map((value) => {
+    if (value.kind === "literal") return JSON.stringify(value.value ?? null)
+    return value.kind === "unknown" ? `?${value.api ?? ""}` : value.kind === "api" ? value.name : undefined
+  })
+  if (self || names.includes(undefined) || !isPlain(machine, closure, made, self)) return undefined
+  return `${closure.scope.source.fileName} ${closure.node.pos} ${machine.approvals.value.gates?.length ?? 0} ${names.join()}`
+}
+
+export function keepResult(machine: Machine, key: string, result: Value): void {
+  if (!machine.state.isDead() && isImmutable(result) && !modelsIn([result]).length)
+    machine.task.results.set(key, result)
+}
