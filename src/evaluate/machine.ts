@@ -61,8 +61,9 @@ export class Task {
   muted = false
   openTries = 0
   lastThrow: Site | undefined
-  /** What the last call of each function cost, and whether anything in it was of note to the observer. */
+  /** The most that a call of each function has cost, and whether anything in one was of note to the observer. */
   readonly costs = new Map<ts.Node, { readonly steps: number; readonly isEventful: boolean }>()
+  /** Counts the calls that the observer answered, and the tools that were defined. */
   events = 0
   private readonly counts = new Map<ts.Node, Map<string, number>>()
 
@@ -108,7 +109,7 @@ export class Machine {
     this.task = task
     state.dead = false
     budget.left = steps
-    budget.hurryAt = steps - (task.kind === "run" ? LEISURELY_STEPS : steps / 2)
+    budget.hurryAt = steps - (task.kind === "load" ? steps / 3 : LEISURELY_STEPS)
     try {
       body()
       return undefined

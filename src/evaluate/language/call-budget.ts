@@ -52,14 +52,14 @@ export function isWorthFollowing(machine: Machine, closure: Closure, made: Call,
   }
   // A callback is called from a loop over a list, which is bounded by itself.
   if (closure.node.pos >= made.node.pos && closure.node.end <= made.node.end) return true
-  const cost = task.kind === "run" ? task.costs.get(closure.node) : undefined
+  const cost = task.costs.get(closure.node)
   const isCostly = cost !== undefined && cost.steps > COSTLY_STEPS[pace()]
   // Validators are short. What is long and does nothing of note is a parser or a formatter.
   if (isCostly && !cost.isEventful && pace() === "hurried") return false
-  const limit = isCostly ? 1 : task.kind === "run" ? REPEATS[pace()] : REPEATS_AT_LOAD
   const atSite = task.count(made.node)
-  if (!isCostly && atSite <= limit && (task.kind !== "run" || task.count(closure.node) <= PLAIN_CALLS[pace()]))
-    return true
+  if (task.kind !== "run") return atSite <= (cost?.isEventful === false && pace() === "hurried" ? PLAIN_CALLS.usual : REPEATS_AT_LOAD)
+  const limit = isCostly ? 1 : REPEATS[pace()]
+  if (!isCostly && atSite <= limit && task.count(closure.node) <= PLAIN_CALLS[pace()]) return true
   if (isPlain(machine, closure, made, self)) return false
   if (isCostly && pace() === "hurried") return task.count(closure.node, `with ${inputOf(made)}`) <= limit
   return task.count(made.node, `${closure.node.pos} ${routeTo(machine, made)} ${inputOf(made)}`) <= limit

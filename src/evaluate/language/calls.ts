@@ -131,7 +131,9 @@ function runBody(
   }
   task.frames.pop()
   const result = state.close(frame.returnTo)
-  task.costs.set(node, { steps: before.steps - budget.left, isEventful: task.events > before.events })
+  const most = task.costs.get(node)
+  const steps = Math.max(before.steps - budget.left, most?.steps ?? 0)
+  task.costs.set(node, { steps, isEventful: task.events > before.events || Boolean(most?.isEventful) })
   return yielded?.items.value.length ? yielded : result
 }
 

@@ -83,6 +83,7 @@ export function objectLiteral(machine: Machine, node: ts.ObjectLiteralExpression
     if (ts.isSpreadAssignment(member)) spreadInto(machine, object, evaluate(machine, member.expression, scope), site)
     else if (!ts.isSetAccessor(member)) {
       const key = propertyKey(machine, member.name, scope)
+      if (key.kind === "literal" && key.value === "execute") machine.task.events++
       setEntry(machine, object, key, memberValue(machine, member, scope), site)
       const value = siteOf(ts.isPropertyAssignment(member) ? member.initializer : member, scope)
       if (key.kind === "literal") object.places.set(String(key.value), { key: siteOf(member.name, scope), value })

@@ -89,6 +89,8 @@ function tryStatement(machine: Machine, { tryBlock, catchClause, finallyBlock }:
     guarded()
     return
   }
+  // On the way out of a throw, none of the guards and approvals in the `try` has been passed.
+  state.scratch(() => execute(machine, finallyBlock, scope))
   const region = state.open()
   guarded()
   const hasLeft = state.isDead()
