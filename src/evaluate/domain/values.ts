@@ -43,6 +43,8 @@ export interface Unknown {
   readonly api?: string
   /** Whatever an earlier call of a tool left in a module's variable. */
   readonly leftOver?: boolean
+  /** It is the index of a loop that has got to this item of this list. */
+  readonly position?: { readonly list: Value; readonly item: Value }
 }
 
 /** How one model value is made from another, and what a limit on either says of the other. */

@@ -57,7 +57,8 @@ export function isWorthFollowing(machine: Machine, closure: Closure, made: Call,
   // Validators are short. What is long and does nothing of note is a parser or a formatter.
   if (isCostly && !cost.isEventful && pace() === "hurried") return false
   const atSite = task.count(made.node)
-  if (task.kind !== "run") return atSite <= (cost?.isEventful === false && pace() === "hurried" ? PLAIN_CALLS.usual : REPEATS_AT_LOAD)
+  if (task.kind !== "run")
+    return atSite <= (cost?.isEventful === false && pace() === "hurried" ? PLAIN_CALLS.usual : REPEATS_AT_LOAD)
   const limit = isCostly ? 1 : REPEATS[pace()]
   if (!isCostly && atSite <= limit && task.count(closure.node) <= PLAIN_CALLS[pace()]) return true
   if (isPlain(machine, closure, made, self)) return false

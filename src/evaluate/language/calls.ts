@@ -107,7 +107,10 @@ function runBody(
 ): Value {
   const { state, task } = machine
   const scope = closure.scope.child(true)
-  if (!ts.isArrowFunction(node)) scope.declare("this", { cell: state.cell(settings.self ?? UNKNOWN) })
+  if (!ts.isArrowFunction(node)) {
+    scope.declare("this", { cell: state.cell(settings.self ?? UNKNOWN) })
+    scope.declare("arguments", { read: () => machine.array(made.items) })
+  }
   const yielded = node.asteriskToken && machine.array([])
   const isAsync = hasModifier(node, ts.SyntaxKind.AsyncKeyword)
   const frame: Frame = {

@@ -40,7 +40,7 @@ function itemsOfOption(machine: Machine, value: Value, site: Site): readonly Ite
       return value.items.value
     case "model":
       noteUse(machine, value)
-      return value.known.type === "string" && !value.origin.derivation?.loose
+      return (value.known.type ?? value.origin.schema?.type) === "string" && !value.origin.derivation?.loose
         ? piecesOf(machine, value, EMPTY_STRING).slice(-1)
         : itemsOfModel(value)
     case "text":

@@ -3,7 +3,7 @@ import { truthOf } from "../domain/judge.js"
 import type { Scope } from "../domain/scope.js"
 import type { Region } from "../domain/state.js"
 import { refresh } from "../domain/union.js"
-import { ALWAYS, TRUE, UNDEFINED, type Value } from "../domain/values.js"
+import { ALWAYS, type Item, SOME_NUMBER, TRUE, UNDEFINED, type Value } from "../domain/values.js"
 import { awaitValue } from "../library/promises.js"
 import type { JumpTarget, Machine } from "../machine.js"
 import { evaluate, siteOf } from "./expressions.js"
@@ -32,6 +32,27 @@ function round(machine: Machine, body: ts.Statement, scope: Scope, breakTo: Regi
   machine.state.close(continueTo)
 }
 
+function visitItems(
+  machine: Machine,
+  loop: ts.IterationStatement,
+  items: readonly Item[],
+  scope: Scope,
+  labels: readonly string[],
+  enter: (item: Value, inner: Scope) => void,
+): void {
+  const end = machine.state.open()
+  forEachItem(machine, items, (item, isRepeated) => {
+    const once = (): void => {
+      const inner = scope.child()
+      enter(item, inner)
+      round(machine, loop.statement, inner, end, labels)
+    }
+    if (isRepeated) twiceIfChanging(machine, loop, once)
+    else once()
+  })
+  machine.state.close(end)
+}
+
 export function forEachLoop(
   machine: Machine,
   node: ts.ForOfStatement | ts.ForInStatement,
@@ -44,19 +65,55 @@ export function forEachLoop(
   const items = isForOf
     ? itemsOf(machine, subject, site)
     : entryItems(entriesOf(machine, subject, site), ({ key }) => key)
-  const end = machine.state.open()
-  forEachItem(machine, items, (item, isRepeated) => {
-    const once = (): void => {
-      const inner = scope.child()
-      const value = isForOf && node.awaitModifier ? awaitValue(machine, item) : refresh(item)
-      if (ts.isVariableDeclarationList(node.initializer)) declareAll(machine, node.initializer, inner, value)
-      else assign(machine, node.initializer, value, inner)
-      round(machine, node.statement, inner, end, labels)
-    }
-    if (isRepeated) twiceIfChanging(machine, node, once)
-    else once()
+  visitItems(machine, node, items, scope, labels, (item, inner) => {
+    const value = isForOf && node.awaitModifier ? awaitValue(machine, item) : refresh(item)
+    if (ts.isVariableDeclarationList(node.initializer)) declareAll(machine, node.initializer, inner, value)
+    else assign(machine, node.initializer, value, inner)
   })
-  machine.state.close(end)
+}
+
+/** The counter and the list of a loop of the form `for (let i = 0; i < list.length; i++)`. */
+function countedList({
+  initializer,
+  condition,
+  incrementor,
+}: ts.ForStatement): [counter: string, list: ts.Expression] | undefined {
+  const [counter, other] = initializer && ts.isVariableDeclarationList(initializer) ? initializer.declarations : []
+  if (
+    !counter?.initializer ||
+    other ||
+    !ts.isIdentifier(counter.name) ||
+    !condition ||
+    !ts.isBinaryExpression(condition)
+  )
+    return undefined
+  const { text } = counter.name
+  const isCounter = (node: ts.Node): boolean => ts.isIdentifier(node) && node.text === text
+  const startsAtZero = ts.isNumericLiteral(counter.initializer) && counter.initializer.text === "0"
+  const stepsByOne =
+    incrementor &&
+    (ts.isPostfixUnaryExpression(incrementor) || ts.isPrefixUnaryExpression(incrementor)) &&
+    isCounter(incrementor.operand)
+  const { left, operatorToken, right } = condition
+  const endsAtLength =
+    isCounter(left) &&
+    operatorToken.kind === ts.SyntaxKind.LessThanToken &&
+    ts.isPropertyAccessExpression(right) &&
+    right.name.text === "length"
+  return startsAtZero && stepsByOne && endsAtLength ? [text, right.expression] : undefined
+}
+
+/** A loop that counts through a list visits every item, as `for … of` does. */
+export function forLoop(machine: Machine, node: ts.ForStatement, scope: Scope, labels: readonly string[]): void {
+  const [counter, subject] = countedList(node) ?? []
+  if (!counter || !subject) {
+    whileLoop(machine, node, scope, labels)
+    return
+  }
+  const list = evaluate(machine, subject, scope)
+  visitItems(machine, node, itemsOf(machine, list, siteOf(subject, scope)), scope, labels, (item, inner) => {
+    inner.declare(counter, { cell: machine.state.cell({ ...SOME_NUMBER, position: { list, item } }) })
+  })
 }
 
 /** Runs two rounds, the second of which stands for all later ones. */

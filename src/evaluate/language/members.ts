@@ -154,8 +154,13 @@ export function lookUp(machine: Machine, table: ObjectValue, key: Value, site: S
   })
 }
 
+const identityOf = (value: Value): unknown =>
+  value.kind === "model" ? value.origin : value.kind === "union" ? (value.original ?? value) : value
+
 export function getComputed(machine: Machine, value: Value, key: Value, site: Site): Value {
   if (key.kind === "literal") return getMember(machine, value, String(key.value), site)
+  if (key.kind === "unknown" && key.position && identityOf(key.position.list) === identityOf(value))
+    return refresh(key.position.item)
   return mapOptions(withoutNullish(value), (option) => {
     if (option.kind === "object" && !option.builtIn) return lookUp(machine, option, key, site)
     if (optionsOf(key).every(({ value }) => value.kind === "literal"))

@@ -1,12 +1,13 @@
 import { ts } from "ts-morph"
 import { spend } from "../domain/budget.js"
 import type { Scope } from "../domain/scope.js"
-import { literal, SOME_NUMBER, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
+import { anyOf, modelsInText, refresh } from "../domain/union.js"
+import { type Cell, literal, SOME_NUMBER, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { returnFrom } from "./calls.js"
 import { classValue } from "./classes.js"
 import { evaluate, siteOf } from "./expressions.js"
-import { forEachLoop, jumpOut, labelled, switchStatement, whileLoop } from "./loops.js"
+import { forEachLoop, forLoop, jumpOut, labelled, switchStatement, whileLoop } from "./loops.js"
 import { propertyKey } from "./literals.js"
 import { setEntry } from "./members.js"
 import { noteFlagUse } from "./traces.js"
@@ -58,16 +59,24 @@ function ifStatement(machine: Machine, node: ts.IfStatement, scope: Scope): void
 function tryAndCatch(machine: Machine, block: ts.Block, clause: ts.CatchClause, scope: Scope): void {
   const { state, task } = machine
   const firstGate = task.awaitedGates.length
+  // The `try` may have got as far as storing model text.
+  const stored = new Map<Cell<Value>, Value>()
   const attempt = (): Value => {
+    const region = state.open()
     task.openTries++
     execute(machine, block, scope)
     task.openTries--
+    for (const [cell, value] of state.changesSince(region))
+      if (cell.holds === "value" && modelsInText(value as Value).length)
+        stored.set(cell as Cell<Value>, refresh(value as Value))
+    state.close(region)
     return UNDEFINED
   }
   const recover = (): Value => {
     const gates = task.awaitedGates.slice(firstGate)
     const returns = task.frames.at(-1)?.returnTo.paths
     const returnsBefore = returns?.length
+    for (const [cell, value] of stored) state.write(cell, anyOf([cell.value, value]))
     const inner = scope.child()
     if (clause.variableDeclaration) bind(machine, clause.variableDeclaration.name, UNKNOWN, inner, { kind: "let" })
     execute(machine, clause.block, inner)
@@ -156,7 +165,7 @@ const HANDLERS = new Map<ts.SyntaxKind, Handler<never>>([
   on<ts.SwitchStatement>(K.SwitchStatement, switchStatement),
   on<ts.ForOfStatement>(K.ForOfStatement, forEachLoop),
   on<ts.ForInStatement>(K.ForInStatement, forEachLoop),
-  on<ts.ForStatement>(K.ForStatement, whileLoop),
+  on<ts.ForStatement>(K.ForStatement, forLoop),
   on<ts.WhileStatement>(K.WhileStatement, whileLoop),
   on<ts.DoStatement>(K.DoStatement, whileLoop),
   on<ts.BreakStatement>(K.BreakStatement, jumpOut),
