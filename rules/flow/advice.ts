@@ -82,7 +82,9 @@ function endOptions({ position, separator }: Of<"option">): string {
 function limitStatement({ program, readOnlyOption }: Of<"statement" | "sql-text">, askFirst: string): string {
   if (readOnlyOption)
     return `Open the connection with \`${readOnlyOption}\`. If the tool is meant to write, ${askFirst}`
-  const client = program ? " A command-line client can write files and run commands even with a read-only flag." : ""
+  const client = program
+    ? " A command-line client can write files and run commands even with a read-only flag."
+    : " Where the database role may only read, suppress this finding and say so."
   return `Offer fixed statements with bound parameters, or ${askFirst}${client}`
 }
 

@@ -95,6 +95,13 @@ const SQLITE = { readOnlyOption: "{ readonly: true }" }
 const NODE_SQLITE = { readOnlyOption: "{ readOnly: true }" }
 const DUCKDB = { readOnlyOption: '{ access_mode: "READ_ONLY" }' }
 const SQLITE3 = { readOnlyOption: "sqlite3.OPEN_READONLY" }
+/** Bun's `SQL` also speaks to SQLite, where it can be read-only. */
+const unsafe: Reader = (scan) => {
+  const [address] = scan.call.earlierArguments[0] ?? []
+  const names = valueOrProperties(address, "adapter").flatMap((view) => scan.texts(view))
+  statement(names.some((text) => /^(?:sqlite|file:|:memory:)/.test(outline(text))) ? SQLITE : {})(scan)
+}
+
 const CLAUSE = statement({ clause: true })
 
 export const databaseApis = (): ApiRow[] => [
@@ -116,7 +123,7 @@ export const databaseApis = (): ApiRow[] => [
   row("duckdb", "*.prepare *.run *.exec *.all *.each", statement(DUCKDB)),
   row("@duckdb/node-api", "*.run *.prepare *.runAndRead *.runAndReadAll *.stream", statement(DUCKDB)),
   row("@libsql/client", "*.execute *.executeMultiple *.batch", statement()),
-  row("bun postgres @neondatabase/serverless", "*unsafe", statement()),
+  row("bun postgres @neondatabase/serverless", "*unsafe", unsafe),
   row("bun", "sql sql.* SQL() SQL().* postgres", tag),
   row("postgres", "() ().* *(#0)", tag),
   row("@neondatabase/serverless", "neon()", statement()),

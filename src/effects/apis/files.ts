@@ -51,6 +51,12 @@ function readsBunFiles(scan: Scan, values = scan.call.arguments): void {
   for (const value of values.flatMap((view) => view.options())) if (isApi(value, BUN_FILE)) use(scan, value, "read")
 }
 
+const readsUnlessBytes: Reader = (scan) => {
+  for (const source of scan.call.arguments[0]?.options() ?? []) {
+    if (source.kind === "string" || source.kind === "model") use(scan, source, "read")
+  }
+}
+
 const opens: Reader = (scan) => {
   const [path, flags] = scan.call.arguments
   use(scan, path, scan.texts(flags).some((text) => /[wa+]/.test(outline(text))) ? "write" : "read")
@@ -98,6 +104,7 @@ export const fileApis = (): ApiRow[] => [
   row("shelljs", "cat", paths("read")),
   row("xlsx exceljs", "readFile *.readFile", paths("read")),
   row("xlsx", "writeFile", (scan) => use(scan, scan.call.arguments[1], "write")),
+  row("sharp jimp", ". read Jimp.read", readsUnlessBytes),
   row("sharp exceljs", "*.toFile *.writeFile", paths("write")),
   row("playwright playwright-core puppeteer puppeteer-core", "*.screenshot *.pdf", (scan) => {
     for (const options of objectsIn(scan.call.arguments[0])) use(scan, options.get("path"), "write")

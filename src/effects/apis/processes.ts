@@ -3,7 +3,7 @@ import type { View } from "../../evaluate/view.js"
 import { canStartWith, constantOf, isFree, isModel, joinWords, literal } from "../parts.js"
 import { combinations, type Reader, type Scan } from "../scan.js"
 import type { Piece } from "../shell/lex.js"
-import { runCommand, runLine, type Surroundings } from "../shell/run.js"
+import { NO_SURROUNDINGS, runCommand, runLine, type Surroundings } from "../shell/run.js"
 import type { Shell } from "../shell/splice.js"
 import { contentOf, isApi, isWrapped, objectsIn, row, type ApiRow } from "./row.js"
 
@@ -85,6 +85,7 @@ interface Tag {
   readonly shell: Shell
   /** It parses the `raw` property of an interpolated object as shell text. */
   readonly takesRaw?: boolean
+  readonly byQuoting?: boolean
 }
 
 function runTemplate(scan: Scan, strings: readonly string[], tag: Tag): void {
@@ -109,7 +110,7 @@ function piecesOf(scan: Scan, value: View, tag: Tag, escapes: boolean): Piece[][
   const file = isApi(value, /^bun\.file\(\)$/) ? value.api()?.earlierArguments[0]?.[0] : undefined
   const lists = scan.wordLists(file ?? value)
   if (lists.length === 0) return [[{ kind: "opaque" }]]
-  return lists.map((words) => (escapes ? [{ kind: "words", words }] : [...joinWords(words)]))
+  return lists.map((words) => (escapes ? [{ kind: "words", words, byQuoting: tag.byQuoting }] : [...joinWords(words)]))
 }
 
 /** A test of its text sees `[object Object]`, which is no file's name either. */
@@ -146,7 +147,7 @@ const imitatedTemplate: Reader = (scan) => {
   const strings =
     scan.call.arguments[0]?.options().map((view) => (view.kind === "object" ? view.get("raw") : view)) ?? []
   for (const words of strings.flatMap((view) => scan.wordLists(view))) {
-    runLine(scan, joinWords(words), "posix", { input: [], variables: new Map() })
+    runLine(scan, joinWords(words), "posix", NO_SURROUNDINGS)
   }
 }
 
@@ -170,6 +171,15 @@ function processRows(from: string, members: string, starter: Starter): ApiRow[] 
   return [row(from, members, template({ shell: "none" }, starts(starter))), row(from, writes, feeds)]
 }
 
+/** A method of simple-git is a subcommand, and takes its words as strings or arrays. */
+const runsGit: Reader = (scan) => {
+  const method = scan.call.name.split(".").at(-1) ?? "raw"
+  const lead = (method === "raw" ? ["git"] : ["git", method]).map((word) => [literal(word)])
+  const given = scan.call.arguments.filter(({ kind }) => kind !== "object" && kind !== "function")
+  for (const choice of combinations(given.map((view) => scan.wordLists(view))))
+    runCommand(scan, [...lead, ...choice.flat()], NO_SURROUNDINGS)
+}
+
 const BUN_SHELL = template({ shell: "posix", takesRaw: true }, imitatedTemplate)
 
 export const processApis = (): ApiRow[] => [
@@ -184,6 +194,8 @@ export const processApis = (): ApiRow[] => [
   ...processRows("tinyexec node-pty bun-pty", "x exec spawn", fileAndArguments()),
   ...processRows("shelljs", "exec", line("posix")),
   ...processRows("ssh2 node-ssh", "*.exec *.execCommand", line("posix")),
-  row("bun opencode:input", "$ $()  $.*", BUN_SHELL),
-  row("zx dax dax-sh", ". $ $() $.sync $.sync()", template({ shell: "posix" })),
+  row("bun opencode:input", "$ $() $.*", BUN_SHELL),
+  row("zx", "$ $() $.sync $.sync()", template({ shell: "posix", byQuoting: true })),
+  row("dax dax-sh", ". $", template({ shell: "posix" })),
+  row("simple-git", "*.raw *.add *.checkout *.clone *.diff *.fetch *.log *.merge *.pull *.push *.show", runsGit),
 ]

@@ -3,14 +3,14 @@ import type { Text } from "../../evaluate/text.js"
 import type { Api } from "../../evaluate/view.js"
 import type { AnalysisSettings, ExportName } from "../../facts/settings.js"
 import type { Reader, Scan } from "../scan.js"
-import { runLine } from "../shell/run.js"
+import { NO_SURROUNDINGS, runLine } from "../shell/run.js"
 import { evaluate } from "../sinks/code.js"
 import { usePath } from "../sinks/path.js"
 import { runSql } from "../sinks/sql.js"
 import { request } from "../sinks/url.js"
 
 const USES: Record<AnalysisSettings["sinks"][number]["sink"], (scan: Scan, text: Text) => void> = {
-  shell: (scan, text) => runLine(scan, text, "posix", { input: [], variables: new Map() }),
+  shell: (scan, text) => runLine(scan, text, "posix", NO_SURROUNDINGS),
   sql: (scan, text) => runSql(scan, text),
   path: (scan, text) => usePath(scan, text, { access: "write" }),
   url: (scan, text) => request(scan, text),

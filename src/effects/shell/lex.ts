@@ -8,6 +8,8 @@ import { withLimits } from "../scan.js"
 export interface EscapedWords {
   readonly kind: "words"
   readonly words: readonly Text[]
+  /** The tag puts quotes around them, as zx does, which is no protection between other quotes. */
+  readonly byQuoting?: boolean
 }
 
 export type Piece = Part | EscapedWords
@@ -182,8 +184,15 @@ class Lexer implements Script {
     const token = this.tokens[this.position++]
     if (token === undefined) return
     if (typeof token === "string") this.readCharacter(token, quoting, into)
-    else if (token.kind === "words") for (const part of token.words.flat()) append(into, part)
+    else if (token.kind === "words") this.readEscaped(token, quoting, into)
     else into.push(token.kind === "model" ? this.splice(token, quoting) : token)
+  }
+
+  private readEscaped({ words, byQuoting }: EscapedWords, quoting: Quoting, into: Part[]): void {
+    for (const part of words.flat()) {
+      const isExposed = byQuoting && part.kind === "model" && quoting !== "none"
+      append(into, isExposed ? this.splice(part, quoting) : part)
+    }
   }
 
   private readCharacter(char: string, quoting: Quoting, into: Part[]): void {
@@ -239,9 +248,12 @@ class Lexer implements Script {
 
   /** Matches against the next few characters, up to the first hole. */
   private match(pattern: RegExp, length: number): string | undefined {
-    const ahead = this.tokens.slice(this.position, this.position + length)
-    const hole = ahead.findIndex((token) => typeof token !== "string")
-    return pattern.exec((hole < 0 ? ahead : ahead.slice(0, hole)).join(""))?.[0]
+    let ahead = ""
+    for (const token of this.tokens.slice(this.position, this.position + length)) {
+      if (typeof token !== "string") break
+      ahead += token
+    }
+    return pattern.exec(ahead)?.[0]
   }
 }
 

@@ -22,6 +22,8 @@ export interface Surroundings {
   readonly parents?: readonly string[]
 }
 
+export const NO_SURROUNDINGS: Surroundings = { input: [], variables: new Map() }
+
 /** A known program that is being started. */
 interface Process {
   readonly scan: Scan
