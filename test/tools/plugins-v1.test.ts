@@ -28,6 +28,7 @@ describe("a 1.x plugin", () => {
       `export default async (_, options) => ({ tool: { a: ${definition()}, ...(options?.more ? { b: ${definition()} } : {}) } })`,
       ["a", "b"],
     ],
+    ["an exported class beside it", `${plugin()}export class Failure extends Error {}`, ["a"]],
     ["an early way out", `export default async () => { if (!process.env.KEY) return {}; return ${hooks()} }`, ["a"]],
     ["hooks alone", "export default async ({ $ }) => ({ event: async () => { await $`say done` } })", []],
   ])("%s", (_, source, tools) => {

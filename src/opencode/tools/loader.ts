@@ -33,6 +33,8 @@ interface Loading {
 export class ToolLoader {
   readonly manifests: Manifests
   readonly hooks: Toolset["hooks"][number][] = []
+  /** Some local file or plugin may define tools that were not found. */
+  incomplete = false
   private interpreter?: Evaluator
   private loading?: Loading
   private readonly loadings = new Map<string, Loading>()
@@ -45,7 +47,6 @@ export class ToolLoader {
   /** Entries with a load failure. It explains what is unknown in them, so their gaps are left out. */
   private readonly broken = new Set<string>()
   private readonly toolEntries = new Set<string>()
-  private incomplete = false
 
   constructor(
     readonly files: Files,
@@ -238,7 +239,8 @@ function isLoadedAnyway(tool: SkippedTool, value: View | undefined, loaded: read
 /** The evaluator gives the cause of a lost file as a clause. */
 function asSentence(gap: Gap): Gap {
   if (gap.extent !== "file") return gap
-  return { ...gap, message: `This ${gap.span.end === 0 ? "file" : "code"} was not analysed: ${gap.message}.` }
+  const start = gap.span.end === 0 ? "This file was not analysed" : "The analysis stopped here"
+  return { ...gap, message: `${start}: ${gap.message}.` }
 }
 
 /** One gap for each place and message, naming all the tools that meet it. */

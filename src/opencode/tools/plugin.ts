@@ -54,6 +54,7 @@ export function startPlugin(loader: ToolLoader, file: string, plugin: Plugin, is
   }
   loader.hooks.push(...plugin.hooks)
   loader.addGaps(file, plugin.gaps)
+  if (plugin.gaps.some(({ extent }) => extent === "file")) loader.incomplete = true
   for (const { span, message } of plugin.blindSpots) loader.mayHideTools(file, span, message)
   return plugin.tools
 }

@@ -32,16 +32,19 @@ export function readServerPlugin(evaluator: Evaluator, module: Module, isPackage
   const main = exports.get("default")
   const isDeclared = main.kind === "object" && ["id", "server", "tui"].some((key) => has(main, key))
   const started: View[] = []
-  for (const name of isDeclared ? ["default"] : exports.keys()) {
+  const names = isDeclared ? ["default"] : exports.keys()
+  for (const name of names) {
+    // The other exports are most likely helpers, which OpenCode calls all the same.
+    const isMeant = name === "default" || /plugin/i.test(name) || names.length === 1
     const value = exports.get(name)
     const server = value.kind === "object" ? value.get("server") : value
     const span = exportSpan(module, name)
     const [callee] = optionsOfKind(server, "function")
     if (callee && !started.some((other) => other.is(callee))) {
       started.push(callee)
-      const hooks = start(evaluator, callee, { plugin, file: module.file, span, tools: new Map() })
-      if (isNothing(hooks)) plugin.failures.push(noHooks(name, span))
-    } else if (isOpaque(server) && (name === "default" || /plugin/i.test(name))) {
+      const hooks = start(evaluator, callee, { plugin, file: module.file, span, isMeant, tools: new Map() })
+      if (isNothing(hooks)) plugin.failures.push(noHooks(name, span, isMeant))
+    } else if (isOpaque(server) && isMeant) {
       plugin.blindSpots.push({ span, message: "This plugin could not be evaluated, and may register tools." })
     } else if (!callee && !isOpaque(server) && !isDeclared && !isMeantAsTool(value)) {
       plugin.refusal ??= notAFunction(name, span)
@@ -56,6 +59,7 @@ interface Origin {
   readonly plugin: ServerPlugin
   readonly file: string
   readonly span: Span
+  readonly isMeant: boolean
   /** Those of this one function, whose branches may each return their own. */
   readonly tools: Map<string, Registration>
 }
@@ -63,9 +67,10 @@ interface Origin {
 function start(evaluator: Evaluator, server: View, origin: Origin): View {
   // Starting is a plugin's job, so what it does meanwhile is not recorded.
   const { result, gaps } = evaluator.call(server, ["opencode:input", "opencode:options"], ignoreEffects)
-  const { plugin, span } = origin
+  const { plugin, span, isMeant } = origin
   plugin.gaps.push(...gaps)
-  if (result.options().some((option) => option.kind === "unknown" || isOpaque(option.get("tool"))))
+  const isLost = gaps.some(({ extent }) => extent === "file")
+  if (!isLost && result.options().some((option) => (isOpaque(option) ? isMeant : isOpaque(option.get("tool")))))
     plugin.blindSpots.push({ span, message: "What this plugin returns could not be evaluated, and may hold tools." })
   for (const hooks of optionsOfKind(result, "object")) readHooks(hooks, origin)
   plugin.tools.push(...origin.tools.values())
@@ -109,13 +114,15 @@ function notAFunction(name: string, span: Span): Defect {
   }
 }
 
-function noHooks(name: string, span: Span): Defect {
+function noHooks(name: string, span: Span, isMeant: boolean): Defect {
   const subject = name === "default" ? "the default export" : `\`${name}\``
+  const ending = isMeant ? "it returns nothing" : "unless that throws, it returns nothing"
   return {
     kind: `result ${name}`,
     span,
-    message: `OpenCode calls ${subject} as a plugin, and it returns nothing in place of an object of hooks. ${EVERY_PROMPT_FAILS}`,
-    advice: "Return `{}` from it. If it is a helper, stop exporting it, or move it to a file in a subfolder.",
+    mild: !isMeant,
+    message: `OpenCode calls ${subject} as a plugin, and ${ending} in place of an object of hooks. ${EVERY_PROMPT_FAILS}`,
+    advice: isMeant ? "Return `{}` from it." : "Stop exporting it, or move it to a file in a subfolder.",
   }
 }
 
