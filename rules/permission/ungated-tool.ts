@@ -1,6 +1,6 @@
 import type { Project } from "../../src/facts/project.js"
 import type { Capability } from "../../src/facts/tool.js"
-import { askFix, askToAdd, faultOf } from "../../src/policy/asking.js"
+import { askAndRuleFix, askToAdd, faultOf } from "../../src/policy/asking.js"
 import { unique } from "../../src/policy/groups.js"
 import { findUngatedTools, type UngatedTool } from "../../src/policy/ungated.js"
 import { code, codeList, wordList } from "../../src/policy/wording.js"
@@ -55,7 +55,7 @@ function report(project: Project, { tool, effects, isConfined }: UngatedTool): R
       span: effect.span,
       message: `The model steers ${steered(effect)} (${code(effect.api)})`,
     })),
-    fix: askFix(project, tool, key),
+    fix: askAndRuleFix(project, tool, key),
     ...(isConfined && { level: "note" }),
   }
 }

@@ -10,11 +10,10 @@ export type FixIntent =
   | { readonly kind: "enforce-schema"; readonly tool: Tool }
   /** Move a `.describe(…)` to the end of its chain. The span is that of its `SchemaDescription`. */
   | { readonly kind: "move-describe"; readonly describe: Span }
-  /** Await `context.ask` under `key` at the top of `execute`, showing these arguments, named as in `Flow.argument`. */
-  | { readonly kind: "add-ask"; readonly tool: Tool; readonly key: string; readonly shows: readonly string[] }
+  | AskIntent
   /** Start the program with an argument array. `call` is the call of the API itself, which `api` names as `Api.name` does. */
   | { readonly kind: "shell-to-argv"; readonly call: Span; readonly api: string }
-  /** Rename a property in code, JSON or front matter. The span starts at the key. */
+  /** Rename a key in code, JSON or front matter. The span starts at it, also where it is a value in a list of rules. */
   | { readonly kind: "rename-key"; readonly key: Span; readonly to: string }
   /** Rename a tool's property to `args`, where it holds one zod object or JSON Schema, and keep only the fields. */
   | { readonly kind: "fields-to-args"; readonly key: Span; readonly from: "zod" | "json-schema" }
@@ -22,3 +21,14 @@ export type FixIntent =
   | { readonly kind: "remove-key"; readonly key: Span }
   /** Move a catch-all rule to the top of its object, or in a list to before the rule that it cancels. */
   | { readonly kind: "move-first"; readonly entry: Span; readonly cancelled: Span }
+
+/** Await `context.ask` under `key` at the top of `execute`. */
+export interface AskIntent {
+  readonly kind: "add-ask"
+  readonly tool: Tool
+  readonly key: string
+  /** The arguments that the prompt shows, named as in `Flow.argument`. */
+  readonly shows: readonly string[]
+  /** Also set `key` to "ask" in the config. With no rule, an ask passes unseen. */
+  readonly addsRule: boolean
+}

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path"
-import type { FixIntent } from "../facts/fix.js"
+import type { AskIntent, FixIntent } from "../facts/fix.js"
 import type { Project } from "../facts/project.js"
 import type { Tool } from "../facts/tool.js"
 import { topOf } from "../workspace/discovery.js"
@@ -83,12 +83,10 @@ export class Fixer {
     return sheet && renameKey(sheet, key.start, to)
   }
 
-  /** An ask prompts only where a rule says so, and everything is allowed by default. */
-  private askFirst(intent: Extract<FixIntent, { kind: "add-ask" }>, project: Project): Fix | undefined {
+  private askFirst(intent: AskIntent, project: Project): Fix | undefined {
     const script = this.scriptOf(intent.tool)
     const ask = script && addAsk(intent, script, project.toolset.tools)
-    if (!ask || hasRuleFor(intent.key, project)) return unsafe("Await `context.ask` first", ask)
-    if (liftsDenial(intent.key, project)) return undefined
+    if (!ask || !intent.addsRule) return unsafe("Await `context.ask` first", ask)
     const config = this.ownConfig(project)
     const rule = config && addAskRule(config, intent.key)
     return unsafe(`Await \`context.ask\` first, and set \`${intent.key}\` to "ask"`, rule && [...ask, ...rule])
@@ -119,19 +117,6 @@ export class Fixer {
       return "text" in content ? new Sheet(file, content.text) : undefined
     })
   }
-}
-
-function hasRuleFor(key: string, { permissions, access }: Project): boolean {
-  return (
-    permissions.written.some((rule) => rule.key === key) ||
-    permissions.agents.some((agent) => access.match(agent, key, "*").action === "ask")
-  )
-}
-
-/** A top-level rule outranks a built-in agent's own: `"edit": "ask"` would let the plan agent write. */
-function liftsDenial(key: string, { permissions, access }: Project): boolean {
-  const deciding = permissions.agents.map((agent) => access.match(agent, key, "*").decidedBy)
-  return deciding.some((rule) => rule?.key === key && rule.action === "deny")
 }
 
 function unsafe(description: string, edits: Edit[] | undefined, claim?: string): Fix | undefined {

@@ -1,6 +1,7 @@
-import type { FixIntent } from "../facts/fix.js"
+import type { AskIntent } from "../facts/fix.js"
 import type { Project } from "../facts/project.js"
 import type { Ask, Tool } from "../facts/tool.js"
+import { agentsOffered } from "./approval.js"
 import { unique } from "./groups.js"
 import { code } from "./wording.js"
 
@@ -44,7 +45,18 @@ function expressionFor(argument: string): string {
 }
 
 /** The fixer writes `context.ask`, and leaves a tool that has an ask of its own to a person. */
-export function askFix({ opencode }: Project, tool: Tool, key: string): FixIntent | undefined {
+export function askFix({ opencode }: Project, tool: Tool, key: string): AskIntent | undefined {
   if (opencode.askFunction !== "context.ask" || tool.behaviour.asks.length > 0) return undefined
-  return { kind: "add-ask", tool, key, shows: worthShowing(tool) }
+  return { kind: "add-ask", tool, key, shows: worthShowing(tool), addsRule: false }
+}
+
+/** The same for a tool that no rule names, with the rule that makes it prompt, unless a catch-all does already. */
+export function askAndRuleFix(project: Project, tool: Tool, key: string): AskIntent | undefined {
+  const { access, permissions } = project
+  const fix = askFix(project, tool, key)
+  const passesUnseen = agentsOffered(project, tool).some((agent) => access.match(agent, key, "*").action === "allow")
+  if (!fix || !passesUnseen) return fix
+  // A top-level rule outranks a built-in agent's own: `"edit": "ask"` would let the plan agent write.
+  const deciding = permissions.agents.map((agent) => access.match(agent, key, "*").decidedBy)
+  return deciding.some((rule) => rule?.key === key && rule.action === "deny") ? undefined : { ...fix, addsRule: true }
 }

@@ -111,6 +111,17 @@ describe("adding an ask to a tool that no rule names", () => {
     expect(left).toEqual([])
   })
 
+  it("adds the rule unless every agent has a catch-all that asks", () => {
+    const changedUnder = (config: object) => {
+      const project = { ...files, "opencode.json": JSON.stringify(config) }
+      const { changed, left } = fixFiles(project, ["ungated-tool"], { unsafe: true })
+      expect(left).toEqual([])
+      return Object.keys(changed).sort()
+    }
+    expect(changedUnder({ agent: { plan: { permission: { "*": "ask" } } } })).toEqual([TOOL, "opencode.json"])
+    expect(changedUnder({ permission: { "*": "ask" } })).toEqual([TOOL])
+  })
+
   it("declines where the rule would let the plan agent edit", () => {
     expectDeclined({ ".opencode/tools/edit.ts": files[TOOL] }, "ungated-tool")
   })

@@ -65,6 +65,15 @@ describe("renaming a dead permission key", () => {
     expect(changed).toEqual(json('{ "edit": "deny", "patch": "ask" }'))
   })
 
+  it("fixes a list of OpenCode 2", () => {
+    const rule = (action: string) => `{ "action": "${action}", "resource": "*", "effect": "deny" }`
+    const config = (...actions: string[]) => ({
+      "opencode.json": `{ "permissions": [${actions.map(rule).join(", ")}] }`,
+    })
+    expectFixed(config("bash"), RULE, config("shell"))
+    expectFixed(config("shell", "bash"), RULE, config("shell"))
+  })
+
   it("mends a misspelt top-level key", () => {
     const config = (key: string) => ({ "opencode.json": `{ "model": {env:MODEL}, "${key}": { "edit": "ask" } }` })
     expectFixed(config("permision"), "invalid-config", config("permission"))

@@ -1,4 +1,5 @@
 import { ts } from "ts-morph"
+import type { AskIntent } from "../../facts/fix.js"
 import type { Schema } from "../../facts/schema.js"
 import type { Tool } from "../../facts/tool.js"
 import type { Edit } from "../fix.js"
@@ -12,14 +13,8 @@ import { PLUGIN } from "./zod.js"
 const LINE_WIDTH = 120
 const STRUCTURED = new Set(["object", "array", "record", "tuple"])
 
-export interface Question {
-  readonly tool: Tool
-  readonly key: string
-  readonly shows: readonly string[]
-}
-
 /** Awaits `context.ask` before `execute` does anything else with its arguments. */
-export function addAsk(question: Question, script: Script, tools: readonly Tool[]): Edit[] | undefined {
+export function addAsk(question: AskIntent, script: Script, tools: readonly Tool[]): Edit[] | undefined {
   const { tool } = question
   const definition = definitionOf(tool, script)
   // The key is written into the code, so it would be wrong for a second tool.
@@ -43,7 +38,7 @@ export function addAsk(question: Question, script: Script, tools: readonly Tool[
   ]
 }
 
-function patternsFor({ tool, shows }: Question, script: Script, args?: ts.BindingName | string): string[] | undefined {
+function patternsFor({ tool, shows }: AskIntent, script: Script, args?: ts.BindingName | string): string[] | undefined {
   const patterns = [...new Set(shows.map(topLevelKey))].map((key) => {
     const value = args && readKey(script, args, key)
     const isNested = shows.some((argument) => argument !== key && topLevelKey(argument) === key)

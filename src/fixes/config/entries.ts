@@ -77,11 +77,13 @@ function frontMatterContainers(text: string): Container[] {
   return containers
 }
 
-/** The outermost entry that starts at `offset`, with its container. */
+/** The outermost entry that starts at `offset`, or else the one whose value does, with its container. */
 export function entryAt(sheet: Sheet, offset: number): { entry: Entry; container: Container } | undefined {
-  for (const container of containersIn(sheet)) {
-    const entry = container.entries.find(({ start }) => start === offset)
-    if (entry) return { entry, container }
+  for (const edge of ["start", "valueStart"] as const) {
+    for (const container of containersIn(sheet)) {
+      const entry = container.entries.find((each) => each[edge] === offset)
+      if (entry) return { entry, container }
+    }
   }
   return undefined
 }

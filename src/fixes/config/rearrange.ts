@@ -9,17 +9,34 @@ const SCHEMA_URL = "https://opencode.ai/config.json"
 /** Where the key is there already, a person has to choose between the two values. */
 export function renameKey(sheet: Sheet, offset: number, to: string): Edit[] | undefined {
   const found = entryAt(sheet, offset)
-  if (!found?.entry.key || found.container.entries.some(({ key }) => key?.text === to)) return undefined
+  if (!found?.entry.key) return undefined
+  const { entry, container } = found
+  const isValue = entry.start !== offset
+  if (!isValue && container.entries.some(({ key }) => key?.text === to)) return undefined
   const quote = /^["']?/.exec(sheet.text.charAt(offset))?.[0] || (/^\w[\w-]*\*?$/.test(to) ? "" : '"')
-  return [sheet.replace(offset, found.entry.key.end, quote === '"' ? JSON.stringify(to) : quote + to + quote)]
+  return [
+    sheet.replace(
+      offset,
+      isValue ? entry.end : found.entry.key.end,
+      quote === '"' ? JSON.stringify(to) : quote + to + quote,
+    ),
+  ]
 }
 
 /** Not the last entry of a YAML block, which would become null, nor one with a comment inside it. */
 export function removeKey(sheet: Sheet, offset: number): Edit[] | undefined {
-  const found = entryAt(sheet, offset)
+  const found = ruleAt(sheet, offset)
   if (!found || (!found.container.bracketed && found.container.entries.length === 1)) return undefined
-  const unquoted = sheet.text.slice(offset, found.entry.end).replace(/"(?:[^"\\]|\\.)*"/g, "")
+  const unquoted = sheet.text.slice(found.entry.start, found.entry.end).replace(/"(?:[^"\\]|\\.)*"/g, "")
   return /\/[/*]|#/.test(unquoted) ? undefined : removal(sheet, found.container, found.entry)
+}
+
+/** In a list of rules, the key is a value inside its rule. Such a rule is taken only from a list in brackets. */
+function ruleAt(sheet: Sheet, offset: number): ReturnType<typeof entryAt> {
+  const found = entryAt(sheet, offset)
+  if (!found || found.entry.start === offset) return found
+  const item = entryAt(sheet, found.container.start)
+  return item?.container.bracketed && !item.entry.key ? item : undefined
 }
 
 /** Comments stay. */
