@@ -23,7 +23,7 @@ export function listAgentFiles(configFolder: string, files: Files): AgentFile[] 
     for (const { name, kind } of files.list(folder)) {
       const file = join(folder, name)
       if (kind !== "folder") {
-        if (name.endsWith(".md")) yield { file, name: prefix + name.slice(0, -".md".length), isMode }
+        if (/\.md$/i.test(name)) yield { file, name: prefix + name.slice(0, -".md".length), isMode }
       } else if (!isMode && depth < MAX_FOLDER_DEPTH) yield* walk(file, `${prefix}${name}/`, isMode, depth + 1)
     }
   }
@@ -51,6 +51,15 @@ export function readAgentFile(
   const text = readText(file, files, reading)
   if (text === undefined) return undefined
   const span = { file, start: 0, end: /^.*/.exec(text)?.[0].length ?? 0 }
+  if (!file.endsWith(".md")) {
+    const mistake = {
+      kind: "file-name",
+      span,
+      what: "The extension is not `.md` in lower case",
+      mild: !RESTRICTS.test(text),
+    }
+    return void reading.report([{ ...mistake, advice: "Rename the file." }], AGENT_SKIPPED)
+  }
   const empty = { span, settings: objectOf(span, []) }
   const parsed = parseFrontMatter(file, text)
   if ("unknown" in parsed) return void reading.cannotRead(parsed.span, parsed.unknown)

@@ -66,6 +66,7 @@ export const CONFIG_FILES: readonly Sample[] = [
   ["front matter with a BOM and CRLF", agentFile("\uFEFF---\r\npermission:\r\n  bash: deny\r\n---\r"), "holds", "holds"],
   ["a colon in a description", frontMatter(`description: Use when: a review is due\n${YAML_DENY}`), "holds", "holds"],
   ["text after a quoted description", frontMatter(`${YAML_DENY}\ndescription: "a" b: c`), "holds", "holds"],
+  ["an extension in capitals", frontMatter(YAML_DENY, "agents/review.MD"), "dropped", "dropped"],
   ["a flow map", frontMatter("permission: { bash: deny }"), "holds", "holds"],
   ["an anchor and a merge", frontMatter("x: &rules\n  bash: deny\npermission:\n  <<: *rules"), "holds", "holds"],
   ["an explicit key", frontMatter("permission:\n  ? bash\n  : deny"), "holds", "holds"],
