@@ -49,9 +49,16 @@ test("front matter cannot make the parser build a function", () => {
 })
 
 describe("what cannot be read is no clean pass", () => {
+  const entries = (value: string) => Array.from({ length: 1000 }, (_, index) => `"k${index}": ${value}`).join(", ")
   test.each([
     ["deep JSON", "opencode.json", `{ "a": ${"[".repeat(5000)}${"]".repeat(5000)} }`],
     ["deep YAML", ".opencode/agents/a.md", `---\na: ${"[".repeat(5000)}${"]".repeat(5000)}\n---\n`],
+    [
+      "aliases that multiply",
+      ".opencode/agents/a.md",
+      `---\nx: &p {${entries("deny")}}\npermission: {${entries("*p")}}\n---\n`,
+    ],
+    ["too many agents", "opencode.json", `{ "agent": {${entries("{}")}} }`],
     ["JavaScript front matter", ".opencode/agents/a.md", "---js\n{ permission: process.exit() }\n---\n"],
     ["a variable that stands for entries", "opencode.json", '{ "a": 1, {env:MORE} }'],
     ["UTF-16", "opencode.json", Buffer.from('\uFEFF{ "permission": "deny" }', "utf16le")],

@@ -71,7 +71,7 @@ export function readAgentFile(
     return outcome === FRONT_MATTER_IGNORED ? empty : undefined
   }
   reportLateFrontMatter(file, text, reading)
-  reading.addLiterals(parsed.tree)
+  if (!reading.admit(parsed.tree)) return undefined
   return parsed.tree.kind === "object" ? { span, settings: withBlankPrompt(parsed.tree) } : empty
 }
 

@@ -43,10 +43,7 @@ export function readDocument(
   } else if (parsed.tree.kind !== "object") {
     const mistake = { kind: "syntax", span: parsed.tree.span, what: "The configuration is not an object" }
     reading.report([{ ...mistake, advice: "Put the settings between `{` and `}`." }], outcomes.malformed)
-  } else {
-    reading.addLiterals(parsed.tree)
-    return parsed.tree
-  }
+  } else if (reading.admit(parsed.tree)) return parsed.tree
   return undefined
 }
 

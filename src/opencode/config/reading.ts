@@ -1,5 +1,6 @@
 import type { Agent, ConfigProblem, PermissionRule, Permissions, Replacement } from "../../facts/permissions.js"
-import type { Gap, Span, StringLiteral } from "../../facts/source.js"
+import { startOf, type Gap, type Span, type StringLiteral } from "../../facts/source.js"
+import { pastLimit } from "./limits.js"
 import type { ConfigNode } from "./tree.js"
 
 /** Something that is written wrongly. What follows from it depends on the version and on where it stands. */
@@ -51,8 +52,16 @@ export class Reading {
     for (const rule of rules) if (!this.replaced.has(rule)) this.replaced.set(rule, { rule, ...replacement })
   }
 
+  /** Takes in a parsed file, and returns whether it is small enough to be read. */
+  admit(tree: ConfigNode): boolean {
+    const cause = pastLimit(tree)
+    if (cause) this.cannotRead(startOf(tree.span.file), cause)
+    else this.addLiterals(tree)
+    return !cause
+  }
+
   /** Keeps the strings of a document, for the search for secrets. `seen` stops at YAML aliases. */
-  addLiterals(node: ConfigNode, name?: string, seen = new Set<ConfigNode>()): void {
+  private addLiterals(node: ConfigNode, name?: string, seen = new Set<ConfigNode>()): void {
     if (seen.has(node)) return
     seen.add(node)
     if (node.kind === "list") for (const item of node.items) this.addLiterals(item, name, seen)
