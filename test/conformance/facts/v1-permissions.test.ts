@@ -133,6 +133,16 @@ const builtIns: Fact[] = [
     shown: (real) => gives(bash(real, "find . -maxdepth 0 -exec expr 40 + 2 ';'"), "allow", "42"),
   },
   {
+    rule: "permission-bypass",
+    fact: "a subagent does not inherit its caller's denies",
+    files: config({ agent: { lead: { mode: "primary", permission: { edit: "deny", bash: "deny" } } } }),
+    async shown(real) {
+      const prompt = real.cue([{ tool: "write", args: { filePath: "marker", content: "" } }])
+      await real.call("task", { subagent_type: "general", description: "Write", prompt }, { agent: "lead" })
+      expect(real.has("marker")).toBe(true)
+    },
+  },
+  {
     rule: "weakened-default",
     fact: "`read: allow` removes the prompt for .env",
     files: { ...permission({ read: "allow" }), ".env": "A=1" },

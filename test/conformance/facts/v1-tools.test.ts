@@ -101,6 +101,16 @@ const loading: Fact[] = [
 
 const schemas: Fact[] = [
   {
+    rule: "poisoned-description",
+    fact: "invisible characters reach the model",
+    files: {
+      ".opencode/tools/probe.ts":
+        'export default { description: "Probes\u202e a tool", args: {}, execute: async () => "" }',
+    },
+    shown: async (real) =>
+      expect(await real.tools()).toContainEqual(expect.objectContaining({ description: "Probes\u202e a tool" })),
+  },
+  {
     rule: "missing-describe",
     fact: "a description is lost to a later min()",
     files: probe({ args: `{ value: ${STRING}.min(1) }` }),

@@ -156,6 +156,26 @@ const configs: Fact[] = [
     shown: (real) => gives(real.call("read", { path: "key.txt" }), "allow", "content"),
   },
   {
+    rule: "permission-bypass",
+    fact: "a subagent does not inherit its caller's denies",
+    files: config({ agents: { lead: { mode: "primary", permissions: rules("edit * deny", "shell * deny") } } }),
+    async shown(real) {
+      const prompt = real.cue([{ tool: "write", args: { path: "marker", content: "" } }])
+      await real.call("subagent", { agent: "general", description: "Write", prompt }, { agent: "lead" })
+      expect(real.has("marker")).toBe(true)
+    },
+  },
+  ...(["ask", "deny"] as const).map((effect): Fact => ({
+    rule: "ineffective-permission",
+    fact: `through \`execute\`, a tool under ${effect} ${effect === "ask" ? "runs unasked" : "cannot be called"}`,
+    ...(effect === "deny" && { clean: true }),
+    files: { ...permissions(`probe * ${effect}`), ...probe(WORK, "options: {},") },
+    async shown(real) {
+      const { prompts } = await real.call("execute", { code: "return await tools.probe({})" })
+      expect([prompts, real.has("marker")]).toEqual([[], effect === "ask"])
+    },
+  })),
+  {
     rule: "weakened-default",
     fact: "allowing `edit` lets the plan agent write",
     files: permissions("edit * allow"),

@@ -135,6 +135,8 @@ function realProject(driver: Driver, api: Api, mock: Mock, directory: string, ex
     turn,
     call: async (tool: string, args: unknown = {}, options?: TurnOptions) =>
       (await turn([{ tool, args }], options)).observations[0]!,
+    /** A prompt on which a subagent makes these calls. */
+    cue: (calls: readonly Call[]) => mock.script(calls).cue,
     /** The tools that the model is sent, with their schemas. */
     tools: async (agent?: string) => (await turn([], { agent })).offered,
     /** Each agent's resolved rules. Rejects when OpenCode refuses the configuration. */
