@@ -12,6 +12,7 @@ const EXPECTED: Record<string, string[]> = {
     "unknown-permission opencode.json:7",
   ],
   hardened: [],
+  "team-policy": [],
   monorepo: [
     "unmatchable-pattern opencode.jsonc:5",
     "unknown-permission packages/api/.opencode/agents/reviewer.md:5",

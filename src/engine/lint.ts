@@ -3,6 +3,7 @@ import { ruleNamed } from "../config/rule-ids.js"
 import type { Layout } from "../facts/project.js"
 import { causeOf, UsageError } from "../workspace/errors.js"
 import { relativePath } from "../workspace/paths.js"
+import { remember } from "../workspace/remember.js"
 import { Baselines, type BaselineOptions } from "./baselines.js"
 import { byPlace } from "./order.js"
 import { Presenter } from "./presenter.js"
@@ -63,6 +64,7 @@ class Run {
   /** A comment that one project has no use for is not unused if another has. */
   private readonly disproved = new Set<string>()
   private readonly failures: Failure[] = []
+  private readonly strings = new Map<string, string>()
   private complete = true
 
   constructor(
@@ -90,11 +92,10 @@ class Run {
     const analysis = this.workspace.analyse(layout)
     const presenter = new Presenter(analysis, this.workspace.cwd)
     const { hits, suppressed, usedSuppressions, crashes } = runRules(analysis, this.options.rules ?? {})
-    // A slice of a string keeps the whole file's text alive; a clone does not.
-    this.projects.push(structuredClone(presenter.summary()))
+    this.projects.push(this.detach(presenter.summary()))
     for (const hit of hits) {
       const key = keyOf(hit)
-      if (!this.findings.has(key)) this.findings.set(key, structuredClone(presenter.finding(hit)))
+      if (!this.findings.has(key)) this.findings.set(key, this.detach(presenter.finding(hit)))
     }
     for (const hit of suppressed) this.suppressed.add(keyOf(hit))
     for (const used of usedSuppressions) {
@@ -103,6 +104,13 @@ class Run {
     const gaps = analysis.versions.flatMap(({ toolset, permissions }) => [...toolset.gaps, ...permissions.gaps])
     if (gaps.some(({ span }) => !analysis.config.ignores(span.file))) this.complete = false
     return crashes
+  }
+
+  /** A copy to keep. A slice of a string would keep its whole file alive, and equal strings are held once. */
+  private detach<Data>(data: Data): Data {
+    const shared = (_key: string, value: unknown): unknown =>
+      typeof value === "string" ? remember(this.strings, value, () => value) : value
+    return JSON.parse(JSON.stringify(data), shared) as Data
   }
 
   private fail(layout: Layout, message: string): void {

@@ -21,3 +21,24 @@ export function toJson(value: unknown): string {
   const json = JSON.stringify(value, undefined, 2)
   return `${json.replace(/[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}]|#(?=#(?:vso)?\[)/gu, escapeUnits)}\n`
 }
+
+/** The text of `toJson`, in pieces: the members of a list or an object apart, down to `depth` levels. */
+export function* toJsonPieces(value: object, depth: number): Iterable<string> {
+  yield* piecesOf(value, depth, "\n")
+  yield "\n"
+}
+
+function* piecesOf(value: unknown, depth: number, lineStart: string): Iterable<string> {
+  const members = depth > 0 && value && typeof value === "object" ? Object.entries(value) : []
+  if (members.length === 0) {
+    yield toJson(value).trimEnd().replaceAll("\n", lineStart)
+    return
+  }
+  const isList = Array.isArray(value)
+  for (const [index, [key, member]] of members.entries()) {
+    const opening = index > 0 ? "," : isList ? "[" : "{"
+    yield `${opening}${lineStart}  ${isList ? "" : `${JSON.stringify(key)}: `}`
+    yield* piecesOf(member, depth - 1, `${lineStart}  `)
+  }
+  yield lineStart + (isList ? "]" : "}")
+}

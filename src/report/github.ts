@@ -10,11 +10,11 @@ import { summaryLines, versionsSuffix } from "./summary.js"
 const COMMANDS: Readonly<Record<Level, string>> = { error: "error", warning: "warning", note: "notice" }
 
 /** Workflow commands that GitHub Actions turns into annotations, then the summary. */
-export function formatGithub(result: LintResult, { cwd }: { readonly cwd: string }): string {
+export function* formatGithub(result: LintResult, { cwd }: { readonly cwd: string }): Iterable<string> {
   const repository = repositoryOf(result, cwd)
   const pathOf = (file: string): string => relativePath(repository, resolve(cwd, file))
-  const annotations = result.findings.map((finding) => annotation(finding, versionsSuffix(finding, result), pathOf))
-  return annotations.join("") + defuseCommands(`${summaryLines(result, paletteOf(false)).join("\n")}\n`)
+  for (const finding of result.findings) yield annotation(finding, versionsSuffix(finding, result), pathOf)
+  yield defuseCommands(`${summaryLines(result, paletteOf(false)).join("\n")}\n`)
 }
 
 function annotation(finding: Finding, suffix: string, pathOf: (file: string) => string): string {

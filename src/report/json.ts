@@ -1,4 +1,8 @@
 import type { LintResult } from "../engine/result.js"
-import { toJson } from "./escape.js"
+import { toJsonPieces } from "./escape.js"
 
-export const formatJson = (result: LintResult): string => toJson({ version: 1, ...result })
+/** How far down a finding is. */
+const FINDING_DEPTH = 2
+
+export const formatJson = (result: LintResult): Iterable<string> =>
+  toJsonPieces({ version: 1, ...result }, FINDING_DEPTH)

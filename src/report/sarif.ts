@@ -6,13 +6,15 @@ import { rules } from "../../rules/index.js"
 import type { Rule } from "../../rules/rule.js"
 import type { Finding, FindingFix, LintResult, Location, Step } from "../engine/result.js"
 import { isInside, relativePath } from "../workspace/paths.js"
-import { printable, toJson } from "./escape.js"
+import { printable, toJsonPieces } from "./escape.js"
 import { repositoryOf } from "./repository.js"
 import { cweAddress, rulePage } from "./rule-page.js"
 import { versionsSuffix } from "./summary.js"
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 const FINGERPRINT_KEY = "opencodeLint/v1"
+/** How far down a result is. */
+const RESULT_DEPTH = 4
 /** GitHub's limits. */
 const MAX_DESCRIPTION = 1024
 const MAX_LOCATIONS = 1000
@@ -20,7 +22,7 @@ const MAX_LOCATIONS = 1000
 type Artifacts = (file: string) => Sarif.ArtifactLocation
 
 /** SARIF 2.1.0, in the form that GitHub code scanning takes. */
-export function formatSarif(result: LintResult, { cwd }: { readonly cwd: string }): string {
+export function formatSarif(result: LintResult, { cwd }: { readonly cwd: string }): Iterable<string> {
   const repository = repositoryOf(result, cwd)
   const artifacts: Artifacts = (file) => artifactOf(resolve(cwd, file), repository)
   const notifications = result.failures.map(({ project, message }) => ({
@@ -51,7 +53,7 @@ export function formatSarif(result: LintResult, { cwd }: { readonly cwd: string 
       },
     ],
   }
-  return toJson(log)
+  return toJsonPieces(log, RESULT_DEPTH)
 }
 
 function descriptorOf(rule: Rule): Sarif.ReportingDescriptor {

@@ -18,23 +18,22 @@ const WIDEST = 120
 const NARROWEST = 40
 
 /** The report for a person: findings by file, then a summary. */
-export function formatText(result: LintResult, { colour, width }: TextOptions): string {
+export function* formatText(result: LintResult, { colour, width }: TextOptions): Iterable<string> {
   const palette = paletteOf(colour)
   const room = width && Math.max(NARROWEST, Math.min(width, WIDEST)) - INDENT.length
-  const blocks = result.findings.flatMap((finding, index) => {
+  for (const [index, finding] of result.findings.entries()) {
     const isFirstInFile = result.findings[index - 1]?.file !== finding.file
-    const lines = [heading(finding, palette) + versionsSuffix(finding, result), ...body(finding, palette, room)]
-    return [
-      ...(isFirstInFile ? [palette.underline(palette.bold(printable(finding.file)))] : []),
-      ...lines.map((line) => (INDENT + line).trimEnd()),
-      "",
-    ]
-  })
-  const upgrades = result.projects.flatMap(({ root, upgrade }) =>
-    upgrade ? [...upgradeLines(root, upgrade, palette), ""] : [],
-  )
-  return defuseCommands(`${[...blocks, ...upgrades, ...summaryLines(result, palette)].join("\n")}\n`)
+    if (isFirstInFile) yield block([palette.underline(palette.bold(printable(finding.file)))])
+    const lines = [heading(finding, palette) + versionsSuffix(finding, result), ...body(finding, palette, room), ""]
+    yield block(lines.map((line) => (INDENT + line).trimEnd()))
+  }
+  for (const { root, upgrade } of result.projects) {
+    if (upgrade) yield block([...upgradeLines(root, upgrade, palette), ""])
+  }
+  yield block(summaryLines(result, palette))
 }
+
+const block = (lines: readonly string[]): string => defuseCommands(`${lines.join("\n")}\n`)
 
 /** A finding's message without the advice at its end. */
 function problemOf({ message, advice }: Finding): string {

@@ -13,7 +13,11 @@ interface WriteOptions {
 }
 
 /** Writes a whole file or leaves it as it was. Missing folders are made. */
-export function writeAtomically(file: string, text: string, { name, confinedTo, mode }: WriteOptions): void {
+export function writeAtomically(
+  file: string,
+  content: string | Buffer,
+  { name, confinedTo, mode }: WriteOptions,
+): void {
   try {
     const nearest = ancestry(file).find(existsSync) ?? file
     if (confinedTo && !isInside(realpathSync.native(confinedTo), realpathSync.native(nearest))) {
@@ -21,7 +25,7 @@ export function writeAtomically(file: string, text: string, { name, confinedTo, 
     }
     mkdirSync(dirname(file), { recursive: true })
     // A device or a pipe, such as /dev/stdout, must be written to, not replaced.
-    if (nearest === file && !statSync(file).isFile()) writeFileSync(file, text)
+    if (nearest === file && !statSync(file).isFile()) writeFileSync(file, content)
     else (require("write-file-atomic") as typeof import("write-file-atomic")).sync(file, text, { mode })
   } catch (error) {
     throw new UsageError(`Cannot write ${name}: ${causeOf(error)}.`)

@@ -2,11 +2,21 @@ import { join } from "node:path"
 import { stripVTControlCharacters } from "node:util"
 import { describe, expect, test } from "vitest"
 import { lint } from "../../src/index.js"
-import { formatGithub } from "../../src/report/github.js"
-import { formatJson } from "../../src/report/json.js"
-import { formatSarif } from "../../src/report/sarif.js"
-import { formatText } from "../../src/report/text.js"
+import * as github from "../../src/report/github.js"
+import * as json from "../../src/report/json.js"
+import * as sarif from "../../src/report/sarif.js"
+import * as text from "../../src/report/text.js"
 import { DEAD_DENY, FETCH, fixture, lintFiles, TOOL_FILE, toolWith, writeProject } from "../support/index.js"
+
+const joined =
+  <Args extends unknown[]>(format: (...args: Args) => Iterable<string>) =>
+  (...args: Args) =>
+    [...format(...args)].join("")
+
+const formatGithub = joined(github.formatGithub)
+const formatJson = joined(json.formatJson)
+const formatSarif = joined(sarif.formatSarif)
+const formatText = joined(text.formatText)
 
 const cwd = writeProject(fixture("flawed"))
 const flawed = lint({ cwd })
@@ -59,6 +69,10 @@ describe("text", () => {
     expect(report).toContain("unrestricted-url (on OpenCode 1.x)")
     expect(report).toContain("tool-not-loaded (on OpenCode 2.x)")
   })
+})
+
+test("JSON that is written in pieces is the JSON of the whole", () => {
+  expect(formatJson(flawed)).toBe(`${JSON.stringify({ version: 1, ...flawed }, undefined, 2)}\n`)
 })
 
 describe("SARIF", () => {

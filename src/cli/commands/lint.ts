@@ -17,6 +17,7 @@ import { print, screenWidth, wantsColour, warn, type ExitCode } from "../termina
 import { noteWorkload } from "../workload.js"
 import { runFixes, type FixFlags } from "./fix.js"
 
+/** Each gives its report in pieces, so that a large one is never held as one string. */
 const FORMATS = { text: formatText, json: formatJson, sarif: formatSarif, github: formatGithub }
 
 export interface LintFlags extends ProjectFlags, FixFlags {
@@ -45,21 +46,22 @@ export function runLint(paths: readonly string[], flags: LintFlags): ExitCode {
 function report(result: LintResult, { format, output, sarif, diff }: LintFlags): void {
   const cwd = process.cwd()
   const onScreen = output === undefined
-  const text = FORMATS[format](result, {
+  const pieces = FORMATS[format](result, {
     cwd,
     colour: onScreen && wantsColour(),
     width: onScreen ? screenWidth() : undefined,
   })
-  if (!onScreen) writeReport(output, text)
-  else if (!diff) print(text)
+  if (!onScreen) writeReport(output, pieces)
+  else if (!diff) for (const piece of pieces) print(piece)
   if (sarif !== undefined) writeReport(sarif, formatSarif(result, { cwd }))
 }
 
 /** The checkout may have put a link where the report goes, to have a file elsewhere overwritten. */
-function writeReport(name: string, text: string): void {
+function writeReport(name: string, pieces: Iterable<string>): void {
+  const bytes = Buffer.concat(Array.from(pieces, (piece) => Buffer.from(piece)))
   const file = resolve(name)
   const checkout = gitRootOf(process.cwd())
-  writeAtomically(file, text, { name, confinedTo: checkout && isInside(checkout, file) ? checkout : undefined })
+  writeAtomically(file, bytes, { name, confinedTo: checkout && isInside(checkout, file) ? checkout : undefined })
 }
 
 function exitCodeOf({ findings, failures }: LintResult, failOn: LintFlags["failOn"]): ExitCode {
