@@ -1,7 +1,5 @@
 import type { Command, SyntaxNode } from "unbash"
 
-const unbash = (): typeof import("unbash") => require("unbash")
-
 /** One simple command of a line, wherever it is nested. */
 export interface SimpleCommand {
   readonly node: Command
@@ -22,7 +20,7 @@ export interface CommandLine {
 }
 
 export function splitCommands(line: string): CommandLine {
-  const { parse, forEachChild } = unbash()
+  const { parse, forEachChild } = require("unbash") as typeof import("unbash")
   const commands: SimpleCommand[] = []
   const groupRedirects: string[] = []
   let malformed = false

@@ -46,7 +46,7 @@ export function* checkMcpServers(document: ConfigNode): Iterable<Mistake> {
 function* checkRequired(server: Entry, key: string, shape: typeof TEXT): Iterable<Mistake> {
   const path = `mcp.${server.key}.${key}`
   const value = fieldOf(server.value, key)
-  if (value) return yield* checkValue(value, shape, path)
+  if (value) return void (yield* checkValue(value, shape, path))
   const advice = `Add \`${key}\`, which must be ${shape.expected}.`
   yield {
     kind: `value ${path}`,

@@ -3,7 +3,7 @@ import type { Span } from "../../facts/source.js"
 import { MAX_DEPTH, objectOf, type ConfigNode, type Parsed } from "./tree.js"
 
 // OpenCode reads front matter with js-yaml 3. Other parsers, and version 4, accept and refuse other texts.
-const jsYaml = (): typeof import("js-yaml") => require("js-yaml")
+const jsYaml = (): typeof import("js-yaml") => require("js-yaml") as typeof import("js-yaml")
 
 /** One node as the parser met it. */
 interface Frame {
@@ -85,7 +85,7 @@ class TreeBuilder {
     for (let index = 0; index < children.length; index++) {
       const keyFrame = children[index]
       if (!keyFrame || keyFrame.value === null) continue
-      const key = String(keyFrame.value)
+      const key = String(keyFrame.value as string | number | boolean)
       const keySpan = this.spanOf(keyFrame)
       const valueFrame = matchAt(COLON, this.text, keyFrame.end) === undefined ? undefined : children[++index]
       const value: ConfigNode =

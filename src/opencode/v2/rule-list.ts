@@ -22,7 +22,7 @@ export function* checkItems(list: ConfigNode | undefined, path: string, fields: 
 }
 
 function* checkItem(item: ConfigNode, path: string, fields: Fields): Iterable<Mistake> {
-  if (item.kind !== "object") return yield* checkValue(item, RULE, path)
+  if (item.kind !== "object") return void (yield* checkValue(item, RULE, path))
   yield* checkFields(item, fields, `${path}.`)
   const missing = Object.keys(fields).filter((key) => !entryOf(item, key))
   if (missing.length === 0) return
