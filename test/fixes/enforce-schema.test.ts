@@ -298,6 +298,7 @@ describe("enforcing the schema", () => {
       `{ ${TARGET} }`,
       `async execute(args) { return args.dry ? "" : ${RUN} }`,
     ],
+    ["an object has no fields", `{ ${TARGET}, env: tool.schema.object({}) }`, `execute: async (args) => ${RUN}`],
     [
       "a transform would start to run",
       `{ ${TARGET}, n: tool.schema.string().transform((n) => n.length) }`,

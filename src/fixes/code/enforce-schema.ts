@@ -39,9 +39,12 @@ export function enforceSchema(tool: Tool, script: Script, tools: readonly Tool[]
   if (!affected.every((each) => hasZodArguments(each) && holds(script, definition.argsMember, each.schemaSpan))) {
     return undefined
   }
-  const checks = affected.flatMap((each) => checksOf(each.schema))
+  const parts = affected.flatMap((each) => partsOf(each.schema))
+  const checks = parts.flatMap((part) => part.checks.map((check) => check.name))
   const edits = editsFor(definition, checks.some((check) => REFINEMENTS.has(check)) && hasAsyncCode(definition))
-  const safe = !checks.some((check) => CONVERSIONS.has(check)) && !readsUndeclared(definition, affected)
+  // `object({})` is mostly meant as "any object", and parsing empties it.
+  const dropsKeys = parts.some((part) => part.fields?.size === 0) || readsUndeclared(definition, affected)
+  const safe = !dropsKeys && !checks.some((check) => CONVERSIONS.has(check))
   return edits && { description: "Parse the arguments with the tool's own schema", safe, edits }
 }
 
@@ -49,10 +52,9 @@ function hasZodArguments({ schema }: Tool): boolean {
   return schema?.fields !== undefined && [...schema.fields.values()].every((field) => ZOD_4.has(field.library))
 }
 
-function checksOf(schema: Schema | undefined): string[] {
-  if (!schema) return []
-  const parts = [...(schema.fields?.values() ?? []), ...(schema.members ?? [])]
-  return [...schema.checks.map((check) => check.name), ...parts.flatMap(checksOf)]
+/** The schema and all those inside it. */
+function partsOf(schema: Schema | undefined): Schema[] {
+  return schema ? [schema, ...[...(schema.fields?.values() ?? []), ...(schema.members ?? [])].flatMap(partsOf)] : []
 }
 
 /** Whether a refinement may return a promise, which `parse` refuses. One that is written elsewhere may. */
@@ -173,7 +175,7 @@ function stemOf(object: ts.Node): string {
     object.parent,
     (node) => ts.isVariableDeclaration(node) || ts.isPropertyAssignment(node) || ts.isFunctionLike(node),
   )
-  const key = owner && !ts.isFunctionLike(owner) ? keyOf(owner as ts.NamedDeclaration) : undefined
+  const key = owner && !ts.isFunctionLike(owner) ? keyOf(owner) : undefined
   const stem = key?.replace(/[-_]+([a-z\d])/gi, (_, letter: string) => letter.toUpperCase())
   return stem && /^[a-z]\w*$/i.test(stem) ? stem : "args"
 }
