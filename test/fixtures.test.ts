@@ -2,6 +2,18 @@ import { expect, test } from "vitest"
 import { brief, fixture, FIXTURES, lintFiles } from "./support/index.js"
 
 const EXPECTED: Record<string, string[]> = {
+  everyday: [
+    "ungated-tool .opencode/tools/coverage.ts:4",
+    "shell-injection .opencode/tools/coverage.ts:12",
+    "shadows-builtin .opencode/tools/grep.ts:4",
+    "ungated-tool .opencode/tools/notes.ts:26",
+    "missing-describe .opencode/tools/notes.ts:30",
+    "sql-injection .opencode/tools/tickets.ts:12",
+    "permission-bypass opencode.json:4",
+    "permission-bypass opencode.json:4",
+    "permission-bypass opencode.json:5",
+    "ineffective-permission opencode.json:6",
+  ],
   flawed: [
     "shell-injection .opencode/tools/history.ts:8",
     "missing-describe .opencode/tools/orders.ts:6",
