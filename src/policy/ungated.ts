@@ -10,7 +10,7 @@ import { isCatchAll } from "./wildcards/search.js"
 export interface UngatedTool {
   readonly tool: Tool
   readonly effects: readonly [Effect, ...Effect[]]
-  /** Guards limit what the model can choose, such as a file's name inside one folder. */
+  /** Guards limit what the model can choose, such as any path inside the project. */
   readonly isConfined: boolean
 }
 
@@ -28,13 +28,17 @@ export function findUngatedTools(project: Project): UngatedTool[] {
   return ungated.filter(({ tool }) => !ungated.some((other) => other.tool.id === tool.aliasOf))
 }
 
-/** An operand of a fixed program is not a shell, and data handed to fixed code is not code. */
+/** A path in which the code fixes no folder of its own and no part of the name. */
+const WHOLE_PATH = /^([^/]*(worktree|directory|cwd\(\))\/)?\*$/
+
+/** An operand of a fixed program is not a shell, and naming a file in the tool's own folder is not steering a write. */
 function steeredEffects(tool: Tool): Effect[] {
-  const runs = openFlows(tool).filter(({ sink }) => sink === "shell" || sink === "code")
-  const writes = tool.behaviour.effects.filter(
-    ({ capability, steeredBy }) => (capability === "file-write" || capability === "sql-write") && steeredBy.length > 0,
+  const isWrite = ({ capability }: Effect): boolean => capability === "file-write" || capability === "sql-write"
+  const open = openFlows(tool).filter(({ sink, effect }) => sink === "shell" || sink === "code" || isWrite(effect))
+  const guarded = tool.behaviour.effects.filter(
+    (effect) => isWrite(effect) && effect.steeredBy.length > 0 && WHOLE_PATH.test(effect.path ?? "*"),
   )
-  return unique([...runs.map(({ effect }) => effect), ...writes])
+  return unique([...open.map(({ effect }) => effect), ...guarded])
 }
 
 function isNamed({ permissions, access }: Project, tool: Tool): boolean {

@@ -65,8 +65,13 @@ describe("ungated-tool", () => {
     expectMended("ungated-tool", { flawed, says: 'Add the rule `"run": "ask"`', mended: run({ run: "ask" }) })
   })
 
-  it("is a note where a guard confines the write", () => {
-    const files = toolFile("run", 'writeFileSync(`notes/${input.replace(/\\W/g, "")}.md`, "");')
+  it("is a note where a guard confines the write to the project", () => {
+    const files = toolFile(
+      "run",
+      `const { resolve, sep } = await import("node:path")
+      const file = resolve(context.worktree, input)
+      if (file.startsWith(context.worktree + sep)) writeFileSync(file, "")`,
+    )
     expect(findingsOf("ungated-tool", files).map(({ severity }) => severity)).toEqual(["note"])
   })
 
@@ -76,6 +81,10 @@ describe("ungated-tool", () => {
     ["a tool that is hidden from all", run({ "*": "deny" }, SHELL)],
     ["an operand of a fixed program", toolFile("run", 'execFileSync("wc", ["--", input]);')],
     ["a write to a fixed file", toolFile("run", 'writeFileSync("notes.txt", input);')],
+    [
+      "a file's name in the tool's own folder",
+      toolFile("run", 'writeFileSync(`notes/${input.replace(/\\W/g, "")}.md`, "");'),
+    ],
     ["a read", toolFile("run", "readFileSync(input);")],
   ])("accepts %s", (_, files) => expect(messages("ungated-tool", files)).toEqual([]))
 })

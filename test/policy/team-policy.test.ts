@@ -144,6 +144,17 @@ it.each([
     mended: toolFile("grep", GIT),
   },
   {
+    kind: "a call that OpenCode's own policy denies only in part",
+    opencode: 2,
+    policy: NO_PUSH,
+    flawed: config({
+      permissions: ruleList(["shell", "*", "ask"]),
+      policies: ruleList(["tool.use", "shell:git push origin *", "deny"]),
+    }),
+    says: "after a prompt",
+    mended: permissions(["shell", "*", "ask"], ["shell", "git push *", "deny"]),
+  },
+  {
     kind: "a 1.x name under 2.x",
     opencode: 2,
     policy: NO_PUSH,

@@ -69,7 +69,8 @@ export function directBreach(
   counts: (rule: PermissionRule) => boolean = () => true,
 ): Breach | undefined {
   const { access, opencode } = project
-  const { pattern, limit, except } = demand
+  const { pattern, limit } = demand
+  const except = [...demand.except, ...blockedByPolicies(project, key)]
   const builtIns = opencode.builtIns.filter((tool) => tool.key === key)
   const tool = builtIns.find(({ id }) => access.kindOf(id) === "built-in" && access.offered(agent, id))
   if (builtIns.length > 0 && !tool) return undefined
@@ -86,6 +87,12 @@ export function directBreach(
     cause: [key, ...causeOf(found.rule)],
     span: found.rule.span,
   }
+}
+
+/** The inputs that OpenCode's own policies deny whatever the rules say. */
+function blockedByPolicies({ permissions: { policies } }: Project, key: string): string[] {
+  const final = policies.slice(policies.findLastIndex(({ action }) => action === "allow") + 1)
+  return final.flatMap(({ pattern }) => (pattern.startsWith(`${key}:`) ? pattern.slice(key.length + 1) : []))
 }
 
 function doing({ opencode }: Project, key: string, input: string): string {
