@@ -57,14 +57,15 @@ function changeIn({ effects, flows }: Behaviour): { effect: Effect; does: string
   const run = flows.find(({ sink, stoppedBySchema }) => (sink === "shell" || sink === "code") && !stoppedBySchema)
   if (run) return { effect: run.effect, does: "runs what the model says" }
 
-  const write = effects.find((effect) => effect.capability === "file-write" && !isHousekeeping(effect))
+  const changes = effects.filter((effect) => !isHousekeeping(effect))
+  const write = changes.find(({ capability }) => capability === "file-write")
   if (write) return { effect: write, does: DELETES.test(write.api) ? "deletes files" : "writes files" }
 
-  const statement = effects.find(({ capability }) => capability === "sql-write")
+  const statement = changes.find(({ capability }) => capability === "sql-write")
   return statement && { effect: statement, does: "can change the database" }
 }
 
-/** Nobody is misled by a cache, a log or a temporary file. A path that is not known gets the benefit of the doubt. */
-function isHousekeeping({ api, path = "", steeredBy }: Effect): boolean {
-  return SCRATCH_PATH.test(path) || (steeredBy.length === 0 && (/^[?/]*$/.test(path) || /mkdir|ensureDir/.test(api)))
+/** Nobody is misled by a cache, a log or a temporary file, or by the state and migrations that a library keeps. */
+function isHousekeeping({ api, path = "", steeredBy, depth }: Effect): boolean {
+  return SCRATCH_PATH.test(path) || (steeredBy.length === 0 && (depth > 1 || /mkdir|ensureDir/.test(api)))
 }

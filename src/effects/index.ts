@@ -24,7 +24,13 @@ export function observeLoading(record: (effect: Effect) => void): Observer {
     const read = readerOf(call)
     const actions = read ? judge(call, read, newMemory()).actions : []
     for (const action of actions)
-      record({ ...action, api: displayName(call), span: call.stack[0] ?? call.span, gates: [] })
+      record({
+        ...action,
+        api: displayName(call),
+        span: call.stack[0] ?? call.span,
+        depth: call.stack.length,
+        gates: [],
+      })
     return actions.length > 0 ? { kind: "clean" } : undefined
   }
 }

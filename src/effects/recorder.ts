@@ -80,7 +80,13 @@ export class Recorder {
     const known = [...this.requests.keys()]
     const gates = call.gates.map((list) => list.map((gate) => known.indexOf(gate)))
     const key = JSON.stringify([keyOf(span), call.name, action.capability, action.target, action.path, gates])
-    const effect = this.effects.get(key) ?? { ...action, api: displayName(call), span, gates: call.gates }
+    const effect = this.effects.get(key) ?? {
+      ...action,
+      api: displayName(call),
+      span,
+      depth: call.stack.length,
+      gates: call.gates,
+    }
     effect.steeredBy = [...new Set([...effect.steeredBy, ...action.steeredBy])]
     this.effects.set(key, effect)
     return [key, effect]

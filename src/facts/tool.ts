@@ -13,6 +13,8 @@ export interface Effect {
   readonly api: string
   /** The last call in the tool's own file on the way to the API. */
   readonly span: Span
+  /** How many of the project's functions are called on the way. */
+  readonly depth: number
   /** The program that is started or the host that is called, where the code fixes it. */
   readonly target?: string
   /** For a file, its path: `*` for model text, and for other text that is not constant its origin or `?`. */

@@ -60,6 +60,7 @@ import { Database } from "bun:sqlite"`
     ["writes files", 'await Bun.write("NOTES.md", name)'],
     ["deletes files", 'fs.rmSync("reports", { recursive: true })'],
     ["runs what the model says", "execSync(name)"],
+    ["writes files", 'const save = (text) => fs.writeFileSync("NOTES.md", text); save(name)'],
     ["runs what the model says", "eval(name)"],
     ["can change the database", 'new Database("a.db").run("DELETE FROM reports WHERE name = ?", [name])'],
     ["can change the database", 'new Database("a.db").query(name).all()'],
@@ -70,6 +71,8 @@ import { Database } from "bun:sqlite"`
   it.each([
     "fs.readFileSync(name)",
     'execSync("git status")',
+    'new Database("a.db").run("PRAGMA busy_timeout = 5000")',
+    'const migrate = (db) => db.run("ALTER TABLE a ADD b"), open = () => migrate(new Database("a.db")); open()',
     'new Database("a.db", { readonly: true }).query(name).all()',
     'new Database("a.db").query("SELECT * FROM reports WHERE name = ?").all(name)',
     'fs.appendFileSync(".opencode/audit.log", name)',
