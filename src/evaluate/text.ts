@@ -70,8 +70,6 @@ export interface ModelPart {
   readonly base?: boolean
   /** It is only the start of what the model sent, such as its first word. */
   readonly startOnly?: boolean
-  /** It came out of a call that is not known, so its type is a guess. */
-  readonly loose?: boolean
   /** From the read of the argument up to here, without the call that is being observed. */
   trace(): Note[]
 }

@@ -44,7 +44,6 @@ function modelPart({ task }: Machine, model: Model): ModelPart {
     argument: argument || "args",
     base: derivation?.base,
     startOnly: isStartOnly(model),
-    loose: derivation?.loose,
     limits: limitsOf(model.known, derivation?.loose),
     get declared(): Limits {
       return limitsOf(refreshModel(model, givenLookup(task.declared)).known, derivation?.loose)
@@ -75,7 +74,7 @@ function kindOf(value: Value): ViewKind {
     case "model":
       if (value.origin.derivation?.loose || value.known.type === "array" || value.known.type === "object")
         return "model"
-      return value.origin.derivation?.key.startsWith(".") === false ? (value.known.type ?? "model") : "model"
+      return value.origin.derivation?.isText ? "string" : (value.known.type ?? "model")
     case "text":
       return "string"
     case "native":

@@ -52,7 +52,7 @@ export function textDerivation(derivation: Derivation): Derivation {
     if (parent.type === "number" || parent.type === "boolean") return { ...known, type: parent.type }
     return isFinite(parent) && !known.oneOf ? { ...known, chosen: true } : known
   }
-  return { ...derivation, down }
+  return { ...derivation, down, isText: true }
 }
 
 /** An unknown call cleans nothing, and is not blamed for undoing a guard either. */

@@ -59,6 +59,8 @@ export interface Derivation {
   readonly base?: boolean
   /** The result of an unknown call, which is taken for text. */
   readonly loose?: boolean
+  /** It is a string, even where what is known of it still says that it spells a number. */
+  readonly isText?: boolean
   /** It stands for all the items of a list at once. */
   readonly many?: boolean
 }

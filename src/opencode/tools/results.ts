@@ -36,17 +36,10 @@ const OBJECT_APIS: readonly { api: RegExp; is: string; given?: (argument: View) 
 /** What is wrong with one value that `execute` returns, if anything. */
 export type ResultJudge = (value: View) => Omit<Defect, "span"> | undefined
 
-/** An argument that is returned as it came has the type that its checks leave it. */
-export function kindOf(value: View): ViewKind {
-  const part = value.kind === "model" ? value.texts()[0]?.[0] : undefined
-  const type = part?.kind === "model" && !part.loose ? part.limits.type : undefined
-  return type && type !== "object" ? type : value.kind
-}
-
 /** For messages: what a value is, when it is certainly not a plain object. */
 export function nameOfKind(value: View): string | undefined {
   const api = value.api()
-  if (!api) return KIND_NAMES[kindOf(value)]
+  if (!api) return KIND_NAMES[value.kind]
   const options = api.earlierArguments.at(-1)?.slice(1) ?? []
   return OBJECT_APIS.find((row) => row.api.test(api.name) && (!row.given || options.every(row.given)))?.is
 }

@@ -5,14 +5,7 @@ import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
 import { ancestry } from "../../../workspace/paths.js"
 import type { Registration, ToolLoader } from "../../tools/loader.js"
-import {
-  kindOf,
-  missingPromise,
-  nameOfKind,
-  notCallable,
-  rejectedResults,
-  type ResultJudge,
-} from "../../tools/results.js"
+import { missingPromise, nameOfKind, notCallable, rejectedResults, type ResultJudge } from "../../tools/results.js"
 import { argumentsKeyOf, has, keySpan, mayBe } from "../../tools/values.js"
 import { inexpressibleParts, isZod3 } from "../../tools/zod.js"
 import { readArguments, renameToArgs } from "./arguments.js"
@@ -53,7 +46,7 @@ function misnamedArguments(definition: View, fallback: Span): Defect | undefined
 }
 
 const judge: ResultJudge = (value) => {
-  const what = value.kind === "object" ? wrongObject(value) : kindOf(value) !== "string" && nameOfKind(value)
+  const what = value.kind === "object" ? wrongObject(value) : value.kind !== "string" && nameOfKind(value)
   if (!what) return undefined
   return {
     kind: what,
