@@ -1,6 +1,6 @@
 // Builds dist/: the command with its own copies of the libraries, and the API, which imports them as packages.
 import { build } from "esbuild"
-import { chmodSync, existsSync, writeFileSync } from "node:fs"
+import { chmodSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { COMMONJS, ROOT, SHARED } from "./build/settings.js"
 import { buildVendors, vendorsApart } from "./build/vendors.js"
@@ -20,7 +20,7 @@ await Promise.all([
     ...SHARED,
     entryPoints: {
       index: "src/index.ts",
-      ...(existsSync(join(ROOT, "src/eslint")) && { eslint: "src/eslint/index.ts" }),
+      eslint: "src/eslint/index.ts",
     },
     outdir: "dist",
     outExtension: { ".js": ".mjs" },

@@ -18,6 +18,8 @@ export function createProgram(): Command {
     .description(manifest.description)
     .version(manifest.version)
     .enablePositionalOptions()
+    .hook("preSubcommand", refuseEarlyFlags)
+    .helpCommand(true)
     .exitOverride()
     .configureOutput({ writeOut: print, writeErr: (text) => warn(...text.trimEnd().split("\n")) })
     .addHelpText("after", EXIT_CODES)
@@ -68,4 +70,14 @@ export function createProgram(): Command {
     .action((flags: InitFlags) => withActions((actions) => actions.runInit(flags)))
 
   return program
+}
+
+/** Flags before a command's name belong to linting, and would be dropped without a word. */
+function refuseEarlyFlags(program: Command, command: Command): void {
+  const early = program.options.find((option) => program.getOptionValueSource(option.attributeName()) === "cli")
+  if (!early) return
+  const name = command.name()
+  program.error(
+    `error: Put flags after \`${name}\`, not ${early.long} before it. For a folder of that name, write ./${name}.`,
+  )
 }

@@ -11,8 +11,8 @@ export interface Comment {
   readonly text: string
 }
 
-const SLASH_COMMENT = /\/\/[ \t]*(opencode-lint-.*)|\/\*[*\s]{0,200}(opencode-lint-[^]{0,2000}?)\*\//g
-const HASH_COMMENT = /(?<=^|\s)#[ \t]*(opencode-lint-.*)/g
+const SLASH_COMMENT = /\/\/[^\S\r\n]*(opencode-lint-.*)|\/\*[*\s]{0,200}(opencode-lint-[^]{0,2000}?)\*\//g
+const HASH_COMMENT = /(?<=^|\s)#[^\S\r\n]*(opencode-lint-.*)/g
 
 /** The comments that speak to this linter, in code, JSONC or front matter. Look-alikes inside strings do not count. */
 export function directiveComments(file: string, text: string): Comment[] {

@@ -9,7 +9,7 @@ import { byPlace } from "./order.js"
 import { Presenter } from "./presenter.js"
 import type { Failure, Finding, LintResult, ProjectSummary } from "./result.js"
 import { keyOf, runRules, type ForcedLevels } from "./run-rules.js"
-import { Workspace, type WorkspaceOptions } from "./workspace.js"
+import { Workspace, type Analysis, type WorkspaceOptions } from "./workspace.js"
 
 export interface LintOptions extends WorkspaceOptions, BaselineOptions {
   /** Folders to search for projects, or files that belong to one. The working directory by default. */
@@ -101,8 +101,7 @@ class Run {
     for (const used of usedSuppressions) {
       this.disproved.add(keyOf({ rule: invalidSuppression, report: reportFault({ ...used, kind: "unused" }) }))
     }
-    const gaps = analysis.versions.flatMap(({ toolset, permissions }) => [...toolset.gaps, ...permissions.gaps])
-    if (gaps.some(({ span }) => !analysis.config.ignores(span.file))) this.complete = false
+    if (!isComplete(analysis)) this.complete = false
     return crashes
   }
 
@@ -117,4 +116,14 @@ class Run {
     this.failures.push({ project: relativePath(this.workspace.cwd, layout.root), message })
     this.complete = false
   }
+}
+
+function isComplete({ versions, config }: Analysis): boolean {
+  const lost = versions.flatMap(({ toolset, permissions }) => [
+    ...toolset.gaps,
+    ...permissions.gaps,
+    // A file with a syntax error is no gap, but its tools have not been seen either.
+    ...(toolset.incomplete ? toolset.loadFailures.filter(({ mild }) => !mild) : []),
+  ])
+  return lost.every(({ span }) => config.ignores(span.file))
 }

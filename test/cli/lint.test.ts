@@ -40,6 +40,7 @@ describe("exit codes", () => {
     [["--rule", "weak-guard"], "Write it as ID=LEVEL"],
     [["--rule", "weak-gard=off"], 'Did you mean "weak-guard"?'],
     [["explain", "weak-gard"], 'Did you mean "weak-guard"?'],
+    [["--opencode", "2", "can", "bash"], "Put flags after `can`"],
     [["nowhere"], "Cannot lint nowhere: no such file or directory"],
     [["--config", "none.json"], "Cannot use the config none.json: it does not exist"],
     [["--output", "opencode.json/report"], "Cannot write opencode.json/report"],

@@ -9,7 +9,13 @@ const placesOf = (lines: string[], options = {}) =>
   lintLines(lines, options).findings.map(({ rule, line }) => `${rule}:${line}`)
 
 describe("a comment with a reason hides the next line's finding", () => {
-  test.each([[`// ${VALID}`], [`/* ${VALID} */`], [`let x //${VALID}`], [`/**\n * ${VALID}\n */`]])("%s", (comment) => {
+  test.each([
+    [`// ${VALID}`],
+    [`//\u00a0${VALID}`],
+    [`/* ${VALID} */`],
+    [`let x //${VALID}`],
+    [`/**\n * ${VALID}\n */`],
+  ])("%s", (comment) => {
     expect(lintLines([comment, FETCH])).toMatchObject({ findings: [], suppressed: 1 })
   })
 

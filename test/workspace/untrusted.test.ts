@@ -151,6 +151,12 @@ describe.skipIf(process.platform === "win32")("a file that cannot be read", () =
   })
 })
 
+test("a file with a syntax error makes the result incomplete, unless it is ignored", () => {
+  const files = { ...NEIGHBOUR, [ODD]: "export default {{" }
+  expect(lintFiles(files).complete).toBe(false)
+  expect(lintFiles({ ...files, ".opencode-lintrc.json": '{ "ignore": ["odd.ts"] }' }).complete).toBe(true)
+})
+
 describe("under a heap of 1 GiB", () => {
   const lintLimited = (files: Record<string, string>): LintResult => {
     const env = { NODE_OPTIONS: "--max-old-space-size=1024" }
