@@ -109,9 +109,9 @@ const ASK_FLAWS: Record<Ask["protects"], string | undefined> = {
 }
 
 function askRemarks(flow: Flow, tool: Tool, context: RuleContext<unknown>): Remark[] {
-  const ask = flow.effect.gates.flat().at(-1) ?? tool.behaviour.asks.find(({ protects }) => protects !== "always")
+  const ask = flow.gates.flat().at(-1) ?? tool.behaviour.asks.find(({ protects }) => protects !== "always")
   if (!ask) return []
-  const isPassed = flow.effect.gates.length > 0 && protects(ask)
+  const isPassed = flow.gates.length > 0 && protects(ask)
   const flaw = !isPassed
     ? ASK_FLAWS[ask.protects]
     : shows(ask, flow)

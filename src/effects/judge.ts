@@ -1,4 +1,4 @@
-import type { ApiCall } from "../evaluate/evaluator.js"
+import type { ApiCall, Gate } from "../evaluate/evaluator.js"
 import type { Hazard, Sink } from "../facts/tool.js"
 import { Scan, type Action, type Exposure, type Memory, type Reader } from "./scan.js"
 
@@ -22,6 +22,7 @@ const RANKING = Object.keys(SINKS)
 export interface Verdict extends Exposure {
   readonly sink: Sink
   readonly beneath?: Hazard
+  readonly gates: ApiCall["gates"]
   readonly stoppedBySchema: boolean
 }
 
@@ -31,13 +32,22 @@ export function judge(call: ApiCall, read: Reader, memory: Memory): { actions: A
   read(asSent)
   if (asSent.exposures.length === 0) return { actions: asSent.actions, verdicts: [] }
 
-  const asDeclared = new Scan(call, { ...memory, written: new Map(memory.written) }, true)
-  read(asDeclared)
+  const rescan = (assumeSchema: boolean): Exposure[] => {
+    const scan = new Scan(call, { ...memory, written: new Map(memory.written) }, assumeSchema)
+    read(scan)
+    return scan.exposures
+  }
+  const asDeclared = rescan(true)
+  const unasked = new Map<Gate, Exposure[]>()
+  call.whereSkipped((gate) => unasked.set(gate, rescan(false)))
   const verdicts = mostSpecific(asSent.exposures).map((exposure) => {
-    const remaining = asDeclared.exposures.find((other) => isSameFlow(exposure, other))
+    const remaining = asDeclared.find((other) => isSameFlow(exposure, other))
     const guard = remaining?.guard ?? exposure.guard
     const beneath = hazardBeneath(exposure, asSent.exposures)
-    return { ...exposure, guard, beneath, sink: SINKS[exposure.hazard.kind], stoppedBySchema: !remaining }
+    const isLeft = (others: readonly Exposure[]): boolean =>
+      others.some(({ part }) => part.argument === exposure.part.argument)
+    const gates = [...call.gates, ...[...unasked].flatMap(([gate, others]) => (isLeft(others) ? [] : [[gate]]))]
+    return { ...exposure, guard, beneath, gates, sink: SINKS[exposure.hazard.kind], stoppedBySchema: !remaining }
   })
   return { actions: asSent.actions, verdicts }
 }

@@ -1,7 +1,7 @@
 import type { ApiCall, CallResult, Gate, ToolRun } from "../evaluate/evaluator.js"
 import type { AnalysisSettings } from "../facts/settings.js"
 import type { Span } from "../facts/source.js"
-import type { Ask, Behaviour, Effect, Flow } from "../facts/tool.js"
+import type { Ask, Behaviour, Effect, Flow, Gates } from "../facts/tool.js"
 import { asPieceIfUsedAsOne } from "./apis/databases.js"
 import { displayName, readerOf } from "./apis/index.js"
 import { sanitize } from "./apis/sanitizers.js"
@@ -13,13 +13,15 @@ import { newMemory, type Action } from "./scan.js"
 /** An effect whose gates are not yet turned into asks. */
 type SeenEffect = Omit<Effect, "gates" | "steeredBy"> & { readonly gates: GateLists; steeredBy: readonly string[] }
 
+type SeenFlow = Omit<Flow, "effect" | "gates"> & { readonly effect: SeenEffect; readonly gates: GateLists }
+
 const keyOf = ({ file, start, end }: Span): string => `${file}:${start}-${end}`
 
 /** Collects what one run of a tool does. A call that is seen again adds only what is new. */
 export class Recorder {
   private readonly memory = newMemory()
   private readonly effects = new Map<string, SeenEffect>()
-  private readonly flows = new Map<string, Omit<Flow, "effect"> & { readonly effect: SeenEffect }>()
+  private readonly flows = new Map<string, SeenFlow>()
   private readonly gates = new Map<string, Gate>()
   private readonly requests = new Map<Gate, Request>()
   private mayAskUnseen = false
@@ -47,15 +49,15 @@ export class Recorder {
       const protects = protectionOf(request, gate, seen, run)
       asks.set(gate, { span, permission, patterns, shows, showsStartOf, protects })
     }
-    const withAsks = (effect: SeenEffect): Effect => ({
-      ...effect,
-      gates: effect.gates.map((list) => list.flatMap((gate) => asks.get(gate) ?? [])),
+    const withAsks = <Seen extends { gates: GateLists }>(item: Seen): Omit<Seen, "gates"> & { gates: Gates } => ({
+      ...item,
+      gates: item.gates.map((list) => list.flatMap((gate) => asks.get(gate) ?? [])),
     })
     const effects = new Map(seen.map((effect) => [effect, withAsks(effect)]))
     return {
       effects: [...effects.values()],
       flows: [...this.flows.values()].map((flow) =>
-        asPieceIfUsedAsOne({ ...flow, effect: effects.get(flow.effect) as Effect }, this.memory),
+        asPieceIfUsedAsOne({ ...withAsks(flow), effect: effects.get(flow.effect) as Effect }, this.memory),
       ),
       asks: [...asks.values()],
       mayAskUnseen: this.mayAskUnseen,
@@ -92,17 +94,22 @@ export class Recorder {
     return [key, effect]
   }
 
-  private addFlow(call: ApiCall, { action, part, hazard, beneath, guard, sink, stoppedBySchema }: Verdict): void {
+  private addFlow(call: ApiCall, { action, part, ...verdict }: Verdict): void {
+    const { hazard, guard, gates, stoppedBySchema } = verdict
     const [effectKey, effect] = this.addEffect(call, action)
-    const key = [effectKey, part.argument, part.startOnly, hazard.kind, guard?.name, stoppedBySchema].join()
+    const key = [
+      effectKey,
+      part.argument,
+      part.startOnly,
+      hazard.kind,
+      guard?.name,
+      gates.length,
+      stoppedBySchema,
+    ].join()
     if (this.flows.has(key)) return
     this.flows.set(key, {
-      sink,
-      hazard,
-      beneath,
-      guard,
+      ...verdict,
       effect,
-      stoppedBySchema,
       argument: part.argument,
       startOnly: part.startOnly,
       call: { span: call.span, api: call.name },

@@ -23,6 +23,8 @@ export interface ApiCall extends Api {
   readonly stack: readonly Span[]
   /** The gates passed so far: of each inner list, at least one on every path. */
   readonly gates: readonly (readonly Gate[])[]
+  /** For each gate that only some paths have passed, calls `look` while the views show the other paths. */
+  whereSkipped(look: (gate: Gate) => void): void
 }
 
 /** What a call gives back. With no answer, it passes on the model text in its arguments unless it is awaited. */

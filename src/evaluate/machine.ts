@@ -8,6 +8,7 @@ import { type Region, State } from "./domain/state.js"
 import {
   ALWAYS,
   type ArrayValue,
+  type Cell,
   type Closure,
   type Given,
   type Item,
@@ -54,6 +55,8 @@ export class Task {
   readonly results = new Map<string, Value>()
   /** The gates awaited so far, in order, for a `catch` or an async call to look back on. */
   readonly awaitedGates: Gate[] = []
+  /** For each gate, a variable that is set once it has been passed, and so tells what holds where it has not. */
+  readonly passedGates = new Map<Gate, Cell<Value>>()
   readonly frames: Frame[] = []
   /** What would be known of the arguments if their schema were enforced. */
   declared: Given = ALWAYS

@@ -34,8 +34,9 @@ function traceOf(step: Step | undefined): Note[] {
   return step ? [...traceOf(step.previous), { span: spanAt(step), message: step.message }] : []
 }
 
-const isStartOnly = (model: Model | undefined): boolean =>
-  model !== undefined && (model.origin.derivation?.on === "first-word" || isStartOnly(model.parent))
+function isStartOnly({ origin: { derivation }, parent }: Model): boolean {
+  return derivation?.on === "first-word" || derivation?.key === ".#0" || (parent !== undefined && isStartOnly(parent))
+}
 
 function modelPart({ task }: Machine, model: Model): ModelPart {
   const { argument, derivation } = model.origin
@@ -215,6 +216,12 @@ export function apiCallView(machine: Machine, api: ApiValue, call: Call): ApiCal
     arguments: viewsOf(machine, call.args, call),
     template: call.template,
     gates: machine.approvals.value.gates ?? [],
+    whereSkipped(look): void {
+      for (const [gate, { value }] of machine.task.passedGates) {
+        if (value.kind !== "union") continue
+        new ValueView(machine, value, call).forEachOption((passed) => passed.constant() === false && look(gate))
+      }
+    },
     span: spanAt(call),
     get stack(): Span[] {
       // A callback's caller is the call that it stands in, which adds nothing.

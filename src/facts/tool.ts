@@ -92,6 +92,8 @@ export interface Flow {
   /** The dangerous call itself, with the evaluator's name for its API. */
   readonly call: { readonly span: Span; readonly api: string }
   readonly effect: Effect
+  /** The effect's gates, and the asks that are skipped only where the value is harmless. */
+  readonly gates: Gates
   /** `name`, `config.memory` or `files[]`. */
   readonly argument: string
   /** Only the start of the argument gets there, such as its first word. */

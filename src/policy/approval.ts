@@ -9,7 +9,7 @@ import { hasWildcard, isCatchAll } from "./wildcards/search.js"
  * it, and the configuration makes that ask prompt for every agent that is offered the tool.
  */
 export function isApproved(project: Project, tool: Tool, flow: Flow): boolean {
-  const showing = flow.effect.gates.filter((asks) => asks.length > 0 && asks.every((ask) => shows(ask, flow)))
+  const showing = flow.gates.filter((asks) => asks.length > 0 && asks.every((ask) => shows(ask, flow)))
   if (showing.length === 0) return false
   return agentsOffered(project, tool).every((agent) =>
     showing.some((asks) => asks.every((ask) => stops(project, agent, ask, admitsModelText))),

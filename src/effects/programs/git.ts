@@ -15,7 +15,7 @@ export const GIT: Programs = {
     roles: { "-c": "setting" },
     separator: "none",
     subcommands: {
-      "log show diff shortlog whatchanged rev-list diff-tree reflog format-patch range-diff": ofRevisions(
+      "log show diff shortlog whatchanged rev-list diff-tree reflog format-patch": ofRevisions(
         `-n -S -G -L -O -o ${SELECTORS}`,
         "--output=FILE",
       ),
@@ -25,7 +25,7 @@ export const GIT: Programs = {
       submodule: subcommand("-b --branch --depth --name", {
         subcommands: { foreach: { operands: ["line-or-command"] } },
       }),
-      "checkout reset rev-parse": subcommand("-b -B --orphan", { separator: "none" }),
+      "checkout range-diff reset rev-parse": subcommand("-b -B --orphan", { separator: "none" }),
       "blame annotate": subcommand("-L -S --since --date", { separator: "none", example: "--contents=FILE" }),
       "switch restore": subcommand("-c -C -s --create --source"),
       commit: subcommand("-m -F -C -c -t --message --file --author --date --fixup --squash --trailer"),

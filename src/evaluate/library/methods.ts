@@ -17,6 +17,7 @@ import { call } from "../language/calls.js"
 import { itemsOf } from "../language/iteration.js"
 import { findProperty, getMember, withoutNullish } from "../language/members.js"
 import { modelsIn, taintOf, toText } from "../language/to-text.js"
+import { noteUse } from "../language/traces.js"
 import type { Machine } from "../machine.js"
 import { apiMember, unknownApi } from "./api-names.js"
 import { isListMethod, listMethod } from "./arrays.js"
@@ -152,6 +153,7 @@ function methodOfOption(machine: Machine, receiver: Value, name: string, made: C
 export function callMethod(machine: Machine, value: Value, name: string, made: Call): Value {
   if (machine.state.isDead()) return UNDEFINED
   const receiver = withoutNullish(refresh(value))
+  if (name === "slice") for (const bound of made.args) noteUse(machine, bound)
   // A test of a string that has several forms is one test, which clears whichever form is in use.
   const isString = (option: Value): boolean =>
     takesAsText(option, name) || option.kind === "api" || option.kind === "unknown"

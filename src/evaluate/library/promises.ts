@@ -1,13 +1,16 @@
+import { remember } from "../../workspace/remember.js"
 import { flatItems, repeated } from "../domain/items.js"
 import { mapOptions, anyOf, refresh } from "../domain/union.js"
 import {
   ALWAYS,
   type Call,
+  FALSE,
   isCallable,
   type Native,
   optionsOf,
   type PromiseValue,
   SOME_STRING,
+  TRUE,
   UNDEFINED,
   UNKNOWN,
   type Value,
@@ -30,6 +33,13 @@ export function approval(machine: Machine, gate: Gate): PromiseValue {
   }
 }
 
+function markPassed({ state, task }: Machine, gate: Gate): void {
+  state.write(
+    remember(task.passedGates, gate, () => state.cell(FALSE, -1)),
+    TRUE,
+  )
+}
+
 /** What an API answers in the end is its own data, not the model text that it was asked with. */
 const answerOf = (value: Value): Value =>
   value.kind === "api" && value.taint && !value.unresolved ? { ...value, taint: undefined } : value
@@ -40,6 +50,8 @@ export function awaitValue(machine: Machine, value: Value): Value {
     if (option.kind !== "promise") return answerOf(option)
     for (const gate of option.gates) gate.awaited = true
     machine.task.awaitedGates.push(...option.gates)
+    for (const [gate, ...others] of option.given.get(machine.approvals)?.gates ?? [])
+      if (gate && !others.length) markPassed(machine, gate)
     if (!option.value) machine.state.dead = true
     machine.state.assume(option.given)
     return option.value ? awaitValue(machine, refresh(option.value)) : UNDEFINED

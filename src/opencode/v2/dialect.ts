@@ -52,7 +52,7 @@ export const dialect: Dialect = {
   matchesOutsidePathsAbsolutely: true,
   unenforcedSchema: {
     cause:
-      "OpenCode 2.x does not apply a bare map of fields, or a JSON Schema with `pattern`, `patternProperties`, `not` or `if`",
+      "OpenCode 2.x does not apply a bare map of fields, or a JSON Schema with a keyword such as `pattern`, `not` or `if`",
     advice: "Declare `input` with `z.object(…)` from zod 4, which it does apply.",
   },
   askFunction: "ctx.permission.assert",

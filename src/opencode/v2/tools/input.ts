@@ -38,10 +38,20 @@ export function readInput(definition: View, fallback: Span): Input {
   if (isOpaque(input) || input.kind === "union") return { schemaSpan, schemaEnforced: false }
 
   const schemaDefect = notJsonSchema(input, span)
-  if (schemaDefect) return { schemaSpan, schemaEnforced: false, schemaDefect }
+  if (schemaDefect) return { schema: meantBy(input, span), schemaSpan, schemaEnforced: false, schemaDefect }
   const json = readJsonSchema(input, span)
   const schemaEnforced = ![...subschemas(input)].some((node) => UNCOMPILED_KEYWORDS.some((key) => has(node, key)))
   return { schema: json, schemaSpan, schemaEnforced, schemaDefect: notAnObject(json.type, span) }
+}
+
+/** The schema that a bare map of zod fields was meant to be. */
+function meantBy(input: View, span: Span): Schema | undefined {
+  const fields = new Map<string, Schema>()
+  for (const key of input.keys()) {
+    const field = input.get(key).schema()
+    if (field) fields.set(key, field)
+  }
+  return fields.size > 0 ? { type: "object", library: "zod", span, checks: [], fields } : undefined
 }
 
 /** The schema in `z.toJSONSchema(schema)`. */
