@@ -38,6 +38,7 @@ export function toText(machine: Machine, value: Value, depth = 0): Value {
       return value
     case "model":
       noteUse(machine, value)
+      if (isList(value) && depth < MAX_NESTING) return joinText(machine, itemsOfModel(value), literal(","), depth + 1)
       return value.known.type === "string" && value.known.defined ? value : derive(value, AS_STRING)
     case "union":
       return mapOptions(value, (option) => toText(machine, option, depth))
