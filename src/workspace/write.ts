@@ -26,7 +26,7 @@ export function writeAtomically(
     mkdirSync(dirname(file), { recursive: true })
     // A device or a pipe, such as /dev/stdout, must be written to, not replaced.
     if (nearest === file && !statSync(file).isFile()) writeFileSync(file, content)
-    else (require("write-file-atomic") as typeof import("write-file-atomic")).sync(file, text, { mode })
+    else (require("write-file-atomic") as typeof import("write-file-atomic")).sync(file, content, { mode })
   } catch (error) {
     throw new UsageError(`Cannot write ${name}: ${causeOf(error)}.`)
   }
