@@ -21,6 +21,7 @@ const NEEDED = [
 /** The code points, written `U+200B`, that a reviewer cannot see in a text. */
 export function invisibleCharacters(text: string): string[] {
   if (text.search(INVISIBLE) < 0) return []
+  // eslint-disable-next-line no-misleading-character-class -- joiners and selectors are matched one by one
   const hidden = text.replace(new RegExp(NEEDED, "gu"), "").match(INVISIBLE) ?? []
   return [...new Set(hidden)].map((char) => `U+${char.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`)
 }

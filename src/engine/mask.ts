@@ -50,9 +50,10 @@ function hide(text: string, secrets: readonly string[]): string {
 
 function* occurrences(text: string, secret: string): Iterable<{ start: number; end: number }> {
   const head = secret.slice(0, HEAD_LENGTH)
-  for (let start = text.indexOf(head), end = 0; start >= 0; start = text.indexOf(head, end)) {
-    end = start + head.length
+  for (let start = text.indexOf(head); start >= 0;) {
+    let end = start + head.length
     while (end - start < secret.length && text[end] === secret[end - start]) end++
     yield { start, end }
+    start = text.indexOf(head, end)
   }
 }

@@ -37,6 +37,7 @@ const or = (a: bigint, b: bigint): bigint => a | b
 const either = (a: boolean, b: boolean): boolean => a || b
 const both = (a: boolean, b: boolean): boolean => a && b
 
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the field names are inferred
 const flags = (combine: (a: boolean, b: boolean) => boolean) =>
   ({
     absent: combine,

@@ -85,7 +85,8 @@ class TreeBuilder {
     for (let index = 0; index < children.length; index++) {
       const keyFrame = children[index]
       if (!keyFrame || keyFrame.value === null) continue
-      const key = String(keyFrame.value as string | number | boolean)
+      // eslint-disable-next-line @typescript-eslint/no-base-to-string -- js-yaml turns any key into text this way
+      const key = String(keyFrame.value)
       const keySpan = this.spanOf(keyFrame)
       const valueFrame = matchAt(COLON, this.text, keyFrame.end) === undefined ? undefined : children[++index]
       const value: ConfigNode =
