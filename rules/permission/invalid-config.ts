@@ -1,4 +1,5 @@
 import type { ConfigProblem } from "../../src/facts/permissions.js"
+import { bundlesOf, type Group } from "../../src/policy/groups.js"
 import type { Report, Rule } from "../rule.js"
 import { permission } from "./examples.js"
 
@@ -21,15 +22,21 @@ export const invalidConfig: Rule = {
   cwe: 1188,
   securitySeverity: 7,
   precision: "very-high",
-  check: ({ permissions }) => permissions.problems.map(report),
+  check: ({ permissions }) => bundlesOf(permissions.problems, causeOf).map(report),
 }
 
-function report({ span, message, advice, kind, mild, replacement }: ConfigProblem): Report {
+/** A problem with a fix of its own stays apart. */
+const causeOf = (problem: ConfigProblem): unknown =>
+  problem.replacement === undefined ? JSON.stringify([problem.span.file, problem.advice, problem.mild]) : problem
+
+function report(bundle: Group<ConfigProblem>): Report {
+  const [{ span, message, advice, mild, replacement }, ...alike] = bundle
   return {
     span,
-    message,
+    message: alike.length > 0 ? `${message} The file has ${alike.length} more mistakes of this kind.` : message,
     advice,
-    identity: [kind],
+    identity: bundle.map(({ kind }) => kind),
+    related: alike,
     ...(mild && { level: "warning" }),
     ...(replacement !== undefined && { fix: { kind: "rename-key", key: span, to: replacement } }),
   }

@@ -3,6 +3,7 @@ import type { Project } from "../facts/project.js"
 import { firstFew } from "./groups.js"
 import { patternMistakes } from "./patterns/index.js"
 import { aimOf, delegationsOf, routesTo, type Route } from "./routes/index.js"
+import { shellOf } from "./routes/shell.js"
 import { isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
 import { isCatchAll } from "./wildcards/search.js"
 import { code } from "./wording.js"
@@ -44,7 +45,8 @@ function routesRound(project: Project, agent: Agent, rule: WrittenRule): Route[]
   if (!aim || input === undefined) return []
   const routes = routesTo(project, agent, aim, input)
   if (isBase) return routes.filter(({ kind }) => kind === "escape")
-  const delegated = rule.agent === undefined ? [] : delegations(project, agent, key, input)
+  const guardsAgainstSlips = aim === "run" && shellOf(project, agent).openedBy !== undefined
+  const delegated = rule.agent === undefined || guardsAgainstSlips ? [] : delegations(project, agent, key, input)
   if (routes.length + delegated.length === 0) return []
   // An ask that restates a default, or a top-level rule, makes nothing worse than it was.
   const isInherited = (other: PermissionRule): boolean => other.origin === "default" || other.agent !== rule.agent

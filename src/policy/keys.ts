@@ -113,7 +113,7 @@ function partOfId(key: string, { toolset }: Project): KeyMistake | undefined {
 }
 
 function group(key: string): KeyMistake | undefined {
-  if (!/^(mcps?|tools?|custom[-_]?tools?|plugins?)$/i.test(key)) return undefined
+  if (!/^(mcps?|tools?|custom[-_]?tools?|plugins?)(_?\*)?$/i.test(key)) return undefined
   return {
     why: "there is no key for a whole sort of tools",
     advice: "Use each tool's id as a key of its own, or `<server>_*` for the tools of an MCP server.",
