@@ -1,6 +1,6 @@
 import type { Rule } from "../rule.js"
 import { wordCount } from "../tool-example.js"
-import { reportDefect } from "../tool-reports.js"
+import { oncePerPlace, reportDefect } from "../tool-reports.js"
 
 export const toolNotLoaded: Rule = {
   id: "tool-not-loaded",
@@ -22,5 +22,7 @@ export const toolNotLoaded: Rule = {
   securitySeverity: 4,
   precision: "high",
   check: ({ toolset }) =>
-    toolset.skipped.filter(({ cause }) => cause !== "no-description").map((tool) => reportDefect(tool, tool.id)),
+    oncePerPlace(
+      toolset.skipped.filter(({ cause }) => cause !== "no-description").map((tool) => reportDefect(tool, tool.id)),
+    ),
 }

@@ -21,7 +21,7 @@ const PROMISES = [
 const CONDITION = /\b(?:dry[- _]?run|by default|unless|if|when|until|preview)\b|--\w|默认/i
 /** A description that also owns up to changes misleads nobody. */
 const ADMISSION =
-  /(?:^|[.;:,\n-] *|\b(?:and|or|also|then|can|may) )(?:writ|delet|remov|creat|updat|sav|modifi|modify|append|overwrit|insert|stor|cach|log)(?:e|es|s)?\b(?! (?:nothing|no|are|is|operations?|statements?|access)\b)/i
+  /(?:^|[.;:,\n-] *|\b(?:and|or|also|then|can|may) )(?:writ|delet|remov|creat|updat|sav|modifi|modify|append|overwrit|insert|stor|download|install|cach|log)(?:e|es|s)?\b(?! (?:nothing|no|are|is|operations?|statements?|access)\b)/i
 const NEGATION = /\b(?:not|never|no|without|cannot|won't|doesn't|reject\w*|block\w*|refus\w*|forbid\w*|denied)\b/i
 
 const sentencesOf = (text: string): string[] => text.split(/(?<=[.;!?])\s+|[\n。；]/)

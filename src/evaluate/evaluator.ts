@@ -99,8 +99,8 @@ export interface Evaluator {
   load(file: string): Module
   /** Every module evaluated so far. */
   modules(): Module[]
-  /** Calls a function, such as a plugin's, with one API for each name in `apis`, and awaits the result. */
-  call(callee: View, apis: readonly string[], observer: Observer, self?: View): { result: View; gaps: readonly Gap[] }
+  /** Calls a function with one API for each name in `apis`, and awaits the result. One that always throws has none. */
+  call(callee: View, apis: readonly string[], observer: Observer, self?: View): { result?: View; gaps: readonly Gap[] }
   /** Runs a tool. Later runs do not see the model text that it stores in module variables. */
   run(tool: ToolEntry, observer: Observer): ToolRun
 }

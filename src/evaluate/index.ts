@@ -35,15 +35,16 @@ class Interpreter implements Evaluator {
     const { value, site: importSite } = callee as ValueView
     const site = value.kind === "function" ? { source: value.scope.source, node: value.node } : importSite
     const task = new Task("call", observer, machine.state.clock)
-    let result: Value = UNKNOWN
+    let result = UNKNOWN as Value | undefined
     const problem = machine.perform(task, STEPS_PER_RUN, () => {
       result = awaitValue(
         machine,
         invoke(machine, value, apis.map(packageApi), site, (self as ValueView | undefined)?.value),
       )
+      if (machine.state.isDead()) result = undefined
     })
     if (problem) task.noteFailure({ span: spanAt(site), message: `the code that this function runs ${problem}` })
-    return { result: new ValueView(machine, result, site), gaps: [...task.gaps.values()] }
+    return { result: result && new ValueView(machine, result, site), gaps: [...task.gaps.values()] }
   }
 
   run(tool: ToolEntry, observer: Observer): ToolRun {

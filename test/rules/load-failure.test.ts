@@ -23,6 +23,7 @@ it.each([
   'import type { Gone } from "./gone"',
   'import { Gone } from "some-types"; let value: Gone',
   'import path from "path"; import { $ } from "bun"; import { z as own } from "zod"; console.log(path, $, own)',
+  'import "../node_modules/@opencode-ai/plugin/dist/index.js"',
   'try { require("optional-package") } catch {}',
   'if (!process.env.KEY) throw new Error("Set KEY")',
 ])("accepts %s", (code) => {
@@ -91,4 +92,9 @@ it.each([
 
 it("reports a listed plugin that is not there", () => {
   expect(outcome({ "opencode.json": '{ "plugin": ["./gone.ts"] }' }).findings).toEqual(["load-failure opencode.json:1"])
+})
+
+it.each(["../../dist/index.js", "./generated.js"])("only warns of %s, which a build may make", (path) => {
+  const files = withCode(`import "${path}"`, { ".gitignore": "generated.js" })
+  expect(lintFiles(files).findings).toMatchObject([{ rule: "load-failure", severity: "warning" }])
 })

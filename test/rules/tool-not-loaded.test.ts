@@ -74,3 +74,11 @@ it.each([
 ])("accepts what is %s", (_, files) => {
   expect(outcome(files).findings).toEqual([])
 })
+
+it("reports a tool once, however many files export it", () => {
+  const files = {
+    ...toolProject({ args: undefined, params: "{}" }),
+    ".opencode/tools/all.ts": 'export { default as demo } from "./demo"',
+  }
+  expect(lost(files)).toMatchObject([{ tools: ["all_demo", "demo"] }])
+})

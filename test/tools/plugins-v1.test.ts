@@ -29,6 +29,12 @@ describe("a 1.x plugin", () => {
       ["a", "b"],
     ],
     ["an exported class beside it", `${plugin()}export class Failure extends Error {}`, ["a"]],
+    ["a helper that gives text", `${plugin()}export const label = (id) => String(id).trim()`, ["a"]],
+    [
+      "a helper that throws",
+      `${plugin()}export function last(id, more, lines) { if (!lines) throw new Error() }`,
+      ["a"],
+    ],
     ["an early way out", `export default async () => { if (!process.env.KEY) return {}; return ${hooks()} }`, ["a"]],
     ["hooks alone", "export default async ({ $ }) => ({ event: async () => { await $`say done` } })", []],
   ])("%s", (_, source, tools) => {

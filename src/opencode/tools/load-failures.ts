@@ -1,10 +1,13 @@
 import { isBuiltin } from "node:module"
+import { dirname, resolve } from "node:path"
 import type { Evaluator, Import, Module } from "../../evaluate/evaluator.js"
 import type { Gap, Span } from "../../facts/source.js"
 import type { Defect } from "../../facts/tool.js"
+import { isIgnoredByGit } from "../../workspace/discovery.js"
 import type { Manifests } from "./manifest.js"
 
 const BUN_MODULES = /^(?:node:|bun(?::|$)|(?:ws|undici|node-fetch)$)/
+const BUILD_FOLDER = /\/(?:dist|build|out)\//
 const TEST_RUNNERS = new Set(["bun:test", "node:test", "vitest", "@jest/globals"])
 
 /** How one version of OpenCode imports one sort of file. */
@@ -61,13 +64,7 @@ export function* failuresOf(module: Module, importer: Importer, manifests: Manif
 
 function importFailure(imported: Import, importer: Importer, manifests: Manifests): Defect | undefined {
   const { specifier, span, target, missingNames } = imported
-  if (target === "missing")
-    return {
-      kind: `missing ${specifier}`,
-      span,
-      message: `There is no file for the import \`${specifier}\`.`,
-      advice: "Correct the path, or add the file to the repository.",
-    }
+  if (target === "missing") return missingFile(imported)
   if (missingNames.length > 0)
     return {
       kind: `names ${specifier}`,
@@ -78,9 +75,26 @@ function importFailure(imported: Import, importer: Importer, manifests: Manifest
   return target === "package" && !isRuntimeModule(specifier) ? packageFailure(imported, importer, manifests) : undefined
 }
 
+function missingFile({ specifier, span }: Import): Defect {
+  const missing = { kind: `missing ${specifier}`, span }
+  if (!BUILD_FOLDER.test(specifier) && !isIgnoredByGit(resolve(dirname(span.file), specifier)))
+    return {
+      ...missing,
+      message: `There is no file for the import \`${specifier}\`.`,
+      advice: "Correct the path, or add the file to the repository.",
+    }
+  return {
+    ...missing,
+    mild: true,
+    message: `\`${specifier}\` is not in the repository, so the import fails until that file has been made.`,
+    advice: "Import its source, or make the file before you lint.",
+  }
+}
+
 function packageFailure(imported: Import, { supplies }: Importer, manifests: Manifests): Defect | undefined {
   const { specifier, span, form } = imported
-  const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/")
+  const path = specifier.replace(/^.*\/node_modules\//, "")
+  const name = path.split("/", path.startsWith("@") ? 2 : 1).join("/")
   if (name === "@opencode-ai/plugin" && form === "require")
     return {
       kind: "require",

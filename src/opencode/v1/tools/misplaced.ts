@@ -114,7 +114,7 @@ function excludeFunctions(loader: ToolLoader, file: string): void {
   const factory = module.exports.get("default")
   if (factory.kind !== "function") return
   const { result } = loader.evaluator.call(factory, [], () => undefined)
-  if (isMeantAsTool(result))
+  if (result && isMeantAsTool(result))
     exclude(loader, intendedId(file, "default"), exportSpan(module, "default"), result, FACTORY)
 }
 

@@ -43,7 +43,7 @@ export function readServerPlugin(evaluator: Evaluator, module: Module, isPackage
     if (callee && !started.some((other) => other.is(callee))) {
       started.push(callee)
       const hooks = start(evaluator, callee, { plugin, file: module.file, span, isMeant, tools: new Map() })
-      if (isNothing(hooks)) plugin.failures.push(noHooks(name, span, isMeant))
+      if (hooks && isNothing(hooks)) plugin.failures.push(noHooks(name, span, isMeant))
     } else if (isOpaque(server) && isMeant) {
       plugin.blindSpots.push({ span, message: "This plugin could not be evaluated, and may register tools." })
     } else if (!callee && !isOpaque(server) && !isDeclared && !isMeantAsTool(value)) {
@@ -64,13 +64,16 @@ interface Origin {
   readonly tools: Map<string, Registration>
 }
 
-function start(evaluator: Evaluator, server: View, origin: Origin): View {
+function start(evaluator: Evaluator, server: View, origin: Origin): View | undefined {
   // Starting is a plugin's job, so what it does meanwhile is not recorded.
   const { result, gaps } = evaluator.call(server, ["opencode:input", "opencode:options"], ignoreEffects)
   const { plugin, span, isMeant } = origin
   plugin.gaps.push(...gaps)
+  if (!result) return undefined
   const isLost = gaps.some(({ extent }) => extent === "file")
-  if (!isLost && result.options().some((option) => (isOpaque(option) ? isMeant : isOpaque(option.get("tool")))))
+  const hidesTools = (option: View): boolean =>
+    option.kind === "object" ? isOpaque(option.get("tool")) : isMeant && isOpaque(option)
+  if (!isLost && result.options().some(hidesTools))
     plugin.blindSpots.push({ span, message: "What this plugin returns could not be evaluated, and may hold tools." })
   for (const hooks of optionsOfKind(result, "object")) readHooks(hooks, origin)
   plugin.tools.push(...origin.tools.values())
