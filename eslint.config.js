@@ -5,4 +5,8 @@ import config from "./.eslintrc.cjs"
 
 const compat = new FlatCompat({ baseDirectory: import.meta.dirname, recommendedConfig: js.configs.recommended })
 
-export default [{ files: ["**/*.{js,cjs,mjs,ts}"] }, { ignores: ["dist", "coverage", "fixtures"] }, ...compat.config(config)]
+export default [
+  { files: ["**/*.{js,cjs,mjs,ts}"] },
+  { ignores: ["dist", "coverage", "fixtures"] },
+  ...compat.config(config),
+]
