@@ -1,5 +1,5 @@
 import type { Text } from "../../evaluate/text.js"
-import { constantOf, HOLE, itemsOf, outline } from "../parts.js"
+import { constantOf, HOLE, itemsOf, leadOf, outline } from "../parts.js"
 import { GIT } from "./git.js"
 import type { Program } from "./program.js"
 import { RUNNERS } from "./runners.js"
@@ -52,7 +52,7 @@ const isInlineFlag = (word: Text | undefined): boolean => INLINE_FLAG.test(const
 
 /** Whatever program the code has looked up, one that is given `-c` and a text is a shell or Python. */
 export function interpreterOf([flag, source = []]: readonly Text[]): string | undefined {
-  if (!isInlineFlag(flag)) return undefined
+  if (!isInlineFlag(flag) || leadOf(source).startsWith("-")) return undefined
   return PYTHON_SOURCE.test(outline(source)) ? "python" : "sh"
 }
 

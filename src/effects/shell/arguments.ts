@@ -82,7 +82,7 @@ export function readArguments(name: string, program: Program, words: readonly Te
 
 /** In `docker run …extra image python`, the known program shows that `extra` is not the image. */
 const areUnknownOptions = (word: Text, nextButOne: Text = []): boolean =>
-  word.every(({ kind }) => kind === "opaque") && programNamed(constantOf(nextButOne) ?? "")?.stdin !== undefined
+  word.every(({ kind }) => kind === "opaque") && programNamed(constantOf(nextButOne) ?? "") !== undefined
 
 const withDash = (word: Text): Text => (/^\w+$/.test(constantOf(word) ?? "") ? [literal(`-${leadOf(word)}`)] : word)
 
