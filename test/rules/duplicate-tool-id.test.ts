@@ -39,3 +39,12 @@ it("takes the branches of one plugin for no duplicates, and notes the one that i
   const source = `export default async () => (process.env.CI ? ${hooks()} : ${hooks()})`
   expect(outcome({ [PLUGIN_FILE]: source })).toEqual({ tools: ["a"], findings: [`unanalyzed ${PLUGIN_FILE}:1`] })
 })
+
+it("accepts a plugin that another plugin starts too", () => {
+  const files = {
+    [PLUGIN_FILE]: `export default async () => ({ tool: { a: ${definition()} } })`,
+    ".opencode/plugins/all.ts":
+      'import demo from "./demo"\nexport default async (input) => (process.env.CI ? demo(input) : demo({}))',
+  }
+  expect(outcome(files)).toEqual({ tools: ["a"], findings: [] })
+})

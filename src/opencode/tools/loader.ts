@@ -8,7 +8,7 @@ import type { Defect, Effect, SkippedTool, Tool, Toolset } from "../../facts/too
 import type { Files } from "../../workspace/files.js"
 import { failuresOf, gapsOf, importGraph, testFileFailure, testRunnerImport, type Importer } from "./load-failures.js"
 import { Manifests } from "./manifest.js"
-import { describeTool, functionKeyOf, functionsOf, isOpaque, textOf, valueSpan } from "./values.js"
+import { describeTool, functionKeyOf, functionsOf, isMadeAlike, isOpaque, textOf, valueSpan } from "./values.js"
 
 const TEST_GLOBAL = /^(?:describe|test|it)(?:\.\w+)?$/
 
@@ -204,11 +204,9 @@ export class ToolLoader {
 export const ignoreEffects = observeLoading(() => {})
 
 /** A plugin that is started twice makes its tools twice. */
-function isSameTool(a: Definition, b: Definition): boolean {
-  const signature = ({ value, source }: Definition): string =>
-    JSON.stringify([source, value.span, textOf(value.get("description"))])
-  return a.value.is(b.value) || (a.source === "plugin" && a.file !== b.file && signature(a) === signature(b))
-}
+const isSameTool = (a: Definition, b: Definition): boolean =>
+  a.value.is(b.value) ||
+  (a.source === "plugin" && b.source === "plugin" && a.file !== b.file && isMadeAlike(a.value, b.value))
 
 const isTestCall = ({ module, name }: ApiCall): boolean => module === "" && TEST_GLOBAL.test(name)
 

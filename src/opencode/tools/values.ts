@@ -57,6 +57,12 @@ export function isMeantAsTool(value: View): boolean {
   return has(value, "execute") ? signs >= 1 : signs === 2 && functionKeyOf(value) !== undefined
 }
 
+/** Whether two tool objects come from one place in the code, with one description. */
+export function isMadeAlike(a: View, b: View): boolean {
+  const signature = (tool: View): string => JSON.stringify([tool.span, textOf(tool.get("description"))])
+  return signature(a) === signature(b)
+}
+
 export function describeTool(definition: View, fallback: Span): ToolDescription {
   const value = definition.get("description")
   const span = valueSpan(definition, "description", fallback)

@@ -7,6 +7,7 @@ import { emptyPlugin, exportSpan, oneOfSeveral, PLUGIN_FAILS, type Plugin } from
 import {
   entriesOf,
   has,
+  isMadeAlike,
   isMeantAsTool,
   isNothing,
   isOpaque,
@@ -99,7 +100,8 @@ function readToolMap(map: View, { plugin, file, span, tools }: Origin): void {
     const idSpan = keySpan(map, id, span)
     for (const value of optionsOfKind(entry, "object")) {
       const earlier = tools.get(id)
-      if (earlier && !earlier.value.is(value)) plugin.blindSpots.push({ span: idSpan, message: oneOfSeveral(id) })
+      if (earlier && !isMadeAlike(earlier.value, value))
+        plugin.blindSpots.push({ span: idSpan, message: oneOfSeveral(id) })
       tools.set(id, { id, idSpan, file, source: "plugin", value })
     }
     if (!tools.has(id) && isOpaque(entry))
