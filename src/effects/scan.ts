@@ -3,7 +3,7 @@ import type { ModelPart, Text } from "../evaluate/text.js"
 import type { View } from "../evaluate/view.js"
 import type { Span } from "../facts/source.js"
 import type { Capability, FailedGuard, Hazard } from "../facts/tool.js"
-import { isModel } from "./parts.js"
+import { isModel, sketch } from "./parts.js"
 
 /** One thing that a call does. */
 export interface Action {
@@ -70,6 +70,14 @@ export class Scan {
       if (lists.length === 0) return this.texts(option).map((text) => [text])
       return lists.flatMap((items) => combinations(items.map((item) => this.wordLists(item))).map((all) => all.flat()))
     })
+  }
+
+  /** What the run has written to this file. A bare name may be relative to the folder that a process starts in. */
+  writtenTo(path: Text): readonly Text[] {
+    const name = sketch(path)
+    return [...this.memory.written].flatMap(([file, texts]) =>
+      file === name || file.endsWith(`/${name}`) ? texts : [],
+    )
   }
 
   act(capability: Capability, texts: readonly Text[], target?: string, path?: string): Action {

@@ -34,6 +34,11 @@ const receiver =
   (scan) =>
     use(scan, scan.call.earlierArguments[0]?.[0], access)
 
+const pathOption =
+  (access: FileAccess): Reader =>
+  (scan) =>
+    objectsIn(scan.call.arguments[0]).forEach((options) => use(scan, options.get("path"), access))
+
 const writesContent: Reader = (scan) => {
   const [destination, source] = scan.call.arguments
   if (destination && isApi(destination, /^(?:bun|process)\.std(?:out|err)/)) return
@@ -47,7 +52,7 @@ const writesContent: Reader = (scan) => {
     if (/\w/.test(sketch(path))) scan.memory.written.set(sketch(path), content)
 }
 
-function readsBunFiles(scan: Scan, values = scan.call.arguments): void {
+export function readsBunFiles(scan: Scan, values = scan.call.arguments): void {
   for (const value of values.flatMap((view) => view.options())) if (isApi(value, BUN_FILE)) use(scan, value, "read")
 }
 
@@ -104,9 +109,12 @@ export const fileApis = (): ApiRow[] => [
   row("shelljs", "cat", paths("read")),
   row("xlsx exceljs", "readFile *.readFile", paths("read")),
   row("xlsx", "writeFile", (scan) => use(scan, scan.call.arguments[1], "write")),
+  row("gray-matter", "read", paths("read")),
+  row("adm-zip", ".", readsUnlessBytes),
+  row("adm-zip", "().extractAllTo ().writeZip", paths("write")),
+  row("ts-morph", "*.addSourceFileAtPath *.addSourceFilesAtPaths", paths("read")),
+  row("mammoth", "extractRawText convertToHtml convertToMarkdown", pathOption("read")),
   row("sharp jimp", ". read Jimp.read", readsUnlessBytes),
   row("sharp exceljs", "*.toFile *.writeFile", paths("write")),
-  row("playwright playwright-core puppeteer puppeteer-core", "*.screenshot *.pdf", (scan) => {
-    for (const options of objectsIn(scan.call.arguments[0])) use(scan, options.get("path"), "write")
-  }),
+  row("playwright playwright-core puppeteer puppeteer-core", "*.screenshot *.pdf", pathOption("write")),
 ]

@@ -4,6 +4,7 @@ import { isModel, literal, outline } from "../parts.js"
 import type { Reader, Scan } from "../scan.js"
 import { runSql } from "../sinks/sql.js"
 import { request } from "../sinks/url.js"
+import { readsBunFiles } from "./files.js"
 import { isApi, objectsIn, row, type ApiRow } from "./row.js"
 
 /** Endpoints of hosted databases that run the statement in a request's body. */
@@ -32,6 +33,10 @@ const fetches: Reader = (scan) => {
     request(scan, address)
     sendsSql(scan, address)
   }
+  readsBunFiles(
+    scan,
+    objectsIn(scan.call.arguments[1]).map((options) => options.get("body")),
+  )
 }
 
 /** A socket takes its host in an object, or after the port. */
@@ -72,6 +77,10 @@ export const networkApis = (): ApiRow[] => [
   row("got ky", `${withInstances("extend")} ${withInstances("create")} got`, client("prefixUrl", true)),
   row("superagent needle", VERBS, fetches),
   row("jsdom cheerio rss-parser", "*fromURL *.parseURL", fetches),
-  row("playwright playwright-core @playwright/test puppeteer puppeteer-core puppeteer-extra ?", "*.goto", fetches),
+  row(
+    "playwright playwright-core @playwright/test puppeteer puppeteer-core puppeteer-extra ?",
+    "*.goto *.connectOverCDP",
+    fetches,
+  ),
   row("selenium-webdriver", "*.build().get *.navigate().to", fetches),
 ]

@@ -24,6 +24,9 @@ function surroundingsOf(scan: Scan, values: readonly View[], input: readonly Tex
   return { variables: new Map(variables), input: [...input, ...given.filter((text) => text.some(isModel))] }
 }
 
+/** With no program the call throws, and its first argument does not take the program's place. */
+const isMissing = (program: View | undefined): boolean => program?.kind === "undefined" || program?.kind === "null"
+
 /** A value that is not constant may be true, unless it is only handed on from options that are not known. */
 const mayBeOn = (option: View): boolean =>
   !["undefined", "null", "unknown"].includes(option.kind) && option.constant() !== false && !isApi(option, /\.shell$/)
@@ -50,6 +53,7 @@ const fileAndArguments =
   (scan, values, input) => {
     const [file, list] = values
     file?.forEachOption((program) => {
+      if (isMissing(program)) return
       const lists = list?.options().filter(({ kind }) => kind !== "object" && kind !== "function") ?? []
       const choices = [scan.texts(program).map((text) => [text]), lists.flatMap((option) => scan.wordLists(option))]
       const shell = shellOption(values.slice(1))
@@ -76,7 +80,7 @@ const wordArray: Starter = (scan, values, input) => {
     const run = (): void => withProgram(scan.wordLists(list)).forEach((words) => runCommand(scan, words, surroundings))
     // Where the program is one of several, each goes with the arguments that were chosen for it.
     const program = list.lists()[0]?.[0]
-    if (program?.kind === "union") program.forEachOption(run)
+    if (program?.kind === "union") program.forEachOption((each) => isMissing(each) || run())
     else run()
   }
 }

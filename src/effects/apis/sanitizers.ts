@@ -42,6 +42,13 @@ const sanitizer = (from: string, members: string, sanitize: Sanitizer): ApiNames
   sanitize,
 })
 
+const SQLITE_DRIVERS = "bun:sqlite better-sqlite3 sqlite sqlite3 libsql duckdb sql.js"
+
+const SERVICE_CLIENTS = `openai @anthropic-ai/sdk @google/genai @google/generative-ai replicate @fal-ai/client ollama
+  octokit @octokit/rest @octokit/core googleapis @linear/sdk @notionhq/client @slack/web-api exa-js @tavily/core
+  @opencode-ai/sdk @supabase/supabase-js @prisma/client mongodb redis ioredis chromadb @qdrant/js-client-rest
+  @lancedb/lancedb playwright playwright-core puppeteer puppeteer-core`
+
 const findSanitizer = apiTable(() => [
   sanitizer("bun opencode:input", "$.escape", shellWord),
   sanitizer("shell-quote shlex zx", "quote join", shellWord),
@@ -66,6 +73,12 @@ const findSanitizer = apiTable(() => [
   ),
   sanitizer("querystring", "escape", limited({ alphabet: WORD_CHARS | charsOf("-.!~*'()%") })),
   sanitizer("crypto bun", "*.digest hash hash.* *.hash", clean),
+  // A stored row or a service's answer is not model text, whatever was asked for.
+  sanitizer(SQLITE_DRIVERS, "*.prepare().* *.query().*", clean),
+  sanitizer(SERVICE_CLIENTS, "*()*", clean),
+  sanitizer("fuse.js minisearch lunr flexsearch", "*.search", clean),
+  sanitizer("dayjs moment", ". utc", clean),
+  sanitizer("date-fns", "parse parseISO format formatISO", clean),
   sanitizer("uuid", "v3 v5", clean),
   sanitizer("btoa md5", ".", clean),
   sanitizer("Buffer buffer", "*.toString", encodedBytes),

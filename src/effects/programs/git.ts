@@ -48,6 +48,7 @@ export const GIT: Programs = {
     values: "-R -t -b -B -H -F -f -l -a -A -L -S -s -q -X -r -p -n -T -e --json",
     switches: `--squash --merge --rebase --auto --admin --draft --web --fill --comments --paginate --approve --log
       --log-failed --patch --exit-status --undo --request-changes --public --private --internal`,
+    roles: { "--hostname": "url" },
     example: "--repo=…",
   },
 }

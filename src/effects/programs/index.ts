@@ -1,12 +1,13 @@
 import type { Text } from "../../evaluate/text.js"
 import { constantOf, HOLE, itemsOf, leadOf, outline } from "../parts.js"
 import { GIT } from "./git.js"
+import { OTHERS } from "./others.js"
 import type { Program } from "./program.js"
 import { RUNNERS } from "./runners.js"
 import { SERVICES } from "./services.js"
 import { UTILITIES } from "./utilities.js"
 
-const PROGRAMS = { ...RUNNERS, ...GIT, ...SERVICES, ...UTILITIES }
+const PROGRAMS = { ...RUNNERS, ...GIT, ...SERVICES, ...UTILITIES, ...OTHERS }
 
 /** Values that are not constant and still say what kind of program they name. */
 const KNOWN_BY_ORIGIN: readonly (readonly [RegExp, string])[] = [
@@ -14,6 +15,11 @@ const KNOWN_BY_ORIGIN: readonly (readonly [RegExp, string])[] = [
   [/\.comspec$/i, "cmd"],
   [/\.\w*PYTHON\w*$/, "python"],
   [/^process\.(?:execPath|argv0)$/, "node"],
+]
+
+const KNOWN_BY_FIRST_WORD: readonly (readonly [RegExp, string])[] = [
+  [/^-m$|^[^-].*\.py$/, "python"],
+  [/^[^-].*\.sh$/, "sh"],
 ]
 
 const INLINE_FLAG = /^-[il]*c$/
@@ -50,9 +56,10 @@ export function programNamed(name: string): Program | undefined {
 
 const isInlineFlag = (word: Text | undefined): boolean => INLINE_FLAG.test(constantOf(word ?? []) ?? "")
 
-/** Whatever program the code has looked up, one that is given `-c` and a text is a shell or Python. */
-export function interpreterOf([flag, source = []]: readonly Text[]): string | undefined {
-  if (!isInlineFlag(flag) || leadOf(source).startsWith("-")) return undefined
+/** Whatever program the code has looked up, `-c` and a text, `-m` or a script's name show what it is. */
+export function interpreterOf([flag = [], source = []]: readonly Text[]): string | undefined {
+  if (!isInlineFlag(flag)) return KNOWN_BY_FIRST_WORD.find(([word]) => word.test(outline(flag)))?.[1]
+  if (leadOf(source).startsWith("-")) return undefined
   return PYTHON_SOURCE.test(outline(source)) ? "python" : "sh"
 }
 

@@ -19,6 +19,8 @@ export type WordRole =
 export type TailRole =
   /** Another program and its arguments. */
   | "command"
+  /** A program from a package registry, and its arguments. */
+  | "package"
   /** A script and its arguments. */
   | "script"
   /** Shell text and its positional parameters, as after `sh -c`. */
@@ -46,12 +48,16 @@ export interface Program {
   readonly switches?: string
   /** Every option that takes a value is listed. */
   readonly complete?: boolean
+  /** None of its options is listed, so even a short one may take the next word. */
+  readonly unlisted?: boolean
   /** Options whose value is more than data. */
   readonly roles?: Readonly<Record<string, Role>>
   /** The role of each operand. The last one repeats, and the default is `data`. */
   readonly operands?: readonly Role[]
   readonly stdin?: Role
   readonly subcommands?: Programs
+  /** It starts an installed program that is named in place of a subcommand, as in `pnpm eslint`. */
+  readonly runsInstalled?: boolean
   /** Its long options have one dash, so letters do not cluster. */
   readonly singleDash?: boolean
   /** It reads no option after its first operand. */

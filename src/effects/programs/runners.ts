@@ -18,6 +18,7 @@ const NODE: Program = {
 const PACKAGE_RUNNER: Program = {
   ...wrapper("-p --package --from --with --python -w --workspace"),
   roles: { "-c --call": "shell" },
+  operands: ["package"],
 }
 
 const PACKAGE_MANAGER: Program = {
@@ -34,6 +35,15 @@ const ENVIRONMENT_MANAGER: Program = {
   example: "--index-url=…",
 }
 
+const POWERSHELL: Program = {
+  singleDash: true,
+  complete: true,
+  values: "-executionpolicy -ep -windowstyle -workingdirectory -outputformat -inputformat",
+  roles: { "-command -c": "powershell-line", "-file -f": "script" },
+  operands: ["powershell-line"],
+  stdin: "powershell-line",
+}
+
 /** Programs that run other commands or code. */
 export const RUNNERS: Programs = {
   "sh bash zsh dash ksh ash fish": {
@@ -43,14 +53,8 @@ export const RUNNERS: Programs = {
     operands: ["script"],
     stdin: "shell",
   },
-  "powershell pwsh": {
-    singleDash: true,
-    complete: true,
-    values: "-executionpolicy -ep -windowstyle -workingdirectory -outputformat -inputformat",
-    roles: { "-command -c": "powershell-line", "-file -f": "script" },
-    operands: ["powershell-line"],
-    stdin: "powershell-line",
-  },
+  powershell: POWERSHELL,
+  pwsh: { ...POWERSHELL, operands: ["script"] },
   cmd: { singleDash: true, roles: { "/c /k": "cmd-line" }, harmless: true },
   "eval watch": { values: "-n", operands: ["posix-line"] },
   "source .": { operands: ["script"] },
@@ -66,7 +70,7 @@ export const RUNNERS: Programs = {
   wsl: wrapper("-d -u --distribution --user --cd"),
   xargs: wrapper("-I -n -P -d -L -a"),
   "npx bunx pnpx uvx": PACKAGE_RUNNER,
-  "npm pnpm yarn": { ...PACKAGE_MANAGER, subcommands: { "exec x dlx": PACKAGE_RUNNER } },
+  "npm pnpm yarn": { ...PACKAGE_MANAGER, runsInstalled: true, subcommands: { "exec x dlx": PACKAGE_RUNNER } },
   "uv poetry pipenv pipx pdm hatch conda mamba micromamba bundle pip": ENVIRONMENT_MANAGER,
   "node nodejs tsx ts-node": NODE,
   bun: {

@@ -92,7 +92,7 @@ export const SERVICES: Programs = {
   },
   helm: { values: "-n -f -o", switches: "--install --wait --atomic --create-namespace", example: "--post-renderer=…" },
   gcloud: { roles: { "--command": "shell" }, separator: "none" },
-  "aws gsutil az vercel flyctl fly netlify heroku supabase": { values: "-o -g -n -a -p", separator: "none" },
+  "aws gsutil az vercel flyctl fly netlify heroku": { values: "-o -g -n -a -p", separator: "none" },
   "firebase railway pulumi cdk serverless sam doctl stripe ngrok cloudflared tailscale minikube kind argocd flux": {
     values: "-o -n -p -s -e -r",
     separator: "none",

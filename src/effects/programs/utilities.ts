@@ -52,7 +52,8 @@ export const UTILITIES: Programs = {
     complete: true,
     example: "--checkpoint-action=exec=…",
   },
-  "zip unzip gzip gunzip xz 7z": { complete: true, values: "-d -x -i -P", separator: "none" },
+  "gzip gunzip zcat pigz bzip2 bunzip2 xz unxz lzma zstd unzstd lz4 brotli": { complete: true, values: "-o -S -T" },
+  "zip unzip unrar 7z": { complete: true, values: "-d -x -i -P", separator: "none" },
   "kill pkill killall pgrep lsof ps man": { complete: true, values: "-s -p -u -o -i" },
   "ffmpeg ffprobe magick convert": {
     singleDash: true,
@@ -60,7 +61,7 @@ export const UTILITIES: Programs = {
     separator: "none",
   },
   "pandoc pdftotext tesseract exiftool libreoffice soffice": { values: "-o -f -t -l -V -M", separator: "none" },
-  "openssl gpg": { singleDash: true, switches: "-noout -text", separator: "none" },
+  "openssl gpg": { singleDash: true, switches: "-noout -text", roles: { "-connect": "url" }, separator: "none" },
   "make gmake just task": { values: "-C -f -j -I -d", separator: "none", example: "--eval=…" },
   "cargo rustc rustfmt": {
     values: "-p -F -j -Z -o",

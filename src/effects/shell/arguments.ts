@@ -19,6 +19,7 @@ export interface Argument {
 
 const TAIL_ROLES: Record<TailRole, true> = {
   command: true,
+  package: true,
   script: true,
   "shell-script": true,
   "code-script": true,
@@ -70,7 +71,8 @@ export function readArguments(name: string, program: Program, words: readonly Te
     const subcommand = operandCount === 0 && constant ? lookUp(program.subcommands, constant) : undefined
     if (subcommand) return [...found, ...readArguments(`${name} ${constant}`, subcommand, words.slice(index + 1))]
 
-    const role = operands[Math.min(operandCount, operands.length - 1)] ?? "data"
+    const isInstalled = operandCount === 0 && program.runsInstalled && programNamed(constant ?? "")
+    const role = isInstalled ? "package" : (operands[Math.min(operandCount, operands.length - 1)] ?? "data")
     if (role === "command" && /^\w+=/.test(leadOf(word))) continue
     if (operands[operandCount + 1] === "command" && areUnknownOptions(word, words[index + 2])) continue
     add(role, word, true)
@@ -98,7 +100,7 @@ interface Option {
 function readOption(program: Program, word: Text, next: Text | undefined): Option {
   const lead = leadOf(word)
   const isLong = lead.startsWith("--") || program.singleDash || listedRole(program, lead)
-  if (!isLong) return readCluster(program, word)
+  if (!isLong && !(program.unlisted && word.length === 1)) return readCluster(program, word)
 
   const equals = lead.indexOf("=")
   if (equals >= 0)

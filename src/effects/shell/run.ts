@@ -1,6 +1,7 @@
 import type { ModelPart, Text } from "../../evaluate/text.js"
 import { canHold, canStartWith, constantOf, isModel, joinWords, leadOf, literal, outline, sketch } from "../parts.js"
 import { interpreterOf, launchedBy, programName, programNamed } from "../programs/index.js"
+import { UNLISTED } from "../programs/others.js"
 import type { Program, Role } from "../programs/program.js"
 import type { Action, Scan } from "../scan.js"
 import { evaluate } from "../sinks/code.js"
@@ -82,7 +83,12 @@ function printedBy(command: Command): readonly Text[] {
 }
 
 /** Follows a program and its arguments to whatever it runs, opens or calls. */
-export function runCommand(scan: Scan, words: readonly Text[], outer: Surroundings): Action | undefined {
+export function runCommand(
+  scan: Scan,
+  words: readonly Text[],
+  outer: Surroundings,
+  fallback?: Program,
+): Action | undefined {
   const [first, ...rest] = words
   const { parents = [] } = outer
   if (!first || parents.length > DEEPEST_NESTING || (scan.budget < 0 && parents.length > 0)) return undefined
@@ -101,7 +107,7 @@ export function runCommand(scan: Scan, words: readonly Text[], outer: Surroundin
 
   const name = target ?? interpreterOf(rest) ?? ""
   const surroundings = { ...outer, parents: [...parents, name] }
-  const program = programNamed(name)
+  const program = programNamed(name) ?? (target ? fallback : undefined)
   if (program) runProgram({ scan, action, name, program, surroundings }, rest)
   else if (SCRIPT_FILE.test(outline(first)) || scan.memory.written.has(sketch(first))) {
     runScript({ scan, action, name, program: { stdin: "shell" }, surroundings }, first, rest)
@@ -118,7 +124,7 @@ function runProgram(process: Process, words: readonly Text[]): void {
       take({ ...process, program: argument.program }, argument.role, argument.word, argument.tail)
   }
   const hasOwnCode = found.some(
-    ({ role, word }) => /code|script|line|shell|command/.test(role) && constantOf(word) !== "-",
+    ({ role, word }) => /code|script|line|shell|command|package/.test(role) && constantOf(word) !== "-",
   )
   if (program.stdin && !hasOwnCode) takeInput(process, surroundings.input)
 }
@@ -150,6 +156,8 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
       return take(process, tail.length > 0 ? "command" : "shell", word, tail)
     case "command":
       return void runCommand(scan, [word, ...tail], surroundings)
+    case "package":
+      return void runCommand(scan, [word, ...tail], surroundings, UNLISTED)
     case "script":
       return runScript(process, word, tail)
     case "source":
@@ -177,10 +185,13 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
 function runScript(process: Process, script: Text, words: readonly Text[]): void {
   const { scan, action } = process
   for (const { part } of escapingSlots(script, "shell")) scan.expose(action, part, { kind: "program" })
-  if ((process.surroundings.parents?.length ?? 0) <= DEEPEST_NESTING) {
-    takeInput(process, scan.memory.written.get(sketch(script)) ?? [])
-  }
-  for (const word of words.filter(isJoinedToRoot)) usePath(scan, word, { access: "read", program: programName(script) })
+  if ((process.surroundings.parents?.length ?? 0) > DEEPEST_NESTING) return
+  takeInput(process, scan.writtenTo(script))
+  const name = programName(script) ?? ""
+  // A framework's own script, such as `php artisan`, is a program like any other.
+  const program = programNamed(name)
+  if (program?.unlisted) return runProgram({ ...process, name, program }, words)
+  for (const word of words.filter(isJoinedToRoot)) usePath(scan, word, { access: "read", program: name || undefined })
 }
 
 function isLink(word: Text): boolean {

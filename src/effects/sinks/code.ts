@@ -28,6 +28,7 @@ export function evaluate(scan: Scan, text: Text, program?: string, inBrowser?: b
 }
 
 export function importModule(scan: Scan, specifier: Text): void {
+  for (const source of scan.writtenTo(specifier)) evaluate(scan, source)
   const slots = choosingSlots(specifier, "code")
   if (slots.length === 0) return
   const action = scan.act("code", [specifier])

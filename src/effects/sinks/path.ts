@@ -39,7 +39,7 @@ const ATTEMPTS: readonly Attempt[] = [
   {
     is: (check, operand) =>
       allows(check) &&
-      (check.kind === "substring" ? /[/*]/.test(operand) : check.kind === "pattern" && /^\^|\//.test(operand)),
+      (check.kind === "substring" ? /\*|\/\w|\w\//.test(operand) : check.kind === "pattern" && /^\^|\//.test(operand)),
     name: quoting("The test", " for"),
     flaw: "still admits a path that leads out of the folder",
   },

@@ -49,6 +49,8 @@ function picksHost({ part, before, after }: Slot, bareHost: boolean): boolean {
   // The code ends the host with a domain of its own, or the text is a user name: it has to cut that off.
   if (/^[^/?#]*(?:@|\.[a-z])/i.test(after)) return canHold(part, ENDS_HOST)
   if (authority === "" || /[.@]$/.test(authority)) return true
+  // Percent-encoded text after an address that is not known is a value in its path or its query.
+  if (before === HOLE && !canHold(part, "@/")) return false
   const extendsHost = canStartWith(part, ALL_CHARS & ~charsOf(ENDS_HOST))
   return extendsHost && canHold(part, /:\d*$/.test(authority) ? "@" : "@.")
 }

@@ -116,6 +116,8 @@ export function refreshModel(model: Model, lookup: Lookup): Model {
 /** What it means, for a value and those that it was made from, that `known` holds of it. */
 export function narrowing(model: Model, known: Knowledge): Given {
   const given = new Map<Fact, Knowledge>()
+  // Where `list ?? defaults` gives the defaults, the list has no element that a later test could miss.
+  if (known.absent && mayBeList(model)) given.set(elementOf(model).origin.fact, ABSENT)
   let current: Model | undefined = model
   while (current && known !== NOTHING) {
     given.set(current.origin.fact, known)
@@ -127,6 +129,10 @@ export function narrowing(model: Model, known: Knowledge): Given {
   }
   return given
 }
+
+/** A member of parsed JSON has no schema to say what it is. */
+const mayBeList = (model: Model): boolean =>
+  isList(model) || (!model.origin.schema && model.origin.derivation?.key.startsWith(".") === true)
 
 /** Whether the model was asked to send a list here, or the code has seen one. */
 export const isList = (model: Model): boolean => (model.known.type ?? model.origin.schema?.type) === "array"

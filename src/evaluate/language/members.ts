@@ -34,6 +34,8 @@ import { noteUse, readAt } from "./traces.js"
 
 const isIndex = (key: string): boolean => /^\d+$/.test(key)
 
+const isText = (model: Model): boolean => (model.known.type ?? model.origin.schema?.type) === "string"
+
 export function staticsOf(machine: Machine, closure: Closure): ObjectValue {
   return (closure.statics ??= machine.object())
 }
@@ -77,8 +79,7 @@ function modelMember(machine: Machine, model: Model, key: string, site: Site): V
   const overwritten = model.origin.overwritten?.get(key)?.value
   if (overwritten) return refresh(overwritten)
   if (!isIndex(key)) return readAt(fieldOf(model, key), site)
-  const isText = (model.known.type ?? model.origin.schema?.type) === "string"
-  return isText ? characterAt(toText(machine, model), literal(Number(key))) : oneElementOf(model, key)
+  return isText(model) ? characterAt(toText(machine, model), literal(Number(key))) : oneElementOf(model, key)
 }
 
 /** Where `args.name = …` is stored. Until then, and on other paths, it holds what the model sent. */
@@ -154,6 +155,15 @@ export function lookUp(machine: Machine, table: ObjectValue, key: Value, site: S
   })
 }
 
+/** A hit in a table that the model did not write, such as a parsed file, shows that the key is one of the table's. */
+function storedUnder(key: Value, entry: Value): Value {
+  if (key.kind !== "model") return entry
+  return union([
+    { value: entry, given: narrowing(key, { chosen: true }) },
+    { value: UNDEFINED, given: ALWAYS },
+  ])
+}
+
 const identityOf = (value: Value): unknown =>
   value.kind === "model" ? value.origin : value.kind === "union" ? (value.original ?? value) : value
 
@@ -166,8 +176,11 @@ export function getComputed(machine: Machine, value: Value, key: Value, site: Si
     if (optionsOf(key).every(({ value }) => value.kind === "literal"))
       return mapOptions(key, (each) => getComputed(machine, option, each, site))
     if (option.kind === "array") return refresh(anyItem(option.items.value))
+    if (option.kind === "model" && isText(option) && !option.origin.derivation?.loose)
+      return characterAt(toText(machine, option), key)
     if (option.kind === "model") return readAt(oneElementOf(option, `@${site.node.pos}`), site)
-    if (option.kind === "api") return apiMember(option, "?")
+    if (option.kind === "api") return option.taint ? apiMember(option, "?") : storedUnder(key, apiMember(option, "?"))
+    if (option.kind === "unknown" && !option.type) return storedUnder(key, UNKNOWN)
     return option.kind === "literal" || option.kind === "text" ? SOME_STRING : UNKNOWN
   })
 }

@@ -54,7 +54,8 @@ export function isAmong(model: Model, constants: readonly string[], site: Site):
   const { oneOf: possible, isNot = [], absent } = model.known
   const left = constants.filter((text) => !isNot.includes(text) && (possible?.includes(text) ?? (!absent || !text)))
   if (!left.length) return NO
-  const yes = left.every((text) => !text) ? ABSENT : { ...oneOf(left), ...comparedPart(model, site, true) }
+  const truthy = !left.includes("") || undefined
+  const yes = left.every((text) => !text) ? ABSENT : { ...oneOf(left), truthy, ...comparedPart(model, site, true) }
   const others = possible?.filter((text) => !left.includes(text))
   if (others && !others.length && !model.origin.schema?.optional) return { yes: narrowing(model, yes) }
   return narrows(model, yes, { isNot: left, ...(others && { oneOf: others }), ...comparedPart(model, site, false) })

@@ -33,7 +33,7 @@ const TIMER = /^(?:set(?:Timeout|Interval|Immediate)|queueMicrotask|process\.nex
 
 /** APIs whose results never repeat their arguments. */
 const NEVER_ECHOES =
-  /^(?:fs|os|process|console|Date|Math|child_process|setTimeout|setInterval|Symbol|opencode:\w+)\b|^bun\.(?:file\(\)\.|which|sleep)/
+  /^(?:fs|os|process|console|Date|Math|child_process|setTimeout|setInterval|Symbol|opencode:\w+)\b|^bun\.(?:file\(\)\.|sleep)/
 
 const RUNS_IN_PAGE = /\.(?:evaluate|evaluateHandle|waitForFunction)$/
 

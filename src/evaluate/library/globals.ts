@@ -1,4 +1,5 @@
 import { concat } from "../domain/concat.js"
+import { flatItems } from "../domain/items.js"
 import { decided, judge, MAYBE, narrows, negated, type Outcomes, truthOf, verdict } from "../domain/judge.js"
 import { NOTHING } from "../domain/knowledge.js"
 import { derive } from "../domain/model.js"
@@ -17,7 +18,7 @@ import {
 } from "../domain/values.js"
 import { importAt } from "../language/call-syntax.js"
 import { itemsOf } from "../language/iteration.js"
-import { joinText, toText } from "../language/to-text.js"
+import { toText } from "../language/to-text.js"
 import { noteUse } from "../language/traces.js"
 import type { Machine } from "../machine.js"
 import type { Functions } from "./functions.js"
@@ -71,11 +72,12 @@ function newError(machine: Machine, call: Call): Value {
 
 /** `String.raw` and `dedent`, which put a template together as it stands. */
 function plainTemplate(machine: Machine, call: Call): Value {
-  if (!call.template)
-    return first(call).kind === "array"
-      ? joinText(machine, itemsOf(machine, first(call), call), SOME_STRING)
-      : firstText(machine, call)
-  return concat(...call.template.flatMap((text, index) => [text, toText(machine, call.args[index] ?? EMPTY_STRING)]))
+  if (!call.template && first(call).kind !== "array") return firstText(machine, call)
+  const strings = call.template?.map(literal) ?? flatItems(itemsOf(machine, first(call), call))
+  const values = call.template ? call.args : call.args.slice(1)
+  return concat(
+    ...strings.flatMap((text, at) => [text, values[at] ?? EMPTY_STRING].map((each) => toText(machine, each))),
+  )
 }
 
 function format(machine: Machine, call: Call): Value {

@@ -1,8 +1,11 @@
+import { meetGiven } from "../domain/given.js"
 import { isFixed, itemAt, repeated } from "../domain/items.js"
 import { decided, judge, MAYBE, narrows, NO, type Outcomes, verdict, YES } from "../domain/judge.js"
 import { NOTHING } from "../domain/knowledge.js"
-import { anyOf } from "../domain/union.js"
+import { narrowing } from "../domain/model.js"
+import { anyOf, modelsInText } from "../domain/union.js"
 import {
+  ALWAYS,
   type Call,
   isNullish,
   type Item,
@@ -44,7 +47,13 @@ export function hasKey(machine: Machine, holder: Value, key: Value, site: Site):
   return judge(holder, (option) => {
     if (option.kind === "object") return objectHasKey(machine, option, key, site)
     if (option.kind === "literal" || option.kind === "text") return decided(false)
-    return option.kind !== "model" && key.kind === "model" ? narrows(key, { chosen: true }, NOTHING) : MAYBE
+    if (option.kind === "model") return MAYBE
+    return {
+      yes: modelsInText(key)
+        .map((model) => narrowing(model, { chosen: true }))
+        .reduce(meetGiven, ALWAYS),
+      no: ALWAYS,
+    }
   })
 }
 

@@ -11,6 +11,7 @@ import {
   type Derivation,
   literal,
   type Model,
+  NULL,
   SOME_STRING,
   stringOf,
   UNDEFINED,
@@ -241,5 +242,6 @@ export const pathFunctions = (): Functions => ({
   "fs.realpathSync fs.realpathSync.native fs-extra.realpathSync": realPath,
   "fs/promises.realpath fs.promises.realpath fs.realpath fs-extra.realpath": (machine, call) =>
     resolved(realPath(machine, call)),
-  "url.fileURLToPath url.pathToFileURL bun.fileURLToPath": firstText,
+  "bun.which which.sync": (machine, call) => anyOf([concat(SOME_STRING, "/", firstText(machine, call)), NULL]),
+  "url.fileURLToPath bun.fileURLToPath": firstText,
 })

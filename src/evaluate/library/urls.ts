@@ -151,7 +151,8 @@ export function urlMethod(machine: Machine, object: ObjectValue, name: string, c
 
 export const urlFunctions = (): Functions => ({
   "URL url.URL URL.parse": newUrl,
-  "url.parse": (machine, call) => newUrl(machine, { ...call, args: call.args.slice(0, 1) }),
+  "url.parse url.pathToFileURL bun.pathToFileURL": (machine, call) =>
+    newUrl(machine, { ...call, args: call.args.slice(0, 1) }),
   "URL.canParse": () => verdict(MAYBE),
   "URLSearchParams url.URLSearchParams querystring.stringify qs.stringify": newSearchParameters,
 })

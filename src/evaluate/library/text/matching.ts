@@ -1,8 +1,8 @@
 import { repeated } from "../../domain/items.js"
 import { verdict } from "../../domain/judge.js"
 import { meet } from "../../domain/knowledge.js"
-import { anyOf } from "../../domain/union.js"
 import {
+  ALWAYS,
   type ArrayValue,
   literal,
   NULL,
@@ -52,8 +52,9 @@ export function match(machine: Machine, text: Value, regex: RegexValue, site: Si
     ? machine.array(capturedFrom(text, regex).slice(0, 1).map(repeated), site)
     : matchArray(machine, text, regex, site)
   const outcomes = matches(machine, text, regex, site)
-  // A global regex goes on from its last match, so even a constant may have no more.
-  return outcomes.yes && !outcomes.no && constant !== undefined ? anyOf([found, NULL]) : verdict(outcomes, found, NULL)
+  // A global regex goes on from its last match, so finding no more says nothing of the text.
+  const goesOn = !all && /[gy]/.test(regex.flags)
+  return verdict(goesOn || constant !== undefined ? { ...outcomes, no: ALWAYS } : outcomes, found, NULL)
 }
 
 export const matchAll = (machine: Machine, text: Value, regex: RegexValue, site: Site): Value =>

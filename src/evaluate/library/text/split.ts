@@ -37,9 +37,9 @@ function everyPiece(model: Model, separator: Value): Model {
   const chars = separatingChars(separator)
   const name = separator.kind === "regex" ? separator.pattern : stringOf(separator)
   const isPathSeparator = (chars & charsOf("/")) !== 0n
-  const down = ({ alphabet = ALL_CHARS, noParentSegment, safeFor }: Knowledge): Knowledge => ({
+  const down = ({ alphabet = ALL_CHARS, noParentSegment, contained, safeFor }: Knowledge): Knowledge => ({
     alphabet: alphabet & ~chars,
-    noParentSegment,
+    noParentSegment: noParentSegment ?? (model.origin.derivation?.normalized ? contained : undefined),
     safeFor,
   })
   const up = (piece: Knowledge): Knowledge => {
@@ -64,7 +64,8 @@ function firstPiece(pieces: Model): Model {
 }
 
 export const isOneCharacter = (value: Value): boolean =>
-  value.kind === "model" && value.origin.derivation?.key === "split "
+  value.kind === "model" &&
+  (value.origin.derivation?.key === "first" ? value.parent : value)?.origin.derivation?.key === "split "
 
 /** At least one `element`. */
 const several = (element: Value): Stretch => ({
