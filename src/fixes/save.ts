@@ -2,6 +2,7 @@ import { accessSync, constants, lstatSync, readFileSync, realpathSync } from "no
 import { basename, dirname, join, relative, sep } from "node:path"
 import { causeOf } from "../workspace/errors.js"
 import { isInside } from "../workspace/paths.js"
+import { replaceFile } from "../workspace/write.js"
 
 const BOM = "\uFEFF"
 
@@ -40,12 +41,11 @@ export function bomOf(file: string): string {
 /** Replaces the file in one step, keeping its BOM, mode and owner. Returns why not, if it could not. */
 export function save(rewrite: Rewrite): string | undefined {
   const { file, before, after } = rewrite
-  const { sync: writeAtomically } = require("write-file-atomic") as typeof import("write-file-atomic")
   try {
     const obstacle = obstacleTo(rewrite)
     // Projects that share a file through links fix it alike, and the first has written it.
     if (obstacle) return new TextDecoder().decode(readFileSync(file)) === after ? undefined : obstacle
-    writeAtomically(file, (before === undefined ? "" : bomOf(file)) + after)
+    replaceFile(file, (before === undefined ? "" : bomOf(file)) + after)
     return undefined
   } catch (error) {
     return causeOf(error)

@@ -26,8 +26,15 @@ export function writeAtomically(
     mkdirSync(dirname(file), { recursive: true })
     // A device or a pipe, such as /dev/stdout, must be written to, not replaced.
     if (nearest === file && !statSync(file).isFile()) writeFileSync(file, content)
-    else (require("write-file-atomic") as typeof import("write-file-atomic")).sync(file, content, { mode })
+    else replaceFile(file, content, mode)
   } catch (error) {
     throw new UsageError(`Cannot write ${name}: ${causeOf(error)}.`)
   }
+}
+
+/** Fills a temporary file and renames it into place, keeping the old file's mode and owner. */
+export function replaceFile(file: string, content: string | Buffer, mode?: number): void {
+  const { sync } = require("write-file-atomic") as typeof import("write-file-atomic")
+  // Given the content itself, the library would not notice a disk that takes only a part of it.
+  sync(file, "", { mode, tmpfileCreated: (temporary) => writeFileSync(temporary, content) })
 }

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process"
+import { execFileSync, spawnSync } from "node:child_process"
 import {
   chmodSync,
   lstatSync,
@@ -13,7 +13,7 @@ import { dirname, join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { planFixes } from "../../src/engine/fix.js"
 import { save } from "../../src/fixes/save.js"
-import { runCli, writeProject } from "../support/index.js"
+import { CLI, runCli, writeProject } from "../support/index.js"
 import { IMPORT, TOOL } from "./support.js"
 
 const toolWith = (schema: string) => `${IMPORT}
@@ -123,6 +123,16 @@ describe.skipIf(process.platform === "win32")("--fix, with links and modes", () 
     link(root, name, join(outside, name))
     expect(runCli(root, ["--fix", "--unsafe-fixes"]).status).toBe(1)
     expect(read(outside)).toBe(BEFORE)
+  })
+
+  it("leaves the file whole, and nothing beside it, when the disk takes only a part", () => {
+    const long = `${BEFORE}${"// more\n".repeat(500)}`
+    const root = writeProject({ [TOOL]: long })
+    const limited = ["-c", 'ulimit -f 1 && exec "$@"', "sh", process.execPath, CLI, "--fix"]
+    const { status, stderr } = spawnSync("sh", limited, { cwd: root, encoding: "utf8" })
+    expect([status, stderr]).toEqual([2, `error: Cannot fix ${TOOL}: file too large.\n`])
+    expect(read(root)).toBe(long)
+    expect(readdirSync(dirname(join(root, TOOL)))).toEqual(["run.ts"])
   })
 
   it("does not follow a link that is made during the run", () => {
