@@ -28,15 +28,30 @@ function sendsSql(scan: Scan, address: Text): void {
   for (const part of parts) if (NAMES_A_STATEMENT.test(part.argument)) runSql(scan, [part])
 }
 
+/** In `(process.env.API ?? "https://host/v1") + text`, the variable is taken to end its host as the default does. */
+function likeItsDefault(address: Text, all: readonly Text[]): Text {
+  const [base, next, ...rest] = address
+  if (base?.kind !== "opaque" || !next || !isModel(next)) return address
+  const closesHost = ([lead, part]: Text): boolean =>
+    lead?.kind === "literal" &&
+    /^\w+:\/\/[^/]+\//.test(lead.text) &&
+    part?.kind === "model" &&
+    part.argument === next.argument
+  return all.some(closesHost) ? [base, literal("/"), next, ...rest] : address
+}
+
 const fetches: Reader = (scan) => {
-  for (const address of addressesOf(scan, scan.call.arguments[0])) {
-    request(scan, address)
+  const bodies = objectsIn(scan.call.arguments[1]).map((options) => options.get("body"))
+  readsBunFiles(scan, bodies)
+  const addresses = addressesOf(scan, scan.call.arguments[0])
+  for (const address of addresses) {
+    request(scan, likeItsDefault(address, addresses))
     sendsSql(scan, address)
   }
-  readsBunFiles(
-    scan,
-    objectsIn(scan.call.arguments[1]).map((options) => options.get("body")),
-  )
+}
+
+const callsProcedure: Reader = (scan) => {
+  for (const name of scan.texts(scan.call.arguments[0])) sendsSql(scan, [literal("/rpc/"), ...name])
 }
 
 /** A socket takes its host in an object, or after the port. */
@@ -72,6 +87,7 @@ export const networkApis = (): ApiRow[] => [
   row("bun undici node-fetch cross-fetch ofetch", "fetch request stream ofetch $fetch", fetches),
   row("http https http2", "get request connect", fetches),
   row("net tls bun", "connect createConnection", connects),
+  row("@supabase/supabase-js", "*.rpc", callsProcedure),
   row("ws", "WebSocket", fetches),
   row("axios", withInstances("create"), client("baseURL", false)),
   row("got ky", `${withInstances("extend")} ${withInstances("create")} got`, client("prefixUrl", true)),

@@ -77,6 +77,8 @@ const findSanitizer = apiTable(() => [
   sanitizer(SQLITE_DRIVERS, "*.prepare().* *.query().*", clean),
   sanitizer(SERVICE_CLIENTS, "*()*", clean),
   sanitizer("fuse.js minisearch lunr flexsearch", "*.search", clean),
+  sanitizer("micromatch multimatch minimatch", ". match", clean),
+  sanitizer("drizzle-orm", "*.all *.get", clean),
   sanitizer("dayjs moment", ". utc", clean),
   sanitizer("date-fns", "parse parseISO format formatISO", clean),
   sanitizer("uuid", "v3 v5", clean),
