@@ -22,7 +22,8 @@ const ATTEMPTS: readonly Attempt[] = [
     flaw: "has no separator after the folder, so a sibling such as `notes-private` passes for `notes`",
   },
   {
-    is: (check, operand) => check.kind === "prefix" && check.matched && !/^(?:[/~.@]|[~.]\/|\w+:\/*)$/.test(operand),
+    is: (check, operand) =>
+      check.kind === "prefix" && check.matched && !/^(?:[/~.@]|[~.]\/|\w+:\/*)$|\s$/.test(operand),
     name: "The `startsWith` test",
     flaw: "looks at the path before it is resolved, so `..` can follow the expected start",
   },

@@ -45,7 +45,7 @@ export function request(scan: Scan, text: Text, program?: string): void {
 function picksHost({ part, before, after }: Slot, bareHost: boolean): boolean {
   if (before === "") return bareHost || canHold(part, ":") || after.startsWith(":")
   const authority = before.replace(SCHEME, "")
-  if (/[/?#]/.test(authority)) return false
+  if (/[/?#&=]/.test(authority)) return false
   // The code ends the host with a domain of its own, or the text is a user name: it has to cut that off.
   if (/^[^/?#]*(?:@|\.[a-z])/i.test(after)) return canHold(part, ENDS_HOST)
   if (authority === "" || /[.@]$/.test(authority)) return true

@@ -112,6 +112,10 @@ type Fields = Record<string, unknown>
 const combine = (table: Combine, key: string, a: unknown, b: unknown): unknown =>
   a === b ? a : (table[key as keyof Combine] as (a: unknown, b: unknown) => unknown)(a, b)
 
+/** One segment of a path, and not `..`. */
+const isOtherName = ({ isNot, alphabet }: Knowledge): boolean =>
+  isNot?.includes("..") === true && !admitsAny(alphabet, "/")
+
 /** What is known when both hold. */
 export function meet(a: Knowledge, b: Knowledge): Knowledge {
   if (a === b || b === NOTHING) return a
@@ -121,6 +125,7 @@ export function meet(a: Knowledge, b: Knowledge): Knowledge {
     const value = (b as Fields)[key]
     if (value !== undefined) result[key] = result[key] === undefined ? value : combine(MEET, key, result[key], value)
   }
+  if (isOtherName(result)) result.noParentSegment = true
   return result
 }
 

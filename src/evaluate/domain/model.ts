@@ -92,6 +92,13 @@ export function oneAmong(element: Model, key: string): Model {
   return child(element, { key: `.#${key}`, down, loose: element.origin.derivation?.loose }, element.origin)
 }
 
+/** A second element with the same limits, whose tests say nothing of the first, nor of what both came from. */
+export function anotherLike(element: Model): Model {
+  const derivation = element.origin.derivation && { ...element.origin.derivation, up: undefined }
+  const origin = { ...element.origin, derivation, fact: newFact(), children: new Map() }
+  return { ...element, origin, seen: NOTHING }
+}
+
 /** Any number of `element`, or none. */
 export function manyOf(element: Model): Stretch {
   const none: Given = new Map([[element.origin.fact, ABSENT]])

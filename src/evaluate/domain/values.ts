@@ -142,6 +142,8 @@ export interface ObjectValue {
   readonly properties: Map<string, Cell<Value>>
   /** What is stored under keys that are not known. */
   readonly others: Cell<Value>
+  /** Those keys, where they hold model text. */
+  modelKeys?: Cell<Value>
   readonly site: Site | undefined
   readonly places: Map<string, { readonly key: Site; readonly value: Site }>
   prototype?: ObjectValue

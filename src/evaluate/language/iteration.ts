@@ -21,9 +21,9 @@ import { piecesOf } from "../library/text/split.js"
 import type { Machine } from "../machine.js"
 import { condensed } from "./condense.js"
 import { widenStore } from "./left-overs.js"
-import { entryOf, getMember, ownKeys, withoutNullish } from "./members.js"
+import { entryOf, getMember, otherKeyOf, ownKeys, withoutNullish } from "./members.js"
 import { itemsOfModel, toText } from "./to-text.js"
-import { elementOf, fieldOf } from "../domain/model.js"
+import { anotherLike, elementOf, fieldOf } from "../domain/model.js"
 import { noteUse, readAt } from "./traces.js"
 
 export interface Entry {
@@ -71,7 +71,7 @@ function objectEntries(machine: Machine, object: ObjectValue, site: Site): Entry
     value: entryOf(machine, object, key, site),
   }))
   if (object.others.value !== MISSING)
-    entries.push({ key: SOME_STRING, value: refresh(object.others.value), repeats: true })
+    entries.push({ key: otherKeyOf(object), value: refresh(object.others.value), repeats: true })
   const spread = object.spread ? entriesOf(machine, object.spread, site) : []
   return [
     ...entries,
@@ -158,10 +158,13 @@ export const needsSecondRound = (machine: Machine, loop: ts.Node): boolean =>
   machine.task.count(loop, "round") <= (pace() === "hurried" ? 1 : MAX_SECOND_ROUNDS)
 
 /** Runs `body` again if it changed anything, so that one round sees what the round before it left. */
-export function twiceIfChanging(machine: Machine, loop: ts.Node, body: () => void): void {
+export function twiceIfChanging(machine: Machine, loop: ts.Node, item: Value, body: (item: Value) => void): void {
   const region = machine.state.open()
-  body()
-  const changed = machine.state.changesSince(region).size > 0 && needsSecondRound(machine, loop)
+  body(item)
+  const changes = [...machine.state.changesSince(region)]
+  const goesOn = changes.length > 0 && needsSecondRound(machine, loop)
   machine.state.close(region)
-  if (changed && !machine.state.isDead()) body()
+  // A flag that one item has set says nothing of the next.
+  const setsVariable = changes.some(([cell]) => cell.holds === "value")
+  if (goesOn && !machine.state.isDead()) body(setsVariable && item.kind === "model" ? anotherLike(item) : item)
 }

@@ -11,7 +11,6 @@ import {
   MISSING,
   type ObjectValue,
   type Site,
-  SOME_STRING,
   UNDEFINED,
   UNKNOWN,
   type Value,
@@ -19,7 +18,7 @@ import {
 import type { Machine } from "../machine.js"
 import { evaluate, siteOf } from "./expressions.js"
 import { itemsOf } from "./iteration.js"
-import { entryOf, getMember, ownKeys, setEntry } from "./members.js"
+import { entryOf, getMember, otherKeyOf, ownKeys, setEntry } from "./members.js"
 import { toText } from "./to-text.js"
 import { readVariable } from "./variables.js"
 
@@ -34,7 +33,7 @@ function spreadOption(machine: Machine, target: ObjectValue, source: Value, site
       const place = source.places.get(key)
       if (place) target.places.set(key, place)
     }
-    if (source.others.value !== MISSING) setEntry(machine, target, SOME_STRING, source.others.value, site)
+    if (source.others.value !== MISSING) setEntry(machine, target, otherKeyOf(source), source.others.value, site)
     if (source.spread) spreadInto(machine, target, source.spread, site)
   } else if (source.kind === "model" || source.kind === "api" || source.kind === "unknown") {
     const declared = source.kind === "model" ? source.origin.schema?.fields : undefined

@@ -42,13 +42,13 @@ function visitItems(
 ): void {
   const end = machine.state.open()
   forEachItem(machine, items, (item, isRepeated) => {
-    const once = (): void => {
+    const once = (each: Value): void => {
       const inner = scope.child()
-      enter(item, inner)
+      enter(each, inner)
       round(machine, loop.statement, inner, end, labels)
     }
-    if (isRepeated) twiceIfChanging(machine, loop, once)
-    else once()
+    if (isRepeated) twiceIfChanging(machine, loop, item, once)
+    else once(item)
   })
   machine.state.close(end)
 }

@@ -2,7 +2,7 @@ import { meetGiven, newFact, onBranch } from "../domain/given.js"
 import { anyItem, isFixed, itemAt, lengthOf, repeated } from "../domain/items.js"
 import { oneOf } from "../domain/knowledge.js"
 import { elementOf, fieldOf, isList, narrowing, oneElementOf } from "../domain/model.js"
-import { anyOf, keepOptions, mapOptions, refresh, union } from "../domain/union.js"
+import { anyOf, keepOptions, mapOptions, modelsInText, refresh, union } from "../domain/union.js"
 import {
   ALWAYS,
   type ArrayValue,
@@ -195,6 +195,14 @@ function setItem(machine: Machine, array: ArrayValue, key: Value, value: Value):
   else if (name === undefined || isIndex(name)) machine.state.write(array.items, [...items, repeated(value)])
 }
 
+/** What a key that is not known may be. */
+export const otherKeyOf = ({ modelKeys }: ObjectValue): Value => refresh(modelKeys?.value ?? SOME_STRING)
+
+function noteModelKey(machine: Machine, object: ObjectValue, key: Value): void {
+  object.modelKeys ??= machine.state.cell(SOME_STRING, object.others.born)
+  machine.state.write(object.modelKeys, anyOf([object.modelKeys.value, key]))
+}
+
 /** Stores an entry. `isCertain` is false when the object is only one of those that may be meant. */
 export function setEntry(
   machine: Machine,
@@ -209,6 +217,7 @@ export function setEntry(
   for (const each of keys) {
     const cell = each.kind === "literal" ? ownCell(machine, object, String(each.value)) : object.others
     if (each.kind === "literal") widenProperty(machine, object, String(each.value), cell, site.source)
+    if (modelsInText(each).length) noteModelKey(machine, object, toText(machine, each))
     const replaces = (isCertain && keys.length === 1 && cell !== object.others) || cell.value === MISSING
     machine.state.write(cell, replaces ? value : anyOf([cell.value, value]))
   }

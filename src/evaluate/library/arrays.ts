@@ -150,7 +150,7 @@ function mapped(list: ListCall, change: (item: Value) => readonly Item[]): Value
 function forEach(list: ListCall): Value {
   const callback = callbackOf(list)
   forEachItem(list.machine, list.items, (item, isRepeated) => {
-    if (isRepeated) twiceIfChanging(list.machine, list.call.node, () => callback(item))
+    if (isRepeated) twiceIfChanging(list.machine, list.call.node, item, callback)
     else callback(item)
   })
   return UNDEFINED
@@ -196,6 +196,14 @@ const changing =
     return refresh(value)
   }
 
+/** A list that items are taken from can end up empty whatever it held. */
+const drained = (items: readonly Item[]): Item[] =>
+  items.map((item) =>
+    item.kind === "stretch"
+      ? stretch([...item.options.filter(({ value }) => value.length), { value: [], given: ALWAYS }])
+      : item,
+  )
+
 function spliced({ items, call }: ListCall): readonly Item[] {
   const [start, count] = call.args.map(constantOf)
   const added = call.items.slice(2)
@@ -220,11 +228,11 @@ const METHODS: Record<string, (list: ListCall) => Value> = {
     ({ items }) => lengthOf(items),
   ),
   shift: changing(
-    ({ items }) => itemsFrom(items, 1),
+    ({ items }) => drained(itemsFrom(items, 1)),
     ({ items }) => itemAt(items, 0),
   ),
   pop: changing(
-    ({ items }) => (items.at(-1)?.kind === "stretch" ? items : items.slice(0, -1)),
+    ({ items }) => drained(items.at(-1)?.kind === "stretch" ? items : items.slice(0, -1)),
     ({ items }) => lastOf(items),
   ),
   splice: changing(spliced, ({ machine, items }) => machine.array([repeated(anyItem(items))])),

@@ -23,7 +23,7 @@ import { invoke } from "../language/calls.js"
 import { entriesOf, type Entry, entryItems, forEachItem, itemsOf } from "../language/iteration.js"
 import { widenStore } from "../language/left-overs.js"
 import { spreadInto } from "../language/literals.js"
-import { findProperty, getMember, lookUp, ownKeys, setEntry, setMember } from "../language/members.js"
+import { findProperty, getMember, lookUp, otherKeyOf, ownKeys, setEntry, setMember } from "../language/members.js"
 import { isAmong } from "../language/operators.js"
 import type { Machine } from "../machine.js"
 import type { Functions } from "./functions.js"
@@ -33,6 +33,7 @@ export const isOpen = (object: ObjectValue): boolean => object.spread !== undefi
 function objectHasKey(machine: Machine, object: ObjectValue, key: Value, site: Site): Outcomes {
   widenStore(machine, object)
   return judge(key, (name) => {
+    if (name.kind === "model" && modelsInText(otherKeyOf(object)).length) return MAYBE
     if (name.kind === "model")
       return isOpen(object) ? narrows(name, { chosen: true }, NOTHING) : isAmong(name, ownKeys(object), site)
     if (name.kind !== "literal") return MAYBE

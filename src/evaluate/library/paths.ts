@@ -133,7 +133,9 @@ function relative(machine: Machine, call: Call): Value {
     contained: known.contained,
   })
   const up = (known: Knowledge): Knowledge =>
-    known.noLeadingParent || known.noParentSegment || isFinite(known) ? CONTAINED : NOTHING
+    known.contained || known.noLeadingParent || known.noParentSegment || isFinite(known) || !admitsAny(known.first, ".")
+      ? CONTAINED
+      : NOTHING
   const parts = modelsInText(to).map((model) =>
     deriveText(
       model,

@@ -128,7 +128,10 @@ function replacedInModel(model: Model, search: Search, replacement: string | und
   const up = (known: Knowledge): Knowledge => {
     const { noParentSegment, contained, fixedHost, inDomain } = known
     if (!isTidying) return known.absent && replacement === "" ? { alphabet: search.touched } : NOTHING
-    return isFinite(known) && search.isConstant ? { chosen: true } : { noParentSegment, contained, fixedHost, inDomain }
+    const first = replacement === "/" ? known.first && known.first | search.touched : undefined
+    return isFinite(known) && search.isConstant
+      ? { chosen: true }
+      : { first, noParentSegment, contained, fixedHost, inDomain }
   }
   const key = `replace ${search.source} ${search.isGlobal} ${replacement ?? site.node.pos}`
   return deriveText(model, { key, down, up, normalized: isTidying && model.origin.derivation?.normalized })
