@@ -61,7 +61,6 @@ function descriptorOf(rule: Rule): Sarif.ReportingDescriptor {
   const full = `${summary} ${help.why.split("\n\n")[0] ?? ""}`
   return {
     id,
-    name: id.replace(/(?:^|-)(.)/g, (_, letter: string) => letter.toUpperCase()),
     shortDescription: { text: summary },
     fullDescription: { text: full.length > MAX_DESCRIPTION ? summary : full },
     help: { text: `${help.why}\n\n${help.fix}`, markdown: rulePage(rule) },

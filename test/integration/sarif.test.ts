@@ -13,8 +13,8 @@ test("Microsoft's validator finds no error under the rules of SARIF and of GitHu
   const cwd = writeProject(Object.fromEntries(files))
   expect(runCli(cwd, ["--sarif", "ours.sarif"]).status).toBe(1)
 
-  // It exits 0 whatever it finds.
-  const validate = ["validate", "ours.sarif", "--rule-kind", "Sarif;Ghas", "--output", "verdict.sarif"]
+  // It exits 0 whatever it finds. Its launcher hands the arguments to a shell, hence the inner quotes.
+  const validate = ["validate", "ours.sarif", "--rule-kind", '"Sarif;Ghas"', "--output", "verdict.sarif"]
   const env = { ...process.env, DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: "1" }
   const output = execFileSync("npx", ["--yes", VALIDATOR, ...validate], { cwd, env, encoding: "utf8" })
   expect(output).toContain("1 files scanned")
