@@ -1,16 +1,18 @@
 import { meetGiven } from "../domain/given.js"
 import { isFixed, itemAt, repeated } from "../domain/items.js"
 import { decided, judge, MAYBE, narrows, NO, type Outcomes, verdict, YES } from "../domain/judge.js"
-import { NOTHING } from "../domain/knowledge.js"
-import { narrowing } from "../domain/model.js"
+import { ABSENT, NOTHING } from "../domain/knowledge.js"
+import { elementOf, isList, narrowing } from "../domain/model.js"
 import { anyOf, modelsInText } from "../domain/union.js"
 import {
   ALWAYS,
   type Call,
+  type Given,
   isNullish,
   type Item,
   literal,
   MISSING,
+  type Model,
   type ObjectValue,
   optionsOf,
   type Site,
@@ -123,12 +125,16 @@ function arrayFrom(machine: Machine, call: Call): Value {
   return machine.array(results ?? [repeated(invoke(machine, mapper, [itemAt(items, 0), UNKNOWN], call))], call)
 }
 
+/** What was sent in place of a declared list is one value, with no element that a later test could miss. */
+const whenNoList = (model: Model): Given =>
+  isList(model) ? meetGiven(narrowing(model, { type: "object" }), narrowing(elementOf(model), ABSENT)) : ALWAYS
+
 function isArray(value: Value): Outcomes {
   return judge(value, (option) => {
     if (option.kind === "model")
       return option.known.type && !option.origin.derivation?.loose
         ? decided(option.known.type === "array")
-        : narrows(option, { type: "array", defined: true }, NOTHING)
+        : { yes: narrowing(option, { type: "array", defined: true }), no: whenNoList(option) }
     return option.kind === "api" || (option.kind === "unknown" && !option.type)
       ? MAYBE
       : decided(option.kind === "array")
