@@ -85,8 +85,7 @@ class TreeBuilder {
     for (let index = 0; index < children.length; index++) {
       const keyFrame = children[index]
       if (!keyFrame || keyFrame.value === null) continue
-      // eslint-disable-next-line @typescript-eslint/no-base-to-string -- js-yaml turns any key into text this way
-      const key = String(keyFrame.value)
+      const key = this.keyOf(keyFrame)
       const keySpan = this.spanOf(keyFrame)
       const valueFrame = matchAt(COLON, this.text, keyFrame.end) === undefined ? undefined : children[++index]
       const value: ConfigNode =
@@ -97,6 +96,11 @@ class TreeBuilder {
       else for (const entry of mergedEntries(value)) if (!pairs.has(entry.key)) pairs.set(entry.key, entry)
     }
     return [...pairs.values()]
+  }
+
+  /** A collection can be a key too. It is named as written, since it may have a `toString` entry of its own. */
+  private keyOf({ value, start, end }: Frame): string {
+    return value instanceof Object ? this.text.slice(start, end).trim() : String(value)
   }
 
   private spanOf(frame: Frame): Span {

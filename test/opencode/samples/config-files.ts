@@ -69,6 +69,7 @@ export const CONFIG_FILES: readonly Sample[] = [
   ["an extension in capitals", frontMatter(YAML_DENY, "agents/review.MD"), "dropped", "dropped"],
   ["a flow map", frontMatter("permission: { bash: deny }"), "holds", "holds"],
   ["an anchor and a merge", frontMatter("x: &rules\n  bash: deny\npermission:\n  <<: *rules"), "holds", "holds"],
+  ["a map as a key", frontMatter(`{ toString: 1 }: a\n${YAML_DENY}`), "holds", "holds"],
   ["an explicit key", frontMatter("permission:\n  ? bash\n  : deny"), "holds", "holds"],
   ["a prompt that the body replaces", frontMatter(`prompt: {file:./a.md}\n${YAML_DENY}`), "holds", "holds"],
   ["a list indented with a tab", frontMatter(`tags:\n\t- a\n${YAML_DENY}`), "holds", "holds"],
