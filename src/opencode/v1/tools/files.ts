@@ -38,8 +38,7 @@ function loadExport(loader: ToolLoader, module: Module, name: string): void {
   if (value) defineTool(loader, { id, idSpan, file, source: "tool-file", value })
   else for (const option of options) skipExport(loader, id, idSpan, unwrap(option))
 
-  if (others.length > 0)
-    loader.mayHideTools(file, idSpan, oneOfSeveral(id))
+  if (others.length > 0) loader.mayHideTools(file, idSpan, oneOfSeveral(id))
   else if (options.some((option) => mightBeTool(option, name)))
     loader.mayHideTools(file, idSpan, `This export could not be fully evaluated, and may be the tool \`${id}\`.`)
 }
