@@ -20,7 +20,7 @@ export function hoistFunctions(machine: Machine, statements: readonly ts.Stateme
     if (node.kind !== K.FunctionDeclaration) continue
     const declaration = node as ts.FunctionDeclaration
     const cell = machine.state.cell({ kind: "function", node: declaration, scope })
-    if (declaration.body) scope.declare(declaration.name?.text ?? "default", { cell, mutable: true })
+    if (declaration.body) scope.declare(declaration.name?.text ?? "default", { cell })
   }
 }
 
