@@ -38,7 +38,7 @@ export function runTool(
 ): ToolRun {
   const { state } = machine
   const { value: tool, site } = definition as ValueView
-  const task = new Task("run", observer, ++state.clock)
+  const task = new Task("run", observer, state.startRun())
   const returns: Return[] = []
   let gatesAtExit: ToolRun["gatesAtExit"] = []
 

@@ -8,6 +8,8 @@ import { type Cell, type Fact, type Given, type Item, type Option, UNDEFINED, ty
 
 type AnyCell = Cell<unknown>
 
+const GAP_BEFORE_RUN = 100_000
+
 /** One way through a stretch of code: what it wrote, and its result. */
 interface Path {
   readonly writes: Map<AnyCell, unknown>
@@ -33,6 +35,7 @@ export class State {
   /** The current path has ended, by a jump or a throw. */
   dead = false
   clock = 0
+  private pastClock = 0
   private depth = 0
   private readonly trail: { readonly cell: AnyCell; readonly old: unknown }[] = []
 
@@ -106,6 +109,24 @@ export class State {
       this.undo(region, true)
       this.depth = region.depth - 1
       this.dead = wasDead
+    }
+  }
+
+  /** Moves the clock on for a run, and leaves a gap before it for `backdated`. Gives the run's start. */
+  startRun(): number {
+    this.pastClock = this.clock + 1
+    return (this.clock += GAP_BEFORE_RUN)
+  }
+
+  /** Makes what `body` creates older than the run, as a module that a tool imports late outlives that tool's call. */
+  backdated<T>(body: () => T): T {
+    const now = this.clock
+    this.clock = this.pastClock
+    try {
+      return body()
+    } finally {
+      this.pastClock = this.clock + 1
+      this.clock = Math.max(now, this.clock) + 1
     }
   }
 

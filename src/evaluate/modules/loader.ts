@@ -69,7 +69,8 @@ export class ModuleLoader {
   importAt(specifier: string, site: Site, form: "require" | "dynamic"): Value {
     const { task } = this.machine
     const isAtLoad = task.kind === "load" && (form === "require" || task.frames.length === 0)
-    const { namespace, record } = this.import(specifier, site, form, [], isAtLoad)
+    const load = (): Imported => this.import(specifier, site, form, [], isAtLoad)
+    const { namespace, record } = task.kind === "run" ? this.machine.state.backdated(load) : load()
     if (record?.failure && !isAtLoad) task.noteFailure(record.failure)
     return form === "require" && record?.commonJs && !record.failure ? record.commonJs : namespace
   }
