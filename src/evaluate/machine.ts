@@ -33,6 +33,8 @@ export interface JumpTarget {
   readonly continueTo?: Region
   /** A labelled block, which a bare `break` passes by. */
   readonly needsLabel?: boolean
+  /** The round of a loop over one item that stands for many. */
+  readonly sharedRound?: Region
 }
 
 export interface Frame {
@@ -64,6 +66,8 @@ export class Task {
   muted = false
   openTries = 0
   lastThrow: Site | undefined
+  /** The thrown values that hold model text, until a `catch` takes them. */
+  readonly thrown: Value[] = []
   /** The most that a call of each function has cost, and whether anything in one was of note to the observer. */
   readonly costs = new Map<ts.Node, { readonly steps: number; readonly isEventful: boolean }>()
   /** Counts the calls that the observer answered, and the tools that were defined. */

@@ -42,10 +42,13 @@ function isPlain({ task }: Machine, closure: Closure, made: Call, self: Value | 
   return !made.args.some(isActive) && !modelsIn(self ? [self, ...made.items] : made.items).length
 }
 
+export const activeCalls = ({ task }: Machine, { node }: Closure): number =>
+  task.frames.reduce((count, { closure }) => count + Number(closure?.node === node), 0)
+
 export function isWorthFollowing(machine: Machine, closure: Closure, made: Call, self: Value | undefined): boolean {
   const { task } = machine
   const { frames } = task
-  if (frames.filter((frame) => frame.closure?.node === closure.node).length > 1) return false
+  if (activeCalls(machine, closure) > 1) return false
   if (frames.length >= MAX_CALL_DEPTH) {
     machine.noteGap("depth", made, `Calls nest more than ${MAX_CALL_DEPTH} deep here, so the rest were not followed.`)
     return false

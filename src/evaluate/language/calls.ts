@@ -17,10 +17,11 @@ import { isUnknownApi, unknownApi } from "../library/api-names.js"
 import { callApi } from "../library/apis.js"
 import { awaitValue, deferred, resolved } from "../library/promises.js"
 import type { Frame, Machine, ReturnListener } from "../machine.js"
-import { isWorthFollowing, keepResult, memoKey } from "./call-budget.js"
+import { activeCalls, isWorthFollowing, keepResult, memoKey } from "./call-budget.js"
 import { construct } from "./classes.js"
 import { evaluate, siteOf } from "./expressions.js"
 import { withoutNullish } from "./members.js"
+import { uncounted } from "./operators.js"
 import { executeBlock } from "./statements.js"
 import { taintOf } from "./to-text.js"
 import { traced } from "./traces.js"
@@ -67,10 +68,11 @@ export function bindParameters(
 ): void {
   const items = made.template ? [templateStrings(machine, made.template), ...made.items] : made.items
   const parameters = node.parameters.filter(({ name }) => !ts.isIdentifier(name) || name.text !== "this")
+  const isRecursive = activeCalls(machine, closure) > 1
   parameters.forEach((parameter, index) => {
     const { name, type, dotDotDotToken, initializer } = parameter
     let value = dotDotDotToken ? machine.array(itemsFrom(items, index)) : refresh(itemAt(items, index))
-    value = withDefault(machine, value, initializer, scope)
+    value = withDefault(machine, isRecursive ? uncounted(value) : value, initializer, scope)
     if (type)
       value = mapOptions(value, (option) => (isUnknownApi(option) ? (apiOfType(type, scope) ?? option) : option))
     if (ts.isIdentifier(name) && value.kind !== "literal")

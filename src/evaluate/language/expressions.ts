@@ -26,7 +26,7 @@ import { classValue, instanceOf } from "./classes.js"
 import { itemsOf } from "./iteration.js"
 import { itemList, objectLiteral, regexLiteral, templateLiteral } from "./literals.js"
 import { getComputed, getMember, withoutNullish } from "./members.js"
-import { applyOperator, hasType, typeOf } from "./operators.js"
+import { applyOperator, hasType, typeOf, uncounted } from "./operators.js"
 import { noteFlagUse } from "./traces.js"
 import { assign, readVariable } from "./variables.js"
 
@@ -98,7 +98,8 @@ function assignment(machine: Machine, node: ts.BinaryExpression, scope: Scope): 
     return value
   }
   const right = (): Value => evaluate(machine, node.right, scope)
-  if (operator === K.EqualsToken) return store(right())
+  if (operator === K.EqualsToken)
+    return store(ts.isBinaryExpression(node.right) && machine.task.kind === "run" ? uncounted(right()) : right())
   const left = evaluate(machine, node.left, scope)
   const shortCircuit = LOGICAL[operator]
   if (shortCircuit) return logical(machine, shortCircuit, left, () => store(right()))
@@ -109,8 +110,7 @@ function assignment(machine: Machine, node: ts.BinaryExpression, scope: Scope): 
     right(),
     siteOf(node, scope),
   )
-  // A counter is not followed, so that a loop's second round stands for all the later ones.
-  return store(result.kind === "literal" && typeof result.value === "number" ? SOME_NUMBER : result)
+  return store(uncounted(result))
 }
 
 const EQUALITIES = new Map([

@@ -24,9 +24,16 @@ function jumpTo(machine: Machine, region: Region): Value {
   return UNDEFINED
 }
 
-function round(machine: Machine, body: ts.Statement, scope: Scope, breakTo: Region, labels: readonly string[]): void {
+function round(
+  machine: Machine,
+  body: ts.Statement,
+  scope: Scope,
+  breakTo: Region,
+  labels: readonly string[],
+  isShared = false,
+): void {
   const continueTo = machine.state.open()
-  withTarget(machine, { labels, breakTo, continueTo }, () => {
+  withTarget(machine, { labels, breakTo, continueTo, sharedRound: isShared ? continueTo : undefined }, () => {
     execute(machine, body, scope)
   })
   machine.state.close(continueTo)
@@ -45,7 +52,7 @@ function visitItems(
     const once = (each: Value): void => {
       const inner = scope.child()
       enter(each, inner)
-      round(machine, loop.statement, inner, end, labels)
+      round(machine, loop.statement, inner, end, labels, isRepeated)
     }
     if (isRepeated) twiceIfChanging(machine, loop, item, once)
     else once(item)
@@ -208,5 +215,7 @@ export function jumpOut(machine: Machine, node: ts.BreakStatement | ts.ContinueS
       (each) => regionOf(each) && (node.label ? each.labels.includes(node.label.text) : !each.needsLabel),
     )
   const region = target && regionOf(target)
+  // The items after this one go untested, so what this one passed does not hold of the list.
+  if (target?.sharedRound && ts.isBreakStatement(node)) machine.state.forgetFacts(target.sharedRound)
   if (region) machine.state.jump(region)
 }

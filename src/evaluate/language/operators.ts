@@ -183,6 +183,10 @@ function ordered(a: Value, b: Value, holds: (a: number, b: number) => boolean): 
 const isNumeric = (value: Value): boolean =>
   value.kind === "unknown" ? value.type === "number" : value.kind === "literal" && typeof value.value !== "string"
 
+/** A counter is not followed, so that the second round of a loop or a recursion stands for all the later ones. */
+export const uncounted = (value: Value): Value =>
+  value.kind === "literal" && typeof value.value === "number" ? SOME_NUMBER : value
+
 export function add(machine: Machine, a: Value, b: Value): Value {
   if (a.kind === "literal" && b.kind === "literal" && typeof a.value === "number" && typeof b.value === "number")
     return literal(a.value + b.value)

@@ -2,7 +2,7 @@ import { ts } from "ts-morph"
 import { spend } from "../domain/budget.js"
 import type { Scope } from "../domain/scope.js"
 import { anyOf, modelsInText, refresh } from "../domain/union.js"
-import { type Cell, literal, SOME_NUMBER, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
+import { type Cell, literal, SOME_NUMBER, SOME_STRING, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { returnFrom } from "./calls.js"
 import { classValue } from "./classes.js"
@@ -10,10 +10,12 @@ import { evaluate, siteOf } from "./expressions.js"
 import { forEachLoop, forLoop, jumpOut, labelled, switchStatement, whileLoop } from "./loops.js"
 import { propertyKey } from "./literals.js"
 import { setEntry } from "./members.js"
+import { toText } from "./to-text.js"
 import { noteFlagUse } from "./traces.js"
 import { bind, declareAll } from "./variables.js"
 
 const K = ts.SyntaxKind
+const MAX_THROWN = 4
 
 export function hoistFunctions(machine: Machine, statements: readonly ts.Statement[], scope: Scope): void {
   for (const node of statements) {
@@ -58,7 +60,7 @@ function ifStatement(machine: Machine, node: ts.IfStatement, scope: Scope): void
 /** Anything in a `try` may throw, so its `catch` starts without the guards and approvals of the `try`. */
 function tryAndCatch(machine: Machine, block: ts.Block, clause: ts.CatchClause, scope: Scope): void {
   const { state, task } = machine
-  const firstGate = task.awaitedGates.length
+  const [firstGate, firstThrown] = [task.awaitedGates.length, task.thrown.length]
   // The `try` may have got as far as storing model text.
   const stored = new Map<Cell<Value>, Value>()
   const attempt = (): Value => {
@@ -78,7 +80,10 @@ function tryAndCatch(machine: Machine, block: ts.Block, clause: ts.CatchClause, 
     const returnsBefore = returns?.length
     for (const [cell, value] of stored) state.write(cell, anyOf([cell.value, value]))
     const inner = scope.child()
-    if (clause.variableDeclaration) bind(machine, clause.variableDeclaration.name, UNKNOWN, inner, { kind: "let" })
+    const quoted = task.thrown.splice(firstThrown).slice(0, MAX_THROWN)
+    const error = quoted.length ? machine.object(undefined, { message: anyOf(quoted), stack: SOME_STRING }) : UNKNOWN
+    if (clause.variableDeclaration)
+      bind(machine, clause.variableDeclaration.name, anyOf([error, UNKNOWN]), inner, { kind: "let" })
     execute(machine, clause.block, inner)
     const goesOn = !state.isDead() || (task.frames.length > 1 && returns?.length !== returnsBefore)
     for (const gate of goesOn ? gates : []) gate.caught = true
@@ -158,7 +163,9 @@ const HANDLERS = new Map<ts.SyntaxKind, Handler<never>>([
   on<ts.IfStatement>(K.IfStatement, ifStatement),
   on<ts.ReturnStatement>(K.ReturnStatement, returnStatement),
   on<ts.ThrowStatement>(K.ThrowStatement, (machine, node, scope) => {
-    evaluate(machine, node.expression, scope)
+    const error = evaluate(machine, node.expression, scope)
+    const text = machine.task.openTries && error.kind === "object" ? toText(machine, error) : error
+    if (machine.task.openTries && modelsInText(text).length) machine.task.thrown.push(text)
     machine.throwAt(siteOf(node, scope))
   }),
   on<ts.TryStatement>(K.TryStatement, tryStatement),

@@ -17,6 +17,8 @@ import {
   type Value,
 } from "../domain/values.js"
 import type { Machine } from "../machine.js"
+import { invoke } from "./calls.js"
+import { findProperty } from "./members.js"
 import { noteUse, readAt } from "./traces.js"
 
 const MAX_NESTING = 8
@@ -49,6 +51,9 @@ export function toText(machine: Machine, value: Value, depth = 0): Value {
     case "array":
       return depth < MAX_NESTING ? joinText(machine, value.items.value, literal(","), depth + 1) : SOME_STRING
     case "object": {
+      const method = findProperty(value, "toString")?.value
+      if (method?.kind === "function" && value.site && depth < MAX_NESTING)
+        return toText(machine, invoke(machine, method, [], value.site, value), depth + 1)
       const shown = value.properties.get(value.builtIn ? "href" : "message")?.value
       return shown && depth < MAX_NESTING ? toText(machine, refresh(shown), depth + 1) : SOME_STRING
     }
