@@ -14,6 +14,8 @@ const REPEATS = { usual: 8, hurried: 2 }
 /** Factories are called many times at load, and each result matters. */
 const REPEATS_AT_LOAD = 2000
 const COSTLY_STEPS = { usual: 10_000, hurried: 2000 }
+/** A function that costs this much is followed again only for an argument that it has not seen. */
+const HUGE_STEPS = 20_000
 const PLAIN_CALLS = { usual: 48, hurried: 4 }
 
 /** The model text that goes into a call, and its limits. */
@@ -65,7 +67,11 @@ export function isWorthFollowing(machine: Machine, closure: Closure, made: Call,
   const limit = isCostly ? 1 : REPEATS[pace()]
   if (!isCostly && atSite <= limit && task.count(closure.node) <= PLAIN_CALLS[pace()]) return true
   if (isPlain(machine, closure, made, self)) return false
-  if (isCostly && pace() === "hurried") return task.count(closure.node, `with ${inputOf(made)}`) <= limit
+  if (isCostly && pace() === "hurried") {
+    const isNew = (input: string): boolean => task.count(closure.node, `with ${input}`) === 1
+    if (cost.steps < HUGE_STEPS) return isNew(inputOf(made))
+    return modelsIn(made.items).filter(({ origin }) => isNew(origin.argument)).length > 0
+  }
   return task.count(made.node, `${closure.node.pos} ${routeTo(machine, made)} ${inputOf(made)}`) <= limit
 }
 
