@@ -9,7 +9,7 @@ import { ModuleLoader } from "./modules/loader.js"
 import type { ModuleRecord } from "./modules/record.js"
 import { literalsIn } from "./modules/survey.js"
 import { emptySource } from "./parse.js"
-import { runTool, STEPS_PER_RUN } from "./run.js"
+import { runTool } from "./run.js"
 import type { View } from "./view.js"
 import { ValueView } from "./views.js"
 
@@ -36,7 +36,7 @@ class Interpreter implements Evaluator {
     const site = value.kind === "function" ? { source: value.scope.source, node: value.node } : importSite
     const task = new Task("call", observer, machine.state.clock)
     let result = UNKNOWN as Value | undefined
-    const problem = machine.perform(task, STEPS_PER_RUN, () => {
+    const problem = machine.performFor(site.source.fileName, task, () => {
       result = awaitValue(
         machine,
         invoke(machine, value, apis.map(packageApi), site, (self as ValueView | undefined)?.value),

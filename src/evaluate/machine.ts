@@ -22,6 +22,10 @@ import {
 import type { Gate, Observer } from "./evaluator.js"
 import { spanOf } from "./parse.js"
 
+/** The median real tool takes about a thousand steps, and the largest a third of `most`. */
+const STEPS_PER_RUN = { most: 2_000_000, least: 100_000 }
+/** Shared by the runs of one file's functions, so that many endless tools cost little more than one. */
+const STEPS_PER_FILE = 3_000_000
 const STEPS_PER_LOOK = 100_000
 /** Nineteen in twenty real tools take fewer. */
 const LEISURELY_STEPS = 30_000
@@ -102,6 +106,7 @@ export class Machine {
   /** Holds the approvals that the current path has passed. */
   readonly approvals = newFact()
   task = new Task("load", () => undefined, 0)
+  private readonly stepsByFile = new Map<string, number>()
 
   constructor(
     /** Gives the namespace that `import()` yields, or the value that `require()` does. */
@@ -130,6 +135,19 @@ export class Machine {
       state.dead = outer.dead
       Object.assign(budget, outer.budget)
     }
+  }
+
+  /** Like `perform`, with the steps that are left to the functions of a file. */
+  performFor(file: string, task: Task, body: () => void): string | undefined {
+    const left = this.stepsByFile.get(file) ?? STEPS_PER_FILE
+    const steps = Math.max(STEPS_PER_RUN.least, Math.min(STEPS_PER_RUN.most, left))
+    return this.perform(task, steps, () => {
+      try {
+        body()
+      } finally {
+        this.stepsByFile.set(file, Math.round(left - steps + Math.max(budget.left, 0)))
+      }
+    })
   }
 
   /** Reads values for an outsider, which is no use of them by the code. */

@@ -12,9 +12,6 @@ import { applySchema } from "./library/zod/parsing.js"
 import { type Machine, spanAt, Task } from "./machine.js"
 import { ValueView } from "./views.js"
 
-/** The median real tool takes about a thousand, and the largest a third of these. */
-export const STEPS_PER_RUN = 1_000_000
-
 type Return = ToolRun["returns"][number]
 
 function knownIfEnforced(machine: Machine, schema: Schema, args: Model, site: Site): Given {
@@ -60,13 +57,13 @@ export function runTool(
     return callClosure(machine, target, { ...entry, items, args: items, isAwaited: true }, { self: tool, onReturn })
   }
 
+  const span = definition.get("execute").span ?? spanAt(site)
   const problem = state.scratch(() =>
-    machine.perform(task, STEPS_PER_RUN, () => {
+    machine.performFor(span.file, task, () => {
       awaitValue(machine, machine.forEachOption(getMember(machine, tool, "execute", site), execute))
       gatesAtExit = machine.approvals.value.gates ?? []
     }),
   )
-  const span = definition.get("execute").span ?? spanAt(site)
   if (problem) task.noteFailure({ span, message: `the code that this \`execute\` runs ${problem}` })
   const defaultsRead = [...task.defaultsRead].map(([argument, at]) => ({ argument, span: at }))
   return { returns, gatesAtExit, defaultsRead, gaps: [...task.gaps.values()] }

@@ -50,7 +50,7 @@ describe("past a limit, one file gets an error and its neighbour is linted as be
   ]
 
   test.each([
-    ["steps in execute", toolWith(...endless), "1,000,000 steps"],
+    ["steps in execute", toolWith(...endless), "2,000,000 steps"],
     ["steps at the top level", `${endless.join("\n")}\n${toolWith()}`, "top-level code takes more than"],
     ["nested brackets", toolWith(`${"[".repeat(20_000)}${"]".repeat(20_000)}`), "nested too deeply"],
     ["nested async calls", toolWith(`${"async(".repeat(40)}url${")".repeat(40)}`), "nested too deeply"],

@@ -21,7 +21,7 @@ import { Resolver } from "./resolve.js"
 
 const SCRIPT = /^\.[cm]?[jt]sx?$/i
 const BASE_STEPS = 300_000
-const STEPS_PER_CHARACTER = 2
+const CHARACTERS_PER_STEP = 2
 const MAX_IMPORT_DEPTH = 200
 
 /** Loads the project's files, each once, and what they import. */
@@ -55,9 +55,13 @@ export class ModuleLoader {
     else {
       this.depth++
       const task = new Task("load", this.options.onLoad, this.machine.state.clock)
-      const problem = this.machine.perform(task, BASE_STEPS + content.text.length * STEPS_PER_CHARACTER, () => {
-        this.evaluate(record, content.text)
-      })
+      const problem = this.machine.perform(
+        task,
+        BASE_STEPS + Math.ceil(content.text.length / CHARACTERS_PER_STEP),
+        () => {
+          this.evaluate(record, content.text)
+        },
+      )
       this.depth--
       if (problem) giveUp(`its top-level code ${problem}`)
     }
