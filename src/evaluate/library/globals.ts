@@ -21,16 +21,14 @@ import { itemsOf } from "../language/iteration.js"
 import { toText } from "../language/to-text.js"
 import { noteUse } from "../language/traces.js"
 import type { Machine } from "../machine.js"
+import { firstOf, firstText } from "./arguments.js"
 import type { Functions } from "./functions.js"
 import { newPromise, promiseAll, promiseAllSettled, promiseRace, REJECTED, resolved } from "./promises.js"
 import { decoded, encoded } from "./text/changes.js"
 
-const first = ({ args }: Call): Value => args[0] ?? UNDEFINED
-const firstText = (machine: Machine, call: Call): Value => toText(machine, first(call))
-
 /** Stays tied to its source, as a text is numeric once its `Number` has been shown to be a real one. */
 function toNumber(_: Machine, call: Call): Value {
-  return mapOptions(first(call), (value) => {
+  return mapOptions(firstOf(call), (value) => {
     if (value.kind !== "model") return value.kind === "literal" ? literal(Number(value.value)) : SOME_NUMBER
     return derive(value, {
       key: "Number",
@@ -56,7 +54,7 @@ function someNumber(machine: Machine, { args }: Call): Value {
 }
 
 function newRegex(machine: Machine, call: Call): Value {
-  const source = first(call)
+  const source = firstOf(call)
   const pattern = source.kind === "regex" ? source.pattern : stringOf(toText(machine, source))
   const flags = call.args[1] ? stringOf(call.args[1]) : source.kind === "regex" ? source.flags : ""
   return pattern === undefined || flags === undefined ? UNKNOWN : { kind: "regex", pattern, flags }
@@ -72,8 +70,8 @@ function newError(machine: Machine, call: Call): Value {
 
 /** `String.raw` and `dedent`, which put a template together as it stands. */
 function plainTemplate(machine: Machine, call: Call): Value {
-  if (!call.template && first(call).kind !== "array") return firstText(machine, call)
-  const strings = call.template?.map(literal) ?? flatItems(itemsOf(machine, first(call), call))
+  if (!call.template && firstOf(call).kind !== "array") return firstText(machine, call)
+  const strings = call.template?.map(literal) ?? flatItems(itemsOf(machine, firstOf(call), call))
   const values = call.template ? call.args : call.args.slice(1)
   return concat(
     ...strings.flatMap((text, at) => [text, values[at] ?? EMPTY_STRING].map((each) => toText(machine, each))),
@@ -103,7 +101,7 @@ function exit(machine: Machine): Value {
 
 function assert(machine: Machine, call: Call): Value {
   return machine.when(
-    first(call),
+    firstOf(call),
     () => UNDEFINED,
     () => machine.throwAt(call),
   )
@@ -112,13 +110,13 @@ function assert(machine: Machine, call: Call): Value {
 export const globalFunctions = (): Functions => ({
   String: (machine, call) => (call.args.length ? firstText(machine, call) : EMPTY_STRING),
   "String.raw dedent ts-dedent ts-dedent.dedent outdent common-tags.stripIndent": plainTemplate,
-  Boolean: (_, call) => verdict(truthOf(first(call))),
+  Boolean: (_, call) => verdict(truthOf(firstOf(call))),
   "Number BigInt": toNumber,
-  "Number.isInteger Number.isSafeInteger Number.isFinite isFinite": (_, call) => verdict(isNumber(first(call))),
-  isNaN: (_, call) => verdict(negated(isNumber(first(call)))),
+  "Number.isInteger Number.isSafeInteger Number.isFinite isFinite": (_, call) => verdict(isNumber(firstOf(call))),
+  isNaN: (_, call) => verdict(negated(isNumber(firstOf(call)))),
   "Number.isNaN": (_, call) =>
     verdict(
-      judge(first(call), (value) =>
+      judge(firstOf(call), (value) =>
         value.kind === "model" && value.known.type === "number" ? negated(isNumber(value)) : MAYBE,
       ),
     ),
@@ -132,20 +130,20 @@ export const globalFunctions = (): Functions => ({
   RegExp: newRegex,
   "Error TypeError RangeError SyntaxError": newError,
   Promise: newPromise,
-  "Promise.resolve": (_, call) => resolved(first(call)),
+  "Promise.resolve": (_, call) => resolved(firstOf(call)),
   "Promise.reject": () => REJECTED,
   "Promise.all": promiseAll,
   "Promise.race Promise.any": promiseRace,
   "Promise.allSettled": promiseAllSettled,
-  "util.promisify": (_, call) => first(call),
+  "util.promisify": (_, call) => firstOf(call),
   "util.format": format,
   "module.createRequire": requireFunction,
   "process.exit": exit,
   "assert assert.ok assert.strict assert/strict assert/strict.ok tiny-invariant invariant": assert,
   // OpenCode's helpers are there for their types, and give back what they are given.
-  "@opencode-ai/plugin.tool @opencode-ai/plugin/tool.tool": (_, call) => first(call),
+  "@opencode-ai/plugin.tool @opencode-ai/plugin/tool.tool": (_, call) => firstOf(call),
   "@opencode/plugin.Plugin.define @opencode/plugin/effect.Plugin.define @opencode/plugin/promise.Plugin.define": (
     _,
     call,
-  ) => first(call),
+  ) => firstOf(call),
 })

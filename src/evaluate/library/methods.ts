@@ -74,35 +74,34 @@ function callOnText(machine: Machine, receiver: Value, name: string, made: Call)
   return stringMethod(name)?.(machine, text, made) ?? UNKNOWN
 }
 
+const GIVEN_DATA = /^(?:process\.(?:env|argv|platform)|import\.meta\.|__(?:dir|file)name)/
+const OPENCODE_DATA = /^opencode:(?:context|options|input\.(?:directory|worktree))/
+
 /** What an API gave back, as opposed to a module or a client that is still to be called. */
 const isData = ({ name }: ApiValue): boolean =>
-  /\)|^\?|^process\.(?:env|argv|platform)|^import\.meta\.|^__(?:dir|file)name|^opencode:(?:context|options|input\.(?:directory|worktree))/.test(
-    name,
-  )
+  name.includes(")") || name.startsWith("?") || GIVEN_DATA.test(name) || OPENCODE_DATA.test(name)
+
+/** A method whose name shows the data to be a promise, a list, a regex or a string. */
+function dataMethod(machine: Machine, data: ApiValue, name: string, made: Call): Value | undefined {
+  const [first] = made.args
+  const isCallback = isCallable(first) || (first?.kind === "api" && !first.module)
+  if (PROMISE_METHODS.has(name)) return promiseMethod(machine, data, name, made)
+  if (TAKES_CALLBACK.has(name) && isCallback) return listMethod(machine, data, name, made)
+  if ((name === "includes" || name === "has") && !data.taint && first)
+    return verdict(hasKey(machine, data, first, made))
+  if (name === "test" && first) return regexMethod(machine, data, name, made)
+  if (name === "slice") return data
+  if (name === "join" && !modelsIn(made.items).length) return toText(machine, data)
+  const isString = data.taint !== undefined || !COMMON_NAMES.has(name) || first?.kind === "regex"
+  return stringMethod(name) && isString ? callOnText(machine, data, name, made) : undefined
+}
 
 function apiMethod(machine: Machine, api: ApiValue, name: string, made: Call): Value {
-  const [first] = made.args
-  if (PROMISE_METHODS.has(name) && isData(api)) return promiseMethod(machine, api, name, made)
-  if (
-    FUNCTION_METHODS.has(name) &&
-    (!isData(api) || (name === "bind" && made.args.length === 1 && first?.kind === "api"))
-  )
-    return functionMethod(machine, api, name, made)
-  if (isData(api)) {
-    if ((name === "includes" || name === "has") && !api.taint && first)
-      return verdict(hasKey(machine, api, first, made))
-    if (TAKES_CALLBACK.has(name) && first && (isCallable(first) || (first.kind === "api" && !first.module)))
-      return listMethod(machine, api, name, made)
-    if (name === "test" && first) return regexMethod(machine, api, name, made)
-    const isString =
-      stringMethod(name) &&
-      name !== "slice" &&
-      (api.taint !== undefined || !COMMON_NAMES.has(name) || first?.kind === "regex")
-    if (isString) return callOnText(machine, api, name, made)
-    if (name === "slice" || (name === "join" && !modelsIn(made.items).length))
-      return name === "join" ? toText(machine, api) : api
-  }
-  return call(machine, apiMember(api, name), made)
+  // A prepared statement has a `bind` too, which takes its parameters.
+  const bindsReceiver = name === "bind" && made.args.length === 1 && made.args[0]?.kind === "api"
+  if (bindsReceiver || (FUNCTION_METHODS.has(name) && !isData(api))) return functionMethod(machine, api, name, made)
+  const result = isData(api) ? dataMethod(machine, api, name, made) : undefined
+  return result ?? call(machine, apiMember(api, name), made)
 }
 
 function modelMethod(machine: Machine, model: Model, name: string, made: Call): Value {

@@ -28,6 +28,7 @@ import { spreadInto } from "../language/literals.js"
 import { findProperty, getMember, lookUp, otherKeyOf, ownKeys, setEntry, setMember } from "../language/members.js"
 import { isAmong } from "../language/operators.js"
 import type { Machine } from "../machine.js"
+import { firstOf } from "./arguments.js"
 import type { Functions } from "./functions.js"
 
 export const isOpen = (object: ObjectValue): boolean => object.spread !== undefined || object.others.value !== MISSING
@@ -88,8 +89,6 @@ export function mapMethod(machine: Machine, map: ObjectValue, name: string, call
   return name === "delete" ? SOME_BOOLEAN : map
 }
 
-const first = ({ args }: Call): Value => args[0] ?? UNDEFINED
-
 function assign(machine: Machine, call: Call): Value {
   const [target = UNDEFINED, ...sources] = call.args
   for (const source of sources) {
@@ -111,7 +110,7 @@ function defineProperty(machine: Machine, call: Call): Value {
 }
 
 function create(machine: Machine, call: Call): Value {
-  const prototype = first(call)
+  const prototype = firstOf(call)
   return Object.assign(machine.object(call), prototype.kind === "object" ? { prototype } : {})
 }
 
@@ -142,35 +141,35 @@ function isArray(value: Value): Outcomes {
 }
 
 const newMap = (machine: Machine, call: Call): Value =>
-  fromEntries(machine, { ...machine.object(call), builtIn: "Map" }, first(call), call)
+  fromEntries(machine, { ...machine.object(call), builtIn: "Map" }, firstOf(call), call)
 const newSet = (machine: Machine, call: Call): Value => ({
-  ...machine.array(itemsOf(machine, first(call), call), call),
+  ...machine.array(itemsOf(machine, firstOf(call), call), call),
   isSet: true,
 })
 const listing =
   (name: string) =>
   (machine: Machine, call: Call): Value =>
-    LISTINGS[name]?.(machine, first(call), call) ?? UNKNOWN
+    LISTINGS[name]?.(machine, firstOf(call), call) ?? UNKNOWN
 const hasOwn = (machine: Machine, call: Call): Value =>
-  verdict(hasKey(machine, first(call), call.args[1] ?? UNDEFINED, call))
+  verdict(hasKey(machine, firstOf(call), call.args[1] ?? UNDEFINED, call))
 
 export const objectFunctions = (): Functions => ({
   "Object.keys Object.getOwnPropertyNames": listing("keys"),
   "Object.values": listing("values"),
   "Object.entries": listing("entries"),
-  "Object.fromEntries": (machine, call) => fromEntries(machine, machine.object(call), first(call), call),
+  "Object.fromEntries": (machine, call) => fromEntries(machine, machine.object(call), firstOf(call), call),
   "Object.assign": assign,
   "Object.defineProperty": defineProperty,
   "Object.create": create,
-  "Object.freeze Object.seal Object.preventExtensions structuredClone": (_, call) => first(call),
+  "Object.freeze Object.seal Object.preventExtensions structuredClone": (_, call) => firstOf(call),
   "Object.hasOwn Reflect.has": hasOwn,
   "Array.from Array.fromAsync": arrayFrom,
   "Array.of": (machine, call) => machine.array(call.items, call),
-  "Array.isArray": (_, call) => verdict(isArray(first(call))),
+  "Array.isArray": (_, call) => verdict(isArray(firstOf(call))),
   Array: (machine, call) =>
     machine.array(
       call.args.length === 1
-        ? [repeated(anyOf([UNDEFINED, ...optionsOf(first(call)).map(({ value }) => value)]))]
+        ? [repeated(anyOf([UNDEFINED, ...optionsOf(firstOf(call)).map(({ value }) => value)]))]
         : call.items,
       call,
     ),

@@ -20,6 +20,7 @@ import {
 } from "../domain/values.js"
 import { joinText, toText } from "../language/to-text.js"
 import type { Machine } from "../machine.js"
+import { firstText } from "./arguments.js"
 import type { Functions } from "./functions.js"
 import { resolved } from "./promises.js"
 import { charLimits, deriveText, somePart, structureLimits } from "./text/parts.js"
@@ -29,8 +30,6 @@ const SLASH = charsOf("/")
 const CONTAINED: Knowledge = { contained: true }
 /** Marks the start of each argument of `resolve`, where an absolute path takes over. */
 const NEW_ARGUMENT = "\uE000"
-
-const firstText = (machine: Machine, { args }: Call): Value => toText(machine, args[0] ?? UNDEFINED)
 
 const withSlash = ({ alphabet }: Knowledge): Knowledge => ({ alphabet: alphabet && alphabet | SLASH })
 

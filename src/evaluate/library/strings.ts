@@ -15,6 +15,7 @@ import {
 } from "../domain/values.js"
 import { toText } from "../language/to-text.js"
 import type { Machine } from "../machine.js"
+import { firstText } from "./arguments.js"
 import { characterAt, recased, reshaped, sliced, trimmed } from "./text/changes.js"
 import { match, matchAll } from "./text/matching.js"
 import { charLimits, somePart } from "./text/parts.js"
@@ -23,8 +24,6 @@ import { piecesOf } from "./text/split.js"
 import { endsWith, includes, indexOf, matches, matchesUnknown, startsWith } from "./text/tests.js"
 
 type Method = (machine: Machine, text: Value, call: Call) => Value
-
-const firstText = (machine: Machine, { args }: Call): Value => toText(machine, args[0] ?? UNDEFINED)
 
 const replace =
   (all: boolean): Method =>
