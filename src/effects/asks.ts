@@ -1,8 +1,7 @@
 import type { ApiCall, Gate, ToolRun } from "../evaluate/evaluator.js"
-import type { ModelPart } from "../evaluate/text.js"
 import type { View } from "../evaluate/view.js"
 import type { Ask, Capability } from "../facts/tool.js"
-import { constantOf, HOLE, outline } from "./parts.js"
+import { constantOf, HOLE, isModel, outline } from "./parts.js"
 
 /** The properties of a request for approval. Without the `required` ones, OpenCode cannot show the prompt. */
 interface RequestShape {
@@ -39,23 +38,32 @@ export function readRequest(call: ApiCall, span: Ask["span"], order: number): Re
 
   const permission = request.get(shape.permission).constant()
   const list = request.get(shape.patterns)
-  const texts = list.lists().flatMap((items) => items.flatMap((item) => item.texts()))
+  const items = list.lists().flat()
+  const texts = items.flatMap((item) => item.texts())
   const patterns = texts.map((text) => ({
     text: outline(text).replaceAll(HOLE, "*"),
     constant: constantOf(text) !== undefined,
   }))
   const defect = defectOf(request, list, shape)
-  const shown = list.modelParts()
-  const namesOf = (parts: readonly ModelPart[]): string[] => [...new Set(parts.map(({ argument }) => argument))]
   return {
     span,
     order,
     defect,
     permission: typeof permission === "string" ? permission : undefined,
     patterns: patterns.length > 0 || defect ? patterns : [{ text: "*", constant: false }],
-    shows: namesOf(shown.filter(({ startOnly }) => !startOnly)),
-    showsStartOf: namesOf(shown.filter(({ startOnly }) => startOnly)),
+    shows: [...new Set((items.length > 0 ? items : [list]).flatMap(shownWhole))],
+    showsPieces: list.modelParts().flatMap(({ argument, piece }) => (piece ? [{ argument, piece }] : [])),
   }
+}
+
+/** The arguments that a pattern holds in full. One that it cuts short when it is long does not count. */
+function shownWhole(pattern: View): string[] {
+  const isCut = (argument: string): boolean =>
+    pattern.texts().some((text) => {
+      const own = text.filter(isModel).filter((part) => part.argument === argument)
+      return own.length > 0 && own.every(({ piece }) => piece)
+    })
+  return pattern.modelParts().flatMap(({ argument, piece }) => (piece || isCut(argument) ? [] : [argument]))
 }
 
 /** Whether a package gets the function that asks, or an object that leads to it. */

@@ -69,12 +69,10 @@ function hazardBeneath({ hazard, part }: Exposure, exposures: readonly Exposure[
 
 const ranked = (exposures: readonly Exposure[]): Exposure[] => exposures.toSorted((a, b) => rank(a) - rank(b))
 
-/** A write comes before a read, no guard before a weak one, and the whole of a value before its start. */
+/** A write comes before a read, no guard before a weak one, and the whole of a value before a piece of it. */
 function rank({ hazard, guard, part }: Exposure): number {
   const isRead = hazard.kind === "path" && hazard.access === "read"
-  return (
-    RANKING.indexOf(hazard.kind) * 8 + Number(isRead) * 4 + Number(guard !== undefined) * 2 + Number(!!part.startOnly)
-  )
+  return RANKING.indexOf(hazard.kind) * 8 + Number(isRead) * 4 + Number(guard !== undefined) * 2 + Number(!!part.piece)
 }
 
 /** One exposure for each argument. A `{"raw": …}` object is another way in, unless the text reaches a shell anyway. */

@@ -45,9 +45,9 @@ export class Recorder {
     const seen = [...this.effects.values()]
     const asks = new Map<Gate, Ask>()
     for (const [gate, request] of this.requests) {
-      const { span, permission, patterns, shows, showsStartOf } = request
+      const { span, permission, patterns, shows, showsPieces } = request
       const protects = protectionOf(request, gate, seen, run)
-      asks.set(gate, { span, permission, patterns, shows, showsStartOf, protects })
+      asks.set(gate, { span, permission, patterns, shows, showsPieces, protects })
     }
     const withAsks = <Seen extends { gates: GateLists }>(item: Seen): Omit<Seen, "gates"> & { gates: Gates } => ({
       ...item,
@@ -73,7 +73,9 @@ export class Recorder {
     const key = [...call.stack, call.span].map(keyOf).join()
     const gate = this.gates.get(key) ?? { awaited: false, caught: false }
     this.gates.set(key, gate)
-    this.requests.set(gate, { ...request, order: this.requests.get(gate)?.order ?? request.order })
+    // A loop asks at one place about one argument after another.
+    const { order, shows } = this.requests.get(gate) ?? request
+    this.requests.set(gate, { ...request, order, shows: [...new Set([...shows, ...request.shows])] })
     return { kind: "gate", gate }
   }
 
@@ -100,7 +102,7 @@ export class Recorder {
     const key = [
       effectKey,
       part.argument,
-      part.startOnly,
+      part.piece !== undefined,
       hazard.kind,
       guard?.name,
       gates.length,
@@ -111,7 +113,7 @@ export class Recorder {
       ...verdict,
       effect,
       argument: part.argument,
-      startOnly: part.startOnly,
+      piece: part.piece,
       call: { span: call.span, api: call.name },
       trace: [...part.trace(), { span: call.span, message: `It reaches \`${effect.api}\`` }],
     })

@@ -105,8 +105,8 @@ export class Scan {
 }
 
 export function withLimits(part: ModelPart, limits: ModelPart["limits"]): ModelPart {
-  const { argument, declared, base, startOnly } = part
-  return { kind: "model", argument, declared, base, startOnly, limits, trace: () => part.trace() }
+  const { argument, declared, base, piece } = part
+  return { kind: "model", argument, declared, base, piece, limits, trace: () => part.trace() }
 }
 
 /** Picks one choice from each list, in every way. Where that is too many, each choice still occurs once. */

@@ -68,8 +68,8 @@ export interface ModelPart {
   /** The limits that would hold if the declared schema were enforced too. */
   readonly declared: Limits
   readonly base?: boolean
-  /** It is only the start of what the model sent, such as its first word. */
-  readonly startOnly?: boolean
+  /** It is only a piece of what the model sent. Each cut that made it is named after a slash: `/basename`. */
+  readonly piece?: string
   /** From the read of the argument up to here, without the call that is being observed. */
   trace(): Note[]
 }

@@ -53,7 +53,7 @@ export interface View {
   constant(): Primitive
   /** The shapes of `String(value)`. Each alternative of each branch occurs in at least one. */
   texts(): Text[]
-  /** The shapes of an array, likewise; none for anything else. A run of unknown length shows as its element. */
+  /** The shapes of an array, likewise; none for anything else. A run of unknown length shows once or twice. */
   lists(): View[][]
   /** A property, inherited ones included. */
   get(key: string): View

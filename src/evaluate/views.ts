@@ -2,13 +2,14 @@ import type { Schema } from "../facts/schema.js"
 import type { Note, Span } from "../facts/source.js"
 import { givenLookup } from "./domain/given.js"
 import type { Knowledge } from "./domain/knowledge.js"
-import { elementOf, refreshModel } from "./domain/model.js"
+import { elementOf, oneElementOf, refreshModel } from "./domain/model.js"
 import { type FlatPart, listShapes, textShapes } from "./domain/shapes.js"
 import { mapOptions, refresh } from "./domain/union.js"
 import {
   type ApiValue,
   type Call,
   constantOf,
+  type Item,
   type Model,
   optionsOf,
   type Site,
@@ -34,9 +35,27 @@ function traceOf(step: Step | undefined): Note[] {
   return step ? [...traceOf(step.previous), { span: spanAt(step), message: step.message }] : []
 }
 
-function isStartOnly({ origin: { derivation }, parent }: Model): boolean {
-  return derivation?.on === "first-word" || derivation?.key === ".#0" || (parent !== undefined && isStartOnly(parent))
+function pieceOf({ origin: { derivation }, parent }: Model): string | undefined {
+  const outer = parent && pieceOf(parent)
+  if (!derivation) return outer
+  const { key, on, many } = derivation
+  const cuts = /^\.#\d/.test(key) || (on !== undefined && on !== "resolved-path" && !many)
+  return cuts ? `${outer ?? ""}/${on === "hostname" ? on : key}` : outer
 }
+
+/** Lays out a list of the model's as two items, since a program may take the second in another way than the first. */
+function withSecondItem(item: Item): Item[] {
+  if (item.kind !== "stretch") return [item]
+  const options = item.options.map(({ value, given }) => {
+    const [only, other] = value
+    if (!only || other) return { value, given }
+    return { value: only.kind === "model" && standsForMany(only) ? [only, only] : withSecondItem(only), given }
+  })
+  return [{ ...item, options }]
+}
+
+const standsForMany = ({ origin: { derivation }, parent }: Model): boolean =>
+  derivation?.many ?? (derivation?.isText === true && !derivation.on && parent !== undefined && standsForMany(parent))
 
 function modelPart({ task }: Machine, model: Model): ModelPart {
   const { argument, derivation } = model.origin
@@ -44,7 +63,7 @@ function modelPart({ task }: Machine, model: Model): ModelPart {
     kind: "model",
     argument: argument || "args",
     base: derivation?.base,
-    startOnly: isStartOnly(model),
+    piece: pieceOf(model),
     limits: limitsOf(model.known, derivation?.loose),
     get declared(): Limits {
       return limitsOf(refreshModel(model, givenLookup(task.declared)).known, derivation?.loose)
@@ -132,9 +151,13 @@ export class ValueView implements View {
   lists(): View[][] {
     return optionsOf(this.value).flatMap(({ value }) => {
       if (value.kind === "array")
-        return listShapes(value.items.value).map((items) => items.map((item) => this.viewOf(item)))
+        return listShapes(value.items.value.flatMap(withSecondItem)).map((items) =>
+          items.map((item) => this.viewOf(item)),
+        )
       const mayBeList = value.kind === "model" && (value.known.type ?? value.origin.schema?.type) === "array"
-      return mayBeList ? [[this.viewOf(elementOf(value))]] : []
+      if (!mayBeList) return []
+      const [first, any] = [oneElementOf(value, "0"), elementOf(value)]
+      return [[first.known.oneOf ? first : any, any].map((item) => this.viewOf(item))]
     })
   }
 

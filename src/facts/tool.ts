@@ -96,8 +96,8 @@ export interface Flow {
   readonly gates: Gates
   /** `name`, `config.memory` or `files[]`. */
   readonly argument: string
-  /** Only the start of the argument gets there, such as its first word. */
-  readonly startOnly?: boolean
+  /** The piece of the argument that gets there, if not all of it: `/basename`. */
+  readonly piece?: string
   /** From the argument to the dangerous call. */
   readonly trace: readonly Note[]
   /** The declared schema would stop it, if anything enforced that schema. */
@@ -113,8 +113,8 @@ export interface Ask {
   readonly patterns: readonly { readonly text: string; readonly constant: boolean }[]
   /** The arguments whose text the prompt shows. */
   readonly shows: readonly string[]
-  /** Those of which it shows only the start. */
-  readonly showsStartOf?: readonly string[]
+  /** Those of which it shows a piece, such as the first word. */
+  readonly showsPieces?: readonly Pick<Flow, "argument" | "piece">[]
   /** Whether a refusal stops the tool's work: on every path, on some, or why it never does. */
   readonly protects: "always" | "sometimes" | "not-awaited" | "swallowed" | "too-late" | "no-patterns" | "malformed"
 }

@@ -51,11 +51,15 @@ function stops(
   )
 }
 
-/** Showing `files` shows `files[]`, and showing `config` shows `config.memory`. */
-export const shows = (ask: Ask, { argument, startOnly }: Flow): boolean =>
-  [...ask.shows, ...((startOnly && ask.showsStartOf) || [])].some(
+/** Showing `files` shows `files[]`, and showing `config` shows `config.memory`. Of a URL, the host is what counts. */
+export function shows(ask: Ask, { argument, piece = "", sink }: Flow): boolean {
+  const pieces = (ask.showsPieces ?? []).filter(
+    (shown) => `${piece}/`.startsWith(`${shown.piece}/`) || (sink === "url" && shown.piece === "/hostname"),
+  )
+  return [...ask.shows, ...pieces.map((shown) => shown.argument)].some(
     (shown) => isPartOf(argument, shown) || shown === `${argument}[]`,
   )
+}
 
 const isPartOf = (part: string, whole: string): boolean =>
   part === whole || part.startsWith(`${whole}.`) || part.startsWith(`${whole}[`)

@@ -23,6 +23,8 @@ describe("a request for approval", () => {
     `const file = require("path").resolve(text)
      const check = async () => { if (!file.startsWith(context.worktree + "/")) await ask(context, file) }
      await check(); await Bun.write(file, other)`,
+    "for (const file of [text, other]) await ask(context, file); require('fs').copyFileSync(text, other)",
+    "await ask(context, `${text.split(' ')[0]} *`, text); execSync(text)",
     "await ask(context, text).then(() => execSync(text))",
     "const answer = ask(context, text); await answer; execSync(text)",
     "await Promise.all([ask(context, text)]); execSync(text)",
@@ -51,6 +53,18 @@ describe("a request for approval", () => {
     ["await ask(context, other); execSync(text)", "does not show the whole value"],
     ["await ask(context, text.split(' ')[0]); execSync(text)", "does not show the whole value"],
     ["await ask(context, text.slice(0, 20)); execSync(text)", "does not show the whole value"],
+    ["await ask(context, text.split(' ').slice(0, 2).join(' ')); execSync(text)", "does not show the whole value"],
+    [
+      "await ask(context, text.length > 80 ? text.slice(0, 80) : text); execSync(text)",
+      "does not show the whole value",
+    ],
+    ["await ask(context, text.match(/\\w+/)[0]); execSync(text)", "does not show the whole value"],
+    ["await ask(context, require('path').basename(text)); execSync(text)", "does not show the whole value"],
+    ["await ask(context, new URL(text).hostname); execSync(`curl ${text}`)", "does not show the whole value"],
+    ["await ask(context, text.slice(0, 4)); execSync(text.slice(0, 400))", "does not show the whole value"],
+    ["if (!/^\\w+$/.test(text)) await ask(context, text); execSync(text)", "on every path"],
+    ["if (/\\W/.test(text) && args.flag) await ask(context, text); execSync(`echo ${text}`)", "on every path"],
+    ["if (/\\W/.test(args.list[0])) await ask(context, ...args.list); execSync(`echo ${args.list}`)", "on every path"],
     ["await ask(context); execSync(text)", "has no patterns"],
     [
       "await context.ask({ permission: 'job', patterns: text }); execSync(text)",

@@ -1,6 +1,6 @@
 import type { View } from "../../evaluate/view.js"
 import type { Flow } from "../../facts/tool.js"
-import { isModel, literal, outline } from "../parts.js"
+import { isModel, literal, outline, sketch } from "../parts.js"
 import type { Memory, Reader, Scan } from "../scan.js"
 import { usePath } from "../sinks/path.js"
 import { READ_ONLY_SETTING, runSql, type Database } from "../sinks/sql.js"
@@ -9,6 +9,7 @@ import { isApi, objectsIn, row, valueOrProperties, type ApiRow } from "./row.js"
 const STATEMENT =
   /^\s*(?:select\s[^]*\bfrom\b|insert\s+(?:or\s+\w+\s+)?into\s|update\s+\S+\s+set\s|delete\s+from\s|(?:create|drop|alter)\s+table\s)/i
 const COMPARISON = /^[\s(]*[\w."`]+\s*(?:[=<>]|!=|\s(?:i?like|in)\s)/i
+const READ_ONLY_MODE = /OPEN_READONLY\b|[?&]mode=ro\b|^READ_ONLY$/
 const NAMES_A_STATEMENT = /(?:^|[._])(?:sql|statement)/i
 
 const statementsOf = (view: View | undefined): View[] =>
@@ -17,17 +18,13 @@ const statementsOf = (view: View | undefined): View[] =>
     .flatMap((item) => valueOrProperties(item, "sql", "text", "query"))
     .filter(({ kind }) => kind === "string" || kind === "model" || kind === "unknown")
 
-function opensReadOnly(setting: View): boolean {
-  if (setting.kind !== "object") {
-    return (
-      isApi(setting, /OPEN_READONLY$/) ||
-      setting.texts().some((text) => /[?&]mode=ro\b|^READ_ONLY$/.test(outline(text)))
-    )
-  }
-  const flagged = ["readonly", "readOnly"].some((key) => setting.get(key).constant() === true)
+/** `option` is the driver's own spelling: node:sqlite ignores `readonly`, and better-sqlite3 ignores `readOnly`. */
+function opensReadOnly(setting: View, option: string): boolean {
+  if (setting.kind !== "object") return setting.texts().some((text) => READ_ONLY_MODE.test(sketch(text)))
+  const flag = /^\{ (\w+): true/.exec(option)?.[1]
+  const modes = ["mode", "access_mode"].map((key) => setting.get(key)).filter(({ kind }) => kind !== "object")
   return (
-    flagged ||
-    ["mode", "access_mode"].some((key) => setting.get(key).kind !== "object" && opensReadOnly(setting.get(key)))
+    (flag !== undefined && setting.get(flag).constant() === true) || modes.some((mode) => opensReadOnly(mode, option))
   )
 }
 
@@ -44,8 +41,9 @@ const statement =
   (scan) => {
     const { template, earlierArguments, arguments: values } = scan.call
     const settings = earlierArguments.flat()
+    const option = driver.readOnlyOption
     const readOnly =
-      driver.readOnlyOption !== undefined && settings.some((setting) => setting.options().every(opensReadOnly))
+      option !== undefined && settings.some((setting) => setting.options().every((each) => opensReadOnly(each, option)))
     noteSessionDefault(scan, settings)
     // A tag binds the values that it is given.
     const texts = template
@@ -104,6 +102,9 @@ const unsafe: Reader = (scan) => {
 
 const CLAUSE = statement({ clause: true })
 
+export const EMBEDDED_DRIVERS = "bun:sqlite better-sqlite3 sqlite sqlite3 libsql duckdb sql.js"
+export const PREPARED_CALLS = "*.prepare().* *.query().*"
+
 export const databaseApis = (): ApiRow[] => [
   row(
     "bun:sqlite better-sqlite3 sqlite sqlite3 libsql",
@@ -111,7 +112,7 @@ export const databaseApis = (): ApiRow[] => [
     opensFile,
   ),
   // A prepared statement's own run, get and all take parameters.
-  row("bun:sqlite better-sqlite3 sqlite sqlite3 libsql duckdb sql.js", "*.prepare().* *.query().*", () => undefined),
+  row(EMBEDDED_DRIVERS, PREPARED_CALLS, () => undefined),
   row("bun:sqlite better-sqlite3 libsql", "*.query *.prepare", statement({ ...SQLITE, singleStatement: true })),
   row("bun:sqlite better-sqlite3 libsql", "*.run *.exec", statement(SQLITE)),
   row("better-sqlite3 libsql", "*.pragma", CLAUSE),

@@ -3,9 +3,7 @@ import type { FileAccess } from "../../facts/tool.js"
 import { isModel, outline, sketch } from "../parts.js"
 import type { Reader, Scan } from "../scan.js"
 import { usePath } from "../sinks/path.js"
-import { contentOf, isApi, objectsIn, row, valueOrProperties, type ApiRow } from "./row.js"
-
-const BUN_FILE = /^bun\.file\(\)$/
+import { BUN_FILE, contentOf, isApi, objectsIn, row, valueOrProperties, type ApiRow } from "./row.js"
 
 /** The path itself, where a `Bun.file` or an array stands for it. */
 const pathsIn = (view: View | undefined): View[] =>
@@ -28,6 +26,13 @@ const paths =
   (...accesses: FileAccess[]): Reader =>
   (scan) =>
     accesses.forEach((access, index) => use(scan, scan.call.arguments[index], access))
+
+/** Every argument but the leading options, as in shelljs's `rm("-rf", folder)`. */
+const operands =
+  (access: FileAccess): Reader =>
+  (scan) => {
+    for (const view of scan.call.arguments) if (!/^-\w+$/.test(String(view.constant()))) use(scan, view, access)
+  }
 
 const receiver =
   (access: FileAccess): Reader =>
@@ -106,7 +111,9 @@ export const fileApis = (): ApiRow[] => [
   row("glob fast-glob globby tinyglobby", ". sync async glob glob.sync globSync globby globbySync", globs),
   row("rimraf del trash", ". sync rimraf rimrafSync deleteAsync deleteSync", paths("delete")),
   row("mkdirp write-file-atomic", ". sync mkdirp", paths("write")),
-  row("shelljs", "cat", paths("read")),
+  row("shelljs", "cat", operands("read")),
+  row("shelljs", "cp mv ln mkdir touch", operands("write")),
+  row("shelljs", "rm", operands("delete")),
   row("xlsx exceljs", "readFile *.readFile", paths("read")),
   row("xlsx", "writeFile", (scan) => use(scan, scan.call.arguments[1], "write")),
   row("gray-matter", "read", paths("read")),

@@ -32,7 +32,7 @@ function split({ name, module }: Api): { origin: string; member: string } {
 function hasMember({ members }: ApiNames, member: string): boolean {
   const patterns = itemsOf(members).map((pattern) => {
     const whole = pattern === "." ? "" : /^[*(]/.test(pattern) ? pattern : `.${pattern}`
-    return whole.replace(/[$.()]/g, "\\$&").replaceAll("*", ".*")
+    return whole.replace(/[$.()?]/g, "\\$&").replaceAll("*", ".*")
   })
   return new RegExp(`^(?:${patterns.join("|")})$`).test(member)
 }

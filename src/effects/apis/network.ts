@@ -66,25 +66,25 @@ const client =
   (baseKey: string, confines: boolean): Reader =>
   (scan) => {
     const { earlierArguments, arguments: values } = scan.call
-    const bases = [...earlierArguments.flat(), ...values]
-      .flatMap(objectsIn)
-      .flatMap((options) => scan.texts(options.get(baseKey)))
+    const settings = [...earlierArguments.flat(), ...values].flatMap(objectsIn)
+    const bases = settings.flatMap((options) => scan.texts(options.get(baseKey)))
+    const isConfined = confines || settings.some((options) => options.get("allowAbsoluteUrls").constant() === false)
     if (bases.length === 0) return fetches(scan)
     for (const address of addressesOf(scan, values[0])) {
       const [first] = address
       const mayBeAbsolute = (first && isModel(first)) || /^\w+:\/\//.test(outline(address))
-      if (mayBeAbsolute && !confines) request(scan, address)
+      if (mayBeAbsolute && !isConfined) request(scan, address)
       for (const base of bases) request(scan, [...base, literal("/"), ...address])
     }
   }
 
-const VERBS = "get post put patch delete head options request stream"
+const VERBS = "get post put patch delete head options request stream ?"
 
 const withInstances = (factory: string): string => `. ${factory}() ${VERBS} ${VERBS.replace(/\S+/g, `${factory}().$&`)}`
 
 export const networkApis = (): ApiRow[] => [
   row("fetch WebSocket EventSource node-fetch cross-fetch ws open", ".", fetches),
-  row("bun undici node-fetch cross-fetch ofetch", "fetch request stream ofetch $fetch", fetches),
+  row("bun undici node-fetch cross-fetch ofetch", "fetch request stream Client Pool ofetch $fetch", fetches),
   row("http https http2", "get request connect", fetches),
   row("net tls bun", "connect createConnection", connects),
   row("@supabase/supabase-js", "*.rpc", callsProcedure),

@@ -5,7 +5,7 @@ import { combinations, type Reader, type Scan } from "../scan.js"
 import type { Piece } from "../shell/lex.js"
 import { NO_SURROUNDINGS, runCommand, runLine, type Surroundings } from "../shell/run.js"
 import type { Shell } from "../shell/splice.js"
-import { contentOf, isApi, isWrapped, objectsIn, row, type ApiRow } from "./row.js"
+import { BUN_FILE, contentOf, isApi, isWrapped, objectsIn, row, type ApiRow } from "./row.js"
 
 /** Reads the call that starts a process. `input` is what the code writes to it later. */
 type Starter = (scan: Scan, values: readonly View[], input: readonly Text[]) => void
@@ -111,7 +111,7 @@ function runTemplate(scan: Scan, strings: readonly string[], tag: Tag): void {
 
 function piecesOf(scan: Scan, value: View, tag: Tag, escapes: boolean): Piece[][] {
   if (tag.takesRaw && value.kind === "object") return scan.texts(value.get("raw")).map((text) => [...text])
-  const file = isApi(value, /^bun\.file\(\)$/) ? value.api()?.earlierArguments[0]?.[0] : undefined
+  const file = isApi(value, BUN_FILE) ? value.api()?.earlierArguments[0]?.[0] : undefined
   const lists = scan.wordLists(file ?? value)
   if (lists.length === 0) return [[{ kind: "opaque" }]]
   return lists.map((words) => (escapes ? [{ kind: "words", words, byQuoting: tag.byQuoting }] : [...joinWords(words)]))

@@ -5,7 +5,7 @@ import type { Reader } from "../scan.js"
 export interface ApiNames {
   /** Packages without their subpaths, or globals. `?` is a receiver that is not known, and `*` is any. */
   readonly from: string
-  /** What follows the package in `Api.name`, where `*` is any text and `.` the package itself. */
+  /** What follows the package in `Api.name`, where `*` is any text, `?` a computed name and `.` the package. */
   readonly members: string
 }
 
@@ -22,6 +22,8 @@ export const objectsIn = (view: View | undefined): View[] =>
 /** Where a value is an object, these properties of it; otherwise the value itself. */
 export const valueOrProperties = (view: View | undefined, ...keys: string[]): View[] =>
   view?.options().flatMap((option) => (option.kind === "object" ? keys.map((key) => option.get(key)) : [option])) ?? []
+
+export const BUN_FILE = /^bun\.file\(\)$/
 
 export const isApi = (view: View, name: RegExp): boolean => name.test(view.api()?.name ?? "")
 

@@ -1,6 +1,7 @@
 import { charsOf, WORD_CHARS, ALL_CHARS } from "../../evaluate/charset.js"
 import type { ApiCall, CallResult } from "../../evaluate/evaluator.js"
 import type { Limits } from "../../evaluate/text.js"
+import { EMBEDDED_DRIVERS, PREPARED_CALLS } from "./databases.js"
 import { apiTable } from "./index.js"
 import { objectsIn, type ApiNames } from "./row.js"
 
@@ -11,6 +12,8 @@ const clean: Sanitizer = () => ({ kind: "clean" })
 const limited =
   (limits: Limits): Sanitizer =>
   () => ({ kind: "limited", limits })
+
+const dashedWords = limited({ alphabet: WORD_CHARS | charsOf("-"), first: WORD_CHARS })
 
 const sqlValue = limited({ safeFor: ["sql"] })
 
@@ -42,8 +45,6 @@ const sanitizer = (from: string, members: string, sanitize: Sanitizer): ApiNames
   sanitize,
 })
 
-const SQLITE_DRIVERS = "bun:sqlite better-sqlite3 sqlite sqlite3 libsql duckdb sql.js"
-
 const SERVICE_CLIENTS = `openai @anthropic-ai/sdk @google/genai @google/generative-ai replicate @fal-ai/client ollama
   octokit @octokit/rest @octokit/core googleapis @linear/sdk @notionhq/client @slack/web-api exa-js @tavily/core
   @opencode-ai/sdk @supabase/supabase-js @prisma/client mongodb redis ioredis chromadb @qdrant/js-client-rest
@@ -60,21 +61,16 @@ const findSanitizer = apiTable(() => [
   sanitizer("pg-format", "literal ident", sqlValue),
   sanitizer("pg-format", ". format", sqlFormat),
   sanitizer("slugify", ".", slug),
-  sanitizer("slug @sindresorhus/slugify", ".", limited({ alphabet: WORD_CHARS | charsOf("-"), first: WORD_CHARS })),
-  sanitizer(
-    "lodash lodash-es change-case",
-    "kebabCase snakeCase camelCase",
-    limited({ alphabet: WORD_CHARS | charsOf("-"), first: WORD_CHARS }),
-  ),
+  sanitizer("slug @sindresorhus/slugify", ".", dashedWords),
+  sanitizer("lodash lodash-es change-case", "kebabCase snakeCase camelCase", dashedWords),
   sanitizer(
     "sanitize-filename filenamify",
     ".",
     limited({ alphabet: ALL_CHARS & ~charsOf("/\\"), noParentSegment: true }),
   ),
-  sanitizer("querystring", "escape", limited({ alphabet: WORD_CHARS | charsOf("-.!~*'()%") })),
   sanitizer("crypto bun", "*.digest hash hash.* *.hash", clean),
   // A stored row or a service's answer is not model text, whatever was asked for.
-  sanitizer(SQLITE_DRIVERS, "*.prepare().* *.query().*", clean),
+  sanitizer(EMBEDDED_DRIVERS, PREPARED_CALLS, clean),
   sanitizer(SERVICE_CLIENTS, "*()*", clean),
   sanitizer("fuse.js minisearch lunr flexsearch", "*.search", clean),
   sanitizer("micromatch multimatch minimatch", ". match", clean),

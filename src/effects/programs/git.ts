@@ -6,7 +6,7 @@ const subcommand = (values: string, rest: Program = {}): Program => ({ values, c
 
 /** Here `--` starts the paths, so it cannot go before a revision. */
 const ofRevisions = (values: string, example?: string): Program =>
-  subcommand(values, { separator: "--end-of-options", example })
+  subcommand(values, { separator: "--end-of-options", roles: { "--output": "write" }, example })
 
 export const GIT: Programs = {
   git: {
@@ -32,10 +32,10 @@ export const GIT: Programs = {
       "tag stash notes": subcommand("-m -F --message --sort --format --contains --points-at --merged"),
       "branch for-each-ref": subcommand("-u --sort --format --count --contains --merged --no-merged --points-at"),
       grep: subcommand("-e -f -A -B -C -m --max-depth --max-count", { example: "--open-files-in-pager=…" }),
-      "clone fetch pull ls-remote archive": subcommand(
-        "-b -o -j --branch --depth --origin --filter --reference --format --prefix",
-        { example: "--upload-pack=…" },
-      ),
+      archive: subcommand("--format --prefix", { roles: { "-o --output": "write" }, example: "--output=FILE" }),
+      "clone fetch pull ls-remote": subcommand("-b -o -j --branch --depth --origin --filter --reference", {
+        example: "--upload-pack=…",
+      }),
       push: subcommand("-o --push-option --repo", { example: "--receive-pack=…" }),
       "worktree remote init": subcommand("-b -B -t --reason --initial-branch"),
       config: subcommand("-f --file --type --default", { optionsFirst: true }),

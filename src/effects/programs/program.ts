@@ -6,6 +6,10 @@ export type WordRole =
   /** A file that holds the code. */
   | "source"
   | "sql"
+  /** A file that takes the place of its standard input. */
+  | "input"
+  /** The program that a container starts, with the words after the image. */
+  | "entrypoint"
   | "url"
   /** A URL or a file, for the system's opener. */
   | "link"
@@ -25,6 +29,8 @@ export type TailRole =
   | "script"
   /** Shell text and its positional parameters, as after `sh -c`. */
   | "shell-script"
+  /** The positional parameters of a script on standard input, as after `sh -s`. */
+  | "shell-parameters"
   /** Inline code and its arguments, as after `python -c`. */
   | "code-script"
   /** Joined with spaces and parsed by that shell. */

@@ -23,7 +23,8 @@ const PACKAGE_RUNNER: Program = {
 
 const PACKAGE_MANAGER: Program = {
   values: "-w -C -F",
-  switches: "--save-dev --save-exact --save --dev --global --production --frozen-lockfile --if-present --workspaces",
+  switches: `--save-dev --save-exact --save --dev --global --production --frozen-lockfile --if-present --workspaces
+    --legacy-peer-deps --prefer-offline --offline --parseable --exact --latest`,
   example: "--registry=…",
 }
 
@@ -49,7 +50,7 @@ export const RUNNERS: Programs = {
   "sh bash zsh dash ksh ash fish": {
     values: "-o -O --rcfile",
     complete: true,
-    roles: { "-c": "shell-script" },
+    roles: { "-c": "shell-script", "-s": "shell-parameters" },
     operands: ["script"],
     stdin: "shell",
   },

@@ -3,6 +3,7 @@ import type { Program, Programs } from "./program.js"
 const CONTAINER_COMMAND: Program = {
   values: "-e -u -w -v -p -l -m -h -c -n",
   switches: "--rm --init --privileged --read-only --no-deps --no-TTY --service-ports",
+  roles: { "--entrypoint": "entrypoint" },
   operands: ["data", "command"],
   optionsFirst: true,
   example: "--privileged",
@@ -25,7 +26,7 @@ export const SERVICES: Programs = {
   psql: {
     values: "-d -h -p -U -v -F -P -R -L --dbname --host --port --username --set --variable --field-separator",
     complete: true,
-    roles: { "-c --command": "sql", "-f --file": "read", "-o --output": "write" },
+    roles: { "-c --command": "sql", "-f --file": "input", "-o --output": "write" },
     stdin: "sql",
     example: "--command=…",
   },
@@ -83,7 +84,7 @@ export const SERVICES: Programs = {
   "docker-compose podman-compose": COMPOSE,
   "kubectl oc": {
     values: "-n -o -l -c -f -k -L -s",
-    switches: "--all-namespaces --previous --show-labels --timestamps",
+    switches: "--all-namespaces --previous --show-labels --timestamps --wait --overwrite",
     example: "--server=…",
     subcommands: {
       exec: { values: "-n -c", operands: ["data", "command"], separator: "none", example: "--server=…" },

@@ -12,7 +12,7 @@ export const UTILITIES: Programs = {
   "ls du df stat file": { complete: true, values: "-I -B --max-depth --format --exclude" },
   wc: { complete: true, example: "--files0-from=FILE" },
   tree: { values: "-L -I -P", switches: "--dirsfirst --gitignore --noreport --prune", example: "-o" },
-  sort: { complete: true, values: "-k -t -o", example: "--output=FILE" },
+  sort: { complete: true, values: "-k -t", roles: { "-o --output": "write" }, example: "--output=FILE" },
   "diff cmp patch": { complete: true, values: "-U -C -x -I -L -i -d --label --exclude", example: "--from-file=FILE" },
   "grep egrep fgrep zgrep": {
     values: "-e -f -A -B -C -m -d --regexp --file --include --exclude --exclude-dir --max-count --context",
@@ -53,7 +53,8 @@ export const UTILITIES: Programs = {
     example: "--checkpoint-action=exec=…",
   },
   "gzip gunzip zcat pigz bzip2 bunzip2 xz unxz lzma zstd unzstd lz4 brotli": { complete: true, values: "-o -S -T" },
-  "zip unzip unrar 7z": { complete: true, values: "-d -x -i -P", separator: "none" },
+  "zip unrar 7z": { complete: true, values: "-x -i -P", separator: "none" },
+  unzip: { complete: true, values: "-x -P", roles: { "-d": "write" }, separator: "none" },
   "kill pkill killall pgrep lsof ps man": { complete: true, values: "-s -p -u -o -i" },
   "ffmpeg ffprobe magick convert": {
     singleDash: true,

@@ -22,6 +22,7 @@ const TAIL_ROLES: Record<TailRole, true> = {
   package: true,
   script: true,
   "shell-script": true,
+  "shell-parameters": true,
   "code-script": true,
   "posix-line": true,
   "powershell-line": true,
@@ -76,6 +77,8 @@ export function readArguments(name: string, program: Program, words: readonly Te
     if (role === "command" && /^\w+=/.test(leadOf(word))) continue
     if (operands[operandCount + 1] === "command" && areUnknownOptions(word, words[index + 2])) continue
     add(role, word, true)
+    const entrypoint = found.find((argument) => argument.role === "entrypoint")
+    if (entrypoint) return [...found, { ...entrypoint, role: "command", tail: words.slice(index + 1) }]
     operandCount++
     if (program.optionsFirst) optionsOpen = false
   }
@@ -118,8 +121,8 @@ function readCluster(program: Program, word: Text): Option {
     const role = listedRole(program, `-${lead[index]}`)
     if (!role) continue
     const rest = dropLead(word, index + 1)
-    // A shell's `-c` is a switch that may stand anywhere in the cluster.
-    return { role, glued: rest.length > 0 && role !== "shell-script" ? rest : undefined }
+    // A shell's `-c` and `-s` are switches that may stand anywhere in the cluster.
+    return { role, glued: rest.length > 0 && !role.startsWith("shell-") ? rest : undefined }
   }
   if (word.length === 1) return {}
   return { role: lead === "-" ? "option-name" : "data", glued: word.slice(1) }

@@ -35,6 +35,8 @@ export interface Splice {
 export interface Script {
   readonly commands: readonly Command[]
   readonly splices: readonly Splice[]
+  /** Model text from a variable that stands without quotes. */
+  readonly expansions: readonly ModelPart[]
 }
 
 /** Once its budget is spent, variables are no longer expanded. */
@@ -61,6 +63,7 @@ export function lex(pieces: readonly Piece[], variables: ReadonlyMap<string, Tex
 class Lexer implements Script {
   readonly commands: Command[] = []
   readonly splices: Splice[] = []
+  readonly expansions: ModelPart[] = []
   private position = 0
   private depth = 0
   private command = newCommand()
@@ -199,19 +202,23 @@ class Lexer implements Script {
     if (quoting === "single" || quoting === "literal-here-document") return append(into, literal(char))
     if (char === "`") return this.readSubstitution("`", into)
     if (char === "$" && this.take("(")) return this.readSubstitution(")", into)
-    if (char === "$" && this.match(/^(?:\{\w+\}|\w)/, 64)) return this.readVariable(into)
+    if (char === "$" && this.match(/^(?:\{\w+\}|\w)/, 64)) return this.readVariable(quoting, into)
     if (char === "\\" && this.take("\n")) return
     const escapable = quoting === "none" ? (this.match(/^[^]/, 1) ?? "") : '$`"\\'
     append(into, literal((char === "\\" && this.take(escapable)) || char))
   }
 
-  private readVariable(into: Part[]): void {
+  private readVariable(quoting: Quoting, into: Part[]): void {
     const written = this.match(/^(?:\{\w+\}|\d|\w+)/, 64) ?? ""
     this.position += written.length
     const name = written.replace(/[{}]/g, "")
     const value = this.work.budget > 0 ? this.variables.get(name) : undefined
     this.work.budget -= outline(value ?? []).length
-    for (const part of value ?? [{ kind: "opaque", api: `process.env.${name}` }]) append(into, part)
+    for (const part of value ?? [{ kind: "opaque", api: `process.env.${name}` }]) {
+      const bare = part.kind === "model" && quoting === "none" ? withLimits(part, part.limits) : undefined
+      if (bare) this.expansions.push(bare)
+      append(into, bare ?? part)
+    }
   }
 
   private readSubstitution(closer: string, into: Part[]): void {

@@ -1,5 +1,16 @@
 import type { ModelPart, Text } from "../../evaluate/text.js"
-import { canHold, canStartWith, constantOf, isModel, joinWords, leadOf, literal, outline, sketch } from "../parts.js"
+import {
+  canHold,
+  canStartWith,
+  constantOf,
+  dropLead,
+  isModel,
+  joinWords,
+  leadOf,
+  literal,
+  outline,
+  sketch,
+} from "../parts.js"
 import { interpreterOf, launchedBy, programName, programNamed } from "../programs/index.js"
 import { UNLISTED } from "../programs/others.js"
 import type { Program, Role } from "../programs/program.js"
@@ -36,17 +47,23 @@ interface Process {
 
 const DEEPEST_NESTING = 12
 const BUILT_INS = new Set(["cd", "set", "export", "exit", "true", "false", ":", "test", "[", "[[", "for", "case"])
+/** The settings of ssh and git whose value goes to a shell. */
+const COMMAND_SETTING = /^(?:[\w.]*command|core\.(?:pager|editor)|sequence\.editor)[= ]/i
 const SCRIPT_FILE = /\.(?:[cm]?[jt]s|py|rb|pl|php|sh|bash|ps1)$|^\.\.?\/|\/scripts?\//
 
 /** Follows shell text to every command in it. */
 export function runLine(scan: Scan, pieces: readonly Piece[], shell: Shell, surroundings: Surroundings): void {
-  const { commands, splices } = lex(pieces, surroundings.variables, scan)
-  const splitting = new Set(splices.filter(splitsIntoWords).map(({ unquoted }) => unquoted))
+  const { commands, splices, expansions } = lex(pieces, surroundings.variables, scan)
+  const splitting = new Set([
+    ...splices.filter(splitsIntoWords).map(({ unquoted }) => unquoted),
+    ...expansions.filter((part) => shell === "posix" && canHold(part, " \t\n")),
+  ])
   const via = surroundings.parents?.find((name) => name === "ssh") ?? surroundings.parents?.at(-1)
   const busy = commands.filter(({ words }) => words.length > 0)
   const compound = busy.length > 1 || busy.some(({ redirects, input }) => redirects.length + input.length > 0)
   for (const command of commands) {
-    const input = command.pipedFrom ? printedBy(command.pipedFrom) : [...surroundings.input, ...command.input]
+    const { pipedFrom } = command
+    const input = pipedFrom ? printedBy(scan, pipedFrom) : [...surroundings.input, ...inputOf(scan, command)]
     const started = runCommand(scan, command.words, { ...surroundings, input, splitting })
     for (const splice of splices) {
       if (splice.command === command && addsShellSyntax(splice, shell))
@@ -74,10 +91,15 @@ function exposeSplice(
   scan.expose(action, part, hazard, shellGuard(part))
 }
 
-function printedBy(command: Command): readonly Text[] {
+const inputOf = (scan: Scan, { input, redirects }: Command): Text[] => [
+  ...input,
+  ...redirects.flatMap(({ writes, target }) => (writes ? [] : scan.writtenTo(target))),
+]
+
+function printedBy(scan: Scan, command: Command): readonly Text[] {
   const [program = [], ...words] = command.words
   const name = programName(program)
-  if (name === "cat") return command.input
+  if (name === "cat") return [...inputOf(scan, command), ...words.flatMap((file) => scan.writtenTo(file))]
   if (name !== "echo" && name !== "printf") return []
   return [joinWords(words.filter((word) => !/^(?:-[neE]+|%s(?:\\n|\n)?)$/.test(constantOf(word) ?? "")))]
 }
@@ -142,9 +164,11 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
     case "shell-script": {
       const [next, ...after] = tail
       if (next && /^-\w*$/.test(constantOf(word) ?? "")) return take(process, role, next, after)
-      const parameters = tail.map((parameter, index) => [String(index), parameter] as const)
-      const variables = new Map([...surroundings.variables, ...parameters])
-      return runLine(scan, word, "posix", { ...surroundings, variables })
+      return runLine(scan, word, "posix", withParameters(surroundings, tail))
+    }
+    case "shell-parameters": {
+      const parameters = [[literal(name)], ...(constantOf(word) === "--" ? [] : [word]), ...tail]
+      return takeInput({ ...process, surroundings: withParameters(surroundings, parameters) }, surroundings.input)
     }
     case "posix-line":
       return runLine(scan, joinWords([word, ...tail]), "posix", surroundings)
@@ -175,10 +199,23 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
     case "write":
     case "delete":
       return usePath(scan, word, { access: role, program: name, recursive: role === "delete" })
+    case "input":
+      takeInput(process, scan.writtenTo(word))
+      return take(process, "read", word, [])
+    case "setting": {
+      const key = COMMAND_SETTING.exec(leadOf(word))?.[0]
+      return key ? take(process, "shell", dropLead(word, key.length), []) : undefined
+    }
     case "data":
-    case "setting":
+    case "entrypoint":
       return
   }
+}
+
+/** The first word is `$0`. */
+function withParameters(surroundings: Surroundings, words: readonly Text[]): Surroundings {
+  const parameters = words.map((word, index) => [String(index), word] as const)
+  return { ...surroundings, variables: new Map([...surroundings.variables, ...parameters]) }
 }
 
 /** What a script does with its arguments is out of sight, but one that is plainly a path will at least be read. */

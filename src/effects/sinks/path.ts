@@ -12,6 +12,7 @@ export interface FileUse {
 }
 
 const PARENT = /\.\.|\\\.\\\.|\\\.\{2/
+const SYSTEM_FOLDER = /\/(?:etc|root|proc|sys|usr)\b|\.ssh\b/
 const ROOT_API = /worktree|director|cwd|dirname|import\.meta|homedir|tmpdir|\.HOME$/i
 
 const ATTEMPTS: readonly Attempt[] = [
@@ -38,6 +39,11 @@ const ATTEMPTS: readonly Attempt[] = [
     flaw: "misses other ways out, such as an absolute path or a `..` further in",
   },
   {
+    is: (check, operand) => denies(check) && SYSTEM_FOLDER.test(operand),
+    name: "The deny-list of folders",
+    flaw: "leaves every folder that it does not list",
+  },
+  {
     is: (check, operand) =>
       allows(check) &&
       (check.kind === "substring" ? /\*|\/\w|\w\//.test(operand) : check.kind === "pattern" && /^\^|\//.test(operand)),
@@ -56,7 +62,9 @@ export function usePath(scan: Scan, text: Text, use: FileUse): void {
 
 /** Text with no separators escapes only by being `..`, which whatever took them out has overlooked. */
 function loneParent(part: ModelPart): FailedGuard | undefined {
-  const span = canHold(part, "/") ? undefined : (part.limits.checks?.at(-1) ?? part.trace().at(-1))?.span
+  // A path that is split only to be joined again has met no guard.
+  const isUnguarded = canHold(part, "/") || (part.piece === "/first" && !part.limits.checks?.length)
+  const span = isUnguarded ? undefined : (part.limits.checks?.at(-1) ?? part.trace().at(-1))?.span
   return span && { span, name: "Keeping separators out", flaw: "still admits `..`, which names the folder above" }
 }
 

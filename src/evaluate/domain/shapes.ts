@@ -47,3 +47,7 @@ export function listShapes(items: readonly Item[]): Value[][] {
     ),
   )
 }
+
+/** The text with `*` for each part that is not constant. */
+export const outlineOfShape = (shape: readonly FlatPart[]): string =>
+  shape.map((part) => (typeof part === "string" ? part : "*")).join("")

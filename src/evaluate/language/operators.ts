@@ -202,6 +202,9 @@ const ARITHMETIC: Partial<Record<ts.SyntaxKind, (a: number, b: number) => number
 
 const asNumber = (value: Value): Literal["value"] => (value.kind === "literal" ? value.value : undefined)
 
+/** Other flags do not take back the one that opens a database read-only. */
+const isReadOnlyFlag = (value: Value): boolean => value.kind === "api" && value.name.endsWith("OPEN_READONLY")
+
 /** Every binary operator that evaluates both its sides, but `in` and `instanceof`. */
 export function applyOperator(machine: Machine, operator: ts.SyntaxKind, a: Value, b: Value, site: Site): Value {
   if (operator === K.PlusToken) return add(machine, a, b)
@@ -213,6 +216,7 @@ export function applyOperator(machine: Machine, operator: ts.SyntaxKind, a: Valu
   for (const side of [a, b]) for (const { value } of optionsOf(side)) noteUse(machine, value)
   const ordering = ORDERINGS[operator]
   if (ordering) return verdict(ordered(a, b, ordering))
+  if (operator === K.BarToken) return [a, b].find(isReadOnlyFlag) ?? SOME_NUMBER
   const [x, y] = [asNumber(a), asNumber(b)]
   const compute = ARITHMETIC[operator]
   return compute && typeof x === "number" && typeof y === "number" ? literal(compute(x, y)) : SOME_NUMBER

@@ -11,7 +11,7 @@ import {
 } from "../domain/items.js"
 import { spend } from "../domain/budget.js"
 import { judge, MAYBE, negated, type Outcomes, truthOf, verdict } from "../domain/judge.js"
-import { isList } from "../domain/model.js"
+import { isList, oneAmong } from "../domain/model.js"
 import { anyOf, refresh, refreshGiven } from "../domain/union.js"
 import {
   ALWAYS,
@@ -176,7 +176,18 @@ function join({ machine, self, items, call }: ListCall): Value {
 function slice({ machine, items, call }: ListCall): Value {
   const [start = 0, end] = call.args.map((bound) => (bound.kind === "literal" ? Number(bound.value ?? Infinity) : NaN))
   if (isFixed(items) && !Number.isNaN(start) && !Number.isNaN(end)) return machine.array(items.slice(start, end), call)
-  return machine.array(start >= 0 ? itemsFrom(items, start) : [repeated(anyItem(items))], call)
+  const rest = start >= 0 ? itemsFrom(items, start) : [repeated(anyItem(items))]
+  return machine.array(
+    end !== undefined && Number.isFinite(end) ? rest.map((item) => someWords(item, end)) : rest,
+    call,
+  )
+}
+
+/** The first few words of a text do not stand for all of them. */
+function someWords(item: Item, count: number): Item {
+  const word = item.kind === "stretch" ? anyItem([item]) : undefined
+  const { many, isText } = (word?.kind === "model" && word.origin.derivation) || {}
+  return word?.kind === "model" && many && isText && count > 0 ? repeated(oneAmong(word, String(count))) : item
 }
 
 const lastOf = (items: readonly Item[]): Value => itemAt(items.toReversed(), 0)

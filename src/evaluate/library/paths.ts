@@ -4,7 +4,7 @@ import { asNormalized, concat, isNormalized, partsOf, textOf } from "../domain/c
 import { judge, MAYBE, type Outcomes, verdict } from "../domain/judge.js"
 import { admitsAny, isFinite, type Knowledge, NOTHING } from "../domain/knowledge.js"
 import { narrowing } from "../domain/model.js"
-import { type FlatPart, textShapes } from "../domain/shapes.js"
+import { outlineOfShape, textShapes } from "../domain/shapes.js"
 import { anyOf, changeModels, mapOptions, modelsInText } from "../domain/union.js"
 import {
   type Call,
@@ -74,9 +74,6 @@ function canLeave(known: Knowledge, before: string, after: string): boolean {
   return admitsAny(known.alphabet, "/") || (isWholeSegment && admitsAny(known.first, "."))
 }
 
-const outlineOf = (parts: readonly FlatPart[]): string =>
-  parts.map((part) => (typeof part === "string" ? part : "*")).join("")
-
 function resolvedPart(model: Model, before: string, after: string): Model {
   const down = (known: Knowledge): Knowledge => ({
     ...structureLimits(known),
@@ -98,7 +95,7 @@ function absolute(segments: Value): Value {
   const results = textShapes(segments).flatMap((shape) =>
     shape.flatMap((part, index) =>
       typeof part !== "string" && part.kind === "model"
-        ? resolvedPart(part, outlineOf(shape.slice(0, index)), outlineOf(shape.slice(index + 1)))
+        ? resolvedPart(part, outlineOfShape(shape.slice(0, index)), outlineOfShape(shape.slice(index + 1)))
         : [],
     ),
   )
@@ -106,7 +103,7 @@ function absolute(segments: Value): Value {
   const constant = stringOf(segments)?.split(NEW_ARGUMENT).slice(1)
   if (constant?.some((segment) => segment.startsWith("/"))) return literal(posix.resolve(...constant))
   const tail = partsOf(segments).at(-1)
-  const rest = typeof tail === "string" ? tail.replaceAll(NEW_ARGUMENT, "/") : ""
+  const rest = typeof tail === "string" ? tail.replaceAll(NEW_ARGUMENT, "/").replace(/\/$/, "") : ""
   return asNormalized(concat(someFolder(segments), rest))
 }
 

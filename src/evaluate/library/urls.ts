@@ -64,7 +64,6 @@ export function urlPart(machine: Machine, url: ObjectValue, name: string, site: 
     return { ...machine.object(site), builtIn: "URLSearchParams", properties: new Map([["href", href]]) }
   if (url.builtIn !== "URL") return UNKNOWN
   if (!(name in URL.prototype) && !LEGACY_PARTS.has(name)) return UNDEFINED
-  if (!(name in URL.prototype)) return UNDEFINED
   return mapOptions(refresh(href.value), (text) => {
     if (name === "href") return text
     const constant = constantPart(text, name)

@@ -8,6 +8,7 @@ import {
   NULL,
   type RegexValue,
   type Site,
+  SOME_STRING,
   stringOf,
   type Value,
 } from "../../domain/values.js"
@@ -15,13 +16,15 @@ import type { Machine } from "../../machine.js"
 import { capturesOf } from "../patterns/knowledge.js"
 import { runnable } from "../patterns/run.js"
 import { charLimits, somePart } from "./parts.js"
+import { firstPiece, several } from "./split.js"
 import { matches } from "./tests.js"
 
 /** The whole match and each group, as stretches of `text`. */
-export function capturedFrom(text: Value, regex: RegexValue): Value[] {
+export function capturedFrom(text: Value, regex: RegexValue, many?: true): Value[] {
   return capturesOf(regex).map(({ known }, index) =>
     somePart(text, {
-      key: `match ${index} ${regex.pattern}`,
+      key: `${many ? "matches" : "match"} ${index} ${regex.pattern}`,
+      many,
       on: regex.pattern.startsWith("^") && index < 2 ? "first-word" : "part",
       down: (parent) => meet(charLimits(parent), known),
     }),
@@ -36,6 +39,12 @@ function matchArray(machine: Machine, text: Value, regex: RegexValue, site: Site
   return { ...machine.array(captured, site), groups: machine.object(site, Object.fromEntries(named)) }
 }
 
+/** The first match stands apart, as code that splits a command this way goes on to test its first word. */
+function everyMatch(machine: Machine, text: Value, regex: RegexValue, site: Site): ArrayValue {
+  const [any = SOME_STRING] = capturedFrom(text, regex, true)
+  return machine.array(any.kind === "model" ? [firstPiece(any), several(any)] : [repeated(any)], site)
+}
+
 /** `regex.exec(text)`, and `text.match(regex)` when `all` is set for a global regex. */
 export function match(machine: Machine, text: Value, regex: RegexValue, site: Site, all: boolean): Value {
   const constant = stringOf(text)
@@ -48,9 +57,7 @@ export function match(machine: Machine, text: Value, regex: RegexValue, site: Si
       ? { ...machine.array(Array.from(found, literal), site), groups: machine.object(site, Object.fromEntries(groups)) }
       : NULL
   }
-  const found = all
-    ? machine.array(capturedFrom(text, regex).slice(0, 1).map(repeated), site)
-    : matchArray(machine, text, regex, site)
+  const found = all ? everyMatch(machine, text, regex, site) : matchArray(machine, text, regex, site)
   const outcomes = matches(machine, text, regex, site)
   // A global regex goes on from its last match, so finding no more says nothing of the text.
   const goesOn = !all && /[gy]/.test(regex.flags)

@@ -56,7 +56,7 @@ function everyPiece(model: Model, separator: Value): Model {
 }
 
 /** A normalized path has `..` first or not at all. */
-function firstPiece(pieces: Model): Model {
+export function firstPiece(pieces: Model): Model {
   const isOfPath = pieces.parent?.origin.derivation?.normalized && pieces.origin.derivation?.key === "split /"
   const up = ({ isNot }: Knowledge): Knowledge =>
     isOfPath && isNot?.includes("..") ? { noParentSegment: true } : NOTHING
@@ -68,7 +68,7 @@ export const isOneCharacter = (value: Value): boolean =>
   (value.origin.derivation?.key === "first" ? value.parent : value)?.origin.derivation?.key === "split "
 
 /** At least one `element`. */
-const several = (element: Value): Stretch => ({
+export const several = (element: Value): Stretch => ({
   kind: "stretch",
   options: [{ value: [element], given: ALWAYS }],
   size: 2,

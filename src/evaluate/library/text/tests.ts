@@ -4,7 +4,7 @@ import { meetGiven } from "../../domain/given.js"
 import { decided, judge, MAYBE, NO, type Outcomes, verdict, YES } from "../../domain/judge.js"
 import { type Knowledge, meet, NOTHING } from "../../domain/knowledge.js"
 import { narrowing } from "../../domain/model.js"
-import { textShapes } from "../../domain/shapes.js"
+import { outlineOfShape, textShapes } from "../../domain/shapes.js"
 import { modelsInText, union } from "../../domain/union.js"
 import {
   ALWAYS,
@@ -69,9 +69,7 @@ function applied(text: Value, { yes, no, check }: Finding, site: Site, except: r
   return { yes: side(yes, true), no: side(no, false) }
 }
 
-/** A string with `*` for what is not constant. */
-const outlineOf = (text: Value): string =>
-  (textShapes(text)[0] ?? []).map((part) => (typeof part === "string" ? part : "*")).join("")
+const outlineOf = (text: Value): string => outlineOfShape(textShapes(text)[0] ?? [])
 
 const isConstantLike = (text: Value): boolean => text.kind === "literal" || text.kind === "unknown"
 
@@ -79,10 +77,9 @@ function prefixFinding(text: Value, prefix: Value): Finding {
   const constant = stringOf(prefix)
   const operand = outlineOf(prefix)
   const shapes = textShapes(prefix)
-  const namesFolder = shapes.every((shape) => {
-    const last = shape.at(-1)
-    return typeof last === "string" && /[/\\]$/.test(last) && (shape.length > 1 || last.length > 1)
-  })
+  const outlines = shapes.map(outlineOfShape)
+  // In `root.endsWith("/") ? root : root + "/"`, the bare root is the one that has its separator already.
+  const namesFolder = outlines.every((each) => /.[/\\]$/s.test(each) || outlines.includes(`${each}/`))
   const lead = shapes.length === 1 && typeof shapes[0]?.[0] === "string" ? shapes[0][0] : ""
   const address =
     /^[^:]+\/$/.test(operand) && operand.startsWith("*") ? { fixedHost: true } : containing([START + lead])
@@ -148,7 +145,8 @@ export function indexOf(value: Value, needle: Value, site: Site): Value {
   if (!modelsInText(value).length) return SOME_NUMBER
   const [atStart, anywhere] = [startsWith(value, needle, site), includes(value, needle, site)]
   const later = anywhere.yes && atStart.no && meetGiven(anywhere.yes, atStart.no)
-  const ways = [[literal(0), atStart.yes] as const, [POSITIVE, later] as const, [literal(-1), anywhere.no] as const]
+  const nowhere = anywhere.no && meetGiven(anywhere.no, atStart.no ?? ALWAYS)
+  const ways = [[literal(0), atStart.yes] as const, [POSITIVE, later] as const, [literal(-1), nowhere] as const]
   return union(ways.flatMap(([index, given]) => (given ? [{ value: index, given }] : [])))
 }
 

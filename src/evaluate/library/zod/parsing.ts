@@ -92,6 +92,8 @@ function applyToParts(machine: Machine, schema: Schema, value: Value, site: Site
   const { type, fields, members = [] } = schema
   for (const [name, field] of fields ?? []) {
     const sent = getMember(machine, value, name, site)
+    // Where the parse is undone, by a `catch` or because it was only tried out, the field holds what was sent.
+    if (changesValue(field)) setMember(machine, value, literal(name), sent, site)
     const parsed = applySchema(machine, field, sent, site)
     if (changesValue(field)) setMember(machine, value, literal(name), parsed, site)
   }
@@ -113,8 +115,8 @@ const changesValue = ({ checks }: Schema): boolean =>
 
 function applyToPresent(machine: Machine, schema: Schema, sent: Value, site: Site): Value {
   const isCoerced = schema.checks[0]?.name === "coerce"
-  if (isCoerced && (schema.type === "number" || schema.type === "boolean")) return SOME_NUMBER
   assumeOf(machine, sent, knowledgeOfType(schema))
+  if (isCoerced && (schema.type === "number" || schema.type === "boolean")) return SOME_NUMBER
   applyToParts(machine, schema, refresh(sent), site)
   return schema.checks.reduce((value, check) => applyCheck(machine, check, value, site), refresh(sent))
 }
