@@ -1,7 +1,10 @@
-import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs"
+import { appendFileSync, existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
 import { causeOf, UsageError } from "./errors.js"
 import { ancestry, isInside } from "./paths.js"
+
+/** Even where it is redirected to a file, that file is not ours to replace. */
+const OWN_STREAM = /^\/dev\/(stdout|stderr|fd\/\d+)$/
 
 interface WriteOptions {
   /** What to call the file in an error. */
@@ -24,8 +27,8 @@ export function writeAtomically(
       throw new Error("a link leads out of the repository")
     }
     mkdirSync(dirname(file), { recursive: true })
-    // A device or a pipe, such as /dev/stdout, must be written to, not replaced.
-    if (nearest === file && !statSync(file).isFile()) writeFileSync(file, content)
+    // A device or a pipe must be written to, not replaced.
+    if (OWN_STREAM.test(file) || (nearest === file && !statSync(file).isFile())) appendFileSync(file, content)
     else replaceFile(file, content, mode)
   } catch (error) {
     throw new UsageError(`Cannot write ${name}: ${causeOf(error)}.`)
