@@ -15,7 +15,7 @@ export function ruleNamed(id: string): Rule {
 
 export function nearestRuleId(id: string): string | undefined {
   return nearest(
-    id,
+    id.replace(/^opencode-lint\//, ""), // As ESLint names it.
     rules.map((rule) => rule.id),
   )
 }

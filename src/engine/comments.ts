@@ -9,16 +9,20 @@ export interface Comment {
   readonly span: Span
   /** Without the marks that open and close it. */
   readonly text: string
+  /** Where the plain comment lines right below it end: the rest of a long reason, or another linter's directive. */
+  readonly blockEnd: number
 }
 
 const SLASH_COMMENT = /\/\/[^\S\r\n]*(opencode-lint-.*)|\/\*[*\s]{0,200}(opencode-lint-[^]{0,2000}?)\*\//g
 const HASH_COMMENT = /(?<=^|\s)#[^\S\r\n]*(opencode-lint-.*)/g
+const SLASH_LINES = /(?:[ \t]*\r?\n[ \t]*\/\/(?!.*opencode-lint-).*){0,100}/y
+const HASH_LINES = /(?:\r?\n[ \t]*#(?!.*opencode-lint-).*){0,100}/y
 
 /** The comments that speak to this linter, in code, JSONC or front matter. Look-alikes inside strings do not count. */
 export function directiveComments(file: string, text: string): Comment[] {
   if (!text.includes("opencode-lint-")) return []
-  if (extname(file) === ".md") return matches(file, text.slice(0, frontMatterEnd(text)), HASH_COMMENT)
-  const comments = matches(file, text, SLASH_COMMENT)
+  if (extname(file) === ".md") return matches(file, text.slice(0, frontMatterEnd(text)), HASH_COMMENT, HASH_LINES)
+  const comments = matches(file, text, SLASH_COMMENT, SLASH_LINES)
   if (comments.length === 0) return []
   if (SCRIPT.test(file)) {
     const parsed = parseSource(file, text)
@@ -33,11 +37,13 @@ export function directiveComments(file: string, text: string): Comment[] {
   return comments.filter(({ span }) => starts.has(span.start))
 }
 
-function matches(file: string, text: string, pattern: RegExp): Comment[] {
-  return Array.from(text.matchAll(pattern), (found) => ({
-    span: { file, start: found.index, end: found.index + found[0].length },
-    text: (found[1] ?? found[2] ?? "").trim(),
-  }))
+function matches(file: string, text: string, comment: RegExp, linesBelow: RegExp): Comment[] {
+  return Array.from(text.matchAll(comment), (found) => {
+    const end = found.index + found[0].length
+    linesBelow.lastIndex = end
+    const blockEnd = end + (linesBelow.exec(text)?.[0].length ?? 0)
+    return { span: { file, start: found.index, end }, text: (found[1] ?? found[2] ?? "").trim(), blockEnd }
+  })
 }
 
 function isBetweenTokens(source: ts.SourceFile, offset: number): boolean {

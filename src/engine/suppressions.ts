@@ -29,10 +29,10 @@ export class Suppressions {
     for (const [file, text] of texts) {
       let below: { start: number; line: number } | undefined
       for (const comment of directiveComments(file, text).reverse()) {
-        const { start, end } = comment.span
+        const block = { ...comment.span, end: comment.blockEnd }
         // Comments that stand on top of each other all speak of the line below the last.
-        const isStacked = below && /^[ \t]*\r?\n[ \t]*$/.test(text.slice(end, below.start))
-        below = { start, line: below && isStacked ? below.line : locator.locate(comment.span).endLine + 1 }
+        const isStacked = below && /^[ \t]*\r?\n[ \t]*$/.test(text.slice(block.end, below.start))
+        below = { start: block.start, line: below && isStacked ? below.line : locator.locate(block).endLine + 1 }
         this.add(comment, below.line)
       }
     }
@@ -76,7 +76,7 @@ function parse({ span, text }: Comment): (Suppression | SuppressionFault)[] {
   if (written !== DIRECTIVE) return [{ span, kind: "unknown-form", written }]
   const [first] = names
   if (first === undefined) return [{ span, kind: "no-rule" }]
-  if (reason.join("").trim() === "") return [{ span, kind: "no-reason", rule: first }]
+  if (!/[^\s*]/.test(reason.join(""))) return [{ span, kind: "no-reason", rule: first }]
   return [...new Set(names)].map((rule) => {
     if (!rules.some(({ id }) => id === rule)) return { span, kind: "unknown-rule", rule, nearest: nearestRuleId(rule) }
     return NEVER_SUPPRESSED.has(rule) ? { span, kind: "forbidden", rule } : { span, rule }

@@ -13,6 +13,7 @@ describe("a comment with a reason hides the next line's finding", () => {
     [`// ${VALID}`],
     [`//\u00a0${VALID}`],
     [`/* ${VALID} */`],
+    [`// ${VALID},\r\n    // and the reason goes on\r\n    // eslint-disable-next-line no-await-in-loop`],
     [`let x //${VALID}`],
     [`/**\n * ${VALID}\n */`],
   ])("%s", (comment) => {
@@ -21,10 +22,12 @@ describe("a comment with a reason hides the next line's finding", () => {
 
   test("and no other line's", () => {
     expect(placesOf([`// ${VALID}`, FETCH, FETCH])).toEqual(["unrestricted-url:9"])
+    expect(placesOf([`// ${VALID}`, "// more", "", FETCH])).toEqual(["invalid-suppression:7", "unrestricted-url:10"])
   })
 
   test.each([
     [[`// ${OFF} unrestricted-url, code-injection -- trusted`]],
+    [[`// ${VALID}`, "// more", `// ${OFF} code-injection -- trusted`]],
     [[`// ${VALID}`, `// ${OFF} code-injection -- trusted`]],
   ])("for several rules: %j", (comments) => {
     const options = { rules: { "ungated-tool": "off" } }
@@ -33,7 +36,10 @@ describe("a comment with a reason hides the next line's finding", () => {
 
   test.each([
     ["opencode.jsonc", `{ "permission": {\n  // ${OFF} unknown-permission -- for a fork\n  "write": "deny" } }`],
-    [".opencode/agents/a.md", `---\npermission:\n  # ${OFF} unknown-permission -- for a fork\n  write: deny\n---\n`],
+    [
+      ".opencode/agents/a.md",
+      `---\npermission:\n  # ${OFF} unknown-permission -- for a\n  # fork\n  write: deny\n---\n`,
+    ],
   ])("in %s", (path, text) => {
     expect(lintFiles({ [path]: text })).toMatchObject({ findings: [], suppressed: 1 })
   })
@@ -63,6 +69,8 @@ describe("invalid-suppression", () => {
   test.each([
     [`${OFF} unrestricted-url`, "gives no reason"],
     [`${OFF} unrestricted-url --`, "gives no reason"],
+    [`${OFF} unrestricted-url -- *`, "gives no reason"],
+    [`${OFF} opencode-lint/unrestricted-url -- why`, "Write `unrestricted-url`"],
     [`${OFF} -- why`, "names no rule"],
     [`${OFF} unrestricted-uri -- why`, "Write `unrestricted-url`"],
     [`${OFF} sql-injection -- why`, "no `sql-injection` finding"],
