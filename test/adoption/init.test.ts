@@ -40,6 +40,17 @@ describe("init", () => {
     expect(existsSync(join(root, CONFIG))).toBe(false)
   })
 
+  it("does not take another command's --allow-empty for the linter", () => {
+    const root = writeProject({ ".husky/pre-commit": "npx lint-staged --allow-empty\n" })
+    expect(runCli(root, ["init", "--hook"]).stdout).toContain("To run the linter from it, add:")
+  })
+
+  it("points the hook at an installation in a subfolder", () => {
+    const root = writeProject({ "web app/node_modules/.bin/opencode-lint": "" })
+    runCli(join(root, "web app"), ["init", "--hook", "husky"])
+    expect(read(root, ".husky/pre-commit")).toBe("'web app/node_modules/.bin/opencode-lint' --allow-empty\n")
+  })
+
   it("records a baseline that lets old findings pass", () => {
     const root = writeProject({ [TOOL]: FLAWED })
     expect(runCli(root).status).toBe(1)

@@ -3,7 +3,7 @@ import { join, resolve, sep } from "node:path"
 import { exists } from "../../workspace/discovery.js"
 import { DiskFiles } from "../../workspace/disk.js"
 import { causeOf, UsageError } from "../../workspace/errors.js"
-import { isInside } from "../../workspace/paths.js"
+import { ancestry, isInside, relativePath } from "../../workspace/paths.js"
 import { nameOf } from "../terminal.js"
 import { create, say, sayKept } from "./create.js"
 import type { HookManager } from "./flags.js"
@@ -51,7 +51,7 @@ export function addHook(root: string, wanted?: HookManager): void {
   const manager = wanted === "git" ? undefined : wanted ? MANAGERS[wanted] : Object.values(MANAGERS).find(inUse)
   if (!manager) return addGitHook(root)
 
-  const lines = manager.lines(`${exists(join(root, LOCAL_BIN)) ? LOCAL_BIN : "opencode-lint"} --allow-empty`)
+  const lines = manager.lines(`${installedBin(root) ?? "opencode-lint"} --allow-empty`)
   const present = manager.files.map((name) => join(root, name)).find(exists)
   if (present) return suggestLines(root, present, lines)
   create(root, join(root, manager.files[0]), `${lines.join("\n")}\n`)
@@ -62,12 +62,24 @@ function addGitHook(root: string): void {
   const gitFolder = askGit(root, "--git-common-dir")
   const hook = join(askGit(root, "--git-path", "hooks"), "pre-commit")
   // This hook is never committed, so it may name this very installation.
-  const self = `node '${join(__dirname, "cli.js").replaceAll(sep, "/").replaceAll("'", "'\\''")}'`
-  const line = `${exists(join(root, LOCAL_BIN)) ? LOCAL_BIN : self} --allow-empty`
+  const self = `node ${shellWord(join(__dirname, "cli.js").replaceAll(sep, "/"))}`
+  const line = `${installedBin(root) ?? self} --allow-empty`
   const owner = [root, gitFolder].find((folder) => isInside(folder, hook))
   if (exists(hook)) suggestLines(owner ?? root, hook, [`${line} || exit`])
   else if (owner) create(owner, hook, `#!/bin/sh\nexec ${line}\n`, EXECUTABLE)
   else say(`Left ${hook} alone: other repositories may share it. To use it, put this line in it:`, `    ${line}`)
+}
+
+/** The dev dependency's command, from the git root, where hooks run. A monorepo may have it in a subfolder. */
+function installedBin(root: string): string | undefined {
+  const bin = ancestry(resolve("."), root)
+    .map((folder) => join(folder, LOCAL_BIN))
+    .findLast(exists)
+  return bin && shellWord(relativePath(root, bin))
+}
+
+function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
 }
 
 /** Only git knows where its hooks are: worktrees and `core.hooksPath` move them. `rev-parse` runs nothing else. */
@@ -86,6 +98,6 @@ function askGit(root: string, ...question: string[]): string {
 
 function suggestLines(root: string, file: string, lines: readonly string[]): void {
   const content = new DiskFiles({ root, trusted: [root] }).read(file)
-  if ("text" in content && /opencode-lint|--allow-empty/.test(content.text)) return sayKept(file)
+  if ("text" in content && /opencode-lint|cli\.js'? --allow-empty/.test(content.text)) return sayKept(file)
   say(`Kept ${nameOf(file)}. To run the linter from it, add:`, ...lines.map((line) => `    ${line}`))
 }
