@@ -29,7 +29,7 @@ base_config_name() {
     echo package.json
     return
   fi
-  for place in {.,.config/}opencode-lintrc{,.json,.yaml,.yml}; do
+  for place in {.,.config/}opencode-lintrc{,.json,.jsonc,.yaml,.yml}; do
     if take_from_base "$place"; then
       echo "$place"
       return

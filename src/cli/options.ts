@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander"
 import type { RuleLevel, VersionSetting } from "../config/config.js"
-import { RULE_LEVELS } from "../config/levels.js"
+import { RULE_LEVELS, VERSION_SETTINGS } from "../config/choices.js"
 
 /** The flags of every command that reads projects. They can be passed to `Workspace` as they are. */
 export interface ProjectFlags {
@@ -8,8 +8,6 @@ export interface ProjectFlags {
   readonly opencode?: VersionSetting
   readonly global?: boolean
 }
-
-const VERSIONS: readonly VersionSetting[] = [1, 2, "both", "auto"]
 
 export function withProjectFlags(command: Command): Command {
   return command
@@ -32,7 +30,7 @@ export function parseRuleLevel(value: string, earlier: Record<string, RuleLevel>
 }
 
 function parseVersion(value: string): VersionSetting {
-  const version = VERSIONS.find((allowed) => String(allowed) === value)
-  if (!version) throw new InvalidArgumentError(`Allowed choices are ${VERSIONS.join(", ")}.`)
+  const version = VERSION_SETTINGS.find((allowed) => String(allowed) === value)
+  if (!version) throw new InvalidArgumentError(`Allowed choices are ${VERSION_SETTINGS.join(", ")}.`)
   return version
 }

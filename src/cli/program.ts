@@ -1,6 +1,6 @@
 import { Command, Option } from "commander"
 import manifest from "../../package.json" with { type: "json" }
-import { LEVELS } from "../config/levels.js"
+import { LEVELS } from "../config/choices.js"
 import { loadExplain, withActions } from "./bundle.js"
 import type { CanFlags } from "./commands/can.js"
 import type { LintFlags } from "./commands/lint.js"

@@ -2,17 +2,19 @@ import { readdirSync } from "node:fs"
 import { basename, dirname, extname, join, resolve } from "node:path"
 import { DiskFiles } from "../workspace/disk.js"
 import { foldersAbove, gitRootOf } from "../workspace/discovery.js"
-import { causeOf, UsageError } from "../workspace/errors.js"
+import { UsageError } from "../workspace/errors.js"
 import type { FileText } from "../workspace/files.js"
 import { isInside, relativePath } from "../workspace/paths.js"
 import { remember } from "../workspace/remember.js"
 import { DEFAULT_CONFIG, type Config, type RuleSettings } from "./config.js"
 import { globTest } from "./globs.js"
 import { describeMistakes } from "./mistakes.js"
+import { parseJson, parseYaml } from "./parse.js"
 import { configSchema, loadZod, type ConfigData } from "./schema.js"
 
 const NAME = "opencode-lint"
-const EXTENSIONS = ["", ".json", ".yaml", ".yml"]
+const EXTENSIONS = ["", ".json", ".jsonc", ".yaml", ".yml"]
+const CONFIG_LIKE = /^\.?opencode-lint(rc|\.config)(\.(jsonc?|json5|ya?ml|toml|[cm]?[jt]s))?$/
 
 /** In order of precedence. Only data: a config that is code would run whatever the checkout says. */
 export const CONFIG_PLACES = [
@@ -39,6 +41,20 @@ export function configLookup(cwd: string, file?: string): ConfigLookup {
       return readConfigIn(folder, cwd) ?? (isTop ? DEFAULT_CONFIG : lookup(dirname(folder)))
     })
   return lookup
+}
+
+/** Files at or above a folder that were meant as a config and are never read: code, or data in the wrong place. */
+export function strayConfigs(cwd: string): string[] {
+  return foldersAbove(cwd).flatMap((folder) =>
+    ["", ".config/", ".opencode/"]
+      .flatMap((within) =>
+        namesIn(join(folder, within))
+          .filter((name) => CONFIG_LIKE.test(name))
+          .map((name) => within + name),
+      )
+      .filter((place) => !CONFIG_PLACES.includes(place))
+      .map((place) => join(folder, place)),
+  )
 }
 
 function readNamedConfig(file: string, cwd: string): Config {
@@ -79,8 +95,8 @@ function parseConfig(content: FileText, name: string, folder: string): Config | 
   if ("problem" in content) throw new UsageError(`Cannot use the config ${name}: ${content.problem}.`)
   const isPackage = basename(name) === "package.json"
   if (isPackage && !content.text.includes(`"${NAME}"`)) return undefined
-  const data = parseData(content.text, name)
-  const written = isPackage ? (data as Record<string, unknown> | null)?.[NAME] : (data ?? {})
+  const isJson = extname(name).startsWith(".json")
+  const written = isJson ? parseJson(content.text, name, isPackage ? NAME : undefined) : parseYaml(content.text, name)
   if (written === undefined) return undefined
 
   const schema = configSchema(loadZod())
@@ -88,28 +104,6 @@ function parseConfig(content: FileText, name: string, folder: string): Config | 
   if (checked.success) return resolveConfig(checked.data, folder)
   const mistakes = describeMistakes(checked.error.issues, schema)
   throw new UsageError(`${name}${isPackage ? `, under "${NAME}",` : ""} is not a valid config:`, mistakes)
-}
-
-function parseData(text: string, name: string): unknown {
-  // cosmiconfig's explorer would run `.config/config.js` and follow `$import`; its plain loaders only parse.
-  const { defaultLoadersSync } = require("cosmiconfig") as typeof import("cosmiconfig")
-  try {
-    return extname(name).startsWith(".json")
-      ? defaultLoadersSync[".json"](name, asStrictJson(text))
-      : defaultLoadersSync[".yaml"](name, text)
-  } catch (error) {
-    // The lines after the cause quote the file, which may hold a secret.
-    const cause = causeOf(error)
-      .replace(/^.* Error in .*\n/, "")
-      .split(/\n| while parsing/)[0]
-    throw new UsageError(`${name} cannot be parsed: ${cause}`)
-  }
-}
-
-/** Blanks comments and trailing commas, and keeps every position. */
-function asStrictJson(text: string): string {
-  const { stripComments } = require("jsonc-parser") as typeof import("jsonc-parser")
-  return stripComments(text, " ").replace(/"(?:[^"\\]|\\.)*"|,(?=\s*[\]}])/g, (token) => (token === "," ? " " : token))
 }
 
 function resolveConfig(data: ConfigData, folder: string): Config {

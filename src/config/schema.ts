@@ -2,7 +2,7 @@ import type { z as Zod, ZodType } from "zod"
 import { rules } from "../../rules/index.js"
 import type { Rule, RuleOption } from "../../rules/rule.js"
 import { policySchema } from "../policy/team/schema.js"
-import { RULE_LEVELS } from "./levels.js"
+import { RULE_LEVELS } from "./choices.js"
 
 type Z = typeof Zod
 export type ConfigData = Zod.infer<ReturnType<typeof configSchema>>

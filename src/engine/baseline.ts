@@ -134,7 +134,7 @@ function codeOf({ excerpt }: Finding): string {
 function parseEntries(text: string, name: string): Entry[] {
   const damaged = (cause: string): UsageError =>
     new UsageError(`The baseline ${name} is damaged: ${cause}.`, [
-      "Restore it from version control, or delete it and run with --update-baseline.",
+      "If that is the right file, restore it from version control, or delete it and run with --update-baseline.",
     ])
   let data: { version?: unknown } | null
   try {

@@ -42,13 +42,18 @@ export class Baselines {
     }
   }
 
-  /** Takes the accepted findings out. The findings of a run that crashed are never recorded. */
-  apply(findings: readonly Finding[], crashed: boolean): { fresh: Finding[]; baselines: BaselineSummary[] } {
+  /** Takes the accepted findings out. Entries for `lost` files are kept, and a run that crashed is never recorded. */
+  apply(
+    findings: readonly Finding[],
+    lost: ReadonlySet<string>,
+    crashed: boolean,
+  ): { fresh: Finding[]; baselines: BaselineSummary[] } {
+    const covers: Coverage = (rule, file) => !lost.has(file) && this.covers(rule, file)
     const hidden = new Set<Finding>()
     const baselines = Array.from(new Set(this.byProject.values()), (baseline) => {
       const own = findings.filter(({ project }) => this.byProject.get(project) === baseline)
-      if (this.options.updateBaseline && !crashed) baseline.update(own, this.covers)
-      const { accepted, stale } = baseline.match(own, this.covers)
+      if (this.options.updateBaseline && !crashed) baseline.update(own, covers)
+      const { accepted, stale } = baseline.match(own, covers)
       for (const finding of accepted) hidden.add(finding)
       return { file: baseline.name, accepted: accepted.length, stale: crashed ? [] : stale }
     })

@@ -1,14 +1,15 @@
 import { invalidSuppression, reportFault } from "../../rules/meta/invalid-suppression.js"
+import { RULE_LEVELS, VERSION_SETTINGS } from "../config/choices.js"
 import { ruleNamed } from "../config/rule-ids.js"
 import type { Layout } from "../facts/project.js"
 import { causeOf, UsageError } from "../workspace/errors.js"
-import { relativePath } from "../workspace/paths.js"
+import { pathInWords, relativePath } from "../workspace/paths.js"
 import { remember } from "../workspace/remember.js"
 import { Baselines, type BaselineOptions } from "./baselines.js"
 import { byPlace } from "./order.js"
 import { Presenter } from "./presenter.js"
 import type { Failure, Finding, LintResult, ProjectSummary } from "./result.js"
-import { keyOf, runRules, type ForcedLevels } from "./run-rules.js"
+import { keyOf, lostFiles, runRules, type ForcedLevels } from "./run-rules.js"
 import { Workspace, type Analysis, type WorkspaceOptions } from "./workspace.js"
 
 export interface LintOptions extends WorkspaceOptions, BaselineOptions {
@@ -33,16 +34,26 @@ export function lint(options: LintOptions = {}): LintResult {
 
 /** Checks the options and finds the projects. */
 export function prepare(options: LintOptions): { workspace: Workspace; layouts: Layout[]; paths: readonly string[] } {
-  Object.keys(options.rules ?? {}).forEach(ruleNamed)
+  checkChoices(options)
   const paths = options.paths?.length ? options.paths : ["."]
   const workspace = new Workspace(options)
   const layouts = workspace.projects(paths)
   if (layouts.length === 0 && !options.allowEmpty) {
-    throw new UsageError(`No OpenCode files found in ${paths.join(", ")}.`, [
-      "A project has a .opencode folder or an opencode.json. Pass --allow-empty if none is expected.",
+    throw new UsageError(`No OpenCode files found in ${paths.map(pathInWords).join(", ")}.`, [
+      "A project has a .opencode folder or an opencode.json, and is not under `ignore`. Pass --allow-empty if none is expected.",
     ])
   }
   return { workspace, layouts, paths }
+}
+
+/** A caller in plain JavaScript has no types to catch these, and a made-up level would fail no gate. */
+function checkChoices({ rules = {}, opencode }: LintOptions): void {
+  const check = (option: string, value: unknown, allowed: readonly unknown[]): void => {
+    if (value === undefined || allowed.includes(value)) return
+    throw new UsageError(`${option} must be one of ${allowed.map((each) => JSON.stringify(each)).join(", ")}.`)
+  }
+  for (const [id, level] of Object.entries(rules)) check(`The level of ${ruleNamed(id).id}`, level, RULE_LEVELS)
+  check("The option opencode", opencode, VERSION_SETTINGS)
 }
 
 /** Lints projects that have been found already. */
@@ -63,6 +74,7 @@ class Run {
   private readonly suppressed = new Set<string>()
   /** A comment that one project has no use for is not unused if another has. */
   private readonly disproved = new Set<string>()
+  private readonly lost = new Set<string>()
   private readonly failures: Failure[] = []
   private readonly strings = new Map<string, string>()
   private complete = true
@@ -84,7 +96,7 @@ class Run {
   result(recorded: Baselines): LintResult {
     const { complete, projects, failures } = this
     const findings = [...this.findings].filter(([key]) => !this.disproved.has(key)).map(([, finding]) => finding)
-    const { fresh, baselines } = recorded.apply(findings.sort(byPlace), failures.length > 0)
+    const { fresh, baselines } = recorded.apply(findings.sort(byPlace), this.lost, failures.length > 0)
     return { complete, projects, findings: fresh, suppressed: this.suppressed.size, baselines, failures }
   }
 
@@ -101,6 +113,7 @@ class Run {
     for (const used of usedSuppressions) {
       this.disproved.add(keyOf({ rule: invalidSuppression, report: reportFault({ ...used, kind: "unused" }) }))
     }
+    for (const file of lostFiles(analysis)) this.lost.add(file)
     if (!isComplete(analysis)) this.complete = false
     return crashes
   }

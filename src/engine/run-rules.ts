@@ -1,7 +1,7 @@
 import { rules } from "../../rules/index.js"
 import type { Level, Report, Rule, RuleOption } from "../../rules/rule.js"
 import { ruleSettingFor, type Config, type RuleLevel } from "../config/config.js"
-import { LEVELS } from "../config/levels.js"
+import { LEVELS } from "../config/choices.js"
 import type { Project } from "../facts/project.js"
 import type { SuppressionFault } from "../facts/suppression.js"
 import { causeOf } from "../workspace/errors.js"
@@ -59,14 +59,19 @@ export function runRules(analysis: Analysis, forced: ForcedLevels): Outcome {
 }
 
 /** Not so an inherited file, of which the project above may use more, or one that did not load. */
-function isSeenWhole(file: string, { layout, versions }: Analysis): boolean {
-  const isLost = ({ toolset, permissions }: Project): boolean =>
-    [
+function isSeenWhole(file: string, analysis: Analysis): boolean {
+  return isInside(analysis.layout.root, file) && !lostFiles(analysis).includes(file)
+}
+
+/** The files that could not be read or loaded, so that their lack of findings says nothing. */
+export function lostFiles({ versions }: Analysis): string[] {
+  return versions
+    .flatMap(({ toolset, permissions }) => [
       ...[...toolset.gaps, ...permissions.gaps].filter(({ extent }) => extent === "file"),
       ...toolset.loadFailures.filter(({ mild }) => !mild),
       ...permissions.problems.filter(({ fatal }) => fatal),
-    ].some(({ span }) => span.file === file)
-  return isInside(layout.root, file) && !versions.some(isLost)
+    ])
+    .map(({ span }) => span.file)
 }
 
 function levelSetFor(rule: string, file: string, config: Config, forced: ForcedLevels): RuleLevel | undefined {

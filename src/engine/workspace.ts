@@ -8,6 +8,7 @@ import { analyseProject, chooseVersion } from "../opencode/index.js"
 import { filesOf, findProjectAt, findProjects } from "../workspace/discovery.js"
 import type { DiskFiles } from "../workspace/disk.js"
 import { UsageError } from "../workspace/errors.js"
+import { pathInWords } from "../workspace/paths.js"
 import { Locator } from "./locator.js"
 import { knownSecretsMask, maskApparentSecrets, type Mask } from "./mask.js"
 
@@ -64,7 +65,7 @@ export class Workspace {
   /** The one project that OpenCode would load if it were started at `path`. */
   projectAt(path: string): Layout {
     const layout = findProjectAt(path, { cwd: this.cwd, global: this.options.global })
-    if (!layout) throw new UsageError(`No OpenCode files found at or above ${path}.`)
+    if (!layout) throw new UsageError(`No OpenCode files found at or above ${pathInWords(path)}.`)
     return layout
   }
 

@@ -1,4 +1,4 @@
-import { LEVELS } from "../config/levels.js"
+import { LEVELS } from "../config/choices.js"
 import type { BaselineSummary, Finding, LintResult, ProjectSummary } from "../engine/result.js"
 import { printable } from "./escape.js"
 import { LEVEL_STYLES, type Palette } from "./palette.js"

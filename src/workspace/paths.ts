@@ -19,3 +19,8 @@ export function ancestry(folder: string, last?: string): string[] {
   const parent = dirname(folder)
   return folder === last || parent === folder ? [folder] : [folder, ...ancestry(parent, last)]
 }
+
+/** A path as the user gave it, for a sentence, where a lone `.` would be lost. */
+export function pathInWords(given: string): string {
+  return given === "." ? "the working folder" : given
+}

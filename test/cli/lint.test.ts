@@ -41,6 +41,7 @@ describe("exit codes", () => {
     [["--rule", "weak-gard=off"], 'Did you mean "weak-guard"?'],
     [["explain", "weak-gard"], 'Did you mean "weak-guard"?'],
     [["--opencode", "2", "can", "bash"], "Put flags after `can`"],
+    [["--output", "report", "--sarif", "./report"], "name the same file"],
     [["nowhere"], "Cannot lint nowhere: no such file or directory"],
     [["--config", "none.json"], "Cannot use the config none.json: it does not exist"],
     [["--output", "opencode.json/report"], "Cannot write opencode.json/report"],
@@ -53,12 +54,32 @@ describe("exit codes", () => {
 
   test("a folder with no OpenCode files passes only with --allow-empty", () => {
     const empty = writeProject({})
-    expect(runCli(empty)).toMatchObject({ status: 2, stderr: expect.stringContaining("No OpenCode files") })
+    expect(runCli(empty)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("No OpenCode files found in the working folder."),
+    })
     expect(runCli(empty, ["--allow-empty"]).status).toBe(0)
   })
 })
 
+test.each(["opencode-lint.config.js", ".opencode-lintrc.toml", ".opencode/.opencode-lintrc.json"])(
+  "a config in %s, which is never read, gets a warning",
+  (name) => {
+    const root = writeProject({ "opencode.json": "{}", [name]: "{}", ".config/opencode-lintrc.json": "{}" })
+    const { status, stderr } = runCli(root)
+    expect(status).toBe(0)
+    expect(stderr.match(/(?<=^warning: )\S+(?= is not read)/gm)).toEqual([name])
+  },
+)
+
 describe("where reports go", () => {
+  test.runIf(existsSync("/dev/stdout"))("/dev/stdout adds to the log that it is redirected to", () => {
+    const cwd = writeProject({ "opencode.json": DEAD_DENY, log: "earlier\n" })
+    const stdout = openSync(join(cwd, "log"), "a")
+    spawnSync(process.execPath, [CLI, "--sarif", "/dev/stdout"], { cwd, stdio: ["ignore", stdout] })
+    expect(readFileSync(join(cwd, "log"), "utf8")).toMatch(/^earlier\n[^]*1 error\.[^]*"ruleId"/)
+  })
+
   test("--output and --sarif are written when the run fails, into new folders too", () => {
     const root = failing()
     const { status, stdout } = runCli(root, ["--format", "json", "--output", "out/a.json", "--sarif", "out/a.sarif"])

@@ -12,6 +12,7 @@ const setting = (level: string) => JSON.stringify({ rules: { "unknown-permission
 
 test.each([
   [RC, `\uFEFF// a comment\r\n{ "rules": { "unknown-permission": "note", }, }`],
+  [".opencode-lintrc.jsonc", setting("note")],
   [".opencode-lintrc", setting("note")],
   [".opencode-lintrc.yaml", "rules:\n  unknown-permission: note\n"],
   [".config/opencode-lintrc.json", setting("note")],
@@ -75,7 +76,19 @@ describe("a mistake names the file, the key and what is allowed", () => {
     expect(isValid({ rules: { "missing-describe": ["note", { nested: true }] }, opencode: 2 })).toBe(true)
   })
 
-  test("a syntax error", () => {
-    expect(() => levelsWith({ [RC]: '{ "rules": ' })).toThrow(`${RC} cannot be parsed`)
+  test.each([
+    [RC, "", "line 1: a value is expected here"],
+    [RC, '{\r\n  "rules": {}\r\n  "ignore": []\r\n}', "line 3: a comma is missing"],
+    [RC, '{\n  "policy": { "extends": "strict" },\n  "policy": {}\n}', "line 3: this key is written twice"],
+    ["package.json", '{\n  "opencode-lint": { rules: {} }\n}', "line 2: this is not a JSON value"],
+  ])("the syntax of %s: %j", (name, text, cause) => {
+    expect(() => levelsWith({ [name]: text })).toThrow(`${name} cannot be parsed at ${cause}`)
   })
+})
+
+test.each([
+  [{ rules: { "unknown-permission": "warn" } }, 'The level of unknown-permission must be one of "error"'],
+  [{ opencode: "2" }, 'The option opencode must be one of 1, 2, "both", "auto"'],
+])("lint() refuses %j", (options, message) => {
+  expect(() => levelsWith({}, options)).toThrow(message)
 })

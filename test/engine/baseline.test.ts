@@ -55,6 +55,15 @@ test("names stale entries without failing, and an update drops them", () => {
   expect(read(cwd)).not.toContain(TOOL_FILE)
 })
 
+test("the entries of a file that does not load are neither stale nor dropped", () => {
+  const cwd = recorded()
+  writeFiles(cwd, { [TOOL_FILE]: toolWith(FETCH, "const = 1") })
+  expect(lint({ cwd })).toMatchObject({ findings: [{ rule: "load-failure" }], baselines: [{ stale: [] }] })
+  lint({ cwd, updateBaseline: true })
+  writeFiles(cwd, { [TOOL_FILE]: toolWith(FETCH, FETCH) })
+  expect(lint({ cwd })).toMatchObject({ findings: [], baselines: [{ stale: [{ rule: "load-failure" }] }] })
+})
+
 test("a run over a part neither calls the rest stale nor drops it", () => {
   const cwd = recorded({ "a/opencode.json": DEAD_DENY, "b/opencode.json": DEAD_DENY })
   const before = read(cwd)

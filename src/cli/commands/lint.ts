@@ -1,6 +1,7 @@
 import { resolve } from "node:path"
 import type { Level } from "../../../rules/rule.js"
-import { LEVELS } from "../../config/levels.js"
+import { LEVELS } from "../../config/choices.js"
+import { strayConfigs } from "../../config/load.js"
 import { lint } from "../../engine/lint.js"
 import type { LintResult } from "../../engine/result.js"
 import type { ForcedLevels } from "../../engine/run-rules.js"
@@ -9,11 +10,12 @@ import { formatJson } from "../../report/json.js"
 import { formatSarif } from "../../report/sarif.js"
 import { formatText } from "../../report/text.js"
 import { gitRootOf } from "../../workspace/discovery.js"
+import { UsageError } from "../../workspace/errors.js"
 import { isInside } from "../../workspace/paths.js"
 import { writeAtomically } from "../../workspace/write.js"
 import type { ProjectFlags } from "../options.js"
 import { withProgress } from "../progress.js"
-import { print, screenWidth, wantsColour, warn, type ExitCode } from "../terminal.js"
+import { nameOf, print, screenWidth, wantsColour, warn, type ExitCode } from "../terminal.js"
 import { noteWorkload } from "../workload.js"
 import { runFixes, type FixFlags } from "./fix.js"
 
@@ -33,6 +35,12 @@ export interface LintFlags extends ProjectFlags, FixFlags {
 }
 
 export function runLint(paths: readonly string[], flags: LintFlags): ExitCode {
+  if (flags.output && flags.sarif && resolve(flags.output) === resolve(flags.sarif)) {
+    throw new UsageError("--output and --sarif name the same file, so one report would replace the other.")
+  }
+  for (const file of flags.config === undefined ? strayConfigs(process.cwd()) : []) {
+    warn(`warning: ${nameOf(file)} is not read. Put the config in .opencode-lintrc.json, beside the .opencode folder.`)
+  }
   const options = { ...flags, paths, rules: flags.rule }
   const fixesWent = runFixes(options, flags)
   const result = withProgress((onProgress) => lint({ ...options, onProgress }))
