@@ -1,7 +1,8 @@
 import type { Project } from "../../src/facts/project.js"
 import type { Note, Span } from "../../src/facts/source.js"
 import type { Ask, Flow, Hazard, Tool } from "../../src/facts/tool.js"
-import { isApproved, protects, shows } from "../../src/policy/approval.js"
+import { isApproved, shows } from "../../src/policy/approval.js"
+import { protects } from "../../src/policy/behaviour.js"
 import type { Report, RuleContext } from "../rule.js"
 import { adviceOn } from "./advice.js"
 

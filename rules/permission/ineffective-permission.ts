@@ -1,9 +1,10 @@
 import type { Project } from "../../src/facts/project.js"
+import type { Span } from "../../src/facts/source.js"
 import type { Tool } from "../../src/facts/tool.js"
 import { askFix, askToAdd, faultOf } from "../../src/policy/asking.js"
 import { groupsOf, unique, type Group } from "../../src/policy/groups.js"
 import { findIdleAsks, findIdleRules, type IdleRule } from "../../src/policy/ineffective.js"
-import { blockOf, type WrittenRule } from "../../src/policy/rulebook.js"
+import { blockOf, isBuiltInId, type WrittenRule } from "../../src/policy/rulebook.js"
 import { isCatchAll } from "../../src/policy/wildcards/search.js"
 import { code, codeList, ruleName } from "../../src/policy/wording.js"
 import type { Report, Rule } from "../rule.js"
@@ -17,7 +18,7 @@ export const ineffectivePermission: Rule = {
   help: {
     why: [
       "For a custom tool, OpenCode only decides whether to offer it. `ask` and patterns work only if the tool's own code awaits `context.ask` (`ctx.permission.assert` on OpenCode 2) under that key. Without that the tool runs at once, for any input. The same goes for the rules of a built-in that a custom tool has replaced.",
-      "An ask protects nothing if it is not awaited, if its refusal is caught, if it comes after the work or if it lists nothing. A blanket `deny` needs no code: it hides the tool, unless a narrower rule after it brings the tool back. It is a warning where the ask may be in code that could not be followed.",
+      "An ask protects nothing if it is not awaited, if its refusal is caught, if it comes after the work or if it lists nothing. A blanket `deny` needs no code: it hides the tool, unless a narrower rule after it brings the tool back. It is a warning where the ask is skipped on some paths to the work, or may be in code that could not be followed.",
     ].join("\n\n"),
     fix: "Await the ask at the top of `execute`, with the values that the tool acts on as its patterns. Or decide for all calls at once, with a plain `allow` or `deny`.",
   },
@@ -53,23 +54,43 @@ function reportTool(project: Project, group: Group<IdleRule>): Report {
   const [idle, ...others] = group
   const { rule, tool, key, neglect } = idle
   const [fault, cure] = explain(project, idle)
-  const isReplacement = project.opencode.builtIns.some(({ id }) => id === tool.id)
-  const outcome = rule.action === "ask" && isCatchAll(rule.pattern) ? "runs without approval" : "runs for any input"
-  const failure = rule.action === "allow" ? "offers the tool again, and limits nothing" : "has no effect"
+  const isReplacement = isBuiltInId(project.opencode, tool.id)
+  // The ask may be in the code that could not be followed, and one that is skipped still protects the other paths.
+  const isMild = (neglect.kind === "never-asks" && isPartlySeen(tool)) || neglect.kind === "skipped"
+  const [failure, outcome] = consequenceOf(idle)
   return {
-    span: rule.span,
+    span: stretchOf(group),
     message: `The ${ruleName(rule)} ${failure}: the custom tool ${code(tool.id)} ${isReplacement ? "replaces the built-in and " : ""}${fault}, so it ${outcome}.${others.length > 0 ? " The key's other rules fail in the same way." : ""}`,
     advice: cure,
     identity: [rule.agent ?? "", rule.writtenKey],
     tools: [tool.id],
     related: [
       { span: "ask" in neglect ? neglect.ask.span : tool.span, message: `${code(tool.id)} ${fault}` },
-      ...others.map((other) => ({ span: other.rule.span, message: "This rule has no effect on it either" })),
+      ...("effect" in neglect ? [{ span: neglect.effect.span, message: "This is reached without the ask" }] : []),
     ],
     fix: askFix(project, tool, key),
-    // The ask may be in the code that could not be followed.
-    ...(isPartlySeen(tool) && neglect.kind === "never-asks" && { level: "warning" }),
+    ...(isMild && { level: "warning" }),
   }
+}
+
+/** One change to the tool mends all of a key's rules, so their finding covers them all. */
+function stretchOf(group: Group<IdleRule>): Span {
+  const spans = group.map(({ rule }) => rule.span)
+  return spans.reduce((all, { start, end }) => ({
+    ...all,
+    start: Math.min(all.start, start),
+    end: Math.max(all.end, end),
+  }))
+}
+
+function consequenceOf({ rule, neglect }: IdleRule): [rule: string, tool: string] {
+  if (neglect.kind === "skipped")
+    return ["does not always hold", `can reach ${code(neglect.effect.api)} without approval`]
+  if (rule.action === "allow") return ["offers the tool again, and limits nothing", "runs for any input"]
+  return [
+    "has no effect",
+    rule.action === "ask" && isCatchAll(rule.pattern) ? "runs without approval" : "runs for any input",
+  ]
 }
 
 function explain(project: Project, { tool, key, neglect }: IdleRule): [fault: string, cure: string] {
@@ -81,6 +102,11 @@ function explain(project: Project, { tool, key, neglect }: IdleRule): [fault: st
       `${ask}, or hide the tool with ${blanket}.`,
     ]
   }
+  if (neglect.kind === "skipped")
+    return [
+      "asks only on some paths",
+      "Ask on every path that leads there, and let the rules say which inputs need no prompt.",
+    ]
   const fault = neglect.kind === "broken-ask" ? faultOf(neglect.ask) : undefined
   if (fault) return fault
   return neglect.kind === "other-name"

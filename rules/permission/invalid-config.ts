@@ -22,18 +22,18 @@ export const invalidConfig: Rule = {
   cwe: 1188,
   securitySeverity: 7,
   precision: "very-high",
-  check: ({ permissions }) => bundlesOf(permissions.problems, causeOf).map(report),
+  check: ({ permissions }) => bundlesOf(permissions.problems, missingFilesOf).map(report),
 }
 
-/** A problem with a fix of its own stays apart. */
-const causeOf = (problem: ConfigProblem): unknown =>
-  problem.replacement === undefined ? JSON.stringify([problem.span.file, problem.advice, problem.mild]) : problem
+/** Files go missing together, with their folder. Every other problem stands alone. */
+const missingFilesOf = (problem: ConfigProblem): unknown =>
+  problem.kind.startsWith("missing-file") ? problem.span.file : problem
 
 function report(bundle: Group<ConfigProblem>): Report {
   const [{ span, message, advice, mild, replacement }, ...alike] = bundle
   return {
     span,
-    message: alike.length > 0 ? `${message} The file has ${alike.length} more mistakes of this kind.` : message,
+    message: alike.length > 0 ? `${message} The file names ${alike.length} more that do not exist.` : message,
     advice,
     identity: bundle.map(({ kind }) => kind),
     related: alike,

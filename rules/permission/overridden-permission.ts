@@ -1,9 +1,8 @@
 import type { Action } from "../../src/facts/permissions.js"
 import type { Project } from "../../src/facts/project.js"
 import type { Span } from "../../src/facts/source.js"
-import { bundlesOf, type Group } from "../../src/policy/groups.js"
 import { findOverrides, type Override } from "../../src/policy/overrides.js"
-import { blockOf, identityOf, isLooser } from "../../src/policy/rulebook.js"
+import { identityOf, isLooser } from "../../src/policy/rulebook.js"
 import { isCatchAll } from "../../src/policy/wildcards/search.js"
 import { agentList, callText, capitalised, code, RULES } from "../../src/policy/wording.js"
 import type { Report, Rule, RuleContext } from "../rule.js"
@@ -17,7 +16,7 @@ export const overriddenPermission: Rule = {
   help: {
     why: [
       "The last matching rule wins, not the most specific one. A catch-all at the end therefore cancels every rule before it. So do a repeated key, another file that sets the same key, and an agent's legacy `tools: { bash: true }`, which is a full allow.",
-      "The finding is a proof: no input is left for the rule. It is an error where a call gets a looser verdict than the rule says, and a warning where it gets a stricter one. A rule that is only said twice is fine, and so is an agent's own `permission` overriding the top level. More than three rules of one key with the same cause share a finding.",
+      "The finding is a proof: no input is left for the rule. It is an error where a call gets a looser verdict than the rule says, and a warning where it gets a stricter one. A rule that is only said twice is fine, and so is an agent's own `permission` overriding the top level.",
     ].join("\n\n"),
     fix: "Put broad rules first and exceptions after them. Keep the rules for one key in one place, and use `permission` rather than `tools`.",
   },
@@ -28,18 +27,12 @@ export const overriddenPermission: Rule = {
   cwe: 696,
   securitySeverity: 7.5,
   precision: "very-high",
-  check: (project, context) =>
-    bundlesOf(findOverrides(project), causeOf).map((bundle) => report(project, bundle, context)),
+  check: (project, context) => findOverrides(project).map((found) => report(project, found, context)),
 }
 
-const isLoosened = ({ rule, outcome }: Override): boolean => isLooser(outcome.rule.action, rule.action)
+const DECIDED_BY: Record<Action, string> = { allow: "is allowed by", ask: "prompts because of", deny: "is denied by" }
 
-const causeOf = (found: Override): string => JSON.stringify([blockOf(found.rule), found.by, isLoosened(found)])
-
-const OUTCOMES: Record<Action, string> = { allow: "is allowed by", ask: "prompts because of", deny: "is denied by" }
-
-function report(project: Project, bundle: Group<Override>, context: RuleContext<unknown>): Report {
-  const [found, ...alike] = bundle
+function report(project: Project, found: Override, context: RuleContext<unknown>): Report {
   const { rule, outcome, by, agents, key } = found
   const place = (span: Span): string => context.place(span, rule.span)
   const call = capitalised(callText(project.opencode, key, outcome.input))
@@ -47,14 +40,11 @@ function report(project: Project, bundle: Group<Override>, context: RuleContext<
   const [why, advice] = explain(found, place)
   return {
     span: rule.span,
-    message: `${call} ${OUTCOMES[outcome.rule.action]} ${decider}${agents ? ` for ${agentList(agents)}` : ""}, although ${place(rule.span)} ${RULES[rule.action]}: ${why}.${alike.length > 0 ? ` The same cancels ${alike.length} more rules for that key.` : ""}`,
+    message: `${call} ${DECIDED_BY[outcome.rule.action]} ${decider}${agents ? ` for ${agentList(agents)}` : ""}, although ${place(rule.span)} ${RULES[rule.action]}: ${why}.`,
     advice,
-    identity: bundle.flatMap((one) => identityOf(one.rule)),
-    related: [
-      ...by.map((span) => ({ span, message: "This cancels it" })),
-      ...alike.map((one) => ({ span: one.rule.span, message: "This rule is cancelled too" })),
-    ],
-    ...(!isLoosened(found) && { level: "warning" }),
+    identity: identityOf(rule),
+    related: by.map((span) => ({ span, message: "This cancels it" })),
+    ...(!isLooser(outcome.rule.action, rule.action) && { level: "warning" }),
     ...(isLateCatchAll(found) && { fix: { kind: "move-first", entry: by[0], cancelled: rule.span } }),
   }
 }

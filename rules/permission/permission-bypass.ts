@@ -1,10 +1,10 @@
 import type { Project } from "../../src/facts/project.js"
 import type { Note } from "../../src/facts/source.js"
 import { findBypasses, isStandard, type Bypass, type Detour } from "../../src/policy/bypasses.js"
-import { bundlesOf, groupsOf, unique, type Group } from "../../src/policy/groups.js"
+import { groupsOf, unique, type Group } from "../../src/policy/groups.js"
 import { curesFor } from "../../src/policy/routes/cures.js"
 import { spanOf } from "../../src/policy/routes/index.js"
-import { blockOf, identityOf } from "../../src/policy/rulebook.js"
+import { identityOf } from "../../src/policy/rulebook.js"
 import { capitalised, ruleName, who } from "../../src/policy/wording.js"
 import type { Report, Rule, RuleContext } from "../rule.js"
 import { permission } from "./examples.js"
@@ -23,10 +23,9 @@ export const permissionBypass: Rule = {
         "- a shell that is open, or an allowed command that does the same: `cat *` reads a denied file, and `echo *` writes one;",
         "- an allow-list entry that starts any program, such as `find *`, `git *` or `node *`;",
         "- the `grep` tool, which prints lines of files that `read` denies;",
-        "- a custom tool that gives the model a shell, any path or any URL;",
+        "- a custom tool that gives the model a shell, any URL, or any path, even if only inside the project;",
         "- a subagent, which does not inherit its caller's rules. One that a rule allows by name counts as a choice.",
       ].join("\n"),
-      "Where the same routes undo more than three rules of one key, those rules share a finding.",
       "A deny-list in an otherwise open shell is not reported, although `env rm` gets past `rm *`: take such a list as a guard against slips only. An `ask` is a note where only the open shell, `grep` or a subagent gets round it.",
     ].join("\n\n"),
     fix: 'Close each route in the finding\'s related locations. Start the shell\'s rules with `"*": "ask"`, and allow exact commands rather than a program with a star. If the rule is only meant to steer the model, suppress the finding with that reason.',
@@ -42,17 +41,10 @@ export const permissionBypass: Rule = {
   cwe: 424,
   securitySeverity: 6.5,
   precision: "high",
-  check: (project, context) =>
-    bundlesOf(findBypasses(project), causeOf).map((bundle) => report(project, bundle, context)),
+  check: (project, context) => Array.from(findBypasses(project), (bypass) => report(project, bypass, context)),
 }
 
-function causeOf({ rule, detours }: Bypass): string {
-  const openings = detours.map(({ route }) => (route.kind === "tool" ? route.tool.id : route.rule.span?.start))
-  return JSON.stringify([blockOf(rule), unique(openings)])
-}
-
-function report(project: Project, bundle: Group<Bypass>, context: RuleContext<unknown>): Report {
-  const [{ rule, detours }, ...alike] = bundle
+function report(project: Project, { rule, detours }: Bypass, context: RuleContext<unknown>): Report {
   const agentsWith = (same: readonly Detour[]): string => who(project, unique(same.map(({ agent }) => agent.name)))
   const opening = (same: Group<Detour>): Note => {
     const [{ route }] = same
@@ -68,14 +60,11 @@ function report(project: Project, bundle: Group<Bypass>, context: RuleContext<un
   const shown = cures.length > MOST_CURES ? [...cures.slice(0, MOST_CURES - 1), "close the other routes"] : cures
   return {
     span: rule.span,
-    message: `The ${ruleName(rule)}${alike.length > 0 ? ` and ${alike.length} more rules for that key` : ""} can be bypassed: with no prompt, ${agentsWith(ways[0] ?? [])} can ${first.how}.${ways.length > 1 ? others : ""}`,
+    message: `The ${ruleName(rule)} can be bypassed: with no prompt, ${agentsWith(ways[0] ?? [])} can ${first.how}.${ways.length > 1 ? others : ""}`,
     advice: shown.map((cure) => `${capitalised(cure)}.`).join(" "),
-    identity: bundle.flatMap((bypass) => identityOf(bypass.rule)),
-    related: [
-      ...ways.flatMap((way) => groupsOf(way, ({ route }) => spanOf(route)).map(opening)),
-      ...alike.map((bypass) => ({ span: bypass.rule.span, message: "This rule can be bypassed too" })),
-    ],
+    identity: identityOf(rule),
+    related: ways.flatMap((way) => groupsOf(way, ({ route }) => spanOf(route)).map(opening)),
     // An ask often serves to review the work, and not to confine the model.
-    ...(bundle.every((bypass) => bypass.rule.action === "ask") && routes.every(isStandard) && { level: "note" }),
+    ...(rule.action === "ask" && routes.every(isStandard) && { level: "note" }),
   }
 }

@@ -1,3 +1,4 @@
+import type { Note, Span } from "../../src/facts/source.js"
 import { bundlesOf, groupsOf, unique, type Group } from "../../src/policy/groups.js"
 import { findUnknownKeys, type UnknownKey } from "../../src/policy/unknown-keys.js"
 import { code, codeList } from "../../src/policy/wording.js"
@@ -14,7 +15,7 @@ export const unknownPermission: Rule = {
   help: {
     why: [
       "OpenCode accepts any key. One that matches no built-in, custom or MCP tool, and no name that a tool asks under, loads without a word and restricts nothing. The usual slips are `write` for `edit`, a capital letter, a file name where the id is `<file>_<export>`, and an MCP server's name without `_*`.",
-      "A dead `deny` or `ask` is an error, and a dead `allow` a warning, as is a rule that would change nothing under the right key. A key that resembles nothing in the project may belong to a global tool or a packaged plugin, and is a note.",
+      "A dead `deny` or `ask` is an error, and a dead `allow` a warning. Each is one level lower where the rule would change nothing under the right key. A key that resembles nothing in the project may belong to a global tool or a packaged plugin, and is a note.",
     ].join("\n\n"),
     fix: `Use the key that the message names; \`opencode-lint tools\` lists the ids. If the tool is installed outside the project, ${DECLARE}.`,
   },
@@ -27,27 +28,41 @@ export const unknownPermission: Rule = {
   precision: "high",
   check(project, { externalTools }) {
     const unknown = findUnknownKeys(project, externalTools)
+    const dead = unknown.filter(({ mayBeExternal }) => !mayBeExternal)
     const doubts = unknown.filter(({ mayBeExternal }) => mayBeExternal)
     // An allow for a tool that is not there costs nothing, so those share one note.
-    const byKey = groupsOf(doubts, ({ rule, mistake }) => (rule.action === "allow" && !mistake ? undefined : rule.key))
-    const isPlainLimit = ([{ rule, mistake }]: Group<UnknownKey>): boolean => rule.action !== "allow" && !mistake
-    const topics = bundlesOf(byKey, (group) => isPlainLimit(group) || group).map(
-      ([first, ...others]): Group<UnknownKey> => [...first, ...others.flat()],
-    )
-    return [...unknown.filter(({ mayBeExternal }) => !mayBeExternal).map(reportDead), ...topics.map(reportDoubt)]
+    const topicOf = ({ rule, mistake }: UnknownKey): unknown => (rule.action !== "allow" || mistake) && rule.key
+    return [
+      ...bundlesOf(dead, (one) => isClutter(one) || one).map((bundle) =>
+        bundle.length > 1 ? reportClutter(bundle) : reportDead(bundle[0]),
+      ),
+      ...groupsOf(doubts, topicOf).map(reportDoubt),
+    ]
   },
 }
 
+/** It allows what is allowed without it. */
+const isClutter = ({ rule, isNeedless }: UnknownKey): boolean => isNeedless && rule.action === "allow"
+
+const keySpanOf = ({ rule }: UnknownKey): Span => rule.keySpan ?? rule.span
+
+const keysOf = (unknown: readonly UnknownKey[]): string[] => unique(unknown.map(({ rule }) => rule.writtenKey))
+
+const placeOf = (unknown: UnknownKey): Note => ({
+  span: keySpanOf(unknown),
+  message: `${code(unknown.rule.writtenKey)} matches nothing here`,
+})
+
 function reportDead(unknown: UnknownKey): Report {
   const { rule, mistake, isNeedless } = unknown
-  const span = rule.keySpan ?? rule.span
+  const span = keySpanOf(unknown)
   const to = mistake?.meant
   return {
     span,
     message: `The key ${code(rule.writtenKey)} matches no permission, so its ${code(rule.action)} does nothing${mistake ? `: ${mistake.why}` : ""}.`,
     advice: adviceFor(unknown),
     identity: [rule.agent ?? "", rule.writtenKey],
-    ...((rule.action === "allow" || isNeedless) && { level: "warning" }),
+    ...((rule.action === "allow" || isNeedless) && { level: isClutter(unknown) ? "note" : "warning" }),
     ...(to !== undefined && {
       fix: isNeedless ? { kind: "remove-key", key: span } : { kind: "rename-key", key: span, to },
     }),
@@ -62,19 +77,28 @@ function adviceFor({ mistake, isNeedless }: UnknownKey): string {
     : `Use ${code(mistake.meant)} in its place.`
 }
 
+function reportClutter(bundle: Group<UnknownKey>): Report {
+  const [first, ...others] = bundle
+  return {
+    span: keySpanOf(first),
+    message: `${bundle.length} rules allow ${codeList(keysOf(bundle))}, which ${keysOf(bundle).length > 1 ? "match" : "matches"} no permission. What they mean to allow is allowed without them.`,
+    advice: "Remove them.",
+    identity: keysOf(bundle),
+    level: "note",
+    related: others.map(placeOf),
+  }
+}
+
 function reportDoubt(doubts: Group<UnknownKey>): Report {
   const [{ rule, mistake }, ...others] = doubts
-  const keys = unique(doubts.map((doubt) => doubt.rule.writtenKey))
+  const keys = keysOf(doubts)
   const subject = keys.length > 1 ? `The keys ${codeList(keys)} match` : `The key ${codeList(keys)} matches`
   return {
-    span: rule.keySpan ?? rule.span,
+    span: keySpanOf(doubts[0]),
     message: `${subject} no tool or MCP server of this project${mistake ? `, and ${mistake.why}` : ""}. Such a rule does nothing unless a global tool or a packaged plugin has that id.`,
     advice: `If one has, ${DECLARE}. Otherwise correct the key or remove it.`,
     identity: [rule.writtenKey],
     level: "note",
-    related: others.map((other) => ({
-      span: other.rule.keySpan ?? other.rule.span,
-      message: `${code(other.rule.writtenKey)} matches nothing here`,
-    })),
+    related: others.map(placeOf),
   }
 }

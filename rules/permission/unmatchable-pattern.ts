@@ -15,7 +15,7 @@ export const unmatchablePattern: Rule = {
     why: [
       "Patterns look like globs, but have only `*` (any text, slashes included) and `?`, and each tool matches them against something else. A pattern written for the wrong thing loads without a word and never applies:",
       [
-        "- under `read` and `edit`: `./src/*`, `secrets/`, `**/.env` for the file at the root, and on OpenCode 1.x any absolute or `~` path;",
+        "- under `read` and `edit`: `./src/*`, `secrets/`, `**/.env` for the file at the root, and on OpenCode 1.x any absolute or `~` path, or one that counts from a subfolder and not from the git root;",
         "- under `grep` and `glob`: file names, as the rules see the search text;",
         "- under `bash`: a pipeline, as each command is checked alone, `git push:*`, or `git push` with no star;",
         "- under `external_directory`: a relative path, or one that does not end in `/*`;",

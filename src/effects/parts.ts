@@ -17,8 +17,12 @@ export const isModel = (part: Part): part is ModelPart => part.kind === "model"
 export const outline = (text: Text): string => text.map((part) => (part.kind === "literal" ? part.text : HOLE)).join("")
 
 /** The text as `Effect.path` shows it: `os.tmpdir()/*.json`. */
-export const sketch = (text: Text): string =>
-  text.map((part) => (part.kind === "literal" ? part.text : part.kind === "model" ? "*" : (part.api ?? "?"))).join("")
+export const sketch = (text: Text): string => text.map(sketchOfPart).join("")
+
+function sketchOfPart(part: Part): string {
+  if (part.kind === "model") return (part.limits.contained ? part.base : undefined) ?? "*"
+  return part.kind === "literal" ? part.text : (part.api ?? "?")
+}
 
 export const constantOf = (text: Text): string | undefined =>
   text.every((part) => part.kind === "literal") ? outline(text) : undefined

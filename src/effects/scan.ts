@@ -10,6 +10,7 @@ export interface Action {
   readonly capability: Capability
   readonly target?: string
   readonly path?: string
+  readonly spansProject?: boolean
   readonly steeredBy: readonly string[]
 }
 
@@ -80,9 +81,14 @@ export class Scan {
     )
   }
 
-  act(capability: Capability, texts: readonly Text[], target?: string, path?: string): Action {
+  act(
+    capability: Capability,
+    texts: readonly Text[],
+    target?: string,
+    file?: Pick<Action, "path" | "spansProject">,
+  ): Action {
     const steeredBy = [...new Set(texts.flat().flatMap((part) => (isModel(part) ? [part.argument] : [])))]
-    const action = { capability, target, path, steeredBy }
+    const action = { capability, target, ...file, steeredBy }
     this.actions.push(action)
     return action
   }

@@ -3,10 +3,14 @@ import { resolve } from "node:path"
 import { suggest } from "../config/mistakes.js"
 import type { Action, Agent, PermissionRule, Verdict } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
-import type { Note, Span } from "../facts/source.js"
 import { STRICTNESS, unruled } from "../opencode/access/rules.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
+import { rulebooks } from "../policy/rulebook.js"
+import { standingOf } from "../policy/standing.js"
+import { toolNamed } from "../policy/wording.js"
 import { UsageError } from "../workspace/errors.js"
+import { asCautions, doubtsAboutVerdicts, type Caution } from "./cautions.js"
+import { placeOf } from "./place.js"
 import { Workspace, type Analysis, type WorkspaceOptions } from "./workspace.js"
 
 export interface Question extends WorkspaceOptions {
@@ -47,7 +51,7 @@ export interface Answer {
   /** With no input: the narrower rules that give some calls another verdict. */
   readonly exceptions: readonly CitedRule[]
   /** What OpenCode refuses or drops, what could not be read, and hooks that may have a say. */
-  readonly cautions: readonly { readonly file: string; readonly line: number; readonly message: string }[]
+  readonly cautions: readonly Caution[]
 }
 
 /** The loosest answer. `versions` holds every one, where more than one version was asked about. */
@@ -59,9 +63,6 @@ export interface Answers extends Answer {
 
 /** Keys that no tool owns, and that can be asked about like one. */
 const PLAIN_KEYS = ["external_directory", "doom_loop"]
-
-/** Plugin hooks that can stop a call or answer its prompt. */
-const GUARD_HOOKS = ["tool.execute.before", "permission.evaluate"]
 
 /** @throws {UsageError} for a project, an agent or a tool that does not exist. */
 export function can(question: Question): Answers {
@@ -77,8 +78,6 @@ export function can(question: Question): Answers {
   return { ...loosest, tool, input: analysis.mask(input), ...(versions.length > 1 && { versions }) }
 }
 
-const usableAgents = ({ permissions }: Project): Agent[] => permissions.agents.filter(({ internal }) => !internal)
-
 /** Tools that are defined outside the project cannot be listed, so any id is taken where there may be some. */
 function knows({ config }: Analysis, { access, opencode, toolset, permissions }: Project, tool: string): boolean {
   return (
@@ -91,7 +90,7 @@ function knows({ config }: Analysis, { access, opencode, toolset, permissions }:
 }
 
 function checkNames(analysis: Analysis, { tool, agent }: Question): void {
-  const agents = new Set(analysis.versions.flatMap((project) => usableAgents(project).map(({ name }) => name)))
+  const agents = new Set(analysis.versions.flatMap((project) => rulebooks(project).agents.map(({ name }) => name)))
   if (agent !== undefined && !agents.has(agent)) {
     const problems = analysis.versions.flatMap(({ permissions }) => permissions.problems)
     throw new UsageError(
@@ -117,14 +116,10 @@ function decide(analysis: Analysis, project: Project, agent: Agent | undefined, 
 }
 
 function answer(analysis: Analysis, project: Project, question: Question): Answer {
-  const { locator, mask } = analysis
+  const { mask } = analysis
   const name = question.agent ?? project.permissions.defaultAgent
-  const agent = usableAgents(project).find((usable) => usable.name === name)
+  const agent = rulebooks(project).agents.find((usable) => usable.name === name)
   const verdict = decide(analysis, project, agent, question)
-  const place = (span: Span): { file: string; line: number } => {
-    const { file, line } = locator.locate(span)
-    return { file, line }
-  }
   const cite = ({ writtenKey, pattern, action, origin, symbolic, agent: owner, span }: PermissionRule): CitedRule => ({
     key: mask(writtenKey),
     pattern: mask(pattern),
@@ -132,7 +127,7 @@ function answer(analysis: Analysis, project: Project, question: Question): Answe
     origin,
     ...(symbolic && { symbolic }),
     ...(owner !== undefined && { agent: owner }),
-    ...(span && place(span)),
+    ...(span && placeOf(analysis, span)),
   })
   return {
     verdict: verdict.action,
@@ -144,8 +139,8 @@ function answer(analysis: Analysis, project: Project, question: Question): Answe
     ...(analysis.reason && { opencodeReason: analysis.reason }),
     ...(verdict.decidedBy && { decidedBy: cite(verdict.decidedBy) }),
     overrode: [...replacedRules(project, name, verdict), ...verdict.overrode].map(cite),
-    exceptions: (agent && !question.input ? exceptionsTo(verdict, project, agent) : []).map(cite),
-    cautions: cautionsAbout(project, verdict).map(({ span, message }) => ({ ...place(span), message: mask(message) })),
+    exceptions: (agent && !question.input ? exceptionsTo(verdict, project, agent, question.tool) : []).map(cite),
+    cautions: asCautions(analysis, doubtsAboutVerdicts(project, verdict)),
   }
 }
 
@@ -158,16 +153,8 @@ function replacedRules({ permissions }: Project, agent: string, { check }: Verdi
     .filter(({ key, pattern }) => matchesWildcard(key, check.key) && matchesWildcard(pattern, check.subject))
 }
 
-function exceptionsTo({ check, decidedBy, action }: Verdict, { opencode }: Project, agent: Agent): PermissionRule[] {
-  if (!check || !decidedBy || opencode.builtIns.some((tool) => tool.key === check.key && tool.subject === "none"))
-    return []
-  const later = agent.rules.slice(agent.rules.lastIndexOf(decidedBy) + 1)
-  return later.filter((rule) => rule.action !== action && !rule.housekeeping && matchesWildcard(rule.key, check.key))
-}
-
-function cautionsAbout({ permissions, toolset }: Project, { hidden }: Verdict): Note[] {
-  const hooks = toolset.hooks
-    .filter(({ name }) => name === "config" || (!hidden && GUARD_HOOKS.includes(name)))
-    .map(({ name, span }) => ({ span, message: `A plugin's \`${name}\` hook may change this.` }))
-  return [...permissions.problems.filter(({ fatal, mild }) => fatal || !mild), ...permissions.gaps, ...hooks]
+/** None where no rule is consulted, as for a hidden tool. */
+function exceptionsTo({ check }: Verdict, project: Project, agent: Agent, tool: string): readonly PermissionRule[] {
+  const id = project.access.kindOf(tool) ? tool : toolNamed(tool, project.opencode)
+  return check ? standingOf(project, agent, id).exceptions : []
 }

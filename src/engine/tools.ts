@@ -4,10 +4,12 @@ import type { Capability, Tool } from "../facts/tool.js"
 import { isApproved } from "../policy/approval.js"
 import { faultOf } from "../policy/asking.js"
 import { groupsOf, unique } from "../policy/groups.js"
-import { OUTSIDE_KEY, rulebooks } from "../policy/rulebook.js"
-import { OUTCOMES, standingOfKey, standingOfTool, type Outcome, type Standing } from "../policy/standing.js"
+import { isBuiltInId, OUTSIDE_KEY, rulebooks } from "../policy/rulebook.js"
+import { OUTCOMES, standingOf, type Outcome } from "../policy/standing.js"
 import { relativePath } from "../workspace/paths.js"
-import { placeOf, summariseUpgrade, type Place, type UpgradeSummary } from "./upgrade.js"
+import { asCautions, doubtsAboutTools, doubtsAboutVerdicts, type Caution } from "./cautions.js"
+import { placeOf, type Place } from "./place.js"
+import { summariseUpgrade, type UpgradeSummary } from "./upgrade.js"
 import { Workspace, type Analysis, type WorkspaceOptions } from "./workspace.js"
 
 /** What happens when one agent calls a tool. The place is that of the deciding rule, where one is written. */
@@ -51,7 +53,7 @@ export interface Inventory {
   /** The built-ins that reach furthest, `external_directory`, and the tools of MCP servers. */
   readonly builtIns: readonly { readonly id: string; readonly access: readonly AgentAccess[] }[]
   /** What makes the lists incomplete or beside the point: unread files, tools that are not loaded, plugin hooks. */
-  readonly cautions: readonly (Place & { readonly message: string })[]
+  readonly cautions: readonly Caution[]
   /** On the newer version's entry, where both were analysed. */
   readonly upgrade?: UpgradeSummary
 }
@@ -67,7 +69,7 @@ export function listTools(path: string, options: WorkspaceOptions): Inventory[] 
       root: relativePath(workspace.cwd, layout.root),
       opencode: [project.opencode.major],
       ...(analysis.reason && { opencodeReason: analysis.reason }),
-      ...new Stocktaker(analysis, project).lists(),
+      ...new InventoryBuilder(analysis, project).lists(),
       ...(upgrade && project === analysis.versions.at(-1) && { upgrade }),
     }))
     // A slice of a string keeps the whole file's text alive; a clone does not.
@@ -75,13 +77,7 @@ export function listTools(path: string, options: WorkspaceOptions): Inventory[] 
   })
 }
 
-const HOOKS: Readonly<Record<string, string | undefined>> = {
-  "tool.execute.before": "A guard may sit in this plugin's `tool.execute.before` hook.",
-  "permission.evaluate": "This plugin's `evaluate` hook may change any verdict.",
-  config: "This plugin's `config` hook may change the rules.",
-}
-
-class Stocktaker {
+class InventoryBuilder {
   private readonly agents: readonly Agent[]
 
   constructor(
@@ -97,7 +93,7 @@ class Stocktaker {
       agents: this.agents.map(({ name }) => name),
       tools: tools.map((tool) => this.entry(tool)),
       builtIns: this.builtIns(),
-      cautions: this.cautions(),
+      cautions: asCautions(this.analysis, [...doubtsAboutTools(this.project), ...doubtsAboutVerdicts(this.project)]),
     }
   }
 
@@ -114,13 +110,13 @@ class Stocktaker {
     })
     reach.sort((a, b) => (a.capability < b.capability ? -1 : 1))
     const isPatchy = asks.some(({ protects }) => protects === "sometimes")
-    const access = this.access((agent) => standingOfTool(this.project, agent, tool))
+    const access = this.access(tool.id)
     const fault = asks.map(faultOf).find(Boolean)?.[0] ?? (isPatchy ? "asks only on some paths" : undefined)
     return {
       id: mask(tool.id),
       ...placeOf(this.analysis, tool.span),
       source: tool.source,
-      replacesBuiltIn: this.project.opencode.builtIns.some(({ id }) => id === tool.id),
+      replacesBuiltIn: isBuiltInId(this.project.opencode, tool.id),
       capabilities: reach.map(({ capability }) => capability),
       reach,
       ...(fault !== undefined && access.some(({ outcome }) => outcome === "runs") && { askFault: fault }),
@@ -136,42 +132,19 @@ class Stocktaker {
     const mcp = unique([...servers, ...permissions.written.map(({ key }) => key)]).filter(
       (id) => access.kindOf(id) === "mcp",
     )
-    const row = (id: string, tool?: string): Inventory["builtIns"][number] => ({
-      id: this.analysis.mask(id),
-      access: this.access((agent) => standingOfKey(this.project, agent, access.keyOf(id), tool)),
-    })
-    return [
-      ...builtIns.filter((id) => access.kindOf(id) === "built-in").map((id) => row(id, id)),
-      row(OUTSIDE_KEY),
-      ...mcp.map((id) => row(id, id)),
-    ]
+    const ids = [...builtIns.filter((id) => access.kindOf(id) === "built-in"), OUTSIDE_KEY, ...mcp]
+    return ids.map((id) => ({ id: this.analysis.mask(id), access: this.access(id) }))
   }
 
-  private access(standingOf: (agent: Agent) => Standing): AgentAccess[] {
+  private access(id: string): AgentAccess[] {
     const exception = ({ pattern, action }: PermissionRule): AgentAccess["except"][number] => ({
       pattern: this.analysis.mask(pattern),
       outcome: OUTCOMES[action],
     })
     return this.agents.map((agent) => {
-      const { outcome, decidedBy, exceptions } = standingOf(agent)
+      const { outcome, decidedBy, exceptions } = standingOf(this.project, agent, id)
       const place = decidedBy?.span && placeOf(this.analysis, decidedBy.span)
       return { agent: agent.name, outcome, ...place, except: exceptions.map(exception) }
     })
-  }
-
-  private cautions(): Inventory["cautions"] {
-    const { toolset, permissions } = this.project
-    const packaged = permissions.plugins.filter(({ path }) => path === undefined)
-    return [
-      ...permissions.problems.filter(({ fatal, mild }) => fatal || !mild),
-      ...permissions.gaps,
-      ...toolset.loadFailures.filter(({ mild }) => !mild),
-      ...toolset.skipped,
-      ...toolset.gaps.filter(({ tools }) => !tools?.length),
-      ...toolset.hooks.flatMap(({ name, span }) =>
-        Object.hasOwn(HOOKS, name) ? { span, message: HOOKS[name] ?? "" } : [],
-      ),
-      ...packaged.map(({ span }) => ({ span, message: "This packaged plugin may add tools that are not listed." })),
-    ].map(({ span, message }) => ({ ...placeOf(this.analysis, span), message: this.analysis.mask(message) }))
   }
 }

@@ -1,12 +1,7 @@
 import type { Action, Verdict } from "../facts/permissions.js"
-import type { Span } from "../facts/source.js"
 import { compareVersions } from "../policy/upgrade.js"
+import { placeOf, type Place } from "./place.js"
 import type { Analysis } from "./workspace.js"
-
-export interface Place {
-  readonly file: string
-  readonly line: number
-}
 
 /** The place is that of the deciding rule, and is absent for OpenCode's defaults. */
 export interface UpgradeVerdict extends Partial<Place> {
@@ -27,11 +22,6 @@ export interface UpgradeSummary {
     readonly before: UpgradeVerdict
     readonly after: UpgradeVerdict
   }[]
-}
-
-export function placeOf({ locator }: Analysis, span: Span): Place {
-  const { file, line } = locator.locate(span)
-  return { file, line }
 }
 
 /** Nothing unless both versions were analysed. */

@@ -58,7 +58,7 @@ export interface OpaquePart {
 
 /**
  * Text that the model controls. `path.join(a, b)` is `a`, `/`, `b`. The result of `path.resolve` is one such part that
- * starts with `/`, with `base` set when a folder came before the model's text.
+ * starts with `/`, and where a folder came before the model's text, `base` sketches the whole: `process.cwd()/notes/*`.
  */
 export interface ModelPart {
   readonly kind: "model"
@@ -67,7 +67,7 @@ export interface ModelPart {
   readonly limits: Limits
   /** The limits that would hold if the declared schema were enforced too. */
   readonly declared: Limits
-  readonly base?: boolean
+  readonly base?: string
   /** It is only a piece of what the model sent. Each cut that made it is named after a slash: `/basename`. */
   readonly piece?: string
   /** From the read of the argument up to here, without the call that is being observed. */

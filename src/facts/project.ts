@@ -47,6 +47,8 @@ export interface Dialect {
 /** Everything that is known about one project under one version of OpenCode. */
 export interface Project {
   readonly layout: Layout
+  /** The names directly in the folder that OpenCode is started in, and in the git root. */
+  readonly entries: { readonly root: readonly string[]; readonly gitRoot: readonly string[] }
   readonly opencode: Dialect
   readonly toolset: Toolset
   readonly permissions: Permissions

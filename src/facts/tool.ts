@@ -19,6 +19,8 @@ export interface Effect {
   readonly target?: string
   /** For a file, its path: `*` for model text, and for other text that is not constant its origin or `?`. */
   readonly path?: string
+  /** The model can name any file of the project, whether or not a guard keeps it inside. */
+  readonly spansProject?: boolean
   /** The arguments whose text reaches the command, statement, path, URL or code, guarded or not. */
   readonly steeredBy: readonly string[]
   readonly gates: Gates

@@ -14,8 +14,10 @@ export function analyseProject(layout: Layout, files: Files, major: 1 | 2, setti
   const version = versions[major]
   const permissions = version.readPermissions(layout, files)
   const toolset = version.loadTools(layout, files, permissions, settings)
+  const namesIn = (folder: string): string[] => files.list(folder).map(({ name }) => name)
   return {
     layout,
+    entries: { root: namesIn(layout.root), gitRoot: namesIn(layout.gitRoot ?? layout.root) },
     opencode: version.dialect,
     toolset,
     permissions,

@@ -1,6 +1,7 @@
 import type { Agent, PermissionRule } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import type { Ask, Effect, Flow, Tool } from "../facts/tool.js"
+import { protects } from "./behaviour.js"
 import { isWritten, rulebooks } from "./rulebook.js"
 import { hasWildcard, isCatchAll } from "./wildcards/search.js"
 
@@ -26,9 +27,6 @@ export const prompts = (project: Project, agent: Agent, ask: Ask): boolean =>
 
 export const agentsOffered = (project: Project, tool: Tool): Agent[] =>
   rulebooks(project).agents.filter((agent) => project.access.offered(agent, tool.id))
-
-/** Whether refusing the ask stops anything. */
-export const protects = (ask: Ask): boolean => ask.protects === "always" || ask.protects === "sometimes"
 
 /** A tool's ask is matched unsplit and unresolved, so `git *` also admits `git status; rm -rf ~`. */
 const admitsModelText = (rule: PermissionRule): boolean =>

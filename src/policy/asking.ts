@@ -6,7 +6,7 @@ import { unique } from "./groups.js"
 import { code } from "./wording.js"
 
 /** For each way in which an ask protects nothing: what is wrong with it, and what to do. */
-export const ASK_FAULTS: Record<Exclude<Ask["protects"], "always" | "sometimes">, [fault: string, cure: string]> = {
+const ASK_FAULTS: Record<Exclude<Ask["protects"], "always" | "sometimes">, [fault: string, cure: string]> = {
   "not-awaited": ["does not wait for the answer", "Put `await` before the call."],
   swallowed: ["catches the refusal and carries on", "Let the refusal throw, or return from the `catch`."],
   "too-late": ["asks only after the work is done", "Move the call before the work."],
@@ -21,7 +21,7 @@ export const faultOf = ({ protects }: Ask): [fault: string, cure: string] | unde
   protects === "always" || protects === "sometimes" ? undefined : ASK_FAULTS[protects]
 
 /** The arguments that decide what the tool's effects act on. */
-export const steeringArguments = ({ behaviour }: Tool): string[] =>
+const steeringArguments = ({ behaviour }: Tool): string[] =>
   unique(behaviour.effects.flatMap(({ steeredBy }) => steeredBy))
 
 /** The arguments that a prompt should show: those that steer something, or else all. */

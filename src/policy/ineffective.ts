@@ -1,15 +1,18 @@
 import type { Agent, PermissionRule } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
-import type { Ask, Tool } from "../facts/tool.js"
+import type { Ask, Effect, Flow, Tool } from "../facts/tool.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
-import { agentsOffered, prompts, protects } from "./approval.js"
+import { agentsOffered, prompts } from "./approval.js"
+import { askedKeys, isWrite, openFlows, protects } from "./behaviour.js"
 import { unique } from "./groups.js"
-import { isBlanketDeny, isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
+import { denyingPolicies, isBlanketDeny, isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
 import { isCatchAll, overlaps } from "./wildcards/search.js"
 
 /** Why a tool's code leaves a rule without effect. */
 export type Neglect =
-  { readonly kind: "never-asks" } | { readonly kind: "broken-ask" | "other-name" | "other-subject"; readonly ask: Ask }
+  | { readonly kind: "never-asks" }
+  | { readonly kind: "broken-ask" | "other-name" | "other-subject"; readonly ask: Ask }
+  | { readonly kind: "skipped"; readonly ask: Ask; readonly effect: Effect }
 
 /** A rule that is meant to limit a custom tool, and does not. */
 export interface IdleRule {
@@ -49,18 +52,14 @@ export function findIdleAsks({ opencode, permissions, access }: Project): Writte
 function* idlePolicies(project: Project, tool: Tool): Iterable<IdleRule> {
   const key = project.access.keyOf(tool.id)
   if (tool.behaviour.asks.length > 0 || agentsOffered(project, tool).length === 0) return
-  for (const rule of project.permissions.policies.filter(isWritten)) {
-    if (rule.action === "deny" && rule.pattern.startsWith(`${key}:`))
-      yield { rule, tool, key, neglect: { kind: "never-asks" } }
-  }
+  for (const rule of denyingPolicies(project, key)) yield { rule, tool, key, neglect: { kind: "never-asks" } }
 }
 
 /** Its own key, that of the built-in whose name it has, and those that it asks under. */
 function keysOf({ opencode, access }: Project, tool: Tool): string[] {
   const builtIn = opencode.builtIns.find(({ id }) => id === tool.id)?.key
   const former = Object.entries(opencode.renamedKeys).find(([name]) => name === tool.id)?.[1]
-  const asked = tool.behaviour.asks.map(({ permission }) => permission)
-  return unique([access.keyOf(tool.id), builtIn, former, ...asked]).filter((key) => key !== undefined)
+  return unique([access.keyOf(tool.id), builtIn, former, ...askedKeys(tool)]).filter((key) => key !== undefined)
 }
 
 /** The written rules that would limit the tool for this agent, if it asked under the key. */
@@ -70,7 +69,7 @@ function limitsOn(project: Project, agent: Agent, tool: Tool, key: string, seen:
   const isMeant = (rule: PermissionRule): boolean => {
     if (isCatchAll(rule.key)) return isOwn && isCatchAll(rule.pattern)
     if (isOwn || rule.writtenKey === tool.id) return true
-    const asksUnderKey = tool.behaviour.asks.some(({ permission }) => permission === key)
+    const asksUnderKey = askedKeys(tool).includes(key)
     return asksUnderKey || project.opencode.builtIns.some((builtIn) => builtIn.id === tool.id && builtIn.key === key)
   }
   const rules = book.under(key).filter(isWritten)
@@ -94,13 +93,38 @@ function neglectOf(project: Project, agent: Agent, tool: Tool, key: string, rule
   if (working[0]) {
     const isShared = key !== tool.id
     const isShown = working.some(({ patterns }) => patterns.some((shown) => canMatch(rule.pattern, shown)))
-    return isShown || isShared ? undefined : { kind: "other-subject", ask: working[0] }
+    if (!isShown && !isShared) return { kind: "other-subject", ask: working[0] }
+    // Rules that a built-in still obeys are bypassed, which is another finding.
+    const effect = isShared && project.access.kindOf(key) === "built-in" ? undefined : unaskedWork(tool, working)
+    return effect && { kind: "skipped", ask: working[0], effect }
   }
   if (rule.action === "ask" && isCatchAll(rule.pattern) && asks.some((ask) => prompts(project, agent, ask)))
     return undefined
   if (heeding[0]) return { kind: "broken-ask", ask: heeding[0] }
   return asks[0] ? { kind: "other-name", ask: asks[0] } : { kind: "never-asks" }
 }
+
+/**
+ * Work that some path reaches without any of the asks. A branch that only looks, or runs a fixed command, may be left
+ * open on purpose, so this is work that model text can turn to harm, or the very work that the asks are there for.
+ */
+function unaskedWork(tool: Tool, asks: readonly Ask[]): Effect | undefined {
+  if (asks.some(({ protects }) => protects === "always")) return undefined
+  const { effects, flows } = tool.behaviour
+  const asked = effects.filter(({ gates }) => gates.length > 0)
+  const isTheWork = (effect: Effect): boolean =>
+    asked.length === 0 || asked.some(({ api, path }) => isWrite(effect) && api === effect.api && path === effect.path)
+  return effects.find((effect) => {
+    if (effect.gates.length > 0 || effect.capability.endsWith("-read")) return false
+    const own = flows.filter((flow) => flow.effect === effect)
+    // A flow has gates of its own where the ask is skipped only for harmless values.
+    if (own.some(({ gates }) => gates.length > 0)) return false
+    return openFlows(tool).some((flow) => own.includes(flow)) || (isTheWork(effect) && !isVetted(effect, own))
+  })
+}
+
+/** The model steers it, but only with values that the code has checked. */
+const isVetted = (effect: Effect, flows: readonly Flow[]): boolean => effect.steeredBy.length > 0 && flows.length === 0
 
 const canMatch = (pattern: string, { text, constant }: Ask["patterns"][number]): boolean =>
   constant ? matchesWildcard(pattern, text) : overlaps(pattern, text)

@@ -2,10 +2,11 @@ import { distance } from "fastest-levenshtein"
 import type { Action } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
+import { askedKeys } from "./behaviour.js"
 import { unique } from "./groups.js"
 import { oncePerProject } from "./rulebook.js"
 import { hasWildcard, overlaps } from "./wildcards/search.js"
-import { code, codeList } from "./wording.js"
+import { code, codeList, toolNamed } from "./wording.js"
 
 /** Why a key names nothing, and what to write instead. */
 export interface KeyMistake {
@@ -25,7 +26,7 @@ export const knownKeys = oncePerProject(({ opencode, toolset, access }) =>
     ...opencode.builtIns.map(({ key }) => key),
     ...opencode.otherKeys,
     ...toolset.tools.map(({ id }) => access.keyOf(id)),
-    ...toolset.tools.flatMap(({ behaviour }) => behaviour.asks.flatMap(({ permission }) => permission ?? [])),
+    ...toolset.tools.flatMap(askedKeys),
   ]),
 )
 
@@ -52,7 +53,16 @@ export function hasUnseenNames({ permissions, toolset }: Project): boolean {
 type Diagnosis = (key: string, project: Project, action: Action) => KeyMistake | undefined
 
 /** The surest first. */
-const DIAGNOSES: readonly Diagnosis[] = [otherKey, otherSpelling, mcpServer, partOfId, group, patternAsKey, typo]
+const DIAGNOSES: readonly Diagnosis[] = [
+  otherKey,
+  otherSpelling,
+  mcpServer,
+  partOfId,
+  group,
+  patternAsKey,
+  synonym,
+  typo,
+]
 
 export function diagnoseKey(project: Project, key: string, action: Action = "deny"): KeyMistake | undefined {
   for (const diagnose of DIAGNOSES) {
@@ -134,6 +144,20 @@ function patternAsKey(key: string, { opencode }: Project, action: Action): KeyMi
     why: "a key is a tool's name, and a command or path is a pattern below it",
     advice: `Write it as ${code(rule)}.`,
   }
+}
+
+/** What other agents call the built-ins, by the key that OpenCode 1.x has for each. */
+const SYNONYMS: Readonly<Record<string, RegExp>> = {
+  bash: /^(exec|terminal|commands?|run_?(shell_?)?command)$/i,
+  edit: /^(multi_?edit|notebook_?edit|(write|edit|create)_?file)$/i,
+  read: /^(view|read_?file)$/i,
+  webfetch: /^fetch$/i,
+}
+
+function synonym(key: string, { opencode }: Project): KeyMistake | undefined {
+  const name = Object.keys(SYNONYMS).find((builtIn) => SYNONYMS[builtIn]?.test(key))
+  const meant = name && toolNamed(name, opencode)
+  return meant ? { meant, guessed: true, why: `${opencode.name} calls that ${code(meant)}` } : undefined
 }
 
 function typo(key: string, project: Project): KeyMistake | undefined {

@@ -1,6 +1,7 @@
 import type { Action, Agent, PermissionRule } from "../facts/permissions.js"
 import type { Dialect, Project } from "../facts/project.js"
 import type { Span } from "../facts/source.js"
+import { STRICTNESS } from "../opencode/access/rules.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
 import { remember } from "../workspace/remember.js"
 import { RuleIndex } from "./rule-index.js"
@@ -20,11 +21,17 @@ export interface Decision {
   readonly rule: PermissionRule
 }
 
-const STRICTNESS: Record<Action, number> = { allow: 0, ask: 1, deny: 2 }
-
 export const isLooser = (action: Action, than: Action): boolean => STRICTNESS[action] < STRICTNESS[than]
 
 export const isBlanketDeny = (rule: PermissionRule): boolean => rule.action === "deny" && rule.pattern === "*"
+
+/** OpenCode's own `policies` that deny calls under a key. */
+export const denyingPolicies = ({ permissions }: Project, key: string): WrittenRule[] =>
+  permissions.policies
+    .filter(isWritten)
+    .filter(({ action, pattern }) => action === "deny" && pattern.startsWith(`${key}:`))
+
+export const isBuiltInId = ({ builtIns }: Dialect, id: string): boolean => builtIns.some((tool) => tool.id === id)
 
 export function subjectOf(opencode: Dialect, key: string): Subject {
   if (key === OUTSIDE_KEY) return "folder"

@@ -1,10 +1,10 @@
 import type { Action, Agent, PermissionRule } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import type { Tool } from "../facts/tool.js"
-import { protects } from "./approval.js"
+import { protects } from "./behaviour.js"
 import { unique } from "./groups.js"
 import { patternMistakes } from "./patterns/index.js"
-import { isWritten, rulebooks } from "./rulebook.js"
+import { denyingPolicies, isWritten, rulebooks } from "./rulebook.js"
 import { isCatchAll } from "./wildcards/search.js"
 
 /** A `refused` tool is offered to the model, and then turns its calls down. */
@@ -24,24 +24,27 @@ export interface Standing {
 /** No pattern matches it but by a wildcard. */
 const ANY_INPUT = "*"
 
-/** For a key that OpenCode itself checks: that of a built-in or MCP tool, or `external_directory`. */
-export function standingOfKey(project: Project, agent: Agent, key: string, tool?: string): Standing {
+/** For the id of any tool, or a key that belongs to none, such as `external_directory`. */
+export function standingOf(project: Project, agent: Agent, id: string): Standing {
+  const { access, toolset } = project
+  if (access.kindOf(id) !== undefined && !access.offered(agent, id))
+    return { outcome: "hidden", decidedBy: access.call(agent, id, "").decidedBy, exceptions: [] }
+  const tool = toolset.tools.find((one) => one.id === id)
+  return tool ? standingOfTool(project, agent, tool) : standingOfKey(project, agent, access.keyOf(id))
+}
+
+function standingOfKey(project: Project, agent: Agent, key: string): Standing {
   const { access } = project
-  if (tool !== undefined && !access.offered(agent, tool))
-    return { outcome: "hidden", decidedBy: access.call(agent, tool, "").decidedBy, exceptions: [] }
   const { action, decidedBy } = access.match(agent, key, ANY_INPUT)
   const exceptions = narrowRules(project, agent, key).flatMap(({ rule }) => (rule.action === action ? [] : rule))
-  const blocking = project.permissions.policies.filter(
-    (policy) => policy.action === "deny" && action !== "deny" && policy.pattern.startsWith(`${key}:`),
-  )
+  const blocking = action === "deny" ? [] : denyingPolicies(project, key)
   return { outcome: OUTCOMES[action], decidedBy, exceptions: [...exceptions, ...blocking] }
 }
 
 /** The rules count only as far as the tool's code asks them. */
-export function standingOfTool(project: Project, agent: Agent, tool: Tool): Standing {
+function standingOfTool(project: Project, agent: Agent, tool: Tool): Standing {
   const { access } = project
-  const { action, hidden, decidedBy } = access.call(agent, tool.id, ANY_INPUT)
-  if (hidden) return { outcome: "hidden", decidedBy, exceptions: [] }
+  const { action, decidedBy } = access.call(agent, tool.id, ANY_INPUT)
   const keys = unique(tool.behaviour.asks.filter(protects).map(({ permission }) => permission ?? tool.id))
   const exceptions = keys
     .flatMap((key) => narrowRules(project, agent, key))

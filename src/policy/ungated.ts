@@ -2,8 +2,8 @@ import type { Project } from "../facts/project.js"
 import type { Effect, Tool } from "../facts/tool.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
 import { agentsOffered, isGated } from "./approval.js"
+import { askedKeys, isWrite, openFlows } from "./behaviour.js"
 import { unique } from "./groups.js"
-import { openFlows } from "./routes/index.js"
 import { isCatchAll } from "./wildcards/search.js"
 
 /** A tool that nobody has decided about, and the dangerous effects that the model steers in it with no prompt. */
@@ -33,7 +33,6 @@ const WHOLE_PATH = /^([^/]*(worktree|directory|cwd\(\))\/)?\*$/
 
 /** An operand of a fixed program is not a shell, and naming a file in the tool's own folder is not steering a write. */
 function steeredEffects(tool: Tool): Effect[] {
-  const isWrite = ({ capability }: Effect): boolean => capability === "file-write" || capability === "sql-write"
   const open = openFlows(tool).filter(({ sink, effect }) => sink === "shell" || sink === "code" || isWrite(effect))
   const guarded = tool.behaviour.effects.filter(
     (effect) => isWrite(effect) && effect.steeredBy.length > 0 && WHOLE_PATH.test(effect.path ?? "*"),
@@ -42,6 +41,6 @@ function steeredEffects(tool: Tool): Effect[] {
 }
 
 function isNamed({ permissions, access }: Project, tool: Tool): boolean {
-  const names = [tool.id, access.keyOf(tool.id), ...tool.behaviour.asks.flatMap(({ permission }) => permission ?? [])]
+  const names = [tool.id, access.keyOf(tool.id), ...askedKeys(tool)]
   return permissions.written.some(({ key }) => !isCatchAll(key) && names.some((name) => matchesWildcard(key, name)))
 }

@@ -2,10 +2,10 @@ import type { Project } from "../facts/project.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
 import { groupsOf, type Group } from "./groups.js"
 import { diagnoseKey, hasUnseenNames, isKnownKey, type KeyMistake } from "./keys.js"
-import { blockOf, isLooser, isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
+import { isLooser, isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
 import { overlaps } from "./wildcards/search.js"
 
-/** A key that names nothing in the project. */
+/** One mention of a key that names nothing in the project. */
 export interface UnknownKey {
   /** The strictest rule under it. */
   readonly rule: WrittenRule
@@ -30,7 +30,7 @@ export function findUnknownKeys(project: Project, externalTools: readonly string
     const mayBeExternal = mistake
       ? mistake.guessed === true && hasUnseenNames(project)
       : !project.layout.global || hasUnseenNames(project)
-    return groupsOf(sameKey, blockOf)
+    return groupsOf(sameKey, ({ keySpan, span }) => JSON.stringify(keySpan ?? span))
       .map(strictest)
       .map((rule) => ({
         rule,

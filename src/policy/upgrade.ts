@@ -3,7 +3,7 @@ import type { Project } from "../facts/project.js"
 import type { Note } from "../facts/source.js"
 import type { Tool } from "../facts/tool.js"
 import { groupsOf, unique } from "./groups.js"
-import { isLooser, OUTSIDE_KEY, rulebooks, subjectOf } from "./rulebook.js"
+import { isBuiltInId, isLooser, OUTSIDE_KEY, rulebooks, subjectOf } from "./rulebook.js"
 import { sampleOf } from "./wildcards/sample.js"
 import { toolNamed } from "./wording.js"
 
@@ -58,7 +58,7 @@ export function compareVersions(old: Project, next: Project): Upgrade {
 
 function builtInFor(old: Project, next: Project, { id }: Tool): string | undefined {
   const name = toolNamed(id, next.opencode)
-  const wasReplacement = old.opencode.builtIns.some((builtIn) => builtIn.id === id)
+  const wasReplacement = isBuiltInId(old.opencode, id)
   return wasReplacement && next.access.kindOf(name) === "built-in" ? name : undefined
 }
 

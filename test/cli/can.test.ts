@@ -61,8 +61,8 @@ describe("the command", () => {
   })
 })
 
-test("with no input it gives the general verdict and its exceptions", () => {
-  expect(ask(CONFIG, { tool: "bash" })).toMatchObject({ verdict: "ask", exceptions: [{ line: 5 }, { line: 6 }] })
+test("with no input it gives the general verdict and the exceptions that decide anything", () => {
+  expect(ask(CONFIG, { tool: "bash" })).toMatchObject({ verdict: "ask", exceptions: [{ line: 6 }] })
 })
 
 test("a path counts from the folder that OpenCode is started in", () => {

@@ -80,6 +80,15 @@ describe("ungated-tool", () => {
     ["a tool that a wildcard names", run({ "r*": "allow" }, SHELL)],
     ["a tool that is hidden from all", run({ "*": "deny" }, SHELL)],
     ["an operand of a fixed program", toolFile("run", 'execFileSync("wc", ["--", input]);')],
+    [
+      "a path that is resolved and kept in the tool's own folder",
+      toolFile(
+        "run",
+        `const root = context.worktree + "/notes"
+        const file = (await import("node:path")).resolve(root, input)
+        if (file.startsWith(root + "/")) writeFileSync(file, "")`,
+      ),
+    ],
     ["a write to a fixed file", toolFile("run", 'writeFileSync("notes.txt", input);')],
     [
       "a file's name in the tool's own folder",

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest"
+import { findingsOf } from "../support/index.js"
 import {
   agentFile,
   ask,
@@ -122,3 +123,22 @@ it.each([
     { ...permission({ ship: "ask", bash: "ask" }), ...toolFile("ship", ask("bash") + WORK) },
   ],
 ])("accepts %s", (_, files) => expect(messages(RULE, files)).toEqual([]))
+
+it.each([
+  ["an argument switches off", `if (!args.force) { ${ask("ship")} } ${WORK}`],
+  ["an early branch gets past", `if (args.force) { ${SHELL} return "forced" } ${ask("ship")} ${SHELL}`],
+  ["a second shell does without", `if (args.raw) return execSync(input).toString(); ${ask("ship")} ${WORK}`],
+])("warns of an ask that %s", (_, body) => {
+  expectMended(RULE, { flawed: asking(body), says: "asks only on some paths", level: "warning", mended: GOOD })
+})
+
+it.each([
+  ["a dry run", `if (args.dry) return "would ship"; ${ask("ship")} ${WORK}`],
+  ["a fixed look", `if (input === "status") return execSync("git status").toString(); ${ask("ship")} ${WORK}`],
+  ["listed commands", `if (!["ls", "pwd"].includes(input)) { ${ask("ship")} } ${SHELL}`],
+])("accepts an ask that is skipped for %s", (_, body) => expect(messages(RULE, asking(body))).toEqual([]))
+
+it("covers all the rules of a key with one finding", () => {
+  const files = { ...permission({ ship: { "*": "ask", live: "deny" } }), ...toolFile("ship", WORK) }
+  expect(findingsOf(RULE, files).map(({ line, endLine }) => [line, endLine])).toEqual([[4, 5]])
+})

@@ -151,11 +151,8 @@ it("sits on the dead rule, and points at the one that cancels it", () => {
   expect(findings[0].related.map(({ line }) => line)).toEqual([5])
 })
 
-it("reports a long run of rules that one catch-all cancels once, and apart from those that only get stricter", () => {
+it("reports each rule that one catch-all cancels, at its own level", () => {
   const rules = { a: "deny", b: "deny", c: "deny", d: "deny", pwd: "allow", "*": "ask" }
   const findings = findingsOf(RULE, permission({ bash: rules }))
-  expect(findings.map(({ line, severity, related }) => [line, severity, related.length])).toEqual([
-    [4, "error", 4],
-    [8, "warning", 1],
-  ])
+  expect(findings.map(({ severity }) => severity)).toEqual(["error", "error", "error", "error", "warning"])
 })

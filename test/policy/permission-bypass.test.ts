@@ -163,10 +163,27 @@ it("reports a rule once, with each route as a related place", () => {
   expect(findings.map(({ line, related }) => [line, related.map((route) => route.line)])).toEqual([[4, [9, 10]]])
 })
 
-it("reports a long list of rules that one entry undoes once", () => {
-  const denied = (...programs) => Object.fromEntries(programs.map((program) => [`${program} *`, "deny"]))
-  const withDenied = (...programs) =>
-    messages(RULE, permission({ bash: { ...allowing("find *"), ...denied(...programs) } }))
-  expect(withDenied("rm", "mv")).toHaveLength(3)
-  expect(withDenied("rm", "mv", "dd")).toEqual([expect.stringContaining("and 3 more rules for that key")])
+it("reports each rule that one entry undoes", () => {
+  const denied = Object.fromEntries(["rm", "mv", "dd"].map((program) => [`${program} *`, "deny"]))
+  const findings = findingsOf(RULE, permission({ bash: { ...allowing("find *"), ...denied } }))
+  expect(findings.map(({ line }) => line)).toEqual([4, 6, 7, 8])
+})
+
+const readerIn = (folder, check = "") => ({
+  ...permission({ ...SECRETS, bash: "ask" }),
+  ...toolFile(
+    "show",
+    `const { resolve, sep } = await import("node:path")
+    const root = ${folder}
+    const file = resolve(root, input)
+    if (!file.startsWith(root + sep) ${check}) return "refused"
+    readFileSync(file)`,
+  ),
+})
+
+it.each([
+  ["a folder of its own", readerIn('resolve(context.worktree, "docs")')],
+  ["a test of the name", readerIn("context.worktree", '|| file.endsWith(".pem")')],
+])("reports a tool that reads any file of the project, but not with %s", (_, mended) => {
+  expectMended(RULE, { flawed: readerIn("context.worktree"), says: "read any file of the project", mended })
 })

@@ -24,6 +24,8 @@ it.each([
   ["web_fetch", "webfetch"],
   ["external_directories", "external_directory"],
   ["edti", "edit"],
+  ["multiedit", "edit"],
+  ["terminal", "bash"],
   ["db_reset", "db-reset"],
   ["db-reset.ts", "db-reset"],
   ["math", "math_*"],
@@ -88,4 +90,15 @@ it("accepts `write` under the legacy `tools`", () => {
 it("gathers the allows that match nothing in one note", () => {
   const findings = findingsOf(RULE, permission({ calendar_list: "allow", weather: "allow" }))
   expect(findings.map(({ severity, related }) => [severity, related.length])).toEqual([["note", 1]])
+})
+
+it("reports each dead entry of a 2.x list", () => {
+  expect(messages(RULE, permissions(["bash", "*", "ask"], ["bash", "rm *", "deny"]), 2)).toHaveLength(2)
+})
+
+it("gathers a long run of allows that change nothing in one note", () => {
+  const allows = { Bash: "allow", Grep: "allow", Glob: "allow", WebFetch: "allow" }
+  const levels = (rules) => findingsOf(RULE, permission(rules)).map(({ severity }) => severity)
+  expect(levels(allows)).toEqual(["note"])
+  expect(levels({ "*": "ask", ...allows })).toEqual(["warning", "warning", "warning", "warning"])
 })

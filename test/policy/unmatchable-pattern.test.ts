@@ -19,6 +19,7 @@ it.each([
   ["edit", "*.{pem,key}", "each of `*.pem` and `*.key`", ["*.pem", "*.key"]],
   ["edit", "!docs/*", "is no negation", ["*"]],
   ["edit", "backup[0-9].sql", "`[0-9]` is matched letter by letter", ["backup?.sql"]],
+  ["edit", "*.[ch]", "`[ch]` is matched letter by letter", ["*.c", "*.h"]],
   ["grep", "*.env", "covers no file", ["*"]],
   ["glob", "secrets/*", "covers no file", ["*"]],
   ["bash", "curl * | sh", "it is split at `|`", ["sh *"]],
@@ -101,4 +102,33 @@ it("takes a dead allow for a warning", () => {
 it("reports a long run of dead patterns whose work another rule does once", () => {
   const read = Object.fromEntries(["a", "b", "c", "d"].map((name) => [`~/${name}/*`, "deny"]))
   expect(messages(RULE, permission({ read, external_directory: "deny" }))).toEqual([expect.stringContaining("3 more")])
+})
+
+const nested = (pattern) => ({
+  ...config({ permission: { edit: { [pattern]: "deny" } } }, "apps/web/opencode.json"),
+  "apps/web/src/index.ts": "",
+  "shared/index.ts": "",
+})
+
+it.each(["src/*", ".env"])("reports %s in a config below the git root", (pattern) => {
+  const meant = `apps/web/${pattern}`
+  expectMended(RULE, {
+    flawed: nested(pattern),
+    says: `Write it as \`${meant}\``,
+    level: "error",
+    mended: nested(meant),
+  })
+  expect(messages(RULE, nested(pattern), 2)).toEqual([])
+})
+
+it.each(["shared/*", "apps/api/*", "*.lock", "../*"])("accepts %s in a config below the git root", (pattern) => {
+  expect(messages(RULE, nested(pattern))).toEqual([])
+})
+
+it.each([
+  [["edit", "/src/*"], "Write it as `src/*`", ["edit", "/data/*"]],
+  [["*", "~/.ssh/*"], "filled in only under `read`", ["read", "~/.ssh/*"]],
+])("reports %j on 2.x", (flawed, says, mended) => {
+  const project = (rule) => ({ ...permissions([...rule, "deny"]), "src/index.ts": "" })
+  expectMended(RULE, { opencode: 2, flawed: project(flawed), says, mended: project(mended) })
 })

@@ -1,4 +1,4 @@
-import type { ModelPart, Text } from "../../evaluate/text.js"
+import type { Limits, ModelPart, Text } from "../../evaluate/text.js"
 import type { FailedGuard, FileAccess, Sink } from "../../facts/tool.js"
 import { allows, denies, failedGuard, quoting, type Attempt } from "../guards.js"
 import { canHold, canStartWith, isModel, sketch, slotsOf, type Slot } from "../parts.js"
@@ -54,10 +54,32 @@ const ATTEMPTS: readonly Attempt[] = [
 
 export function usePath(scan: Scan, text: Text, use: FileUse): void {
   const { access, program, recursive } = use
-  const action = scan.act(access === "read" ? "file-read" : "file-write", [text], undefined, sketch(text))
+  const action = scan.act(access === "read" ? "file-read" : "file-write", [text], undefined, {
+    path: sketch(text),
+    spansProject: spansProject(text),
+  })
   for (const { part } of escapingSlots(text, "path", recursive)) {
     scan.expose(action, part, { kind: "path", access, program }, loneParent(part) ?? failedGuard(part, ATTEMPTS))
   }
+}
+
+const PROJECT_WIDE = /^[^/]*(worktree|directory|cwd\(\))\/\*$/
+
+/** What a test that only keeps a path inside its root looks for. */
+const ROOT_OR_PARENT = /^(\*?[/\\]?|\.\.[/\\*]?)$/
+
+/** Whether the model names any file of the project, with no limit but that it stay inside. */
+function spansProject(text: Text): boolean {
+  const isFree = ({ oneOf, chosen, alphabet, safeFor, checks = [] }: Limits): boolean =>
+    !oneOf &&
+    !chosen &&
+    alphabet === undefined &&
+    !safeFor &&
+    checks.every(({ kind, operand = "" }) => kind === "exists" || ROOT_OR_PARENT.test(operand))
+  return (
+    PROJECT_WIDE.test(sketch(text)) &&
+    text.filter(isModel).every((part) => isFree(part.limits) && isFree(part.declared))
+  )
 }
 
 /** Text with no separators escapes only by being `..`, which whatever took them out has overlooked. */

@@ -56,7 +56,7 @@ export interface Derivation {
   readonly on?: Check["on"]
   /** A path with its `..` segments folded. */
   readonly normalized?: boolean
-  readonly base?: boolean
+  readonly base?: string
   /** The result of an unknown call, which is taken for text. */
   readonly loose?: boolean
   /** It is a string, even where what is known of it still says that it spells a number. */

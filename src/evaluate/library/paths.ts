@@ -74,7 +74,16 @@ function canLeave(known: Knowledge, before: string, after: string): boolean {
   return admitsAny(known.alphabet, "/") || (isWholeSegment && admitsAny(known.first, "."))
 }
 
-function resolvedPart(model: Model, before: string, after: string): Model {
+/** The arguments of `resolve` as one path, with `*` for model text and the source of each unknown part. */
+const sketchOf = (parts: readonly FlatPart[]): string =>
+  parts
+    .map((part) => (typeof part === "string" ? part : part.kind === "unknown" ? (part.api ?? "?") : "*"))
+    .join("")
+    .replaceAll(NEW_ARGUMENT, "/")
+    .slice(1)
+
+function resolvedPart(model: Model, shape: readonly FlatPart[], index: number): Model {
+  const [before, after] = [outlineOfShape(shape.slice(0, index)), outlineOfShape(shape.slice(index + 1))]
   const down = (known: Knowledge): Knowledge => ({
     ...structureLimits(known),
     ...withSlash(known),
@@ -86,17 +95,22 @@ function resolvedPart(model: Model, before: string, after: string): Model {
   })
   const up = (known: Knowledge): Knowledge =>
     known.contained || known.rooted || isFinite(known) ? CONTAINED : { alphabet: known.alphabet }
-  const base = before.length > NEW_ARGUMENT.length || model.origin.derivation?.base
-  return deriveText(model, { key: `resolve ${before} ${after}`, normalized: true, on: "resolved-path", base, down, up })
+  const base = before.length > NEW_ARGUMENT.length ? sketchOf(shape) : model.origin.derivation?.base
+  return deriveText(model, {
+    key: `resolve ${before} ${after} ${base ?? ""}`,
+    normalized: true,
+    on: "resolved-path",
+    base,
+    down,
+    up,
+  })
 }
 
 /** Any model text among the segments can decide the whole result, so each stands for it. */
 function absolute(segments: Value): Value {
   const results = textShapes(segments).flatMap((shape) =>
     shape.flatMap((part, index) =>
-      typeof part !== "string" && part.kind === "model"
-        ? resolvedPart(part, outlineOfShape(shape.slice(0, index)), outlineOfShape(shape.slice(index + 1)))
-        : [],
+      typeof part !== "string" && part.kind === "model" ? resolvedPart(part, shape, index) : [],
     ),
   )
   if (results.length) return anyOf(results)

@@ -73,7 +73,10 @@ export function reportUnreadFiles(folder: string, files: Files, reading: Reading
     const parsed = content && "text" in content ? parseJsonc(file, content.text) : undefined
     if (!parsed || !("tree" in parsed)) continue
     const rules = entryOf(parsed.tree, "permission") ?? entryOf(parsed.tree, "permissions")
-    const meantForOpenCode = name !== "config.json" || textOf(fieldOf(parsed.tree, "$schema"))?.includes("opencode.ai")
+    const meantForOpenCode =
+      name !== "config.json" ||
+      textOf(fieldOf(parsed.tree, "$schema"))?.includes("opencode.ai") ||
+      ["bash", "webfetch", "external_directory"].some((key) => fieldOf(rules?.value, key))
     if (!rules || !meantForOpenCode) continue
     const mistake = { kind: "file-name", span: rules.keySpan, what: "OpenCode reads no project file of this name" }
     reading.report(

@@ -1,4 +1,5 @@
 import { matchesWildcard } from "../../opencode/wildcard.js"
+import { askedKeys } from "../behaviour.js"
 import { rulebooks } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
 import { code } from "../wording.js"
@@ -37,9 +38,7 @@ function severalCommands({ project, rule }: Suspect): PatternMistake | undefined
   // Inside `$(…)`, or as the operand of a program that takes code, an operator stays in the checked text.
   if (/\$\(|`|<<| -[ce] |^\*?(eval|ssh|psql|mysql|sqlite3)\b/.test(unquoted)) return undefined
   const operator = /&&|\|\||(?<!>)\||;/.exec(unquoted)?.[0]
-  const isAskedUnsplit = project.toolset.tools.some(({ behaviour }) =>
-    behaviour.asks.some(({ permission }) => permission === rule.key),
-  )
+  const isAskedUnsplit = project.toolset.tools.some((tool) => askedKeys(tool).includes(rule.key))
   if (operator === undefined || isAskedUnsplit) return undefined
   return {
     why: `cannot match that line: it is split at ${code(operator)}, and each command is checked alone`,

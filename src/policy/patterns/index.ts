@@ -7,7 +7,7 @@ import { hasWildcard, isCatchAll, overlaps } from "../wildcards/search.js"
 import { code, codeList } from "../wording.js"
 import { COMMAND_CHECKS } from "./commands.js"
 import type { PatternCheck, PatternMistake, Suspect } from "./mistake.js"
-import { FOLDER_CHECKS, PATH_CHECKS } from "./paths.js"
+import { FOLDER_CHECKS, homeUnderWildcard, PATH_CHECKS } from "./paths.js"
 
 const CHECKS: Record<Subject, readonly PatternCheck[]> = {
   command: [otherSyntax, ...COMMAND_CHECKS],
@@ -51,6 +51,7 @@ function policyKey(project: Project, { pattern }: WrittenRule): PatternMistake |
 /** None where a custom tool chooses what the patterns are matched against. */
 function checksFor(project: Project, key: string): readonly PatternCheck[] {
   const { opencode, toolset } = project
+  if (isCatchAll(key)) return [homeUnderWildcard]
   if (toolset.tools.some(({ id }) => matchesWildcard(key, id))) return []
   const subject = subjectOf(opencode, key)
   if (subject !== "name" || opencode.builtIns.some((tool) => tool.key === key)) return CHECKS[subject]
@@ -68,7 +69,7 @@ function otherSyntax({ rule: { pattern } }: Suspect): PatternMistake | undefined
       advice: `Write one rule for each of ${codeList(spelt)}.`,
     }
   }
-  const syntax = /\[[!^]?(\w-\w)+\]|^\^/.exec(pattern)?.[0]
+  const syntax = /\[[!^]?(\w-\w)+\]|(?<=\*\.)\[\w+\]|\[(?:[A-Z][a-z]|[a-z][A-Z])\]|^\^/.exec(pattern)?.[0]
   if (syntax === undefined || /["']/.test(pattern)) return undefined
   const advice = "Use `*` for any text and `?` for one character. A pattern always matches from start to end."
   return { why: `is no glob or regular expression: ${code(syntax)} is matched letter by letter`, advice }

@@ -1,4 +1,5 @@
-import { withSlashes } from "../../opencode/wildcard.js"
+import { matchesWildcard, withSlashes } from "../../opencode/wildcard.js"
+import { isInside, relativePath } from "../../workspace/paths.js"
 import { isLooser, isWritten, OUTSIDE_KEY } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
 import { callText, code, HAPPENS } from "../wording.js"
@@ -19,7 +20,15 @@ const SYSTEM_FOLDERS =
 const FOLDERS =
   /(^|[/*])(\.(git|github|ssh|aws|gnupg|kube|opencode)|node_modules|secrets|src|docs|dist|migrations|vendor|tests)$/
 
-export const PATH_CHECKS: readonly PatternCheck[] = [variable, notRelative, dotSlash, negation, folderOnly, globstar]
+export const PATH_CHECKS: readonly PatternCheck[] = [
+  variable,
+  notRelative,
+  dotSlash,
+  negation,
+  folderOnly,
+  fromSubfolder,
+  globstar,
+]
 
 export const FOLDER_CHECKS: readonly PatternCheck[] = [variable, notAbsolute, notFolder]
 
@@ -28,9 +37,10 @@ function notRelative(suspect: Suspect): PatternMistake | undefined {
   const pattern = withSlashes(rule.pattern)
   const { opencode, layout } = project
   const root = `${withSlashes(layout.gitRoot ?? layout.root)}/`
-  if (pattern.startsWith(root)) {
+  const start = pattern.startsWith(root) ? root : opencode.matchesOutsidePathsAbsolutely && isAnchored(suspect) && "/"
+  if (start) {
     const why = "never matches: a file in the project is checked by its relative path"
-    return { why, advice: `Write it as ${code(pattern.slice(root.length))}.` }
+    return { why, advice: `Write it as ${code(pattern.slice(start.length))}.` }
   }
   if (opencode.matchesOutsidePathsAbsolutely) {
     if (!pattern.startsWith("../") || root !== `${withSlashes(layout.root)}/`) return undefined
@@ -41,6 +51,43 @@ function notRelative(suspect: Suspect): PatternMistake | undefined {
   return {
     why: `never matches: ${opencode.name} checks a file by its path relative to the git root`,
     ...mendAbsolute(suspect),
+  }
+}
+
+const firstSegment = (pattern: string): string => pattern.split("/", 1)[0] ?? ""
+
+/** Whether a leading slash stands for the project's root. */
+function isAnchored({ project, rule: { pattern } }: Suspect): boolean {
+  if (!pattern.startsWith("/") || SYSTEM_FOLDERS.test(pattern)) return false
+  const name = firstSegment(pattern.slice(1))
+  return name.startsWith(".env") || project.entries.root.includes(name)
+}
+
+/** A config below the git root whose patterns count from its own folder. */
+function fromSubfolder({ project, rule, book }: Suspect): PatternMistake | undefined {
+  const { opencode, layout, entries } = project
+  const folder = relativePath(layout.gitRoot ?? layout.root, layout.root)
+  const pattern = withSlashes(rule.pattern)
+  if (opencode.matchesOutsidePathsAbsolutely || folder === "." || !isInside(layout.root, rule.span.file))
+    return undefined
+  const isIn = (names: readonly string[]): boolean => names.some((name) => matchesWildcard(firstSegment(pattern), name))
+  const meansGitRoot = isIn([firstSegment(folder)]) || (isIn(entries.gitRoot) && !isIn(entries.root))
+  if (meansGitRoot || /^([*?]|\.\.\/|mcp:)/.test(pattern)) return undefined
+  const meant = `${folder}/${pattern}`
+  if (book.decide(rule.key, sampleOf(meant, "path"))?.action === rule.action) return undefined
+  return {
+    why: `misses the files in ${code(folder)}: ${opencode.name} checks a file by its path relative to the git root`,
+    advice: `Write it as ${code(meant)}.`,
+    partial: true,
+  }
+}
+
+/** Where the home folder is filled in only under the keys that take paths, a wildcard key is not one of them. */
+export function homeUnderWildcard({ project, rule }: Suspect): PatternMistake | undefined {
+  if (!project.opencode.matchesOutsidePathsAbsolutely || !HOME.test(rule.pattern)) return undefined
+  return {
+    why: "never matches: the home folder is filled in only under `read`, `edit` and `external_directory`",
+    advice: "Write one rule for each of those.",
   }
 }
 

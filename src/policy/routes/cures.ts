@@ -28,7 +28,7 @@ export function curesFor(project: Project, routes: readonly Route[], place: (spa
       case "tool":
         return tools.length > 1
           ? `deny ${codeList(tools)}, or limit what their arguments can be`
-          : `deny ${code(route.tool.id)}, or limit what its ${code(route.flow.argument)} can be`
+          : `deny ${code(route.tool.id)}, or limit what its ${code(route.argument)} can be`
     }
   }
   return unique(routes.map(cureOf))

@@ -1,9 +1,10 @@
 import type { Agent, PermissionRule } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
 import type { Span } from "../../facts/source.js"
-import type { Flow, Tool } from "../../facts/tool.js"
+import type { Effect, Flow, Tool } from "../../facts/tool.js"
 import { remember } from "../../workspace/remember.js"
 import { isGated } from "../approval.js"
+import { openFlows } from "../behaviour.js"
 import { firstFew } from "../groups.js"
 import { oncePerProject, OUTSIDE_KEY, rulebooks } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
@@ -14,12 +15,11 @@ import { hasBuiltIn, MOST_ROUTES, shellOf } from "./shell.js"
 /** Another way to the same result, with no prompt. `how` continues "the agent can". */
 export type Route = { readonly how: string } & (
   | { readonly kind: "open-shell" | "search" | "command" | "escape" | "subagent"; readonly rule: PermissionRule }
-  | { readonly kind: "tool"; readonly tool: Tool; readonly flow: Flow }
+  | { readonly kind: "tool"; readonly tool: Tool; readonly effect: Effect; readonly argument: string }
 )
 
 /** The rule or the code that opens a route. Absent where OpenCode's defaults do. */
-export const spanOf = (route: Route): Span | undefined =>
-  route.kind === "tool" ? route.flow.effect.span : route.rule.span
+export const spanOf = (route: Route): Span | undefined => (route.kind === "tool" ? route.effect.span : route.rule.span)
 
 export function aimOf({ opencode }: Project, key: string): Aim | undefined {
   if (key === opencode.shellTool) return "run"
@@ -42,7 +42,9 @@ export function routesTo(project: Project, agent: Agent, aim: Aim, input: string
       return { kind: rule === shell.openedBy ? "open-shell" : "command", how: `run ${code(line)}`, rule }
     })
   const byAim = remember(standingRoutes(project), agent, () => new Map<Aim, Route[]>())
-  const standing = remember(byAim, aim, () => routesForAnyInput(project, agent, aim))
+  const anywhere = remember(byAim, aim, () => routesForAnyInput(project, agent, aim))
+  const isInProject = !/^(\.\.|~|\/|\$HOME)/.test(input)
+  const standing = isInProject ? [...anywhere, ...projectWideRoutes(project, agent, aim, anywhere)] : anywhere
   if (commands.length === 0) return standing
   const opening = new Set(commands.map((route) => route.kind !== "tool" && route.rule))
   const isRepeat = (route: Route): boolean =>
@@ -57,10 +59,9 @@ const outsideFile = (folder: string): string =>
 
 function routesForAnyInput(project: Project, agent: Agent, aim: Aim): Route[] {
   const shell = shellOf(project, agent)
-  const routes = toolRoutes(project, agent, aim)
   // A list of denied commands in an open shell guards against slips, and only a second shell invites those.
-  if (shell.openedBy && aim === "run")
-    return routes.filter((route) => route.kind === "tool" && route.flow.hazard.kind === "command")
+  if (shell.openedBy && aim === "run") return toolRoutes(project, agent, aim, isCommandLine)
+  const routes = toolRoutes(project, agent, aim)
   const canSearch = aim === "read" && hasBuiltIn(project, agent, "grep")
   const search = canSearch ? rulebooks(project).of(agent).decide("grep", ".") : undefined
   if (search?.action === "allow")
@@ -74,7 +75,7 @@ function routesForAnyInput(project: Project, agent: Agent, aim: Aim): Route[] {
 }
 
 /** What a flow gives the model, if it serves the aim. */
-function gift({ sink, hazard }: Flow, aim: Aim): string | undefined {
+function powerOf({ sink, hazard }: Flow, aim: Aim): string | undefined {
   if (sink === "shell") return "run any command"
   if (hazard.kind === "code" && hazard.inBrowser) return aim === "fetch" ? "make a browser fetch any URL" : undefined
   if (sink === "code") return "run any code"
@@ -85,20 +86,39 @@ function gift({ sink, hazard }: Flow, aim: Aim): string | undefined {
     : undefined
 }
 
-function toolRoutes(project: Project, agent: Agent, aim: Aim): Route[] {
+const isCommandLine = ({ hazard }: Flow): boolean => hazard.kind === "command"
+
+function toolRoutes(project: Project, agent: Agent, aim: Aim, counts: (flow: Flow) => boolean = () => true): Route[] {
   return project.toolset.tools.flatMap((tool): Route[] => {
-    const flows = openFlows(tool).filter((one) => gift(one, aim) && !isGated(project, agent, one.effect))
-    const flow = flows.find(({ hazard }) => hazard.kind === "command") ?? flows[0]
+    const flows = openFlows(tool).filter(
+      (one) => counts(one) && powerOf(one, aim) && !isGated(project, agent, one.effect),
+    )
+    const flow = flows.find(isCommandLine) ?? flows[0]
     if (!flow || !project.access.offered(agent, tool.id)) return []
-    return [{ kind: "tool", how: `${gift(flow, aim) ?? ""} through the custom tool ${code(tool.id)}`, tool, flow }]
+    return [throughTool(powerOf(flow, aim) ?? "", tool, flow.effect, flow.argument)]
   })
+}
+
+/** A tool that is kept inside the project still reaches the files there that the rules protect. */
+function projectWideRoutes(project: Project, agent: Agent, aim: Aim, known: readonly Route[]): Route[] {
+  if (aim !== "read" && aim !== "write") return []
+  return project.toolset.tools.flatMap((tool): Route[] => {
+    const effect = tool.behaviour.effects.find(
+      (one) => one.spansProject && one.capability === `file-${aim}` && !isGated(project, agent, one),
+    )
+    if (!effect || known.some((route) => route.kind === "tool" && route.tool === tool)) return []
+    const route = throughTool(`${aim} any file of the project`, tool, effect, effect.steeredBy[0] ?? "")
+    return project.access.offered(agent, tool.id) ? [route] : []
+  })
+}
+
+function throughTool(doing: string, tool: Tool, effect: Effect, argument: string): Route {
+  return { kind: "tool", how: `${doing} through the custom tool ${code(tool.id)}`, tool, effect, argument }
 }
 
 /** What a custom tool asks about is not split into commands, so a star in an allow also admits a second one. */
 function chainedRoutes(project: Project, agent: Agent, tool: Tool): Route[] {
-  const flow = openFlows(tool).find(
-    ({ hazard, effect }) => hazard.kind === "command" && isGated(project, agent, effect),
-  )
+  const flow = openFlows(tool).find((one) => isCommandLine(one) && isGated(project, agent, one.effect))
   const key = flow?.effect.gates[0]?.[0]?.permission
   if (key === undefined || !project.access.offered(agent, tool.id)) return []
   const listed = rulebooks(project)
@@ -115,10 +135,6 @@ function chainedRoutes(project: Project, agent: Agent, tool: Tool): Route[] {
     }
   })
 }
-
-/** The flows that an ordinary call reaches. The others need input that breaks the schema, and have their own rule. */
-export const openFlows = (tool: Tool): Flow[] =>
-  tool.behaviour.flows.filter(({ stoppedBySchema, hazard }) => !stoppedBySchema && hazard.kind !== "raw-object")
 
 /** A subagent that an agent can start with no prompt, and the rule that lets it. */
 export interface Delegation {

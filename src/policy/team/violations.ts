@@ -5,7 +5,7 @@ import { matchesWildcard } from "../../opencode/wildcard.js"
 import { groupsOf, unique } from "../groups.js"
 import { diagnoseKey, isKnownKey, isSlipOf } from "../keys.js"
 import { delegationsOf } from "../routes/index.js"
-import { rulebooks } from "../rulebook.js"
+import { isBuiltInId, rulebooks } from "../rulebook.js"
 import { code, DOING, toolNamed } from "../wording.js"
 import { causeOf, type Breach } from "./breach.js"
 import { breachesOfCall } from "./calls.js"
@@ -103,7 +103,7 @@ function shadowing({ opencode, toolset }: Project, policy: Policy): Violation[] 
   const allowed = withPreset(policy).findLast((layer) => layer.allowedShadowing)?.allowedShadowing
   if (!allowed) return []
   return toolset.tools
-    .filter(({ id }) => opencode.builtIns.some((builtIn) => builtIn.id === id))
+    .filter(({ id }) => isBuiltInId(opencode, id))
     .filter(({ id }) => !allowed.some((name) => matchesWildcard(toolNamed(name, opencode), id)))
     .map(({ id, span }) => ({
       entry: "allowedShadowing",

@@ -1,0 +1,39 @@
+import type { Project } from "../facts/project.js"
+import type { Note } from "../facts/source.js"
+import { placeOf, type Place } from "./place.js"
+import type { Analysis } from "./workspace.js"
+
+/** Something that may make an answer wrong or beside the point. */
+export interface Caution extends Place {
+  readonly message: string
+}
+
+/** The plugin hooks that have a say in a verdict. */
+const HOOKS = new Map([
+  ["tool.execute.before", "A guard may sit in this plugin's `tool.execute.before` hook."],
+  ["permission.evaluate", "This plugin's `evaluate` hook may change any verdict."],
+  ["config", "This plugin's `config` hook may change the rules."],
+])
+
+/** What OpenCode refuses or drops, what could not be read, and hooks. Only `config` matters to a hidden tool. */
+export function doubtsAboutVerdicts({ permissions, toolset }: Project, { hidden = false } = {}): Note[] {
+  const hooks = toolset.hooks.flatMap(({ name, span }) => {
+    const message = hidden && name !== "config" ? undefined : HOOKS.get(name)
+    return message === undefined ? [] : { span, message }
+  })
+  return [...permissions.problems.filter(({ fatal, mild }) => fatal || !mild), ...permissions.gaps, ...hooks]
+}
+
+/** Why the list of tools may be short. */
+export function doubtsAboutTools({ permissions, toolset }: Project): Note[] {
+  const packaged = permissions.plugins.filter(({ path }) => path === undefined)
+  return [
+    ...toolset.loadFailures.filter(({ mild }) => !mild),
+    ...toolset.skipped,
+    ...toolset.gaps.filter(({ tools }) => !tools?.length),
+    ...packaged.map(({ span }) => ({ span, message: "This packaged plugin may add tools that are not listed." })),
+  ]
+}
+
+export const asCautions = (analysis: Analysis, notes: readonly Note[]): Caution[] =>
+  notes.map(({ span, message }) => ({ ...placeOf(analysis, span), message: analysis.mask(message) }))
