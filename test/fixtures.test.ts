@@ -6,7 +6,6 @@ const EXPECTED: Record<string, string[]> = {
     "ungated-tool .opencode/tools/coverage.ts:4",
     "shell-injection .opencode/tools/coverage.ts:12",
     "shadows-builtin .opencode/tools/grep.ts:4",
-    "ungated-tool .opencode/tools/notes.ts:26",
     "missing-describe .opencode/tools/notes.ts:30",
     "sql-injection .opencode/tools/tickets.ts:12",
     "permission-bypass opencode.json:4",

@@ -1,6 +1,7 @@
 import type { Project } from "../../src/facts/project.js"
 import type { Span } from "../../src/facts/source.js"
 import type { Tool } from "../../src/facts/tool.js"
+import { WHY_UNASKED } from "../../src/opencode/access/custom.js"
 import { askFix, askToAdd, faultOf } from "../../src/policy/asking.js"
 import { groupsOf, unique, type Group } from "../../src/policy/groups.js"
 import { findIdleAsks, findIdleRules, type IdleRule } from "../../src/policy/ineffective.js"
@@ -104,7 +105,7 @@ function explain(project: Project, { tool, key, neglect }: IdleRule): [fault: st
   }
   if (neglect.kind === "skipped")
     return [
-      "asks only on some paths",
+      WHY_UNASKED.sometimes,
       "Ask on every path that leads there, and let the rules say which inputs need no prompt.",
     ]
   const fault = neglect.kind === "broken-ask" ? faultOf(neglect.ask) : undefined

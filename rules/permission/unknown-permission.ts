@@ -69,12 +69,12 @@ function reportDead(unknown: UnknownKey): Report {
   }
 }
 
-function adviceFor({ mistake, isNeedless }: UnknownKey): string {
+function adviceFor({ mistake, isNeedless, isTaken }: UnknownKey): string {
   if (mistake?.meant === undefined)
     return mistake?.advice ?? `Remove it, or if the tool is installed elsewhere, ${DECLARE}.`
-  return isNeedless
-    ? `Remove it: ${code(mistake.meant)} already gets that verdict.`
-    : `Use ${code(mistake.meant)} in its place.`
+  const meant = code(mistake.meant)
+  if (isNeedless) return `Remove it: ${meant} already gets that verdict.`
+  return isTaken ? `Remove it, and say what it was meant to say under ${meant}.` : `Use ${meant} in its place.`
 }
 
 function reportClutter(bundle: Group<UnknownKey>): Report {

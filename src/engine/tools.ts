@@ -1,6 +1,7 @@
 import type { Agent, PermissionRule } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import type { Capability, Tool } from "../facts/tool.js"
+import { WHY_UNASKED } from "../opencode/access/custom.js"
 import { isApproved } from "../policy/approval.js"
 import { faultOf } from "../policy/asking.js"
 import { groupsOf, unique } from "../policy/groups.js"
@@ -111,7 +112,7 @@ class InventoryBuilder {
     reach.sort((a, b) => (a.capability < b.capability ? -1 : 1))
     const isPatchy = asks.some(({ protects }) => protects === "sometimes")
     const access = this.access(tool.id)
-    const fault = asks.map(faultOf).find(Boolean)?.[0] ?? (isPatchy ? "asks only on some paths" : undefined)
+    const fault = asks.map(faultOf).find(Boolean)?.[0] ?? (isPatchy ? WHY_UNASKED.sometimes : undefined)
     return {
       id: mask(tool.id),
       ...placeOf(this.analysis, tool.span),

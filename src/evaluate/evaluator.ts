@@ -70,6 +70,8 @@ export interface ToolEntry {
   readonly definition: View
   readonly schema?: Schema
   readonly schemaEnforced: boolean
+  /** The second parameter has no `ask`, and goes by `opencode:call`. */
+  readonly lacksAsk?: boolean
 }
 
 export interface ToolRun {

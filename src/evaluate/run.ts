@@ -30,7 +30,7 @@ function returnsPromise(value: Value): Return["promise"] {
 /** Calls `execute` with model-controlled arguments, and afterwards undoes all that it did. */
 export function runTool(
   machine: Machine,
-  { definition, schema, schemaEnforced }: ToolEntry,
+  { definition, schema, schemaEnforced, lacksAsk }: ToolEntry,
   observer: Observer,
 ): ToolRun {
   const { state } = machine
@@ -45,7 +45,7 @@ export function runTool(
     const args = rootModel(schema)
     if (schema && schemaEnforced) applySchema(machine, schema, args, entry)
     else if (schema) task.declared = knownIfEnforced(machine, schema, args, entry)
-    const items = [refresh(args), packageApi("opencode:context")]
+    const items = [refresh(args), packageApi(lacksAsk ? "opencode:call" : "opencode:context")]
     if (target.kind !== "function") return invoke(machine, target, items, entry, tool)
     const onReturn = (value: Value, at: Site, isAsync: boolean): void => {
       const promise = isAsync ? "yes" : target === callee ? returnsPromise(value) : "maybe"

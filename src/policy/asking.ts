@@ -1,24 +1,22 @@
 import type { AskIntent } from "../facts/fix.js"
 import type { Project } from "../facts/project.js"
 import type { Ask, Tool } from "../facts/tool.js"
+import { WHY_UNASKED } from "../opencode/access/custom.js"
 import { agentsOffered } from "./approval.js"
 import { unique } from "./groups.js"
 import { code } from "./wording.js"
 
-/** For each way in which an ask protects nothing: what is wrong with it, and what to do. */
-const ASK_FAULTS: Record<Exclude<Ask["protects"], "always" | "sometimes">, [fault: string, cure: string]> = {
-  "not-awaited": ["does not wait for the answer", "Put `await` before the call."],
-  swallowed: ["catches the refusal and carries on", "Let the refusal throw, or return from the `catch`."],
-  "too-late": ["asks only after the work is done", "Move the call before the work."],
-  "no-patterns": ["asks about an empty list, which never prompts", "List the value that the tool acts on."],
-  malformed: [
-    "asks in a form that OpenCode cannot show",
-    "Give the call every field, with the values to approve as an array.",
-  ],
+const CURES: Record<Exclude<Ask["protects"], "always" | "sometimes">, string> = {
+  "not-awaited": "Put `await` before the call.",
+  swallowed: "Let the refusal throw, or return from the `catch`.",
+  "too-late": "Move the call before the work.",
+  "no-patterns": "List the value that the tool acts on.",
+  malformed: "Give the call every field, with the values to approve as an array.",
 }
 
+/** For an ask that protects nothing: what is wrong with it, and what to do. */
 export const faultOf = ({ protects }: Ask): [fault: string, cure: string] | undefined =>
-  protects === "always" || protects === "sometimes" ? undefined : ASK_FAULTS[protects]
+  protects === "always" || protects === "sometimes" ? undefined : [WHY_UNASKED[protects], CURES[protects]]
 
 /** The arguments that decide what the tool's effects act on. */
 const steeringArguments = ({ behaviour }: Tool): string[] =>

@@ -1,9 +1,10 @@
+import type { PermissionRule } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
 import { groupsOf, type Group } from "./groups.js"
 import { diagnoseKey, hasUnseenNames, isKnownKey, type KeyMistake } from "./keys.js"
-import { isLooser, isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
-import { overlaps } from "./wildcards/search.js"
+import { blockOf, isLooser, isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
+import { isCatchAll, overlaps } from "./wildcards/search.js"
 
 /** One mention of a key that names nothing in the project. */
 export interface UnknownKey {
@@ -14,6 +15,8 @@ export interface UnknownKey {
   readonly mayBeExternal: boolean
   /** The rule would change nothing under the key that was meant, either. */
   readonly isNeedless: boolean
+  /** The key that was meant stands beside it already. */
+  readonly isTaken: boolean
 }
 
 export function findUnknownKeys(project: Project, externalTools: readonly string[]): UnknownKey[] {
@@ -37,6 +40,7 @@ export function findUnknownKeys(project: Project, externalTools: readonly string
         mistake,
         mayBeExternal,
         isNeedless: mistake?.meant !== undefined && isAlreadySo(project, rule, mistake.meant),
+        isTaken: mistake?.meant !== undefined && isTaken(project, rule, mistake.meant),
       }))
   })
 }
@@ -45,9 +49,21 @@ const strictest = (rules: Group<WrittenRule>): WrittenRule =>
   rules.reduce((one, other) => (isLooser(one.action, other.action) ? other : one))
 
 function isAlreadySo(project: Project, rule: WrittenRule, meant: string): boolean {
+  // An allow for the whole tool is not written to lift a default's exceptions, such as the prompt for `.env`.
+  const isBroadAllow = rule.action === "allow" && isCatchAll(rule.pattern)
+  const isBesideThePoint = (other: PermissionRule): boolean =>
+    other.housekeeping === true || (isBroadAllow && other.origin === "default" && !isCatchAll(other.pattern))
   const book = rulebooks(project).around(rule)
   return (
     book !== undefined &&
-    !book.find(meant, rule.pattern, (other) => other.action !== rule.action && !other.housekeeping)
+    !book.find(meant, rule.pattern, (other) => other.action !== rule.action && !isBesideThePoint(other))
   )
+}
+
+/** Renaming the key would then repeat it, and only the last of a repeated key counts. */
+function isTaken({ permissions }: Project, rule: WrittenRule, meant: string): boolean {
+  const block = blockOf({ ...rule, writtenKey: meant })
+  // In a list of rules the key stands inside its rule, and may be repeated.
+  const isMapKey = (rule.keySpan?.start ?? 0) <= rule.span.start
+  return isMapKey && permissions.written.filter(isWritten).some((other) => blockOf(other) === block)
 }

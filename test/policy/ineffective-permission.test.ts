@@ -142,3 +142,16 @@ it("covers all the rules of a key with one finding", () => {
   const files = { ...permission({ ship: { "*": "ask", live: "deny" } }), ...toolFile("ship", WORK) }
   expect(findingsOf(RULE, files).map(({ line, endLine }) => [line, endLine])).toEqual([[4, 5]])
 })
+
+it("does not take the `ask` of 1.x for one on 2.x", () => {
+  const project = (body) => ({ ...permissions(["ship", "*", "ask"]), ...pluginFile("ship", body) })
+  const flawed = project(ask("ship").replace("context.ask", "call.ask?."))
+  const file = ".opencode/plugins/ship.js"
+  flawed[file] = flawed[file].replace("{ sessionID, agent }", "call")
+  expectMended(RULE, {
+    opencode: 2,
+    flawed,
+    says: "never calls `ctx.permission.assert`",
+    mended: project(assert("ship")),
+  })
+})

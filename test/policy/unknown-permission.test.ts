@@ -59,6 +59,13 @@ it.each([
     mended: agentFile("review", "permission:", "  edit: deny"),
   },
   {
+    kind: "a dead key that cannot take the name of the one beside it",
+    flawed: permission({ edit: { "*": "deny", "docs/*": "allow" }, patch: "deny" }),
+    says: "say what it was meant to say under `edit`",
+    level: "error",
+    mended: permission({ edit: "deny" }),
+  },
+  {
     kind: "a key that may belong to a global tool",
     flawed: permission({ calendar_book: "deny" }),
     says: "`externalTools`",
@@ -97,7 +104,7 @@ it("reports each dead entry of a 2.x list", () => {
 })
 
 it("gathers a long run of allows that change nothing in one note", () => {
-  const allows = { Bash: "allow", Grep: "allow", Glob: "allow", WebFetch: "allow" }
+  const allows = { Bash: "allow", Grep: "allow", Read: "allow", WebFetch: "allow" }
   const levels = (rules) => findingsOf(RULE, permission(rules)).map(({ severity }) => severity)
   expect(levels(allows)).toEqual(["note"])
   expect(levels({ "*": "ask", ...allows })).toEqual(["warning", "warning", "warning", "warning"])

@@ -3,13 +3,14 @@ import type { Ask, Tool } from "../../facts/tool.js"
 import { matchesWildcard } from "../wildcard.js"
 import { loosest, strictest, unruled } from "./rules.js"
 
-const WHY_UNASKED: Readonly<Record<Ask["protects"], string>> = {
+/** Why an ask lets a call through. Each continues "the tool". */
+export const WHY_UNASKED: Readonly<Record<Ask["protects"], string>> = {
   always: "asks about nothing",
-  sometimes: "asks only on some paths through its code",
-  "not-awaited": "does not wait for the answer when it asks",
-  swallowed: "goes on when it is refused",
-  "too-late": "asks only after its work is done",
-  "no-patterns": "asks with no patterns, which never prompts",
+  sometimes: "asks only on some paths",
+  "not-awaited": "does not wait for the answer",
+  swallowed: "catches the refusal and carries on",
+  "too-late": "asks only after the work is done",
+  "no-patterns": "asks about an empty list, which never prompts",
   malformed: "asks in a form that OpenCode cannot show",
 }
 

@@ -20,6 +20,8 @@ export interface Registration extends Pick<Tool, "id" | "idSpan" | "file" | "sou
 /** What one version of OpenCode makes of a registration. */
 export interface Definition
   extends Registration, Pick<Tool, "schema" | "schemaEnforced" | "schemaSpan" | "schemaDefect" | "permissionKey"> {
+  /** The second parameter of `execute` has no `ask`. */
+  readonly lacksAsk?: boolean
   judgeResults(run: ToolRun): Defect[]
 }
 
@@ -169,11 +171,11 @@ export class ToolLoader {
   }
 
   private analyse(definition: Definition, all: readonly Definition[]): Tool {
-    const { value, judgeResults, ...facts } = definition
+    const { value, judgeResults, lacksAsk, ...facts } = definition
     const { id, idSpan, file, schema, schemaEnforced } = facts
     const { behaviour, run } = analyseTool(
       this.evaluator,
-      { definition: value, schema, schemaEnforced },
+      { definition: value, schema, schemaEnforced, lacksAsk },
       file,
       this.settings,
     )

@@ -36,6 +36,7 @@ export function defineTool(loader: ToolLoader, registration: Registration, usesE
   loader.add({
     ...registration,
     ...input,
+    lacksAsk: true,
     permissionKey: permission && textOf(permission),
     judgeResults: (run) => [...notCallable(value, idSpan), ...judgeResults(run, value, usesEffect)],
   })
