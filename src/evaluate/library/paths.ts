@@ -4,7 +4,7 @@ import { asNormalized, concat, isNormalized, partsOf, textOf } from "../domain/c
 import { judge, MAYBE, type Outcomes, verdict } from "../domain/judge.js"
 import { admitsAny, isFinite, type Knowledge, NOTHING } from "../domain/knowledge.js"
 import { narrowing } from "../domain/model.js"
-import { outlineOfShape, textShapes } from "../domain/shapes.js"
+import { outlineOfShape, textShapes, type FlatPart } from "../domain/shapes.js"
 import { anyOf, changeModels, mapOptions, modelsInText } from "../domain/union.js"
 import {
   type Call,
