@@ -5,7 +5,7 @@ import { LEVEL_STYLES, type Palette } from "./palette.js"
 
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`
 
-export const versionNames = (majors: readonly number[]): string =>
+const versionNames = (majors: readonly number[]): string =>
   `OpenCode ${majors.map((major) => `${major}.x`).join(" and ")}`
 
 /** Names the versions that a finding holds on, where more than one was checked. */

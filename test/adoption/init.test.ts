@@ -24,6 +24,11 @@ describe("init", () => {
     expect(accepts({ ...config, rules: { "shell-injection": "loud" } })).toBe(false)
   })
 
+  it("writes at the project's root where there is no repository", () => {
+    const root = writeProject({ [TOOL]: SAFE }, { git: false })
+    expect(runCli(join(root, ".opencode"), ["init"]).stdout).toContain(`Created ../${CONFIG}`)
+  })
+
   it("changes no file that is there", () => {
     const files = {
       "package.json": '{ "opencode-lint": {} }',

@@ -2,7 +2,7 @@ import { join, resolve } from "node:path"
 import { DEFAULT_CONFIG } from "../../config/config.js"
 import { configLookup } from "../../config/load.js"
 import { configJsonSchema } from "../../config/schema.js"
-import { gitRootOf } from "../../workspace/discovery.js"
+import { gitRootOf, ownerOf } from "../../workspace/discovery.js"
 import { UsageError } from "../../workspace/errors.js"
 import { addBaseline } from "../init/baseline.js"
 import { create, say } from "../init/create.js"
@@ -20,7 +20,7 @@ export function runInit({ hook, workflow, baseline }: InitFlags): ExitCode {
   if (!gitRoot && (hook || workflow)) {
     throw new UsageError(`${hook ? "--hook" : "--workflow"} needs a git repository. Run \`git init\` first.`)
   }
-  const root = gitRoot ?? resolve(".")
+  const root = gitRoot ?? ownerOf(resolve(".")) ?? resolve(".")
   addConfig(root)
   if (hook) addHook(root, hook === true ? undefined : hook)
   if (workflow) addWorkflow(root, workflow === true ? undefined : workflow)

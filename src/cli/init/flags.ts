@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander"
 
-export const HOOK_MANAGERS = ["git", "husky", "lefthook", "pre-commit"] as const
+const HOOK_MANAGERS = ["git", "husky", "lefthook", "pre-commit"] as const
 
 export type HookManager = (typeof HOOK_MANAGERS)[number]
 
