@@ -50,9 +50,10 @@ describe("a new user, with an old project", () => {
     expect(stopped).not.toContain(TOOL)
   })
 
-  it("sees a new flaw in ESLint, set up as its page says", () => {
+  it.each([10, 9])("sees a new flaw in ESLint %i, set up as its page says", (major) => {
     const [install, config] = codeBlocks(read("docs/eslint.md"))
-    project.must(install)
+    project.must(install.replace("eslint@10", `eslint@${major}`))
+    expect(project.must("npx eslint --version")).toContain(`v${major}.`)
     project.write({ "eslint.config.mjs": config, ".opencode/tools/newer.ts": FLAWED })
     const { status, output } = project.run("npx eslint .opencode/tools/newer.ts")
     expect(output).toMatch(/error .* opencode-lint\/shell-injection/)
