@@ -93,7 +93,8 @@ export function protectionOf(request: Request, gate: Gate, seen: readonly Work[]
 
   const work = seen.every(onlyReads) ? seen : seen.filter((item) => !onlyReads(item))
   const open = work.filter(({ gates }) => gates.length === 0)
-  const openLater = open.filter((item) => seen.indexOf(item) >= request.order)
+  const later = new Set(seen.slice(request.order))
+  const openLater = open.filter((item) => later.has(item))
   if (work.some(({ gates }) => passes(gates, gate))) {
     // A fixed command before the prompt usually gathers what the prompt shows.
     return openLater.length > 0 || open.some(({ steeredBy }) => steeredBy.length > 0) ? "sometimes" : "always"

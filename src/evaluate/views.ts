@@ -1,3 +1,4 @@
+import { spend } from "./domain/budget.js"
 import type { Schema } from "../facts/schema.js"
 import type { Note, Span } from "../facts/source.js"
 import { givenLookup } from "./domain/given.js"
@@ -24,6 +25,8 @@ import { isOpen } from "./library/objects.js"
 import { type Machine, spanAt } from "./machine.js"
 import type { Limits, ModelPart, Part, Text } from "./text.js"
 import type { Api, Primitive, View, ViewKind } from "./view.js"
+
+const STEPS_PER_VIEW = 4
 
 function limitsOf(known: Knowledge, isLoose = false): Limits {
   if (known.absent) return { type: "string", oneOf: [""] }
@@ -73,6 +76,8 @@ function modelPart({ task }: Machine, model: Model): ModelPart {
 }
 
 function textOfShape(machine: Machine, shape: readonly FlatPart[]): Text {
+  // A reader lexes the constants, and looks at what stands on both sides of each part.
+  spend(shape.reduce((sum, part) => sum + (typeof part === "string" ? part.length / 2 : shape.length / 8), 0))
   const parts: Part[] = []
   for (const part of shape) {
     const last = parts.at(-1)
@@ -221,6 +226,7 @@ export class ValueView implements View {
   }
 
   private viewOf(value: Value): View {
+    spend(STEPS_PER_VIEW)
     return new ValueView(this.machine, refresh(value), this.site)
   }
 }

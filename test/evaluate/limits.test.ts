@@ -43,6 +43,24 @@ describe("code that would be exponential to enumerate is analysed whole", () => 
   })
 })
 
+test.each([
+  ["zod", "tool.schema.string()", (inner) => `tool.schema.object({ a: ${inner}, b: ${inner} })`],
+  [
+    "JSON Schema",
+    '{ type: "string" }',
+    (inner) => `{ type: "object", properties: { a: ${inner}, b: ${inner}, c: ${inner}, d: ${inner} } }`,
+  ],
+])("a schema in %s that uses its part again at each of 40 levels is read in part", (_, leaf, around) => {
+  const levels = [
+    `const part0 = ${leaf}`,
+    ...lines(40, (level) => `const part${level + 1} = ${around(`part${level}`)}`),
+  ]
+  const text = toolWith(FETCH)
+    .replace("export", `${levels.join("\n")}\nexport`)
+    .replace(/args: .*/, "args: { url: part40 },")
+  expect(lintBeside(text).map(({ rule }) => rule)).toContain("unrestricted-url")
+})
+
 describe("past a limit, one file gets an error and its neighbour is linted as before", () => {
   const endless = [
     `const all = [${lines(200, String).join()}]`,
@@ -52,6 +70,11 @@ describe("past a limit, one file gets an error and its neighbour is linted as be
   test.each([
     ["steps in execute", toolWith(...endless), "2,000,000 steps"],
     ["steps at the top level", `${endless.join("\n")}\n${toolWith()}`, "top-level code takes more than"],
+    [
+      "copies of a huge string",
+      toolWith('let text = "a b; "', ...lines(17, () => "text += text"), ...lines(5000, () => "text.trim()")),
+      "steps",
+    ],
     ["nested brackets", toolWith(`${"[".repeat(20_000)}${"]".repeat(20_000)}`), "nested too deeply"],
     ["nested async calls", toolWith(`${"async(".repeat(40)}url${")".repeat(40)}`), "nested too deeply"],
     ["a chain of 20,000 calls", toolWith(`url${".trim()".repeat(20_000)}`), "nested too deeply"],

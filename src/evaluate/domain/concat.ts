@@ -1,3 +1,4 @@
+import { spend } from "./budget.js"
 import { joinModels, isTooLarge, fewModels, union } from "./union.js"
 import {
   literal,
@@ -100,4 +101,14 @@ export function joinAppended(before: Value, options: readonly Option[]): Value {
     suffixes.push({ value: textOf(suffix), given })
   }
   return textOf([...start, ...partsOf(union(suffixes))])
+}
+
+const CHARACTERS_PER_STEP = 16
+
+/** Pays for reading or copying the constants in a string. */
+export function spendOnText(parts: readonly TextPart[]): void {
+  for (const part of parts) {
+    if (typeof part === "string") spend(part.length / CHARACTERS_PER_STEP)
+    else if (part.kind === "union") for (const { value } of part.options) spendOnText(partsOf(value))
+  }
 }

@@ -51,8 +51,11 @@ export function isPossible(given: Given, lookup: Lookup): boolean {
   return true
 }
 
+const MAX_BRANCHES = 128
+
 /** Marks one of several paths, so that a later test of one of its values rules out the other paths' values. */
-export const onBranch = (choice: Fact, index: number): Given => new Map([[choice, { branches: 1n << BigInt(index) }]])
+export const onBranch = (choice: Fact, index: number): Given =>
+  index < MAX_BRANCHES ? new Map([[choice, { branches: 1n << BigInt(index) }]]) : ALWAYS
 
 /** What is known now, and `given` besides. */
 export const givenLookup =

@@ -3,7 +3,6 @@ import { givenLookup, isPossible, joinGiven, type Lookup, meetGiven, newFact, NO
 import { join } from "./knowledge.js"
 import { refreshModel } from "./model.js"
 import {
-  ALWAYS,
   type Model,
   type Option,
   sizeOf,
@@ -90,7 +89,7 @@ function widened(value: Union): Value {
 export function anyOf(values: readonly Value[]): Value {
   if (values.length === 1 && values[0]) return values[0]
   const choice = newFact()
-  return union(values.map((value, index) => ({ value, given: index < MAX_OPTIONS ? onBranch(choice, index) : ALWAYS })))
+  return union(values.map((value, index) => ({ value, given: onBranch(choice, index) })))
 }
 
 /** Applies an operation without side effects to each alternative. */

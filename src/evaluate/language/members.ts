@@ -1,3 +1,4 @@
+import { spend } from "../domain/budget.js"
 import { meetGiven, newFact, onBranch } from "../domain/given.js"
 import { anyItem, isFixed, itemAt, lengthOf, repeated } from "../domain/items.js"
 import { oneOf } from "../domain/knowledge.js"
@@ -48,8 +49,10 @@ export function findProperty(object: ObjectValue | undefined, key: string): Cell
   return undefined
 }
 
-export const ownKeys = (object: ObjectValue): string[] =>
-  [...object.properties].filter(([, cell]) => cell.value !== MISSING).map(([key]) => key)
+export function ownKeys({ properties }: ObjectValue): string[] {
+  spend(properties.size / 2)
+  return [...properties].filter(([, cell]) => cell.value !== MISSING).map(([key]) => key)
+}
 
 /** The cell of an own property. It counts as old as its object, so that a branch which adds it can be undone. */
 function ownCell(machine: Machine, object: ObjectValue, key: string): Cell<Value> {
@@ -141,6 +144,7 @@ export function lookUp(machine: Machine, table: ObjectValue, key: Value, site: S
     widenStore(machine, table)
     const allowed = option.kind === "model" ? option.known.oneOf : undefined
     const keys = ownKeys(table).filter((name) => allowed?.includes(name) ?? true)
+    spend(keys.length * 4)
     const choice = newFact()
     const hits = keys.map((name, index) => ({
       value: entryOf(machine, table, name, site),

@@ -1,3 +1,5 @@
+import { spend } from "../domain/budget.js"
+import { partsOf, spendOnText } from "../domain/concat.js"
 import { isList } from "../domain/model.js"
 import { anyItem } from "../domain/items.js"
 import { type Knowledge, meet } from "../domain/knowledge.js"
@@ -92,6 +94,7 @@ function resultOf(machine: Machine, api: ApiValue, made: Call, answer: CallResul
 
 export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   const own = libraryFunction(api.name) ?? zodFunction(api.name)
+  for (const value of made.args) spendOnText(partsOf(value))
   if (own) return own(machine, made)
   const wrapped = wrappedFunction(api)
   if (wrapped) return call(machine, wrapped, made)
@@ -99,7 +102,8 @@ export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   if (state.isDead()) return UNDEFINED
   for (const value of made.template ? made.args : []) noteUse(machine, value)
   const answer = task.muted ? undefined : task.observer(apiCallView(machine, api, made))
-  if (answer) task.events++
+  // The observer compares each event with the earlier ones.
+  if (answer) spend(task.events++ / 4)
   if (task.kind !== "load" || TIMER.test(api.name)) runCallbacks(machine, api, made)
   return resultOf(machine, api, made, answer)
 }

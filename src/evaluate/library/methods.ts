@@ -1,3 +1,4 @@
+import { partsOf, spendOnText } from "../domain/concat.js"
 import { flatItems, itemsFrom } from "../domain/items.js"
 import { everyOption, verdict } from "../domain/judge.js"
 import { isList, narrowing } from "../domain/model.js"
@@ -68,6 +69,7 @@ const takesAsText = (value: Value, name: string): boolean =>
 
 function callOnText(machine: Machine, receiver: Value, name: string, made: Call): Value {
   const text = toText(machine, receiver)
+  spendOnText(partsOf(text))
   // No JSON value but a string has these methods, so any other has thrown by now.
   for (const { value } of isListMethod(name) ? [] : optionsOf(receiver))
     if (value.kind === "model") machine.state.assume(narrowing(value, { type: "string", defined: true }))

@@ -50,9 +50,25 @@ export function namesIn(name: ts.BindingName): ts.Identifier[] {
     : name.elements.flatMap((element) => (ts.isOmittedExpression(element) ? [] : namesIn(element.name)))
 }
 
+/** The names that a file declares as a type and not as a value too. */
+function namesOnlyOfTypes({ statements }: ts.SourceFile): Set<string> {
+  const types = statements.filter((node) => ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node))
+  const names = new Set(types.map(({ name }) => name.text))
+  for (const node of statements) {
+    const declarations = ts.isVariableStatement(node)
+      ? node.declarationList.declarations
+      : ts.isFunctionDeclaration(node)
+        ? [node]
+        : []
+    for (const { name } of declarations) if (name && ts.isIdentifier(name)) names.delete(name.text)
+  }
+  return names
+}
+
 /** Ties one module's imports and exports to its scope, before its code runs. */
 export class Linker {
   private namesRead?: Set<string>
+  private onlyTypes?: Set<string>
 
   constructor(
     private readonly machine: Machine,
@@ -113,22 +129,12 @@ export class Linker {
   }
 
   private exportListed({ exportClause, isTypeOnly }: ts.ExportDeclaration): void {
+    const onlyTypes = (this.onlyTypes ??= namesOnlyOfTypes(this.scope.source))
     for (const each of exportClause && ts.isNamedExports(exportClause) ? exportClause.elements : []) {
       const local = (each.propertyName ?? each.name).text
-      if (isTypeOnly || each.isTypeOnly || this.declaresOnlyType(local)) this.record.typeNames.add(each.name.text)
+      if (isTypeOnly || each.isTypeOnly || onlyTypes.has(local)) this.record.typeNames.add(each.name.text)
       else this.exportLocal(each.name.text, local, each.name, each)
     }
-  }
-
-  private declaresOnlyType(name: string): boolean {
-    const isType = (node: ts.Statement): boolean =>
-      (ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node)) && node.name.text === name
-    const isValue = (node: ts.Statement): boolean =>
-      ts.isVariableStatement(node)
-        ? node.declarationList.declarations.some((each) => ts.isIdentifier(each.name) && each.name.text === name)
-        : ts.isFunctionDeclaration(node) && node.name?.text === name
-    const { statements } = this.scope.source
-    return this.isTypeScript() && statements.some(isType) && !statements.some(isValue)
   }
 
   private isTypeScript(): boolean {

@@ -2,7 +2,7 @@ import type { View } from "../../evaluate/view.js"
 import type { Schema, SchemaCheck } from "../../facts/schema.js"
 import type { Span } from "../../facts/source.js"
 import { constantsOf, descriptionOf } from "./json-schema.js"
-import { itemsOf, valueSpan } from "./values.js"
+import { itemsOf, nodeAllowance, valueSpan } from "./values.js"
 
 const MODULE = /^effect(?:\.Schema|\/Schema(?:\.Schema)?)(?=\.)/
 
@@ -59,15 +59,15 @@ function stepsOf(value: View): Step[] {
 
 export const isEffectSchema = (value: View): boolean => stepsOf(value).length > 0
 
-export function readEffectSchema(value: View, span: Span): Schema {
+export function readEffectSchema(value: View, span: Span, hasRoom = nodeAllowance()): Schema {
   const [first, ...rest] = stepsOf(value)
   const base: Schema = { type: "any", library: "effect", span, checks: [] }
-  return first ? rest.reduce(refine, construct(base, first)) : { ...base, partial: true }
+  return first && hasRoom() ? rest.reduce(refine, construct(base, first, hasRoom)) : { ...base, partial: true }
 }
 
-function construct(base: Schema, { name, args }: Step): Schema {
+function construct(base: Schema, { name, args }: Step, hasRoom: () => boolean): Schema {
   const [argument] = args
-  const read = (value: View): Schema => readEffectSchema(value, base.span)
+  const read = (value: View): Schema => readEffectSchema(value, base.span, hasRoom)
   const type = PRIMITIVES.get(name)
   if (type) return { ...base, type }
   if (!argument) return { ...base, partial: true }
@@ -77,7 +77,7 @@ function construct(base: Schema, { name, args }: Step): Schema {
     case "Class": {
       const field = (key: string): [string, Schema] => [
         key,
-        readEffectSchema(argument.get(key), valueSpan(argument, key, base.span)),
+        readEffectSchema(argument.get(key), valueSpan(argument, key, base.span), hasRoom),
       ]
       const partial = argument.kind !== "object" || argument.isOpen()
       return { ...base, type: "object", fields: new Map(argument.keys().map(field)), partial }

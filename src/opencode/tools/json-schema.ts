@@ -1,7 +1,7 @@
 import type { View } from "../../evaluate/view.js"
 import type { Schema, SchemaCheck, SchemaDescription } from "../../facts/schema.js"
 import type { Span } from "../../facts/source.js"
-import { has, isNothing, itemsOf, textOf, valueSpan } from "./values.js"
+import { has, isNothing, itemsOf, nodeAllowance, textOf, valueSpan } from "./values.js"
 
 /** Deeper than any real schema, and an end to objects that contain themselves. */
 const DEEPEST = 12
@@ -22,10 +22,11 @@ const SCHEMA_MAPS = ["properties", "$defs", "definitions"]
 const SCHEMA_LISTS = ["allOf", "anyOf", "oneOf", "prefixItems", "items"]
 const SCHEMA_VALUES = ["items", "additionalProperties", "propertyNames"]
 
-export function readJsonSchema(node: View, span: Span, root = node, depth = 0): Schema {
+export function readJsonSchema(node: View, span: Span, root = node, depth = 0, hasRoom = nodeAllowance()): Schema {
   const base = { library: "json-schema", span, checks: [] } as const
-  if (node.kind !== "object" || depth > DEEPEST) return { ...base, type: "any", partial: node.kind !== "boolean" }
-  const read = (child: View, at: Span): Schema => readJsonSchema(child, at, root, depth + 1)
+  if (node.kind !== "object" || depth > DEEPEST || !hasRoom())
+    return { ...base, type: "any", partial: node.kind !== "boolean" }
+  const read = (child: View, at: Span): Schema => readJsonSchema(child, at, root, depth + 1, hasRoom)
   const description = descriptionOf(node, span)
   if (has(node, "$ref")) {
     const target = read(resolveReference(root, node.get("$ref")), span)
@@ -93,8 +94,8 @@ function resolveReference(root: View, reference: View): View {
 }
 
 /** A schema and those inside it. An argument that is merely named like a keyword is not mistaken for one. */
-export function* subschemas(node: View, depth = 0): Iterable<View> {
-  if (node.kind !== "object" || depth > DEEPEST) return
+export function* subschemas(node: View, depth = 0, hasRoom = nodeAllowance()): Iterable<View> {
+  if (node.kind !== "object" || depth > DEEPEST || !hasRoom()) return
   yield node
   const present = (keys: readonly string[]): View[] => keys.filter((key) => has(node, key)).map((key) => node.get(key))
   const children = [
@@ -102,11 +103,15 @@ export function* subschemas(node: View, depth = 0): Iterable<View> {
     ...present(SCHEMA_LISTS).flatMap(itemsOf),
     ...present(SCHEMA_VALUES),
   ]
-  for (const child of children) yield* subschemas(child, depth + 1)
+  for (const child of children) yield* subschemas(child, depth + 1, hasRoom)
 }
 
 /** Whether a zod value stands where JSON Schema is expected. */
-export function holdsZod(node: View, depth = 0): boolean {
+export function holdsZod(node: View, depth = 0, hasRoom = nodeAllowance()): boolean {
   if (node.kind === "schema") return true
-  return node.kind === "object" && depth < 4 && node.keys().some((key) => holdsZod(node.get(key), depth + 1))
+  return (
+    node.kind === "object" &&
+    depth < 4 &&
+    node.keys().some((key) => hasRoom() && holdsZod(node.get(key), depth + 1, hasRoom))
+  )
 }

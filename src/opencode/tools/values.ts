@@ -73,3 +73,11 @@ export function describeTool(definition: View, fallback: Span): ToolDescription 
     .flatMap((parts) => parts.flatMap((part) => (part.kind === "literal" ? part.text : [])))
   return { text, known: text !== undefined, fragments: [...new Set(fragments)], span }
 }
+
+const MOST_SCHEMA_NODES = 2000
+
+/** Says yes once for each node of a schema that may still be read. Shared or recursive parts make a tree exponential. */
+export function nodeAllowance(): () => boolean {
+  let left = MOST_SCHEMA_NODES
+  return () => left-- > 0
+}

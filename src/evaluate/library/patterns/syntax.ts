@@ -11,6 +11,7 @@ import {
   withBothCases,
   WORD_CHARS,
 } from "../../charset.js"
+import { spend } from "../../domain/budget.js"
 import type { RegexValue } from "../../domain/values.js"
 
 /** Far longer than a real validator. It bounds the depth of every walk over a pattern. */
@@ -45,6 +46,7 @@ export const isCharNode = (node: Element): node is CharNode =>
   node.type === "Character" || node.type === "CharacterClass" || node.type === "CharacterSet"
 
 export function childrenOf(node: Element): readonly Element[] {
+  spend(1 / 2)
   if (node.type === "Quantifier") return [node.element]
   if (node.type === "Alternative") return node.elements
   return "alternatives" in node ? node.alternatives : []

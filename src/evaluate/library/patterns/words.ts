@@ -1,3 +1,4 @@
+import { spend } from "../../domain/budget.js"
 import { charsOf, listChars, WORD_CHARS } from "../../charset.js"
 import { summarize } from "./summary.js"
 import { charsMatchedBy, childrenOf, type Element, isCharNode } from "./syntax.js"
@@ -14,8 +15,11 @@ const MAX_OUTLINES = 64
 const MAX_REPEATS = 4
 const HOST_CHARS = WORD_CHARS | charsOf(".-")
 
-const product = (heads: readonly string[], tails: readonly string[], most: number): string[] =>
-  heads.flatMap((head) => tails.map((tail) => head + tail)).slice(0, most)
+function product(heads: readonly string[], tails: readonly string[], most: number): string[] {
+  const needed = heads.slice(0, Math.ceil(most / tails.length))
+  spend((needed.length * tails.length) / 8)
+  return needed.flatMap((head) => tails.map((tail) => head + tail)).slice(0, most)
+}
 
 const markOf = (kind: string): string | undefined => (kind === "start" ? START : kind === "end" ? END : undefined)
 

@@ -23,12 +23,27 @@ const WRAPPERS = new Set(["optional", "nullable", "nullish", "readonly"])
 
 export const schemaValue = (schema: Schema): Value => ({ kind: "schema", schema })
 
+/** A schema that uses another twice at each level is exponential as a tree. No real one comes near this. */
+const MAX_NESTED_SIZE = 1000
+
+const sizes = new WeakMap<Schema, number>()
+
+function sizeOf(schema: Schema): number {
+  const { fields, members = [] } = schema
+  const size =
+    sizes.get(schema) ?? [...(fields?.values() ?? []), ...members].reduce((sum, part) => sum + sizeOf(part), 1)
+  sizes.set(schema, size)
+  return size
+}
+
 /** The schema that a value is; where it may be several, the first. */
 export function schemaIn(value: Value | undefined, like: Pick<Schema, "library" | "span">): Schema {
   const [found] = optionsOf(value ?? UNDEFINED).flatMap((option) =>
     option.value.kind === "schema" ? option.value.schema : [],
   )
-  return found ?? { type: "any", library: like.library, span: like.span, checks: [], partial: true }
+  return found && sizeOf(found) <= MAX_NESTED_SIZE
+    ? found
+    : { type: "any", library: like.library, span: like.span, checks: [], partial: true }
 }
 
 export function fieldsOf(machine: Machine, shape: Value, like: Schema, site: Site): Pick<Schema, "fields" | "partial"> {

@@ -101,7 +101,7 @@ function changed(machine: Machine, schema: Schema, name: string, call: Call): Sc
     case "or":
       return wrapping(
         { type: "union", library: schema.library, span: schema.span, checks: [], description: schema.description },
-        { members: [schema, schemaIn(first, schema)] },
+        { members: [schemaValue(schema), first].map((member) => schemaIn(member, schema)) },
       )
     case "extend":
     case "safeExtend":
