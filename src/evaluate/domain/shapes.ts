@@ -17,7 +17,10 @@ function diagonal<T>(choices: readonly (readonly T[])[][]): T[][] {
   )
 }
 
-function shapesOfParts(parts: readonly TextPart[]): FlatPart[][] {
+const isFlat = (part: TextPart): part is FlatPart => typeof part === "string" || part.kind !== "union"
+
+function shapesOfParts(parts: readonly TextPart[]): (readonly FlatPart[])[] {
+  if (parts.every(isFlat)) return [parts]
   return diagonal(
     parts.map((part) =>
       typeof part !== "string" && part.kind === "union"

@@ -6,6 +6,7 @@ import type { AnalysisSettings } from "../../facts/settings.js"
 import type { Gap, Span } from "../../facts/source.js"
 import type { Defect, Effect, SkippedTool, Tool, Toolset } from "../../facts/tool.js"
 import type { Files } from "../../workspace/files.js"
+import { remember } from "../../workspace/remember.js"
 import { failuresOf, gapsOf, importGraph, testFileFailure, testRunnerImport, type Importer } from "./load-failures.js"
 import { Manifests } from "./manifest.js"
 import { describeTool, functionKeyOf, functionsOf, isMadeAlike, isOpaque, textOf, valueSpan } from "./values.js"
@@ -143,7 +144,13 @@ export class ToolLoader {
   finish(): Toolset {
     const definitions = [...this.definitions.values()]
     const skipped = this.skipped.filter(({ tool, value }) => !isLoadedAnyway(tool, value, definitions))
-    const tools = definitions.map((definition) => this.analyse(definition, definitions))
+    // An alias was made in the same file as its original, so only those are compared.
+    const byFile = new Map<string | undefined, Definition[]>()
+    const tools = definitions.map((definition) => {
+      const neighbours = remember(byFile, definition.value.span?.file, () => [])
+      neighbours.push(definition)
+      return this.analyse(definition, neighbours)
+    })
     return {
       tools,
       hooks: this.hooks,
@@ -170,7 +177,7 @@ export class ToolLoader {
     })
   }
 
-  private analyse(definition: Definition, all: readonly Definition[]): Tool {
+  private analyse(definition: Definition, neighbours: readonly Definition[]): Tool {
     const { value, judgeResults, lacksAsk, ...facts } = definition
     const { id, idSpan, file, schema, schemaEnforced } = facts
     const { behaviour, run } = analyseTool(
@@ -184,7 +191,7 @@ export class ToolLoader {
     const validRun = needsValidCall
       ? this.evaluator.run({ definition: value, schema, schemaEnforced: true }, ignoreEffects)
       : run
-    const first = all.find((other) => other.value.is(value))
+    const first = neighbours.find((other) => other.value.is(value))
     const gaps = [...unknownParts(definition), ...run.gaps]
     this.addGaps(
       file,
