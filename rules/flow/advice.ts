@@ -6,7 +6,7 @@ import type { Flow, Hazard, Tool } from "../../src/facts/tool.js"
 type Of<Kind> = Extract<Hazard, { kind: Kind }>
 
 export const CONTAIN_PATH =
-  "Take `path.resolve(root, value)`, and refuse the result unless it starts with `root + path.sep`. For a plain file name, `path.basename(value)` is enough."
+  "Take `path.resolve(root, value)`, and refuse the result unless it starts with `root + path.sep`. For the name of a file, but not of a folder, `path.basename(value)` is enough."
 
 export const CHECK_HOST =
   "Parse the address with `new URL(…)`, and refuse it unless its `hostname` is in a list of the hosts that you trust."
@@ -42,11 +42,11 @@ function remedy(hazard: Hazard, askFirst: string): string {
     case "host":
       return hazard.whole
         ? `${CHECK_HOST} If any host is meant to be reachable, ${askFirst}`
-        : "Put a constant `/` between the host and the value. If the value is meant to be part of the host, check it against a list of constants."
+        : "Put a constant `/` between the host and the value, and pass the value through `encodeURIComponent`. If the value is meant to be part of the host, check it against a list of constants."
     case "code":
       return hazard.whole
         ? `Offer fixed operations instead. If running code is this tool's purpose, ${askFirst}`
-        : "Keep the code constant, and pass the value to it as an argument or an environment variable."
+        : "Keep the code constant, and pass the value to it as data: a parameter, or for a program an environment variable."
     case "module":
       return LIST_NAMES
   }

@@ -49,13 +49,21 @@ export function flowsOf<Id extends RuleId>(project: Project, tool: Tool, id: Id)
   const worst = new Map<string, Flow>()
   if (!tool.behaviour.flows.some((flow) => ruleOf(flow) === id)) return []
   for (const flow of tool.behaviour.flows.filter((candidate) => !isApproved(project, tool, candidate))) {
-    const { file, start, end } = flow.effect.span
-    const key = [file, start, end, flow.argument, flow.sink].join()
+    const key = [placeOf(flow), flow.argument].join()
     const rival = worst.get(key)
     if (!rival || mildness(flow) < mildness(rival)) worst.set(key, flow)
   }
-  return [...worst.values()].filter((flow): flow is FlowOf<Id> => ruleOf(flow) === id)
+  const own = [...worst.values()].filter((flow): flow is FlowOf<Id> => ruleOf(flow) === id)
+  return own.filter((flow) => !own.some((other) => covers(other, flow)))
 }
+
+const placeOf = ({ effect: { span }, sink }: Flow): string => [span.file, span.start, span.end, sink].join()
+
+/** Where `input` itself gets to a sink, the fields that the code also tries to read from it add nothing. */
+const covers = (whole: Flow, field: Flow): boolean =>
+  field.argument.startsWith(`${whole.argument}.`) &&
+  placeOf(whole) === placeOf(field) &&
+  mildness(whole) <= mildness(field)
 
 /** Makes a rule's `check` from the wording of one flow. */
 export function reportFlows<Id extends RuleId>(

@@ -69,6 +69,8 @@ export class Task {
   /** Calls are not reported while a schema's refinements are tried out. */
   muted = false
   openTries = 0
+  /** What the last `new` of an API made. Its callback really runs later, when a variable holds that. */
+  constructed: Value = UNKNOWN
   lastThrow: Site | undefined
   /** The thrown values that hold model text, until a `catch` takes them. */
   readonly thrown: Value[] = []

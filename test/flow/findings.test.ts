@@ -34,6 +34,11 @@ describe("a flow finding", () => {
     expect(findings.map(({ severity }) => severity)).toEqual(["warning", "error"])
   })
 
+  it("stands once for an argument and the fields that the code tries to read from it", () => {
+    const findings = lintJob("await Bun.write(args.text.path ?? args.text.file ?? args.text, other)")
+    expect(findings).toMatchObject([{ message: expect.stringContaining("`text` picks") }])
+  })
+
   it("advises on what remains once the shell is out of the way", () => {
     const [git, psql] = lintJob(
       "run(`git show ${text}`)\nrun(`psql -c '${text}'`)",

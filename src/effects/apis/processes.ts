@@ -92,9 +92,8 @@ interface Tag {
   readonly byQuoting?: boolean
 }
 
-function runTemplate(scan: Scan, strings: readonly string[], tag: Tag): void {
-  const { arguments: values, earlierArguments } = scan.call
-  const options = earlierArguments.flat()
+function runTemplate(scan: Scan, strings: readonly string[], values: readonly View[], tag: Tag): void {
+  const options = scan.call.earlierArguments.flat()
   const unescaped = tag.shell === "none" ? shellOption(options) : undefined
   const isInput = (index: number): boolean =>
     /<\s*$/.test(strings[index] ?? "") && !!values[index]?.options().some(isWrapped)
@@ -142,8 +141,19 @@ function exposeRawObjects(scan: Scan, values: readonly View[]): void {
 
 const template =
   (tag: Tag, otherwise?: Reader): Reader =>
-  (scan) =>
-    scan.call.template ? runTemplate(scan, scan.call.template, tag) : otherwise?.(scan)
+  (scan) => {
+    const { template: written, arguments: values } = scan.call
+    if (written) return runTemplate(scan, written, values, tag)
+    const forwarded = forwardedStrings(values)
+    return forwarded ? runTemplate(scan, forwarded, values.slice(1), tag) : otherwise?.(scan)
+  }
+
+/** A tag of the project's own hands its template on as `$(strings, ...values)`. */
+function forwardedStrings([first, ...values]: readonly View[]): string[] | undefined {
+  const strings = first?.lists()[0]?.map((item) => item.constant()) ?? []
+  const fits = strings.length === values.length + 1
+  return fits && strings.every((text) => typeof text === "string") ? strings : undefined
+}
 
 /** `$({ raw: [text] })` and `$([text])` imitate a template, so the text is its source. */
 const imitatedTemplate: Reader = (scan) => {
@@ -172,7 +182,10 @@ function processRows(from: string, members: string, starter: Starter): ApiRow[] 
     starter(scan, scan.call.earlierArguments[0] ?? [], input)
     scan.keepOnly(scan.modelParts(scan.call.arguments[0]))
   }
-  return [row(from, members, template({ shell: "none" }, starts(starter))), row(from, writes, feeds)]
+  return [
+    row(from, members, starter === wordArray ? starts(starter) : template({ shell: "none" }, starts(starter))),
+    row(from, writes, feeds),
+  ]
 }
 
 /** A method of simple-git is a subcommand, and takes its words as strings or arrays. */

@@ -13,7 +13,7 @@ export const newFact = (): Fact => ({ holds: "knowledge", value: NOTHING, born: 
 /** Knowing less is always safe, and a long run learns far more than any later test asks about. */
 const MOST = { usual: { facts: 64, choices: 8 }, hurried: { facts: 10, choices: 2 } }
 
-/** Keeps the latest facts. */
+/** Keeps the latest facts, and every proof that a path is contained: one test can give that for many alternatives. */
 export function trimmed(facts: Map<Fact, Knowledge>): Given {
   const most = MOST[pace()]
   if (facts.size <= most.choices) return facts
@@ -21,7 +21,8 @@ export function trimmed(facts: Map<Fact, Knowledge>): Given {
   for (const known of facts.values()) if (known.branches !== undefined) choices++
   for (const [fact, known] of choices > most.choices ? facts : [])
     if (known.branches !== undefined && choices-- > most.choices) facts.delete(fact)
-  for (const fact of facts.size > most.facts ? facts.keys() : []) if (facts.size > most.facts) facts.delete(fact)
+  for (const [fact, known] of facts.size > most.facts ? facts : [])
+    if (facts.size > most.facts && !known.contained) facts.delete(fact)
   return facts
 }
 

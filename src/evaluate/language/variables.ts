@@ -119,6 +119,8 @@ export function bind(
 export function declareAll(machine: Machine, list: ts.VariableDeclarationList, scope: Scope, given?: Value): void {
   const kind = list.flags & ts.NodeFlags.Const ? "const" : list.flags & ts.NodeFlags.BlockScoped ? "let" : "var"
   for (const { name, initializer, type } of list.declarations) {
+    if (kind !== "var" && ts.isIdentifier(name) && initializer && ts.isNewExpression(initializer))
+      scope.declare(name.text, { read: () => machine.task.constructed })
     let value = given ?? (initializer ? evaluate(machine, initializer, scope) : UNDEFINED)
     if (ts.isIdentifier(name)) value = traced(value, siteOf(name, scope), `It goes into \`${name.text}\``)
     bind(machine, name, value, scope, { kind, type })

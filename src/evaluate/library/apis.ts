@@ -104,6 +104,7 @@ export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   const answer = task.muted ? undefined : task.observer(apiCallView(machine, api, made))
   // The observer compares each event with the earlier ones.
   if (answer) spend(task.events++ / 4)
+  if (made.isNew) task.constructed = apiResult(api, made.args)
   if (task.kind !== "load" || TIMER.test(api.name)) runCallbacks(machine, api, made)
   return resultOf(machine, api, made, answer)
 }
