@@ -16,6 +16,7 @@ const REPEATS_AT_LOAD = 2000
 const COSTLY_STEPS = { usual: 10_000, hurried: 2000 }
 /** A function that costs this much is followed again only for an argument that it has not seen. */
 const HUGE_STEPS = 20_000
+const GUARD_STEPS = 300
 const PLAIN_CALLS = { usual: 48, hurried: 4 }
 
 /** The model text that goes into a call, and its limits. */
@@ -67,6 +68,8 @@ export function isWorthFollowing(machine: Machine, closure: Closure, made: Call,
   const limit = isCostly ? 1 : REPEATS[pace()]
   if (!isCostly && atSite <= limit && task.count(closure.node) <= PLAIN_CALLS[pace()]) return true
   if (isPlain(machine, closure, made, self)) return false
+  // Its caller has been followed, and skipping a guard would make that caller's sink look unguarded.
+  if (cost && !cost.isEventful && cost.steps <= GUARD_STEPS) return true
   if (isCostly && pace() === "hurried") {
     const isNew = (input: string): boolean => task.count(closure.node, `with ${input}`) === 1
     if (cost.steps < HUGE_STEPS) return isNew(inputOf(made))
