@@ -7,6 +7,10 @@ import { ALWAYS, type Derivation, type Fact, type Given, type Model, type Origin
 /** Past this many derivations a value keeps the limits that it has, and no longer follows its parent's. */
 const MAX_DEPTH = 16
 
+/** A part, a host or a relative path is often made only to be tested, and that test has to reach the whole. */
+const keepsParent = ({ depth, derivation }: Origin): boolean =>
+  depth % MAX_DEPTH !== 0 || (derivation?.on !== undefined && depth < 4 * MAX_DEPTH)
+
 export function rootModel(schema: Schema | undefined): Model {
   const origin = { fact: newFact(), argument: "", schema, depth: 0, children: new Map() }
   return { kind: "model", origin, known: NOTHING, seen: NOTHING, parent: undefined, step: undefined }
@@ -36,7 +40,7 @@ function child(
     origin,
     known,
     seen,
-    parent: origin.depth % MAX_DEPTH ? parent : undefined,
+    parent: keepsParent(origin) ? parent : undefined,
     step: parent.step,
   }
 }
