@@ -47,6 +47,9 @@ const LOCAL_HOST = /^(?:localhost|127\.0\.0\.1|0\.0\.0\.0|[\w-]*|(?:.*\.)?exampl
 /** A path, a URL, or the name of a variable or of a vault entry. */
 const REFERENCE = /^(?:[.~]{0,2}\/|[a-z]+:\/\/|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|arn:|pk_)|\.(?:json|pem|key|txt|ya?ml)$/
 
+/** Every marked credential holds one, and few other strings do. */
+const LONG_TOKEN = /[\w+/=-]{20}/
+
 function isPlaceholder(text: string): boolean {
   return SUBSTITUTION.test(text) || FILLER.test(text) || PLACEHOLDER_WORD.test(text) || STOCK_PASSWORD.test(text)
 }
@@ -90,7 +93,7 @@ function* named(name: string, text: string): Iterable<Match> {
 
 function* candidates(text: string, name: string | undefined): Iterable<Match> {
   if (text.length >= 16) {
-    yield* marked(text)
+    if (LONG_TOKEN.test(text)) yield* marked(text)
     yield* urlPasswords(text)
     for (const [, token = ""] of text.matchAll(AUTHORIZATION))
       if (looksGenerated(token) && !REFERENCE.test(token)) yield { kind: "an authorization token", text: token }
