@@ -1,12 +1,12 @@
 import { dirname, resolve } from "node:path"
 import { loadZod } from "../config/schema.js"
+import { compare } from "../workspace/compare.js"
 import { gitRootOf } from "../workspace/discovery.js"
 import { DiskFiles } from "../workspace/disk.js"
 import { UsageError } from "../workspace/errors.js"
 import { isInside, relativePath } from "../workspace/paths.js"
 import { remember } from "../workspace/remember.js"
 import { writeAtomically } from "../workspace/write.js"
-import { compare } from "./order.js"
 import type { Finding, StaleEntry } from "./result.js"
 
 export const DEFAULT_BASELINE = ".opencode-lint-baseline.json"

@@ -1,7 +1,5 @@
+import { compare } from "../workspace/compare.js"
 import type { Finding } from "./result.js"
-
-/** By code units, not by a locale, so that the order is the same on every machine. */
-export const compare = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0)
 
 export function byPlace(a: Finding, b: Finding): number {
   return (

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto"
 import type { Note, Span } from "../facts/source.js"
 import type { Tool } from "../facts/tool.js"
 import { inOrder } from "../fixes/fix.js"
+import { compare } from "../workspace/compare.js"
 import { holdsOpenCodeFiles } from "../workspace/discovery.js"
 import { isInside, relativePath } from "../workspace/paths.js"
 import { fixOf } from "./fix-of.js"
@@ -43,7 +44,7 @@ export class Presenter {
       root: this.root,
       opencode: versions.map(({ opencode }) => opencode.major),
       ...(reason && { opencodeReason: this.analysis.mask(reason) }),
-      tools: [...tools].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, tool]) => tool),
+      tools: [...tools].sort(([a], [b]) => compare(a, b)).map(([, tool]) => tool),
       ...(upgrade && { upgrade }),
     }
   }

@@ -7,6 +7,7 @@ import { faultOf } from "../policy/asking.js"
 import { groupsOf, unique } from "../policy/groups.js"
 import { isBuiltInId, OUTSIDE_KEY, rulebooks } from "../policy/rulebook.js"
 import { OUTCOMES, standingOf, type Outcome } from "../policy/standing.js"
+import { compare } from "../workspace/compare.js"
 import { relativePath } from "../workspace/paths.js"
 import { asCautions, doubtsAboutTools, doubtsAboutVerdicts, type Caution } from "./cautions.js"
 import { placeOf, type Place } from "./place.js"
@@ -89,7 +90,7 @@ class InventoryBuilder {
   }
 
   lists(): Pick<Inventory, "agents" | "tools" | "builtIns" | "cautions"> {
-    const tools = this.project.toolset.tools.toSorted((a, b) => (a.id < b.id ? -1 : 1))
+    const tools = this.project.toolset.tools.toSorted((a, b) => compare(a.id, b.id))
     return {
       agents: this.agents.map(({ name }) => name),
       tools: tools.map((tool) => this.entry(tool)),
@@ -109,7 +110,7 @@ class InventoryBuilder {
       const targets = unique(same.flatMap(({ target }) => target ?? []))
       return { capability, targets: targets.map(mask), steeredBy: steeredBy.map(mask), unchecked: unchecked.map(mask) }
     })
-    reach.sort((a, b) => (a.capability < b.capability ? -1 : 1))
+    reach.sort((a, b) => compare(a.capability, b.capability))
     const isPatchy = asks.some(({ protects }) => protects === "sometimes")
     const access = this.access(tool.id)
     const fault = asks.map(faultOf).find(Boolean)?.[0] ?? (isPatchy ? WHY_UNASKED.sometimes : undefined)

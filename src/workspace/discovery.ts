@@ -3,6 +3,7 @@ import { homedir } from "node:os"
 import { basename, dirname, join, resolve } from "node:path"
 import type { Ignore } from "ignore"
 import type { Layout } from "../facts/project.js"
+import { compare } from "./compare.js"
 import { DiskFiles } from "./disk.js"
 import { causeOf, UsageError } from "./errors.js"
 import { ancestry, isInside, relativePath, SCRIPT } from "./paths.js"
@@ -44,9 +45,7 @@ export function findProjects(paths: readonly string[], options: SearchOptions): 
       else if (owner) add(owner)
     }
   }
-  return [...pluginEntries]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([root, entries]) => layoutOf(root, entries, options))
+  return [...pluginEntries].sort(([a], [b]) => compare(a, b)).map(([root, entries]) => layoutOf(root, entries, options))
 }
 
 /** The project that OpenCode would load if it were started in a folder, or in the folder of a file. */

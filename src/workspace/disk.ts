@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, realpathSync, statSync, type Dirent } from "node:fs"
 import { basename, dirname, join, relative, sep } from "node:path"
+import { compare } from "./compare.js"
 import { causeOf } from "./errors.js"
 import type { Files, FileText, FolderEntry } from "./files.js"
 import { isInside } from "./paths.js"
@@ -60,7 +61,7 @@ export class DiskFiles implements Files {
       for (const path of this.options.overlay?.keys() ?? []) {
         if (dirname(path) === folder) kinds.set(basename(path), "file")
       }
-      return [...kinds].map(([name, kind]) => ({ name, kind })).sort((a, b) => (a.name < b.name ? -1 : 1))
+      return [...kinds].map(([name, kind]) => ({ name, kind })).sort((a, b) => compare(a.name, b.name))
     })
   }
 
