@@ -25,6 +25,8 @@ export interface ApiCall extends Api {
   readonly gates: readonly (readonly Gate[])[]
   /** For each gate that only some paths have passed, calls `look` while the views show the other paths. */
   whereSkipped(look: (gate: Gate) => void): void
+  /** Marks the path that leads here, and says whether some way here already had that mark. */
+  mark(label: string): boolean
 }
 
 /** What a call gives back. With no answer, it passes on the model text in its arguments unless it is awaited. */

@@ -63,6 +63,8 @@ export class Task {
   readonly awaitedGates: Gate[] = []
   /** For each gate, a variable that is set once it has been passed, and so tells what holds where it has not. */
   readonly passedGates = new Map<Gate, Cell<Value>>()
+  /** For each of the observer's marks, a variable that is set on the paths that have it. */
+  readonly marks = new Map<string, Cell<Value>>()
   readonly frames: Frame[] = []
   /** What would be known of the arguments if their schema were enforced. */
   declared: Given = ALWAYS

@@ -21,10 +21,15 @@ function knownIfEnforced(machine: Machine, schema: Schema, args: Model, site: Si
   })
 }
 
+function mayBePromise(value: Value): boolean {
+  if (value.kind === "api") return !/(?:Sync|\.toString)\(\)$/.test(value.name)
+  return value.kind === "promise" || (value.kind === "unknown" && !value.type)
+}
+
 function returnsPromise(value: Value): Return["promise"] {
-  const kinds = optionsOf(value).map((option) => option.value.kind)
-  if (kinds.every((kind) => kind === "promise")) return "yes"
-  return kinds.some((kind) => ["promise", "api", "unknown"].includes(kind)) ? "maybe" : "no"
+  const options = optionsOf(value).map((option) => option.value)
+  if (options.every(({ kind }) => kind === "promise")) return "yes"
+  return options.some(mayBePromise) ? "maybe" : "no"
 }
 
 /** Calls `execute` with model-controlled arguments, and afterwards undoes all that it did. */

@@ -1,6 +1,7 @@
 import { spend } from "./domain/budget.js"
 import type { Schema } from "../facts/schema.js"
 import type { Note, Span } from "../facts/source.js"
+import { remember } from "../workspace/remember.js"
 import { givenLookup } from "./domain/given.js"
 import type { Knowledge } from "./domain/knowledge.js"
 import { elementOf, oneElementOf, refreshModel } from "./domain/model.js"
@@ -11,10 +12,12 @@ import {
   type Call,
   constantOf,
   type Item,
+  FALSE,
   type Model,
   optionsOf,
   type Site,
   type Step,
+  TRUE,
   UNDEFINED,
   type Value,
 } from "./domain/values.js"
@@ -250,6 +253,13 @@ export function apiCallView(machine: Machine, api: ApiValue, call: Call): ApiCal
         if (value.kind !== "union") continue
         new ValueView(machine, value, call).forEachOption((passed) => passed.constant() === false && look(gate))
       }
+    },
+    mark(label): boolean {
+      const { state, task } = machine
+      const cell = remember(task.marks, label, () => state.cell(FALSE, -1))
+      const wasMarked = cell.value !== FALSE
+      state.write(cell, TRUE)
+      return wasMarked
     },
     span: spanAt(call),
     get stack(): Span[] {

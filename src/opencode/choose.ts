@@ -1,4 +1,5 @@
 import { join, relative } from "node:path"
+import { Resolver } from "../evaluate/modules/resolve.js"
 import type { Layout } from "../facts/project.js"
 import type { Files } from "../workspace/files.js"
 import { listAgentFiles } from "./config/agent-files.js"
@@ -15,6 +16,7 @@ export interface VersionChoice {
 
 /** A file's text, and its name for a reason. */
 interface Source {
+  readonly path: string
   readonly name: string
   readonly text: string
 }
@@ -27,7 +29,8 @@ const PACKAGES = [
 const CODE_FILE = /\.[cm]?[jt]s$/
 const IMPORTS_V2 = /(?:from|import|require)\s*\(?\s*["']@opencode\/plugin(?:\/[\w/-]*)?["']/
 const DEFINES_V2 = /\.tool\s*\??\.transform\s*\(|\bexport\s+default\s*\{[^{}]*\b(?:setup|effect)\s*[(:,]/
-const SERVES_V1 = /\bserver\s*(?:\([^()]*\)\s*\{|:\s*(?:async\b|function\b|\(|[A-Za-z_]\w*\s*[,}\n])|[,}])/
+const RELATIVE_IMPORT = /(?<=\bfrom\s{0,9}["'])\.[^"'\n]*/g
+const BRACE_OR_START_KEY = /(?:\bexport\s+default\s*)?\{|\}|\b(?:server|setup|effect)(?=\s*[(:,}])/g
 const RULE_LIST_IN_YAML = /^permissions:\s*(?:#.*\s+)*[-[]/m
 
 /**
@@ -57,10 +60,16 @@ class ProjectFiles {
     return this.files.list(folder).map(({ name }) => join(folder, name))
   }
 
+  importsOf({ path, text }: Source): string[] {
+    const resolver = new Resolver(this.files)
+    const targets = (text.match(RELATIVE_IMPORT) ?? []).map((specifier) => resolver.resolve(specifier, path))
+    return targets.flatMap((target) => (typeof target === "object" ? target.file : []))
+  }
+
   *read(paths: readonly string[]): Iterable<Source> {
     for (const path of paths) {
       const content = this.files.read(path)
-      if ("text" in content) yield { name: `\`${withSlashes(relative(this.layout.root, path))}\``, text: content.text }
+      if ("text" in content) yield { path, name: `\`${withSlashes(relative(this.layout.root, path))}\``, text: content.text }
     }
   }
 }
@@ -108,20 +117,33 @@ function signIn(config: ConfigNode): string | undefined {
   return key && `the key \`${key}\``
 }
 
-/** A plugin that also has `server` is written for both versions. */
 function findInPlugins(project: ProjectFiles): string | undefined {
   const entries = project.paths(".opencode/plugin", ".opencode/plugins").flatMap((folder) => project.children(folder))
   const paths = entries.flatMap((path) => (CODE_FILE.test(path) ? [path] : project.children(path)))
-  for (const { name, text } of project.read([
-    ...project.layout.pluginEntries,
-    ...paths.filter((path) => CODE_FILE.test(path)),
-  ])) {
-    const sign = IMPORTS_V2.test(text)
-      ? "imports `@opencode/plugin`"
-      : DEFINES_V2.test(text) && "is a plugin with `setup`"
-    if (sign && !SERVES_V1.test(text)) return `${name} ${sign}`
+  for (const entry of project.read([...project.layout.pluginEntries, ...paths.filter((path) => CODE_FILE.test(path))])) {
+    const sources = [entry, ...project.read(project.importsOf(entry))]
+    const reason = sources.map(signInCode).find(Boolean)
+    if (reason && !sources.some(servesBothVersions)) return reason
   }
   return undefined
+}
+
+function signInCode({ name, text }: Source): string | undefined {
+  if (IMPORTS_V2.test(text)) return `${name} imports \`@opencode/plugin\``
+  return DEFINES_V2.test(text) ? `${name} is a plugin with \`setup\`` : undefined
+}
+
+/** Whether `server` is a key of the plugin's own object, and not the name of an argument or a variable inside it. */
+function servesBothVersions({ text }: Source): boolean {
+  const blocks: { isPlugin: boolean; serves: boolean }[] = []
+  for (const [token] of text.matchAll(BRACE_OR_START_KEY)) {
+    const block = blocks.at(-1)
+    if (token.endsWith("{")) blocks.push({ isPlugin: token !== "{", serves: false })
+    else if (token === "}") blocks.pop()
+    else if (block) block[token === "server" ? "serves" : "isPlugin"] = true
+    if (block?.isPlugin && block.serves) return true
+  }
+  return false
 }
 
 function findInAgents(project: ProjectFiles): string | undefined {

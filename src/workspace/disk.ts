@@ -19,7 +19,7 @@ export interface DiskOptions {
 }
 
 type Refusal = Extract<FileText, { problem: string }>
-type Entry = { readonly kind: "file" | "folder"; readonly size: number } | Refusal
+type Entry = { readonly kind: "file" | "folder"; readonly size: number; readonly realPath?: string } | Refusal
 
 const refusal = (problem: string): Refusal => ({ problem, missing: false })
 
@@ -53,6 +53,11 @@ export class DiskFiles implements Files {
     const entry = this.entry(path)
     if ("kind" in entry) return entry.kind
     return entry.missing ? undefined : "other"
+  }
+
+  realPath(path: string): string {
+    const entry = this.entry(path)
+    return ("kind" in entry ? entry.realPath : undefined) ?? path
   }
 
   list(folder: string): readonly FolderEntry[] {
@@ -112,15 +117,17 @@ export class DiskFiles implements Files {
   private inspect(path: string): Entry {
     const own = lstatSync(path, { throwIfNoEntry: false })
     if (!own) return MISSING
+    let realPath: string | undefined
     if (!this.isTrusted(path)) {
       const target = realpathSync.native(path)
       if (!isInside(this.realRoot, target)) return refusal("it is a link that leads out of the repository")
       // CI systems keep their access token in the git config.
       if (relative(this.realRoot, target).split(sep).includes(".git")) return refusal("it is one of git's own files")
+      realPath = join(this.options.root, relative(this.realRoot, target))
     }
     const stats = own.isSymbolicLink() ? statSync(path) : own
     if (!stats.isFile() && !stats.isDirectory()) return refusal("it is a pipe, a socket or a device, not a file")
-    return { kind: stats.isFile() ? "file" : "folder", size: stats.size }
+    return { kind: stats.isFile() ? "file" : "folder", size: stats.size, realPath }
   }
 
   private isInScope(path: string): boolean {

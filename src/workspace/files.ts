@@ -12,6 +12,8 @@ export interface Files {
   read(path: string): FileText
   /** Undefined when nothing is there. A path outside the repository is `other`. */
   kind(path: string): FolderEntry["kind"] | undefined
+  /** Where a file really is, if links lead to it from elsewhere in the repository. Its imports start there. */
+  realPath(path: string): string
   /** Sorted by name; empty when there is no such folder. */
   list(folder: string): readonly FolderEntry[]
 }

@@ -8,7 +8,7 @@ import { readVariable } from "../language/variables.js"
 import { isOpen } from "../library/objects.js"
 import type { Machine } from "../machine.js"
 import type { ModuleRecord } from "./record.js"
-import { namesReadIn } from "./survey.js"
+import { isTypeScript } from "./survey.js"
 
 const K = ts.SyntaxKind
 
@@ -67,13 +67,13 @@ function namesOnlyOfTypes({ statements }: ts.SourceFile): Set<string> {
 
 /** Ties one module's imports and exports to its scope, before its code runs. */
 export class Linker {
-  private namesRead?: Set<string>
   private onlyTypes?: Set<string>
 
   constructor(
     private readonly machine: Machine,
     private readonly record: ModuleRecord,
     private readonly scope: Scope,
+    private readonly namesRead: ReadonlySet<string>,
     private readonly importer: Importer,
   ) {}
 
@@ -137,10 +137,6 @@ export class Linker {
     }
   }
 
-  private isTypeScript(): boolean {
-    return /\.[cm]?tsx?$/.test(this.record.file)
-  }
-
   private member({ namespace }: Imported, name: string, node: ts.Node): Value {
     return name === "*" ? namespace : getMember(this.machine, namespace, name, this.site(node))
   }
@@ -148,7 +144,7 @@ export class Linker {
   private importFrom(statement: ts.ImportDeclaration): void {
     const bindings = bindingsOf(statement)
     const isRead = ({ local, isTypeOnly }: Binding): boolean =>
-      !isTypeOnly && (!this.isTypeScript() || (this.namesRead ??= namesReadIn(this.scope.source)).has(local.text))
+      !isTypeOnly && (!isTypeScript(this.record.file) || this.namesRead.has(local.text))
     const needed = bindings.filter(isRead).map(({ imported }) => imported)
     if (!ts.isStringLiteral(statement.moduleSpecifier)) return
     const target = this.importer(

@@ -1,5 +1,5 @@
 import { extname } from "node:path"
-import { parse as parseJson } from "jsonc-parser"
+import { type ParseError, parse as parseJson } from "jsonc-parser"
 import type { ts } from "ts-morph"
 import { startOf } from "../../facts/source.js"
 import { Scope } from "../domain/scope.js"
@@ -18,11 +18,14 @@ import { unbundle } from "./bundles.js"
 import { type Imported, Linker } from "./linking.js"
 import type { ModuleRecord } from "./record.js"
 import { Resolver } from "./resolve.js"
+import { survey } from "./survey.js"
 
 const SCRIPT = /^\.[cm]?[jt]sx?$/i
 const BASE_STEPS = 300_000
 const CHARACTERS_PER_STEP = 2
 const MAX_IMPORT_DEPTH = 200
+
+const isFollowedByCatch = ({ source, node }: Site): boolean => /^\s*\.catch\b/.test(source.text.slice(node.end, node.end + 80))
 
 /** Loads the project's files, each once, and what they import. */
 export class ModuleLoader {
@@ -97,7 +100,7 @@ export class ModuleLoader {
           (name) => name !== "*" && !record.namespace.properties.has(name) && !record.typeNames.has(name),
         )
       : []
-    const guarded = this.machine.task.openTries > 0
+    const guarded = this.machine.task.openTries > 0 || (form === "dynamic" && isFollowedByCatch(site))
     if (names && isListed)
       this.records.get(from)?.imports.push({ specifier, span: spanAt(site), form, target, guarded, missingNames })
     if (target === "package") return { namespace: packageApi(specifier) }
@@ -112,24 +115,32 @@ export class ModuleLoader {
       return
     }
     const parsed = parseSource(record.file, text)
-    if ("failure" in parsed) record.failure = parsed.failure
-    else this.run(record, parsed.source)
+    if ("failure" in parsed) {
+      record.failure = parsed.failure
+      return
+    }
+    const { namesRead, syntaxError } = survey(parsed.source)
+    if (syntaxError) record.failure = { ...syntaxError, kind: "syntax" }
+    else this.run(record, parsed.source, namesRead)
   }
 
   /** Bun imports JSON as data and text files as a string. Any other format is not read here. */
   private exportData(record: ModuleRecord, extension: string, text: string): void {
     const { machine } = this
+    const errors: ParseError[] = []
     const value = /^\.jsonc?$/.test(extension)
-      ? fromJson(machine, parseJson(text))
+      ? fromJson(machine, parseJson(text, errors, { allowTrailingComma: true, allowEmptyContent: true }))
       : /^\.(?:toml|ya?ml)$/.test(extension)
         ? UNKNOWN
         : literal(text.replaceAll("\r\n", "\n"))
+    for (const { offset: start, length } of errors.slice(0, 1))
+      record.failure = { kind: "syntax", span: { file: record.file, start, end: start + length }, message: "this is not valid JSON" }
     record.commonJs = value
     record.namespace.properties.set("default", machine.state.cell(value))
     if (value.kind !== "literal") record.namespace.spread = value
   }
 
-  private run(record: ModuleRecord, source: ts.SourceFile): void {
+  private run(record: ModuleRecord, source: ts.SourceFile, namesRead: ReadonlySet<string>): void {
     const { machine } = this
     const { state, task } = machine
     record.source = source
@@ -140,7 +151,7 @@ export class ModuleLoader {
     for (const [name, value] of Object.entries({ module, exports, require: requireFunction(machine) }))
       outer.declare(name, { cell: state.cell(value) })
     const scope = outer.child(true)
-    new Linker(machine, record, scope, (node, names) =>
+    new Linker(machine, record, scope, namesRead, (node, names) =>
       this.import(node.text, { source, node }, "import", names),
     ).link()
     const { statements, bundled } = unbundle(scope)

@@ -52,13 +52,14 @@ export class Resolver {
   constructor(private readonly files: Files) {}
 
   resolve(specifier: string, from: string): Import["target"] {
+    const folder = dirname(this.files.realPath(from))
     if (/^\.\.?(?:\/|$)/.test(specifier) || isAbsolute(specifier)) {
-      const path = resolve(dirname(from), specifier)
+      const path = resolve(folder, specifier.replace(/\?.*/, ""))
       if (/[\\/]node_modules[\\/]/.test(specifier)) return "package"
       return this.fileAt(path) ?? (this.files.kind(path) === "other" ? "outside" : "missing")
     }
     if (/^(?:node|bun):/.test(specifier)) return "package"
-    for (const path of expand(this.aliasesOf(dirname(from)), specifier)) {
+    for (const path of expand(this.aliasesOf(folder), specifier)) {
       const found = path.includes("node_modules") ? undefined : this.fileAt(path)
       if (found) return found
     }
@@ -68,10 +69,12 @@ export class Resolver {
   private fileAt(path: string): { file: string } | undefined {
     const extension = extname(path)
     const stem = path.slice(0, path.length - extension.length)
+    const { main } = this.files.kind(path) === "folder" ? this.dataIn(join(path, "package.json")) : asData(undefined)
     const candidates = [
       path,
       ...EXTENSIONS.map((each) => path + each),
       ...(SOURCES_OF[extension] ?? []).map((each) => stem + each),
+      ...(typeof main === "string" ? ["", ...EXTENSIONS].map((each) => join(path, main + each)) : []),
       ...EXTENSIONS.map((each) => join(path, `index${each}`)),
     ]
     const file = candidates.find((candidate) => this.files.kind(candidate) === "file")

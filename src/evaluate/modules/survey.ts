@@ -1,5 +1,5 @@
 import { ts } from "ts-morph"
-import type { StringLiteral } from "../../facts/source.js"
+import type { Note, StringLiteral } from "../../facts/source.js"
 import { spanOf } from "../parse.js"
 
 const K = ts.SyntaxKind
@@ -22,15 +22,57 @@ function isTypeOnly(node: ts.Node): boolean {
   )
 }
 
-/** The names that a file may read as values. Bun drops a TypeScript import that has none of them. */
-export function namesReadIn(source: ts.SourceFile): Set<string> {
-  const names = new Set<string>()
+export interface Survey {
+  /** The names that the file may read as values. Bun drops a TypeScript import that has none of them. */
+  readonly namesRead: ReadonlySet<string>
+  /** A mistake that TypeScript's parser lets through, and Bun's does not. */
+  readonly syntaxError?: Note
+}
+
+export const isTypeScript = (file: string): boolean => /\.[cm]?tsx?$/i.test(file)
+
+const isTypeSyntax = (node: ts.Node): boolean =>
+  (ts.isTypeNode(node) && !ts.isExpressionWithTypeArguments(node)) ||
+  node.kind === K.InterfaceDeclaration ||
+  node.kind === K.EnumDeclaration ||
+  (ts.isImportClause(node) && node.phaseModifier === K.TypeKeyword)
+
+export function survey(source: ts.SourceFile): Survey {
+  const namesRead = new Set<string>()
+  const functions: ts.Node[] = []
+  const looseAwaits: ts.Node[] = []
+  const types: ts.Node[] = []
+  const takesTypes = isTypeScript(source.fileName)
   walk(source, (node, parent) => {
-    const isLabel = (ts.isPropertyAccessExpression(parent) || ts.isPropertyAssignment(parent)) && parent.name === node
-    if (ts.isIdentifier(node) && !isLabel) names.add(node.text)
-    return !isTypeOnly(node)
+    if (ts.isIdentifier(node)) {
+      const isLabel = (ts.isPropertyAccessExpression(parent) || ts.isPropertyAssignment(parent)) && parent.name === node
+      if (!isLabel) namesRead.add(node.text)
+    } else if (ts.isFunctionLike(node)) functions.push(node)
+    else if (ts.isAwaitExpression(node) && !(node.flags & ts.NodeFlags.AwaitContext)) looseAwaits.push(node)
+    if (takesTypes) return !isTypeOnly(node)
+    if (isTypeSyntax(node)) types.push(node)
+    return true
   })
-  return names
+  const error = (node: ts.Node | undefined, message: string): Note | undefined =>
+    node && { span: spanOf(source, node), message }
+  const strayAwait = looseAwaits.find(({ pos }) => functions.some((outer) => outer.pos <= pos && pos < outer.end))
+  const syntaxError =
+    error(types[0], "only a `.ts` file may use types") ??
+    error(strayAwait, "`await` stands in a function that is not `async`") ??
+    error(declaredTwice(source), "this name is declared twice")
+  return { namesRead, syntaxError }
+}
+
+function declaredTwice({ statements }: ts.SourceFile): ts.Node | undefined {
+  const names = new Set<string>()
+  const isRepeated = (name: string): boolean => names.has(name) || !names.add(name)
+  for (const statement of statements) {
+    if (ts.isExportAssignment(statement) && isRepeated("default")) return statement
+    if (!ts.isVariableStatement(statement) || !(statement.declarationList.flags & ts.NodeFlags.BlockScoped)) continue
+    const repeated = statement.declarationList.declarations.find(({ name }) => ts.isIdentifier(name) && isRepeated(name.text))
+    if (repeated) return repeated.name
+  }
+  return undefined
 }
 
 /** The name that an expression is stored under. */

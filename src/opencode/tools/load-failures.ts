@@ -1,6 +1,6 @@
 import { isBuiltin } from "node:module"
 import { dirname, resolve } from "node:path"
-import type { Evaluator, Import, Module } from "../../evaluate/evaluator.js"
+import type { ApiCall, Evaluator, Import, Module } from "../../evaluate/evaluator.js"
 import type { Gap, Span } from "../../facts/source.js"
 import type { Defect } from "../../facts/tool.js"
 import { isIgnoredByGit } from "../../workspace/discovery.js"
@@ -9,6 +9,10 @@ import type { Manifests } from "./manifest.js"
 const BUN_MODULES = /^(?:node:|bun(?::|$)|(?:ws|undici|node-fetch)$)/
 const BUILD_FOLDER = /\/(?:dist|build|out)\//
 const TEST_RUNNERS = new Set(["bun:test", "node:test", "vitest", "@jest/globals"])
+const TEST_GLOBAL = /^(?:describe|test|it)(?:\.\w+)?$/
+/** Any other unknown name may be one of Bun's globals. */
+const OFTEN_FORGOTTEN = /^(?:tool|z|Plugin|Schema|Effect|path|fs|os|util|promisify)(?=\.|$)/
+const NOT_IN_PLUGIN_PACKAGE = /^@opencode-ai\/plugin(?:$|\.(?:z|zod|schema)\.)/
 
 /** How one version of OpenCode imports one sort of file. */
 export interface Importer {
@@ -30,6 +34,29 @@ export function importGraph(entry: Module, evaluator: Evaluator): Module[] {
 export function isRuntimeModule(specifier: string): boolean {
   return isBuiltin(specifier) || BUN_MODULES.test(specifier)
 }
+
+export const isTestCall = ({ module, name }: ApiCall): boolean => module === "" && TEST_GLOBAL.test(name)
+
+/** A call at the top level that throws, as the name that it starts with is not there. */
+export function missingImport({ name, module, span }: ApiCall): Defect | undefined {
+  const forgotten = module === "" && OFTEN_FORGOTTEN.exec(name)?.[0]
+  if (forgotten) {
+    const message = `\`${forgotten}\` is never imported, so this throws when the file is loaded.`
+    return { kind: `undefined ${forgotten}`, span, message, advice: "Add the import." }
+  }
+  if (!NOT_IN_PLUGIN_PACKAGE.test(name)) return undefined
+  return {
+    kind: "plugin package",
+    span,
+    message: "`@opencode-ai/plugin` exports `tool` by name, and neither zod nor a default.",
+    advice: 'Write `import { tool } from "@opencode-ai/plugin"`, and take zod from `tool.schema`.',
+  }
+}
+
+export const withConsequence = (defect: Defect, { consequence }: Importer): Defect => ({
+  ...defect,
+  message: `${defect.message} ${consequence}`,
+})
 
 export function testRunnerImport(module: Module): Span | undefined {
   return module.imports.find(({ specifier, form }) => TEST_RUNNERS.has(specifier) && form !== "dynamic")?.span
@@ -59,7 +86,7 @@ export function* failuresOf(module: Module, importer: Importer, manifests: Manif
     const defect = imported.guarded ? undefined : importFailure(imported, importer, manifests)
     if (defect) defects.push(defect)
   }
-  for (const defect of defects) yield { ...defect, message: `${defect.message} ${importer.consequence}` }
+  for (const defect of defects) yield withConsequence(defect, importer)
 }
 
 function importFailure(imported: Import, importer: Importer, manifests: Manifests): Defect | undefined {

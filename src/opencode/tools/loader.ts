@@ -1,5 +1,5 @@
 import { analyseTool, observeLoading } from "../../effects/index.js"
-import type { ApiCall, Evaluator, Module, ToolRun } from "../../evaluate/evaluator.js"
+import type { Evaluator, Module, ToolRun } from "../../evaluate/evaluator.js"
 import { createEvaluator } from "../../evaluate/index.js"
 import type { View } from "../../evaluate/view.js"
 import type { AnalysisSettings } from "../../facts/settings.js"
@@ -7,11 +7,9 @@ import type { Gap, Span } from "../../facts/source.js"
 import type { Defect, Effect, SkippedTool, Tool, Toolset } from "../../facts/tool.js"
 import type { Files } from "../../workspace/files.js"
 import { remember } from "../../workspace/remember.js"
-import { failuresOf, gapsOf, importGraph, testFileFailure, testRunnerImport, type Importer } from "./load-failures.js"
+import { failuresOf, gapsOf, importGraph, isTestCall, missingImport, withConsequence, testFileFailure, testRunnerImport, type Importer } from "./load-failures.js"
 import { Manifests } from "./manifest.js"
 import { describeTool, functionKeyOf, functionsOf, isMadeAlike, isOpaque, textOf, valueSpan } from "./values.js"
-
-const TEST_GLOBAL = /^(?:describe|test|it)(?:\.\w+)?$/
 
 /** An object that is handed to OpenCode as a tool. */
 export interface Registration extends Pick<Tool, "id" | "idSpan" | "file" | "source"> {
@@ -30,6 +28,7 @@ export interface Definition
 interface Loading {
   readonly effects: Effect[]
   testCall?: Span
+  failure?: Defect
 }
 
 /** Collects what a version's loader finds, in OpenCode's load order, and makes the toolset of it. */
@@ -77,11 +76,13 @@ export class ToolLoader {
 
   /** Records what goes wrong when OpenCode imports an entry. */
   checkImport(entry: Module, importer: Importer): void {
-    const test = testRunnerImport(entry) ?? this.loadings.get(entry.file)?.testCall
+    const { testCall, failure: thrown } = this.loadings.get(entry.file) ?? {}
+    const test = testRunnerImport(entry) ?? testCall
     if (test) {
       this.loadings.delete(entry.file)
       return this.failEntry(entry.file, testFileFailure(test, importer))
     }
+    if (thrown) this.failEntry(entry.file, withConsequence(thrown, importer))
     for (const module of importGraph(entry, this.evaluator)) {
       this.gaps.push(...gapsOf(module))
       this.incomplete ||= module.failure !== undefined
@@ -172,6 +173,7 @@ export class ToolLoader {
       asApis: [...this.settings.sanitizers, ...this.settings.sinks],
       onLoad: (call) => {
         if (this.loading && isTestCall(call)) this.loading.testCall ??= call.span
+        if (this.loading) this.loading.failure ??= missingImport(call)
         return observe(call)
       },
     })
@@ -216,8 +218,6 @@ export const ignoreEffects = observeLoading(() => {})
 const isSameTool = (a: Definition, b: Definition): boolean =>
   a.value.is(b.value) ||
   (a.source === "plugin" && b.source === "plugin" && a.file !== b.file && isMadeAlike(a.value, b.value))
-
-const isTestCall = ({ module, name }: ApiCall): boolean => module === "" && TEST_GLOBAL.test(name)
 
 function* unknownParts({ value, schema, schemaSpan, schemaDefect, idSpan }: Definition): Iterable<Gap> {
   if (!schema && !schemaDefect) {

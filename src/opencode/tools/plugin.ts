@@ -8,6 +8,8 @@ import type { Registration, ToolLoader } from "./loader.js"
 /** What a plugin does when OpenCode starts it. */
 export interface Plugin {
   readonly tools: Registration[]
+  /** Tools that it hands over in a way that OpenCode does not look at. */
+  readonly misplaced: { readonly id: string; readonly span: Span; readonly value: View }[]
   readonly hooks: Toolset["hooks"][number][]
   /** Places where it may register tools that could not be evaluated. */
   readonly blindSpots: Note[]
@@ -22,12 +24,15 @@ export interface Exclusion extends Pick<SkippedTool, "cause" | "advice" | "mild"
   readonly reason: string
 }
 
+export const wrongShape = (reason: string, advice: string): Exclusion => ({ cause: "shape", reason, advice })
+
 export const PLUGIN_FAILS = "OpenCode then skips the plugin, with all its tools and hooks."
 
 const GUARD_HOOK = /^(?:tool\.execute|permission)\./
 
 export const emptyPlugin = (): Plugin => ({
   tools: [],
+  misplaced: [],
   hooks: [],
   blindSpots: [],
   gaps: [],
@@ -35,6 +40,13 @@ export const emptyPlugin = (): Plugin => ({
 
 export const oneOfSeveral = (id: string): string =>
   `The tool \`${id}\` has several definitions, depending on a condition, and only one was checked.`
+
+export const alwaysThrows = (span: Span): Defect => ({
+  kind: "start",
+  span,
+  message: `This plugin always throws when it is started. ${PLUGIN_FAILS}`,
+  advice: "Move the check that throws into `execute`.",
+})
 
 /** Where a file names an export. `export *` names none, and then the start of the file stands for it. */
 export function exportSpan({ exports, file }: Module, name: string): Span {

@@ -4,33 +4,42 @@ import type { Span } from "../../facts/source.js"
 import type { Defect } from "../../facts/tool.js"
 import { has, isNothing, mayBe, valueSpan } from "./values.js"
 
+export const A_STRING = "a string"
+
 const KIND_NAMES: Partial<Record<ViewKind, string>> = {
   undefined: "nothing",
   null: "`null`",
   boolean: "a boolean",
   number: "a number",
-  string: "a string",
+  string: A_STRING,
   array: "an array",
   function: "a function",
 }
 
-const hasNoEncoding = (options: View): boolean =>
-  options.kind === "array" || (options.kind === "object" && !options.isOpen() && !has(options, "encoding"))
+const SHELL_RESULT = String.raw`^(?:bun|opencode:input)\.\$\(\)(?:\.(?:quiet|nothrow|cwd|env)\(\))*`
+const BUFFER_OR_TEXT = /^(?:child_process\.exec(?:File)?Sync|fs(?:[./]promises)?\.readFile(?:Sync)?)\(\)$/
 
-/** Library results that are often returned in place of their text. `given` tests the arguments after the first. */
-const OBJECT_APIS: readonly { api: RegExp; is: string; given?: (argument: View) => boolean }[] = [
-  { api: /^(?:bun|opencode:input)\.\$\(\)(?:\.(?:quiet|nothrow|cwd|env)\(\))*$/, is: "a shell result, not its text" },
+const hasEncoding = (options: View): boolean => options.kind === "string" || has(options, "encoding")
+
+const hasNoEncoding = (options: View): boolean =>
+  options.kind === "array" || (options.kind === "object" && !options.isOpen() && !hasEncoding(options))
+
+/** What common library calls give. `given` tests the arguments after the first. */
+const API_RESULTS: readonly { api: RegExp; is: string; given?: (options: readonly View[]) => boolean }[] = [
+  { api: /\.(?:text|toString|toISOString|toLocale\w*String)\(\)$/, is: A_STRING },
+  { api: BUFFER_OR_TEXT, is: A_STRING, given: (options) => options.some(hasEncoding) },
+  { api: BUFFER_OR_TEXT, is: "a `Buffer`, not its text", given: (options) => options.every(hasNoEncoding) },
+  { api: new RegExp(String.raw`${SHELL_RESULT}\.std(?:out|err)$|^Buffer\.\w+\(\)$`), is: "a `Buffer`, not its text" },
+  { api: new RegExp(`${SHELL_RESULT}$`), is: "a shell result, not its text" },
   {
     api: /^(?:child_process\.(?:exec|execFile|spawn|spawnSync)|bun\.spawn(?:Sync)?)\(\)$/,
     is: "a process, not its output",
   },
   { api: /^fetch\(\)$/, is: "a `Response`, not its text" },
-  {
-    api: /^(?:child_process\.exec(?:File)?Sync|fs(?:[./]promises)?\.readFile(?:Sync)?)\(\)$/,
-    is: "a `Buffer`, not its text",
-    given: hasNoEncoding,
-  },
   { api: /^fs(?:[./]promises)?\.readdir(?:Sync)?\(\)$|sqlite.*\.(?:query|prepare)\(\)\.all\(\)$/, is: "an array" },
+  { api: /\.(?:length|exitCode)$|^fetch\(\)\.status$|^(?:bun\.write|Date\(\)\.get\w+|Math\.\w+)\(\)$/, is: "a number" },
+  { api: /^(?:fs\.existsSync|bun\.file\(\)\.exists)\(\)$|^fetch\(\)\.ok$/, is: "a boolean" },
+  { api: /^(?:console\.\w+|fs(?:[./]promises)?\.(?:writeFile|appendFile|rm|unlink)(?:Sync)?)\(\)$/, is: "nothing" },
 ]
 
 /** What is wrong with one value that `execute` returns, if anything. */
@@ -41,7 +50,7 @@ export function nameOfKind(value: View): string | undefined {
   const api = value.api()
   if (!api) return KIND_NAMES[value.kind]
   const options = api.earlierArguments.at(-1)?.slice(1) ?? []
-  return OBJECT_APIS.find((row) => row.api.test(api.name) && (!row.given || options.every(row.given)))?.is
+  return API_RESULTS.find((row) => row.api.test(api.name) && (row.given?.(options) ?? true))?.is
 }
 
 export function rejectedResults({ returns }: ToolRun, judge: ResultJudge): Defect[] {

@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein"
 import type { View, ViewKind } from "../../evaluate/view.js"
 import type { Span } from "../../facts/source.js"
 import type { ToolDescription } from "../../facts/tool.js"
@@ -48,14 +49,18 @@ export function functionsOf(value: View): View[] {
 export const argumentsKeyOf = (object: View): string | undefined => ARGUMENT_KEYS.find((key) => has(object, key))
 
 export const functionKeyOf = (object: View): string | undefined =>
-  FUNCTION_KEYS.find((key) => optionsOfKind(object.get(key), "function").length > 0)
+  [...FUNCTION_KEYS, ...object.keys().filter((key) => distance(key, "execute") <= 2)].find(
+    (key) => optionsOfKind(object.get(key), "function").length > 0,
+  )
 
 /** Whether its author thought of it as a tool, whatever OpenCode makes of it. */
 export function isMeantAsTool(value: View): boolean {
   if (value.kind !== "object") return false
   const signs = Number(has(value, "description")) + Number(argumentsKeyOf(value) !== undefined)
-  return has(value, "execute") ? signs >= 1 : signs === 2 && functionKeyOf(value) !== undefined
+  return has(value, "execute") ? signs >= 1 : signs === 2 && (functionKeyOf(value) !== undefined || takesZod(value))
 }
+
+const takesZod = (object: View): boolean => entriesOf(object.get("args")).some(([, field]) => field.kind === "schema")
 
 /** Whether two tool objects come from one place in the code, with one description. */
 export function isMadeAlike(a: View, b: View): boolean {

@@ -5,7 +5,7 @@ import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
 import { ancestry } from "../../../workspace/paths.js"
 import type { Registration, ToolLoader } from "../../tools/loader.js"
-import { missingPromise, nameOfKind, notCallable, rejectedResults, type ResultJudge } from "../../tools/results.js"
+import { A_STRING, missingPromise, nameOfKind, notCallable, rejectedResults, type ResultJudge } from "../../tools/results.js"
 import { argumentsKeyOf, has, keySpan, mayBe } from "../../tools/values.js"
 import { inexpressibleParts, isZod3 } from "../../tools/zod.js"
 import { readArguments, renameToArgs } from "./arguments.js"
@@ -46,8 +46,8 @@ function misnamedArguments(definition: View, fallback: Span): Defect | undefined
 }
 
 const judge: ResultJudge = (value) => {
-  const what = value.kind === "object" ? wrongObject(value) : value.kind !== "string" && nameOfKind(value)
-  if (!what) return undefined
+  const what = value.kind === "object" ? wrongObject(value) : nameOfKind(value)
+  if (!what || what === A_STRING) return undefined
   return {
     kind: what,
     message: `\`execute\` returns ${what}, so OpenCode fails the call after the tool has done its work.`,

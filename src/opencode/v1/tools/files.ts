@@ -5,12 +5,19 @@ import type { SkippedTool } from "../../../facts/tool.js"
 import { exportedId, intendedId } from "../../tools/folders.js"
 import { isRuntimeModule } from "../../tools/load-failures.js"
 import type { ToolLoader } from "../../tools/loader.js"
-import { exclude, exportSpan, oneOfSeveral, type Exclusion } from "../../tools/plugin.js"
+import { exclude, exportSpan, oneOfSeveral, wrongShape, type Exclusion } from "../../tools/plugin.js"
 import { argumentsKeyOf, entriesOf, functionKeyOf, has, isMeantAsTool, keySpan } from "../../tools/values.js"
 import { renameToArgs } from "./arguments.js"
 import { defineTool, EVERY_PROMPT_FAILS, SUPPLIED_PACKAGES } from "./definition.js"
 
 const REQUIRED_KEYS = ["args", "description", "execute"]
+
+const NESTED = wrongShape(
+  "OpenCode does not look for tools inside an exported object or array",
+  "Export each tool by itself, as in `export const name = tool({ … })`.",
+)
+const PROMISED = wrongShape("the export is a promise, which OpenCode does not wait for", "Put `await` before it.")
+const IN_PARTS = wrongShape("its parts are exported one by one", "Write `export default { description, args, execute }`.")
 
 /** OpenCode looks at the keys alone. An object with unknown parts gets the benefit of the doubt. */
 function isTool(value: View): boolean {
@@ -25,6 +32,8 @@ export function loadToolFile(loader: ToolLoader, file: string): void {
   loader.holdsTools(file)
   if (module.failure) return
   for (const name of module.exports.keys()) loadExport(loader, module, name)
+  if (REQUIRED_KEYS.every((key) => has(module.exports, key)) && !has(module.exports, "default"))
+    exclude(loader, exportedId(file, "default"), exportSpan(module, "execute"), module.exports, IN_PARTS)
   if (module.exports.isOpen())
     loader.mayHideTools(file, startOf(file), "Some exports of this file could not be evaluated, and may be tools.")
 }
@@ -65,12 +74,8 @@ function skipExport(loader: ToolLoader, id: string, span: Span, value: View): vo
     for (const defect of shapeDefects(id, span, value)) loader.skip(defect, value)
     return
   }
-  const why: Exclusion = {
-    cause: "shape",
-    reason: "OpenCode does not look for tools inside an exported object or array",
-    advice: "Export each tool by itself, as in `export const name = tool({ … })`.",
-  }
-  for (const [key, inner] of entriesOf(value)) if (isTool(inner)) exclude(loader, `${id}_${key}`, span, inner, why)
+  if (isTool(value.awaited())) exclude(loader, id, span, value.awaited(), PROMISED)
+  for (const [key, inner] of entriesOf(value)) if (isTool(inner)) exclude(loader, `${id}_${key}`, span, inner, NESTED)
 }
 
 function* shapeDefects(id: string, span: Span, value: View): Iterable<SkippedTool> {
@@ -92,7 +97,7 @@ function* shapeDefects(id: string, span: Span, value: View): Iterable<SkippedToo
   }
   if (!has(value, "execute")) {
     const key = functionKeyOf(value)
-    yield { ...shape("execute", key), advice: `Rename \`${key}\` to \`execute\`.` }
+    yield { ...shape("execute", key), advice: key ? `Rename \`${key}\` to \`execute\`.` : "Put its code in `async execute(args, context)`." }
   }
 }
 

@@ -37,8 +37,8 @@ const EXPORTED_FROM_PLUGIN: Exclusion = {
 
 const NOT_UNDER_TOOL: Exclusion = {
   cause: "shape",
-  reason: "OpenCode takes a plugin's tools from the key `tool` alone",
-  advice: "Return `{ tool: { name: definition } }` from the plugin.",
+  reason: "OpenCode takes a plugin's tools from the key `tool` of what its function returns",
+  advice: "Export a function that returns `{ tool: { name: definition } }`.",
 }
 
 /** Tool files come first and plugins after them, so a plugin's tool wins an id that both use. */

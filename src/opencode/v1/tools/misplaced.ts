@@ -5,7 +5,8 @@ import { intendedId, PLUGIN_FOLDERS, TOOL_FOLDERS } from "../../tools/folders.js
 import type { ToolLoader } from "../../tools/loader.js"
 import { exclude, excludePlugin, exportSpan, type Exclusion } from "../../tools/plugin.js"
 import { scriptsBelow, straysAmong } from "../../tools/strays.js"
-import { isMeantAsTool } from "../../tools/values.js"
+import { has, isMeantAsTool } from "../../tools/values.js"
+import { readSetupPlugin } from "../../v2/tools/plugins.js"
 import { excludeExports } from "./files.js"
 import { readServerPlugin } from "./plugins.js"
 
@@ -14,7 +15,7 @@ const TOOL_FOLDER_LIKE = /^(?:(?:custom|my)[-_]?)?tools?$/i
 /** A folder with these beside `tools/` is a config folder or a package itself, such as a repository of dotfiles. */
 const CONFIG_FOLDER_SIGNS = ["agent", "agents", "command", "commands", ...PLUGIN_FOLDERS]
 
-const UNEXPORTED_TOOL = /^(?:const \w+ = )?tool(?=\(\s*\{)/m
+const UNEXPORTED_TOOL = /^(?:const \w+ ?= ?)?tool(?=\(\s*\{)/m
 
 const location = (reason: string, advice: string): Exclusion => ({ cause: "location", reason, advice })
 
@@ -23,10 +24,15 @@ const PLUGIN_ELSEWHERE = location(
   "Move the plugin there, or list its path under `plugin` in `opencode.json`.",
 )
 
+const PLUGIN_AMONG_TOOLS = location(
+  "it belongs to a plugin for OpenCode 2, which neither version starts from the tools folder",
+  "Move the file to `.opencode/plugins/`.",
+)
+
 const FACTORY: Exclusion = {
   cause: "shape",
-  reason: "the file exports a function that makes the tool, and OpenCode does not call it",
-  advice: "Export the function's result.",
+  reason: "the file exports a function or a class that makes the tool, and OpenCode does not call it",
+  advice: "Export the tool that it makes.",
 }
 
 const NOT_EXPORTED: Exclusion = {
@@ -58,6 +64,10 @@ export function findMisplaced(
     excludePlugin(loader, readServerPlugin(loader.evaluator, module), PLUGIN_ELSEWHERE)
   }
   for (const file of outside) excludeExports(loader, loader.load(file), OUTSIDE_CONFIG_FOLDER)
+  for (const file of toolFiles) {
+    const plugin = readSetupPlugin(loader.evaluator, loader.load(file))
+    if (plugin) excludePlugin(loader, plugin, PLUGIN_AMONG_TOOLS)
+  }
   for (const file of uncalled) excludeFunctions(loader, file)
   for (const file of uncalled) excludeUnexported(loader, file)
 }
@@ -113,8 +123,9 @@ function excludeFunctions(loader: ToolLoader, file: string): void {
   excludePlugin(loader, readServerPlugin(loader.evaluator, module), PLUGIN_ELSEWHERE)
   const factory = module.exports.get("default")
   if (factory.kind !== "function") return
+  const isToolClass = has(factory.get("prototype"), "execute")
   const { result } = loader.evaluator.call(factory, [], () => undefined)
-  if (result && isMeantAsTool(result))
+  if (isToolClass || (result && isMeantAsTool(result)))
     exclude(loader, intendedId(file, "default"), exportSpan(module, "default"), result, FACTORY)
 }
 

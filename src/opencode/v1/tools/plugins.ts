@@ -3,7 +3,7 @@ import type { View } from "../../../evaluate/view.js"
 import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
 import { ignoreEffects, type Registration } from "../../tools/loader.js"
-import { emptyPlugin, exportSpan, oneOfSeveral, PLUGIN_FAILS, type Plugin } from "../../tools/plugin.js"
+import { alwaysThrows, emptyPlugin, exportSpan, oneOfSeveral, PLUGIN_FAILS, type Plugin } from "../../tools/plugin.js"
 import {
   entriesOf,
   has,
@@ -20,15 +20,13 @@ import { EVERY_PROMPT_FAILS } from "./definition.js"
 const HOOK_NAME = /^(?:config|event|auth|provider|dispose)$|\./
 
 export interface ServerPlugin extends Plugin {
-  /** Tools that it returns under another key than `tool`, or that it returns bare. */
-  readonly misplaced: { readonly id: string; readonly span: Span; readonly value: View }[]
-  /** Flaws that break more than the plugin itself. */
+  /** Flaws that count even where the plugin has no tools or hooks to lose. */
   readonly failures: Defect[]
 }
 
 /** Starts a module as a 1.x plugin: its default `{ id, server }`, or else every function that it exports. */
 export function readServerPlugin(evaluator: Evaluator, module: Module, isPackage = false): ServerPlugin {
-  const plugin: ServerPlugin = { ...emptyPlugin(), misplaced: [], failures: [] }
+  const plugin: ServerPlugin = { ...emptyPlugin(), failures: [] }
   const { exports } = module
   const main = exports.get("default")
   const isDeclared = main.kind === "object" && ["id", "server", "tui"].some((key) => has(main, key))
@@ -44,9 +42,12 @@ export function readServerPlugin(evaluator: Evaluator, module: Module, isPackage
     if (callee && !started.some((other) => other.is(callee))) {
       started.push(callee)
       const hooks = start(evaluator, callee, { plugin, file: module.file, span, isMeant, tools: new Map() })
-      if (hooks && isNothing(hooks)) plugin.failures.push(noHooks(name, span, isMeant))
+      if (!hooks && isMeant) plugin.failures.push(alwaysThrows(span))
+      else if (hooks && isNothing(hooks)) plugin.failures.push(noHooks(name, span, isMeant))
     } else if (isOpaque(server) && isMeant) {
       plugin.blindSpots.push({ span, message: "This plugin could not be evaluated, and may register tools." })
+    } else if (has(value, "tool")) {
+      for (const [id, tool] of entriesOf(value.get("tool"))) plugin.misplaced.push({ id, span, value: tool })
     } else if (!callee && !isOpaque(server) && !isDeclared && !isMeantAsTool(value)) {
       plugin.refusal ??= notAFunction(name, span)
     }

@@ -2,8 +2,8 @@ import type { ToolRun } from "../../../evaluate/evaluator.js"
 import type { View } from "../../../evaluate/view.js"
 import type { Defect } from "../../../facts/tool.js"
 import type { Registration, ToolLoader } from "../../tools/loader.js"
-import { exclude, type Exclusion } from "../../tools/plugin.js"
-import { missingPromise, nameOfKind, notCallable, rejectedResults, type ResultJudge } from "../../tools/results.js"
+import { exclude, wrongShape, type Exclusion } from "../../tools/plugin.js"
+import { A_STRING, missingPromise, nameOfKind, notCallable, rejectedResults, type ResultJudge } from "../../tools/results.js"
 import { describeTool, has, isNothing, mayBe, textOf } from "../../tools/values.js"
 import { inexpressibleParts, isZod3 } from "../../tools/zod.js"
 import { readInput } from "./input.js"
@@ -15,9 +15,7 @@ const NO_DESCRIPTION: Exclusion = {
   advice: "Add a `description` that says what the tool does and when to use it.",
 }
 
-const shape = (reason: string, advice: string): Exclusion => ({ cause: "shape", reason, advice })
-
-const ZOD_3 = shape(
+const ZOD_3 = wrongShape(
   "its `input` comes from zod 3, which OpenCode 2 cannot convert",
   "Depend on zod 4, and import it from `zod`.",
 )
@@ -47,9 +45,9 @@ function whyRefused({ id, idSpan, value }: Registration): Exclusion | undefined 
   if (known && text === undefined) return NO_DESCRIPTION
   const namespace = optionOf(value, "namespace")
   if (namespace && !/^[\w-]+(?:\.[\w-]+)*$/.test(textOf(namespace) ?? "valid"))
-    return shape("its namespace is not valid", "Use only letters, digits, `_` and `-`, with dots between the parts.")
+    return wrongShape("its namespace is not valid", "Use only letters, digits, `_` and `-`, with dots between the parts.")
   if (id === "execute" && optionOf(value, "codemode")?.constant() === false)
-    return shape("OpenCode keeps that name for its own tool", "Give the tool another name.")
+    return wrongShape("OpenCode keeps that name for its own tool", "Give the tool another name.")
   return undefined
 }
 
@@ -76,7 +74,7 @@ function judgeOf(definition: View): ResultJudge {
   })
   return (value) => {
     const name = nameOfKind(value)
-    if (name && value.kind !== "array" && value.kind !== "api") return rejected(name)
+    if (name && (name === A_STRING || (value.kind !== "array" && value.kind !== "api"))) return rejected(name)
     if (!name && (value.kind !== "object" || value.isOpen())) return undefined
     if (declaresOutput) return has(value, "output") ? undefined : rejected("no `output` although the tool declares one")
     if (has(value, "output")) return definition.isOpen() ? undefined : rejected("`output` with no `output` schema")

@@ -16,6 +16,7 @@ import {
 import { ToolLoader } from "../../tools/loader.js"
 import { exportedPath } from "../../tools/manifest.js"
 import {
+  exclude,
   excludePlugin,
   exportSpan,
   listedPlugins,
@@ -59,6 +60,12 @@ const NOT_THE_DEFAULT: Exclusion = {
   advice: "Export the plugin with `export default`.",
 }
 
+const RETURNED: Exclusion = {
+  cause: "shape",
+  reason: "OpenCode 2 does not look for tools in what `setup` returns",
+  advice: "Add it with `await ctx.tool.transform((tools) => tools.add({ … }))`.",
+}
+
 export function loadTools(layout: Layout, files: Files, permissions: Permissions, settings: AnalysisSettings): Toolset {
   const loader = new ToolLoader(files, settings)
   const folders = configFolders(layout, files, "outermost-first")
@@ -77,7 +84,7 @@ export function loadTools(layout: Layout, files: Files, permissions: Permissions
 
   const elsewhere = straysAmong(loader, [
     ...listed.map(({ path }) => path).filter((path) => files.kind(path) === "file"),
-    ...folders.flatMap((folder) => PLUGIN_FOLDERS.flatMap((name) => scriptsBelow(files, join(folder, name), 1))),
+    ...folders.flatMap((folder) => PLUGIN_FOLDERS.flatMap((name) => scriptsBelow(files, join(folder, name)))),
   ])
   const toolFiles = folders.flatMap((folder) => loadedScripts(files, folder, TOOL_FOLDERS))
   for (const file of toolFiles) excludeExports(loader, loader.load(file), TOOL_FILE)
@@ -121,6 +128,7 @@ function loadPlugin(loader: ToolLoader, module: Module, { permissions, isPackage
   const tools = startPlugin(loader, module.file, plugin, isPackage)
   if (!loader.isBroken(module.file)) for (const removed of plugin.removed) loader.remove(removed)
   for (const registration of tools) defineTool(loader, registration, plugin.usesEffect)
+  for (const { id, span, value } of plugin.misplaced) exclude(loader, id, span, value, RETURNED)
   // A plugin for both versions may name its tools differently in each, so only the loss of all of them is certain.
   if (plugin.tools.length + plugin.blindSpots.length === 0)
     excludePlugin(loader, readServerPlugin(loader.evaluator, module), FOR_VERSION_1)

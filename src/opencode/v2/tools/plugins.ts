@@ -2,9 +2,9 @@ import type { ApiCall, Evaluator, Module, Observer } from "../../../evaluate/eva
 import type { View } from "../../../evaluate/view.js"
 import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
-import { ignoreEffects, type Registration } from "../../tools/loader.js"
-import { emptyPlugin, exportSpan, PLUGIN_FAILS, type Plugin } from "../../tools/plugin.js"
-import { functionsOf, has, isNothing, isOpaque, optionsOfKind, textOf, valueSpan } from "../../tools/values.js"
+import { ignoreEffects } from "../../tools/loader.js"
+import { alwaysThrows, emptyPlugin, exportSpan, oneOfSeveral, PLUGIN_FAILS, type Plugin } from "../../tools/plugin.js"
+import { entriesOf, functionsOf, has, isMadeAlike, isMeantAsTool, isNothing, isOpaque, optionsOfKind, textOf, valueSpan } from "../../tools/values.js"
 
 const CONTEXT = "opencode:plugin"
 const EDITOR = `${CONTEXT}.tool.transform(#0)`
@@ -42,7 +42,12 @@ export function readSetupPlugin(evaluator: Evaluator, module: Module, exportName
     readCall(plugin, call, module.file)
     return ignoreEffects(call)
   }
-  plugin.gaps.push(...evaluator.call(start, [CONTEXT], watch, main).gaps)
+  const { result, gaps } = evaluator.call(start, [CONTEXT], watch, main)
+  plugin.gaps.push(...gaps)
+  if (!result) plugin.refusal ??= alwaysThrows(span)
+  for (const key of ["tool", "tools"])
+    for (const [id, value] of result ? entriesOf(result.get(key)) : [])
+      if (isMeantAsTool(value)) plugin.misplaced.push({ id: textOf(value.get("name")) ?? id, span: value.span ?? span, value })
   return plugin
 }
 
@@ -57,7 +62,7 @@ function readCall(plugin: SetupPlugin, call: ApiCall, file: string): void {
   const domain = HOOK.exec(name)?.[1]
   if (domain) addHook(plugin, `${domain}.${textOf(first) ?? "*"}`, span)
   else if (name === `${EDITOR}.update`) addHook(plugin, "tool.update", span)
-  else if (name === `${EDITOR}.add`) for (const value of first.options()) addTool(plugin, value, span, file)
+  else if (name === `${EDITOR}.add`) for (const value of first.options()) addTool(plugin, value, call, file)
   else if (name === `${EDITOR}.remove`) removeTool(plugin, textOf(first))
   else if (name === `${CONTEXT}.tool.transform` && isOpaque(first))
     plugin.blindSpots.push({ span, message: "This callback could not be evaluated, and may register tools." })
@@ -74,7 +79,8 @@ function removeTool({ tools, removed }: SetupPlugin, id: string | undefined): vo
   if (index >= 0) tools.splice(index, 1)
 }
 
-function addTool(plugin: SetupPlugin, value: View, span: Span, file: string): void {
+function addTool(plugin: SetupPlugin, value: View, call: ApiCall, file: string): void {
+  const { span } = call
   if (isNothing(value)) return
   if (value.kind === "object" && isNothing(value.get("name"))) {
     plugin.refusal ??= refusal("name", value.span ?? span, "A tool needs a `name`, and adding one without it throws.")
@@ -84,12 +90,14 @@ function addTool(plugin: SetupPlugin, value: View, span: Span, file: string): vo
   if (ids.length === 0)
     plugin.blindSpots.push({ span, message: "The tool that is added here, or its name, could not be evaluated." })
   const idSpan = valueSpan(value, "name", span)
-  // The evaluator may pass one place several times.
-  const isKnown = (id: string, tool: Registration): boolean =>
-    tool.id === id && tool.idSpan.file === idSpan.file && tool.idSpan.start === idSpan.start
-  for (const id of ids)
-    if (!plugin.tools.some((tool) => isKnown(id, tool)))
-      plugin.tools.push({ id, idSpan, file, source: "plugin", value })
+  for (const id of ids) {
+    const followsAnother = call.mark(id)
+    const earlier = plugin.tools.filter((tool) => tool.id === id)
+    // The evaluator may pass one place several times.
+    if (earlier.some((tool) => isMadeAlike(tool.value, value))) continue
+    if (earlier.length > 0 && !followsAnother) plugin.blindSpots.push({ span: idSpan, message: oneOfSeveral(id) })
+    else plugin.tools.push({ id, idSpan, file, source: "plugin", value })
+  }
 }
 
 /** Every id that a definition can have; none if its name or its namespace is computed. */
