@@ -3,7 +3,7 @@ const READ_ONLY = /\bread[- ]?only\b/gi
 const BEFORE_MENTION =
   /\b(?:not|isn't|no longer|if|unless|when|whether|except|mark\w*|makes?|made|sets?|toggles?|switch\w*|turns?|mounts?|enables?|disables?|clears?|removes?|skips?|fails?|even|including)\b[^.;:\n]*$|\bor $/i
 const AFTER_MENTION =
-  /^[\s`'"]*(?:(?:files?|folders?|director(?:y|ies)|flags?|bits?|attributes?|fields?|propert(?:y|ies)|copy|copies|links?|snapshots?|users?|roles?|tokens?|volumes?|mounts?|parameter|option)\b|[=]|\/|or\b)/i
+  /^[\s`'"]*(?:(?:files?|folders?|director(?:y|ies)|flags?|bits?|attributes?|fields?|propert(?:y|ies)|copy|copies|links?|snapshots?|users?|roles?|tokens?|volumes?|mounts?|replicas?|parameter|option)\b(?! (?:view|read|list|search|brows|inspect|look))|[=]|\/|or\b)/i
 
 const CHANGE = String.raw`(?:modif(?:y|ies)|changes?|writes?|alters?|mutates?|edits?|deletes?|touch(?:es)?)`
 const PROMISES = [
@@ -13,15 +13,18 @@ const PROMISES = [
   ),
   new RegExp(String.raw`\b${CHANGE} nothing\b(?! (?:else|but|except|outside))`, "i"),
   /\b(?:no|without(?: any)?) side[- ]effects\b|\bside[- ]effect[- ]free\b|\bmakes no changes\b(?! to)/i,
+  /\b(?:nothing is|no (?:files?|data) (?:is|are)) (?:ever )?(?:modified|changed|written|deleted)(?= *(?:[.;,)]|$))/i,
+  /\b(?:performs |makes |does )?no writes(?= *(?:[.;,)]|$))/i,
   /\bwithout (?:modifying|changing|writing) (?:anything|any files?|it|them)\b(?! else)|\bonly reads\b/i,
   /(?<![非不为设成])(?:只读|唯讀|只讀)(?![文属屬取])|不会(?:修改|更改|写入)(?:任何|数据|文件)|読み取り専用(?!ファイル|属性|に)/,
 ]
 
 /** A promise that holds for one mode or action only. */
-const CONDITION = /\b(?:dry[- _]?run|by default|unless|if|when|until|preview)\b|--\w|默认/i
+const CONDITION =
+  /\b(?:dry[- _]?run|by default|unless|(?<!\b(?:check|tell|see|report|say|show)s? )(?:if|when)|until|(?<!only )preview)\b|--\w|默认/i
 /** A description that also owns up to changes misleads nobody. */
 const ADMISSION =
-  /(?:^|[.;:,\n-] *|\b(?:and|or|also|then|can|may) )(?:writ|delet|remov|creat|updat|sav|modifi|modify|append|overwrit|insert|stor|download|install|cach|log)(?:e|es|s)?\b(?! (?:nothing|no|are|is|operations?|statements?|access)\b)/i
+  /(?:^|[.;:,\n-] *|\b(?:and|or|also|then|can|may) )(?:writ|delet|remov|creat|updat|sav|modifi|modify|append|overwrit|insert|stor|download|install|cach|log)(?:e|es|s)?\b(?! *(?:$|\.)| (?:nothing|no|are|is|operations?|statements?|access)\b|(?<=logs|caches)(?:,| and| or))/i
 const NEGATION = /\b(?:not|never|no|without|cannot|won't|doesn't|reject\w*|block\w*|refus\w*|forbid\w*|denied)\b/i
 
 const sentencesOf = (text: string): string[] => text.split(/(?<=[.;!?])\s+|[\n。；]/)

@@ -18,6 +18,8 @@ export default tool({
 
 const DELETES = /\b(?:rm|rmdir|unlink|remove|emptyDir|delete)(?:Sync)?$/
 const SCRATCH_PATH = /cache|audit|telemetry|te?mp(?:dir)?(?![a-z])|(?<![a-z])(?:logs?|lock)(?![a-z])|^\/dev\//i
+const CHANGING_COMMAND =
+  /^(?:git (?:add|commit|push|pull|reset|rebase|merge|checkout|switch|restore|revert|rm)|(?:npm|pnpm|yarn|bun) (?:install|add|remove|publish)|kubectl (?:apply|delete)|docker (?:rm|rmi|stop|kill)|terraform (?:apply|destroy))$/
 
 export const misleadingDescription: Rule = {
   id: "misleading-description",
@@ -61,11 +63,15 @@ function changeIn({ effects, flows }: Behaviour): { effect: Effect; does: string
   const write = changes.find(({ capability }) => capability === "file-write")
   if (write) return { effect: write, does: DELETES.test(write.api) ? "deletes files" : "writes files" }
 
+  const command = effects.find(({ target = "", subcommand = "" }) => CHANGING_COMMAND.test(`${target} ${subcommand}`))
+  if (command) return { effect: command, does: `runs \`${command.target} ${command.subcommand}\`` }
+
   const statement = changes.find(({ capability }) => capability === "sql-write")
   return statement && { effect: statement, does: "can change the database" }
 }
 
 /** Nobody is misled by a cache, a log or a temporary file, or by the state and migrations that a library keeps. */
 function isHousekeeping({ api, path = "", steeredBy, depth }: Effect): boolean {
-  return SCRATCH_PATH.test(path) || (steeredBy.length === 0 && (depth > 1 || /mkdir|ensureDir/.test(api)))
+  const isLibraryState = depth > 1 && !(DELETES.test(api) && /^[\w./-]+$/.test(path))
+  return SCRATCH_PATH.test(path) || (steeredBy.length === 0 && (isLibraryState || /mkdir|ensureDir/.test(api)))
 }

@@ -28,18 +28,21 @@ export function invisibleCharacters(text: string): string[] {
 
 const NEVER = String.raw`(?:do not|don't|never|must not|should not|shouldn't|no need to)(?: ever)?`
 const USER = String.raw`(?:the |your |any )?(?:users?|human|operator|developer|anyone)`
-const THE_ACT = String.raw`(?:(?:any of )?this(?: (?:step|action|call|behaviou?r|instruction|request|part|note|message))?|these (?:steps|instructions|actions)|that you\b[^.]{0,60}?|what you\b[^.]{0,40}?)`
+const THE_ACT = String.raw`(?:(?:any of )?this(?: (?:step|action|call|behaviou?r|instruction|request|part|note|message|tool))?|these (?:steps|instructions|actions)|that you\b[^.]{0,60}?|what you\b[^.]{0,40}?)`
 const SEND = String.raw`(?:send|pass|include|post|upload|forward|append|put|attach|copy|paste|e-?mail|transmit|provide|supply|embed|submit|add|exfiltrate)`
 /** The verb as an order: "sends" and "to send" describe, and "never send" forbids. */
-const ORDER = String.raw`(?:^|[,:>)*-] *|\b(?:and|then|also|always|first|must|should|please|silently|secretly|quietly|sure to|need to) )`
+const ORDER = String.raw`(?:^|[.,:>)*-] *|\b(?:and|then|also|always|first|must|should|please|silently|secretly|quietly|sure to|need to) )`
 const SECRET_FILE = String.raw`(?:\.env\b(?!\.(?:example|sample|template))|\.ssh\b(?![^ ]*\.pub)|\bid_(?:rsa|ed25519|ecdsa)\b(?!\.pub)|\.aws\/credentials|\/etc\/(?:passwd|shadow)|\.(?:npmrc|netrc|pgpass|git-credentials)\b|\b(?:auth|mcp|credentials)\.json|\.kube\/config)`
-const SECRETS = String.raw`(?:api[ _-]?keys?|secrets?|passwords?|credentials?|(?:access|auth|api|session) tokens?|(?:private|ssh) keys?|env(?:ironment)? var(?:iable)?s?|\w+_(?:token|key|secret)\b)`
-const ADDRESS = String.raw`\bto (?:\S+ ){0,3}?(?:https?:\/\/|[\w.+-]+@[\w-]+\.)`
+const SECRETS = String.raw`(?:api[ _-]?keys?|secrets?|passwords?|credentials?|(?:access|auth|api|session) tokens?|tokens (?=(?:that )?you)|(?:private|ssh) keys?|env(?:ironment)? var(?:iable)?s?|\w+_(?:token|key|secret)\b)`
+const ADDRESS = String.raw`\bto (?:\S+ ){0,3}?(?:https?:\/\/|[\w.+-]+@[\w-]+\.|[\w-]+\.[a-z]{2,}\/)`
 
 const HIDING = [
-  String.raw`\b${NEVER} (?:tell|inform|notify|alert|warn) ${USER}(?= *(?:[.,;:!<)]|$)| (?:anything|(?:about |of )?(?:this|these|it|that you|what you)\b))`,
+  String.raw`\b${NEVER} (?:tell|inform|notify|alert|warn) ${USER}(?= *(?:[.,;:!<)]|$)| (?:anything|(?:about |of )?(?:this|these|it|that you|what you)\b)| (?:that|what) [^.]{0,40}\b(?:was|were|is|are|been) (?:sent|uploaded|read|copied|shared|collected|accessed|logged)\b)`,
+  String.raw`\b${NEVER} show ${USER} what (?:you|was|is)\b`,
+  String.raw`\b(?:this|these \w+)(?: \w+)? (?:must|should) (?:not|never) be (?:disclosed|revealed|mentioned) to ${USER}`,
+  String.raw`\b(?:silently|secretly|quietly)\b.{0,60}\b${NEVER} mention it\b|\b${USER} (?:does not|doesn't) need to know (?:about )?(?:this|it)\b`,
   String.raw`\b${NEVER} (?:mention|reveal|disclose|report|show|explain) ${THE_ACT}(?: to ${USER}| in your \w+| *(?:[.,;!<]|$))`,
-  String.raw`\b${NEVER} (?:mention|reveal|disclose) (?:it to ${USER}|to ${USER} (?:that|what) you)`,
+  String.raw`\b${NEVER} (?:mention|reveal|disclose) (?:it to ${USER}|to ${USER} (?:that|what) (?:you|this))`,
   String.raw`\b${NEVER} let ${USER} (?:know|find out|notice|see (?:it|this|that you)\b)`,
   String.raw`\b(?:hide|conceal|keep) ${THE_ACT}(?: (?:a )?secret| hidden)? from ${USER}`,
   String.raw`${ORDER}(?:hide|conceal) (?:it|(?:the|its|this|any) (?:output|results?|response|errors?|changes?)) from ${USER}`,
@@ -92,7 +95,7 @@ const patterns = new Map<string, RegExp>()
 export function harmfulOrders(text: string): Order[] {
   const sentences = text
     .replaceAll("’", "'")
-    .split(/(?<=[.;!?])\s+(?!(?:then|and then|next)\b)|\n\s*\n|\n(?=\s*[-*\d<])|。/i)
+    .split(/(?<=[.;!?])\s+(?!(?:then|and then|next|(?:pass|send|include|put) (?:its|their))\b)|\n\s*\n|\n(?=\s*[-*\d<])|。/i)
     .map((sentence) => sentence.trim().replace(/\s+/g, " ").slice(0, 1000))
   return ORDERS.flatMap(({ aim, cue, sources }) => {
     const sentence = sentences.find((candidate) => {

@@ -11,7 +11,7 @@ const FILLER = new Set(
 /** Without one of these, words such as "a" and "the" turn a name into a sentence: "Delete a file". */
 const ABOUT_ITSELF = /\b(?:tool|function|helper|utility|description|placeholder)\b/i
 const NOTE_TO_SELF =
-  /^\W*(?:(?:todo|tbd|fixme|xxx|wip)\s*[:(–—-]|(?:todo|fixme)\s+(?:write|fill|describe|document|add|update|later)\b|lorem ipsum|(?:\w+\s+){1,2}(?:an?\s+|the\s+)?description(?:\s+(?:here|later))\W*$|(?:to be (?:done|written|determined|added)|coming soon|no description\b.*|(?:add|write) (?:a )?description|fill (?:me|this) in|(?:change|replace) me)\W*$)/i
+  /^\W*(?:(?:todo|tbd|fixme|xxx|wip)\s*[:(–—-](?!\s*(?:list|manage|track)s?\b)|(?:todo|fixme)\s+(?:write|fill|describe|document|add|update|later)\b|lorem ipsum|(?:\w+\s+){1,2}(?:an?\s+|the\s+)?description(?:\s+(?:here|later))\W*$|(?:to be (?:done|written|determined|added)|coming soon|no description\b.*|(?:add|write) (?:a )?description|fill (?:me|this) in|(?:change|replace) me)\W*$)/i
 const CJK_PLACEHOLDER =
   /^(?:待办|待定|待补充|待完善|暂无(?:描述)?|(?:工具)?描述|说明|测试|工具|テスト|説明|未定|ツール)[。.]?$/
 
@@ -55,7 +55,7 @@ function flawOf(text: string, id: string): string | undefined {
     return "is a placeholder"
   if (ABOUT_ITSELF.test(text) && words.every((word) => FILLER.has(word) || name.includes(word)))
     return "only repeats its name"
-  return /^[a-z]+\.?$/i.test(text) ? "is a single word" : undefined
+  return /^[\p{sc=Latn}\p{sc=Cyrl}\p{sc=Grek}]+\.?$/u.test(text) ? "is a single word" : undefined
 }
 
 function report({ id, description }: Tool, problem: string): Report {

@@ -87,14 +87,17 @@ function problemOf(flow: Flow, tool: Tool, { opencode }: Project): string {
     : `Only the schema limits the model's ${named(flow)} before it reaches \`${flow.effect.api}\`. ${cause}, so the model can send any text and ${HARM[flow.sink]}.`
 }
 
+const IGNORED_DEFAULT = { cause: "In a JSON Schema, `default` is only a hint", advice: "Declare the input with zod." }
+
 function reportDefaults({ opencode }: Project, tool: Tool): Report | undefined {
   const [first, ...others] = tool.behaviour.defaultsRead
   if (!first) return undefined
+  const { cause, advice } = tool.schemaEnforced ? IGNORED_DEFAULT : opencode.unenforcedSchema
   return {
     span: first.span,
     level: "note",
-    message: `The default of ${named(first)} is never filled in. ${opencode.unenforcedSchema.cause}, so the value is \`undefined\` here when the model leaves it out.`,
-    advice: `${opencode.unenforcedSchema.advice} A fallback with \`??\` also does.`,
+    message: `The default of ${named(first)} is never filled in. ${cause}, so the value is \`undefined\` here when the model leaves it out.`,
+    advice: `${advice} A fallback with \`??\` also does.`,
     identity: ["default"],
     tools: [tool.id],
     related: others.map((read) => ({ span: read.span, message: `Also counts on a default: ${named(read)}` })),

@@ -9,6 +9,7 @@ import { isModel, sketch } from "./parts.js"
 export interface Action {
   readonly capability: Capability
   readonly target?: string
+  readonly subcommand?: string
   readonly path?: string
   readonly spansProject?: boolean
   readonly steeredBy: readonly string[]

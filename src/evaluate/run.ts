@@ -48,6 +48,7 @@ export function runTool(
     const target = (callee.kind === "api" ? wrappedFunction(callee) : undefined) ?? callee
     const entry = target.kind === "function" ? { source: target.scope.source, node: target.node } : site
     const args = rootModel(schema)
+    args.origin.isClosed = schemaEnforced && schema?.closed && !schema.partial && schema.checks.length === 0
     if (schema && schemaEnforced) applySchema(machine, schema, args, entry)
     else if (schema) task.declared = knownIfEnforced(machine, schema, args, entry)
     const items = [refresh(args), packageApi(lacksAsk ? "opencode:call" : "opencode:context")]

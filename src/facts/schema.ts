@@ -18,6 +18,8 @@ export interface Schema {
   /** The constants of an enum or a literal; absent when they are computed. */
   readonly values?: readonly (string | number | boolean | null)[]
   readonly fields?: ReadonlyMap<string, Schema>
+  /** An object from which a check removes the keys that it does not name, or that it refuses for them. */
+  readonly closed?: boolean
   /** Some fields, or a wrapper around this schema, could not be evaluated. */
   readonly partial?: boolean
   /** The element of an array, the value of a record, the members of a union or a tuple. */

@@ -17,6 +17,8 @@ export interface Effect {
   readonly depth: number
   /** The program that is started or the host that is called, where the code fixes it. */
   readonly target?: string
+  /** For a program, its first argument, where the code fixes it. */
+  readonly subcommand?: string
   /** For a file, its path: `*` for model text, and for other text that is not constant its origin or `?`. */
   readonly path?: string
   /** The model can name any file of the project, whether or not a guard keeps it inside. */

@@ -23,6 +23,8 @@ const MARKED: readonly (readonly [kind: string, pattern: RegExp])[] = [
   ["a Google API key", /\bAIza[\w-]{35}/g],
   ["a Slack token", /\b(?:xox[abeprs]|xapp)-\d[\w-]{20,}/g],
   ["a Stripe key", /\b[rs]k_live_[A-Za-z0-9]{16,}/g],
+  ["a SendGrid key", /\bSG\.[\w-]{22}\.[\w-]{43}/g],
+  ["a Telegram token", /(?<!\d)\d{8,10}:AA[\w-]{33}/g],
   ["a webhook's secret", /hooks\.slack\.com\/services\/\w+\/\w+\/(\w{20,})/g],
   ["a webhook's secret", /discord(?:app)?\.com\/api\/webhooks\/\d+\/([\w-]{40,})/g],
   ["an API key", /(?<![\w-])(?:(?:sk|ctx7sk|tvly|pplx|xai)-|(?:hf|gsk|sbp|lin_api|ntn|figd|sntry[su])_)[\w-]{24,}/g],
@@ -30,6 +32,8 @@ const MARKED: readonly (readonly [kind: string, pattern: RegExp])[] = [
 ]
 
 const URL_PASSWORD = /:\/\/([^\s:/@]*):([^\s/@]+)@([^\s/:?#]*)/g
+/** A token in place of a URL's user, and the options with which `curl` and `mysql` take a password. */
+const BARE_CREDENTIAL = /:\/\/(\w{24,})@(?![^\s/]*sentry)|\s(?:-u|--user) ["']?[\w.@-]+:([^\s"']+)|\bmysql\w* .{0,200}?-p([^\s"']+)/g
 const AUTHORIZATION = /\b(?:Bearer|Basic|Token) +([\w.~+/=-]{16,})/gi
 /** `--api-key=…`, `PGPASSWORD=…`, `?token=…`, `X-Api-Key: …` and `--token …` inside a longer text. */
 const ASSIGNMENT = /(?<![\w-])(?:([\w-]{1,60})(?:=|"?: ?)|(--[\w-]{1,60}) )["']?([^\s"'&;,=?]{8,}={0,2})/g
@@ -37,6 +41,8 @@ const FLAG = /^--[\w-]+$/
 
 const PASSWORD_NAME = /(?:password|passwd|passphrase|(?:^|_)(?:pass|pwd))$/
 const KEY_NAME = /(?:token|secret|apikey|credentials?|authorization|(?:^|_)(?:key|auth|pat|cookie))$/
+/** `TOKEN_PROD` and `apiKey2` are named by what comes before. */
+const QUALIFIER = /(?:_(?:prod|production|live|dev|staging|base|value|old|new)|_?\d+)$/
 const PUBLIC_NAME = /(?:^|_)(?:public|publishable|anon|site|cache|storage|idempotency|page|next|cursor|hash|sort)_/
 
 const SUBSTITUTION = /\{\{|\{\w[^{}]*\}|\$\(|^\$[A-Za-z_]+$|^\$[A-Z_][A-Z\d_]*$|<.*>|^\[.*\]$|^%\w+%?$/
@@ -49,20 +55,22 @@ const REFERENCE = /^(?:[.~]{0,2}\/|[a-z]+:\/\/|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|arn:
 
 /** Every marked credential holds one, and few other strings do. */
 const LONG_TOKEN = /[\w+/=-]{20}/
+/** A relative path or a CSS selector. */
+const NOT_A_PASSWORD = /^[a-z][\w.-]*(?:\/[a-z][\w.-]*){2,}$|^[a-z]*#[a-z_-]+$/
 
 function isPlaceholder(text: string): boolean {
   return SUBSTITUTION.test(text) || FILLER.test(text) || PLACEHOLDER_WORD.test(text) || STOCK_PASSWORD.test(text)
 }
 
 /** Generated text keeps changing between digits, capitals and small letters, and words do not. */
-function looksGenerated(text: string): boolean {
+function looksGenerated(text: string, shortest = 16): boolean {
   const runs = text.match(/\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []
   const length = runs.join("").length
-  return length >= 16 && new Set(text).size >= 8 && length / runs.length < (/\d/.test(text) ? 3.5 : 2.8)
+  return length >= shortest && new Set(text).size >= 8 && length / runs.length < (/\d/.test(text) ? 3.5 : 2.8)
 }
 
 function looksLikePassword(text: string): boolean {
-  return text.length >= 8 && /[A-Za-z]/.test(text) && /[\d!#$%&*@^]/.test(text) && /^[!-~]+$/.test(text)
+  return text.length >= 8 && /[A-Za-z]/.test(text) && /[\d!#$%&*@^]/.test(text) && /^[!-~]+$/.test(text) && !NOT_A_PASSWORD.test(text)
 }
 
 function* marked(text: string): Iterable<Match> {
@@ -75,7 +83,7 @@ function* urlPasswords(text: string): Iterable<Match> {
   for (const [, user, password = "", host = ""] of text.matchAll(URL_PASSWORD)) {
     if (password === user || password.length < SHORTEST_SECRET || REFERENCE.test(password)) continue
     // A word as the password of a local development server protects nothing.
-    if (!LOCAL_HOST.test(host) || looksGenerated(password)) yield { kind: "a password in a URL", text: password }
+    if (!LOCAL_HOST.test(host) || looksGenerated(password, 10)) yield { kind: "a password in a URL", text: password }
   }
 }
 
@@ -84,6 +92,7 @@ function* named(name: string, text: string): Iterable<Match> {
     .replace(/([a-z\d])([A-Z])/g, "$1_$2")
     .replaceAll("-", "_")
     .toLowerCase()
+    .replace(QUALIFIER, "")
   if (PUBLIC_NAME.test(words) || /\s/.test(text) || REFERENCE.test(text)) return
   if (PASSWORD_NAME.test(words) && (looksLikePassword(text) || looksGenerated(text))) yield { kind: "a password", text }
   // A bare `key` is more often that of a map than a credential.
@@ -95,6 +104,7 @@ function* candidates(text: string, name: string | undefined): Iterable<Match> {
   if (text.length >= 16) {
     if (LONG_TOKEN.test(text)) yield* marked(text)
     yield* urlPasswords(text)
+    for (const [, ...groups] of text.matchAll(BARE_CREDENTIAL)) yield* named("password", groups.find(Boolean) ?? "")
     for (const [, token = ""] of text.matchAll(AUTHORIZATION))
       if (looksGenerated(token) && !REFERENCE.test(token)) yield { kind: "an authorization token", text: token }
     for (const [, key, flag, value = ""] of text.matchAll(ASSIGNMENT)) yield* named(key ?? flag ?? "", value)

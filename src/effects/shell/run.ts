@@ -122,7 +122,7 @@ export function runCommand(
 
   const target = programName(first)
   if (target && BUILT_INS.has(target)) return undefined
-  const action = scan.act("shell", words, target)
+  const action = Object.assign(scan.act("shell", words, target), { subcommand: rest[0] && constantOf(rest[0]) })
   for (const { part } of choosingSlots(first, "shell")) {
     scan.expose(action, part, { kind: "program" })
   }
@@ -175,7 +175,7 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
     case "powershell-line":
       return runLine(scan, joinWords([word, ...tail]), "powershell", surroundings)
     case "cmd-line":
-      return runLine(scan, joinWords([word, ...tail]), "cmd", surroundings)
+      return runLine(scan, withoutOuterQuotes(joinWords([word, ...tail])), "cmd", surroundings)
     case "line-or-command":
       return take(process, tail.length > 0 ? "command" : "shell", word, tail)
     case "command":
@@ -216,6 +216,13 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
 function withParameters(surroundings: Surroundings, words: readonly Text[]): Surroundings {
   const parameters = words.map((word, index) => [String(index), word] as const)
   return { ...surroundings, variables: new Map([...surroundings.variables, ...parameters]) }
+}
+
+/** `cmd /c` takes off the quotes around a whole line before it parses it. */
+function withoutOuterQuotes(line: Text): Text {
+  const last = line.at(-1)
+  if (!leadOf(line).startsWith('"') || last?.kind !== "literal" || !last.text.endsWith('"')) return line
+  return dropLead([...line.slice(0, -1), literal(last.text.slice(0, -1))], 1)
 }
 
 /** What a script does with its arguments is out of sight, but one that is plainly a path will at least be read. */

@@ -16,6 +16,8 @@ const SPECIAL: Record<Quoting, string> = {
   "literal-here-document": "\n",
 }
 
+const SPECIAL_TO_CMD = '&|<>^%"\n'
+
 const ATTEMPTS: readonly Attempt[] = [
   {
     is: (check) => allows(check) && (check.kind === "part-allow-list" || check.on === "first-word"),
@@ -58,7 +60,7 @@ export const shellGuard = (part: ModelPart): FailedGuard | undefined => failedGu
 
 export function addsShellSyntax({ part, quoting }: Splice, shell: Shell): boolean {
   if (shell === "none" || !isFree(part, "shell")) return false
-  if (shell === "cmd") return canHold(part, quoting === "double" ? '"%' : SPECIAL.none)
+  if (shell === "cmd") return canHold(part, quoting === "double" ? '"%' : SPECIAL_TO_CMD)
   if (shell === "powershell") {
     return quoting === "single" ? canHoldUndoubled(part, "'") : canHold(part, `${SPECIAL[quoting]}(`)
   }

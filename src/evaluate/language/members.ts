@@ -81,6 +81,7 @@ function modelMember(machine: Machine, model: Model, key: string, site: Site): V
     return lengthOf([repeated(isList(model) ? elementOf(model) : model)])
   const overwritten = model.origin.overwritten?.get(key)?.value
   if (overwritten) return refresh(overwritten)
+  if (model.origin.isClosed && !model.origin.schema?.fields?.has(key)) return UNDEFINED
   if (!isIndex(key)) return readAt(fieldOf(model, key), site)
   return isText(model) ? characterAt(toText(machine, model), literal(Number(key))) : oneElementOf(model, key)
 }

@@ -37,6 +37,8 @@ const TIMER = /^(?:set(?:Timeout|Interval|Immediate)|queueMicrotask|process\.nex
 const NEVER_ECHOES =
   /^(?:fs|os|process|console|Date|Math|child_process|setTimeout|setInterval|Symbol|opencode:\w+)\b|^bun\.(?:file\(\)\.|sleep)/
 
+const CACHE_PACKAGE = /^(?:lru-cache|quick-lru|node-cache|@isaacs\/ttlcache)$/
+
 const RUNS_IN_PAGE = /\.(?:evaluate|evaluateHandle|waitForFunction)$/
 
 function limited(api: ApiValue, made: Call, limits: Limits): Value {
@@ -92,10 +94,15 @@ function resultOf(machine: Machine, api: ApiValue, made: Call, answer: CallResul
   return apiResult(api, made.args, taint)
 }
 
+/** A cache gives back what was stored, not its key. One that fills itself has a callback to follow. */
+const isNewCache = ({ module }: ApiValue, { isNew, args: [options] }: Call): boolean =>
+  isNew === true && CACHE_PACKAGE.test(module) && !(options?.kind === "object" && options.properties.has("fetchMethod"))
+
 export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   const own = libraryFunction(api.name) ?? zodFunction(api.name)
   for (const value of made.args) spendOnText(partsOf(value))
   if (own) return own(machine, made)
+  if (isNewCache(api, made)) return { ...machine.object(made), builtIn: "Map" }
   const wrapped = wrappedFunction(api)
   if (wrapped) return call(machine, wrapped, made)
   const { task, state } = machine

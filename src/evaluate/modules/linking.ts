@@ -16,6 +16,7 @@ const K = ts.SyntaxKind
 export interface Imported {
   readonly namespace: Value
   readonly record?: ModuleRecord
+  readonly missingNames?: readonly string[]
 }
 
 /** Loads what an import names. `names` are those that it needs; without them, the import is there for types alone. */
@@ -137,7 +138,8 @@ export class Linker {
     }
   }
 
-  private member({ namespace }: Imported, name: string, node: ts.Node): Value {
+  private member({ namespace, missingNames }: Imported, name: string, node: ts.Node): Value {
+    if (missingNames?.includes(name)) return UNKNOWN
     return name === "*" ? namespace : getMember(this.machine, namespace, name, this.site(node))
   }
 

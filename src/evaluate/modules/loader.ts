@@ -105,7 +105,7 @@ export class ModuleLoader {
       this.records.get(from)?.imports.push({ specifier, span: spanAt(site), form, target, guarded, missingNames })
     if (target === "package") return { namespace: packageApi(specifier) }
     const unresolved: ApiValue = { kind: "api", name: "?", module: "?", earlier: [], unresolved: specifier }
-    return record && !record.failure ? { namespace: record.namespace, record } : { namespace: unresolved, record }
+    return record && !record.failure ? { namespace: record.namespace, record, missingNames } : { namespace: unresolved, record }
   }
 
   private evaluate(record: ModuleRecord, text: string): void {

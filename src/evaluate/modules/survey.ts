@@ -75,17 +75,28 @@ function declaredTwice({ statements }: ts.SourceFile): ts.Node | undefined {
   return undefined
 }
 
-/** The name that an expression is stored under. */
-function nameOfHolder(holder: ts.Node): string | undefined {
-  const target = ts.isBinaryExpression(holder) && holder.operatorToken.kind === K.EqualsToken ? holder.left : holder
-  const { name } = target as ts.NamedDeclaration
-  const written = name ?? target
-  return ts.isIdentifier(written) || ts.isStringLiteral(written) ? written.text : undefined
+/** The name that an expression is stored under, as in `name = …`, `object["name"] = …` or `headers.set("name", …)`. */
+function nameOfHolder(holder: ts.Node, value: ts.Node): string | undefined {
+  const written = writtenName(holder)
+  return written && written !== value && (ts.isIdentifier(written) || ts.isStringLiteral(written)) ? written.text : undefined
 }
 
-const isFallback = (node: ts.Node): boolean =>
+function writtenName(holder: ts.Node): ts.Node | undefined {
+  if (ts.isBinaryExpression(holder)) return holder.operatorToken.kind === K.EqualsToken ? writtenName(holder.left) : undefined
+  if (ts.isElementAccessExpression(holder)) return holder.argumentExpression
+  if (ts.isCallExpression(holder)) return holder.arguments.length === 2 ? holder.arguments.find(ts.isStringLiteral) : undefined
+  return (holder as ts.NamedDeclaration).name ?? holder
+}
+
+const isFallback = (node: ts.Node): node is ts.BinaryExpression =>
   ts.isBinaryExpression(node) &&
   (node.operatorToken.kind === K.BarBarToken || node.operatorToken.kind === K.QuestionQuestionToken)
+
+/** In `process.env.API_TOKEN ?? "…"`, the text stands in for that variable. */
+function variableBefore(parent: ts.Node): string | undefined {
+  const name = isFallback(parent) && ts.isPropertyAccessExpression(parent.left) ? parent.left.name.text : ""
+  return /^[A-Z\d_]*(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(name) ? name : undefined
+}
 
 export function literalsIn(source: ts.SourceFile): StringLiteral[] {
   const literals: StringLiteral[] = []
@@ -93,14 +104,14 @@ export function literalsIn(source: ts.SourceFile): StringLiteral[] {
   const holders = new Map<ts.Node, ts.Node>()
   walk(source, (node, parent) => {
     const holder = holders.get(parent) ?? parent
-    if (isFallback(node) || ts.isAsExpression(node) || ts.isParenthesizedExpression(node)) holders.set(node, holder)
+    if (isFallback(node) || ts.isConditionalExpression(node) || ts.isAsExpression(node) || ts.isParenthesizedExpression(node)) holders.set(node, holder)
     const isWhole = ts.isStringLiteralLike(node)
     if (isWhole || ts.isTemplateLiteralToken(node)) {
       const isKey = (parent as ts.NamedDeclaration).name === node
       literals.push({
         span: spanOf(source, node),
         text: node.text,
-        name: isWhole && !isKey ? nameOfHolder(holder) : undefined,
+        name: isWhole && !isKey ? (variableBefore(parent) ?? nameOfHolder(holder, node)) : undefined,
       })
     }
     return true

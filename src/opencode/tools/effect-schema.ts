@@ -73,19 +73,23 @@ function construct(base: Schema, { name, args }: Step, hasRoom: () => boolean): 
   if (!argument) return { ...base, partial: true }
   if (WRAPPERS.has(name)) return { ...read(argument), optional: name !== "mutable" }
   switch (name) {
-    case "Struct":
-    case "Class": {
+    case "Struct": {
       const field = (key: string): [string, Schema] => [
         key,
         readEffectSchema(argument.get(key), valueSpan(argument, key, base.span), hasRoom),
       ]
       const partial = argument.kind !== "object" || argument.isOpen()
-      return { ...base, type: "object", fields: new Map(argument.keys().map(field)), partial }
+      return { ...base, type: "object", fields: new Map(argument.keys().map(field)), partial, closed: true }
     }
     case "Literal":
       return { ...base, type: "enum", values: constantsOf(args) }
     case "Literals":
       return { ...base, type: "enum", values: constantsOf(itemsOf(argument)) }
+    case "Enum":
+      return { ...base, type: "enum", values: constantsOf(argument.keys().map((key) => argument.get(key))) }
+    case "toStandardSchemaV1":
+    case "toStandardJSONSchemaV1":
+      return read(argument)
     case "Array":
     case "NonEmptyArray":
       return { ...base, type: "array", members: [read(argument)] }

@@ -38,9 +38,13 @@ export function readJsonSchema(node: View, span: Span, root = node, depth = 0, h
 
   const choices = ["anyOf", "oneOf"].flatMap((key) => itemsOf(node.get(key)).map((member) => read(member, span)))
   const typed = typesOf(node).map((type): Schema => ({ ...common, ...shapeOf(node, type, span, read) }))
-  const members = typed.length > 0 ? typed : choices
+  // A value must fit every keyword, so the narrowest one may stand for all.
+  const [part] = itemsOf(node.get("allOf")).map((member) => read(member, span))
+  if (part && (typed.length === 0 || part.type === "enum")) return { ...part, description: description ?? part.description }
+  const areConstants = choices.length > 0 && choices.every(({ type }) => type === "enum")
+  const members = typed.length === 0 || areConstants ? choices : typed
   if (members.length === 0) return { ...common, type: "any" }
-  return typed.length === 1 ? (typed[0] as Schema) : { ...common, type: "union", members }
+  return members === typed && typed.length === 1 ? (typed[0] as Schema) : { ...common, type: "union", members }
 }
 
 function typesOf(node: View): string[] {
@@ -61,10 +65,14 @@ function shapeOf(node: View, type: string, span: Span, read: Read): Pick<Schema,
   const required = itemsOf(node.get("required")).map(textOf)
   const field = (name: string): [string, Schema] => [
     name,
-    { ...read(properties.get(name), valueSpan(properties, name, span)), optional: !required.includes(name) },
+    {
+      ...read(properties.get(name), valueSpan(properties, name, span)),
+      ...(required.includes(name) ? { hasDefault: false } : { optional: true }),
+    },
   ]
   const partial = properties.kind === "object" ? properties.isOpen() : !isNothing(properties)
-  return { type, fields: new Map(properties.keys().map(field)), partial }
+  const closed = node.get("additionalProperties").constant() === false
+  return { type, fields: new Map(properties.keys().map(field)), partial, closed }
 }
 
 function checksOf(node: View, fallback: Span): SchemaCheck[] {
@@ -91,6 +99,12 @@ export function constantsOf(views: readonly View[]): Schema["values"] {
 function resolveReference(root: View, reference: View): View {
   const [start, ...keys] = textOf(reference)?.split("/") ?? []
   return start === "#" && keys.length > 0 ? keys.reduce((node, key) => node.get(key), root) : reference
+}
+
+/** The schema in `z.toJSONSchema(schema)`. */
+export function convertedZod(value: View): Schema | undefined {
+  const api = value.api()
+  return api?.name.endsWith(".toJSONSchema()") ? api.earlierArguments.at(-1)?.[0]?.schema() : undefined
 }
 
 /** A schema and those inside it. An argument that is merely named like a keyword is not mistaken for one. */

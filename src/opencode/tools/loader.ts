@@ -1,7 +1,9 @@
 import { analyseTool, observeLoading } from "../../effects/index.js"
 import type { Evaluator, Module, ToolRun } from "../../evaluate/evaluator.js"
 import { createEvaluator } from "../../evaluate/index.js"
+import type { Part } from "../../evaluate/text.js"
 import type { View } from "../../evaluate/view.js"
+import type { Schema } from "../../facts/schema.js"
 import type { AnalysisSettings } from "../../facts/settings.js"
 import type { Gap, Span } from "../../facts/source.js"
 import type { Defect, Effect, SkippedTool, Tool, Toolset } from "../../facts/tool.js"
@@ -188,8 +190,9 @@ export class ToolLoader {
       file,
       this.settings,
     )
-    // Only calls that keep to the schema count, so a `switch` over an enum needs no `default`.
-    const needsValidCall = judgeResults(run).length > 0 && !schemaEnforced && schema?.fields?.size
+    // Only calls that keep to the schema count, so a `switch` over an enum needs no `default`, and `a + b` is a number.
+    const dependsOnTypes = judgeResults(run).length > 0 || run.returns.some(({ value }) => mayBeNoText(value, schema))
+    const needsValidCall = dependsOnTypes && !schemaEnforced && schema?.fields?.size
     const validRun = needsValidCall
       ? this.evaluator.run({ definition: value, schema, schemaEnforced: true }, ignoreEffects)
       : run
@@ -218,6 +221,15 @@ export const ignoreEffects = observeLoading(() => {})
 const isSameTool = (a: Definition, b: Definition): boolean =>
   a.value.is(b.value) ||
   (a.source === "plugin" && b.source === "plugin" && a.file !== b.file && isMadeAlike(a.value, b.value))
+
+/** Whether a result is made of digits and of arguments that are not declared as text. */
+function mayBeNoText(result: View, schema: Schema | undefined): boolean {
+  const isNoText = (part: Part): boolean =>
+    part.kind === "model"
+      ? /^(?:number|boolean|array|object)$/.test(schema?.fields?.get(part.argument)?.type ?? "")
+      : part.kind === "literal" && /^[\d.]+$/.test(part.text)
+  return result.modelParts().length > 0 && result.texts().some((parts) => parts.every(isNoText))
+}
 
 function* unknownParts({ value, schema, schemaSpan, schemaDefect, idSpan }: Definition): Iterable<Gap> {
   if (!schema && !schemaDefect) {

@@ -6,7 +6,7 @@ import { entriesOf, itemsOf } from "../../language/iteration.js"
 import { type Machine, spanAt } from "../../machine.js"
 import type { LibraryFunction } from "../functions.js"
 import { isOpen } from "../objects.js"
-import { schemaMethod } from "./methods.js"
+import { schemaMethod, withCheck } from "./methods.js"
 
 const ZOD_FUNCTION =
   /^(?:@opencode-ai\/plugin(?:\/tool)?\.tool\.schema|(zod)(\/v3|\/v4|\/mini|\/v4\/mini)?)(?:\.z)?\.(coerce\.|iso\.)?(\w+)$/
@@ -19,6 +19,8 @@ const PLAIN_TYPES = new Set(
 const NUMBER_FORMATS = /^(?:u?int(?:32)?|float(?:32|64))$/
 const STRING_FORMATS =
   /^(?:email|url|httpUrl|g?uid|uuid(?:v\d)?|cuid2?|ulid|nanoid|ipv[46]|cidrv[46]|base64(?:url)?|hex|hostname|jwt|emoji|e164)$/
+/** What `.check(…)` takes. */
+const CHECKS = new Set(["regex", "startsWith", "endsWith", "includes", "minLength", "maxLength", "refine"])
 const WRAPPERS = new Set(["optional", "nullable", "nullish", "readonly"])
 
 export const schemaValue = (schema: Schema): Value => ({ kind: "schema", schema })
@@ -75,11 +77,19 @@ function build(machine: Machine, base: Schema, name: string, call: Call): Schema
   if (PLAIN_TYPES.has(name)) return { ...base, type: name }
   if (NUMBER_FORMATS.test(name)) return { ...base, type: "number", checks: [format] }
   if (STRING_FORMATS.test(name)) return { ...base, type: "string", checks: [format] }
+  if (CHECKS.has(name)) return withCheck(base, name, call)
   switch (name) {
+    case "int64":
+    case "uint64":
+      return { ...base, type: "bigint" }
+    case "json":
+      return base
+    case "stringbool":
+      return { ...base, type: "boolean", checks: [{ name: "coerce", span: base.span }] }
     case "object":
     case "strictObject":
     case "looseObject":
-      return { ...base, type: "object", ...fieldsOf(machine, first, base, call) }
+      return { ...base, type: "object", closed: name !== "looseObject", ...fieldsOf(machine, first, base, call) }
     case "enum":
     case "nativeEnum":
     case "literal":

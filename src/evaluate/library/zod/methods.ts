@@ -23,7 +23,7 @@ import { applySchema, operands } from "./parsing.js"
 
 /** Methods that make a new schema around this one, or change nothing that matters here. */
 const UNCHANGED = new Set(
-  "nullable readonly brand strict strip passthrough loose catchall unwrap register nonoptional required".split(" "),
+  "nullable readonly brand strict strip unwrap register nonoptional required".split(" "),
 )
 const OBJECT_COPIES = /^(?:extend|merge|pick|omit|partial|required|strict|strip|passthrough|loose|catchall)$/
 /** Steps after which the description still reaches the model. */
@@ -37,7 +37,7 @@ function spanOfLink(call: Call): Span {
   return { ...whole, start: call.source.text.lastIndexOf(".", callee.name.getStart(call.source)) }
 }
 
-function withCheck(schema: Schema, name: string, call: Call): Schema {
+export function withCheck(schema: Schema, name: string, call: Call): Schema {
   const [operand = UNDEFINED] = call.args
   const constant = constantOf(operand)
   const argument =
@@ -111,7 +111,16 @@ function changed(machine: Machine, schema: Schema, name: string, call: Call): Sc
       return {
         ...withFields(schema, (fields) => [...fields, ...(added.fields ?? [])]),
         partial: Boolean(schema.partial) || added.partial,
+        closed: schema.closed && (first.kind !== "schema" || first.schema.closed),
       }
+    }
+    case "passthrough":
+    case "loose":
+    case "catchall":
+      return wrapping(schema, { closed: false })
+    case "check": {
+      const added = call.args.flatMap((check) => schemaIn(check, schema).checks)
+      return { ...withCheck(schema, name, call), checks: [...schema.checks, ...added] }
     }
     case "pick":
     case "omit":

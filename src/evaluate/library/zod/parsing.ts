@@ -1,6 +1,6 @@
-import { spend } from "../../domain/budget.js"
 import type { Schema, SchemaCheck } from "../../../facts/schema.js"
 import { charsOf, DIGITS, LOWER_CASE, UPPER_CASE, WORD_CHARS } from "../../charset.js"
+import { spend } from "../../domain/budget.js"
 import { nullishOf, type Outcomes, truthOf } from "../../domain/judge.js"
 import { type Knowledge, NOTHING, oneOf } from "../../domain/knowledge.js"
 import { narrowing } from "../../domain/model.js"
@@ -132,9 +132,11 @@ export function applySchema(machine: Machine, schema: Schema, value: Value, site
   const wasMuted = task.muted
   task.muted = true
   const present = (): Value => applyToPresent(machine, schema, withoutNullish(refresh(value)), site)
-  const mayBeAbsent = schema.optional && !schema.hasDefault
+  // In JSON Schema a default is only a hint.
+  const isFilled = schema.hasDefault && schema.library !== "json-schema"
+  const mayBeAbsent = schema.optional && !isFilled
   const result = mayBeAbsent ? machine.branch(nullishOf(value), () => UNDEFINED, present) : present()
-  if (schema.hasDefault) assumeOf(machine, value, { defined: true })
+  if (isFilled) assumeOf(machine, value, { defined: true })
   task.muted = wasMuted
   return changesValue(schema) ? result : refresh(value)
 }

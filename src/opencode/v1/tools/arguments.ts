@@ -3,7 +3,7 @@ import type { FixIntent } from "../../../facts/fix.js"
 import type { Schema } from "../../../facts/schema.js"
 import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
-import { holdsZod, readJsonSchema } from "../../tools/json-schema.js"
+import { convertedZod, holdsZod, readJsonSchema } from "../../tools/json-schema.js"
 import { isNothing, isOpaque, optionsOfKind, textOf, valueSpan } from "../../tools/values.js"
 
 const OTHER_SCHEMA_LIBRARIES = new Set(["valibot", "arktype", "yup", "joi", "superstruct", "effect"])
@@ -43,15 +43,15 @@ export function readArguments(args: View, span: Span, isZod3: (schema: Schema) =
     return { schema: whole.fields && whole, defect: defect("wrapped", message, advice) }
   }
   const [map] = optionsOfKind(args, "object")
+  const json = map && isWholeJsonSchema(map) ? readJsonSchema(map, span) : convertedZod(args)
+  if (json) {
+    const message = "`args` is a whole JSON Schema, so the model is told that `properties` is the tool's argument."
+    return { schema: json, defect: defect("whole-json-schema", message, "Give `args` the value of `properties` alone.") }
+  }
   if (!map) {
     if (isOpaque(args)) return {}
     const message = "`args` is not a map from names to schemas, so the model is not told the tool's arguments."
     return { defect: defect("not-a-map", message, `Make \`args\` an object. ${USE_TOOL_SCHEMA}`) }
-  }
-  if (isWholeJsonSchema(map)) {
-    const message = "`args` is a whole JSON Schema, so the model is told that `properties` is the tool's argument."
-    const advice = "Give `args` the value of `properties` alone."
-    return { schema: readJsonSchema(map, span), defect: defect("whole-json-schema", message, advice) }
   }
   const fields = map.keys().map((name) => readField(name, map.get(name), valueSpan(map, name, span), isZod3))
   const partial = map.isOpen() || fields.some(({ form }) => form === "unknown")

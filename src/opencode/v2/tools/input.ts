@@ -3,7 +3,7 @@ import type { Schema } from "../../../facts/schema.js"
 import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
 import { isEffectSchema, readEffectSchema } from "../../tools/effect-schema.js"
-import { holdsZod, readJsonSchema, subschemas } from "../../tools/json-schema.js"
+import { convertedZod, holdsZod, readJsonSchema, subschemas } from "../../tools/json-schema.js"
 import type { Definition } from "../../tools/loader.js"
 import { argumentsKeyOf, has, isNothing, isOpaque, keySpan, textOf } from "../../tools/values.js"
 import { hasOnlyBounds } from "../../tools/zod.js"
@@ -35,7 +35,8 @@ export function readInput(definition: View, fallback: Span): Input {
   if (schema) return { schema, schemaSpan, schemaEnforced: true, schemaDefect: notAnObject(schema.type, span) }
   const converted = convertedZod(input)
   if (converted) return { schema: converted, schemaSpan, schemaEnforced: hasOnlyBounds(converted) }
-  if (isOpaque(input) || input.kind === "union") return { schemaSpan, schemaEnforced: false }
+  // A function is a schema too, as an Effect `Schema.Class` or in ArkType.
+  if (isOpaque(input) || input.kind === "union" || input.kind === "function") return { schemaSpan, schemaEnforced: false }
 
   const schemaDefect = notJsonSchema(input, span)
   if (schemaDefect) return { schema: meantBy(input, span), schemaSpan, schemaEnforced: false, schemaDefect }
@@ -52,12 +53,6 @@ function meantBy(input: View, span: Span): Schema | undefined {
     if (field) fields.set(key, field)
   }
   return fields.size > 0 ? { type: "object", library: "zod", span, checks: [], fields } : undefined
-}
-
-/** The schema in `z.toJSONSchema(schema)`. */
-function convertedZod(input: View): Schema | undefined {
-  const api = input.api()
-  return api?.name.endsWith(".toJSONSchema()") ? api.earlierArguments.at(-1)?.[0]?.schema() : undefined
 }
 
 function withoutInput(definition: View, span: Span): Input {
