@@ -35,6 +35,8 @@ export type CallResult =
   | { readonly kind: "clean" }
   /** The model text in the arguments, as a string with these limits. */
   | { readonly kind: "limited"; readonly limits: Limits }
+  /** It keeps its callbacks for later, and they need not be followed. */
+  | { readonly kind: "subscription" }
   | { readonly kind: "gate"; readonly gate: Gate }
 
 /** Is told of each API call, possibly several times for one place. Views must be read before it returns. */

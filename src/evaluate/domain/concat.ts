@@ -1,7 +1,9 @@
+import { remember } from "../../workspace/remember.js"
 import { spend } from "./budget.js"
-import { joinModels, isTooLarge, fewModels, union } from "./union.js"
+import { fewModels, isTooLarge, joinModels, modelsInText, union } from "./union.js"
 import {
   literal,
+  type Model,
   type Option,
   sizeOf,
   SOME_STRING,
@@ -20,11 +22,30 @@ export function partsOf(value: Value): readonly TextPart[] {
   return value.kind === "model" || value.kind === "union" || value.kind === "unknown" ? [value] : [SOME_STRING]
 }
 
-/** Keeps the constant start and the model text, with unknown text between. */
+/** The model text in some parts, apart by the quotes that stand directly around it. */
+function byQuote(parts: readonly TextPart[], found = new Map<string, Model[]>()): Map<string, Model[]> {
+  for (const [index, part] of parts.entries()) {
+    if (typeof part === "string" || part.kind === "unknown") continue
+    const [before, after] = [parts[index - 1], parts[index + 1]]
+    const isEnclosedBy = (mark: string): boolean =>
+      typeof before === "string" && typeof after === "string" && before.endsWith(mark) && after.startsWith(mark)
+    const quote = ['"', "'"].find(isEnclosedBy) ?? ""
+    if (part.kind === "union" && !quote) for (const { value } of part.options) byQuote(partsOf(value), found)
+    else remember(found, quote, () => []).push(...modelsInText(part))
+  }
+  return found
+}
+
+/** Keeps the constant start and the model text with its quotes, with unknown text between. */
 function widened(text: TextValue): Value {
-  const start = typeof text.parts[0] === "string" ? [text.parts[0]] : []
-  const models = fewModels(text)
-  return textOf([...start, SOME_STRING, ...models.flatMap((model) => [model, SOME_STRING])])
+  const [first] = text.parts
+  const quoted = [...byQuote(text.parts)].flatMap(([quote, models]) =>
+    fewModels({ kind: "text", parts: models, size: models.length }).map((model) => [quote, model, quote, SOME_STRING]),
+  )
+  const opensQuote = byQuote(text.parts.slice(0, 3)).keys().next().value
+  const start = typeof first === "string" ? [opensQuote && first.endsWith(opensQuote) ? first.slice(0, -1) : first] : []
+  const parts = [...start, SOME_STRING, ...quoted.flat()].filter((part) => part !== "")
+  return { kind: "text", parts, size: quoted.length + 2 }
 }
 
 export function textOf(pieces: readonly TextPart[]): Value {

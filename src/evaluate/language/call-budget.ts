@@ -17,6 +17,7 @@ const COSTLY_STEPS = { usual: 10_000, hurried: 2000 }
 /** A function that costs this much is followed again only for an argument that it has not seen. */
 const HUGE_STEPS = 20_000
 const GUARD_STEPS = 300
+const STEPS_FOR_QUOTING = 50_000
 const PLAIN_CALLS = { usual: 48, hurried: 4 }
 
 /** The model text that goes into a call, and its limits. */
@@ -60,8 +61,10 @@ export function isWorthFollowing(machine: Machine, closure: Closure, made: Call,
   if (closure.node.pos >= made.node.pos && closure.node.end <= made.node.end) return true
   const cost = task.costs.get(closure.node)
   const isCostly = cost !== undefined && cost.steps > COSTLY_STEPS[pace()]
-  // Validators are short. What is long and does nothing of note is a parser or a formatter.
-  if (isCostly && !cost.isEventful && pace() === "hurried") return false
+  // Validators are short. What is long and does nothing of note is a parser or a formatter, and is
+  // followed only a little further, as it may be what quotes the model's text.
+  if (isCostly && !cost.isEventful && pace() === "hurried")
+    return modelsIn(made.items).length > 0 && task.count(closure.node, "with model text") * cost.steps <= STEPS_FOR_QUOTING
   const atSite = task.count(made.node)
   if (task.kind !== "run")
     return atSite <= (cost?.isEventful === false && pace() === "hurried" ? PLAIN_CALLS.usual : REPEATS_AT_LOAD)

@@ -16,7 +16,7 @@ import {
   type ObjectValue,
   type Site,
 } from "../domain/values.js"
-import { apiMember } from "../library/api-names.js"
+import { isEventStream, apiMember } from "../library/api-names.js"
 import { piecesOf } from "../library/text/split.js"
 import type { Machine } from "../machine.js"
 import { condensed } from "./condense.js"
@@ -51,7 +51,7 @@ function itemsOfOption(machine: Machine, value: Value, site: Site): readonly Ite
       if (value.builtIn !== "Map") return [repeated(value.builtIn ? toText(machine, value) : UNKNOWN)]
       return entryItems(entriesOf(machine, value, site), ({ key, value }) => machine.array([key, value]))
     case "api":
-      return [repeated(apiMember(value, "?"))]
+      return isEventStream(value) ? [] : [repeated(apiMember(value, "?"))]
     default:
       return [repeated(UNKNOWN)]
   }

@@ -23,6 +23,13 @@ function assignedTarget(node: ts.Node): ts.Node | undefined {
   return counts ? node.operand : undefined
 }
 
+/** A bundler wraps a module's top level in `__esm(() => { … })`, which runs once. */
+function wrappedModule(node: ts.Node): ts.Node | undefined {
+  if (!ts.isCallExpression(node) || !ts.isIdentifier(node.expression) || node.expression.text !== "__esm") return undefined
+  const [wrapper] = node.arguments
+  return wrapper && ts.isObjectLiteralExpression(wrapper) ? wrapper.properties[0] : wrapper
+}
+
 /** The variables, and with a leading dot the properties, that a file assigns inside functions other than constructors. */
 function assignedNames(source: ts.SourceFile): Set<string> {
   let names = assignedByFile.get(source)
@@ -35,7 +42,7 @@ function assignedNames(source: ts.SourceFile): Set<string> {
     if (target && ts.isIdentifier(target)) names.add(target.text)
     if (target && ts.isPropertyAccessExpression(target)) names.add(`.${target.name.text}`)
     const isLater = inFunction || (ts.isFunctionLike(node) && !ts.isConstructorDeclaration(node))
-    ts.forEachChild(node, (child) => void pending.push([child, isLater]))
+    ts.forEachChild(wrappedModule(node) ?? node, (child) => void pending.push([child, isLater]))
   }
   return names
 }

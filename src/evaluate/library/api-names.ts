@@ -66,3 +66,6 @@ export const callbackParameter = (api: ApiValue, index: number): ApiValue => ({
   ...extended(api, `(#${index})`),
   taint: undefined,
 })
+
+/** A plugin's events come after it has started, so until then their stream counts as empty. */
+export const isEventStream = ({ name }: ApiValue): boolean => name.startsWith("opencode:plugin.event.")

@@ -10,6 +10,7 @@ import {
   isCallable,
   optionsOf,
   SOME_STRING,
+  TRUE,
   UNDEFINED,
   UNKNOWN,
   type Value,
@@ -22,7 +23,7 @@ import { noteUse } from "../language/traces.js"
 import type { Machine } from "../machine.js"
 import type { Limits } from "../text.js"
 import { apiCallView } from "../views.js"
-import { apiResult, callbackParameter } from "./api-names.js"
+import { apiResult, callbackParameter, isEventStream } from "./api-names.js"
 import { libraryFunction } from "./functions.js"
 import { approval, awaitValue } from "./promises.js"
 import { deriveText, structureLimits } from "./text/parts.js"
@@ -102,6 +103,7 @@ export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   const own = libraryFunction(api.name) ?? zodFunction(api.name)
   for (const value of made.args) spendOnText(partsOf(value))
   if (own) return own(machine, made)
+  if (isEventStream(api) && api.name.endsWith(".next")) return machine.object(made, { done: TRUE })
   if (isNewCache(api, made)) return { ...machine.object(made), builtIn: "Map" }
   const wrapped = wrappedFunction(api)
   if (wrapped) return call(machine, wrapped, made)
@@ -112,6 +114,6 @@ export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   // The observer compares each event with the earlier ones.
   if (answer) spend(task.events++ / 4)
   if (made.isNew) task.constructed = apiResult(api, made.args)
-  if (task.kind !== "load" || TIMER.test(api.name)) runCallbacks(machine, api, made)
+  if (task.kind === "load" ? TIMER.test(api.name) : answer?.kind !== "subscription") runCallbacks(machine, api, made)
   return resultOf(machine, api, made, answer)
 }

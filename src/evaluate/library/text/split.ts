@@ -63,9 +63,11 @@ export function firstPiece(pieces: Model): Model {
   return deriveText(pieces, { key: "first", on: "first-word", down: (known) => ({ ...known, checks: undefined }), up })
 }
 
-export const isOneCharacter = (value: Value): boolean =>
-  value.kind === "model" &&
-  (value.origin.derivation?.key === "first" ? value.parent : value)?.origin.derivation?.key === "split "
+export function isOneCharacter(value: Value | undefined): boolean {
+  const key = value?.kind === "model" ? value.origin.derivation?.key : undefined
+  const isOneOfThem = key === "first" || key?.startsWith(".#")
+  return isOneOfThem && value?.kind === "model" ? isOneCharacter(value.parent) : key === "split "
+}
 
 /** At least one `element`. */
 export const several = (element: Value): Stretch => ({

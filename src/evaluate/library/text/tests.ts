@@ -126,6 +126,16 @@ export function endsWith(value: Value, suffix: Value, site: Site): Outcomes {
   })
 }
 
+/** `"<>/".includes(char)` tests one character against a list. An item of what an unknown call gave is taken for one. */
+function isPartOf(constant: string, needle: Value): Outcomes {
+  return judge(needle, (option) => {
+    if (option.kind !== "model") return MAYBE
+    return isOneCharacter(option) || option.origin.derivation?.key === "?[]"
+      ? { yes: narrowing(option, { alphabet: charsOf(constant) }), no: narrowing(option, lacking([...constant])) }
+      : { yes: narrowing(option, { chosen: true }), no: ALWAYS }
+  })
+}
+
 export function includes(value: Value, needle: Value, site: Site): Outcomes {
   const constant = stringOf(needle)
   const check = { kind: "substring", operand: needle.kind === "unknown" ? undefined : outlineOf(needle) } as const
@@ -133,8 +143,7 @@ export function includes(value: Value, needle: Value, site: Site): Outcomes {
     if (constant !== undefined && partsOf(text).some((part) => typeof part === "string" && part.includes(constant)))
       return YES
     if (text.kind === "literal" && constant !== undefined) return decided(constant === "")
-    if (isConstantLike(text) && needle.kind === "model" && text.kind === "literal")
-      return { yes: narrowing(needle, { chosen: true }), no: ALWAYS }
+    if (text.kind === "literal" && modelsInText(needle).length) return isPartOf(String(text.value), needle)
     return applied(text, { yes: NOTHING, no: constant ? lacking([constant]) : NOTHING, check }, site)
   })
 }

@@ -9,6 +9,7 @@ import { entriesOf, functionsOf, has, isMadeAlike, isMeantAsTool, isNothing, isO
 const CONTEXT = "opencode:plugin"
 const EDITOR = `${CONTEXT}.tool.transform(#0)`
 const HOOK = /^opencode:plugin\.(\w+)\.hook$/
+const ADDS_NO_TOOLS = /^opencode:plugin\.(?:\w+\.hook|(?!tool\.)\w+\.transform(?:\(#0\).*)?)$/
 
 export interface SetupPlugin extends Plugin {
   readonly id?: string
@@ -40,7 +41,7 @@ export function readSetupPlugin(evaluator: Evaluator, module: Module, exportName
   }
   const watch: Observer = (call) => {
     readCall(plugin, call, module.file)
-    return ignoreEffects(call)
+    return ADDS_NO_TOOLS.test(call.name) ? { kind: "subscription" } : ignoreEffects(call)
   }
   const { result, gaps } = evaluator.call(start, [CONTEXT], watch, main)
   plugin.gaps.push(...gaps)
