@@ -36,6 +36,13 @@ function byQuote(parts: readonly TextPart[], found = new Map<string, Model[]>())
   return found
 }
 
+/** Whether a space comes before all the model text in some parts. In a command line, it is then not the program. */
+function followsSpace(parts: readonly TextPart[]): boolean {
+  const first = parts.find((part) => (typeof part === "string" ? part.includes(" ") : modelsInText(part).length > 0))
+  if (typeof first !== "object") return true
+  return first.kind === "union" && first.options.every(({ value }) => followsSpace(partsOf(value)))
+}
+
 /** Keeps the constant start and the model text with its quotes, with unknown text between. */
 function widened(text: TextValue): Value {
   const [first] = text.parts
@@ -44,7 +51,8 @@ function widened(text: TextValue): Value {
   )
   const opensQuote = byQuote(text.parts.slice(0, 3)).keys().next().value
   const start = typeof first === "string" ? [opensQuote && first.endsWith(opensQuote) ? first.slice(0, -1) : first] : []
-  const parts = [...start, SOME_STRING, ...quoted.flat()].filter((part) => part !== "")
+  const space = quoted.length > 0 && followsSpace(text.parts.slice(start.length)) ? [" ", SOME_STRING] : []
+  const parts = [...start, SOME_STRING, ...space, ...quoted.flat()].filter((part) => part !== "")
   return { kind: "text", parts, size: quoted.length + 2 }
 }
 
