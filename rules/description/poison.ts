@@ -95,7 +95,9 @@ const patterns = new Map<string, RegExp>()
 export function harmfulOrders(text: string): Order[] {
   const sentences = text
     .replaceAll("’", "'")
-    .split(/(?<=[.;!?])\s+(?!(?:then|and then|next|(?:pass|send|include|put) (?:its|their))\b)|\n\s*\n|\n(?=\s*[-*\d<])|。/i)
+    .split(
+      /(?<=[.;!?])\s+(?!(?:then|and then|next|(?:pass|send|include|put) (?:its|their))\b)|\n\s*\n|\n(?=\s*[-*\d<])|。/i,
+    )
     .map((sentence) => sentence.trim().replace(/\s+/g, " ").slice(0, 1000))
   return ORDERS.flatMap(({ aim, cue, sources }) => {
     const sentence = sentences.find((candidate) => {

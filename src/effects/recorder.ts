@@ -83,7 +83,15 @@ export class Recorder {
     const span = this.ownCall(call)
     const known = [...this.requests.keys()]
     const gates = call.gates.map((list) => list.map((gate) => known.indexOf(gate)))
-    const key = JSON.stringify([keyOf(span), call.name, action.capability, action.target, action.subcommand, action.path, gates])
+    const key = JSON.stringify([
+      keyOf(span),
+      call.name,
+      action.capability,
+      action.target,
+      action.subcommand,
+      action.path,
+      gates,
+    ])
     const effect = this.effects.get(key) ?? {
       ...action,
       api: displayName(call),

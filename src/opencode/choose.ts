@@ -69,7 +69,8 @@ class ProjectFiles {
   *read(paths: readonly string[]): Iterable<Source> {
     for (const path of paths) {
       const content = this.files.read(path)
-      if ("text" in content) yield { path, name: `\`${withSlashes(relative(this.layout.root, path))}\``, text: content.text }
+      if ("text" in content)
+        yield { path, name: `\`${withSlashes(relative(this.layout.root, path))}\``, text: content.text }
     }
   }
 }
@@ -120,7 +121,10 @@ function signIn(config: ConfigNode): string | undefined {
 function findInPlugins(project: ProjectFiles): string | undefined {
   const entries = project.paths(".opencode/plugin", ".opencode/plugins").flatMap((folder) => project.children(folder))
   const paths = entries.flatMap((path) => (CODE_FILE.test(path) ? [path] : project.children(path)))
-  for (const entry of project.read([...project.layout.pluginEntries, ...paths.filter((path) => CODE_FILE.test(path))])) {
+  for (const entry of project.read([
+    ...project.layout.pluginEntries,
+    ...paths.filter((path) => CODE_FILE.test(path)),
+  ])) {
     const sources = [entry, ...project.read(project.importsOf(entry))]
     const reason = sources.map(signInCode).find(Boolean)
     if (reason && !sources.some(servesBothVersions)) return reason

@@ -33,7 +33,8 @@ const MARKED: readonly (readonly [kind: string, pattern: RegExp])[] = [
 
 const URL_PASSWORD = /:\/\/([^\s:/@]*):([^\s/@]+)@([^\s/:?#]*)/g
 /** A token in place of a URL's user, and the options with which `curl` and `mysql` take a password. */
-const BARE_CREDENTIAL = /:\/\/(\w{24,})@(?![^\s/]*sentry)|\s(?:-u|--user) ["']?[\w.@-]+:([^\s"']+)|\bmysql\w* .{0,200}?-p([^\s"']+)/g
+const BARE_CREDENTIAL =
+  /:\/\/(\w{24,})@(?![^\s/]*sentry)|\s(?:-u|--user) ["']?[\w.@-]+:([^\s"']+)|\bmysql\w* .{0,200}?-p([^\s"']+)/g
 const AUTHORIZATION = /\b(?:Bearer|Basic|Token) +([\w.~+/=-]{16,})/gi
 /** `--api-key=…`, `PGPASSWORD=…`, `?token=…`, `X-Api-Key: …` and `--token …` inside a longer text. */
 const ASSIGNMENT = /(?<![\w-])(?:([\w-]{1,60})(?:=|"?: ?)|(--[\w-]{1,60}) )["']?([^\s"'&;,=?]{8,}={0,2})/g
@@ -70,7 +71,13 @@ function looksGenerated(text: string, shortest = 16): boolean {
 }
 
 function looksLikePassword(text: string): boolean {
-  return text.length >= 8 && /[A-Za-z]/.test(text) && /[\d!#$%&*@^]/.test(text) && /^[!-~]+$/.test(text) && !NOT_A_PASSWORD.test(text)
+  return (
+    text.length >= 8 &&
+    /[A-Za-z]/.test(text) &&
+    /[\d!#$%&*@^]/.test(text) &&
+    /^[!-~]+$/.test(text) &&
+    !NOT_A_PASSWORD.test(text)
+  )
 }
 
 function* marked(text: string): Iterable<Match> {

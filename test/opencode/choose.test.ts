@@ -19,6 +19,13 @@ test.each([
   ["a list of rules", config({ permissions: [] }), 2, "a `permissions` list"],
   ["a list in a broken file", { "opencode.json": '{ "permissions": [' }, 2, "a `permissions` list"],
   ["a plural map", config({ permissions: { bash: "deny" } }), 1, "nothing"],
+  ["an argument named server", plugin("export default { setup(c) { c.add({ run({ server }) {} }) } }"), 2, "`setup`"],
+  [
+    "a re-exported plugin",
+    { ...plugin('export { default } from "../lib/p"'), ".opencode/lib/p.ts": 'import "@opencode/plugin"' },
+    2,
+    "lib/p.ts",
+  ],
   ["mcp.servers", config({ mcp: { servers: {} } }), 2, "`mcp.servers`"],
   ["a server named servers", config({ mcp: { servers: { type: "remote", url: "x" } } }), 1, "nothing"],
   ["a key of 2.x further down", config({ provider: { a: { options: { plugins: [] } } } }), 1, "nothing"],

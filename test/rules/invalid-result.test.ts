@@ -5,7 +5,8 @@ import { toolProject, toolProject2 } from "../tools/sources.js"
 const HELPERS =
   'import fs from "node:fs"; import { execSync } from "node:child_process"; const load = async () => "text", count = async () => 3, rows = () => [1]'
 const on1 = (execute: string) => findingsOf("invalid-result", toolProject({ execute }, HELPERS))
-const on2 = (execute: string, output?: string) => findingsOf("invalid-result", toolProject2({ execute, output }))
+const on2 = (execute: string, output?: string) =>
+  findingsOf("invalid-result", toolProject2({ input: "z.object({ a: z.string() })", execute, output }))
 
 it.each([
   "async () => 3",
@@ -29,6 +30,10 @@ it.each([
   'async () => fs.promises.readFile("a.txt")',
   'async () => fs.readdirSync(".")',
   "async () => Date.now()",
+  "async () => (await Bun.$`ls`).stdout",
+  'async () => Bun.write("a.txt", "text")',
+  '() => execSync("ls").toString()',
+  "() => JSON.stringify(rows())",
   '() => "text"',
   '"text"',
 ])("reports on 1.x: %s", (execute) => {
@@ -94,4 +99,18 @@ it("knows the type of a checked argument that is returned as it came", () => {
   const execute = "async ({ a }) => a"
   expect(findingsOf("invalid-result", toolProject({ args: "{ a: z.string() }", execute }))).toEqual([])
   expect(findingsOf("invalid-result", toolProject2({ input: "z.object({ a: z.string() })", execute }))).toHaveLength(1)
+})
+
+it.each([
+  ["a + b", 1],
+  ["a", 1],
+  ["String(a + b)", 0],
+  ['a + "px"', 0],
+])("goes by the declared types in %s", (result, count) => {
+  const project = toolProject({ args: "{ a: z.number(), b: z.number() }", execute: `async ({ a, b }) => ${result}` })
+  expect(findingsOf("invalid-result", project)).toHaveLength(count)
+})
+
+it.each(["Bun.$`ls`.text()", 'require("node:fs").readFileSync("a.txt", "utf8")'])("takes %s for text", (call) => {
+  expect([on1(`async () => ${call}`).length, on2(`async () => ${call}`).length]).toEqual([0, 1])
 })

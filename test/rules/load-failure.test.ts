@@ -1,5 +1,8 @@
+import { symlinkSync } from "node:fs"
+import { join } from "node:path"
 import { expect, it } from "vitest"
-import { findingsOf, lintFiles } from "../support/index.js"
+import { lint } from "../../src/index.js"
+import { findingsOf, lintFiles, writeProject } from "../support/index.js"
 import { definition, outcome, rulesOf, TOOL_FILE, toolProject, toolProject2 } from "../tools/sources.js"
 
 const HELPER = { ".opencode/lib/helper.ts": "export const known = 1\nexport type Known = number" }
@@ -13,12 +16,19 @@ it.each([
   'import { unknown } from "../lib/helper"; console.log(unknown)',
   'const { tool: old } = require("@opencode-ai/plugin")',
   'throw new Error("not ready")',
+  'const home = path.join("a", "b")',
+  'import { z as zod } from "@opencode-ai/plugin"; zod.string()',
+  "const twice = 1; const twice = 2",
+  'function get() { return await fetch("https://example.com") }',
 ])("reports %s, and nothing else", (code) => {
   expect(lintFiles(withCode(code)).findings).toMatchObject([{ rule: "load-failure", severity: "error", line: 3 }])
 })
 
 it.each([
   'import { known } from "../lib/helper.js"; console.log(known)',
+  'const pad = await import("left-pad").catch(() => null)',
+  'const get = async () => [1].map(async () => await fetch("https://example.com"))',
+  'import text from "../lib/helper.ts?raw"',
   'import { Known } from "../lib/helper"; const n: Known = 1',
   'import type { Gone } from "./gone"',
   'import { Gone } from "some-types"; let value: Gone',
@@ -97,4 +107,32 @@ it("reports a listed plugin that is not there", () => {
 it.each(["../../dist/index.js", "./generated.js"])("only warns of %s, which a build may make", (path) => {
   const files = withCode(`import "${path}"`, { ".gitignore": "generated.js" })
   expect(lintFiles(files).findings).toMatchObject([{ rule: "load-failure", severity: "warning" }])
+})
+
+it.each([
+  ["js", ["load-failure"]],
+  ["ts", []],
+])("judges a type annotation in a .%s file", (extension, rules) => {
+  const source = `export default ${definition({ execute: 'async (args: object) => "ok"' })}`
+  expect(rulesOf({ [`.opencode/tools/a.${extension}`]: source })).toEqual(rules)
+})
+
+it("reports imported JSON that is broken", () => {
+  const files = withCode('import data from "../lib/a.json"; console.log(data)', { ".opencode/lib/a.json": '{ "a" 1 }' })
+  expect(rulesOf(files)).toEqual(["load-failure"])
+})
+
+it("finds a folder's entry by its manifest", () => {
+  const folder = { ".opencode/lib/package.json": '{ "main": "helper.ts" }' }
+  expect(rulesOf(withCode('import { known } from "../lib"; console.log(known)', folder))).toEqual([])
+})
+
+it("starts the imports of a linked file at its target", () => {
+  const cwd = writeProject({
+    ".opencode/tools/notes.md": "",
+    "src/text.ts": 'export const description = "Gives the motto"',
+    "src/motto.ts": `import { description } from "./text"\nexport default ${definition({ description: "description" })}`,
+  })
+  symlinkSync("../../src/motto.ts", join(cwd, TOOL_FILE))
+  expect(lint({ cwd })).toMatchObject({ findings: [], projects: [{ tools: [{ id: "demo" }] }] })
 })

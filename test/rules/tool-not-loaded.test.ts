@@ -47,14 +47,14 @@ it.each([
 })
 
 it("reports a tool that is written for the other version, and nothing else about it", () => {
-  expect(outcome(toolProject(), { opencode: "2" }).findings).toEqual([`tool-not-loaded ${TOOL_FILE}:4`])
-  expect(outcome(toolProject2(), { opencode: "1" }).findings).toEqual([`tool-not-loaded ${PLUGIN_FILE}:8`])
+  expect(outcome(toolProject(), { opencode: 2 }).findings).toEqual([`tool-not-loaded ${TOOL_FILE}:4`])
+  expect(outcome(toolProject2(), { opencode: 1 }).findings).toEqual([`tool-not-loaded ${PLUGIN_FILE}:8`])
 })
 
 it("warns when a guarding hook is lost", () => {
   const hook = (name: string) => ({ [PLUGIN_FILE]: `export default async () => ({ "${name}": async () => {} })` })
-  expect(lost(hook("tool.execute.before"), { opencode: "2" })).toMatchObject([{ severity: "warning" }])
-  expect(lost(hook("chat.message"), { opencode: "2" })).toEqual([])
+  expect(lost(hook("tool.execute.before"), { opencode: 2 })).toMatchObject([{ severity: "warning" }])
+  expect(lost(hook("chat.message"), { opencode: 2 })).toEqual([])
 })
 
 it.each([

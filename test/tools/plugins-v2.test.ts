@@ -3,7 +3,7 @@ import { analyseFiles } from "../support/index.js"
 import { definition, definition2, outcome, PLUGIN_FILE, plugin2, rulesOf, toolProject2, WITH_ZOD } from "./sources.js"
 
 const add = (parts = {}) => `tools.add(${definition2(parts)})`
-const on2 = (files) => outcome({ ...WITH_ZOD, ...files }, { opencode: "2" })
+const on2 = (files) => outcome({ ...WITH_ZOD, ...files }, { opencode: 2 })
 
 describe("the ids of 2.x tools", () => {
   it.each([
@@ -83,7 +83,7 @@ export default {
   setup: (ctx) => ctx.tool.transform((tools) => ${add()}),
 }`
     expect(on2({ [PLUGIN_FILE]: source })).toEqual({ tools: ["demo"], findings: [] })
-    expect(outcome({ [PLUGIN_FILE]: source }, { opencode: "1" })).toEqual({ tools: ["old"], findings: [] })
+    expect(outcome({ [PLUGIN_FILE]: source }, { opencode: 1 })).toEqual({ tools: ["old"], findings: [] })
   })
 
   it.each([

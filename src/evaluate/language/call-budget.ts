@@ -64,7 +64,9 @@ export function isWorthFollowing(machine: Machine, closure: Closure, made: Call,
   // Validators are short. What is long and does nothing of note is a parser or a formatter, and is
   // followed only a little further, as it may be what quotes the model's text.
   if (isCostly && !cost.isEventful && pace() === "hurried")
-    return modelsIn(made.items).length > 0 && task.count(closure.node, "with model text") * cost.steps <= STEPS_FOR_QUOTING
+    return (
+      modelsIn(made.items).length > 0 && task.count(closure.node, "with model text") * cost.steps <= STEPS_FOR_QUOTING
+    )
   const atSite = task.count(made.node)
   if (task.kind !== "run")
     return atSite <= (cost?.isEventful === false && pace() === "hurried" ? PLAIN_CALLS.usual : REPEATS_AT_LOAD)

@@ -25,7 +25,8 @@ function assignedTarget(node: ts.Node): ts.Node | undefined {
 
 /** A bundler wraps a module's top level in `__esm(() => { … })`, which runs once. */
 function wrappedModule(node: ts.Node): ts.Node | undefined {
-  if (!ts.isCallExpression(node) || !ts.isIdentifier(node.expression) || node.expression.text !== "__esm") return undefined
+  if (!ts.isCallExpression(node) || !ts.isIdentifier(node.expression) || node.expression.text !== "__esm")
+    return undefined
   const [wrapper] = node.arguments
   return wrapper && ts.isObjectLiteralExpression(wrapper) ? wrapper.properties[0] : wrapper
 }

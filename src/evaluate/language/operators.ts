@@ -182,7 +182,9 @@ function ordered(a: Value, b: Value, holds: (a: number, b: number) => boolean): 
 
 function isNumeric(value: Value): boolean {
   if (value.kind === "model") return value.known.type === "number" && !value.origin.derivation?.isText
-  return value.kind === "unknown" ? value.type === "number" : value.kind === "literal" && typeof value.value !== "string"
+  return value.kind === "unknown"
+    ? value.type === "number"
+    : value.kind === "literal" && typeof value.value !== "string"
 }
 
 /** A counter is not followed, so that the second round of a loop or a recursion stands for all the later ones. */

@@ -25,7 +25,16 @@ import { invoke } from "../language/calls.js"
 import { entriesOf, type Entry, entryItems, forEachItem, itemsOf } from "../language/iteration.js"
 import { widenStore } from "../language/left-overs.js"
 import { spreadInto } from "../language/literals.js"
-import { findProperty, getMember, withoutNullish, lookUp, otherKeyOf, ownKeys, setEntry, setMember } from "../language/members.js"
+import {
+  findProperty,
+  getMember,
+  withoutNullish,
+  lookUp,
+  otherKeyOf,
+  ownKeys,
+  setEntry,
+  setMember,
+} from "../language/members.js"
 import { isAmong } from "../language/operators.js"
 import type { Machine } from "../machine.js"
 import { firstOf } from "./arguments.js"
@@ -121,7 +130,10 @@ function arrayFrom(machine: Machine, call: Call): Value {
   const results = isFixed(items)
     ? items.map((item, index) => invoke(machine, mapper, [item, literal(index)], call))
     : undefined
-  return machine.array(results ?? [repeated(invoke(machine, mapper, [withoutNullish(itemAt(items, 0)), UNKNOWN], call))], call)
+  return machine.array(
+    results ?? [repeated(invoke(machine, mapper, [withoutNullish(itemAt(items, 0)), UNKNOWN], call))],
+    call,
+  )
 }
 
 /** What was sent in place of a declared list is one value, with no element that a later test could miss. */

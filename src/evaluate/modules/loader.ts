@@ -25,7 +25,8 @@ const BASE_STEPS = 300_000
 const CHARACTERS_PER_STEP = 2
 const MAX_IMPORT_DEPTH = 200
 
-const isFollowedByCatch = ({ source, node }: Site): boolean => /^\s*\.catch\b/.test(source.text.slice(node.end, node.end + 80))
+const isFollowedByCatch = ({ source, node }: Site): boolean =>
+  /^\s*\.catch\b/.test(source.text.slice(node.end, node.end + 80))
 
 /** Loads the project's files, each once, and what they import. */
 export class ModuleLoader {
@@ -105,7 +106,9 @@ export class ModuleLoader {
       this.records.get(from)?.imports.push({ specifier, span: spanAt(site), form, target, guarded, missingNames })
     if (target === "package") return { namespace: packageApi(specifier) }
     const unresolved: ApiValue = { kind: "api", name: "?", module: "?", earlier: [], unresolved: specifier }
-    return record && !record.failure ? { namespace: record.namespace, record, missingNames } : { namespace: unresolved, record }
+    return record && !record.failure
+      ? { namespace: record.namespace, record, missingNames }
+      : { namespace: unresolved, record }
   }
 
   private evaluate(record: ModuleRecord, text: string): void {
@@ -134,7 +137,11 @@ export class ModuleLoader {
         ? UNKNOWN
         : literal(text.replaceAll("\r\n", "\n"))
     for (const { offset: start, length } of errors.slice(0, 1))
-      record.failure = { kind: "syntax", span: { file: record.file, start, end: start + length }, message: "this is not valid JSON" }
+      record.failure = {
+        kind: "syntax",
+        span: { file: record.file, start, end: start + length },
+        message: "this is not valid JSON",
+      }
     record.commonJs = value
     record.namespace.properties.set("default", machine.state.cell(value))
     if (value.kind !== "literal") record.namespace.spread = value

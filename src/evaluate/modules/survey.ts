@@ -69,7 +69,9 @@ function declaredTwice({ statements }: ts.SourceFile): ts.Node | undefined {
   for (const statement of statements) {
     if (ts.isExportAssignment(statement) && isRepeated("default")) return statement
     if (!ts.isVariableStatement(statement) || !(statement.declarationList.flags & ts.NodeFlags.BlockScoped)) continue
-    const repeated = statement.declarationList.declarations.find(({ name }) => ts.isIdentifier(name) && isRepeated(name.text))
+    const repeated = statement.declarationList.declarations.find(
+      ({ name }) => ts.isIdentifier(name) && isRepeated(name.text),
+    )
     if (repeated) return repeated.name
   }
   return undefined
@@ -78,13 +80,17 @@ function declaredTwice({ statements }: ts.SourceFile): ts.Node | undefined {
 /** The name that an expression is stored under, as in `name = …`, `object["name"] = …` or `headers.set("name", …)`. */
 function nameOfHolder(holder: ts.Node, value: ts.Node): string | undefined {
   const written = writtenName(holder)
-  return written && written !== value && (ts.isIdentifier(written) || ts.isStringLiteral(written)) ? written.text : undefined
+  return written && written !== value && (ts.isIdentifier(written) || ts.isStringLiteral(written))
+    ? written.text
+    : undefined
 }
 
 function writtenName(holder: ts.Node): ts.Node | undefined {
-  if (ts.isBinaryExpression(holder)) return holder.operatorToken.kind === K.EqualsToken ? writtenName(holder.left) : undefined
+  if (ts.isBinaryExpression(holder))
+    return holder.operatorToken.kind === K.EqualsToken ? writtenName(holder.left) : undefined
   if (ts.isElementAccessExpression(holder)) return holder.argumentExpression
-  if (ts.isCallExpression(holder)) return holder.arguments.length === 2 ? holder.arguments.find(ts.isStringLiteral) : undefined
+  if (ts.isCallExpression(holder))
+    return holder.arguments.length === 2 ? holder.arguments.find(ts.isStringLiteral) : undefined
   return (holder as ts.NamedDeclaration).name ?? holder
 }
 
@@ -104,7 +110,13 @@ export function literalsIn(source: ts.SourceFile): StringLiteral[] {
   const holders = new Map<ts.Node, ts.Node>()
   walk(source, (node, parent) => {
     const holder = holders.get(parent) ?? parent
-    if (isFallback(node) || ts.isConditionalExpression(node) || ts.isAsExpression(node) || ts.isParenthesizedExpression(node)) holders.set(node, holder)
+    if (
+      isFallback(node) ||
+      ts.isConditionalExpression(node) ||
+      ts.isAsExpression(node) ||
+      ts.isParenthesizedExpression(node)
+    )
+      holders.set(node, holder)
     const isWhole = ts.isStringLiteralLike(node)
     if (isWhole || ts.isTemplateLiteralToken(node)) {
       const isKey = (parent as ts.NamedDeclaration).name === node

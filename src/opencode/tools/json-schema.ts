@@ -40,7 +40,8 @@ export function readJsonSchema(node: View, span: Span, root = node, depth = 0, h
   const typed = typesOf(node).map((type): Schema => ({ ...common, ...shapeOf(node, type, span, read) }))
   // A value must fit every keyword, so the narrowest one may stand for all.
   const [part] = itemsOf(node.get("allOf")).map((member) => read(member, span))
-  if (part && (typed.length === 0 || part.type === "enum")) return { ...part, description: description ?? part.description }
+  if (part && (typed.length === 0 || part.type === "enum"))
+    return { ...part, description: description ?? part.description }
   const areConstants = choices.length > 0 && choices.every(({ type }) => type === "enum")
   const members = typed.length === 0 || areConstants ? choices : typed
   if (members.length === 0) return { ...common, type: "any" }

@@ -9,7 +9,17 @@ import type { Gap, Span } from "../../facts/source.js"
 import type { Defect, Effect, SkippedTool, Tool, Toolset } from "../../facts/tool.js"
 import type { Files } from "../../workspace/files.js"
 import { remember } from "../../workspace/remember.js"
-import { failuresOf, gapsOf, importGraph, isTestCall, missingImport, withConsequence, testFileFailure, testRunnerImport, type Importer } from "./load-failures.js"
+import {
+  failuresOf,
+  gapsOf,
+  importGraph,
+  isTestCall,
+  missingImport,
+  withConsequence,
+  testFileFailure,
+  testRunnerImport,
+  type Importer,
+} from "./load-failures.js"
 import { Manifests } from "./manifest.js"
 import { describeTool, functionKeyOf, functionsOf, isMadeAlike, isOpaque, textOf, valueSpan } from "./values.js"
 

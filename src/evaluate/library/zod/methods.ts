@@ -22,9 +22,7 @@ import { fieldsOf, schemaIn, schemaValue } from "./builders.js"
 import { applySchema, operands } from "./parsing.js"
 
 /** Methods that make a new schema around this one, or change nothing that matters here. */
-const UNCHANGED = new Set(
-  "nullable readonly brand strict strip unwrap register nonoptional required".split(" "),
-)
+const UNCHANGED = new Set("nullable readonly brand strict strip unwrap register nonoptional required".split(" "))
 const OBJECT_COPIES = /^(?:extend|merge|pick|omit|partial|required|strict|strip|passthrough|loose|catchall)$/
 /** Steps after which the description still reaches the model. */
 const KEEPS_DESCRIPTION = new Set(["transform", "pipe"])

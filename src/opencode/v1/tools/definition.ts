@@ -5,7 +5,14 @@ import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
 import { ancestry } from "../../../workspace/paths.js"
 import type { Registration, ToolLoader } from "../../tools/loader.js"
-import { A_STRING, missingPromise, nameOfKind, notCallable, rejectedResults, type ResultJudge } from "../../tools/results.js"
+import {
+  A_STRING,
+  missingPromise,
+  nameOfKind,
+  notCallable,
+  rejectedResults,
+  type ResultJudge,
+} from "../../tools/results.js"
 import { argumentsKeyOf, has, keySpan, mayBe } from "../../tools/values.js"
 import { inexpressibleParts, isZod3 } from "../../tools/zod.js"
 import { readArguments, renameToArgs } from "./arguments.js"

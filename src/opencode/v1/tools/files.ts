@@ -17,7 +17,10 @@ const NESTED = wrongShape(
   "Export each tool by itself, as in `export const name = tool({ … })`.",
 )
 const PROMISED = wrongShape("the export is a promise, which OpenCode does not wait for", "Put `await` before it.")
-const IN_PARTS = wrongShape("its parts are exported one by one", "Write `export default { description, args, execute }`.")
+const IN_PARTS = wrongShape(
+  "its parts are exported one by one",
+  "Write `export default { description, args, execute }`.",
+)
 
 /** OpenCode looks at the keys alone. An object with unknown parts gets the benefit of the doubt. */
 function isTool(value: View): boolean {
@@ -97,7 +100,10 @@ function* shapeDefects(id: string, span: Span, value: View): Iterable<SkippedToo
   }
   if (!has(value, "execute")) {
     const key = functionKeyOf(value)
-    yield { ...shape("execute", key), advice: key ? `Rename \`${key}\` to \`execute\`.` : "Put its code in `async execute(args, context)`." }
+    yield {
+      ...shape("execute", key),
+      advice: key ? `Rename \`${key}\` to \`execute\`.` : "Put its code in `async execute(args, context)`.",
+    }
   }
 }
 

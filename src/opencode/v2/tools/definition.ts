@@ -3,7 +3,14 @@ import type { View } from "../../../evaluate/view.js"
 import type { Defect } from "../../../facts/tool.js"
 import type { Registration, ToolLoader } from "../../tools/loader.js"
 import { exclude, wrongShape, type Exclusion } from "../../tools/plugin.js"
-import { A_STRING, missingPromise, nameOfKind, notCallable, rejectedResults, type ResultJudge } from "../../tools/results.js"
+import {
+  A_STRING,
+  missingPromise,
+  nameOfKind,
+  notCallable,
+  rejectedResults,
+  type ResultJudge,
+} from "../../tools/results.js"
 import { describeTool, has, isNothing, mayBe, textOf } from "../../tools/values.js"
 import { inexpressibleParts, isZod3 } from "../../tools/zod.js"
 import { readInput } from "./input.js"
@@ -45,7 +52,10 @@ function whyRefused({ id, idSpan, value }: Registration): Exclusion | undefined 
   if (known && text === undefined) return NO_DESCRIPTION
   const namespace = optionOf(value, "namespace")
   if (namespace && !/^[\w-]+(?:\.[\w-]+)*$/.test(textOf(namespace) ?? "valid"))
-    return wrongShape("its namespace is not valid", "Use only letters, digits, `_` and `-`, with dots between the parts.")
+    return wrongShape(
+      "its namespace is not valid",
+      "Use only letters, digits, `_` and `-`, with dots between the parts.",
+    )
   if (id === "execute" && optionOf(value, "codemode")?.constant() === false)
     return wrongShape("OpenCode keeps that name for its own tool", "Give the tool another name.")
   return undefined

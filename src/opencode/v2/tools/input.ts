@@ -36,7 +36,8 @@ export function readInput(definition: View, fallback: Span): Input {
   const converted = convertedZod(input)
   if (converted) return { schema: converted, schemaSpan, schemaEnforced: hasOnlyBounds(converted) }
   // A function is a schema too, as an Effect `Schema.Class` or in ArkType.
-  if (isOpaque(input) || input.kind === "union" || input.kind === "function") return { schemaSpan, schemaEnforced: false }
+  if (isOpaque(input) || input.kind === "union" || input.kind === "function")
+    return { schemaSpan, schemaEnforced: false }
 
   const schemaDefect = notJsonSchema(input, span)
   if (schemaDefect) return { schema: meantBy(input, span), schemaSpan, schemaEnforced: false, schemaDefect }

@@ -4,7 +4,18 @@ import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
 import { ignoreEffects } from "../../tools/loader.js"
 import { alwaysThrows, emptyPlugin, exportSpan, oneOfSeveral, PLUGIN_FAILS, type Plugin } from "../../tools/plugin.js"
-import { entriesOf, functionsOf, has, isMadeAlike, isMeantAsTool, isNothing, isOpaque, optionsOfKind, textOf, valueSpan } from "../../tools/values.js"
+import {
+  entriesOf,
+  functionsOf,
+  has,
+  isMadeAlike,
+  isMeantAsTool,
+  isNothing,
+  isOpaque,
+  optionsOfKind,
+  textOf,
+  valueSpan,
+} from "../../tools/values.js"
 
 const CONTEXT = "opencode:plugin"
 const EDITOR = `${CONTEXT}.tool.transform(#0)`
@@ -48,7 +59,8 @@ export function readSetupPlugin(evaluator: Evaluator, module: Module, exportName
   if (!result) plugin.refusal ??= alwaysThrows(span)
   for (const key of ["tool", "tools"])
     for (const [id, value] of result ? entriesOf(result.get(key)) : [])
-      if (isMeantAsTool(value)) plugin.misplaced.push({ id: textOf(value.get("name")) ?? id, span: value.span ?? span, value })
+      if (isMeantAsTool(value))
+        plugin.misplaced.push({ id: textOf(value.get("name")) ?? id, span: value.span ?? span, value })
   return plugin
 }
 
