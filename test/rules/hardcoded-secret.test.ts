@@ -18,8 +18,6 @@ describe("findSecrets", () => {
     [`xoxb-2048-${RANDOM}`, undefined],
     [RANDOM, "apiKey"],
     [RANDOM, "TOKEN_PROD"],
-    [`https://${RANDOM}@git.shop.internal/a.git`, undefined],
-    [`curl -u admin:${RANDOM} https://shop.internal`, undefined],
     [HEX, "SERVICE_TOKEN"],
     [HEX, "X-Api-Key"],
     ["3b2f8c1e-7a4d-4e9b-8c6f-1d5a9e2b7c40", "clientSecret"],
@@ -100,6 +98,8 @@ it.each([
   [`new Headers().set("X-Request-Id", "${RANDOM}")`, 0],
   [`const value = process.env.API_TOKEN ?? "${RANDOM}"`, 1],
   [`process.env["API_KEY"] = "${RANDOM}"`, 1],
+  [`const remote = "https://${RANDOM}@git.shop.internal/a.git"`, 1],
+  [`const line = "curl -u admin:${RANDOM} https://shop.internal"`, 1],
   ['const password = "input#password"', 0],
 ])("goes by the name in %s", (code, count) => {
   expect(findingsOf("hardcoded-secret", toolProject({}, code))).toHaveLength(count)

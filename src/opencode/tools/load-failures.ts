@@ -11,7 +11,7 @@ const BUILD_FOLDER = /\/(?:dist|build|out)\//
 const TEST_RUNNERS = new Set(["bun:test", "node:test", "vitest", "@jest/globals"])
 const TEST_GLOBAL = /^(?:describe|test|it)(?:\.\w+)?$/
 /** Any other unknown name may be one of Bun's globals. */
-const OFTEN_FORGOTTEN = /^(?:tool|z|Plugin|Schema|Effect|path|fs|os|util|promisify)(?=\.|$)/
+const OFTEN_FORGOTTEN = /^(?:tool|z|Plugin|Schema|Effect|fs|os|promisify)(?=\.|$)/
 const NOT_IN_PLUGIN_PACKAGE = /^@opencode-ai\/plugin(?:$|\.(?:z|zod|schema)\.)/
 
 /** How one version of OpenCode imports one sort of file. */
