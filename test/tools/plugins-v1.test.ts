@@ -30,6 +30,7 @@ describe("a 1.x plugin", () => {
     ],
     ["an exported class beside it", `${plugin()}export class Failure extends Error {}`, ["a"]],
     ["a helper that gives text", `${plugin()}export const label = (id) => String(id).trim()`, ["a"]],
+    ["a helper that merges its arguments", `${plugin()}export const merge = (a, b) => ({ ...a, ...b })`, ["a"]],
     [
       "a helper that throws",
       `${plugin()}export function last(id, more, lines) { if (!lines) throw new Error() }`,

@@ -74,7 +74,9 @@ function start(evaluator: Evaluator, server: View, origin: Origin): View | undef
   if (!result) return undefined
   const isLost = gaps.some(({ extent }) => extent === "file")
   const hidesTools = (option: View): boolean =>
-    option.kind === "object" ? isOpaque(option.get("tool")) : isMeant && isOpaque(option)
+    option.kind === "object"
+      ? (isMeant || has(option, "tool")) && isOpaque(option.get("tool"))
+      : isMeant && isOpaque(option)
   if (!isLost && result.options().some(hidesTools))
     plugin.blindSpots.push({ span, message: "What this plugin returns could not be evaluated, and may hold tools." })
   for (const hooks of optionsOfKind(result, "object")) readHooks(hooks, origin)
