@@ -94,7 +94,8 @@ export class Recorder {
     ])
     const effect = this.effects.get(key) ?? {
       ...action,
-      api: displayName(call),
+      // A driver's methods have names such as `all` and `get`, which say little alone.
+      api: (action.capability.startsWith("sql") ? call.spelling : undefined) ?? displayName(call),
       span,
       depth: call.stack.length,
       gates: call.gates,

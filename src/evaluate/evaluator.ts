@@ -19,6 +19,8 @@ export interface ApiCall extends Api {
   /** The raw strings of a tagged template. */
   readonly template?: readonly string[]
   readonly span: Span
+  /** The end of the callee as the code writes it, such as `db.all`, where that is a method. */
+  readonly spelling: string | undefined
   /** The calls of project functions that lead here, outermost first. */
   readonly stack: readonly Span[]
   /** The gates passed so far: of each inner list, at least one on every path. */

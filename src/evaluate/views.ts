@@ -27,6 +27,7 @@ import { leavesOf, modelsIn, toText } from "./language/to-text.js"
 import { isOpen } from "./library/objects.js"
 import { type Machine, spanAt } from "./machine.js"
 import type { Limits, ModelPart, Part, Text } from "./text.js"
+import { methodSpelling } from "./spelling.js"
 import type { Api, Primitive, View, ViewKind } from "./view.js"
 
 const STEPS_PER_VIEW = 4
@@ -262,6 +263,9 @@ export function apiCallView(machine: Machine, api: ApiValue, call: Call): ApiCal
       return wasMarked
     },
     span: spanAt(call),
+    get spelling(): string | undefined {
+      return methodSpelling(call.node)
+    },
     get stack(): Span[] {
       // A callback's caller is the call that it stands in, which adds nothing.
       const callers = frames.flatMap(({ caller, closure }) =>
