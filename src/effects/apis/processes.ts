@@ -197,6 +197,11 @@ const runsGit: Reader = (scan) => {
     runCommand(scan, [...lead, ...choice.flat()], NO_SURROUNDINGS)
 }
 
+const startsDenoCommand: Reader = (scan) => {
+  const [file, options] = scan.call.arguments
+  if (file) fileAndArguments()(scan, options ? [file, options.get("args"), options] : [file], [])
+}
+
 const BUN_SHELL = template({ shell: "posix", takesRaw: true }, imitatedTemplate)
 
 export const processApis = (): ApiRow[] => [
@@ -211,6 +216,7 @@ export const processApis = (): ApiRow[] => [
   ...processRows("tinyexec node-pty bun-pty", "x exec spawn", fileAndArguments()),
   ...processRows("shelljs", "exec", line("posix")),
   ...processRows("ssh2 node-ssh", "*.exec *.execCommand", line("posix")),
+  row("Deno", "Command", startsDenoCommand),
   row("bun opencode:input", "$ $() $.*", BUN_SHELL),
   row("zx", "$ $() $.sync $.sync()", template({ shell: "posix", byQuoting: true })),
   row("dax dax-sh", ". $", template({ shell: "posix" })),

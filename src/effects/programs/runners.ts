@@ -45,6 +45,14 @@ const POWERSHELL: Program = {
   stdin: "powershell-line",
 }
 
+/** A new pane of a terminal, and the keys that are typed into one. */
+const PANE: Program = {
+  values: "-n -d -x -y",
+  switches: "--floating --in-place --close-on-exit --start-suspended --new-window --horizontal --right --bottom",
+  operands: ["command"],
+}
+const KEYS: Program = { values: "-p", operands: ["shell"] }
+
 /** Programs that run other commands or code. */
 export const RUNNERS: Programs = {
   "sh bash zsh dash ksh ash fish": {
@@ -119,6 +127,16 @@ export const RUNNERS: Programs = {
   },
   sshpass: wrapper("-p -f"),
   adb: { values: "-s -H -P", subcommands: { "shell exec-out": { operands: ["posix-line"] } }, separator: "none" },
+  screen: { ...wrapper("-S -t -c -h -p -T -Logfile"), harmless: true },
+  wezterm: {
+    harmless: true,
+    subcommands: { start: PANE, cli: { subcommands: { "spawn split-pane": PANE, "send-text": KEYS } } },
+  },
+  zellij: {
+    values: "-s -c -l",
+    harmless: true,
+    subcommands: { run: PANE, action: { harmless: true, subcommands: { "new-pane": PANE, "write-chars": KEYS } } },
+  },
   tmux: {
     values: "-L -S -f -t -s -n -F -E -b -c -x -y",
     harmless: true,
