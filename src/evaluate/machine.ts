@@ -41,6 +41,13 @@ export interface JumpTarget {
   readonly sharedRound?: Region
 }
 
+export interface EarlierCalls {
+  /** Of each parameter that was given model text: whether any came out in the result. */
+  readonly passedOn: boolean[]
+  /** The properties of the result that held it, as long as it came out in no other way. */
+  carriers: Set<string> | undefined
+}
+
 export interface Frame {
   readonly closure?: Closure
   readonly caller?: Site
@@ -76,6 +83,10 @@ export class Task {
   lastThrow: Site | undefined
   /** The thrown values that hold model text, until a `catch` takes them. */
   readonly thrown: Value[] = []
+  /** The arguments that the code has used as keys to write into data that is not known, such as a parsed file. */
+  readonly storedKeys = new Set<string>()
+  /** What the calls of each function that were followed did with their model text. */
+  readonly earlierCalls = new Map<ts.Node, EarlierCalls>()
   /** The most that a call of each function has cost, and whether anything in one was of note to the observer. */
   readonly costs = new Map<ts.Node, { readonly steps: number; readonly isEventful: boolean }>()
   /** Counts the calls that the observer answered, and the tools that were defined. */

@@ -164,3 +164,7 @@ export function refresh(value: Value, lookup: Lookup = NOW): Value {
 }
 
 export const refreshGiven = (value: Value, given: Option["given"]): Value => refresh(value, givenLookup(given))
+
+/** What stays the same when a value is refreshed. */
+export const identityOf = (value: Value): unknown =>
+  value.kind === "model" ? value.origin : value.kind === "union" ? (value.original ?? value) : value

@@ -22,6 +22,7 @@ import { construct } from "./classes.js"
 import { evaluate, siteOf } from "./expressions.js"
 import { withoutNullish } from "./members.js"
 import { uncounted } from "./operators.js"
+import { noteFollowed, resultOfSkipped } from "./skipped-calls.js"
 import { executeBlock } from "./statements.js"
 import { taintOf } from "./to-text.js"
 import { traced } from "./traces.js"
@@ -139,7 +140,9 @@ function runBody(
   const most = task.costs.get(node)
   const steps = Math.max(before.steps - budget.left, most?.steps ?? 0)
   task.costs.set(node, { steps, isEventful: task.events > before.events || Boolean(most?.isEventful) })
-  return yielded?.items.value.length ? yielded : result
+  const given = yielded?.items.value.length ? yielded : result
+  noteFollowed(machine, closure, made, given)
+  return given
 }
 
 export function callClosure(machine: Machine, closure: Closure, made: Call, settings: CallSettings): Value {
@@ -150,7 +153,7 @@ export function callClosure(machine: Machine, closure: Closure, made: Call, sett
   const kept = key === undefined ? undefined : machine.task.results.get(key)
   if (kept) return kept
   if (!node.body || !isWorthFollowing(machine, closure, made, settings.self)) {
-    const result = taintOf(made.items, `@${node.pos}`) ?? UNKNOWN
+    const result = resultOfSkipped(machine, closure, made)
     return isAsync ? resolved(result) : result
   }
   const run = (): Value => runBody(machine, closure, node, made, settings)

@@ -3,7 +3,7 @@ import { meetGiven, newFact, onBranch } from "../domain/given.js"
 import { anyItem, isFixed, itemAt, lengthOf, repeated } from "../domain/items.js"
 import { oneOf } from "../domain/knowledge.js"
 import { elementOf, fieldOf, isList, narrowing, oneElementOf } from "../domain/model.js"
-import { anyOf, keepOptions, mapOptions, modelsInText, refresh, union } from "../domain/union.js"
+import { anyOf, identityOf, keepOptions, mapOptions, modelsInText, refresh, union } from "../domain/union.js"
 import {
   ALWAYS,
   type ArrayValue,
@@ -161,16 +161,13 @@ export function lookUp(machine: Machine, table: ObjectValue, key: Value, site: S
 }
 
 /** A hit in a table that the model did not write, such as a parsed file, shows that the key is one of the table's. */
-function storedUnder(key: Value, entry: Value): Value {
-  if (key.kind !== "model") return entry
+function storedUnder({ task }: Machine, key: Value, entry: Value): Value {
+  if (key.kind !== "model" || task.storedKeys.has(key.origin.argument)) return entry
   return union([
     { value: entry, given: narrowing(key, { chosen: true }) },
     { value: UNDEFINED, given: ALWAYS },
   ])
 }
-
-const identityOf = (value: Value): unknown =>
-  value.kind === "model" ? value.origin : value.kind === "union" ? (value.original ?? value) : value
 
 export function getComputed(machine: Machine, value: Value, key: Value, site: Site): Value {
   if (key.kind === "literal") return getMember(machine, value, String(key.value), site)
@@ -184,8 +181,9 @@ export function getComputed(machine: Machine, value: Value, key: Value, site: Si
     if (option.kind === "model" && isText(option) && !option.origin.derivation?.loose)
       return characterAt(toText(machine, option), key)
     if (option.kind === "model") return readAt(oneElementOf(option, `@${site.node.pos}`), site)
-    if (option.kind === "api") return option.taint ? apiMember(option, "?") : storedUnder(key, apiMember(option, "?"))
-    if (option.kind === "unknown" && !option.type) return storedUnder(key, UNKNOWN)
+    if (option.kind === "api")
+      return option.taint ? apiMember(option, "?") : storedUnder(machine, key, apiMember(option, "?"))
+    if (option.kind === "unknown" && !option.type) return storedUnder(machine, key, UNKNOWN)
     return option.kind === "literal" || option.kind === "text" ? SOME_STRING : UNKNOWN
   })
 }
@@ -237,5 +235,7 @@ export function setMember(machine: Machine, target: Value, key: Value, value: Va
       machine.state.write(overwriteCell(machine, each, String(key.value), site), value)
     else if (each.kind === "object" && each.builtIn === "URL") setUrlPart(machine, each, key, value)
     else if (each.kind === "object") setEntry(machine, each, key, value, site, targets.length === 1)
+    else if (each.kind === "unknown" || each.kind === "api")
+      for (const { origin } of modelsInText(key)) machine.task.storedKeys.add(origin.argument)
   }
 }
