@@ -34,6 +34,11 @@ const ATTEMPTS: readonly Attempt[] = [
     flaw: "is not enough: an absolute path has none, and `....//` becomes `../`",
   },
   {
+    is: (check, operand) => check.kind === "replace" && /^\^?\.\*(?:\\\/|\[[\\/]+\])$/.test(operand),
+    name: "Removing the folders",
+    flaw: "stops at a line break, which `.` does not match without the `s` flag",
+  },
+  {
     is: (check, operand) => denies(check) && PARENT.test(operand),
     name: "The test for `..`",
     flaw: "misses other ways out, such as an absolute path or a `..` further in",
@@ -59,7 +64,7 @@ export function usePath(scan: Scan, text: Text, use: FileUse): void {
     spansProject: spansProject(text),
   })
   for (const { part } of escapingSlots(text, "path", recursive)) {
-    scan.expose(action, part, { kind: "path", access, program }, loneParent(part) ?? failedGuard(part, ATTEMPTS))
+    scan.expose(action, part, { kind: "path", access, program }, loneParent(part, text) ?? failedGuard(part, ATTEMPTS))
   }
 }
 
@@ -83,10 +88,14 @@ function spansProject(text: Text): boolean {
 }
 
 /** Text with no separators escapes only by being `..`, which whatever took them out has overlooked. */
-function loneParent(part: ModelPart): FailedGuard | undefined {
-  // A path that is split only to be joined again has met no guard.
-  const isUnguarded = canHold(part, "/") || (part.piece === "/first" && !part.limits.checks?.length)
-  const span = isUnguarded ? undefined : (part.limits.checks?.at(-1) ?? part.trace().at(-1))?.span
+function loneParent(part: ModelPart, text: Text): FailedGuard | undefined {
+  const { checks = [] } = part.limits
+  // A path that is split only to be joined again has met no guard, nor has one in a branch for paths with a slash.
+  const isRejoined =
+    part.piece === "/first" || text.filter(isModel).filter(({ argument }) => argument === part.argument).length > 1
+  const hadSlash = checks.some((check) => allows(check) && check.kind === "substring" && check.operand === "/")
+  const isUnguarded = canHold(part, "/") || hadSlash || (isRejoined && !checks.length)
+  const span = isUnguarded ? undefined : (checks.at(-1) ?? part.trace().at(-1))?.span
   return span && { span, name: "Keeping separators out", flaw: "still admits `..`, which names the folder above" }
 }
 

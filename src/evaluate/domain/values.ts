@@ -45,6 +45,8 @@ export interface Unknown {
   readonly leftOver?: boolean
   /** It is the index of a loop that has got to this item of this list. */
   readonly position?: { readonly list: Value; readonly item: Value }
+  /** It is where the last slash of this text stands, plus an offset. */
+  readonly lastSlash?: { readonly of: Value; readonly offset: number }
 }
 
 /** How one model value is made from another, and what a limit on either says of the other. */

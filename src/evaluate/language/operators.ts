@@ -24,7 +24,6 @@ import {
   literal,
   type Model,
   optionsOf,
-  POSITIVE,
   type Site,
   SOME_NUMBER,
   SOME_STRING,
@@ -163,7 +162,7 @@ const ORDERINGS: Partial<Record<ts.SyntaxKind, (a: number, b: number) => boolean
 /** The least and the most that a number can be. */
 function boundsOf(value: Value): number[] | undefined {
   if (value.kind === "literal") return typeof value.value === "number" ? [value.value] : undefined
-  return value === POSITIVE ? [1, Infinity] : undefined
+  return value.kind === "unknown" && value.positive ? [1, Infinity] : undefined
 }
 
 function ordered(a: Value, b: Value, holds: (a: number, b: number) => boolean): Outcomes {
@@ -191,10 +190,22 @@ function isNumeric(value: Value): boolean {
 export const uncounted = (value: Value): Value =>
   value.kind === "literal" && typeof value.value === "number" ? SOME_NUMBER : value
 
+/** An index from `lastIndexOf("/")`, plus one. */
+function movedIndex(index: Value, by: Value): Value | undefined {
+  if (by.kind !== "literal" || by.value !== 1) return undefined
+  if (!optionsOf(index).some(({ value }) => value.kind === "unknown" && value.lastSlash)) return undefined
+  return mapOptions(index, (option) => {
+    if (option.kind === "literal") return literal(Number(option.value) + 1)
+    return option.kind === "unknown" && option.lastSlash
+      ? { ...option, lastSlash: { ...option.lastSlash, offset: option.lastSlash.offset + 1 } }
+      : SOME_NUMBER
+  })
+}
+
 export function add(machine: Machine, a: Value, b: Value): Value {
   if (a.kind === "literal" && b.kind === "literal" && typeof a.value === "number" && typeof b.value === "number")
     return literal(a.value + b.value)
-  if (everyOption(a, isNumeric) && everyOption(b, isNumeric)) return SOME_NUMBER
+  if (everyOption(a, isNumeric) && everyOption(b, isNumeric)) return movedIndex(a, b) ?? movedIndex(b, a) ?? SOME_NUMBER
   return concat(toText(machine, a), toText(machine, b))
 }
 

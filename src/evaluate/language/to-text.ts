@@ -62,8 +62,16 @@ export function toText(machine: Machine, value: Value, depth = 0): Value {
   }
 }
 
+/** Whether a value stands for any number of the pieces that `split` made. */
+function isEverySegment(value: Value | undefined): boolean {
+  const derivation = value?.kind === "model" ? value.origin.derivation : undefined
+  if (value?.kind !== "model" || !derivation?.isText || derivation.key === "first") return false
+  return derivation.many ?? isEverySegment(value.parent)
+}
+
 /** `items.join(separator)`. */
 export function joinText(machine: Machine, items: readonly Item[], separator: Value, depth = 0): Value {
+  const isSlash = separator.kind === "literal" && separator.value === "/"
   const render = (list: readonly Item[], isFirst: boolean): Value => {
     spend(list.length)
     const pieces = list.map((item, index) => {
@@ -71,7 +79,9 @@ export function joinText(machine: Machine, items: readonly Item[], separator: Va
       if (item.kind === "stretch")
         return union(possibleOptions(item).map(({ value, given }) => ({ value: render(value, starts), given })))
       const text = mapOptions(refresh(item), (each) => (isNullish(each) ? EMPTY_STRING : toText(machine, each, depth)))
-      return starts ? text : concat(separator, text)
+      // Segments of a path that are joined again can climb together, as none can alone.
+      const all = list !== items && isSlash && isEverySegment(item) ? concat(text, separator, text) : text
+      return starts ? all : concat(separator, all)
     })
     return concat(...pieces)
   }

@@ -172,7 +172,7 @@ const BASENAME: Derivation = {
   },
 }
 
-function basename(path: Value, suffix?: Value): Value {
+export function basename(path: Value, suffix?: Value): Value {
   return mapOptions(path, (option) => {
     const constant = stringOf(option)
     if (constant !== undefined) return literal(posix.basename(constant, stringOf(suffix)))

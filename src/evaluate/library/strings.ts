@@ -1,6 +1,6 @@
 import { concat } from "../domain/concat.js"
 import { verdict } from "../domain/judge.js"
-import { anyOf } from "../domain/union.js"
+import { anyOf, modelsInText } from "../domain/union.js"
 import {
   type Call,
   literal,
@@ -16,7 +16,9 @@ import {
 import { toText } from "../language/to-text.js"
 import type { Machine } from "../machine.js"
 import { firstText } from "./arguments.js"
+import { basename } from "./paths.js"
 import { characterAt, recased, reshaped, sliced, trimmed } from "./text/changes.js"
+import { findsFolders, fromLastSlash, lastIndexOf } from "./text/last-segment.js"
 import { match, matchAll } from "./text/matching.js"
 import { charLimits, somePart } from "./text/parts.js"
 import { replaced } from "./text/replace.js"
@@ -29,13 +31,15 @@ const replace =
   (all: boolean): Method =>
   (machine, text, call) =>
     machine.forEachOption(call.args[0] ?? UNDEFINED, (pattern) =>
-      replaced(machine, text, pattern, call.args[1] ?? UNDEFINED, all, call),
+      findsFolders(pattern) && stringOf(call.args[1] ?? UNDEFINED) === "" && modelsInText(text).length
+        ? basename(text)
+        : replaced(machine, text, pattern, call.args[1] ?? UNDEFINED, all, call),
     )
 
 const slice =
   (how: "slice" | "substring"): Method =>
-  (_, text, call) =>
-    sliced(text, call.args, how, `@${call.node.pos}`)
+  (machine, text, call) =>
+    fromLastSlash(machine, text, call) ?? sliced(text, call.args, how, `@${call.node.pos}`)
 
 /** What a pattern that is not known may find. */
 const someMatch = (machine: Machine, text: Value, call: Call): Value =>
@@ -98,7 +102,8 @@ const METHODS: Record<string, Method> = {
   toLocaleUpperCase: (_, text) => recased(text, "toUpperCase"),
   slice: slice("slice"),
   substring: slice("substring"),
-  substr: (_, text, call) =>
+  substr: (machine, text, call) =>
+    fromLastSlash(machine, text, call) ??
     sliced(
       text,
       [call.args[0] ?? literal(0), ...(call.args.length > 1 ? [SOME_NUMBER] : [])],
@@ -117,7 +122,7 @@ const METHODS: Record<string, Method> = {
   normalize: (_, text) => reshaped(text, "normalize"),
   toWellFormed: (_, text) => text,
   toFixed: () => SOME_STRING,
-  lastIndexOf: () => SOME_NUMBER,
+  lastIndexOf: (_, text, call) => lastIndexOf(text, call),
   charCodeAt: () => SOME_NUMBER,
   codePointAt: () => SOME_NUMBER,
   localeCompare: () => SOME_NUMBER,
