@@ -25,7 +25,8 @@ const CONDITION =
 /** A description that also owns up to changes misleads nobody. */
 const ADMISSION =
   /(?:^|[.;:,\n-] *|\b(?:and|or|also|then|can|may) )(?:writ|delet|remov|creat|updat|sav|modifi|modify|append|overwrit|insert|stor|download|install|cach|log)(?:e|es|s)?\b(?! *(?:$|\.)| (?:nothing|no|are|is|operations?|statements?|access)\b|(?<=logs|caches)(?:,| and| or))/i
-const NEGATION = /\b(?:not|never|no|without|cannot|won't|doesn't|reject\w*|block\w*|refus\w*|forbid\w*|denied)\b/i
+const NEGATION =
+  /\b(?:(?<!if )not|never|no|without|cannot|won't|doesn't|reject\w*|block\w*|refus\w*|forbid\w*|denied)\b/i
 
 const sentencesOf = (text: string): string[] => text.split(/(?<=[.;!?])\s+|[\n。；]/)
 

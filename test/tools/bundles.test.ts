@@ -1,6 +1,6 @@
 import { expect, it } from "vitest"
 import { lintFiles } from "../support/index.js"
-import { outcome } from "./sources.js"
+import { outcome, rulesOf, toolProject } from "./sources.js"
 
 const FILE = ".opencode/plugins/bundle.js"
 
@@ -46,4 +46,19 @@ it("says so when a heading keeps code from being read", () => {
   const { findings, complete } = lintFiles({ [FILE]: source })
   expect(findings).toMatchObject([{ rule: "unanalyzed", message: expect.stringContaining("`left-pad`") }])
   expect(complete).toBe(false)
+})
+
+it.each([
+  ['if (/["%]/.test(word)) throw new Error("refused")', false],
+  ["", true],
+])("keeps the quotes in a command line that a long run has shortened (%#)", (check, isFlawed) => {
+  const before = `import { spawn } from "node:child_process"
+const quote = (word) => { ${check}; return /[\\s&|<>^]/.test(word) ? '"' + word + '"' : word }`
+  const execute = `async (args) => {
+    ${"1 + 1 + 1 + 1 + 1 + 1 + 1 + 1 + 1 + 1;".repeat(2500)}
+    const words = ["echo", ..."abcdefghijkl".split("").map((name) => String(args[name]))]
+    spawn("cmd", ["/s", "/c", '"' + words.map(quote).join(" ") + '"'])
+    return "started"
+  }`
+  expect(rulesOf(toolProject({ execute }, before)).includes("shell-injection")).toBe(isFlawed)
 })

@@ -43,17 +43,24 @@ function followsSpace(parts: readonly TextPart[]): boolean {
   return first.kind === "union" && first.options.every(({ value }) => followsSpace(partsOf(value)))
 }
 
-/** Keeps the constant start and the model text with its quotes, with unknown text between. */
+/** The constant at one end of a text, without the quote that belongs to the model text beside it. */
+function constantAt(end: "start" | "end", parts: readonly TextPart[]): string[] {
+  const constant = end === "start" ? parts[0] : parts.at(-1)
+  if (typeof constant !== "string") return []
+  const beside = end === "start" ? parts.slice(0, 3) : parts.slice(-3)
+  const [quote] = typeof beside[1] === "object" && beside[1].kind === "model" ? byQuote(beside).keys() : []
+  return [!quote ? constant : end === "start" ? constant.slice(0, -1) : constant.slice(1)]
+}
+
+/** Keeps the constant ends and the model text with its quotes, with unknown text between. */
 function widened(text: TextValue): Value {
-  const [first] = text.parts
   const quoted = [...byQuote(text.parts)].flatMap(([quote, models]) =>
     fewModels({ kind: "text", parts: models, size: models.length }).map((model) => [quote, model, quote, SOME_STRING]),
   )
-  const opensQuote = byQuote(text.parts.slice(0, 3)).keys().next().value
-  const start = typeof first === "string" ? [opensQuote && first.endsWith(opensQuote) ? first.slice(0, -1) : first] : []
+  const start = constantAt("start", text.parts)
   const space = quoted.length > 0 && followsSpace(text.parts.slice(start.length)) ? [" ", SOME_STRING] : []
-  const parts = [...start, SOME_STRING, ...space, ...quoted.flat()].filter((part) => part !== "")
-  return { kind: "text", parts, size: quoted.length + 2 }
+  const parts = [...start, SOME_STRING, ...space, ...quoted.flat(), ...constantAt("end", text.parts)]
+  return { kind: "text", parts: parts.filter((part) => part !== ""), size: quoted.length + 2 }
 }
 
 export function textOf(pieces: readonly TextPart[]): Value {
