@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs"
-import { basename, dirname, extname, join, resolve } from "node:path"
+import { basename, dirname, extname, isAbsolute, join, resolve } from "node:path"
+import { Resolver } from "../evaluate/modules/resolve.js"
 import { DiskFiles } from "../workspace/disk.js"
 import { foldersAbove, gitRootOf } from "../workspace/discovery.js"
 import { UsageError } from "../workspace/errors.js"
@@ -76,10 +77,25 @@ function readConfigIn(folder: string, cwd: string): Config | undefined {
   for (const place of places) {
     const content = files.read(join(folder, place))
     if ("problem" in content && (content.missing || place === "package.json")) continue
-    const config = parseConfig(content, relativePath(cwd, join(folder, place)), folder)
-    if (config) return config
+    const name = relativePath(cwd, join(folder, place))
+    const config = parseConfig(content, name, folder)
+    if (!config) continue
+    checkModules(config, new Resolver(files), name, cwd)
+    return config
   }
   return undefined
+}
+
+/** A sink in a file that is not there would check nothing. A config named by a flag may be older than the files. */
+function checkModules(config: Config, resolver: Resolver, name: string, cwd: string): void {
+  const mistakes = (["sanitizers", "sinks"] as const).flatMap((key) =>
+    config[key].flatMap(({ module }, index) =>
+      isAbsolute(module) && resolver.resolve(module, module) === "missing"
+        ? `${key}[${index}].module: there is no file for ${relativePath(cwd, module)}`
+        : [],
+    ),
+  )
+  if (mistakes.length > 0) throw new UsageError(`${name} is not a valid config:`, mistakes)
 }
 
 function namesIn(folder: string): string[] {

@@ -66,11 +66,16 @@ describe("the team's own sinks and sanitizers", () => {
     expect(lintJob("submit(text, 'make')", prelude, files)).toEqual([])
   })
 
-  it("clears only the declared sinks", () => {
+  it("refuses a module that is not there", () => {
+    const files = config({ sinks: [{ module: "./gone.ts", export: "submit", sink: "shell" }] })
+    expect(() => lintJob("", "", files)).toThrow("sinks[0].module: there is no file for gone.ts")
+  })
+
+  it.each(["tidy.ts", "tidy.js", "tidy"])("clears only the declared sinks, with the module as %s", (name) => {
     const files = {
       ...RUN,
       ".opencode/lib/tidy.ts": "export const tidy = (text) => globalThis.scrub(text)",
-      ...config({ sanitizers: [{ module: "./.opencode/lib/tidy.ts", export: "tidy", sinks: ["shell"] }] }),
+      ...config({ sanitizers: [{ module: `./.opencode/lib/${name}`, export: "tidy", sinks: ["shell"] }] }),
     }
     const prelude = 'import { run } from "../lib/run"; import { tidy } from "../lib/tidy"'
     expect(lintJob("run(`echo ${tidy(text)}`)", prelude, files)).toEqual([])

@@ -1,4 +1,4 @@
-import { extname } from "node:path"
+import { extname, isAbsolute } from "node:path"
 import { type ParseError, parse as parseJson } from "jsonc-parser"
 import type { ts } from "ts-morph"
 import { startOf } from "../../facts/source.js"
@@ -183,7 +183,9 @@ export class ModuleLoader {
 
   private markApis({ file, namespace }: ModuleRecord, site: Site): void {
     for (const { module, export: name } of this.options.asApis) {
-      const value = module === file ? getMember(this.machine, namespace, name, site) : undefined
+      const target = isAbsolute(module) ? this.resolver.resolve(module, file) : "package"
+      const value =
+        typeof target === "object" && target.file === file ? getMember(this.machine, namespace, name, site) : undefined
       if (value?.kind === "function") value.asApi = { kind: "api", name: `${module}.${name}`, module, earlier: [] }
     }
   }
