@@ -15,7 +15,7 @@ export const unknownPermission: Rule = {
   help: {
     why: [
       "OpenCode accepts any key. One that matches no built-in, custom or MCP tool, and no name that a tool asks under, loads without a word and restricts nothing. The usual slips are `write` for `edit`, a capital letter, a file name where the id is `<file>_<export>`, and an MCP server's name without `_*`.",
-      "A dead `deny` or `ask` is an error, and a dead `allow` a warning. Each is one level lower where the rule would change nothing under the right key. A key that resembles nothing in the project may belong to a global tool or a packaged plugin, and is a note.",
+      "A dead `deny` or `ask` is an error, unless its verdict holds anyway. That one and a dead `allow` are warnings. A key that resembles nothing in the project may belong to a global tool or a packaged plugin, and is a note.",
     ].join("\n\n"),
     fix: `Use the key that the message names; \`opencode-lint tools\` lists the ids. If the tool is installed outside the project, ${DECLARE}.`,
   },
@@ -62,7 +62,7 @@ function reportDead(unknown: UnknownKey): Report {
     message: `The key ${code(rule.writtenKey)} matches no permission, so its ${code(rule.action)} does nothing${mistake ? `: ${mistake.why}` : ""}.`,
     advice: adviceFor(unknown),
     identity: [rule.agent ?? "", rule.writtenKey],
-    ...((rule.action === "allow" || isNeedless) && { level: isClutter(unknown) ? "note" : "warning" }),
+    ...((rule.action === "allow" || isNeedless) && { level: "warning" }),
     ...(to !== undefined && {
       fix: isNeedless ? { kind: "remove-key", key: span } : { kind: "rename-key", key: span, to },
     }),
@@ -84,7 +84,7 @@ function reportClutter(bundle: Group<UnknownKey>): Report {
     message: `${bundle.length} rules allow ${codeList(keysOf(bundle))}, which ${keysOf(bundle).length > 1 ? "match" : "matches"} no permission. What they mean to allow is allowed without them.`,
     advice: "Remove them.",
     identity: keysOf(bundle),
-    level: "note",
+    level: "warning",
     related: others.map(placeOf),
   }
 }

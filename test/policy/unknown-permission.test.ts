@@ -103,9 +103,9 @@ it("reports each dead entry of a 2.x list", () => {
   expect(messages(RULE, permissions(["bash", "*", "ask"], ["bash", "rm *", "deny"]), 2)).toHaveLength(2)
 })
 
-it("gathers a long run of allows that change nothing in one note", () => {
+it("gathers a long run of allows that change nothing in one finding", () => {
   const allows = { Bash: "allow", Grep: "allow", Read: "allow", WebFetch: "allow" }
   const levels = (rules) => findingsOf(RULE, permission(rules)).map(({ severity }) => severity)
-  expect(levels(allows)).toEqual(["note"])
+  expect(levels(allows)).toEqual(["warning"])
   expect(levels({ "*": "ask", ...allows })).toEqual(["warning", "warning", "warning", "warning"])
 })
