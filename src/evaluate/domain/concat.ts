@@ -1,9 +1,7 @@
-import { remember } from "../../workspace/remember.js"
 import { spend } from "./budget.js"
-import { fewModels, isTooLarge, joinModels, modelsInText, union } from "./union.js"
+import { byQuote, fewModels, isTooLarge, joinModels, modelsInText, union } from "./union.js"
 import {
   literal,
-  type Model,
   type Option,
   sizeOf,
   SOME_STRING,
@@ -20,20 +18,6 @@ export function partsOf(value: Value): readonly TextPart[] {
   if (value.kind === "text") return value.parts
   if (value.kind === "literal") return value.value === "" ? [] : [String(value.value)]
   return value.kind === "model" || value.kind === "union" || value.kind === "unknown" ? [value] : [SOME_STRING]
-}
-
-/** The model text in some parts, apart by the quotes that stand directly around it. */
-function byQuote(parts: readonly TextPart[], found = new Map<string, Model[]>()): Map<string, Model[]> {
-  for (const [index, part] of parts.entries()) {
-    if (typeof part === "string" || part.kind === "unknown") continue
-    const [before, after] = [parts[index - 1], parts[index + 1]]
-    const isEnclosedBy = (mark: string): boolean =>
-      typeof before === "string" && typeof after === "string" && before.endsWith(mark) && after.startsWith(mark)
-    const quote = ['"', "'"].find(isEnclosedBy) ?? ""
-    if (part.kind === "union" && !quote) for (const { value } of part.options) byQuote(partsOf(value), found)
-    else remember(found, quote, () => []).push(...modelsInText(part))
-  }
-  return found
 }
 
 /** Whether a space comes before all the model text in some parts. In a command line, it is then not the program. */

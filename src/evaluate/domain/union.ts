@@ -1,3 +1,4 @@
+import { remember } from "../../workspace/remember.js"
 import { pace, spend } from "./budget.js"
 import { givenLookup, isPossible, joinGiven, type Lookup, meetGiven, newFact, NOW, onBranch } from "./given.js"
 import { join } from "./knowledge.js"
@@ -78,8 +79,27 @@ export function fewModels(value: Value): Model[] {
   return modelsInText(value).filter(isAmongFirst).slice(0, MAX_KEPT)
 }
 
+/** The model text in some parts, apart by the quotes that stand directly around it. */
+export function byQuote(parts: readonly (Value | string)[], found = new Map<string, Model[]>()): Map<string, Model[]> {
+  for (const [index, part] of parts.entries()) {
+    if (typeof part === "string" || part.kind === "unknown") continue
+    const [before, after] = [parts[index - 1], parts[index + 1]]
+    const isEnclosedBy = (mark: string): boolean =>
+      typeof before === "string" && typeof after === "string" && before.endsWith(mark) && after.startsWith(mark)
+    const quote = ['"', "'"].find(isEnclosedBy) ?? ""
+    if (part.kind === "union" && !quote)
+      for (const { value } of part.options) byQuote(value.kind === "text" ? value.parts : [value], found)
+    else remember(found, quote, () => []).push(...modelsInText(part))
+  }
+  return found
+}
+
 function widened(value: Union): Value {
-  const models = fewModels(value)
+  const models = [...byQuote([value])].flatMap(([quote, parts]) =>
+    fewModels({ kind: "text", parts, size: parts.length }).map((model): Value =>
+      quote ? { kind: "text", parts: [quote, model, quote], size: 0 } : model,
+    ),
+  )
   const isText = ({ value }: Option): boolean => ["text", "literal", "model", "unknown"].includes(value.kind)
   const others = value.options.filter((option) => !isText(option)).slice(0, MAX_KEPT)
   const rest = value.options.some((option) => option.value.kind === "text") ? SOME_STRING : UNKNOWN

@@ -46,9 +46,10 @@ export function readArguments(args: View, span: Span, isZod3: (schema: Schema) =
   const json = map && isWholeJsonSchema(map) ? readJsonSchema(map, span) : convertedZod(args)
   if (json) {
     const message = "`args` is a whole JSON Schema, so the model is told that `properties` is the tool's argument."
+    const advice = map ? "Give `args` the value of `properties` alone." : "Give `args` the zod schema's `.shape`."
     return {
       schema: json,
-      defect: defect("whole-json-schema", message, "Give `args` the value of `properties` alone."),
+      defect: defect("whole-json-schema", message, advice),
     }
   }
   if (!map) {
