@@ -16,7 +16,7 @@ it.each([
   'import { unknown } from "../lib/helper"; console.log(unknown)',
   'const { tool: old } = require("@opencode-ai/plugin")',
   'throw new Error("not ready")',
-  'const home = os.homedir()',
+  "const home = os.homedir()",
   'import { z as zod } from "@opencode-ai/plugin"; zod.string()',
   "const twice = 1; const twice = 2",
   'function get() { return await fetch("https://example.com") }',
