@@ -22,12 +22,12 @@ import {
 import type { Gate, Observer } from "./evaluator.js"
 import { spanOf } from "./parse.js"
 
-/** The median real tool takes about a thousand steps, and the largest a third of `most`. */
+/** The largest real tool that was measured takes about a third of `most`. */
 const STEPS_PER_RUN = { most: 2_000_000, least: 1000 }
 /** Shared by the runs of one file's functions, so that many endless tools cost little more than one. */
 const STEPS_PER_FILE = 4_000_000
 const STEPS_PER_LOOK = 100_000
-/** Nineteen in twenty real tools take fewer. */
+/** Past these a task hurries: see `pace`. */
 const LEISURELY_STEPS = 30_000
 
 /** Where a `break` or a `continue` goes. */
