@@ -16,6 +16,7 @@ export const unknownPermission: Rule = {
     why: [
       "OpenCode accepts any key. One that matches no built-in, custom or MCP tool, and no name that a tool asks under, loads without a word and restricts nothing. The usual slips are `write` for `edit`, a capital letter, a file name where the id is `<file>_<export>`, and an MCP server's name without `_*`.",
       "A dead `deny` or `ask` is an error, unless its verdict holds anyway. That one and a dead `allow` are warnings. A key that resembles nothing in the project may belong to a global tool or a packaged plugin, and is a note.",
+      "Two kinds of `allow` leave nothing to mend and are not reported: one that repeats the right key beside it, as `write` beside `edit`, and `<server>_*` for an MCP server that the user may have set up globally.",
     ].join("\n\n"),
     fix: `Use the key that the message names; \`opencode-lint tools\` lists the ids. If the tool is installed outside the project, ${DECLARE}.`,
   },

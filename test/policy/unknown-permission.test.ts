@@ -109,3 +109,19 @@ it("gathers a long run of allows that change nothing in one finding", () => {
   expect(levels(allows)).toEqual(["warning"])
   expect(levels({ "*": "ask", ...allows })).toEqual(["warning", "warning", "warning", "warning"])
 })
+
+it("passes an allow that repeats the right key beside it, and no other rule", () => {
+  expect(messages(RULE, permission({ edit: "allow", write: "allow" }))).toEqual([])
+  expect(messages(RULE, permission({ edit: "ask", write: "allow" }))).toHaveLength(1)
+  expect(messages(RULE, permission({ edit: "deny", write: "deny" }))).toHaveLength(1)
+})
+
+it("passes an allow for an MCP server that may be the user's own, and no other rule", () => {
+  expect(messages(RULE, permission({ "calendar_*": "allow" }))).toEqual([])
+  expect(messages(RULE, permission({ "calendar_*": "deny" }))).toHaveLength(1)
+  const misspelt = {
+    mcp: { calendar: { type: "local", command: ["calendar"] } },
+    permission: { "calender_*": "allow" },
+  }
+  expect(messages(RULE, config(misspelt))).toHaveLength(1)
+})
