@@ -2,7 +2,7 @@ const { posix } = require("node:path")
 
 /** Imports run one way: a layer may import only from those before it. */
 const LAYERS = [
-  ["facts"],
+  ["facts", "util"],
   ["workspace"],
   ["evaluate"],
   ["effects"],

@@ -1,6 +1,7 @@
 import { ALL_CHARS, charsOf, LOWER_CASE, NO_CHARS, UPPER_CASE, type CharSet } from "../evaluate/charset.js"
 import type { ModelPart, Part, Text } from "../evaluate/text.js"
 import type { Sink } from "../facts/tool.js"
+import { flatMap } from "../util/quick.js"
 
 export const LETTERS: CharSet = LOWER_CASE | UPPER_CASE
 
@@ -65,7 +66,7 @@ export interface Slot {
 }
 
 export function slotsOf(text: Text, sink: Sink): Slot[] {
-  return text.flatMap((part, index) =>
+  return flatMap(text, (part, index) =>
     isModel(part) && isFree(part, sink)
       ? [{ part, before: outline(text.slice(0, index)), after: outline(text.slice(index + 1)) }]
       : [],

@@ -3,6 +3,7 @@ import type { ModelPart, Text } from "../evaluate/text.js"
 import type { View } from "../evaluate/view.js"
 import type { Span } from "../facts/source.js"
 import type { Capability, FailedGuard, Hazard } from "../facts/tool.js"
+import { flat, flatMap } from "../util/quick.js"
 import { isModel, sketch } from "./parts.js"
 
 /** One thing that a call does. */
@@ -57,7 +58,7 @@ export class Scan {
 
   texts(view: View | undefined): Text[] {
     const present = view?.options().filter(({ kind }) => kind !== "undefined" && kind !== "null") ?? []
-    return present.flatMap((option) => option.texts()).map((text) => this.seen(text))
+    return flatMap(present, (option) => option.texts()).map((text) => this.seen(text))
   }
 
   /** All the model text anywhere in a value. */
@@ -67,17 +68,17 @@ export class Scan {
 
   /** The shapes of an argument array. Anything else counts as an array of itself. */
   wordLists(view: View): Text[][] {
-    return view.options().flatMap((option) => {
+    return flatMap(view.options(), (option) => {
       const lists = option.kind === "array" || option.kind === "model" ? option.lists() : []
       if (lists.length === 0) return this.texts(option).map((text) => [text])
-      return lists.flatMap((items) => combinations(items.map((item) => this.wordLists(item))).map((all) => all.flat()))
+      return flatMap(lists, (items) => combinations(items.map((item) => this.wordLists(item))).map((all) => flat(all)))
     })
   }
 
   /** What the run has written to this file. A bare name may be relative to the folder that a process starts in. */
   writtenTo(path: Text): readonly Text[] {
     const name = sketch(path)
-    return [...this.memory.written].flatMap(([file, texts]) =>
+    return flatMap([...this.memory.written], ([file, texts]) =>
       file === name || file.endsWith(`/${name}`) ? texts : [],
     )
   }
@@ -88,7 +89,7 @@ export class Scan {
     target?: string,
     file?: Pick<Action, "path" | "spansProject">,
   ): Action {
-    const steeredBy = [...new Set(texts.flat().flatMap((part) => (isModel(part) ? [part.argument] : [])))]
+    const steeredBy = [...new Set(flatMap(flat(texts), (part) => (isModel(part) ? [part.argument] : [])))]
     const action = { capability, target, ...file, steeredBy }
     this.actions.push(action)
     return action
@@ -121,7 +122,7 @@ export function combinations<T>(allChoices: readonly (readonly T[])[]): T[][] {
   const choices = allChoices.filter((list) => list.length > 0)
   const count = choices.reduce((product, list) => product * list.length, 1)
   if (count <= MOST_COMBINATIONS) {
-    return choices.reduce<T[][]>((rows, list) => rows.flatMap((row) => list.map((item) => [...row, item])), [[]])
+    return choices.reduce<T[][]>((rows, list) => flatMap(rows, (row) => list.map((item) => [...row, item])), [[]])
   }
   const length = Math.max(...choices.map((list) => list.length))
   return Array.from({ length }, (_, index) => choices.map((list) => list[index % list.length] as T))

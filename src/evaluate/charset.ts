@@ -12,9 +12,13 @@ export function charRange(from: number, to: number): CharSet {
   return ((1n << BigInt(high - low + 1)) - 1n) << BigInt(low)
 }
 
+const SINGLE_CHARS = Array.from({ length: NON_ASCII + 1 }, (_, code) => charRange(code, code))
+
 export function charsOf(text: string): CharSet {
   let set = NO_CHARS
-  for (const char of new Set(text)) set |= 1n << BigInt(Math.min(char.charCodeAt(0), NON_ASCII))
+  for (let index = 0; index < text.length; index++) {
+    set |= SINGLE_CHARS[Math.min(text.charCodeAt(index), NON_ASCII)] as CharSet
+  }
   return set
 }
 
@@ -33,5 +37,8 @@ export const withBothCases = (set: CharSet): CharSet =>
 /** The members of a set, with one stand-in for all that are not ASCII. */
 export function listChars(set: CharSet): string[] {
   const bits = set.toString(2)
-  return Array.from(bits, (bit, at) => (bit === "1" ? String.fromCharCode(bits.length - 1 - at) : "")).filter(Boolean)
+  const chars: string[] = []
+  for (let at = bits.indexOf("1"); at >= 0; at = bits.indexOf("1", at + 1))
+    chars.push(String.fromCharCode(bits.length - 1 - at))
+  return chars
 }

@@ -131,7 +131,7 @@ export class Machine {
   /** Runs a task inside whichever is running. Gives a clause on the limit that it met, if it met one. */
   perform(task: Task, steps: number, body: () => void): string | undefined {
     const { state } = this
-    const outer = { task: this.task, dead: state.dead, budget: { ...budget } }
+    const outer = { task: this.task, dead: state.dead, left: budget.left, hurryAt: budget.hurryAt }
     const region = state.open()
     this.task = task
     state.dead = false
@@ -148,7 +148,8 @@ export class Machine {
       state.keep(region)
       this.task = outer.task
       state.dead = outer.dead
-      Object.assign(budget, outer.budget)
+      budget.left = outer.left
+      budget.hurryAt = outer.hurryAt
     }
   }
 
@@ -178,19 +179,17 @@ export class Machine {
     return { kind: "array", items: this.state.itemsCell(items), site }
   }
 
-  object(site?: Site, fields: Readonly<Record<string, Value>> = {}): ObjectValue {
-    const properties = new Map(Object.entries(fields).map(([key, value]) => [key, this.state.cell(value)]))
+  object(site?: Site, fields?: Readonly<Record<string, Value>>): ObjectValue {
+    const properties = new Map<string, Cell<Value>>()
+    for (const key in fields) properties.set(key, this.state.cell(fields[key] as Value))
     return { kind: "object", properties, others: this.state.cell(MISSING), site, places: new Map() }
   }
 
   /** Runs whichever sides of a test can happen, each knowing how the test came out. */
   branch({ yes, no }: Outcomes, passed: () => Value, failed: () => Value = () => UNDEFINED): Value {
-    const side = (given: Given, body: () => Value) => (): Value => {
-      this.state.assume(given)
-      return body()
-    }
-    if (yes && no) return this.state.fork([side(yes, passed), side(no, failed)])
-    return yes ? side(yes, passed)() : side(no ?? ALWAYS, failed)()
+    const { state } = this
+    if (!yes || !no) return state.assuming(yes ?? no ?? ALWAYS, yes ? passed : failed)
+    return state.fork([() => state.assuming(yes, passed), () => state.assuming(no, failed)])
   }
 
   when(condition: Value, passed: () => Value, failed?: () => Value): Value {

@@ -3,7 +3,7 @@ import { rootModel } from "./domain/model.js"
 import { refresh } from "./domain/union.js"
 import { type Given, type Model, optionsOf, type Site, type Value } from "./domain/values.js"
 import type { Observer, ToolEntry, ToolRun } from "./evaluator.js"
-import { callClosure, invoke } from "./language/calls.js"
+import { callAt, callClosure, invoke } from "./language/calls.js"
 import { getMember } from "./language/members.js"
 import { packageApi } from "./library/api-names.js"
 import { wrappedFunction } from "./library/apis.js"
@@ -60,7 +60,7 @@ export function runTool(
       if (!isRejection)
         returns.push({ value: view, span: spanAt(at), promise, gates: machine.approvals.value.gates ?? [] })
     }
-    return callClosure(machine, target, { ...entry, items, args: items, isAwaited: true }, { self: tool, onReturn })
+    return callClosure(machine, target, callAt(entry, items, { isAwaited: true }), { self: tool, onReturn })
   }
 
   const span = definition.get("execute").span ?? spanAt(site)

@@ -1,3 +1,4 @@
+import { amended, flatMap } from "../util/quick.js"
 import { spend } from "./domain/budget.js"
 import type { Schema } from "../facts/schema.js"
 import type { Note, Span } from "../facts/source.js"
@@ -20,12 +21,13 @@ import {
   TRUE,
   UNDEFINED,
   type Value,
+  stringOf,
 } from "./domain/values.js"
-import type { ApiCall } from "./evaluator.js"
+import type { ApiCall, Gate } from "./evaluator.js"
 import { getMember, ownKeys } from "./language/members.js"
 import { leavesOf, modelsIn, toText } from "./language/to-text.js"
 import { isOpen } from "./library/objects.js"
-import { type Machine, spanAt } from "./machine.js"
+import { type Machine, spanAt, Task } from "./machine.js"
 import type { Limits, ModelPart, Part, Text } from "./text.js"
 import { methodSpelling } from "./spelling.js"
 import type { Api, Primitive, View, ViewKind } from "./view.js"
@@ -35,7 +37,7 @@ const STEPS_PER_VIEW = 4
 function limitsOf(known: Knowledge, isLoose = false): Limits {
   if (known.absent) return { type: "string", oneOf: [""] }
   const contained = Boolean(known.contained) || (known.rooted && known.noParentSegment)
-  return { ...known, contained, type: isLoose ? (known.type ?? "string") : known.type }
+  return amended(known, { contained, type: isLoose ? (known.type ?? "string") : known.type })
 }
 
 function traceOf(step: Step | undefined): Note[] {
@@ -58,24 +60,37 @@ function withSecondItem(item: Item): Item[] {
     if (!only || other) return { value, given }
     return { value: only.kind === "model" && standsForMany(only) ? [only, only] : withSecondItem(only), given }
   })
-  return [{ ...item, options }]
+  return [amended(item, { options })]
 }
 
 const standsForMany = ({ origin: { derivation }, parent }: Model): boolean =>
   derivation?.many ?? (derivation?.isText === true && !derivation.on && parent !== undefined && standsForMany(parent))
 
-function modelPart({ task }: Machine, model: Model): ModelPart {
-  const { argument, derivation } = model.origin
-  return {
-    kind: "model",
-    argument: argument || "args",
-    base: derivation?.base,
-    piece: pieceOf(model),
-    limits: limitsOf(model.known, derivation?.loose),
-    get declared(): Limits {
-      return limitsOf(refreshModel(model, givenLookup(task.declared)).known, derivation?.loose)
-    },
-    trace: () => traceOf(model.step),
+class ModelText implements ModelPart {
+  readonly kind = "model"
+  readonly argument: string
+  readonly base: string | undefined
+  readonly piece: string | undefined
+  readonly limits: Limits
+
+  constructor(
+    private readonly task: Task,
+    private readonly model: Model,
+  ) {
+    const { argument, derivation } = model.origin
+    this.argument = argument || "args"
+    this.base = derivation?.base
+    this.piece = pieceOf(model)
+    this.limits = limitsOf(model.known, derivation?.loose)
+  }
+
+  get declared(): Limits {
+    const { model, task } = this
+    return limitsOf(refreshModel(model, givenLookup(task.declared)).known, model.origin.derivation?.loose)
+  }
+
+  trace(): Note[] {
+    return traceOf(this.model.step)
   }
 }
 
@@ -89,7 +104,7 @@ function textOfShape(machine: Machine, shape: readonly FlatPart[]): Text {
       if (last?.kind === "literal") parts[parts.length - 1] = { kind: "literal", text: last.text + part }
       else parts.push({ kind: "literal", text: part })
     } else if (part.kind === "unknown") parts.push({ kind: "opaque", api: part.api })
-    else parts.push(part.known.absent ? { kind: "opaque" } : modelPart(machine, part))
+    else parts.push(part.known.absent ? { kind: "opaque" } : new ModelText(machine.task, part))
   }
   return parts
 }
@@ -135,7 +150,8 @@ export class ValueView implements View {
   }
 
   options(): View[] {
-    return optionsOf(this.current()).map(({ value }) => this.viewOf(value))
+    if (this.value.kind !== "union") return [this.viewOf(this.value)]
+    return optionsOf(refresh(this.value)).map(({ value }) => this.viewOf(value))
   }
 
   forEachOption(look: (option: View) => void): void {
@@ -154,13 +170,16 @@ export class ValueView implements View {
   texts(): Text[] {
     const { machine, value } = this
     if (value.kind === "regex") return [[{ kind: "literal", text: `/${value.pattern}/${value.flags}` }]]
-    return textShapes(machine.inspect(() => toText(machine, value))).map((shape) => textOfShape(machine, shape))
+    const isReady = value.kind === "text" || stringOf(value) !== undefined
+    return textShapes(isReady ? value : machine.inspect(() => toText(machine, value))).map((shape) =>
+      textOfShape(machine, shape),
+    )
   }
 
   lists(): View[][] {
-    return optionsOf(this.value).flatMap(({ value }) => {
+    return flatMap(optionsOf(this.value), ({ value }) => {
       if (value.kind === "array")
-        return listShapes(value.items.value.flatMap(withSecondItem)).map((items) =>
+        return listShapes(flatMap(value.items.value, withSecondItem)).map((items) =>
           items.map((item) => this.viewOf(item)),
         )
       const mayBeList = value.kind === "model" && (value.known.type ?? value.origin.schema?.type) === "array"
@@ -212,8 +231,8 @@ export class ValueView implements View {
   }
 
   modelParts(): ModelPart[] {
-    const models = modelsIn([this.value]).flatMap((model) => leavesOf(model, this.site))
-    return models.filter(({ known }) => !known.absent).map((model) => modelPart(this.machine, model))
+    const models = flatMap(modelsIn([this.value]), (model) => leavesOf(model, this.site))
+    return models.filter(({ known }) => !known.absent).map((model) => new ModelText(this.machine.task, model))
   }
 
   is(other: View): boolean {
@@ -231,7 +250,8 @@ export class ValueView implements View {
 
   private viewOf(value: Value): View {
     spend(STEPS_PER_VIEW)
-    return new ValueView(this.machine, refresh(value), this.site)
+    const current = refresh(value)
+    return current === this.value ? this : new ValueView(this.machine, current, this.site)
   }
 }
 
@@ -242,37 +262,57 @@ function apiView(machine: Machine, { name, module, earlier }: ApiValue, site: Si
   return { name, module, earlierArguments: earlier.map((values) => viewsOf(machine, values, site)) }
 }
 
-export function apiCallView(machine: Machine, api: ApiValue, call: Call): ApiCall {
-  const { frames } = machine.task
-  return {
-    ...apiView(machine, api, call),
-    arguments: viewsOf(machine, call.args, call),
-    template: call.template,
-    gates: machine.approvals.value.gates ?? [],
-    whereSkipped(look): void {
-      for (const [gate, { value }] of machine.task.passedGates) {
-        if (value.kind !== "union") continue
-        new ValueView(machine, value, call).forEachOption((passed) => passed.constant() === false && look(gate))
-      }
-    },
-    mark(label): boolean {
-      const { state, task } = machine
-      const cell = remember(task.marks, label, () => state.cell(FALSE, -1))
-      const wasMarked = cell.value !== FALSE
-      state.write(cell, TRUE)
-      return wasMarked
-    },
-    span: spanAt(call),
-    get spelling(): string | undefined {
-      return methodSpelling(call.node)
-    },
-    get stack(): Span[] {
-      // A callback's caller is the call that it stands in, which adds nothing.
-      const callers = frames.flatMap(({ caller, closure }) =>
-        caller && closure && !isInside(closure, caller) ? caller : [],
-      )
-      return callers.map(spanAt)
-    },
+export class CallView implements ApiCall {
+  readonly name: string
+  readonly module: string
+  readonly template: ApiCall["template"]
+  readonly gates: ApiCall["gates"]
+  readonly arguments: readonly View[]
+  readonly earlierArguments: Api["earlierArguments"]
+  private ownSpan: Span | undefined
+
+  constructor(
+    private readonly machine: Machine,
+    api: ApiValue,
+    private readonly call: Call,
+  ) {
+    this.name = api.name
+    this.module = api.module
+    this.template = call.template
+    this.gates = machine.approvals.value.gates ?? []
+    this.arguments = viewsOf(machine, call.args, call)
+    this.earlierArguments = apiView(machine, api, call).earlierArguments
+  }
+
+  get span(): Span {
+    return (this.ownSpan ??= spanAt(this.call))
+  }
+
+  get spelling(): string | undefined {
+    return methodSpelling(this.call.node)
+  }
+
+  /** A callback's caller is the call that it stands in, which adds nothing. */
+  get stack(): Span[] {
+    return flatMap(this.machine.task.frames, ({ caller, closure }) =>
+      caller && closure && !isInside(closure, caller) ? spanAt(caller) : [],
+    )
+  }
+
+  whereSkipped(look: (gate: Gate) => void): void {
+    const { machine, call } = this
+    for (const [gate, { value }] of machine.task.passedGates) {
+      if (value.kind !== "union") continue
+      new ValueView(machine, value, call).forEachOption((passed) => passed.constant() === false && look(gate))
+    }
+  }
+
+  mark(label: string): boolean {
+    const { state, task } = this.machine
+    const cell = remember(task.marks, label, () => state.cell(FALSE, -1))
+    const wasMarked = cell.value !== FALSE
+    state.write(cell, TRUE)
+    return wasMarked
   }
 }
 

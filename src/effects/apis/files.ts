@@ -1,5 +1,6 @@
 import type { View } from "../../evaluate/view.js"
 import type { FileAccess } from "../../facts/tool.js"
+import { flat, flatMap } from "../../util/quick.js"
 import { isModel, outline, sketch } from "../parts.js"
 import type { Reader, Scan } from "../scan.js"
 import { usePath } from "../sinks/path.js"
@@ -7,16 +8,16 @@ import { BUN_FILE, contentOf, isApi, objectsIn, row, valueOrProperties, type Api
 
 /** The path itself, where a `Bun.file` or an array stands for it. */
 const pathsIn = (view: View | undefined): View[] =>
-  (view?.options() ?? []).flatMap((option) => {
+  flatMap(view?.options() ?? [], (option) => {
     if (isApi(option, BUN_FILE)) return pathsIn(option.api()?.earlierArguments[0]?.[0])
-    return option.kind === "array" ? option.lists().flat() : [option]
+    return option.kind === "array" ? flat(option.lists()) : [option]
   })
 
 function use(scan: Scan, view: View | undefined, access: FileAccess): void {
   const recursive = scan.call.arguments
     .flatMap(objectsIn)
     .some((options) => options.get("recursive").constant() === true)
-  for (const text of pathsIn(view).flatMap((path) => scan.texts(path))) {
+  for (const text of flatMap(pathsIn(view), (path) => scan.texts(path))) {
     usePath(scan, text, { access, recursive: recursive && access === "delete" })
   }
 }
@@ -53,12 +54,12 @@ const writesContent: Reader = (scan) => {
     .flatMap((view) => scan.texts(view))
     .filter((text) => text.some(isModel))
   if (content.length === 0) return
-  for (const path of pathsIn(destination).flatMap((view) => scan.texts(view)))
+  for (const path of flatMap(pathsIn(destination), (view) => scan.texts(view)))
     if (/\w/.test(sketch(path))) scan.memory.written.set(sketch(path), content)
 }
 
 export function readsBunFiles(scan: Scan, values = scan.call.arguments): void {
-  for (const value of values.flatMap((view) => view.options())) if (isApi(value, BUN_FILE)) use(scan, value, "read")
+  for (const value of flatMap(values, (view) => view.options())) if (isApi(value, BUN_FILE)) use(scan, value, "read")
 }
 
 const readsUnlessBytes: Reader = (scan) => {

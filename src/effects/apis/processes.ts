@@ -1,5 +1,6 @@
 import type { ModelPart, Text } from "../../evaluate/text.js"
 import type { View } from "../../evaluate/view.js"
+import { flat, flatMap } from "../../util/quick.js"
 import { canStartWith, constantOf, isFree, isModel, joinWords, literal } from "../parts.js"
 import { combinations, type Reader, type Scan } from "../scan.js"
 import type { Piece } from "../shell/lex.js"
@@ -10,13 +11,13 @@ import { BUN_FILE, contentOf, isApi, isWrapped, objectsIn, row, type ApiRow } fr
 /** Reads the call that starts a process. `input` is what the code writes to it later. */
 type Starter = (scan: Scan, values: readonly View[], input: readonly Text[]) => void
 
-const textsOf = (scan: Scan, view: View | undefined): Text[] => contentOf(view).flatMap((item) => scan.texts(item))
+const textsOf = (scan: Scan, view: View | undefined): Text[] => flatMap(contentOf(view), (item) => scan.texts(item))
 
 function surroundingsOf(scan: Scan, values: readonly View[], input: readonly Text[]): Surroundings {
-  const options = values.flatMap(objectsIn)
+  const options = flatMap(values, objectsIn)
   const variables = options
     .flatMap((option) => objectsIn(option.get("env")))
-    .flatMap((env) => env.keys().flatMap((key) => scan.texts(env.get(key)).map((text) => [key, text] as const)))
+    .flatMap((env) => flatMap(env.keys(), (key) => scan.texts(env.get(key)).map((text) => [key, text] as const)))
     .filter(([, text]) => text.some(isModel))
   const given = options
     .flatMap((option) => [option.get("input"), option.get("stdin")])
@@ -33,7 +34,7 @@ const mayBeOn = (option: View): boolean =>
 
 /** The shell that a `shell` option asks for. */
 function shellOption(values: readonly View[]): Shell | undefined {
-  const choices = values.flatMap(objectsIn).flatMap((options) => options.get("shell").options())
+  const choices = flatMap(flatMap(values, objectsIn), (options) => options.get("shell").options())
   const chosen = choices.find(mayBeOn)
   if (!chosen) return undefined
   const name = String(chosen.constant())
@@ -55,11 +56,11 @@ const fileAndArguments =
     file?.forEachOption((program) => {
       if (isMissing(program)) return
       const lists = list?.options().filter(({ kind }) => kind !== "object" && kind !== "function") ?? []
-      const choices = [scan.texts(program).map((text) => [text]), lists.flatMap((option) => scan.wordLists(option))]
+      const choices = [scan.texts(program).map((text) => [text]), flatMap(lists, (option) => scan.wordLists(option))]
       const shell = shellOption(values.slice(1))
       const surroundings = surroundingsOf(scan, values.slice(1), input)
       for (const choice of combinations(choices)) {
-        const words = [...interpreter.map((name) => [literal(name)]), ...choice.flat()]
+        const words = [...interpreter.map((name) => [literal(name)]), ...flat(choice)]
         if (shell) runLine(scan, joinWords(words), shell, surroundings)
         else runCommand(scan, words, surroundings)
       }
@@ -69,7 +70,7 @@ const fileAndArguments =
 /** In `[...launcher, "find", text]`, an unknown `launcher` is not taken to be empty. */
 function withProgram(lists: readonly Text[][]): Text[][] {
   const isUnknown = ([first]: readonly Text[]): boolean => first?.every(({ kind }) => kind === "opaque") ?? false
-  const following = lists.filter(isUnknown).flatMap(([, second]) => constantOf(second ?? []) ?? [])
+  const following = flatMap(lists.filter(isUnknown), ([, second]) => constantOf(second ?? []) ?? [])
   return lists.filter(([first = []]) => !following.some((word) => word === constantOf(first)))
 }
 
@@ -93,18 +94,18 @@ interface Tag {
 }
 
 function runTemplate(scan: Scan, strings: readonly string[], values: readonly View[], tag: Tag): void {
-  const options = scan.call.earlierArguments.flat()
+  const options = flat(scan.call.earlierArguments)
   const unescaped = tag.shell === "none" ? shellOption(options) : undefined
   const isInput = (index: number): boolean =>
     /<\s*$/.test(strings[index] ?? "") && !!values[index]?.options().some(isWrapped)
-  const input = values.flatMap((value, index) => (isInput(index) ? textsOf(scan, value) : []))
-  const choices = strings.flatMap((text, index): Piece[][][] => {
+  const input = flatMap(values, (value, index) => (isInput(index) ? textsOf(scan, value) : []))
+  const choices = flatMap(strings, (text, index): Piece[][][] => {
     const value = values[index]
     if (!value || isInput(index)) return [[[literal(value ? text.replace(/<\s*$/, "") : text)]]]
-    return [[[literal(text)]], value.options().flatMap((option) => piecesOf(scan, option, tag, !unescaped))]
+    return [[[literal(text)]], flatMap(value.options(), (option) => piecesOf(scan, option, tag, !unescaped))]
   })
   const surroundings = surroundingsOf(scan, options, input)
-  for (const pieces of combinations(choices)) runLine(scan, pieces.flat(), unescaped ?? tag.shell, surroundings)
+  for (const pieces of combinations(choices)) runLine(scan, flat(pieces), unescaped ?? tag.shell, surroundings)
   if (tag.takesRaw) exposeRawObjects(scan, values)
 }
 
@@ -124,7 +125,7 @@ function canBeObject(part: ModelPart): boolean {
 }
 
 function exposeRawObjects(scan: Scan, values: readonly View[]): void {
-  for (const value of values.flatMap((view) => view.options())) {
+  for (const value of flatMap(values, (view) => view.options())) {
     const parts = value.kind === "model" ? scan.modelParts(value) : []
     for (const part of parts) {
       if (!canBeObject(part)) continue
@@ -134,7 +135,7 @@ function exposeRawObjects(scan: Scan, values: readonly View[]): void {
       scan.expose(started ?? scan.act("shell", [[part]]), part, { kind: "raw-object" })
     }
     if (value.kind === "array" || parts.some(({ limits }) => limits.type === "array")) {
-      exposeRawObjects(scan, value.lists().flat())
+      exposeRawObjects(scan, flat(value.lists()))
     }
   }
 }
@@ -160,7 +161,7 @@ const imitatedTemplate: Reader = (scan) => {
   if (!scan.call.name.endsWith("$")) return
   const strings =
     scan.call.arguments[0]?.options().map((view) => (view.kind === "object" ? view.get("raw") : view)) ?? []
-  for (const words of strings.flatMap((view) => scan.wordLists(view))) {
+  for (const words of flatMap(strings, (view) => scan.wordLists(view))) {
     runLine(scan, joinWords(words), "posix", NO_SURROUNDINGS)
   }
 }
@@ -194,7 +195,7 @@ const runsGit: Reader = (scan) => {
   const lead = (method === "raw" ? ["git"] : ["git", method]).map((word) => [literal(word)])
   const given = scan.call.arguments.filter(({ kind }) => kind !== "object" && kind !== "function")
   for (const choice of combinations(given.map((view) => scan.wordLists(view))))
-    runCommand(scan, [...lead, ...choice.flat()], NO_SURROUNDINGS)
+    runCommand(scan, [...lead, ...flat(choice)], NO_SURROUNDINGS)
 }
 
 const startsDenoCommand: Reader = (scan) => {

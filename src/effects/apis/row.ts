@@ -1,4 +1,5 @@
 import type { View } from "../../evaluate/view.js"
+import { flat, flatMap } from "../../util/quick.js"
 import type { Reader } from "../scan.js"
 
 /** Names some APIs. Both lists are written with spaces between the items. */
@@ -29,8 +30,8 @@ export const isApi = (view: View, name: RegExp): boolean => name.test(view.api()
 
 /** Looks through the wrappers that turn text into bytes or a stream. */
 export function contentOf(view: View | undefined): View[] {
-  return (view?.options() ?? []).flatMap((option) => {
-    if (option.kind === "array") return option.lists().flat().flatMap(contentOf)
+  return flatMap(view?.options() ?? [], (option) => {
+    if (option.kind === "array") return flatMap(flat(option.lists()), contentOf)
     if (!isWrapped(option)) return [option]
     return contentOf(option.api()?.earlierArguments.at(-1)?.[0])
   })

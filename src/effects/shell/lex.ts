@@ -1,6 +1,7 @@
 import { NO_CHARS } from "../../evaluate/charset.js"
 import type { ModelPart, Part, Text } from "../../evaluate/text.js"
 import type { Quoting } from "../../facts/tool.js"
+import { amended, flat, flatMap } from "../../util/quick.js"
 import { append, constantOf, dropLead, leadOf, literal, outline } from "../parts.js"
 import { withLimits } from "../scan.js"
 
@@ -53,7 +54,7 @@ const DEEPEST_SUBSTITUTION = 50
 
 /** Splits shell text with holes in it into commands. It never fails: what it does not know stays part of a word. */
 export function lex(pieces: readonly Piece[], variables: ReadonlyMap<string, Text>, work: Work): Script {
-  const tokens = pieces.flatMap((piece): Token[] => (piece.kind === "literal" ? [...piece.text] : [piece]))
+  const tokens = flatMap(pieces, (piece): Token[] => (piece.kind === "literal" ? [...piece.text] : [piece]))
   work.budget -= tokens.length
   const lexer = new Lexer(tokens, new Map(variables), work)
   lexer.readList()
@@ -176,7 +177,7 @@ class Lexer implements Script {
     const written = this.at('"$') ? this.match(/^(?:"\$@"|\$[@*])/, 4) : undefined
     if (!written) return undefined
     this.position += written.length
-    return [...this.variables].flatMap(([name, text]) => (/^[1-9]\d*$/.test(name) ? [text] : []))
+    return flatMap([...this.variables], ([name, text]) => (/^[1-9]\d*$/.test(name) ? [text] : []))
   }
 
   private readUntil(end: string, quoting: Quoting, into: Part[]): void {
@@ -192,7 +193,7 @@ class Lexer implements Script {
   }
 
   private readEscaped({ words, byQuoting }: EscapedWords, quoting: Quoting, into: Part[]): void {
-    for (const part of words.flat()) {
+    for (const part of flat(words)) {
       const isExposed = byQuoting && part.kind === "model" && quoting !== "none"
       append(into, isExposed ? this.splice(part, quoting) : part)
     }
@@ -235,7 +236,7 @@ class Lexer implements Script {
   /** This shell uses up the escaping, so a second one sees the plain text. */
   private splice(part: ModelPart, quoting: Quoting): ModelPart {
     const backslashed = quoting === "none" || quoting === "double" ? NO_CHARS : part.limits.backslashed
-    const unquoted = withLimits(part, { ...part.limits, shellWord: false, backslashed })
+    const unquoted = withLimits(part, amended(part.limits, { shellWord: false, backslashed }))
     this.splices.push({ part, unquoted, quoting, command: this.command })
     return unquoted
   }

@@ -1,4 +1,5 @@
 import type { ModelPart, Text } from "../../evaluate/text.js"
+import { amended, flatMap } from "../../util/quick.js"
 import {
   canHold,
   canStartWith,
@@ -64,7 +65,7 @@ export function runLine(scan: Scan, pieces: readonly Piece[], shell: Shell, surr
   for (const command of commands) {
     const { pipedFrom } = command
     const input = pipedFrom ? printedBy(scan, pipedFrom) : [...surroundings.input, ...inputOf(scan, command)]
-    const started = runCommand(scan, command.words, { ...surroundings, input, splitting })
+    const started = runCommand(scan, command.words, amended(surroundings, { input, splitting }))
     for (const splice of splices) {
       if (splice.command === command && addsShellSyntax(splice, shell))
         exposeSplice(scan, splice, started, { via, compound })
@@ -93,13 +94,13 @@ function exposeSplice(
 
 const inputOf = (scan: Scan, { input, redirects }: Command): Text[] => [
   ...input,
-  ...redirects.flatMap(({ writes, target }) => (writes ? [] : scan.writtenTo(target))),
+  ...flatMap(redirects, ({ writes, target }) => (writes ? [] : scan.writtenTo(target))),
 ]
 
 function printedBy(scan: Scan, command: Command): readonly Text[] {
   const [program = [], ...words] = command.words
   const name = programName(program)
-  if (name === "cat") return [...inputOf(scan, command), ...words.flatMap((file) => scan.writtenTo(file))]
+  if (name === "cat") return [...inputOf(scan, command), ...flatMap(words, (file) => scan.writtenTo(file))]
   if (name !== "echo" && name !== "printf") return []
   return [joinWords(words.filter((word) => !/^(?:-[neE]+|%s(?:\\n|\n)?)$/.test(constantOf(word) ?? "")))]
 }
@@ -128,7 +129,7 @@ export function runCommand(
   }
 
   const name = target ?? interpreterOf(rest) ?? ""
-  const surroundings = { ...outer, parents: [...parents, name] }
+  const surroundings = amended(outer, { parents: [...parents, name] })
   const program = programNamed(name) ?? (target ? fallback : undefined)
   if (program) runProgram({ scan, action, name, program, surroundings }, rest)
   else if (SCRIPT_FILE.test(outline(first)) || scan.memory.written.has(sketch(first))) {
@@ -143,7 +144,7 @@ function runProgram(process: Process, words: readonly Text[]): void {
   for (const argument of found) {
     exposeOptions(scan, action, argument, surroundings.splitting ?? new Set())
     if (argument.role !== "option-name")
-      take({ ...process, program: argument.program }, argument.role, argument.word, argument.tail)
+      take(amended(process, { program: argument.program }), argument.role, argument.word, argument.tail)
   }
   const hasOwnCode = found.some(
     ({ role, word }) => /code|script|line|shell|command|package/.test(role) && constantOf(word) !== "-",
@@ -152,7 +153,7 @@ function runProgram(process: Process, words: readonly Text[]): void {
 }
 
 function takeInput(process: Process, input: readonly Text[]): void {
-  const emptied = { ...process, surroundings: { ...process.surroundings, input: [] } }
+  const emptied = amended(process, { surroundings: amended(process.surroundings, { input: [] }) })
   for (const text of input) take(emptied, process.program.stdin ?? "data", text, [])
 }
 
@@ -168,7 +169,7 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
     }
     case "shell-parameters": {
       const parameters = [[literal(name)], ...(constantOf(word) === "--" ? [] : [word]), ...tail]
-      return takeInput({ ...process, surroundings: withParameters(surroundings, parameters) }, surroundings.input)
+      return takeInput(amended(process, { surroundings: withParameters(surroundings, parameters) }), surroundings.input)
     }
     case "posix-line":
       return runLine(scan, joinWords([word, ...tail]), "posix", surroundings)
@@ -215,7 +216,7 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
 /** The first word is `$0`. */
 function withParameters(surroundings: Surroundings, words: readonly Text[]): Surroundings {
   const parameters = words.map((word, index) => [String(index), word] as const)
-  return { ...surroundings, variables: new Map([...surroundings.variables, ...parameters]) }
+  return amended(surroundings, { variables: new Map([...surroundings.variables, ...parameters]) })
 }
 
 /** `cmd /c` takes off the quotes around a whole line before it parses it. */
@@ -234,7 +235,7 @@ function runScript(process: Process, script: Text, words: readonly Text[]): void
   const name = programName(script) ?? ""
   // A framework's own script, such as `php artisan`, is a program like any other.
   const program = programNamed(name)
-  if (program?.unlisted) return runProgram({ ...process, name, program }, words)
+  if (program?.unlisted) return runProgram(amended(process, { name, program }), words)
   for (const word of words.filter(isJoinedToRoot)) usePath(scan, word, { access: "read", program: name || undefined })
 }
 

@@ -1,3 +1,4 @@
+import { flatMap } from "../../util/quick.js"
 import { spend } from "./budget.js"
 import { byQuote, fewModels, isTooLarge, joinModels, modelsInText, union } from "./union.js"
 import {
@@ -7,6 +8,7 @@ import {
   SOME_STRING,
   stringOf,
   type TextPart,
+  textValue,
   type TextValue,
   type Value,
 } from "./values.js"
@@ -39,12 +41,15 @@ function constantAt(end: "start" | "end", parts: readonly TextPart[]): string[] 
 /** Keeps the constant ends and the model text with its quotes, with unknown text between. */
 function widened(text: TextValue): Value {
   const quoted = [...byQuote(text.parts)].flatMap(([quote, models]) =>
-    fewModels({ kind: "text", parts: models, size: models.length }).map((model) => [quote, model, quote, SOME_STRING]),
+    fewModels(textValue(models, models.length)).map((model) => [quote, model, quote, SOME_STRING]),
   )
   const start = constantAt("start", text.parts)
   const space = quoted.length > 0 && followsSpace(text.parts.slice(start.length)) ? [" ", SOME_STRING] : []
   const parts = [...start, SOME_STRING, ...space, ...quoted.flat(), ...constantAt("end", text.parts)]
-  return { kind: "text", parts: parts.filter((part) => part !== ""), size: quoted.length + 2 }
+  return textValue(
+    parts.filter((part) => part !== ""),
+    quoted.length + 2,
+  )
 }
 
 export function textOf(pieces: readonly TextPart[]): Value {
@@ -61,13 +66,13 @@ export function textOf(pieces: readonly TextPart[]): Value {
   }
   const [only = ""] = parts
   if (parts.length < 2) return typeof only === "string" ? literal(only) : only
-  const text: TextValue = { kind: "text", parts, size }
+  const text = textValue(parts, size)
   return isTooLarge(size) ? widened(text) : text
 }
 
 /** Joins values that are already strings. */
 export function concat(...values: readonly (Value | string)[]): Value {
-  const text = textOf(values.flatMap((value) => (typeof value === "string" ? [value] : partsOf(value))))
+  const text = textOf(flatMap(values, (value) => (typeof value === "string" ? value : partsOf(value))))
   const [first, second] = values
   // `path + sep` is still a normalized path, and is how a careful prefix test is written.
   const addsSeparator =
@@ -82,7 +87,8 @@ export function isNormalized(value: Value): boolean {
   )
 }
 
-export const asNormalized = (value: Value): Value => (value.kind === "text" ? { ...value, normalized: true } : value)
+export const asNormalized = (value: Value): Value =>
+  value.kind === "text" ? textValue(value.parts, value.size, true) : value
 
 function sharedPart(a: TextPart, b: TextPart): TextPart | undefined {
   if (a === b) return a

@@ -1,6 +1,6 @@
 import { pace, spend } from "./budget.js"
 import { contradicts, join, type Knowledge, meet, NOTHING } from "./knowledge.js"
-import { ALWAYS, type Fact, type Given } from "./values.js"
+import { ALWAYS, type Assumption, type Fact, type Given } from "./values.js"
 
 /** Tells what is known of a fact: now, or on some other path. */
 export type Lookup = (fact: Fact) => Knowledge
@@ -14,52 +14,68 @@ export const newFact = (): Fact => ({ holds: "knowledge", value: NOTHING, born: 
 const MOST = { usual: { facts: 64, choices: 8 }, hurried: { facts: 10, choices: 2 } }
 
 /** Keeps the latest facts, and every proof that a path is contained: one test can give that for many alternatives. */
-export function trimmed(facts: Map<Fact, Knowledge>): Given {
+export function trimmed(given: Given): Given {
   const most = MOST[pace()]
-  if (facts.size <= most.choices) return facts
+  if (given.length <= most.choices) return given
   let choices = 0
-  for (const known of facts.values()) if (known.branches !== undefined) choices++
-  for (const [fact, known] of choices > most.choices ? facts : [])
-    if (known.branches !== undefined && choices-- > most.choices) facts.delete(fact)
-  for (const [fact, known] of facts.size > most.facts ? facts : [])
-    if (facts.size > most.facts && !known.contained) facts.delete(fact)
-  return facts
+  for (const { known } of given) if (known.branches !== undefined) choices++
+  const recent = given.filter(({ known }) => known.branches === undefined || choices-- <= most.choices)
+  let excess = recent.length - most.facts
+  return excess > 0 ? recent.filter(({ known }) => known.contained || excess-- <= 0) : recent
 }
 
+function indexOfFact(given: Given, fact: Fact): number {
+  for (let index = 0; index < given.length; index++) if (given[index]?.fact === fact) return index
+  return -1
+}
+
+export function knownIn(given: Given, fact: Fact): Knowledge {
+  const index = indexOfFact(given, fact)
+  return index < 0 ? NOTHING : (given[index] as Assumption).known
+}
+
+const stepsToCompare = (a: Given, b: Given): number => (a.length * b.length) >> 10
+
 export function meetGiven(a: Given, b: Given): Given {
-  if (!b.size || a === b) return a
-  if (!a.size) return b
-  spend((a.size + b.size) / 8)
-  const result = new Map(a)
-  for (const [fact, known] of b) result.set(fact, meet(a.get(fact) ?? NOTHING, known))
+  if (!b.length || a === b) return a
+  if (!a.length) return b
+  spend((a.length + b.length) / 8 + stepsToCompare(a, b))
+  const result = a.slice()
+  for (const added of b) {
+    const index = indexOfFact(a, added.fact)
+    if (index < 0) result.push(added)
+    else result[index] = { fact: added.fact, known: meet((a[index] as Assumption).known, added.known) }
+  }
   return trimmed(result)
 }
 
 export function joinGiven(a: Given, b: Given): Given {
   if (a === b) return a
-  if (!a.size || !b.size) return ALWAYS
-  spend(a.size / 8)
-  const result = new Map<Fact, Knowledge>()
-  for (const [fact, known] of a) {
-    const joined = join(known, b.get(fact) ?? NOTHING)
-    if (joined !== NOTHING) result.set(fact, joined)
+  if (!a.length || !b.length) return ALWAYS
+  spend(a.length / 8 + stepsToCompare(a, b))
+  const result: Assumption[] = []
+  for (const { fact, known } of a) {
+    const joined = join(known, knownIn(b, fact))
+    if (joined !== NOTHING) result.push({ fact, known: joined })
   }
   return result
 }
 
 export function isPossible(given: Given, lookup: Lookup): boolean {
-  for (const [fact, known] of given) if (contradicts(known, lookup(fact))) return false
+  for (const { fact, known } of given) if (contradicts(known, lookup(fact))) return false
   return true
 }
 
-const MAX_BRANCHES = 128
+const BRANCHES = Array.from({ length: 128 }, (_, index): Knowledge => ({ branches: 1n << BigInt(index) }))
 
 /** Marks one of several paths, so that a later test of one of its values rules out the other paths' values. */
-export const onBranch = (choice: Fact, index: number): Given =>
-  index < MAX_BRANCHES ? new Map([[choice, { branches: 1n << BigInt(index) }]]) : ALWAYS
+export function onBranch(choice: Fact, index: number): Given {
+  const known = BRANCHES[index]
+  return known ? [{ fact: choice, known }] : ALWAYS
+}
 
 /** What is known now, and `given` besides. */
 export const givenLookup =
   (given: Given): Lookup =>
   (fact) =>
-    meet(fact.value, given.get(fact) ?? NOTHING)
+    meet(fact.value, knownIn(given, fact))

@@ -1,3 +1,4 @@
+import { flatMap } from "../../util/quick.js"
 import { isPossible, joinGiven, type Lookup, meetGiven, NOW } from "./given.js"
 import { manyOf, oneAmong } from "./model.js"
 import { anyOf, changeModels, isTooLarge, refresh, union } from "./union.js"
@@ -17,13 +18,14 @@ import {
 } from "./values.js"
 
 const MAX_ITEMS = 10_000
+const NO_ITEMS: Option<readonly Item[]> = { value: [], given: ALWAYS }
 
 const sizeOfItems = (items: readonly Item[]): number => items.reduce((sum, item) => sum + sizeOf(item), 0)
 
 /** Any number of `element`, or none. */
 export function repeated(element: Value): Stretch {
   if (element.kind === "model") return manyOf(element)
-  const options = [[element], []].map((value) => ({ value, given: ALWAYS }))
+  const options = [{ value: [element], given: ALWAYS }, NO_ITEMS]
   return { kind: "stretch", options, size: sizeOf(element) + 1 }
 }
 
@@ -49,8 +51,8 @@ export const isFixed = (items: readonly Item[]): items is readonly Value[] =>
 /** Every value that may be in the list, in order. */
 export function flatItems(items: readonly Item[]): readonly Value[] {
   if (isFixed(items)) return items
-  return items.flatMap((item) =>
-    item.kind === "stretch" ? possibleOptions(item).flatMap(({ value }) => flatItems(value)) : [item],
+  return flatMap(items, (item) =>
+    item.kind === "stretch" ? flatMap(possibleOptions(item), ({ value }) => flatItems(value)) : [item],
   )
 }
 
@@ -78,7 +80,7 @@ function whenEmpty(items: readonly Item[]): Given | undefined {
   let all = ALWAYS
   for (const item of items) {
     if (item.kind !== "stretch") return undefined
-    const ways = possibleOptions(item).flatMap(({ value, given }) => {
+    const ways = flatMap(possibleOptions(item), ({ value, given }) => {
       const inner = whenEmpty(value)
       return inner ? [meetGiven(given, inner)] : []
     })
@@ -93,7 +95,7 @@ export function lengthOf(items: readonly Item[]): Value {
   if (isFixed(items)) return literal(items.length)
   const empty = whenEmpty(items)
   if (!empty) return POSITIVE
-  if (!empty.size) return SOME_NUMBER
+  if (!empty.length) return SOME_NUMBER
   return union([
     { value: literal(0), given: empty },
     { value: POSITIVE, given: ALWAYS },

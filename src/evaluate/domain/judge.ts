@@ -8,9 +8,9 @@ import {
   type Given,
   isNullish,
   type Model,
-  optionsOf,
   SOME_BOOLEAN,
   TRUE,
+  type Union,
   type Value,
 } from "./values.js"
 
@@ -37,20 +37,23 @@ export function narrows(model: Model, yes: Knowledge, no: Knowledge): Outcomes {
  */
 export function judge(value: Value, test: (option: Value) => Outcomes): Outcomes {
   if (value.kind !== "union") return test(value)
-  const results = value.options.map((option) => ({ given: option.given, outcomes: test(option.value) }))
-  const side = (name: keyof Outcomes): Given | undefined => {
-    const possible = results.filter(({ outcomes }) => outcomes[name])
-    if (!possible.length) return undefined
-    const reached = possible.map(({ given }) => given).reduce(joinGiven)
-    return possible.reduce((all, { outcomes }) => meetGiven(all, outcomes[name] ?? ALWAYS), reached)
-  }
-  return { yes: side("yes"), no: side("no") }
+  const results = value.options.map((option) => test(option.value))
+  return { yes: sideOf(value, results, "yes"), no: sideOf(value, results, "no") }
+}
+
+function sideOf({ options }: Union, results: readonly Outcomes[], side: keyof Outcomes): Given | undefined {
+  const shown = results.map((outcomes) => (side === "yes" ? outcomes.yes : outcomes.no))
+  let reached: Given | undefined
+  options.forEach(({ given }, index) => {
+    if (shown[index]) reached = reached ? joinGiven(reached, given) : given
+  })
+  return reached && shown.reduce<Given>((all, given) => meetGiven(all, given ?? ALWAYS), reached)
 }
 
 /** A value that tells, when it is tested later, how the test came out. */
 export function verdict({ yes, no }: Outcomes, passed: Value = TRUE, failed: Value = FALSE): Value {
   if (!yes || !no) return yes ? passed : failed
-  if (!yes.size && !no.size && passed === TRUE) return SOME_BOOLEAN
+  if (!yes.length && !no.length && passed === TRUE) return SOME_BOOLEAN
   return union([
     { value: passed, given: yes },
     { value: failed, given: no },
@@ -92,4 +95,4 @@ function nullishOfOption(value: Value): Outcomes {
 export const nullishOf = (value: Value): Outcomes => judge(value, nullishOfOption)
 
 export const everyOption = (value: Value, passes: (option: Value) => boolean): boolean =>
-  optionsOf(value).every((option) => passes(option.value))
+  value.kind === "union" ? value.options.every((option) => passes(option.value)) : passes(value)

@@ -1,3 +1,4 @@
+import { amended } from "../../util/quick.js"
 import { charsOf } from "../charset.js"
 import type { Gate } from "../evaluator.js"
 import type { Check, Limits } from "../text.js"
@@ -15,7 +16,7 @@ export interface Knowledge extends Limits {
   readonly rooted?: boolean
   /** As a host name, it ends in a constant domain. */
   readonly inDomain?: boolean
-  /** Of a choice between paths: one bit for each that may have been taken. */
+  /** Of a choice between paths: one bit for each that may have been taken. Nothing else is known of a choice. */
   readonly branches?: bigint
   /** Of the run as a whole: the approvals passed. */
   readonly gates?: readonly (readonly Gate[])[]
@@ -27,7 +28,10 @@ export const ABSENT: Knowledge = { absent: true }
 const MAX_LISTED = 16
 
 type Combine = {
-  readonly [K in keyof Knowledge]-?: (a: NonNullable<Knowledge[K]>, b: NonNullable<Knowledge[K]>) => Knowledge[K]
+  readonly [K in Exclude<keyof Knowledge, "branches">]-?: (
+    a: NonNullable<Knowledge[K]>,
+    b: NonNullable<Knowledge[K]>,
+  ) => Knowledge[K]
 }
 
 const common = <T>(a: readonly T[], b: readonly T[]): T[] => a.filter((item) => b.includes(item))
@@ -88,7 +92,6 @@ const MEET: Combine = {
   doubled: or,
   safeFor: together,
   checks: (a, b) => [...a, ...checksOnlyIn(b, a)].slice(0, MAX_LISTED),
-  branches: and,
   gates: together,
 }
 
@@ -104,7 +107,6 @@ const JOIN: Combine = {
   doubled: and,
   safeFor: common,
   checks: joinChecks,
-  branches: or,
   gates: joinGates,
 }
 
@@ -120,7 +122,8 @@ const isOtherName = ({ isNot, alphabet }: Knowledge): boolean =>
 export function meet(a: Knowledge, b: Knowledge): Knowledge {
   if (a === b || b === NOTHING) return a
   if (a === NOTHING) return b
-  const result: Fields = { ...a }
+  if (a.branches !== undefined && b.branches !== undefined) return { branches: a.branches & b.branches }
+  const result = Object.assign<Fields, Knowledge>({}, a) as Fields
   for (const key in b) {
     const value = (b as Fields)[key]
     if (value !== undefined) result[key] = result[key] === undefined ? value : combine(MEET, key, result[key], value)
@@ -138,14 +141,16 @@ export function isFinite(known: Knowledge): boolean {
 export function join(a: Knowledge, b: Knowledge): Knowledge {
   if (a === b) return a
   if (a === NOTHING || b === NOTHING) return NOTHING
+  if (a.branches !== undefined && b.branches !== undefined) return { branches: a.branches | b.branches }
   if (isFinite(a) !== isFinite(b) || a.absent || b.absent) {
     // The harmless side takes nothing from the other's limits.
     const wider = a.absent || (isFinite(a) && !b.absent) ? b : a
-    return { ...wider, truthy: a.truthy && b.truthy, defined: a.defined && b.defined, isNot: undefined }
+    return amended(wider, { truthy: a.truthy && b.truthy, defined: a.defined && b.defined, isNot: undefined })
   }
   const result: Fields = isFinite(a) && !(a.oneOf && b.oneOf) && a.type !== b.type ? { chosen: true } : {}
   for (const key in a) {
-    const [left, right] = [(a as Fields)[key], (b as Fields)[key]]
+    const left = (a as Fields)[key]
+    const right = (b as Fields)[key]
     if (left !== undefined && right !== undefined) result[key] = combine(JOIN, key, left, right)
   }
   if (isFinite(a) && !isFinite(result)) result.chosen = true
@@ -153,6 +158,7 @@ export function join(a: Knowledge, b: Knowledge): Knowledge {
 }
 
 export function contradicts(a: Knowledge, b: Knowledge): boolean {
+  if (a === b || b === NOTHING) return false
   if (a.branches !== undefined && b.branches !== undefined) return (a.branches & b.branches) === 0n
   return Boolean((a.absent && b.truthy) ?? (a.truthy && b.absent))
 }

@@ -1,8 +1,17 @@
+import { amended } from "../../util/quick.js"
 import { spend } from "./budget.js"
 import type { Schema } from "../../facts/schema.js"
 import { type Lookup, newFact } from "./given.js"
 import { ABSENT, isFinite, type Knowledge, meet, NOTHING } from "./knowledge.js"
-import { ALWAYS, type Derivation, type Fact, type Given, type Model, type Origin, type Stretch } from "./values.js"
+import {
+  ALWAYS,
+  type Assumption,
+  type Derivation,
+  type Given,
+  type Model,
+  type Origin,
+  type Stretch,
+} from "./values.js"
 
 /** Past this many derivations a value keeps the limits that it has, and no longer follows its parent's. */
 const MAX_DEPTH = 16
@@ -49,14 +58,18 @@ export function derive(parent: Model, derivation: Derivation): Model {
   return child(parent, derivation, { argument: parent.origin.argument })
 }
 
+const SOME_TEXT: Knowledge = { type: "string", defined: true }
+const CHOSEN_TEXT: Knowledge = { type: "string", defined: true, chosen: true }
+
 /** A derivation that gives text. Whatever is made from one of a few harmless values is harmless too. */
 export function textDerivation(derivation: Derivation): Derivation {
   const down = (parent: Knowledge): Knowledge => {
-    const known: Knowledge = { ...derivation.down(parent), type: "string", defined: true }
-    if (parent.type === "number" || parent.type === "boolean") return { ...known, type: parent.type }
-    return isFinite(parent) && !known.oneOf ? { ...known, chosen: true } : known
+    const known = derivation.down(parent)
+    if (parent.type === "number" || parent.type === "boolean")
+      return amended(known, { type: parent.type, defined: true })
+    return amended(known, isFinite(parent) && !known.oneOf ? CHOSEN_TEXT : SOME_TEXT)
   }
-  return { ...derivation, down, isText: true }
+  return amended(derivation, { down, isText: true })
 }
 
 /** An unknown call cleans nothing, and is not blamed for undoing a guard either. */
@@ -98,14 +111,14 @@ export function oneAmong(element: Model, key: string): Model {
 
 /** A second element with the same limits, whose tests say nothing of the first, nor of what both came from. */
 export function anotherLike(element: Model): Model {
-  const derivation = element.origin.derivation && { ...element.origin.derivation, up: undefined }
-  const origin = { ...element.origin, derivation, fact: newFact(), children: new Map() }
-  return { ...element, origin, seen: NOTHING }
+  const derivation = element.origin.derivation && amended(element.origin.derivation, { up: undefined })
+  const origin = amended(element.origin, { derivation, fact: newFact(), children: new Map() })
+  return amended(element, { origin, seen: NOTHING })
 }
 
 /** Any number of `element`, or none. */
 export function manyOf(element: Model): Stretch {
-  const none: Given = new Map([[element.origin.fact, ABSENT]])
+  const none: Given = [{ fact: element.origin.fact, known: ABSENT }]
   const options = [
     { value: [element], given: ALWAYS },
     { value: [], given: none },
@@ -126,15 +139,17 @@ export function refreshModel(model: Model, lookup: Lookup): Model {
 
 /** What it means, for a value and those that it was made from, that `known` holds of it. */
 export function narrowing(model: Model, known: Knowledge): Given {
-  const given = new Map<Fact, Knowledge>()
+  const given: Assumption[] = []
   // Where `list ?? defaults` gives the defaults, the list has no element that a later test could miss.
-  if (known.absent && mayBeList(model)) given.set(elementOf(model).origin.fact, ABSENT)
+  if (known.absent && mayBeList(model)) given.push({ fact: elementOf(model).origin.fact, known: ABSENT })
   let current: Model | undefined = model
   while (current && known !== NOTHING) {
-    given.set(current.origin.fact, known)
+    given.push({ fact: current.origin.fact, known })
     const derivation: Derivation | undefined = current.origin.derivation
     if (!derivation || derivation.key.startsWith(".")) break
-    const checks = known.checks?.map((check) => (check.on || !derivation.on ? check : { ...check, on: derivation.on }))
+    const checks = known.checks?.map((check) =>
+      check.on || !derivation.on ? check : amended(check, { on: derivation.on }),
+    )
     known = meet(derivation.up?.(known) ?? NOTHING, checks ? { checks } : NOTHING)
     current = current.parent
   }

@@ -1,3 +1,4 @@
+import { flatMap } from "../../util/quick.js"
 import { partsOf } from "./concat.js"
 import { possibleOptions } from "./items.js"
 import type { Item, Model, TextPart, Unknown, Value } from "./values.js"
@@ -13,7 +14,7 @@ export type FlatPart = string | Model | Unknown
 function diagonal<T>(choices: readonly (readonly T[])[][]): T[][] {
   const count = choices.reduce((most, alternatives) => Math.max(most, alternatives.length), 1)
   return Array.from({ length: Math.min(count, MAX_SHAPES) }, (_, nth) =>
-    choices.flatMap((alternatives) => alternatives[nth % alternatives.length] ?? []),
+    flatMap(choices, (alternatives) => alternatives[nth % alternatives.length] ?? []),
   )
 }
 
@@ -24,7 +25,7 @@ function shapesOfParts(parts: readonly TextPart[]): (readonly FlatPart[])[] {
   return diagonal(
     parts.map((part) =>
       typeof part !== "string" && part.kind === "union"
-        ? part.options.flatMap(({ value }) => textShapes(value))
+        ? flatMap(part.options, ({ value }) => textShapes(value))
         : [[part]],
     ),
   )
@@ -46,7 +47,7 @@ export function textShapes(text: Value): FlatPart[][] {
 export function listShapes(items: readonly Item[]): Value[][] {
   return diagonal(
     items.map((item) =>
-      item.kind === "stretch" ? possibleOptions(item).flatMap(({ value }) => listShapes(value)) : [[item]],
+      item.kind === "stretch" ? flatMap(possibleOptions(item), ({ value }) => listShapes(value)) : [[item]],
     ),
   )
 }

@@ -1,21 +1,10 @@
 import { spend } from "./budget.js"
-import { joinAppended } from "./concat.js"
-import { type Lookup, meetGiven, newFact, onBranch, trimmed } from "./given.js"
-import { joinItems } from "./items.js"
-import { join, type Knowledge, meet } from "./knowledge.js"
-import { refresh, union } from "./union.js"
-import { type Cell, type Fact, type Given, type Item, type Option, UNDEFINED, type Value } from "./values.js"
-
-type AnyCell = Cell<unknown>
+import { meet } from "./knowledge.js"
+import { type AnyCell, joinPaths, type Path } from "./paths.js"
+import { type Cell, type Fact, type Given, type Item, UNDEFINED, type Value } from "./values.js"
 
 const GAP_BEFORE_RUN = 100_000
-
-/** One way through a stretch of code: what it wrote, and its result. */
-interface Path {
-  readonly writes: Map<AnyCell, unknown>
-  readonly value: Value
-  readonly endedAt: number
-}
+const NO_WRITES: Path["writes"] = new Map()
 
 /** A stretch of code that can be left early, by `return`, `break` or `continue`. */
 export interface Region {
@@ -60,11 +49,16 @@ export class State {
   }
 
   assume(given: Given): void {
-    for (const [fact, known] of given) this.write(fact, meet(fact.value, known))
+    for (const { fact, known } of given) this.write(fact, meet(fact.value, known))
+  }
+
+  assuming(given: Given, body: () => Value): Value {
+    this.assume(given)
+    return body()
   }
 
   open(): Region {
-    return { trailLength: this.trail.length, openedAt: ++this.clock, depth: ++this.depth, paths: [] }
+    return { trailLength: this.trail.length, openedAt: ++this.clock, depth: ++this.depth, paths: [], direct: undefined }
   }
 
   jump(region: Region, value: Value = UNDEFINED): void {
@@ -89,8 +83,8 @@ export class State {
   fork(branches: readonly (() => Value)[]): Value {
     if (this.dead) return UNDEFINED
     const region = this.open()
-    for (const [index, branch] of branches.entries()) {
-      const value = branch()
+    for (let index = 0; index < branches.length; index++) {
+      const value = (branches[index] as () => Value)()
       if (index === branches.length - 1 && !region.paths.length) return this.close(region, value)
       if (!this.isDead()) region.paths.push(this.capture(region, value, true))
       this.undo(region, true)
@@ -138,11 +132,10 @@ export class State {
     if (this.depth > 0) for (const entry of entries) if (entry.cell.born < region.openedAt) this.trail.push(entry)
   }
 
-  factsSince(region: Region): Map<Fact, Knowledge> {
-    const facts = new Map<Fact, Knowledge>()
-    for (const { cell } of this.entriesSince(region))
-      if (cell.holds === "knowledge") facts.set(cell as Fact, cell.value as Knowledge)
-    return facts
+  factsSince(region: Region): Given {
+    const facts = new Set<Fact>()
+    for (const { cell } of this.entriesSince(region)) if (cell.holds === "knowledge") facts.add(cell as Fact)
+    return [...facts].map((fact) => ({ fact, known: fact.value }))
   }
 
   /** Takes back what was learnt in a region, and keeps what it wrote to variables and objects. */
@@ -151,12 +144,12 @@ export class State {
       if (cell.holds === "knowledge") this.write(cell, old)
   }
 
-  /** The values that variables and objects older than the region have now, where it changed them. */
-  changesSince(region: Region): Map<AnyCell, unknown> {
-    const changed = this.entriesSince(region).filter(
-      ({ cell }) => cell.holds !== "knowledge" && cell.born < region.openedAt,
-    )
-    return new Map(changed.map(({ cell }) => [cell, cell.value]))
+  /** The variables and objects older than the region that it changed. */
+  changesSince(region: Region): Set<AnyCell> {
+    const changed = new Set<AnyCell>()
+    for (const { cell } of this.entriesSince(region))
+      if (cell.holds !== "knowledge" && cell.born < region.openedAt) changed.add(cell)
+    return changed
   }
 
   private entriesSince(region: Region): State["trail"] {
@@ -166,10 +159,10 @@ export class State {
 
   /** What was made inside one branch of a fork does not exist in the others, so it is neither saved nor undone. */
   private capture(region: Region, value: Value, skipYoung: boolean): Path {
-    const writes = new Map<AnyCell, unknown>()
+    let writes: Map<AnyCell, unknown> | undefined
     for (const { cell } of this.entriesSince(region))
-      if (!skipYoung || cell.born < region.openedAt) writes.set(cell, cell.value)
-    return { writes, value, endedAt: this.clock++ }
+      if (!skipYoung || cell.born < region.openedAt) (writes ??= new Map()).set(cell, cell.value)
+    return { writes: writes ?? NO_WRITES, value, endedAt: this.clock++ }
   }
 
   private undo(region: Region, skipYoung: boolean): void {
@@ -187,7 +180,7 @@ export class State {
       this.dead = true
       return UNDEFINED
     }
-    const joined = paths.length === 1 ? first : joinPaths(paths)
+    const joined = paths.length === 1 ? first : joinPaths(paths as [Path, ...Path[]])
     spend(joined.writes.size * paths.length)
     for (const [cell, value] of joined.writes) {
       if (cell.born >= openedAt) cell.value = value
@@ -195,48 +188,4 @@ export class State {
     }
     return joined.value
   }
-}
-
-const valueOn = <T>(path: Path, cell: Cell<T>): T => (path.writes.has(cell) ? (path.writes.get(cell) as T) : cell.value)
-
-/** Joins paths while every cell still has the value from before them. Each alternative keeps its own path's facts. */
-function joinPaths(paths: readonly Path[]): Pick<Path, "writes" | "value"> {
-  const writes = new Map<AnyCell, unknown>()
-  const changed = new Set<AnyCell>()
-  for (const path of paths) {
-    for (const cell of path.writes.keys()) {
-      if (cell.holds !== "knowledge") changed.add(cell)
-      else if (!writes.has(cell)) writes.set(cell, paths.map((each) => valueOn(each, cell as Fact)).reduce(join))
-    }
-  }
-  const results = paths.map((path) => path.value)
-  const sameResult = results.every(
-    (value) => value === results[0] && (value.kind === "literal" || value.kind === "unknown"),
-  )
-  if (!changed.size && sameResult) return { writes, value: results[0] ?? UNDEFINED }
-
-  const choice = newFact()
-  const ways = paths.map((path, index) => {
-    const learnt = new Map<Fact, Knowledge>()
-    for (const [cell, known] of path.writes)
-      if (cell.holds === "knowledge" && known !== writes.get(cell)) learnt.set(cell as Fact, known as Knowledge)
-    const lookup: Lookup = (fact) => valueOn(path, fact)
-    return { path, lookup, given: meetGiven(trimmed(learnt), onBranch(choice, index)) }
-  })
-  for (const cell of changed) {
-    const options = ways
-      .filter(({ path }) => cell.born <= path.endedAt)
-      .map(({ path, given, lookup }) => ({ value: valueOn(path, cell), given, lookup }))
-    if (cell.holds === "items") writes.set(cell, joinItems(options as Parameters<typeof joinItems>[0]))
-    else writes.set(cell, joinVariable(cell.value as Value, options as (Option & { lookup: Lookup })[]))
-  }
-  return {
-    writes,
-    value: union(ways.map(({ path, given, lookup }) => ({ value: refresh(path.value, lookup), given }))),
-  }
-}
-
-function joinVariable(before: Value, options: readonly (Option & { lookup: Lookup })[]): Value {
-  const refreshed = options.map(({ value, given, lookup }) => ({ value: refresh(value, lookup), given }))
-  return joinAppended(before, refreshed)
 }

@@ -4,11 +4,14 @@ import { givenLookup, isPossible, joinGiven, type Lookup, meetGiven, newFact, NO
 import { join } from "./knowledge.js"
 import { refreshModel } from "./model.js"
 import {
+  type Given,
   type Model,
   type Option,
+  type Origin,
   sizeOf,
   SOME_STRING,
   type TextPart,
+  textValue,
   type TextValue,
   UNDEFINED,
   type Union,
@@ -27,7 +30,8 @@ export const isTooLarge = (size: number): boolean => size > MAX_SIZE[pace()]
 export function joinModels(a: Model, b: Model): Model {
   if (a === b) return a
   const parent = a.parent && b.parent ? joinModels(a.parent, b.parent) : undefined
-  return { ...a, known: join(a.known, b.known), seen: join(a.seen, b.seen), parent }
+  const { origin, step } = a
+  return { kind: "model", origin, known: join(a.known, b.known), seen: join(a.seen, b.seen), parent, step }
 }
 
 /** Values with the same key are merged into one alternative. */
@@ -40,34 +44,36 @@ function mergeKey(value: Value): unknown {
   return isMadeHere && value.site && pace() === "hurried" ? value.site.node : value
 }
 
+const isLeftOver = ({ value }: Option): boolean => value.kind === "unknown" && value.leftOver === true
+const isMade = ({ value }: Option): boolean => ["api", "object", "promise"].includes(value.kind)
+
+function addOption(byKey: Map<unknown, Option>, value: Value, given: Given): void {
+  const key = mergeKey(value)
+  const twin = byKey.get(key)
+  const both = twin?.value.kind === "model" && value.kind === "model" ? joinModels(twin.value, value) : value
+  byKey.set(key, { value: both, given: twin ? joinGiven(twin.given, given) : given })
+}
+
 function merged(options: readonly Option[]): Option[] {
   const byKey = new Map<unknown, Option>()
-  const add = (value: Value, given: Option["given"]): void => {
-    const key = mergeKey(value)
-    const twin = byKey.get(key)
-    if (!twin) byKey.set(key, { value, given })
-    else {
-      const both = twin.value.kind === "model" && value.kind === "model" ? joinModels(twin.value, value) : value
-      byKey.set(key, { value: both, given: joinGiven(twin.given, given) })
-    }
-  }
   for (const { value, given } of options) {
-    if (value.kind !== "union") add(value, given)
-    else for (const inner of value.options) add(inner.value, meetGiven(inner.given, given))
+    if (value.kind !== "union") addOption(byKey, value, given)
+    else for (const inner of value.options) addOption(byKey, inner.value, meetGiven(inner.given, given))
   }
   const all = [...byKey.values()]
   // A cached connection is the one that the code would have made.
-  const isLeftOver = ({ value }: Option): boolean => value.kind === "unknown" && value.leftOver === true
-  const isMade = ({ value }: Option): boolean => ["api", "object", "promise"].includes(value.kind)
   return all.some(isLeftOver) && all.some(isMade) ? all.filter((option) => !isLeftOver(option)) : all
 }
 
 export function union(options: readonly Option[]): Value {
   spend(options.length / 4)
+  const first = options[0]?.value ?? UNDEFINED
+  if (first.kind !== "union" && options.every(({ value }) => value === first)) return first
   const distinct = merged(options)
   if (distinct.length < 2) return distinct[0]?.value ?? UNDEFINED
-  const size = distinct.reduce((sum, { value }) => sum + sizeOf(value), 1)
-  const result: Union = { kind: "union", options: distinct, size }
+  let size = 1
+  for (const { value } of distinct) size += sizeOf(value)
+  const result: Union = { kind: "union", options: distinct, size, original: undefined }
   return distinct.length > MAX_OPTIONS || isTooLarge(size) ? widened(result) : result
 }
 
@@ -96,8 +102,8 @@ export function byQuote(parts: readonly (Value | string)[], found = new Map<stri
 
 function widened(value: Union): Value {
   const models = [...byQuote([value])].flatMap(([quote, parts]) =>
-    fewModels({ kind: "text", parts, size: parts.length }).map((model): Value =>
-      quote ? { kind: "text", parts: [quote, model, quote], size: 0 } : model,
+    fewModels(textValue(parts, parts.length)).map((model): Value =>
+      quote ? textValue([quote, model, quote], 0) : model,
     ),
   )
   const isText = ({ value }: Option): boolean => ["text", "literal", "model", "unknown"].includes(value.kind)
@@ -128,43 +134,58 @@ export function keepOptions(value: Value, passes: (option: Value) => boolean): V
 /** The model values in a string or a union, one for each origin. */
 export function modelsInText(value: Value): Model[] {
   spend(sizeOf(value) / 8)
-  const found = new Map<unknown, Model>()
-  const visit = (part: Value | string): void => {
-    if (typeof part === "string") return
-    if (part.kind === "text") part.parts.forEach(visit)
-    else if (part.kind === "union") for (const option of part.options) visit(option.value)
-    else if (part.kind === "api" && part.taint) visit(part.taint)
-    else if (part.kind === "model") found.set(part.origin, joinModels(found.get(part.origin) ?? part, part))
+  if (value.kind === "model") return [value]
+  const found = collectModels(value, undefined)
+  return found ? [...found.values()] : []
+}
+
+type ModelsByOrigin = Map<Origin, Model>
+
+/** The map is made only once there is something to put in it. */
+function collectModels(part: Value | string, found: ModelsByOrigin | undefined): ModelsByOrigin | undefined {
+  if (typeof part === "string") return found
+  switch (part.kind) {
+    case "text":
+      for (const each of part.parts) found = collectModels(each, found)
+      return found
+    case "union":
+      for (const option of part.options) found = collectModels(option.value, found)
+      return found
+    case "api":
+      return part.taint ? collectModels(part.taint, found) : found
+    case "model":
+      return (found ?? new Map<Origin, Model>()).set(part.origin, joinModels(found?.get(part.origin) ?? part, part))
+    default:
+      return found
   }
-  visit(value)
-  return [...found.values()]
 }
 
 type ModelChange = (model: Model) => Model
 
+// These two run on every read of a variable, and allocate nothing unless something has changed.
+
 function changeText(text: TextValue, change: ModelChange, lookup: Lookup | undefined): Value {
   spend(text.parts.length / 16)
   let parts: TextPart[] | undefined
-  text.parts.forEach((part, index) => {
-    if (typeof part === "string" || part.kind === "unknown") return
+  for (let index = 0; index < text.parts.length; index++) {
+    const part = text.parts[index] as TextPart
+    if (typeof part === "string" || part.kind === "unknown") continue
     const changed = part.kind === "model" ? change(part) : changeUnion(part, change, lookup)
-    if (changed !== part) (parts ??= [...text.parts])[index] = changed
-  })
-  return parts ? { ...text, parts } : text
+    if (changed !== part) (parts ??= text.parts.slice())[index] = changed
+  }
+  return parts ? textValue(parts, text.size, text.normalized) : text
 }
 
 function changeUnion(value: Union, change: ModelChange, lookup: Lookup | undefined): Union {
   spend(value.options.length / 8)
-  const possible = lookup ? value.options.filter(({ given }) => isPossible(given, lookup)) : value.options
-  if (!possible.length) return value
-  let isSame = possible.length === value.options.length
-  const options = possible.map((option) => {
-    const changed = changeModels(option.value, change, lookup)
-    if (changed === option.value) return option
-    isSame = false
-    return { value: changed, given: option.given }
-  })
-  return isSame ? value : { kind: "union", options, size: value.size, original: value.original ?? value }
+  let options: Option[] | undefined
+  for (let index = 0; index < value.options.length; index++) {
+    const option = value.options[index] as Option
+    const changed = !lookup || isPossible(option.given, lookup) ? changeModels(option.value, change, lookup) : undefined
+    if (changed !== option.value) options ??= value.options.slice(0, index)
+    if (changed) options?.push(changed === option.value ? option : { value: changed, given: option.given })
+  }
+  return options?.length ? { kind: "union", options, size: value.size, original: value.original ?? value } : value
 }
 
 /** Rewrites the model values in a string or a union, and with `lookup` drops the alternatives that it rules out. */
@@ -176,11 +197,16 @@ export function changeModels(value: Value, change: ModelChange, lookup?: Lookup)
   return changed.options.length === 1 && changed.options[0] ? changed.options[0].value : changed
 }
 
-const refreshNow: ModelChange = (model) => refreshModel(model, NOW)
+const refresherOn =
+  (lookup: Lookup): ModelChange =>
+  (model) =>
+    refreshModel(model, lookup)
+
+const refreshNow = refresherOn(NOW)
 
 /** The value as it is on the current path, or on the one that `lookup` describes. */
 export function refresh(value: Value, lookup: Lookup = NOW): Value {
-  return changeModels(value, lookup === NOW ? refreshNow : (model) => refreshModel(model, lookup), lookup)
+  return changeModels(value, lookup === NOW ? refreshNow : refresherOn(lookup), lookup)
 }
 
 export const refreshGiven = (value: Value, given: Option["given"]): Value => refresh(value, givenLookup(given))

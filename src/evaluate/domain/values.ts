@@ -26,8 +26,13 @@ export interface Cell<T> {
 
 export type Fact = Cell<Knowledge>
 
-/** What is known on the paths that lead to one alternative. */
-export type Given = ReadonlyMap<Fact, Knowledge>
+export interface Assumption {
+  readonly fact: Fact
+  readonly known: Knowledge
+}
+
+/** What is known on the paths that lead to one alternative. Each fact occurs once. Most hold one or two, hence no map. */
+export type Given = readonly Assumption[]
 
 export interface Literal {
   readonly kind: "literal"
@@ -233,6 +238,13 @@ export type Value =
 
 export const literal = (value: Primitive): Literal => ({ kind: "literal", value })
 
+export const textValue = (parts: readonly TextPart[], size: number, normalized?: boolean): TextValue => ({
+  kind: "text",
+  parts,
+  size,
+  normalized,
+})
+
 export const UNDEFINED: Literal = literal(undefined)
 /** Reads as undefined, and marks a property that is not there. */
 export const MISSING: Literal = literal(undefined)
@@ -245,7 +257,7 @@ export const SOME_STRING: Unknown = { kind: "unknown", type: "string" }
 export const SOME_NUMBER: Unknown = { kind: "unknown", type: "number" }
 export const SOME_BOOLEAN: Unknown = { kind: "unknown", type: "boolean" }
 export const POSITIVE: Unknown = { kind: "unknown", type: "number", positive: true }
-export const ALWAYS: Given = new Map()
+export const ALWAYS: Given = []
 
 export const isNullish = (value: Value): boolean =>
   value.kind === "literal" && (value.value === undefined || value.value === null)
@@ -267,5 +279,6 @@ export function optionsOf(value: Value): readonly Option[] {
 }
 
 export function sizeOf(part: Item | string): number {
-  return typeof part !== "string" && "size" in part ? part.size : 1
+  if (typeof part === "string") return 1
+  return part.kind === "text" || part.kind === "union" || part.kind === "stretch" ? part.size : 1
 }

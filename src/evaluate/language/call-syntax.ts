@@ -1,13 +1,12 @@
 import { ts } from "ts-morph"
-import { flatItems } from "../domain/items.js"
 import type { Scope } from "../domain/scope.js"
-import { type Call, type Item, literal, stringOf, type Value } from "../domain/values.js"
+import { type Call, literal, stringOf, type Value } from "../domain/values.js"
 import { globalApi } from "../library/api-names.js"
 import { callApi } from "../library/apis.js"
 import { callMethod } from "../library/methods.js"
 import { resolved } from "../library/promises.js"
 import type { Machine } from "../machine.js"
-import { call } from "./calls.js"
+import { call, callAt } from "./calls.js"
 import { callSuper, superMethod } from "./classes.js"
 import { chained, evaluate, siteOf, unwrapped } from "./expressions.js"
 import { itemList } from "./literals.js"
@@ -15,10 +14,6 @@ import { getComputed } from "./members.js"
 import { readVariable } from "./variables.js"
 
 const K = ts.SyntaxKind
-
-function callAt(node: ts.Node, scope: Scope, items: readonly Item[], how: Partial<Call>): Call {
-  return { source: scope.source, node, items, args: flatItems(items), ...how }
-}
 
 /** Evaluates what is called, and then its arguments, so that a skipped optional call evaluates none. */
 function callOf(machine: Machine, node: ts.Node, wrapped: ts.Expression, scope: Scope, makeCall: () => Call): Value {
@@ -53,7 +48,7 @@ export function importAt(machine: Machine, importCall: Call, form: "require" | "
 }
 
 export function callExpression(machine: Machine, node: ts.CallExpression, scope: Scope, isAwaited: boolean): Value {
-  const makeCall = (): Call => callAt(node, scope, itemList(machine, node.arguments, scope), { isAwaited })
+  const makeCall = (): Call => callAt(siteOf(node, scope), itemList(machine, node.arguments, scope), { isAwaited })
   if (node.expression.kind === K.ImportKeyword) return resolved(importAt(machine, makeCall(), "dynamic"))
   if (node.expression.kind === K.SuperKeyword) return callSuper(machine, makeCall(), scope)
   return callOf(machine, node, node.expression, scope, makeCall)
@@ -61,7 +56,11 @@ export function callExpression(machine: Machine, node: ts.CallExpression, scope:
 
 export function newExpression(machine: Machine, node: ts.NewExpression, scope: Scope): Value {
   const callee = evaluate(machine, node.expression, scope)
-  return call(machine, callee, callAt(node, scope, itemList(machine, node.arguments ?? [], scope), { isNew: true }))
+  return call(
+    machine,
+    callee,
+    callAt(siteOf(node, scope), itemList(machine, node.arguments ?? [], scope), { isNew: true }),
+  )
 }
 
 export function taggedTemplate(machine: Machine, node: ts.TaggedTemplateExpression, scope: Scope): Value {
@@ -70,6 +69,6 @@ export function taggedTemplate(machine: Machine, node: ts.TaggedTemplateExpressi
   const strings = ts.isTemplateExpression(template) ? [template.head, ...spans.map((span) => span.literal)] : [template]
   return callOf(machine, node, node.tag, scope, () => {
     const values = spans.map((span) => evaluate(machine, span.expression, scope))
-    return callAt(node, scope, values, { template: strings.map((piece) => piece.rawText ?? piece.text) })
+    return callAt(siteOf(node, scope), values, { template: strings.map((piece) => piece.rawText ?? piece.text) })
   })
 }

@@ -33,25 +33,29 @@ export const hasModifier = (node: ts.Node, kind: ts.SyntaxKind): boolean =>
 
 export function call(machine: Machine, callee: Value, made: Call, self?: Value): Value {
   if (machine.state.isDead()) return UNDEFINED
-  return machine.forEachOption(withoutNullish(callee), (target) => {
-    if (target.kind === "native") return target.run(made)
-    if (target.kind === "api") return callApi(machine, target, made)
-    if (target.kind === "unknown") return callApi(machine, unknownApi(target), made)
-    if (target.kind !== "function") return taintOf([target, ...made.items], "call") ?? UNKNOWN
-    if (target.asApi) return callApi(machine, target.asApi, made)
-    return made.isNew ? construct(machine, target, made) : callClosure(machine, target, made, { self })
-  })
+  return machine.forEachOption(withoutNullish(callee), (target) => callTarget(machine, target, made, self))
+}
+
+function callTarget(machine: Machine, target: Value, made: Call, self: Value | undefined): Value {
+  if (target.kind === "native") return target.run(made)
+  if (target.kind === "api") return callApi(machine, target, made)
+  if (target.kind === "unknown") return callApi(machine, unknownApi(target), made)
+  if (target.kind !== "function") return taintOf([target, ...made.items], "call") ?? UNKNOWN
+  if (target.asApi) return callApi(machine, target.asApi, made)
+  return made.isNew ? construct(machine, target, made) : callClosure(machine, target, made, { self })
+}
+
+export function callAt(
+  { source, node }: Site,
+  items: readonly Item[],
+  { template, isNew, isAwaited }: Pick<Call, "template" | "isNew" | "isAwaited"> = {},
+): Call {
+  return { source, node, items, args: flatItems(items), template, isNew, isAwaited }
 }
 
 /** Calls a callback on behalf of the call at `site`. */
-export function invoke(
-  machine: Machine,
-  callee: Value,
-  items: readonly Item[],
-  { source, node }: Site,
-  self?: Value,
-): Value {
-  return call(machine, callee, { source, node, items, args: flatItems(items) }, self)
+export function invoke(machine: Machine, callee: Value, items: readonly Item[], site: Site, self?: Value): Value {
+  return call(machine, callee, callAt(site, items), self)
 }
 
 function nameOf({ node }: Closure, made: Call): string {
@@ -77,7 +81,7 @@ export function bindParameters(
     if (type)
       value = mapOptions(value, (option) => (isUnknownApi(option) ? (apiOfType(type, scope) ?? option) : option))
     if (ts.isIdentifier(name) && value.kind !== "literal")
-      value = traced(value, siteOf(name, scope), `It is passed as \`${name.text}\`${nameOf(closure, made)}`)
+      value = traced(value, siteOf(name, scope), () => `It is passed as \`${name.text}\`${nameOf(closure, made)}`)
     bind(machine, name, value, scope, { kind: "let" })
   })
 }

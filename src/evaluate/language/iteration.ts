@@ -1,4 +1,5 @@
 import type { ts } from "ts-morph"
+import { flatMap } from "../../util/quick.js"
 import { pace, spend } from "../domain/budget.js"
 import { possibleOptions, repeated, stretch } from "../domain/items.js"
 import { refresh } from "../domain/union.js"
@@ -81,7 +82,7 @@ function objectEntries(machine: Machine, object: ObjectValue, site: Site): Entry
 
 /** What `Object.entries` gives. Of a model object with a schema, those are the declared fields. */
 export function entriesOf(machine: Machine, value: Value, site: Site): Entry[] {
-  return optionsOf(withoutNullish(value)).flatMap(({ value: option }): Entry[] => {
+  return flatMap(optionsOf(withoutNullish(value)), ({ value: option }): Entry[] => {
     if (option.kind === "object") return objectEntries(machine, option, site)
     if (option.kind === "literal") return []
     if (option.kind === "array")
@@ -132,7 +133,7 @@ export function forEachItem(
 /** Like `forEachItem`, and puts what `body` gives in the place of each item. */
 export function flatMapItems(machine: Machine, items: readonly Item[], body: (item: Value) => readonly Item[]): Item[] {
   const { state } = machine
-  return condensed(items).flatMap((item) => {
+  return flatMap(condensed(items), (item) => {
     if (state.isDead()) return []
     spend(1)
     if (item.kind !== "stretch") return body(refresh(item))
@@ -165,6 +166,6 @@ export function twiceIfChanging(machine: Machine, loop: ts.Node, item: Value, bo
   const goesOn = changes.length > 0 && needsSecondRound(machine, loop)
   machine.state.close(region)
   // A flag that one item has set says nothing of the next.
-  const setsVariable = changes.some(([cell]) => cell.holds === "value")
+  const setsVariable = changes.some((cell) => cell.holds === "value")
   if (goesOn && !machine.state.isDead()) body(setsVariable && item.kind === "model" ? anotherLike(item) : item)
 }

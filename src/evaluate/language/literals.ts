@@ -1,4 +1,5 @@
 import { ts } from "ts-morph"
+import { flatMap } from "../../util/quick.js"
 import { spend } from "../domain/budget.js"
 import { concat } from "../domain/concat.js"
 import { bounded } from "../domain/items.js"
@@ -106,7 +107,7 @@ export function itemList(machine: Machine, elements: readonly ts.Expression[], s
 }
 
 export function templateLiteral(machine: Machine, node: ts.TemplateExpression, scope: Scope): Value {
-  const pieces = node.templateSpans.flatMap((span) => [
+  const pieces = flatMap(node.templateSpans, (span) => [
     toText(machine, evaluate(machine, span.expression, scope)),
     span.literal.text,
   ])

@@ -68,9 +68,9 @@ function tryAndCatch(machine: Machine, block: ts.Block, clause: ts.CatchClause, 
     task.openTries++
     execute(machine, block, scope)
     task.openTries--
-    for (const [cell, value] of state.changesSince(region))
-      if (cell.holds === "value" && modelsInText(value as Value).length)
-        stored.set(cell as Cell<Value>, refresh(value as Value))
+    for (const cell of state.changesSince(region))
+      if (cell.holds === "value" && modelsInText(cell.value as Value).length)
+        stored.set(cell as Cell<Value>, refresh(cell.value as Value))
     state.close(region)
     return UNDEFINED
   }

@@ -1,3 +1,4 @@
+import { amended, flatMap } from "../../util/quick.js"
 import { spend } from "../domain/budget.js"
 import { concat } from "../domain/concat.js"
 import { possibleOptions } from "../domain/items.js"
@@ -9,7 +10,6 @@ import {
   isNullish,
   type Item,
   literal,
-  MISSING,
   type Model,
   type Site,
   SOME_STRING,
@@ -26,9 +26,9 @@ const MAX_VISITED = 500
 
 const AS_STRING = textDerivation({
   key: "String",
-  down: (known) => ({ ...known, truthy: undefined }),
+  down: (known) => amended(known, { truthy: undefined }),
   // `String(["a"])` is "a", so a test on the text leaves the type open.
-  up: (known) => (known.absent ? NOTHING : { ...known, type: undefined, truthy: undefined, defined: undefined }),
+  up: (known) => (known.absent ? NOTHING : amended(known, { type: undefined, truthy: undefined, defined: undefined })),
 })
 
 /** `String(value)`. */
@@ -90,10 +90,11 @@ export function joinText(machine: Machine, items: readonly Item[], separator: Va
 
 /** All the model values anywhere inside, one for each origin. */
 export function modelsIn(values: readonly Item[]): Model[] {
+  if (values.every(holdsNothing)) return []
   const found = new Map<unknown, Model>()
   const visited = new Set<Item>()
   const visit = (item: Item | undefined): void => {
-    if (!item || item.kind === "literal" || visited.has(item) || visited.size > MAX_VISITED) return
+    if (!item || holdsNothing(item) || visited.has(item) || visited.size > MAX_VISITED) return
     visited.add(item)
     if (item.kind === "stretch") for (const { value } of item.options) value.forEach(visit)
     else if (item.kind === "union") for (const { value } of item.options) visit(value)
@@ -101,7 +102,7 @@ export function modelsIn(values: readonly Item[]): Model[] {
     else if (item.kind === "promise") visit(item.value)
     else if (item.kind === "object") {
       for (const cell of item.properties.values()) visit(cell.value)
-      if (item.others.value !== MISSING) visit(item.others.value)
+      visit(item.others.value)
       visit(item.spread)
     } else
       for (const model of modelsInText(refresh(item.kind === "api" ? (item.taint ?? UNKNOWN) : item)))
@@ -111,12 +112,15 @@ export function modelsIn(values: readonly Item[]): Model[] {
   return [...found.values()]
 }
 
+const holdsNothing = (item: Item): boolean =>
+  item.kind === "literal" || item.kind === "unknown" || (item.kind === "api" && !item.taint)
+
 /** The declared strings inside a model value, or else the value itself. */
 export function leavesOf(model: Model, site: Site): Model[] {
   const { schema, overwritten } = model.origin
   if (isList(model)) return leavesOf(elementOf(model), site)
   if (!schema?.fields) return [model]
-  return [...schema.fields.keys()].flatMap((name) => {
+  return flatMap([...schema.fields.keys()], (name) => {
     const assigned = overwritten?.get(name)?.value
     return assigned ? modelsInText(refresh(assigned)) : leavesOf(readAt(fieldOf(model, name), site), site)
   })

@@ -1,29 +1,28 @@
 import { changeModels } from "../domain/union.js"
-import type { Model, Site, Value } from "../domain/values.js"
+import type { Model, Site, Step, Value } from "../domain/values.js"
 import { type Machine, spanAt } from "../machine.js"
 
 /** A longer trace helps nobody. Its start is kept, and the observer adds its end. */
 const MAX_STEPS = 10
 
-export function withStep(model: Model, { source, node }: Site, message: string): Model {
-  const previous = model.step
+function withStep(model: Model, { source, node }: Site, message: string, previous: Step | undefined): Model {
   const length = (previous?.length ?? 0) + 1
-  return length > MAX_STEPS ? model : { ...model, step: { source, node, message, previous, length } }
+  if (length > MAX_STEPS) return model
+  const { origin, known, seen, parent } = model
+  return { kind: "model", origin, known, seen, parent, step: { source, node, message, previous, length } }
 }
 
 /** Adds a step to the trace of the model text in a value. The arguments object itself has no trace yet. */
-export function traced(value: Value, site: Site, message: string): Value {
+export function traced(value: Value, site: Site, message: () => string): Value {
   return changeModels(value, (model) =>
-    model.step && model.step.node !== site.node ? withStep(model, site, message) : model,
+    model.step && model.step.node !== site.node ? withStep(model, site, message(), model.step) : model,
   )
 }
 
 /** Starts a trace where an argument is read. The read of a nested field takes the place of its parent's. */
 export function readAt(model: Model, site: Site): Model {
   const isFirstRead = !model.step || (model.step.length === 1 && model.origin.schema)
-  return isFirstRead
-    ? withStep({ ...model, step: undefined }, site, `The model controls \`${model.origin.argument}\``)
-    : model
+  return isFirstRead ? withStep(model, site, `The model controls \`${model.origin.argument}\``, undefined) : model
 }
 
 /** Records the use of an argument that is undefined unless its schema's default is filled in. */

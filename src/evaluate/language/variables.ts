@@ -23,14 +23,14 @@ export function apiOfType(type: ts.TypeNode | undefined, scope: Scope): Value | 
 }
 
 function touch(machine: Machine, variable: Variable, name: string, scope: Scope): void {
-  if (variable.mutable) widenVariable(machine, variable, name, scope.source, () => apiOfType(variable.type, scope))
+  widenVariable(machine, variable, name, scope.source, () => apiOfType(variable.type, scope))
 }
 
 export function readVariable(machine: Machine, name: string, scope: Scope): Value {
   const binding = scope.find(name)
   if (!binding) return globalNamed(name)
   if ("read" in binding) return binding.read()
-  touch(machine, binding, name, scope)
+  if (binding.mutable) touch(machine, binding, name, scope)
   return refresh(binding.cell.value)
 }
 
@@ -38,7 +38,7 @@ function writeVariable(machine: Machine, name: string, value: Value, scope: Scop
   const binding = scope.find(name)
   if (!binding) scope.forVars().declare(name, { cell: machine.state.cell(value) })
   else if ("cell" in binding) {
-    touch(machine, binding, name, scope)
+    if (binding.mutable) touch(machine, binding, name, scope)
     machine.state.write(binding.cell, value)
   }
 }
@@ -122,7 +122,7 @@ export function declareAll(machine: Machine, list: ts.VariableDeclarationList, s
     if (kind !== "var" && ts.isIdentifier(name) && initializer && ts.isNewExpression(initializer))
       scope.declare(name.text, { read: () => machine.task.constructed })
     let value = given ?? (initializer ? evaluate(machine, initializer, scope) : UNDEFINED)
-    if (ts.isIdentifier(name)) value = traced(value, siteOf(name, scope), `It goes into \`${name.text}\``)
+    if (ts.isIdentifier(name)) value = traced(value, siteOf(name, scope), () => `It goes into \`${name.text}\``)
     bind(machine, name, value, scope, { kind, type })
   }
 }

@@ -24,7 +24,11 @@ const CONSTANTS = new Map<string, Value>([
 /** Members that describe a value and hold none of its text. */
 const MEASURES = new Set(["length", "size", "byteLength", "count", "status", "ok", "exitCode", "pid"])
 
-const named = (name: string, module: string): ApiValue => ({ kind: "api", name, module, earlier: [] })
+const NO_CALLS: ApiValue["earlier"] = []
+
+function named(name: string, module: string, earlier = NO_CALLS, taint?: Value, unresolved?: string): ApiValue {
+  return { kind: "api", name, module, earlier, taint, unresolved }
+}
 
 export function packageApi(specifier: string): ApiValue {
   const bare = specifier.replace(/^node:/, "")
@@ -43,29 +47,26 @@ export function unknownApi({ api }: Unknown): ApiValue {
 export const isUnknownApi = (value: Value): boolean =>
   value.kind === "unknown" ? !value.type : value.kind === "api" && value.module === "?"
 
-function extended(api: ApiValue, step: string): ApiValue {
-  return api.name.length > MAX_NAME_LENGTH
-    ? { ...api, name: `?${step}`, module: "?", earlier: [] }
-    : { ...api, name: api.name + step }
+function extended({ name, module, earlier, unresolved }: ApiValue, step: string, taint: Value | undefined): ApiValue {
+  return name.length > MAX_NAME_LENGTH
+    ? named(`?${step}`, "?", NO_CALLS, taint, unresolved)
+    : named(name + step, module, earlier, taint, unresolved)
 }
 
 export function apiMember(api: ApiValue, key: string): Value {
   if (GLOBAL_OBJECTS.has(api.name)) return globalNamed(key)
-  const member = extended(api, `.${key}`)
+  const member = extended(api, `.${key}`, MEASURES.has(key) ? undefined : api.taint)
   if ((key === "default" && api.name === api.module) || SAME_AS_HOLDER.has(member.name)) return api
-  return CONSTANTS.get(member.name) ?? (MEASURES.has(key) ? { ...member, taint: undefined } : member)
+  return CONSTANTS.get(member.name) ?? member
 }
 
 export function apiResult(api: ApiValue, args: readonly Value[], taint?: Value): ApiValue {
-  const result = extended(api, "()")
-  return { ...result, earlier: [...result.earlier, args], taint }
+  const { name, module, earlier, unresolved } = extended(api, "()", taint)
+  return named(name, module, [...earlier, args], taint, unresolved)
 }
 
 /** A parameter of a callback that was given to a call of `api`. */
-export const callbackParameter = (api: ApiValue, index: number): ApiValue => ({
-  ...extended(api, `(#${index})`),
-  taint: undefined,
-})
+export const callbackParameter = (api: ApiValue, index: number): ApiValue => extended(api, `(#${index})`, undefined)
 
 /** A plugin's events come after it has started, so until then their stream counts as empty. */
 export const isEventStream = ({ name }: ApiValue): boolean => name.startsWith("opencode:plugin.event.")

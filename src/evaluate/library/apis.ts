@@ -1,3 +1,4 @@
+import { amended, flatMap } from "../../util/quick.js"
 import { spend } from "../domain/budget.js"
 import { partsOf, spendOnText } from "../domain/concat.js"
 import { isList } from "../domain/model.js"
@@ -22,7 +23,7 @@ import { leavesOf, modelsIn, taintOf } from "../language/to-text.js"
 import { noteUse } from "../language/traces.js"
 import type { Machine } from "../machine.js"
 import type { Limits } from "../text.js"
-import { apiCallView } from "../views.js"
+import { CallView } from "../views.js"
 import { apiResult, callbackParameter, isEventStream } from "./api-names.js"
 import { libraryFunction } from "./functions.js"
 import { approval, awaitValue } from "./promises.js"
@@ -45,16 +46,16 @@ const RUNS_IN_PAGE = /\.(?:evaluate|evaluateHandle|waitForFunction)$/
 function limited(api: ApiValue, made: Call, limits: Limits): Value {
   const down = (known: Knowledge): Knowledge =>
     limits.alphabet === undefined ? meet(structureLimits(known), limits) : limits
-  const models = modelsIn([api, ...made.items]).flatMap((model) => leavesOf(model, made))
+  const models = flatMap(modelsIn([api, ...made.items]), (model) => leavesOf(model, made))
   return models.length ? anyOf(models.map((model) => deriveText(model, { key: `?${api.name}`, down }))) : SOME_STRING
 }
 
 /** The functions among the arguments. A tool's `execute` in an object is being defined, not called. */
 function callbacksIn(machine: Machine, { args }: Call): Value[] {
-  const given = args.flatMap((value) => optionsOf(value).map((option) => option.value))
-  const inObjects = given.flatMap((value) =>
+  const given = flatMap(args, (value) => optionsOf(value).map((option) => option.value))
+  const inObjects = flatMap(given, (value) =>
     value.kind === "object" && machine.task.kind === "run"
-      ? [...value.properties].flatMap(([key, cell]) => (key === "execute" ? [] : cell.value))
+      ? flatMap([...value.properties], ([key, cell]) => (key === "execute" ? [] : cell.value))
       : [],
   )
   return [...given, ...inObjects].filter((value) => isCallable(value) && !(value.kind === "function" && value.isGetter))
@@ -104,13 +105,13 @@ export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   for (const value of made.args) spendOnText(partsOf(value))
   if (own) return own(machine, made)
   if (isEventStream(api) && api.name.endsWith(".next")) return machine.object(made, { done: TRUE })
-  if (isNewCache(api, made)) return { ...machine.object(made), builtIn: "Map" }
+  if (isNewCache(api, made)) return amended(machine.object(made), { builtIn: "Map" })
   const wrapped = wrappedFunction(api)
   if (wrapped) return call(machine, wrapped, made)
   const { task, state } = machine
   if (state.isDead()) return UNDEFINED
   for (const value of made.template ? made.args : []) noteUse(machine, value)
-  const answer = task.muted ? undefined : task.observer(apiCallView(machine, api, made))
+  const answer = task.muted ? undefined : task.observer(new CallView(machine, api, made))
   // The observer compares each event with the earlier ones.
   if (answer) spend(task.events++ / 4)
   if (made.isNew) task.constructed = apiResult(api, made.args)

@@ -1,5 +1,5 @@
 import { partsOf, spendOnText } from "../domain/concat.js"
-import { flatItems, itemsFrom } from "../domain/items.js"
+import { itemsFrom } from "../domain/items.js"
 import { everyOption, verdict } from "../domain/judge.js"
 import { isList, narrowing } from "../domain/model.js"
 import { refresh } from "../domain/union.js"
@@ -14,7 +14,7 @@ import {
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import { call } from "../language/calls.js"
+import { call, callAt } from "../language/calls.js"
 import { itemsOf } from "../language/iteration.js"
 import { findProperty, getMember, withoutNullish } from "../language/members.js"
 import { modelsIn, taintOf, toText } from "../language/to-text.js"
@@ -45,7 +45,7 @@ const TAKES_CALLBACK = new Set([
 /** String methods whose names clients of packages use too. */
 const COMMON_NAMES = new Set(["search", "match", "concat", "normalize", "at", "repeat"])
 
-const withItems = (made: Call, items: readonly Item[]): Call => ({ ...made, items, args: flatItems(items) })
+const withItems = (made: Call, items: readonly Item[]): Call => callAt(made, items, made)
 
 function functionMethod(machine: Machine, target: Value, name: string, made: Call): Value {
   const [self, list = UNDEFINED] = made.args

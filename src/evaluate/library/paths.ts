@@ -1,4 +1,5 @@
 import { posix } from "node:path"
+import { amended, flatMap } from "../../util/quick.js"
 import { ALL_CHARS, charsOf } from "../charset.js"
 import { asNormalized, concat, isNormalized, partsOf, textOf } from "../domain/concat.js"
 import { judge, MAYBE, type Outcomes, verdict } from "../domain/judge.js"
@@ -36,7 +37,7 @@ const withSlash = ({ alphabet }: Knowledge): Knowledge => ({ alphabet: alphabet 
 /** A folder that is not constant keeps the name of its source, which tells a project's root from any other text. */
 const someFolder = (path: Value): Unknown => {
   const [lead] = textShapes(path)[0]?.filter((part) => typeof part !== "string") ?? []
-  return lead?.kind === "unknown" && lead.api ? lead : { ...SOME_STRING, api: "process.cwd()" }
+  return lead?.kind === "unknown" && lead.api ? lead : amended(SOME_STRING, { api: "process.cwd()" })
 }
 
 const NORMALIZED: Derivation = {
@@ -49,7 +50,7 @@ const NORMALIZED: Derivation = {
 /** Normalizing under `/` leaves no `..`, as the root is its own parent. */
 const UNDER_ROOT: Derivation = {
   key: "under root",
-  down: (known) => ({ ...structureLimits(known), noParentSegment: true }),
+  down: (known) => amended(structureLimits(known), { noParentSegment: true }),
 }
 
 function normalized(path: Value): Value {
@@ -108,8 +109,8 @@ function resolvedPart(model: Model, shape: readonly FlatPart[], index: number): 
 
 /** Any model text among the segments can decide the whole result, so each stands for it. */
 function absolute(segments: Value): Value {
-  const results = textShapes(segments).flatMap((shape) =>
-    shape.flatMap((part, index) =>
+  const results = flatMap(textShapes(segments), (shape) =>
+    flatMap(shape, (part, index) =>
       typeof part !== "string" && part.kind === "model" ? resolvedPart(part, shape, index) : [],
     ),
   )
@@ -137,11 +138,8 @@ function relative(machine: Machine, call: Call): Value {
   const [from, to] = [firstText(machine, call), toText(machine, call.args[1] ?? UNDEFINED)]
   const isRootChosen = (model: Model): boolean =>
     modelsInText(from).some(({ origin }) => origin.argument === model.origin.argument)
-  const down = (known: Knowledge): Knowledge => ({
-    ...charLimits(known),
-    first: ALL_CHARS & ~SLASH,
-    contained: known.contained,
-  })
+  const down = (known: Knowledge): Knowledge =>
+    amended(charLimits(known), { first: ALL_CHARS & ~SLASH, contained: known.contained })
   const up = (known: Knowledge): Knowledge =>
     known.contained || known.noLeadingParent || known.noParentSegment || isFinite(known) || !admitsAny(known.first, ".")
       ? CONTAINED
@@ -162,13 +160,12 @@ const BASENAME: Derivation = {
   on: "part",
   down: (known) => {
     const { alphabet = ALL_CHARS, first, noParentSegment, contained } = known
-    return {
-      ...structureLimits(known),
+    return amended(structureLimits(known), {
       alphabet: alphabet & ~SLASH,
       first: alphabet & SLASH ? undefined : first,
       noParentSegment: noParentSegment ?? contained,
       contained: undefined,
-    }
+    })
   },
 }
 
@@ -212,11 +209,8 @@ function dirname(path: Value): Value {
 }
 
 function extname(path: Value): Value {
-  const down = (known: Knowledge): Knowledge => ({
-    ...BASENAME.down(known),
-    first: charsOf("."),
-    noParentSegment: true,
-  })
+  const down = (known: Knowledge): Knowledge =>
+    amended(BASENAME.down(known), { first: charsOf("."), noParentSegment: true })
   return mapOptions(path, (option) =>
     option.kind === "literal"
       ? literal(posix.extname(String(option.value)))

@@ -1,5 +1,8 @@
+import { amended, flatMap } from "../../util/quick.js"
 import { remember } from "../../workspace/remember.js"
+import { knownIn } from "../domain/given.js"
 import { flatItems, repeated } from "../domain/items.js"
+import { everyOption } from "../domain/judge.js"
 import { mapOptions, anyOf, refresh } from "../domain/union.js"
 import {
   ALWAYS,
@@ -7,7 +10,6 @@ import {
   FALSE,
   isCallable,
   type Native,
-  optionsOf,
   type PromiseValue,
   SOME_STRING,
   TRUE,
@@ -28,7 +30,7 @@ export function approval(machine: Machine, gate: Gate): PromiseValue {
   return {
     kind: "promise",
     value: UNDEFINED,
-    given: new Map([[machine.approvals, { gates: [[gate]] }]]),
+    given: [{ fact: machine.approvals, known: { gates: [[gate]] } }],
     gates: [gate],
   }
 }
@@ -42,15 +44,15 @@ function markPassed({ state, task }: Machine, gate: Gate): void {
 
 /** What an API answers in the end is its own data, not the model text that it was asked with. */
 const answerOf = (value: Value): Value =>
-  value.kind === "api" && value.taint && !value.unresolved ? { ...value, taint: undefined } : value
+  value.kind === "api" && value.taint && !value.unresolved ? amended(value, { taint: undefined }) : value
 
 export function awaitValue(machine: Machine, value: Value): Value {
-  if (!optionsOf(value).some((option) => option.value.kind === "promise")) return mapOptions(value, answerOf)
+  if (everyOption(value, (option) => option.kind !== "promise")) return mapOptions(value, answerOf)
   return machine.forEachOption(value, (option) => {
     if (option.kind !== "promise") return answerOf(option)
     for (const gate of option.gates) gate.awaited = true
     machine.task.awaitedGates.push(...option.gates)
-    for (const [gate, ...others] of option.given.get(machine.approvals)?.gates ?? [])
+    for (const [gate, ...others] of knownIn(option.given, machine.approvals).gates ?? [])
       if (gate && !others.length) markPassed(machine, gate)
     if (!option.value) machine.state.dead = true
     machine.state.assume(option.given)
@@ -66,7 +68,7 @@ export function deferred(machine: Machine, body: () => Value): PromiseValue {
   const attempt = (): Value => {
     const region = state.open()
     const result = body()
-    if (!state.isDead()) promise = { ...resolved(refresh(result)), given: state.factsSince(region) }
+    if (!state.isDead()) promise = amended(resolved(refresh(result)), { given: state.factsSince(region) })
     state.forgetFacts(region)
     return state.close(region)
   }
@@ -77,7 +79,7 @@ export function deferred(machine: Machine, body: () => Value): PromiseValue {
   state.fork([attempt, goOnAnyway])
   const gates = task.awaitedGates.splice(firstGate)
   for (const gate of gates) gate.awaited = false
-  return { ...promise, gates }
+  return amended(promise, { gates })
 }
 
 const isGiven = (handler: Value | undefined): handler is Value => handler !== undefined && handler.kind !== "literal"
@@ -144,7 +146,7 @@ export function promiseAll(machine: Machine, call: Call): Value {
 
 /** The value of any one promise, with nothing learnt from it: the others may have settled first. */
 export function promiseRace(machine: Machine, call: Call): PromiseValue {
-  const values = flatItems(promisesIn(machine, call)).flatMap((item) =>
+  const values = flatMap(flatItems(promisesIn(machine, call)), (item) =>
     item.kind === "promise" ? (item.value ?? []) : mapOptions(item, answerOf),
   )
   return resolved(values.length ? anyOf(values) : UNKNOWN)

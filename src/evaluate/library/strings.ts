@@ -1,3 +1,4 @@
+import { amended, flatMap } from "../../util/quick.js"
 import { concat } from "../domain/concat.js"
 import { verdict } from "../domain/judge.js"
 import { anyOf, modelsInText } from "../domain/union.js"
@@ -47,7 +48,7 @@ const someMatch = (machine: Machine, text: Value, call: Call): Value =>
     matchesUnknown(text, call),
     () =>
       machine.array(
-        [somePart(text, { key: `match @${call.node.pos}`, on: "part", down: charLimits })].flatMap((part) => [
+        flatMap([somePart(text, { key: `match @${call.node.pos}`, on: "part", down: charLimits })], (part) => [
           part,
           part,
         ]),
@@ -66,7 +67,7 @@ const matchWith: Method = (machine, text, call) =>
 function split(machine: Machine, text: Value, call: Call): Value {
   const [separator = UNDEFINED] = call.args
   const items = piecesOf(machine, text, separator)
-  return { ...machine.array(items, call), split: { text, separator, items } }
+  return amended(machine.array(items, call), { split: { text, separator, items } })
 }
 
 function repeat(text: Value, count: Value | undefined): Value {

@@ -2,6 +2,7 @@ import type { ToolRun } from "../../evaluate/evaluator.js"
 import type { View, ViewKind } from "../../evaluate/view.js"
 import type { Span } from "../../facts/source.js"
 import type { Defect } from "../../facts/tool.js"
+import { flatMap } from "../../util/quick.js"
 import { has, isNothing, mayBe, valueSpan } from "./values.js"
 
 export const A_STRING = "a string"
@@ -54,7 +55,7 @@ export function nameOfKind(value: View): string | undefined {
 }
 
 export function rejectedResults({ returns }: ToolRun, judge: ResultJudge): Defect[] {
-  return returns.flatMap(({ value, span }) => {
+  return flatMap(returns, ({ value, span }) => {
     // A value that only might be missing is nearly always a lookup that the code knows will succeed.
     const options = value.options().filter((option) => isNothing(value) || !isNothing(option))
     const defect = options.map(judge).find((found) => found !== undefined)

@@ -2,6 +2,7 @@ import { distance } from "fastest-levenshtein"
 import type { View, ViewKind } from "../../evaluate/view.js"
 import type { Span } from "../../facts/source.js"
 import type { ToolDescription } from "../../facts/tool.js"
+import { flat, flatMap } from "../../util/quick.js"
 
 /** What other SDKs call the arguments and the function of a tool. */
 const ARGUMENT_KEYS = ["args", "parameters", "params", "schema", "inputSchema", "input_schema", "input", "arguments"]
@@ -31,7 +32,7 @@ export const keySpan = (object: View, key: string, fallback: Span): Span => obje
 export const valueSpan = (object: View, key: string, fallback: Span): Span => object.placeOf(key)?.value ?? fallback
 
 /** The items of every shape that an array can have. */
-export const itemsOf = (value: View): View[] => value.lists().flat()
+export const itemsOf = (value: View): View[] => flat(value.lists())
 
 /** The properties of an object, or the items of an array, as `Object.entries` gives them. */
 export const entriesOf = (value: View): [key: string, value: View][] =>
@@ -42,8 +43,8 @@ export const entriesOf = (value: View): [key: string, value: View][] =>
 /** A function, or the one that `Effect.fn` wraps. */
 export function functionsOf(value: View): View[] {
   const api = value.api()
-  const wrapped = api && /^effect[./]Effect\.fn/.test(api.name) ? api.earlierArguments.flat() : [value]
-  return wrapped.flatMap((view) => optionsOfKind(view, "function"))
+  const wrapped = api && /^effect[./]Effect\.fn/.test(api.name) ? flat(api.earlierArguments) : [value]
+  return flatMap(wrapped, (view) => optionsOfKind(view, "function"))
 }
 
 export const argumentsKeyOf = (object: View): string | undefined => ARGUMENT_KEYS.find((key) => has(object, key))
@@ -75,7 +76,7 @@ export function describeTool(definition: View, fallback: Span): ToolDescription 
   const text = textOf(value)
   const fragments = value
     .texts()
-    .flatMap((parts) => parts.flatMap((part) => (part.kind === "literal" ? part.text : [])))
+    .flatMap((parts) => flatMap(parts, (part) => (part.kind === "literal" ? part.text : [])))
   return { text, known: text !== undefined, fragments: [...new Set(fragments)], span }
 }
 

@@ -1,3 +1,4 @@
+import { flat, flatMap } from "../../../util/quick.js"
 import { spend } from "../../domain/budget.js"
 import { charsOf, listChars, WORD_CHARS } from "../../charset.js"
 import { summarize } from "./summary.js"
@@ -18,7 +19,7 @@ const HOST_CHARS = WORD_CHARS | charsOf(".-")
 function product(heads: readonly string[], tails: readonly string[], most: number): string[] {
   const needed = heads.slice(0, Math.ceil(most / tails.length))
   spend((needed.length * tails.length) / 8)
-  return needed.flatMap((head) => tails.map((tail) => head + tail)).slice(0, most)
+  return flatMap(needed, (head) => tails.map((tail) => head + tail)).slice(0, most)
 }
 
 const markOf = (kind: string): string | undefined => (kind === "start" ? START : kind === "end" ? END : undefined)
@@ -26,12 +27,12 @@ const markOf = (kind: string): string | undefined => (kind === "start" ? START :
 /** Words such that any text which contains one of them matches. They are not all such words. */
 export function certainWords(node: Element, flags: string): string[] {
   if (isCharNode(node)) return listChars(charsMatchedBy(node, flags))
-  if (node.type === "Assertion") return [markOf(node.kind) ?? []].flat()
+  if (node.type === "Assertion") return flatMap([node.kind], (kind) => markOf(kind) ?? [])
   const inner = childrenOf(node).map((child) => certainWords(child, flags))
   if (node.type === "Alternative") return inner.reduce((heads, tails) => product(heads, tails, MAX_WORDS), [""])
-  if (node.type !== "Quantifier") return inner.flat().slice(0, MAX_WORDS)
+  if (node.type !== "Quantifier") return flat(inner).slice(0, MAX_WORDS)
   if (node.min === 0) return [""]
-  return node.min > MAX_REPEATS ? [] : inner.flat().map((word) => word.repeat(node.min))
+  return node.min > MAX_REPEATS ? [] : flat(inner).map((word) => word.repeat(node.min))
 }
 
 /** Words that cover every match, with `NAME` or `ANY` for each stretch that varies. */
@@ -44,8 +45,8 @@ export function outlines(node: Element, flags: string): string[] {
       (heads, tails) => product(heads, heads.length * tails.length > MAX_OUTLINES ? [ANY] : tails, MAX_OUTLINES),
       [""],
     )
-  if (node.type === "Quantifier" && node.max === 1) return [...(node.min ? [] : [""]), ...inner.flat()]
-  if (node.type !== "Quantifier" && inner.length) return inner.flat().length > MAX_OUTLINES ? [ANY] : inner.flat()
+  if (node.type === "Quantifier" && node.max === 1) return [...(node.min ? [] : [""]), ...flat(inner)]
+  if (node.type !== "Quantifier" && inner.length) return flat(inner).length > MAX_OUTLINES ? [ANY] : flat(inner)
   const { alphabet, last, canBeEmpty } = summarize(node, flags)
   if (isCharNode(node) && listChars(alphabet).length <= MAX_REPEATS) return listChars(alphabet)
   if (alphabet & ~HOST_CHARS) return [ANY]

@@ -1,3 +1,4 @@
+import { amended } from "../../../util/quick.js"
 import { ALL_CHARS, charsOf, SPACES, withBothCases, WORD_CHARS } from "../../charset.js"
 import { partsOf, textOf } from "../../domain/concat.js"
 import { isFinite, type Knowledge, NOTHING, oneOf } from "../../domain/knowledge.js"
@@ -18,21 +19,23 @@ function changed(text: Value, onConstant: (text: string) => string, derivation: 
   const onModel = (model: Model): Model => {
     const down = (parent: Knowledge): Knowledge =>
       parent.oneOf ? oneOf(parent.oneOf.map(onConstant)) : derivation.down(parent)
-    return deriveText(model, { ...derivation, down, normalized: model.origin.derivation?.normalized })
+    return deriveText(model, amended(derivation, { down, normalized: model.origin.derivation?.normalized }))
   }
   return mapOptions(text, (option) => {
     const result = mapParts(option, onConstant, onModel)
-    return result.kind === "text" && option.kind === "text" ? { ...result, normalized: option.normalized } : result
+    return result.kind === "text" && option.kind === "text"
+      ? amended(result, { normalized: option.normalized })
+      : result
   })
 }
 
 const TRIMMED: Derivation = {
   key: "trim",
   // A space can hide a dash from a test that comes before the trimming.
-  down: (known) => ({
-    ...structureLimits(known),
-    first: (known.first ?? ALL_CHARS) & (known.alphabet ?? ALL_CHARS) & SPACES ? undefined : known.first,
-  }),
+  down: (known) =>
+    amended(structureLimits(known), {
+      first: (known.first ?? ALL_CHARS) & (known.alphabet ?? ALL_CHARS) & SPACES ? undefined : known.first,
+    }),
   up: fromCopy,
 }
 
@@ -50,7 +53,7 @@ export function trimmed(text: Value, sides: "trim" | "trimStart" | "trimEnd"): V
 
 function inBothCases(known: Knowledge): Knowledge {
   const { alphabet, first } = known
-  return { ...known, alphabet: alphabet && withBothCases(alphabet), first: first && withBothCases(first) }
+  return amended(known, { alphabet: alphabet && withBothCases(alphabet), first: first && withBothCases(first) })
 }
 
 export function recased(text: Value, how: "toLowerCase" | "toUpperCase"): Value {
@@ -72,7 +75,7 @@ function fromStart(known: Knowledge): Knowledge {
 const laterPart = (key: string): Derivation => ({
   key,
   on: "part",
-  down: (known) => ({ ...structureLimits(known), first: undefined, fixedHost: undefined, hosts: undefined }),
+  down: (known) => amended(structureLimits(known), { first: undefined, fixedHost: undefined, hosts: undefined }),
 })
 
 export function sliced(text: Value, args: readonly Value[], how: "slice" | "substring", key: string): Value {
@@ -106,11 +109,11 @@ const UNRESERVED = "-.!~*'()"
 export function encoded(text: Value, kept = UNRESERVED): Value {
   const plain = WORD_CHARS | charsOf(kept)
   const narrowed = (set = ALL_CHARS): bigint => (set & ~plain ? (set & plain) | charsOf("%") : set)
-  const down = (known: Knowledge): Knowledge => ({
-    ...structureLimits(known),
-    alphabet: narrowed(known.alphabet) | ((known.alphabet ?? ALL_CHARS) & ~plain ? charsOf("0123456789ABCDEF") : 0n),
-    first: narrowed(known.first ?? known.alphabet),
-  })
+  const down = (known: Knowledge): Knowledge =>
+    amended(structureLimits(known), {
+      alphabet: narrowed(known.alphabet) | ((known.alphabet ?? ALL_CHARS) & ~plain ? charsOf("0123456789ABCDEF") : 0n),
+      first: narrowed(known.first ?? known.alphabet),
+    })
   const onConstant = (constant: string): string =>
     constant.replace(/\W/g, (char) => (kept.includes(char) ? char : "%20"))
   return mapParts(text, onConstant, (model) => deriveText(model, { key: `encode ${kept}`, down }))

@@ -1,3 +1,4 @@
+import { amended, flat, flatMap } from "../../../util/quick.js"
 import { spend } from "../../domain/budget.js"
 import { ALL_CHARS, type CharSet, charsOf, NO_CHARS } from "../../charset.js"
 import { concat } from "../../domain/concat.js"
@@ -65,23 +66,25 @@ function escaped(known: Knowledge, { removed, words }: Search, replacement: stri
   const spelt = words.length === 1 && words[0] ? replacement.replaceAll(MATCH, () => words[0] as string) : replacement
   const isWritten = (form: (match: string) => string): boolean =>
     replacement === form(MATCH) || (words.length === 1 && spelt === form(words[0] ?? ""))
-  const kept = {
-    ...structureLimits(known),
+  const kept = amended(structureLimits(known), {
     alphabet: known.alphabet && known.alphabet | (known.alphabet & removed ? charsOf(spelt) : NO_CHARS),
-  }
-  if (removed === QUOTE && SINGLE_QUOTE_ESCAPES.has(spelt)) return { ...kept, singleQuotesEscaped: true }
+  })
+  if (removed === QUOTE && SINGLE_QUOTE_ESCAPES.has(spelt)) return amended(kept, { singleQuotesEscaped: true })
   const doubled = isWritten((match) => match + match) ? removed : NO_CHARS
   if (isWritten((match) => `\\${match}`)) {
     // Escaping the backslashes last undoes the escapes that came before.
     const earlier = removed & BACKSLASH ? NO_CHARS : (known.backslashed ?? NO_CHARS)
-    return { ...kept, backslashed: earlier | removed, doubled: (known.doubled ?? NO_CHARS) | (removed & BACKSLASH) }
+    return amended(kept, {
+      backslashed: earlier | removed,
+      doubled: (known.doubled ?? NO_CHARS) | (removed & BACKSLASH),
+    })
   }
-  return doubled ? { ...kept, doubled: (known.doubled ?? NO_CHARS) | doubled } : undefined
+  return doubled ? amended(kept, { doubled: (known.doubled ?? NO_CHARS) | doubled }) : undefined
 }
 
 function firstAfter(known: Knowledge, search: Search, added: string, followsReplace: boolean): CharSet | undefined {
   const first = known.first ?? known.alphabet ?? ALL_CHARS
-  const leads = search.words.flatMap((word) => (word.length === 2 && word.startsWith(START) ? word.charAt(1) : []))
+  const leads = flatMap(search.words, (word) => (word.length === 2 && word.startsWith(START) ? word.charAt(1) : []))
   // A slug collapses runs of dashes first, and then needs to strip only one.
   const stripped = search.repeats || followsReplace || added ? charsOf(leads.join("")) : NO_CHARS
   if (!(first & search.touched)) return known.first
@@ -106,21 +109,22 @@ function leavesNoParent(model: Model, known: Knowledge, search: Search, added: s
 function replacedInModel(model: Model, search: Search, replacement: string | undefined, site: Site): Model {
   const down = (known: Knowledge): Knowledge => {
     const checks = [{ kind: "replace", span: spanAt(site), operand: search.source, matched: false } as const]
-    if (replacement === undefined) return { ...structureLimits(known), checks }
+    if (replacement === undefined) return amended(structureLimits(known), { checks })
     const added = replacement.replaceAll(MATCH, "")
     const keepsMatch = added !== replacement
     const untouched = (set = NO_CHARS): CharSet => set & ~charsOf(added)
-    const limits = escaped(known, search, replacement) ?? {
-      ...structureLimits(known),
-      alphabet: ((known.alphabet ?? ALL_CHARS) & ~(keepsMatch ? NO_CHARS : search.removed)) | charsOf(added),
-      first: keepsMatch
-        ? known.first
-        : firstAfter(known, search, added, Boolean(model.origin.derivation?.key.startsWith("replace"))),
-      backslashed: untouched(known.backslashed) | ((known.backslashed ?? NO_CHARS) & BACKSLASH),
-      doubled: untouched(known.doubled) | ((known.doubled ?? NO_CHARS) & BACKSLASH),
-      singleQuotesEscaped: known.singleQuotesEscaped && !added.includes("'"),
-      noParentSegment: leavesNoParent(model, known, search, added) || undefined,
-    }
+    const limits =
+      escaped(known, search, replacement) ??
+      amended(structureLimits(known), {
+        alphabet: ((known.alphabet ?? ALL_CHARS) & ~(keepsMatch ? NO_CHARS : search.removed)) | charsOf(added),
+        first: keepsMatch
+          ? known.first
+          : firstAfter(known, search, added, Boolean(model.origin.derivation?.key.startsWith("replace"))),
+        backslashed: untouched(known.backslashed) | ((known.backslashed ?? NO_CHARS) & BACKSLASH),
+        doubled: untouched(known.doubled) | ((known.doubled ?? NO_CHARS) & BACKSLASH),
+        singleQuotesEscaped: known.singleQuotesEscaped && !added.includes("'"),
+        noParentSegment: leavesNoParent(model, known, search, added) || undefined,
+      })
     return meet(limits, { checks })
   }
   // Swapping separators or cutting an end off is how a value is tidied for a test.
@@ -163,7 +167,7 @@ function replacedInConstant(
     ) ??
     toText(machine, isCallable(replacement) ? invoke(machine, replacement, groups.map(literal), site) : replacement)
   let from = 0
-  const pieces = found.flatMap(({ at, groups }) => {
+  const pieces = flatMap(found, ({ at, groups }) => {
     const before = text.slice(from, at)
     from = at + (groups[0]?.length ?? 0)
     return [before, expand(groups)]
@@ -174,14 +178,14 @@ function replacedInConstant(
 /** What a replacer function gives, with `$&` for the match, when that is all that varies in it. */
 function replacerResult(machine: Machine, text: Value, pattern: Value, replacer: Value, site: Site): Value {
   const captured = pattern.kind === "regex" ? capturedFrom(text, pattern) : [pattern]
-  const own = new Set(captured.flatMap(modelsInText).map(({ origin }) => origin))
+  const own = new Set(flatMap(captured, modelsInText).map(({ origin }) => origin))
   const result = toText(machine, invoke(machine, replacer, captured, site))
   const isOwn = (model: Model): boolean => own.has(model.origin) || (model.parent !== undefined && isOwn(model.parent))
   if (!modelsInText(result).every(isOwn)) return result
   const shapes = textShapes(result).map((shape) =>
     shape.map((part) => (typeof part === "string" ? part : part.kind === "model" ? MATCH : "")),
   )
-  return result.kind === "unknown" ? result : literal(shapes.flat().join(""))
+  return result.kind === "unknown" ? result : literal(flat(shapes).join(""))
 }
 
 /** `text.replace(pattern, replacement)`; with `all`, `replaceAll`. */

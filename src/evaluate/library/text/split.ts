@@ -1,3 +1,4 @@
+import { amended } from "../../../util/quick.js"
 import { spend } from "../../domain/budget.js"
 import { ALL_CHARS, type CharSet, charsOf } from "../../charset.js"
 import { textOf } from "../../domain/concat.js"
@@ -60,7 +61,12 @@ export function firstPiece(pieces: Model): Model {
   const isOfPath = pieces.parent?.origin.derivation?.normalized && pieces.origin.derivation?.key === "split /"
   const up = ({ isNot }: Knowledge): Knowledge =>
     isOfPath && isNot?.includes("..") ? { noParentSegment: true } : NOTHING
-  return deriveText(pieces, { key: "first", on: "first-word", down: (known) => ({ ...known, checks: undefined }), up })
+  return deriveText(pieces, {
+    key: "first",
+    on: "first-word",
+    down: (known) => amended(known, { checks: undefined }),
+    up,
+  })
 }
 
 export function isOneCharacter(value: Value | undefined): boolean {

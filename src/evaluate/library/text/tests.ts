@@ -1,3 +1,4 @@
+import { amended, flatMap } from "../../../util/quick.js"
 import { charsOf } from "../../charset.js"
 import { isNormalized, partsOf } from "../../domain/concat.js"
 import { meetGiven } from "../../domain/given.js"
@@ -40,7 +41,7 @@ function ofPart(known: Knowledge, text: Value, isFirst: boolean): Knowledge {
   const noParentSegment = isNormalized(text)
     ? isRelative && (noLeadingParent ?? known.noParentSegment)
     : known.noParentSegment
-  if (text.kind === "model") return noParentSegment ? { ...known, noParentSegment } : known
+  if (text.kind === "model") return noParentSegment ? amended(known, { noParentSegment }) : known
   return {
     alphabet,
     contained,
@@ -62,7 +63,7 @@ function applied(text: Value, { yes, no, check }: Finding, site: Site, except: r
   const side = (known: Knowledge, matched: boolean): Given =>
     models
       .map((model) => {
-        const checks: Check[] = [{ ...check, span: spanAt(site), matched, on }]
+        const checks: Check[] = [{ kind: check.kind, operand: check.operand, span: spanAt(site), matched, on }]
         return narrowing(model, meet(ofPart(known, text, leading.includes(model.origin)), { checks }))
       })
       .reduce(meetGiven, ALWAYS)
@@ -156,7 +157,7 @@ export function indexOf(value: Value, needle: Value, site: Site): Value {
   const later = anywhere.yes && atStart.no && meetGiven(anywhere.yes, atStart.no)
   const nowhere = anywhere.no && meetGiven(anywhere.no, atStart.no ?? ALWAYS)
   const ways = [[literal(0), atStart.yes] as const, [POSITIVE, later] as const, [literal(-1), nowhere] as const]
-  return union(ways.flatMap(([index, given]) => (given ? [{ value: index, given }] : [])))
+  return union(flatMap(ways, ([index, given]) => (given ? [{ value: index, given }] : [])))
 }
 
 export function matches(machine: Machine, value: Value, regex: RegexValue, site: Site): Outcomes {
@@ -166,7 +167,9 @@ export function matches(machine: Machine, value: Value, regex: RegexValue, site:
     if (real) return decided(real.test(constant ?? ""))
     if (!modelsInText(text).length) return MAYBE
     const { unmatched } = knowledgeFrom(regex)
-    const { matched } = knowledgeFrom(isOneCharacter(text) ? { ...regex, pattern: `^(?:${regex.pattern})$` } : regex)
+    const { matched } = knowledgeFrom(
+      isOneCharacter(text) ? amended(regex, { pattern: `^(?:${regex.pattern})$` }) : regex,
+    )
     return applied(text, { yes: matched, no: unmatched, check: { kind: "pattern", operand: regex.pattern } }, site)
   })
 }

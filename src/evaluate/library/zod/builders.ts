@@ -1,4 +1,5 @@
 import type { Schema } from "../../../facts/schema.js"
+import { amended, flatMap } from "../../../util/quick.js"
 import { flatItems, isFixed } from "../../domain/items.js"
 import { mapOptions } from "../../domain/union.js"
 import { type Call, optionsOf, type Site, UNDEFINED, type Value } from "../../domain/values.js"
@@ -40,7 +41,7 @@ function sizeOf(schema: Schema): number {
 
 /** The schema that a value is; where it may be several, the first. */
 export function schemaIn(value: Value | undefined, like: Pick<Schema, "library" | "span">): Schema {
-  const [found] = optionsOf(value ?? UNDEFINED).flatMap((option) =>
+  const [found] = flatMap(optionsOf(value ?? UNDEFINED), (option) =>
     option.value.kind === "schema" ? option.value.schema : [],
   )
   return found && sizeOf(found) <= MAX_NESTED_SIZE
@@ -50,7 +51,7 @@ export function schemaIn(value: Value | undefined, like: Pick<Schema, "library" 
 
 export function fieldsOf(machine: Machine, shape: Value, like: Schema, site: Site): Pick<Schema, "fields" | "partial"> {
   if (shape.kind === "schema") return { fields: shape.schema.fields, partial: shape.schema.partial }
-  const entries = entriesOf(machine, shape, site).flatMap(({ key, value }) =>
+  const entries = flatMap(entriesOf(machine, shape, site), ({ key, value }) =>
     key.kind === "literal" ? [[String(key.value), schemaIn(value, like)] as const] : [],
   )
   return { fields: new Map(entries), partial: shape.kind === "object" ? isOpen(shape) : shape !== UNDEFINED }
@@ -64,7 +65,7 @@ function constantsOf(machine: Machine, list: Value, site: Site): Schema["values"
         ? entriesOf(machine, list, site).map(({ value }) => value)
         : [list]
   const values = isFixed(items)
-    ? items.flatMap((item) => (item.kind === "literal" && item.value !== undefined ? [item.value] : []))
+    ? flatMap(items, (item) => (item.kind === "literal" && item.value !== undefined ? [item.value] : []))
     : []
   return values.length === items.length ? values : undefined
 }
@@ -74,18 +75,18 @@ function build(machine: Machine, base: Schema, name: string, call: Call): Schema
   const membersOf = (list: Value): Schema[] =>
     flatItems(itemsOf(machine, list, call)).map((member) => schemaIn(member, base))
   const format = { name, span: base.span }
-  if (PLAIN_TYPES.has(name)) return { ...base, type: name }
-  if (NUMBER_FORMATS.test(name)) return { ...base, type: "number", checks: [format] }
-  if (STRING_FORMATS.test(name)) return { ...base, type: "string", checks: [format] }
+  if (PLAIN_TYPES.has(name)) return amended(base, { type: name })
+  if (NUMBER_FORMATS.test(name)) return amended(base, { type: "number", checks: [format] })
+  if (STRING_FORMATS.test(name)) return amended(base, { type: "string", checks: [format] })
   if (CHECKS.has(name)) return withCheck(base, name, call)
   switch (name) {
     case "int64":
     case "uint64":
-      return { ...base, type: "bigint" }
+      return amended(base, { type: "bigint" })
     case "json":
       return base
     case "stringbool":
-      return { ...base, type: "boolean", checks: [{ name: "coerce", span: base.span }] }
+      return amended(base, { type: "boolean", checks: [{ name: "coerce", span: base.span }] })
     case "object":
     case "strictObject":
     case "looseObject":
@@ -93,28 +94,26 @@ function build(machine: Machine, base: Schema, name: string, call: Call): Schema
     case "enum":
     case "nativeEnum":
     case "literal":
-      return { ...base, type: "enum", values: constantsOf(machine, first, call) }
+      return amended(base, { type: "enum", values: constantsOf(machine, first, call) })
     case "array":
-      return { ...base, type: "array", members: [schemaIn(first, base)] }
+      return amended(base, { type: "array", members: [schemaIn(first, base)] })
     case "record":
     case "partialRecord":
-      return {
-        ...base,
+      return amended(base, {
         type: "record",
         members: call.args.filter((value) => value.kind !== "object").map((member) => schemaIn(member, base)),
-      }
+      })
     case "union":
     case "tuple":
-      return { ...base, type: name, members: membersOf(first) }
+      return amended(base, { type: name, members: membersOf(first) })
     case "discriminatedUnion":
-      return { ...base, type: "union", members: membersOf(second) }
+      return amended(base, { type: "union", members: membersOf(second) })
     case "preprocess":
-      return {
-        ...schemaIn(second, base),
+      return amended(schemaIn(second, base), {
         checks: [{ name: "coerce", span: base.span }, ...schemaIn(second, base).checks],
-      }
+      })
     default:
-      return { ...base, partial: true }
+      return amended(base, { partial: true })
   }
 }
 
@@ -128,9 +127,9 @@ export function zodFunction(apiName: string): LibraryFunction | undefined {
     const [inner = UNDEFINED] = call.args
     if (WRAPPERS.has(name))
       return mapOptions(inner, (option) => schemaMethod(machine, schemaIn(option, base), name, call))
-    if (namespace === "iso.") return schemaValue({ ...base, type: "string", checks: [{ name, span: base.span }] })
+    if (namespace === "iso.") return schemaValue(amended(base, { type: "string", checks: [{ name, span: base.span }] }))
     return schemaValue(
-      build(machine, namespace ? { ...base, checks: [{ name: "coerce", span: base.span }] } : base, name, call),
+      build(machine, namespace ? amended(base, { checks: [{ name: "coerce", span: base.span }] }) : base, name, call),
     )
   }
 }

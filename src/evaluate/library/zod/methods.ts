@@ -1,6 +1,7 @@
 import { ts } from "ts-morph"
 import type { Schema, SchemaCheck } from "../../../facts/schema.js"
 import type { Span } from "../../../facts/source.js"
+import { amended, flatMap } from "../../../util/quick.js"
 import { canBe, verdict } from "../../domain/judge.js"
 import {
   ALWAYS,
@@ -32,7 +33,7 @@ function spanOfLink(call: Call): Span {
   const whole = spanAt(call)
   const callee = ts.isCallExpression(call.node) ? call.node.expression : undefined
   if (!callee || !ts.isPropertyAccessExpression(callee)) return whole
-  return { ...whole, start: call.source.text.lastIndexOf(".", callee.name.getStart(call.source)) }
+  return amended(whole, { start: call.source.text.lastIndexOf(".", callee.name.getStart(call.source)) })
 }
 
 export function withCheck(schema: Schema, name: string, call: Call): Schema {
@@ -46,14 +47,14 @@ export function withCheck(schema: Schema, name: string, call: Call): Schema {
         : undefined
   const check: SchemaCheck = { name, span: spanOfLink(call), argument }
   operands.set(check, operand)
-  return { ...(KEEPS_DESCRIPTION.has(name) ? schema : copied(schema, check)), checks: [...schema.checks, check] }
+  return amended(KEEPS_DESCRIPTION.has(name) ? schema : copied(schema, check), { checks: [...schema.checks, check] })
 }
 
 /** zod 4.1 forgets the description of a schema that it copies. A wrapper such as `optional` keeps the original inside. */
 function copied(schema: Schema, followedBy: SchemaCheck): Schema {
   const { description } = schema
   const isLost = description && !description.followedBy && !wrapped.has(description)
-  return isLost ? { ...schema, description: { ...description, followedBy } } : schema
+  return isLost ? amended(schema, { description: amended(description, { followedBy }) }) : schema
 }
 
 const wrapped = new WeakSet<object>()
@@ -65,15 +66,13 @@ function wrapping(schema: Schema, changes: Partial<Schema>): Schema {
 }
 
 function withFields(schema: Schema, change: (fields: [string, Schema][]) => [string, Schema][]): Schema {
-  return { ...schema, fields: new Map(change([...(schema.fields ?? [])])) }
+  return amended(schema, { fields: new Map(change([...(schema.fields ?? [])])) })
 }
 
 function changed(machine: Machine, schema: Schema, name: string, call: Call): Schema {
   const [first = UNDEFINED] = call.args
-  const described = (text: Value): Schema => ({
-    ...schema,
-    description: { text: stringOf(text), span: spanOfLink(call) },
-  })
+  const described = (text: Value): Schema =>
+    amended(schema, { description: { text: stringOf(text), span: spanOfLink(call) } })
   const isListed = ([key]: [string, Schema]): boolean =>
     entriesOf(machine, first, call).some((entry) => stringOf(entry.key) === key)
   switch (name) {
@@ -106,25 +105,27 @@ function changed(machine: Machine, schema: Schema, name: string, call: Call): Sc
     case "merge":
     case "and": {
       const added = fieldsOf(machine, first, schema, call)
-      return {
-        ...withFields(schema, (fields) => [...fields, ...(added.fields ?? [])]),
-        partial: Boolean(schema.partial) || added.partial,
-        closed: schema.closed && (first.kind !== "schema" || first.schema.closed),
-      }
+      return amended(
+        withFields(schema, (fields) => [...fields, ...(added.fields ?? [])]),
+        {
+          partial: Boolean(schema.partial) || added.partial,
+          closed: schema.closed && (first.kind !== "schema" || first.schema.closed),
+        },
+      )
     }
     case "passthrough":
     case "loose":
     case "catchall":
       return wrapping(schema, { closed: false })
     case "check": {
-      const added = call.args.flatMap((check) => schemaIn(check, schema).checks)
-      return { ...withCheck(schema, name, call), checks: [...schema.checks, ...added] }
+      const added = flatMap(call.args, (check) => schemaIn(check, schema).checks)
+      return amended(withCheck(schema, name, call), { checks: [...schema.checks, ...added] })
     }
     case "pick":
     case "omit":
       return withFields(schema, (fields) => fields.filter((field) => isListed(field) === (name === "pick")))
     case "partial":
-      return withFields(schema, (fields) => fields.map(([key, field]) => [key, { ...field, optional: true }]))
+      return withFields(schema, (fields) => fields.map(([key, field]) => [key, amended(field, { optional: true })]))
     default:
       return UNCHANGED.has(name)
         ? wrapping(schema, {})
@@ -138,7 +139,7 @@ function safeParse(machine: Machine, schema: Schema, call: Call): Value {
   return verdict(
     { yes: given, no: ALWAYS },
     success,
-    machine.object(call, { success: FALSE, error: { ...UNKNOWN, positive: true } }),
+    machine.object(call, { success: FALSE, error: amended(UNKNOWN, { positive: true }) }),
   )
 }
 
@@ -160,7 +161,7 @@ export function schemaMember(machine: Machine, schema: Schema, key: string): Val
       undefined,
       Object.fromEntries([...fields].map(([name, field]) => [name, schemaValue(field)])),
     )
-    return schema.partial ? { ...shape, spread: UNKNOWN } : shape
+    return schema.partial ? amended(shape, { spread: UNKNOWN }) : shape
   }
   if (key === "options" && values) return machine.array(values.map(literal))
   if (key === "enum" && values)

@@ -1,4 +1,5 @@
 import type { Schema, SchemaCheck } from "../../../facts/schema.js"
+import { amended } from "../../../util/quick.js"
 import { charsOf, DIGITS, LOWER_CASE, UPPER_CASE, WORD_CHARS } from "../../charset.js"
 import { spend } from "../../domain/budget.js"
 import { nullishOf, type Outcomes, truthOf } from "../../domain/judge.js"
@@ -48,7 +49,7 @@ function knowledgeOfType({ type, values }: Schema): Knowledge {
   if (type === "null") return { chosen: true }
   if (type !== "enum") return NOTHING
   return values?.every((value) => typeof value === "string")
-    ? { ...oneOf(values), defined: undefined }
+    ? amended(oneOf(values), { defined: undefined })
     : { chosen: true }
 }
 
@@ -81,7 +82,7 @@ function applyCheck(machine: Machine, check: SchemaCheck, value: Value, site: Si
   if (operand && check.name === "superRefine") run(operand)
   else if (operand && check.name === "refine") machine.state.assume(truthOf(run(operand)).yes ?? ALWAYS)
   else {
-    const at = { ...site, span: check.span }
+    const at = amended(site, { span: check.span })
     machine.state.assume(textTest(machine, check, toText(machine, value), at)?.yes ?? ALWAYS)
     assumeOf(machine, value, FORMATS.find(([names]) => names.test(check.name))?.[1] ?? NOTHING)
   }

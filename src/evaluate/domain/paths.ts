@@ -1,0 +1,70 @@
+import { joinAppended } from "./concat.js"
+import { type Lookup, meetGiven, newFact, onBranch, trimmed } from "./given.js"
+import { joinItems } from "./items.js"
+import { join, type Knowledge } from "./knowledge.js"
+import { refresh, union } from "./union.js"
+import type { Assumption, Cell, Fact, Given, Item, Option, Value } from "./values.js"
+
+export type AnyCell = Cell<unknown>
+
+/** One way through a stretch of code: what it wrote, and its result. */
+export interface Path {
+  readonly writes: ReadonlyMap<AnyCell, unknown>
+  readonly value: Value
+  readonly endedAt: number
+}
+
+/** A path, and what sets it apart from the others that it is joined with. */
+interface Way {
+  readonly path: Path
+  readonly lookup: Lookup
+  readonly given: Given
+}
+
+const valueOn = <T>(path: Path, cell: Cell<T>): T => (path.writes.get(cell) as T | undefined) ?? cell.value
+
+/** Joins paths while every cell still has the value from before them. Each alternative keeps its own path's facts. */
+export function joinPaths(paths: readonly [Path, ...Path[]]): Pick<Path, "writes" | "value"> {
+  const writes = new Map<AnyCell, unknown>()
+  const changed = new Set<AnyCell>()
+  for (const path of paths) {
+    for (const cell of path.writes.keys()) {
+      if (cell.holds !== "knowledge") changed.add(cell)
+      else if (!writes.has(cell)) writes.set(cell, joinFact(paths, cell as Fact))
+    }
+  }
+  const { value: first } = paths[0]
+  const isOneResult =
+    (first.kind === "literal" || first.kind === "unknown") && paths.every(({ value }) => value === first)
+  if (!changed.size && isOneResult) return { writes, value: first }
+
+  const choice = newFact()
+  const ways = paths.map((path, index) => wayOf(path, writes, onBranch(choice, index)))
+  for (const cell of changed) writes.set(cell, joinCell(ways, cell))
+  const result = ({ path, given, lookup }: Way): Option => ({ value: refresh(path.value, lookup), given })
+  return { writes, value: isOneResult ? first : union(ways.map(result)) }
+}
+
+function joinFact(paths: readonly [Path, ...Path[]], fact: Fact): Knowledge {
+  let known = valueOn(paths[0], fact)
+  for (let index = 1; index < paths.length; index++) known = join(known, valueOn(paths[index] as Path, fact))
+  return known
+}
+
+function wayOf(path: Path, joined: Path["writes"], branch: Given): Way {
+  const learnt: Assumption[] = []
+  for (const [cell, known] of path.writes)
+    if (cell.holds === "knowledge" && known !== joined.get(cell))
+      learnt.push({ fact: cell as Fact, known: known as Knowledge })
+  return { path, lookup: (fact) => valueOn(path, fact), given: meetGiven(trimmed(learnt), branch) }
+}
+
+function joinCell(allWays: readonly Way[], cell: AnyCell): unknown {
+  const ways = allWays.filter(({ path }) => cell.born <= path.endedAt)
+  if (cell.holds === "items")
+    return joinItems(ways.map(({ path, given, lookup }) => ({ value: valueOn(path, cell) as Item[], given, lookup })))
+  return joinAppended(
+    cell.value as Value,
+    ways.map(({ path, given, lookup }) => ({ value: refresh(valueOn(path, cell) as Value, lookup), given })),
+  )
+}
