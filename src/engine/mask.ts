@@ -1,6 +1,7 @@
 import type { Project } from "../facts/project.js"
 import { startOf, type StringLiteral } from "../facts/source.js"
 import { findSecrets } from "../opencode/secrets.js"
+import { remember } from "../workspace/remember.js"
 
 /** Replaces each character of a credential with `*`, so that columns stay right. */
 export type Mask = (text: string) => string
@@ -14,10 +15,25 @@ const QUOTED = /(?:(?<![\w-])([\w-]{1,60})["']?\s{0,9}[:=]\s{0,9})?(["'`])([^"'`
 
 /** Masks the credentials that the analysis has found in a project. */
 export function knownSecretsMask(versions: readonly Project[]): Mask {
-  let pieces: string[] | undefined
+  let mask: Mask | undefined
   return (text) => {
-    pieces ??= piecesOf(versions.flatMap(({ toolset, permissions }) => [...toolset.literals, ...permissions.literals]))
-    return hide(text, pieces)
+    mask ??= maskOf(piecesOf(versions.flatMap((each) => [...each.toolset.literals, ...each.permissions.literals])))
+    return mask(text)
+  }
+}
+
+/** Looks only for the secrets whose start is in the text: a file of keys has as many findings to mask as keys. */
+function maskOf(secrets: readonly string[]): Mask {
+  if (secrets.length === 0) return (text) => text
+  const byStart = new Map<string, string[]>()
+  for (const secret of secrets) remember(byStart, secret.slice(0, SHORTEST_PIECE), () => []).push(secret)
+  return (text) => {
+    const present = new Set<string[]>()
+    for (let at = 0; at < text.length; at++) {
+      const alike = byStart.get(text.slice(at, at + SHORTEST_PIECE))
+      if (alike) present.add(alike)
+    }
+    return hide(text, [...present].flat())
   }
 }
 

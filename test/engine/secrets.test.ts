@@ -49,3 +49,10 @@ test.each([
   expect(output).toContain("********")
   expectMasked(output)
 })
+
+test("each of many keys on one line is masked", () => {
+  const keys = Array.from({ length: 200 }, (_, n) => `"${TOKEN.replace("_", `_${n.toString(36)}`)}"`)
+  const { findings } = lintFiles({ [TOOL_FILE]: toolWith(`const keys = [${keys.join(",")}]`) })
+  expect(findings).toHaveLength(keys.length)
+  expectMasked(JSON.stringify(findings))
+})
