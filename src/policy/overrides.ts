@@ -15,7 +15,7 @@ import {
   type Rulebook,
   type WrittenRule,
 } from "./rulebook.js"
-import { sampleOf } from "./wildcards/sample.js"
+import { sampleOf, usualSpelling } from "./wildcards/sample.js"
 import { covers, hasWildcard, isCatchAll } from "./wildcards/search.js"
 
 /** A rule that never has the last word, and a call that gets another verdict because of that. */
@@ -82,9 +82,11 @@ function* replacedRules(project: Project): Iterable<Override> {
 
 /** Nothing where the verdict stays the same: a rule that is merely said twice does no harm. */
 function outcomeInstead(project: Project, book: Rulebook, rule: PermissionRule): Decision | undefined {
-  const input = sampleOf(rule.pattern, subjectOf(project.opencode, rule.key))
+  const subject = subjectOf(project.opencode, rule.key)
+  const patternOf = ({ pattern }: PermissionRule): string => usualSpelling(pattern, subject)
+  const input = sampleOf(rule.pattern, subject)
   const rivals = book.matching(rule.key, input).filter((other) => other !== rule && book.isAfter(other, rule))
-  const whole = rivals.find((other) => covers(other.key, rule.key) && covers(other.pattern, rule.pattern))
+  const whole = rivals.find((other) => covers(other.key, rule.key) && covers(patternOf(other), patternOf(rule)))
   if (whole?.action === rule.action) return undefined
   if (whole && whole === rivals[0]) return { input, rule: whole }
   const among = (other: PermissionRule): boolean => (whole ? other === whole : covers(other.key, rule.key))

@@ -1,7 +1,8 @@
 import type { PermissionRule } from "../facts/permissions.js"
 import { remember } from "../workspace/remember.js"
+import { unique } from "./groups.js"
 import { PatternIndex } from "./wildcards/pattern-index.js"
-import { sampleOf, type Subject } from "./wildcards/sample.js"
+import { sampleOf, spellingsOf, type Subject } from "./wildcards/sample.js"
 
 interface KeyCache {
   readonly subject: Subject
@@ -27,8 +28,9 @@ export class RuleIndex {
 
   /** The rules of any agent that match, in no order. */
   matching(key: string, input: string): readonly PermissionRule[] {
-    const { patterns, matches } = this.cacheFor(key)
-    return remember(matches, input, () => patterns.flatMap((index) => index.matching(input).flat()))
+    const { patterns, matches, subject } = this.cacheFor(key)
+    const rulesFor = (text: string): PermissionRule[] => patterns.flatMap((index) => index.matching(text).flat())
+    return remember(matches, input, () => unique(spellingsOf(input, subject).flatMap(rulesFor)))
   }
 
   sampleOf({ pattern }: PermissionRule, key: string): string {

@@ -5,7 +5,7 @@ import { STRICTNESS } from "../opencode/access/rules.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
 import { remember } from "../workspace/remember.js"
 import { RuleIndex } from "./rule-index.js"
-import { findText, sampleOf, type Subject } from "./wildcards/sample.js"
+import { findText, sampleOf, usualSpelling, type Subject } from "./wildcards/sample.js"
 import { endsAgree, isCatchAll, type Search } from "./wildcards/search.js"
 
 export const OUTSIDE_KEY = "external_directory"
@@ -133,11 +133,11 @@ export class Rulebook {
     wanted: (rule: PermissionRule) => boolean,
     except: readonly string[] = [],
   ): Decision | undefined {
-    const sample = sampleOf(pattern, subjectOf(this.opencode, key))
+    const subject = subjectOf(this.opencode, key)
+    const sample = sampleOf(usualSpelling(pattern, subject), subject)
     const usual = this.decide(key, sample)
-    if (usual && wanted(usual) && !except.some((other) => matchesWildcard(other, sample))) {
-      return { input: sample, rule: usual }
-    }
+    const isExcepted = except.some((other) => matchesWildcard(usualSpelling(other, subject), sample))
+    if (usual && wanted(usual) && !isExcepted) return { input: sample, rule: usual }
     return this.findLast(key, pattern, wanted, except)
   }
 
@@ -148,8 +148,9 @@ export class Rulebook {
     wanted: (rule: PermissionRule) => boolean,
     except: readonly string[] = [],
   ): Decision | undefined {
+    const subject = subjectOf(this.opencode, key)
     for (const rule of this.under(key).toReversed()) {
-      if (wanted(rule) && endsAgree(rule.pattern, pattern)) {
+      if (wanted(rule) && endsAgree(usualSpelling(rule.pattern, subject), usualSpelling(pattern, subject))) {
         const found = this.searchDecidedBy(rule, key, [pattern], except)
         if (typeof found !== "string") return { input: found.text, rule }
       }

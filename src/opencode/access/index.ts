@@ -12,6 +12,7 @@ import type { Dialect, Layout } from "../../facts/project.js"
 import type { Tool, Toolset } from "../../facts/tool.js"
 import { expandTilde } from "../places.js"
 import { callCustomTool } from "./custom.js"
+import { homeAsTilde } from "./names.js"
 import { Rules, strictest, unruled } from "./rules.js"
 import { splitCommands, type CommandLine } from "./shell.js"
 
@@ -58,8 +59,7 @@ export function createAccess(
   const isPrimary = (name: string): boolean =>
     permissions.agents.some((agent) => agent.name === name && agent.mode === "primary")
 
-  const withHome = (text: string): string =>
-    /^[~$]/.test(text) ? expandTilde(layout, text.replace(/^\$HOME/, "~")) : text
+  const withHome = (text: string): string => (/^[~$]/.test(text) ? expandTilde(layout, homeAsTilde(text)) : text)
   const patternOf = ({ key, pattern }: PermissionRule): string =>
     enforcement.expandsHome(key) ? withHome(pattern) : pattern
   const rules = new Rules(permissions.policies, patternOf)

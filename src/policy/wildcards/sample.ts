@@ -1,9 +1,22 @@
 import type { BuiltInTool } from "../../facts/permissions.js"
+import { homeAsTilde } from "../../opencode/access/names.js"
 import { matchesWildcard } from "../../opencode/wildcard.js"
 import { hasWildcard, isCatchAll, searchText, type Query, type Search } from "./search.js"
 
 /** What a key's patterns are matched against. */
 export type Subject = BuiltInTool["subject"] | "folder"
+
+const takesPaths = (subject: Subject): boolean => subject === "path" || subject === "folder"
+
+/** In a path, `$HOME` and `~` are one folder, so patterns are compared with the second for both. */
+export const usualSpelling = (pattern: string, subject: Subject): string =>
+  takesPaths(subject) ? homeAsTilde(pattern) : pattern
+
+/** Each way in which a pattern may spell this input. */
+export function spellingsOf(input: string, subject: Subject): string[] {
+  const usual = usualSpelling(input, subject)
+  return takesPaths(subject) && /^~(\/|$)/.test(usual) ? [usual, `$HOME${usual.slice(1)}`] : [input]
+}
 
 const ANYTHING: Record<Subject, string> = {
   command: "touch notes.txt",
@@ -58,7 +71,9 @@ function samplePath(glob: string): string {
 }
 
 /** Like `searchText`, but prefers a natural text to a shortest one, which is also far quicker to find. */
-export function findText(query: Query, subject: Subject): Search {
+export function findText({ all, none }: Query, subject: Subject): Search {
+  const spelt = (pattern: string): string => usualSpelling(pattern, subject)
+  const query = { all: all.map(spelt), none: none.map(spelt) }
   const fits = (text: string): boolean =>
     query.all.every((pattern) => matchesWildcard(pattern, text)) &&
     !query.none.some((pattern) => matchesWildcard(pattern, text))
