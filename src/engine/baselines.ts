@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path"
 import type { Layout } from "../facts/project.js"
 import { ownerOf, topOf } from "../workspace/discovery.js"
-import { isInside, relativePath } from "../workspace/paths.js"
+import { ancestry, isInside, relativePath } from "../workspace/paths.js"
 import { remember } from "../workspace/remember.js"
 import { Baseline, DEFAULT_BASELINE, type BaselineSource, type Coverage } from "./baseline.js"
 import type { BaselineSummary, Finding } from "./result.js"
@@ -42,13 +42,13 @@ export class Baselines {
     }
   }
 
-  /** Takes the accepted findings out. Entries for `lost` files are kept, and a run that crashed is never recorded. */
+  /** Takes the accepted findings out. Entries in `lost` files and folders are kept, and a crashed run is not recorded. */
   apply(
     findings: readonly Finding[],
     lost: ReadonlySet<string>,
     crashed: boolean,
   ): { fresh: Finding[]; baselines: BaselineSummary[] } {
-    const covers: Coverage = (rule, file) => !lost.has(file) && this.covers(rule, file)
+    const covers: Coverage = (rule, file) => !ancestry(file).some((path) => lost.has(path)) && this.covers(rule, file)
     const hidden = new Set<Finding>()
     const baselines = Array.from(new Set(this.byProject.values()), (baseline) => {
       const own = findings.filter(({ project }) => this.byProject.get(project) === baseline)

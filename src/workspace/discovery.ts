@@ -1,16 +1,15 @@
-import { existsSync, lstatSync, readdirSync, statSync, type Dirent } from "node:fs"
+import { existsSync, lstatSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { basename, dirname, join, resolve } from "node:path"
-import type { Ignore } from "ignore"
 import type { Layout } from "../facts/project.js"
+import { startOf, type Gap } from "../facts/source.js"
 import { compare } from "./compare.js"
 import { DiskFiles } from "./disk.js"
 import { causeOf, UsageError } from "./errors.js"
+import { gitignoresAbove, isGitignored } from "./gitignore.js"
 import { ancestry, isInside, relativePath, SCRIPT } from "./paths.js"
+import { MARKERS, ProjectSearch, UNDECODED } from "./search.js"
 
-/** What makes a folder a project. OpenCode ignores the dotted files, which is worth telling their author. */
-const MARKERS = [".opencode", "opencode.json", "opencode.jsonc", ".opencode.json", ".opencode.jsonc"]
-const NEVER_SEARCHED = new Set([".git", "node_modules", ".opencode"])
 const PLUGIN_PACKAGE = /@opencode(-ai)?\/plugin/
 
 export interface SearchOptions {
@@ -21,21 +20,22 @@ export interface SearchOptions {
   readonly ignores?: (folder: string) => boolean
 }
 
-interface Gitignore {
-  readonly folder: string
-  readonly patterns: Ignore
+/** A project, with the folders near it that may hold more projects and could not be searched. */
+export interface FoundLayout extends Layout {
+  readonly unsearched?: readonly Gap[]
 }
 
 /** Every project at or below the paths, or else the one that a path lies in. Outer projects come first. */
-export function findProjects(paths: readonly string[], options: SearchOptions): Layout[] {
+export function findProjects(paths: readonly string[], options: SearchOptions): FoundLayout[] {
   const pluginEntries = new Map<string, string[]>()
   const add = (root: string, ...entries: string[]): unknown =>
     pluginEntries.set(root, [...new Set([...(pluginEntries.get(root) ?? []), ...entries])])
+  const search = new ProjectSearch(options.ignores)
 
   for (const given of paths) {
     const path = resolve(options.cwd, given)
     if (isFolder(path, given)) {
-      const below = search(path, inheritedGitignores(path), options)
+      const below = search.rootsIn(path, gitRootOf(path))
       for (const root of below) add(root)
       const owner = below.length === 0 && (ownerOf(path) ?? (options.global && path))
       if (owner) add(owner)
@@ -45,7 +45,28 @@ export function findProjects(paths: readonly string[], options: SearchOptions): 
       else if (owner) add(owner)
     }
   }
-  return [...pluginEntries].sort(([a], [b]) => compare(a, b)).map(([root, entries]) => layoutOf(root, entries, options))
+  const sorted = [...pluginEntries].sort(([a], [b]) => compare(a, b))
+  const layouts = sorted.map(([root, entries]) => layoutOf(root, entries, options))
+  return withUnsearched(layouts, search.unsearched, options.cwd)
+}
+
+/** A folder is reported by the nearest project around it, or else by each, since the config may leave any out. */
+function withUnsearched(layouts: Layout[], causes: ReadonlyMap<string, string>, cwd: string): FoundLayout[] {
+  if (causes.size === 0) return layouts
+  if (layouts.length === 0) {
+    throw new UsageError("No OpenCode files were found, but some folders could not be searched.", [
+      ...Array.from(causes, ([folder, cause]) => `${relativePath(cwd, folder)}: ${cause}.`),
+      "Remove the cause, or list the folder in .gitignore or under `ignore` in the linter's config.",
+    ])
+  }
+  const gaps = Array.from(causes, ([folder, cause]): { gap: Gap; around?: Layout } => ({
+    gap: { span: startOf(folder), extent: "file", message: `This folder was not searched for projects: ${cause}.` },
+    around: layouts.findLast(({ root }) => isInside(root, folder)),
+  }))
+  return layouts.map((layout) => ({
+    ...layout,
+    unsearched: gaps.filter(({ around = layout }) => around === layout).map(({ gap }) => gap),
+  }))
 }
 
 /** The project that OpenCode would load if it were started in a folder, or in the folder of a file. */
@@ -121,7 +142,8 @@ function isFolder(path: string, given: string): boolean {
   try {
     return statSync(path).isDirectory()
   } catch (error) {
-    throw new UsageError(`Cannot lint ${given}: ${causeOf(error)}.`)
+    const cause = path.includes(UNDECODED) ? "a name in its path is not valid UTF-8" : causeOf(error)
+    throw new UsageError(`Cannot lint ${given}: ${cause}.`)
   }
 }
 
@@ -141,54 +163,7 @@ function packageFolderOf(file: string): string {
   return foldersAbove(dirname(file)).find((folder) => existsSync(join(folder, "package.json"))) ?? dirname(file)
 }
 
-/** Links to folders are not followed, so the search ends and stays in the repository. */
-function search(folder: string, inherited: readonly Gitignore[], options: SearchOptions): string[] {
-  if (basename(folder) === ".opencode") return []
-  const entries = entriesOf(folder, options.cwd)
-  const has = (name: string): boolean => entries.some((entry) => entry.name === name)
-  const gitignores = [...(has(".git") ? [] : inherited), ...(has(".gitignore") ? readGitignore(folder) : [])]
-  const nested = entries
-    .filter((entry) => entry.isDirectory() && !NEVER_SEARCHED.has(entry.name))
-    .map((entry) => join(folder, entry.name))
-    .filter((child) => !isGitignored(child, gitignores) && !options.ignores?.(child))
-    .flatMap((child) => search(child, gitignores, options))
-  return MARKERS.some(has) ? [folder, ...nested] : nested
-}
-
-function entriesOf(folder: string, cwd: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true })
-  } catch (error) {
-    throw new UsageError(
-      `Cannot search ${relativePath(cwd, folder)}: ${causeOf(error)}. List it in .gitignore, or under "ignore" in the linter's config.`,
-    )
-  }
-}
-
 /** Whether git would leave out a file at this path, which need not exist. */
 export function isIgnoredByGit(path: string): boolean {
-  const folders = ancestry(dirname(path), gitRootOf(path) ?? dirname(path)).filter((folder) => existsSync(folder))
-  return isGitignored(path, folders.reverse().flatMap(readGitignore))
-}
-
-/** A folder that is asked for by name is searched even if git ignores it. */
-function inheritedGitignores(folder: string): Gitignore[] {
-  const gitignores = ancestry(folder, gitRootOf(folder) ?? folder)
-    .slice(1)
-    .reverse()
-    .flatMap(readGitignore)
-  return isGitignored(folder, gitignores) ? [] : gitignores
-}
-
-function readGitignore(folder: string): Gitignore[] {
-  const content = new DiskFiles({ root: folder }).read(join(folder, ".gitignore"))
-  if (!("text" in content)) return []
-  const ignore = require("ignore") as typeof import("ignore")
-  return [{ folder, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(content.text) }]
-}
-
-/** The nearest `.gitignore` with something to say decides. */
-function isGitignored(folder: string, gitignores: readonly Gitignore[]): boolean {
-  const verdicts = gitignores.map((file) => file.patterns.test(`${relativePath(file.folder, folder)}/`))
-  return verdicts.findLast((verdict) => verdict.ignored || verdict.unignored)?.ignored ?? false
+  return isGitignored(path, gitignoresAbove(path, gitRootOf(path) ?? dirname(path)))
 }

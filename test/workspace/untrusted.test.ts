@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process"
-import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs"
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { describe, expect, test } from "vitest"
 import { lint, type LintResult } from "../../src/index.js"
 import { brief, FETCH, lintFiles, runCli, TOOL_FILE, toolWith, writeFiles, writeProject } from "../support/index.js"
+import { whileUnreadable } from "../support/unreadable.js"
 
 const NEIGHBOUR = { [TOOL_FILE]: toolWith(FETCH) }
 const NEIGHBOURS_FINDING = `unrestricted-url ${TOOL_FILE}:7`
@@ -130,17 +131,8 @@ describe.skipIf(process.platform === "win32")("a file that cannot be read", () =
 
   test.each([ODD, ".opencode/agents"])("%s without permission", (path) => {
     const cwd = writeProject({ ...NEIGHBOUR, [ODD]: otherToolWith(), ".opencode/agents/a.md": "---\nmode: all\n---\n" })
-    lint({ cwd }) // Loads the libraries, which another user may not be able to read.
-    chmodSync(cwd, 0o755)
-    chmodSync(join(cwd, path), 0)
-    const isRoot = process.geteuid?.() === 0
-    try {
-      if (isRoot) process.seteuid?.("nobody")
-      expectLost(lint({ cwd }), path, /permission denied/)
-    } finally {
-      if (isRoot) process.seteuid?.(0)
-      chmodSync(join(cwd, path), 0o755)
-    }
+    const result = whileUnreadable(cwd, path, () => lint({ cwd }))
+    expectLost(result, path, /permission denied/)
   })
 
   test("a link to a folder above it ends no search", () => {

@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from "node:path"
 import { startOf } from "../../facts/source.js"
-import { isIgnoredByGit } from "../../workspace/discovery.js"
+import { isIgnoredByGit, type FoundLayout } from "../../workspace/discovery.js"
 import type { Files } from "../../workspace/files.js"
 import { parseJsonc } from "./jsonc.js"
 import { dropped, type Mistake, type Outcome, type Reading } from "./reading.js"
@@ -65,8 +65,14 @@ function* missingFiles(file: string, variables: readonly Variable[], files: File
 
 const UNREAD_NAMES = [".opencode.json", ".opencode.jsonc", "config.json", join(".opencode", "config.json")]
 
+/** What a project's findings would otherwise pass over: folders that could not be searched, and misnamed configs. */
+export function reportUnread({ folders, unsearched = [] }: FoundLayout, files: Files, reading: Reading): void {
+  for (const gap of unsearched) reading.gaps.push(gap)
+  for (const folder of folders) reportMisnamed(folder, files, reading)
+}
+
 /** Finds rules in files whose names look right, and which OpenCode never opens in a project. */
-export function reportUnreadFiles(folder: string, files: Files, reading: Reading): void {
+function reportMisnamed(folder: string, files: Files, reading: Reading): void {
   for (const name of UNREAD_NAMES) {
     const file = join(folder, name)
     const content = files.kind(file) === "file" ? files.read(file) : undefined

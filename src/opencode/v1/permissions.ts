@@ -2,10 +2,11 @@ import { join } from "node:path"
 import type { Agent, PermissionRule, Permissions } from "../../facts/permissions.js"
 import type { Layout } from "../../facts/project.js"
 import type { Files } from "../../workspace/files.js"
+import { homeAsTilde } from "../access/names.js"
 import { modeOf, NATIVE_FIELDS, readLegacyAgent, type AgentEntry } from "../config/agent-entry.js"
 import { AGENT_SKIPPED, FRONT_MATTER_IGNORED, listAgentFiles, readAgentFile } from "../config/agent-files.js"
 import { chooseDefaultAgent } from "../config/defaults.js"
-import { CONFIG_NAMES, readDocument, reportUnreadFiles } from "../config/documents.js"
+import { CONFIG_NAMES, readDocument, reportUnread } from "../config/documents.js"
 import { readMcpServers, readPlugins } from "../config/extensions.js"
 import { Reading, type Outcome } from "../config/reading.js"
 import { lastOfRepeated, legacyToolKey, mergeRules, readPermission, readTools } from "../config/rule-map.js"
@@ -37,7 +38,7 @@ export function readPermissions(layout: Layout, files: Files): Permissions {
     config.addDocumentsOf(join(folder, ".opencode"))
     config.addAgentFiles(join(folder, ".opencode"))
   }
-  for (const folder of folders) reportUnreadFiles(folder, files, config.reading)
+  reportUnread(layout, files, config.reading)
 
   const { documents } = config
   const agents = config.resolveAgents(layout)
@@ -166,4 +167,4 @@ function agentsInNewFormat(document: ConfigObject): Definition[] {
 }
 
 const deniesToolOutput = ({ key, pattern, action }: PermissionRule): boolean =>
-  action === "deny" && key === TOOL_OUTPUT.key && pattern.replace(/^\$HOME/, "~") === TOOL_OUTPUT.pattern
+  action === "deny" && key === TOOL_OUTPUT.key && homeAsTilde(pattern) === TOOL_OUTPUT.pattern

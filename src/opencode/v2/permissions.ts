@@ -5,7 +5,7 @@ import type { Files } from "../../workspace/files.js"
 import { isInside } from "../../workspace/paths.js"
 import { AGENT_SKIPPED, listAgentFiles, readAgentFile } from "../config/agent-files.js"
 import { chooseDefaultAgent } from "../config/defaults.js"
-import { CONFIG_NAMES, readDocument, reportUnreadFiles, type DocumentOutcomes } from "../config/documents.js"
+import { CONFIG_NAMES, readDocument, reportUnread, type DocumentOutcomes } from "../config/documents.js"
 import { readMcpServers, readPlugins } from "../config/extensions.js"
 import { findStrayKeys, IGNORED, type KeyNames } from "../config/near-miss.js"
 import { dropped, Reading } from "../config/reading.js"
@@ -49,7 +49,7 @@ export function readPermissions(layout: Layout, files: Files): Permissions {
   // The home folder's `.opencode` is read only as one of the folders above the project.
   const home = layout.global && isInside(layout.global.home, layout.root) ? [layout.global.home] : []
   for (const folder of new Set([...home, ...outermostFirst])) sources.addConfigFolder(join(folder, ".opencode"))
-  for (const folder of layout.folders) reportUnreadFiles(folder, files, sources.reading)
+  reportUnread(layout, files, sources.reading)
 
   const { documents, reading } = sources
   const plugins = documents.flatMap((document) =>

@@ -1,0 +1,73 @@
+import { isUtf8 } from "node:buffer"
+import { readdirSync, type Dirent } from "node:fs"
+import { basename, join, sep } from "node:path"
+import { causeOf } from "./errors.js"
+import { gitignoreIn, gitignoresAbove, isGitignored, type Gitignore } from "./gitignore.js"
+
+/** What makes a folder a project. OpenCode ignores the dotted files, which is worth telling their author. */
+export const MARKERS = [".opencode", "opencode.json", "opencode.jsonc", ".opencode.json", ".opencode.jsonc"]
+const NEVER_SEARCHED = new Set([".git", "node_modules", ".opencode"])
+
+/** What Node puts in a name for bytes that are not UTF-8. No call finds the file by that name. */
+export const UNDECODED = "\uFFFD"
+
+const isSearched = (entry: Dirent<string | Buffer>): boolean =>
+  entry.isDirectory() && !NEVER_SEARCHED.has(entry.name.toString())
+
+/** Walks folders for projects. Links to folders are not followed, so the search ends and stays in the repository. */
+export class ProjectSearch {
+  /** The folders that may hold a project and could not be searched, each with a clause that says why. */
+  readonly unsearched = new Map<string, string>()
+
+  constructor(private readonly ignores?: (folder: string) => boolean) {}
+
+  /** The roots of the projects at or below a folder. That folder is searched even if git ignores it. */
+  rootsIn(folder: string, gitRoot = folder): string[] {
+    const inherited = gitignoresAbove(folder, gitRoot)
+    return this.walk(folder, isGitignored(folder, inherited) ? [] : inherited)
+  }
+
+  private walk(folder: string, inherited: readonly Gitignore[]): string[] {
+    if (basename(folder) === ".opencode") return []
+    const entries = this.list(folder)
+    const has = (name: string): boolean => entries.some((entry) => entry.name.toString() === name)
+    const gitignores = [...(has(".git") ? [] : inherited), ...(has(".gitignore") ? gitignoreIn(folder) : [])]
+    const nested = entries.filter(isSearched).flatMap(({ name }) => {
+      const child = join(folder, name.toString())
+      if (isGitignored(child, gitignores) || this.ignores?.(child)) return []
+      if (typeof name === "string" || isUtf8(name)) return this.walk(child, gitignores)
+      if (mayHoldProject(joinBytes(folder, name))) this.unsearched.set(child, "its name is not valid UTF-8")
+      return []
+    })
+    return MARKERS.some(has) ? [folder, ...nested] : nested
+  }
+
+  /** With names as bytes where text would spoil one. */
+  private list(folder: string): Dirent<string | Buffer>[] {
+    try {
+      const entries = readdirSync(folder, { withFileTypes: true })
+      return entries.some(({ name }) => name.includes(UNDECODED)) ? listAsBytes(folder) : entries
+    } catch (error) {
+      this.unsearched.set(folder, `it cannot be read (${causeOf(error)})`)
+      return []
+    }
+  }
+}
+
+/** A project below such a name cannot be linted, but a folder without one is no reason to fail. */
+function mayHoldProject(folder: Buffer): boolean {
+  try {
+    return listAsBytes(folder).some(
+      (entry) =>
+        MARKERS.includes(entry.name.toString()) || (isSearched(entry) && mayHoldProject(joinBytes(folder, entry.name))),
+    )
+  } catch {
+    return true
+  }
+}
+
+const listAsBytes = (folder: string | Buffer): Dirent<Buffer>[] =>
+  readdirSync(folder, { withFileTypes: true, encoding: "buffer" })
+
+const joinBytes = (folder: string | Buffer, name: Buffer): Buffer =>
+  Buffer.concat([Buffer.from(folder), Buffer.from(sep), name])
