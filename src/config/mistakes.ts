@@ -1,6 +1,6 @@
-import { closest, distance } from "fastest-levenshtein"
 import type { core, ZodType } from "zod"
 import { loadZod } from "./schema.js"
+import { suggest } from "./suggest.js"
 
 type Path = readonly PropertyKey[]
 
@@ -30,18 +30,6 @@ export function describeMistakes(issues: readonly core.$ZodIssue[], schema: ZodT
     return [`${keyName(path)}: ${whatIsAllowed(issue)}.`]
   }
   return issues.flatMap((issue) => describe(issue, []))
-}
-
-/** The nearest of the allowed words, or else all of them. */
-export function suggest(word: string, allowed: readonly string[]): string {
-  const guess = nearest(word, allowed)
-  return `${guess ? `Did you mean "${guess}"? ` : ""}Allowed: ${allowed.join(", ")}.`
-}
-
-/** The word that was probably meant, if one is near enough. */
-export function nearest(word: string, allowed: readonly string[]): string | undefined {
-  const candidate = allowed.length > 0 ? closest(word, allowed) : undefined
-  return candidate && distance(word, candidate) <= Math.max(2, word.length / 3) ? candidate : undefined
 }
 
 function whatIsAllowed(issue: core.$ZodIssue): string {

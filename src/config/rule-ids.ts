@@ -1,7 +1,7 @@
 import { rules } from "../../rules/index.js"
 import type { Rule } from "../../rules/rule.js"
 import { UsageError } from "../workspace/errors.js"
-import { nearest } from "./mistakes.js"
+import { nearest } from "./suggest.js"
 
 /** @throws {UsageError} if no rule has that id. */
 export function ruleNamed(id: string): Rule {
