@@ -1,5 +1,6 @@
-import type { Node as JsonNode, ParseError } from "jsonc-parser"
+import { parseTree, type Node as JsonNode, type ParseError } from "jsonc-parser"
 import type { ParsedNode, Pair } from "yaml"
+import { maskVariables } from "../../opencode/config/variables.js"
 import type { Sheet } from "../sheet.js"
 
 /** A property of an object, or an item of a list, in JSON or in front matter. */
@@ -29,11 +30,8 @@ export function containersIn(sheet: Sheet): Container[] {
 }
 
 function jsonContainers(text: string): Container[] {
-  const { parseTree } = require("jsonc-parser") as typeof import("jsonc-parser")
-  // OpenCode substitutes these before it parses, so they may stand outside a string.
-  const plain = text.replace(/(?<=:\s*)\{(env|file):[^}"\n]*\}/g, (found) => "1".repeat(found.length))
   const errors: ParseError[] = []
-  const root = parseTree(plain, errors, { allowTrailingComma: true })
+  const root = parseTree(maskVariables(text).masked, errors, { allowTrailingComma: true })
   return root && errors.length === 0 ? jsonContainersAt(root) : []
 }
 
