@@ -1,5 +1,7 @@
 import { extname } from "node:path"
 import type { Example, Rule, RuleOption } from "../../rules/rule.js"
+import { groupsOf } from "../policy/groups.js"
+import { capitalised } from "../policy/wording.js"
 
 const LANGUAGES: Readonly<Record<string, string>> = { ".md": "markdown", ".yml": "yaml" }
 
@@ -48,12 +50,9 @@ export function ruleIndex(rules: readonly Rule[]): string {
 }
 
 function byFamily(rules: readonly Rule[], rowOf: (rule: Rule) => string): [heading: string, rows: string][] {
-  return Array.from(new Set(rules.map(({ family }) => family)), (family) => [
-    family.charAt(0).toUpperCase() + family.slice(1),
-    rules
-      .filter((rule) => rule.family === family)
-      .map(rowOf)
-      .join("\n"),
+  return groupsOf(rules, ({ family }) => family).map((same) => [
+    capitalised(same[0].family),
+    same.map(rowOf).join("\n"),
   ])
 }
 

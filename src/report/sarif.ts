@@ -5,6 +5,7 @@ import manifest from "../../package.json" with { type: "json" }
 import { rules } from "../../rules/index.js"
 import type { Rule } from "../../rules/rule.js"
 import type { Finding, FindingFix, LintResult, Location, Step } from "../engine/result.js"
+import { groupsOf } from "../policy/groups.js"
 import { isInside, relativePath } from "../workspace/paths.js"
 import { printable, toJsonPieces } from "./escape.js"
 import { repositoryOf } from "./repository.js"
@@ -100,11 +101,9 @@ function resultOf(finding: Finding, suffix: string, artifacts: Artifacts): Sarif
 function fixOf({ description, safe, edits }: FindingFix, artifacts: Artifacts): Sarif.Fix {
   return {
     description: messageOf(description),
-    artifactChanges: Array.from(new Set(edits.map(({ file }) => file)), (file) => ({
-      artifactLocation: artifacts(file),
-      replacements: edits
-        .filter((edit) => edit.file === file)
-        .map((edit) => ({ deletedRegion: regionOf(edit), insertedContent: { text: edit.text } })),
+    artifactChanges: groupsOf(edits, ({ file }) => file).map((inFile) => ({
+      artifactLocation: artifacts(inFile[0].file),
+      replacements: inFile.map((edit) => ({ deletedRegion: regionOf(edit), insertedContent: { text: edit.text } })),
     })),
     properties: { safe },
   }
