@@ -79,14 +79,19 @@ export class FindingCache {
 
   /** The project as it is on disk, unless it reads the buffer's file and finds another text there. */
   private snapshot(layout: Layout, { file, text }: OpenFile, cwd: string): Snapshot {
-    const saved = this.fresh(`saved\0${cwd}\0${layout.root}`, () => true, layout, { cwd })
+    const saved = this.keptOrNew(`saved\0${cwd}\0${layout.root}`, () => true, layout, { cwd })
     const textOnDisk = saved.texts.get(file)
     if (textOnDisk === text || (textOnDisk === undefined && existsSync(file))) return saved
     const key = `unsaved\0${cwd}\0${layout.root}`
-    return this.fresh(key, ({ texts }) => texts.get(file) === text, layout, { cwd, texts: new Map([[file, text]]) })
+    return this.keptOrNew(key, ({ texts }) => texts.get(file) === text, layout, { cwd, texts: new Map([[file, text]]) })
   }
 
-  private fresh(key: string, fits: (kept: Snapshot) => boolean, layout: Layout, options: WorkspaceOptions): Snapshot {
+  private keptOrNew(
+    key: string,
+    fits: (kept: Snapshot) => boolean,
+    layout: Layout,
+    options: WorkspaceOptions,
+  ): Snapshot {
     const kept = this.snapshots.get(key)
     const isFresh = kept && fits(kept) && [...kept.stamps].every(([path, stamp]) => stampOf(path) === stamp)
     if (!isFresh) this.snapshots.delete(key)

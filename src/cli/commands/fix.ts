@@ -27,8 +27,8 @@ export function runFixes(options: LintOptions, { fix, unsafeFixes = false, diff 
   }
   for (const [file, cause] of skipped) warn(`error: Cannot fix ${nameOf(file)}: ${cause}.`)
   // The counts would be wrong after a failed write, and "Nothing to fix" after a refusal.
-  const isTrue = skipped.size === (plan.fixed > 0 ? plan.skipped.size : 0)
-  if (isTrue) warn(summaryOf(plan, diff ? "Would fix" : "Fixed"))
+  const isSummaryRight = skipped.size === (plan.fixed > 0 ? plan.skipped.size : 0)
+  if (isSummaryRight) warn(summaryOf(plan, diff ? "Would fix" : "Fixed"))
   return skipped.size === 0
 }
 

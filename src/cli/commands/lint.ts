@@ -42,13 +42,13 @@ export function runLint(paths: readonly string[], flags: LintFlags): ExitCode {
     warn(`warning: ${nameOf(file)} is not read. Put the config in .opencode-lintrc.json, beside the .opencode folder.`)
   }
   const options = { ...flags, paths, rules: flags.rule }
-  const fixesWent = runFixes(options, flags)
+  const wereFixesSaved = runFixes(options, flags)
   const result = withProgress((onProgress) => lint({ ...options, onProgress }))
   noteWorkload(result.projects.reduce((sum, { tools }) => sum + tools.length, 0))
   report(result, flags)
   for (const { project, message } of result.failures) warn(`error: ${project}: ${message}`)
   if (flags.updateBaseline && result.failures.length > 0) warn("error: The baseline was left as it is.")
-  return fixesWent ? exitCodeOf(result, flags.failOn) : 2
+  return wereFixesSaved ? exitCodeOf(result, flags.failOn) : 2
 }
 
 function report(result: LintResult, { format, output, sarif, diff }: LintFlags): void {
