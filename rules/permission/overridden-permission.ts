@@ -4,7 +4,7 @@ import type { Span } from "../../src/facts/source.js"
 import { findOverrides, type Override } from "../../src/policy/overrides.js"
 import { identityOf, isLooser } from "../../src/policy/rulebook.js"
 import { isCatchAll } from "../../src/policy/wildcards/search.js"
-import { agentList, callText, capitalised, code, RULES } from "../../src/policy/wording.js"
+import { agentList, callText, capitalised, code, RULE_DOES } from "../../src/policy/wording.js"
 import type { Report, Rule, RuleContext } from "../rule.js"
 import { permission } from "./examples.js"
 
@@ -40,7 +40,7 @@ function report(project: Project, found: Override, context: RuleContext<unknown>
   const [why, advice] = explain(found, place)
   return {
     span: rule.span,
-    message: `${call} ${DECIDED_BY[outcome.rule.action]} ${decider}${agents ? ` for ${agentList(agents)}` : ""}, although ${place(rule.span)} ${RULES[rule.action]}: ${why}.`,
+    message: `${call} ${DECIDED_BY[outcome.rule.action]} ${decider}${agents ? ` for ${agentList(agents)}` : ""}, although ${place(rule.span)} ${RULE_DOES[rule.action]}: ${why}.`,
     advice,
     identity: identityOf(rule),
     related: by.map((span) => ({ span, message: "This cancels it" })),

@@ -1,5 +1,5 @@
 import type { Dialect } from "../../src/facts/project.js"
-import { findWeakenings, type Protection, type Weakening } from "../../src/policy/defaults.js"
+import { findWeakenings, type Protection, type Weakening } from "../../src/policy/weakenings.js"
 import { unique } from "../../src/policy/groups.js"
 import { OUTSIDE_KEY } from "../../src/policy/rulebook.js"
 import { agentList, code, ruleName } from "../../src/policy/wording.js"

@@ -5,6 +5,7 @@ import { WHY_UNASKED } from "../opencode/access/custom.js"
 import { isApproved } from "../policy/approval.js"
 import { faultOf } from "../policy/asking.js"
 import { groupsOf, unique } from "../policy/groups.js"
+import { mcpIds } from "../policy/keys.js"
 import { isBuiltInId, OUTSIDE_KEY, rulebooks } from "../policy/rulebook.js"
 import { OUTCOMES, standingOf, type Outcome } from "../policy/standing.js"
 import { compare } from "../workspace/compare.js"
@@ -130,10 +131,8 @@ class InventoryBuilder {
   private builtIns(): Inventory["builtIns"] {
     const { opencode, permissions, access } = this.project
     const builtIns = [opencode.shellTool, "read", "edit", "grep", "webfetch", opencode.subagentTool]
-    const servers = permissions.mcpServers.map(({ prefix }) => `${prefix}*`)
-    const mcp = unique([...servers, ...permissions.written.map(({ key }) => key)]).filter(
-      (id) => access.kindOf(id) === "mcp",
-    )
+    const keys = permissions.written.map(({ key }) => key)
+    const mcp = mcpIds(this.project, keys)
     const ids = [...builtIns.filter((id) => access.kindOf(id) === "built-in"), OUTSIDE_KEY, ...mcp]
     return ids.map((id) => ({ id: this.analysis.mask(id), access: this.access(id) }))
   }

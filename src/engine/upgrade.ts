@@ -40,7 +40,7 @@ export function summariseUpgrade(analysis: Analysis): UpgradeSummary | undefined
       ...placeOf(analysis, tool.span),
       ...(builtIn !== undefined && { builtIn }),
     })),
-    vanishedHooks: lostHooks.map(({ message, span }) => ({ name: message, ...placeOf(analysis, span) })),
+    vanishedHooks: lostHooks.map(({ name, span }) => ({ name, ...placeOf(analysis, span) })),
     vanishedAgents: lostAgents.map(({ name, span }) => ({ name, ...(span && placeOf(analysis, span)) })),
     looser: loosened.map(({ tool, input, agents, before, after }) => ({
       tool: mask(tool),

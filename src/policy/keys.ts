@@ -1,12 +1,13 @@
 import { distance } from "fastest-levenshtein"
 import type { Action } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
+import { keyNamed, toolNamed } from "../opencode/access/names.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
 import { askedKeys } from "./behaviour.js"
 import { unique } from "./groups.js"
 import { oncePerProject } from "./rulebook.js"
 import { hasWildcard, overlaps } from "./wildcards/search.js"
-import { code, codeList, toolNamed } from "./wording.js"
+import { code, codeList } from "./wording.js"
 
 /** Why a key names nothing, and what to write instead. */
 export interface KeyMistake {
@@ -21,7 +22,7 @@ export interface KeyMistake {
 }
 
 /** Every key that something in the project is checked under, but for MCP tools, whose names are not known. */
-export const knownKeys = oncePerProject(({ opencode, toolset, access }) =>
+const knownKeys = oncePerProject(({ opencode, toolset, access }) =>
   unique([
     ...opencode.builtIns.map(({ key }) => key),
     ...opencode.otherKeys,
@@ -41,6 +42,12 @@ export function isKnownKey(project: Project, key: string): boolean {
 export const isMcpKey = ({ permissions }: Project, key: string): boolean =>
   permissions.mcpServers.some(({ prefix }) => (hasWildcard(key) ? overlaps(`${prefix}*`, key) : key.startsWith(prefix)))
 
+/** The ids worth telling apart among MCP tools, whose names are not known: each server's wildcard, then `keys`. */
+export function mcpIds({ permissions, access }: Project, keys: readonly string[]): string[] {
+  const servers = permissions.mcpServers.map(({ prefix }) => `${prefix}*`)
+  return unique([...servers, ...keys]).filter((id) => access.kindOf(id) === "mcp")
+}
+
 /** Whether the project has tools, or asks, whose names could not be read. */
 export function hasUnseenNames({ permissions, toolset }: Project): boolean {
   return (
@@ -58,7 +65,7 @@ const DIAGNOSES: readonly Diagnosis[] = [
   otherSpelling,
   mcpServer,
   partOfId,
-  group,
+  sortOfTools,
   patternAsKey,
   synonym,
   typo,
@@ -80,12 +87,10 @@ export function isDeadKey(project: Project, key: string): boolean {
 
 function otherKey(key: string, { opencode, toolset, access }: Project): KeyMistake | undefined {
   const isTool = [...opencode.builtIns, ...toolset.tools].some(({ id }) => id === key)
-  const meant = isTool ? access.keyOf(key) : renamed(opencode.renamedKeys, key.toLowerCase())
-  return meant === undefined ? undefined : { meant, why: `${opencode.name} checks that under ${code(meant)}` }
+  const meant = isTool ? access.keyOf(key) : keyNamed(key.toLowerCase(), opencode)
+  if (!isTool && meant === key.toLowerCase()) return undefined
+  return { meant, why: `${opencode.name} checks that under ${code(meant)}` }
 }
-
-const renamed = (keys: Readonly<Record<string, string>>, key: string): string | undefined =>
-  Object.hasOwn(keys, key) ? keys[key] : undefined
 
 const letters = (key: string): string => key.toLowerCase().replace(/[-_.:/\s]/g, "")
 
@@ -122,7 +127,7 @@ function partOfId(key: string, { toolset }: Project): KeyMistake | undefined {
   return inFile.length > 0 ? { why, meant: `${file}_*` } : { why, advice: "Write one rule for each id." }
 }
 
-function group(key: string): KeyMistake | undefined {
+function sortOfTools(key: string): KeyMistake | undefined {
   if (!/^(mcps?|tools?|custom[-_]?tools?|plugins?)(_?\*)?$/i.test(key)) return undefined
   return {
     why: "there is no key for a whole sort of tools",
@@ -135,11 +140,7 @@ function patternAsKey(key: string, { opencode }: Project, action: Action): KeyMi
   const isPath = /^\*?\.|\//.test(key)
   if (!call && !isPath && !key.includes(" ")) return undefined
   const named = call?.[1]?.toLowerCase() ?? (key.includes(" ") ? opencode.shellTool : "read")
-  const rule = opencode.ruleText(
-    renamed(opencode.renamedKeys, named) ?? named,
-    call?.[2]?.replace(/:\*$/, " *") ?? key,
-    action,
-  )
+  const rule = opencode.ruleText(keyNamed(named, opencode), call?.[2]?.replace(/:\*$/, " *") ?? key, action)
   return {
     why: "a key is a tool's name, and a command or path is a pattern below it",
     advice: `Write it as ${code(rule)}.`,

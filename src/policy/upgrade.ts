@@ -1,11 +1,11 @@
 import type { Agent, Verdict } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
-import type { Note } from "../facts/source.js"
-import type { Tool } from "../facts/tool.js"
+import type { Tool, Toolset } from "../facts/tool.js"
+import { toolNamed } from "../opencode/access/names.js"
 import { groupsOf, unique } from "./groups.js"
+import { mcpIds } from "./keys.js"
 import { isBuiltInId, isLooser, OUTSIDE_KEY, rulebooks, subjectOf } from "./rulebook.js"
 import { sampleOf } from "./wildcards/sample.js"
-import { toolNamed } from "./wording.js"
 
 /** A custom tool that the newer version does not load. */
 export interface VanishedTool {
@@ -26,8 +26,8 @@ export interface Loosening {
 
 export interface Upgrade {
   readonly vanished: readonly VanishedTool[]
-  /** Plugin hooks that stop running, with any guard in them. The message is the hook's name. */
-  readonly lostHooks: readonly Note[]
+  /** Plugin hooks that stop running, with any guard in them. */
+  readonly lostHooks: Toolset["hooks"]
   readonly lostAgents: readonly Agent[]
   readonly loosened: readonly Loosening[]
 }
@@ -45,9 +45,7 @@ export function compareVersions(old: Project, next: Project): Upgrade {
     vanished: old.toolset.tools
       .filter(({ id }) => next.access.kindOf(id) !== "custom")
       .map((tool) => ({ tool, builtIn: builtInFor(old, next, tool) })),
-    lostHooks: old.toolset.hooks
-      .filter(({ span }) => !stillLoaded.has(span.file))
-      .map(({ name, span }) => ({ span, message: name })),
+    lostHooks: old.toolset.hooks.filter(({ span }) => !stillLoaded.has(span.file)),
     lostAgents: agents.filter((agent) => !successorOf(agent)),
     loosened: groupsOf(loosened, causeOf).map((same) => ({
       ...same[0],
@@ -94,9 +92,7 @@ function toolsToCompare(old: Project, next: Project): string[] {
     ({ key }) => key,
   ).map(([{ id }]) => id)
   const named = [...old.permissions.written, ...next.permissions.written].map(({ key }) => key)
-  const mcp = [...old.permissions.mcpServers.map(({ prefix }) => `${prefix}*`), ...named].filter(
-    (id) => old.access.kindOf(id) === "mcp",
-  )
+  const mcp = mcpIds(old, named)
   const isInNext = (id: string): boolean =>
     next.access.kindOf(id) === "custom" ||
     next.access.kindOf(id) === "mcp" ||

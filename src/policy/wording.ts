@@ -31,7 +31,7 @@ export const capitalised = (text: string): string => text.charAt(0).toUpperCase(
 export const HAPPENS: Record<Action, string> = { allow: "is allowed", ask: "prompts", deny: "is denied" }
 
 /** What a rule does to a call. */
-export const RULES: Record<Action, string> = { allow: "allows it", ask: "asks about it", deny: "denies it" }
+export const RULE_DOES: Record<Action, string> = { allow: "allows it", ask: "asks about it", deny: "denies it" }
 
 export const DOING: Record<Capability, string> = {
   shell: "start a process",
@@ -59,7 +59,3 @@ export function ruleName({ writtenKey, pattern, action, origin }: PermissionRule
   if (origin === "legacy-tools") return `${code(`${writtenKey}: ${String(action === "allow")}`)} under \`tools\``
   return `${code(action)} for ${pattern === "*" ? "" : `${code(pattern)} under `}${code(writtenKey)}`
 }
-
-/** The id that a built-in tool of either version has in this one. */
-export const toolNamed = (name: string, { renamedTools }: Dialect): string =>
-  (Object.hasOwn(renamedTools, name) ? renamedTools[name] : undefined) ?? name

@@ -12,7 +12,7 @@ import type { Dialect, Layout } from "../../facts/project.js"
 import type { Tool, Toolset } from "../../facts/tool.js"
 import { expandTilde } from "../places.js"
 import { callCustomTool } from "./custom.js"
-import { homeAsTilde } from "./names.js"
+import { homeAsTilde, toolNamed } from "./names.js"
 import { Rules, strictest, unruled } from "./rules.js"
 import { splitCommands, type CommandLine } from "./shell.js"
 
@@ -100,9 +100,7 @@ export function createAccess(
   }
 
   function call(agent: Agent, written: string, input: string): Verdict {
-    const renamed =
-      kindOf(written) || !Object.hasOwn(dialect.renamedTools, written) ? undefined : dialect.renamedTools[written]
-    const id = renamed ?? written
+    const id = kindOf(written) ? written : toolNamed(written, dialect)
     const hidden = hiding(agent, id)
     if (hidden) return hidden
     const match: Match = (check) => rules.match(agent, check)

@@ -1,10 +1,10 @@
-import type { Agent } from "../../facts/permissions.js"
+import type { Agent, PermissionRule } from "../../facts/permissions.js"
 import type { Span } from "../../facts/source.js"
-import { dropped, type Mistake } from "./reading.js"
-import { checkPermission, checkTools, readPermission, readTools, withLegacyTools } from "./rule-map.js"
+import { dropped, type Mistake, type Reading } from "./reading.js"
+import { checkPermission, checkTools, lastOfRepeated, readPermission, readTools, withLegacyTools } from "./rule-map.js"
 import type { RuleMap, RuleScope } from "./rule-map.js"
 import { checkFields, checkValue, COUNT, FLAG, NUMBER, OBJECT, oneOf, TEXT, type Shape } from "./shapes.js"
-import { entryOf, fieldOf, flagOf, textOf, type ConfigNode } from "./tree.js"
+import { entriesOf, entryOf, fieldOf, flagOf, textOf, type ConfigNode, type Entry } from "./tree.js"
 
 const MODES: readonly Agent["mode"][] = ["primary", "subagent", "all"]
 const THEME_COLOURS = oneOf(["primary", "secondary", "accent", "success", "warning", "error", "info"])
@@ -63,6 +63,19 @@ export function readLegacyAgent(name: string, span: Span, agent: ConfigNode, out
   const tools = readTools(entryOf(agent, "tools"), scope)
   const rules = withLegacyTools(tools, readPermission(entryOf(agent, "permission"), scope), scope.reading)
   return { name, span, rules, mode: modeOf(agent), disabled: flagOf(fieldOf(agent, "disable")) }
+}
+
+/** Reads the agents under one key of a file. The rules of a repeated agent or key are recorded as replaced. */
+export function readAgentSection<Rules>(
+  section: Entry,
+  reading: Reading,
+  read: (agent: Entry) => AgentEntry<Rules>[],
+  list: (rules: Rules) => readonly PermissionRule[],
+): AgentEntry<Rules>[] {
+  const rulesIn = (agents: AgentEntry<Rules>[]): PermissionRule[] => agents.flatMap(({ rules }) => list(rules))
+  const readAll = ({ value }: Entry): AgentEntry<Rules>[] =>
+    entriesOf(value).flatMap((agent) => lastOfRepeated(agent, reading, read, rulesIn))
+  return lastOfRepeated(section, reading, readAll, rulesIn)
 }
 
 export const STAYS_ON = dropped("OpenCode ignores it and the agent stays available")

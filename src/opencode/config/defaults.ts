@@ -1,4 +1,5 @@
 import type { Action, Agent, PermissionRule } from "../../facts/permissions.js"
+import { fieldOf, textOf, type ConfigNode } from "./tree.js"
 
 export const byDefault = (key: string, action: Action, pattern = "*"): PermissionRule => ({
   key,
@@ -32,7 +33,8 @@ export const builtInAgent = (name: string, mode: Agent["mode"] | "internal", rul
 })
 
 /** The configured agent, else `build`, else the first that a session can start with. */
-export function chooseDefaultAgent(agents: readonly Agent[], configured: string | undefined): string {
+export function chooseDefaultAgent(agents: readonly Agent[], documents: readonly ConfigNode[]): string {
+  const configured = documents.map((document) => textOf(fieldOf(document, "default_agent"))).findLast(Boolean)
   const selectable = agents.filter((agent) => !agent.internal && agent.mode !== "subagent").map((agent) => agent.name)
   return (
     [configured, "build"].find((name) => name !== undefined && selectable.includes(name)) ?? selectable[0] ?? "build"

@@ -1,10 +1,11 @@
-import { dirname, join, relative, resolve } from "node:path"
+import { dirname, relative } from "node:path"
 import type { Command, SyntaxNode } from "unbash"
 import type { Check } from "../../facts/permissions.js"
 import type { Layout } from "../../facts/project.js"
 import type { Enforcement } from "../access/index.js"
+import { absolutePath, outsideCheck } from "../access/paths.js"
 import { CHANGES_FOLDER, DECLARES, endWithHeredocs, startWithTime, type SimpleCommand } from "../access/shell.js"
-import { expandTilde, isInProject, worktreeOf } from "../places.js"
+import { isInProject, worktreeOf } from "../places.js"
 import { withSlashes } from "../wildcard.js"
 import { dialect } from "./dialect.js"
 
@@ -17,7 +18,7 @@ export const enforcement: Enforcement = {
   customKey: (id, replaced) => replaced?.key ?? id,
   refusesPrimaryAgents: false,
   pathChecks(layout, key, input) {
-    const path = resolve(layout.root, expandTilde(layout, input))
+    const path = absolutePath(layout, input)
     const subject = withSlashes(relative(worktreeOf(layout), path))
     return [{ key, subject }, ...outsideChecks(layout, path, input.endsWith("/"))]
   },
@@ -29,17 +30,14 @@ export const enforcement: Enforcement = {
         .map((command) => ({ key: "bash", subject: checkedText(command) })),
       ...commands
         .flatMap(({ node }) => pathArguments(node))
-        .flatMap(([path, isFolder]) =>
-          outsideChecks(layout, resolve(layout.root, expandTilde(layout, path)), isFolder),
-        ),
+        .flatMap(([path, isFolder]) => outsideChecks(layout, absolutePath(layout, path), isFolder)),
     ]
   },
 }
 
 /** OpenCode looks on the disk to tell a folder from a file. Here a folder is what the text shows to be one. */
 function outsideChecks(layout: Layout, path: string, isFolder: boolean): Check[] {
-  if (isInProject(layout, path)) return []
-  return [{ key: "external_directory", subject: withSlashes(join(isFolder ? path : dirname(path), "*")) }]
+  return isInProject(layout, path) ? [] : [outsideCheck(isFolder ? path : dirname(path))]
 }
 
 /** OpenCode's grammar has other kinds of node for assignments, declarations and `[`, and checks none of them. */

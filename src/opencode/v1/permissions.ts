@@ -3,13 +3,13 @@ import type { Agent, PermissionRule, Permissions } from "../../facts/permissions
 import type { Layout } from "../../facts/project.js"
 import type { Files } from "../../workspace/files.js"
 import { homeAsTilde } from "../access/names.js"
-import { modeOf, NATIVE_FIELDS, readLegacyAgent, type AgentEntry } from "../config/agent-entry.js"
+import { modeOf, NATIVE_FIELDS, readAgentSection, readLegacyAgent, type AgentEntry } from "../config/agent-entry.js"
 import { AGENT_SKIPPED, FRONT_MATTER_IGNORED, listAgentFiles, readAgentFile } from "../config/agent-files.js"
 import { chooseDefaultAgent } from "../config/defaults.js"
 import { CONFIG_NAMES, readDocument, reportUnread } from "../config/documents.js"
 import { readMcpServers, readPlugins } from "../config/extensions.js"
 import { Reading, type Outcome } from "../config/reading.js"
-import { lastOfRepeated, legacyToolKey, mergeRules, readPermission, readTools } from "../config/rule-map.js"
+import { legacyToolKey, mergeRules, readPermission, readTools } from "../config/rule-map.js"
 import { rulesOf, withLegacyTools, type RuleMap, type RuleScope } from "../config/rule-map.js"
 import { checkFields } from "../config/shapes.js"
 import {
@@ -42,10 +42,9 @@ export function readPermissions(layout: Layout, files: Files): Permissions {
 
   const { documents } = config
   const agents = config.resolveAgents(layout)
-  const configuredDefault = documents.map((document) => textOf(fieldOf(document, "default_agent"))).findLast(Boolean)
   return {
     ...config.reading.finish(agents),
-    defaultAgent: chooseDefaultAgent(agents, configuredDefault),
+    defaultAgent: chooseDefaultAgent(agents, documents),
     policies: [],
     mcpServers: readMcpServers(documents),
     plugins: documents.flatMap((document) => readPlugins(fieldOf(document, "plugin"))),
@@ -55,8 +54,6 @@ export function readPermissions(layout: Layout, files: Files): Permissions {
 
 // The parser caches a text before it fails on it, so a second attempt on the same text yields empty front matter.
 const onBadYaml = (repaired: boolean): Outcome => (repaired ? AGENT_SKIPPED : FRONT_MATTER_IGNORED)
-
-const rulesOfAgents = (agents: Definition[]): PermissionRule[] => agents.flatMap((agent) => rulesOf(agent.rules))
 
 class MergedConfig {
   readonly reading = new Reading()
@@ -134,9 +131,7 @@ class MergedConfig {
   private readAgents(section: Entry | undefined): Definition[] {
     const { reading, scope } = this
     const readOne = ({ key, keySpan, value }: Entry): Definition[] => [readLegacyAgent(key, keySpan, value, scope)]
-    const readAll = ({ value }: Entry): Definition[] =>
-      entriesOf(value).flatMap((agent) => lastOfRepeated(agent, reading, readOne, rulesOfAgents))
-    return section ? lastOfRepeated(section, reading, readAll, rulesOfAgents) : []
+    return section ? readAgentSection(section, reading, readOne, rulesOf) : []
   }
 
   private merge(target: Map<string, Definition>, definitions: Definition[]): void {

@@ -1,11 +1,11 @@
 import type { PermissionRule } from "../../facts/permissions.js"
 import type { Span } from "../../facts/source.js"
 import { checkDisableKey, checkLegacyAgent, modeOf, NATIVE_FIELDS, readLegacyAgent } from "../config/agent-entry.js"
-import { STAYS_ON, type AgentEntry } from "../config/agent-entry.js"
+import { readAgentSection, STAYS_ON, type AgentEntry } from "../config/agent-entry.js"
 import { AGENT_SKIPPED } from "../config/agent-files.js"
 import { findStrayKeys, IGNORED, type KeyNames } from "../config/near-miss.js"
 import { dropped, type Mistake, type Outcome } from "../config/reading.js"
-import { lastOfRepeated, rulesOf, type RuleScope } from "../config/rule-map.js"
+import { rulesOf, type RuleScope } from "../config/rule-map.js"
 import { checkFields, checkValue, OBJECT } from "../config/shapes.js"
 import { entriesOf, entryOf, fieldOf, flagOf, type ConfigNode, type Entry } from "../config/tree.js"
 import { checkItems, checkList, readRuleList, RULE_FIELDS } from "./rule-list.js"
@@ -74,8 +74,6 @@ export function readMarkdownAgent(name: string, span: Span, settings: ConfigNode
   return (legacy ? readLegacy : readNative)({ name, span, settings, prefix: "", invalid: AGENT_SKIPPED }, scope)
 }
 
-const rulesOfAgents = (agents: Definition[]): PermissionRule[] => agents.flatMap((agent) => agent.rules)
-
 /** Inside one file, `mode` replaces an agent of the same name in `agent` whole, and `agents` replaces both. */
 export function readJsonAgents(document: ConfigNode, scope: RuleScope): Definition[] {
   const agents = new Map<string, Definition>()
@@ -95,9 +93,7 @@ function readSection(section: Entry | undefined, scope: RuleScope): Definition[]
   const read = section.key === "agents" ? readNative : readLegacy
   const readOne = ({ key: name, keySpan: span, value: settings }: Entry): Definition[] =>
     read({ name, span, settings, prefix: `${section.key}.${name}.`, invalid: ENTRY_DROPPED }, scope)
-  const readAll = ({ value }: Entry): Definition[] =>
-    entriesOf(value).flatMap((agent) => lastOfRepeated(agent, scope.reading, readOne, rulesOfAgents))
-  return lastOfRepeated(section, scope.reading, readAll, rulesOfAgents)
+  return readAgentSection(section, scope.reading, readOne, (rules) => rules)
 }
 
 const definedTwice = ({ name, span }: Definition, winner: string): Mistake => ({

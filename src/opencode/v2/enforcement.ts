@@ -1,18 +1,15 @@
-import { dirname, join, relative, resolve } from "node:path"
+import { dirname, relative } from "node:path"
 import type { Command } from "unbash"
 import type { Check } from "../../facts/permissions.js"
 import type { Layout } from "../../facts/project.js"
 import type { Enforcement } from "../access/index.js"
+import { absolutePath, outsideCheck } from "../access/paths.js"
 import { CHANGES_FOLDER, DECLARES, endWithHeredocs, startWithTime, type SimpleCommand } from "../access/shell.js"
-import { expandTilde, isInProject } from "../places.js"
+import { isInProject } from "../places.js"
 import { withSlashes } from "../wildcard.js"
 import { dialect } from "./dialect.js"
 
 const PATH_KEYS = new Set(["read", "edit", "external_directory"])
-
-const absolute = (layout: Layout, path: string): string => resolve(layout.root, expandTilde(layout, path))
-
-const outside = (folder: string): Check => ({ key: "external_directory", subject: withSlashes(join(folder, "*")) })
 
 export const enforcement: Enforcement = {
   dialect,
@@ -22,9 +19,9 @@ export const enforcement: Enforcement = {
   pluginOf: (id) =>
     id === "execute" || id.includes("_") ? undefined : `opencode.tool.${id.replace("todowrite", "todo")}`,
   pathChecks(layout, key, input) {
-    const path = absolute(layout, input)
+    const path = absolutePath(layout, input)
     if (isInProject(layout, path)) return [{ key, subject: withSlashes(relative(layout.root, path)) || "." }]
-    return [{ key, subject: withSlashes(path) }, outside(input.endsWith("/") ? path : dirname(path))]
+    return [{ key, subject: withSlashes(path) }, outsideCheck(input.endsWith("/") ? path : dirname(path))]
   },
   shellChecks(layout, { commands, groupRedirects, malformed }) {
     if (malformed) return undefined
@@ -42,10 +39,10 @@ function commandChecks(layout: Layout, command: SimpleCommand): Check[] {
   const text = source.slice(startWithTime(command), endsItsLine ? endWithHeredocs(node) : node.end).trim()
   const targets = folderTargets(node)
   const literal = targets.filter((target) => target !== undefined)
-  const folders = literal.map((target) => absolute(layout, target)).filter((folder) => !isInProject(layout, folder))
+  const folders = literal.map((target) => absolutePath(layout, target)).filter((folder) => !isInProject(layout, folder))
   const understood =
     CHANGES_FOLDER.has(node.name?.text ?? "") && targets.length > 0 && literal.length === targets.length
-  return [...(understood ? [] : [asCommand(text)]), ...folders.map(outside)]
+  return [...(understood ? [] : [asCommand(text)]), ...folders.map(outsideCheck)]
 }
 
 /** The operands of `cd` and its kin; undefined for one that is computed. */

@@ -3,6 +3,7 @@ import type { Agent, PermissionRule, Permissions, PluginEntry } from "../../fact
 import type { Layout } from "../../facts/project.js"
 import type { Files } from "../../workspace/files.js"
 import { isInside } from "../../workspace/paths.js"
+import { keyNamed } from "../access/names.js"
 import { AGENT_SKIPPED, listAgentFiles, readAgentFile } from "../config/agent-files.js"
 import { chooseDefaultAgent } from "../config/defaults.js"
 import { CONFIG_NAMES, readDocument, reportUnread, type DocumentOutcomes } from "../config/documents.js"
@@ -10,7 +11,7 @@ import { readMcpServers, readPlugins } from "../config/extensions.js"
 import { findStrayKeys, IGNORED, type KeyNames } from "../config/near-miss.js"
 import { dropped, Reading } from "../config/reading.js"
 import { checkPermission, checkTools, readPermission, readTools, rulesOf, type RuleScope } from "../config/rule-map.js"
-import { entryOf, fieldOf, textOf, type ConfigNode, type ConfigObject } from "../config/tree.js"
+import { entryOf, fieldOf, type ConfigNode, type ConfigObject } from "../config/tree.js"
 import { matchesWildcard } from "../wildcard.js"
 import { readJsonAgents, readMarkdownAgent, type Definition } from "./agents.js"
 import { BASE_RULES, BUILT_IN_AGENTS, FINAL_RULES } from "./defaults.js"
@@ -56,14 +57,13 @@ export function readPermissions(layout: Layout, files: Files): Permissions {
     ["plugin", "plugins"].flatMap((key) => readPlugins(fieldOf(document, key))),
   )
   const agents = sources.resolveAgents(plugins)
-  const configuredDefault = documents.map((document) => textOf(fieldOf(document, "default_agent"))).findLast(Boolean)
   // Unlike rules, the policies of an earlier file win.
   const policies = documents
     .toReversed()
     .flatMap((document) => policyLists(document).flatMap(([list]) => parseItems(list, POLICY_FIELDS)))
   return {
     ...reading.finish(agents),
-    defaultAgent: chooseDefaultAgent(agents, configuredDefault),
+    defaultAgent: chooseDefaultAgent(agents, documents),
     policies: policies.filter(({ key }) => key === "tool.use"),
     mcpServers: readMcpServers(documents).map((server) =>
       findRemoval(plugins, MCP_PLUGIN) || policyDeniesServer(policies, server.name)
@@ -99,7 +99,7 @@ class Sources {
   private readonly definitions: Definition[] = []
   private readonly scope: RuleScope = {
     reading: this.reading,
-    rename: (key) => (Object.hasOwn(dialect.renamedKeys, key) ? dialect.renamedKeys[key] : undefined) ?? key,
+    rename: (key) => keyNamed(key, dialect),
   }
 
   constructor(private readonly files: Files) {}

@@ -1,9 +1,9 @@
 import type { Action } from "../../facts/permissions.js"
 import type { Dialect } from "../../facts/project.js"
 import type { Capability } from "../../facts/tool.js"
+import { toolNamed } from "../../opencode/access/names.js"
 import { matchesWildcard } from "../../opencode/wildcard.js"
 import { covers } from "../wildcards/search.js"
-import { toolNamed } from "../wording.js"
 import type { Limits, Policy } from "./policy.js"
 import { PRESETS } from "./presets.js"
 
@@ -75,7 +75,7 @@ function addCalls(earlier: readonly CallDemand[], { calls = {}, isOwn }: Layer, 
       except: [],
     })),
   )
-  const looser = (demand: CallDemand, applies: (other: CallDemand) => boolean): CallDemand => ({
+  const withExceptions = (demand: CallDemand, applies: (other: CallDemand) => boolean): CallDemand => ({
     ...demand,
     except: [
       ...demand.except,
@@ -88,7 +88,7 @@ function addCalls(earlier: readonly CallDemand[], { calls = {}, isOwn }: Layer, 
   // Side by side, an `allow` is an exception to broader entries only, so that their order never matters.
   const isNarrower = (demand: CallDemand) => (other: CallDemand) => !covers(other.pattern, demand.pattern)
   return [
-    ...kept.map((demand) => looser(demand, () => true)),
-    ...added.filter(({ limit }) => limit !== "allow").map((demand) => looser(demand, isNarrower(demand))),
+    ...kept.map((demand) => withExceptions(demand, () => true)),
+    ...added.filter(({ limit }) => limit !== "allow").map((demand) => withExceptions(demand, isNarrower(demand))),
   ]
 }
