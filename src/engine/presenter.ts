@@ -5,6 +5,7 @@ import { inOrder } from "../fixes/fix.js"
 import { compare } from "../workspace/compare.js"
 import { holdsOpenCodeFiles } from "../workspace/discovery.js"
 import { isInside, relativePath } from "../workspace/paths.js"
+import { remember } from "../workspace/remember.js"
 import { fixOf } from "./fix-of.js"
 import type { Finding, FindingFix, Location, ProjectSummary, Step, ToolSummary } from "./result.js"
 import type { Hit } from "./run-rules.js"
@@ -21,6 +22,7 @@ const MASK_MARGIN = 4000
 export class Presenter {
   private readonly root: string
   private readonly owners: readonly string[]
+  private readonly maskedStretches = new Map<string, string>()
 
   constructor(
     private readonly analysis: Analysis,
@@ -108,11 +110,15 @@ export class Presenter {
     const starts = this.analysis.locator.linesOf(file)
     const skipped = column > EXCERPT_WIDTH - CONTEXT_WIDTH ? column - CONTEXT_WIDTH : 0
     const count = skipped > 0 ? 1 : Math.min(EXCERPT_LINES, endLine - line + 1)
+    // Neighbours on a long line share one masked stretch.
+    const block = skipped - (skipped % MASK_MARGIN)
+    const from = Math.max(0, block - MASK_MARGIN)
     const lines = starts.slice(line - 1, line - 1 + count).map((start) => {
-      const lead = Math.min(skipped, MASK_MARGIN)
-      const around = content.text.slice(start + skipped - lead, start + skipped + MASK_MARGIN)
-      const [text = ""] = around.split(/[\r\n]/, 1)
-      return this.analysis.mask(text).slice(lead, lead + EXCERPT_WIDTH)
+      const masked = remember(this.maskedStretches, `${start}:${block}:${file}`, () => {
+        const [text = ""] = content.text.slice(start + from, start + block + 2 * MASK_MARGIN).split(/[\r\n]/, 1)
+        return this.analysis.mask(text)
+      })
+      return masked.slice(skipped - from, skipped - from + EXCERPT_WIDTH)
     })
     return { column: skipped + 1, lines }
   }
