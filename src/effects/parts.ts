@@ -2,6 +2,7 @@ import { ALL_CHARS, charsOf, LOWER_CASE, NO_CHARS, UPPER_CASE, type CharSet } fr
 import type { ModelPart, Part, Text } from "../evaluate/text.js"
 import type { Sink } from "../facts/tool.js"
 import { flatMap } from "../util/quick.js"
+import { remember } from "../workspace/remember.js"
 
 export const LETTERS: CharSet = LOWER_CASE | UPPER_CASE
 
@@ -14,8 +15,14 @@ export const literal = (text: string): Part => ({ kind: "literal", text })
 
 export const isModel = (part: Part): part is ModelPart => part.kind === "model"
 
+const isLiteral = (part: Part): boolean => part.kind === "literal"
+
 /** The text with a `HOLE` for each part that is not constant. */
-export const outline = (text: Text): string => text.map((part) => (part.kind === "literal" ? part.text : HOLE)).join("")
+export function outline(text: Text): string {
+  let joined = ""
+  for (const part of text) joined += part.kind === "literal" ? part.text : HOLE
+  return joined
+}
 
 /** The text as `Effect.path` shows it: `os.tmpdir()/*.json`. */
 export const sketch = (text: Text): string => text.map(sketchOfPart).join("")
@@ -25,8 +32,7 @@ function sketchOfPart(part: Part): string {
   return part.kind === "literal" ? part.text : (part.api ?? "?")
 }
 
-export const constantOf = (text: Text): string | undefined =>
-  text.every((part) => part.kind === "literal") ? outline(text) : undefined
+export const constantOf = (text: Text): string | undefined => (text.every(isLiteral) ? outline(text) : undefined)
 
 export const leadOf = ([first]: Text): string => (first?.kind === "literal" ? first.text : "")
 
@@ -92,5 +98,7 @@ export function canHoldUnescaped(part: ModelPart, chars: string): boolean {
 export const canHoldUndoubled = (part: ModelPart, chars: string): boolean =>
   canHold(part, charsOf(chars) & ~(part.limits.doubled ?? NO_CHARS))
 
+const cells = new Map<string, readonly string[]>()
+
 /** The items of a table cell, which are written with spaces between them. */
-export const itemsOf = (list = ""): string[] => list.split(/\s+/).filter(Boolean)
+export const itemsOf = (list = ""): readonly string[] => remember(cells, list, () => list.split(/\s+/).filter(Boolean))

@@ -2,6 +2,7 @@ import type { ApiCall, CallResult, Gate, ToolRun } from "../evaluate/evaluator.j
 import type { AnalysisSettings } from "../facts/settings.js"
 import type { Span } from "../facts/source.js"
 import type { Ask, Behaviour, Effect, Flow, Gates } from "../facts/tool.js"
+import { remember } from "../workspace/remember.js"
 import { asPieceIfUsedAsOne } from "./apis/databases.js"
 import { displayName, readerOf } from "./apis/index.js"
 import { sanitize } from "./apis/sanitizers.js"
@@ -83,25 +84,22 @@ export class Recorder {
     const span = this.ownCall(call)
     const known = [...this.requests.keys()]
     const gates = call.gates.map((list) => list.map((gate) => known.indexOf(gate)))
-    const key = JSON.stringify([
-      keyOf(span),
-      call.name,
-      action.capability,
-      action.target,
-      action.subcommand,
-      action.path,
-      gates,
-    ])
-    const effect = this.effects.get(key) ?? {
-      ...action,
+    const { capability, target, subcommand, path, spansProject } = action
+    const key = [keyOf(span), call.name, capability, target, subcommand, path, gates.join(";")].join("\0")
+    const effect = remember(this.effects, key, () => ({
+      capability,
+      target,
+      subcommand,
+      path,
+      spansProject,
+      steeredBy: [],
       // A driver's methods have names such as `all` and `get`, which say little alone.
-      api: (action.capability.startsWith("sql") ? call.spelling : undefined) ?? displayName(call),
+      api: (capability.startsWith("sql") ? call.spelling : undefined) ?? displayName(call),
       span,
       depth: call.stack.length,
       gates: call.gates,
-    }
+    }))
     effect.steeredBy = [...new Set([...effect.steeredBy, ...action.steeredBy])]
-    this.effects.set(key, effect)
     return [key, effect]
   }
 

@@ -25,7 +25,7 @@ export function directiveComments(file: string, text: string): Comment[] {
   const comments = matches(file, text, SLASH_COMMENT, SLASH_LINES)
   if (comments.length === 0) return []
   if (SCRIPT.test(file)) {
-    const parsed = parseSource(file, text)
+    const parsed = parseSource(file, { text })
     return "source" in parsed ? comments.filter(({ span }) => isBetweenTokens(parsed.source, span.start)) : comments
   }
   if (!/\.jsonc?$/.test(file)) return []

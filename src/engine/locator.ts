@@ -48,5 +48,8 @@ export class Locator {
 }
 
 export function lineStartsOf(text: string): number[] {
-  return [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (found) => found.index + found[0].length)]
+  const lineEnd = /\r\n?|\n/g
+  const starts = [0]
+  while (lineEnd.test(text)) starts.push(lineEnd.lastIndex)
+  return starts
 }

@@ -1,6 +1,6 @@
 import type { Project } from "../facts/project.js"
-import { startOf, type StringLiteral } from "../facts/source.js"
-import { findSecrets } from "../opencode/secrets.js"
+import { startOf } from "../facts/source.js"
+import { findSecrets, type Secret } from "../opencode/secrets.js"
 import { remember } from "../workspace/remember.js"
 
 /** Replaces each character of a credential with `*`, so that columns stay right. */
@@ -17,7 +17,11 @@ const QUOTED = /(?:(?<![\w-])([\w-]{1,60})["']?\s{0,9}[:=]\s{0,9})?(["'`])([^"'`
 export function knownSecretsMask(versions: readonly Project[]): Mask {
   let mask: Mask | undefined
   return (text) => {
-    mask ??= maskOf(piecesOf(versions.flatMap((each) => [...each.toolset.literals, ...each.permissions.literals])))
+    mask ??= maskOf(
+      piecesOf(
+        versions.flatMap(({ toolset, permissions }) => [toolset.literals, permissions.literals]).flatMap(findSecrets),
+      ),
+    )
     return mask(text)
   }
 }
@@ -44,12 +48,12 @@ export const maskApparentSecrets: Mask = (text) => {
     text: value,
     name,
   }))
-  return hide(text, piecesOf([{ span: startOf(""), text }, ...quoted]))
+  return hide(text, piecesOf(findSecrets([{ span: startOf(""), text }, ...quoted])))
 }
 
 /** Each line of a key, as it reads and as it is written with escapes. */
-function piecesOf(literals: readonly StringLiteral[]): string[] {
-  const pieces = findSecrets(literals)
+function piecesOf(secrets: readonly Secret[]): string[] {
+  const pieces = secrets
     .flatMap(({ text }) => text.split(/\s+/))
     .filter((piece) => piece.length >= SHORTEST_PIECE)
     .flatMap((piece) => [piece, JSON.stringify(piece).slice(1, -1)])

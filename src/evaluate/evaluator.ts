@@ -68,7 +68,7 @@ export interface Module {
   /** The packages that a bundler has copied into it. They are taken for imports, and their code is not evaluated. */
   readonly bundled?: { readonly packages: readonly string[]; readonly span: Span }
   readonly imports: readonly Import[]
-  literals(): StringLiteral[]
+  readonly literals: readonly StringLiteral[]
 }
 
 export interface ToolEntry {

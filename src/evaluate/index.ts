@@ -7,7 +7,6 @@ import { awaitValue } from "./library/promises.js"
 import { Machine, spanAt, Task } from "./machine.js"
 import { ModuleLoader } from "./modules/loader.js"
 import type { ModuleRecord } from "./modules/record.js"
-import { literalsIn } from "./modules/survey.js"
 import { emptySource } from "./parse.js"
 import { runTool } from "./run.js"
 import type { View } from "./view.js"
@@ -53,13 +52,13 @@ class Interpreter implements Evaluator {
 
   private show(record: ModuleRecord): Module {
     return remember(this.shown, record, () => {
-      const { file, namespace, failure, throws, imports, bundled, source } = record
+      const { file, namespace, failure, throws, imports, bundled, source, literals = [] } = record
       const home = source ?? emptySource(file)
       const exports = new ValueView(this.machine, failure ? this.machine.object() : namespace, {
         source: home,
         node: home,
       })
-      return { file, exports, failure, throws, imports, bundled, literals: () => (source ? literalsIn(source) : []) }
+      return { file, exports, failure, throws, imports, bundled, literals }
     })
   }
 }

@@ -107,6 +107,10 @@ export class Task {
     return total
   }
 
+  isUnused(): boolean {
+    return this.counts.size === 0
+  }
+
   /** `message` is a clause that says why a whole file or function was not analysed. */
   noteFailure({ span, message }: Note): void {
     this.gaps.set(span.file, { span, message, extent: "file" })
@@ -121,6 +125,8 @@ export class Machine {
   /** Holds the approvals that the current path has passed. */
   readonly approvals = newFact()
   task = new Task("load", () => undefined, 0)
+  /** Nearly every look calls nothing, and can hand its task on to the next. */
+  private look: Task | undefined
   private readonly stepsByFile = new Map<string, number>()
 
   constructor(
@@ -169,9 +175,9 @@ export class Machine {
   /** Reads values for an outsider, which is no use of them by the code. */
   inspect(read: () => Value): Value {
     let value: Value = UNKNOWN
-    const task = new Task("call", () => undefined, 0)
-    task.muted = true
-    this.perform(task, STEPS_PER_LOOK, () => (value = read()))
+    if (!this.look?.isUnused()) this.look = new Task("call", () => undefined, 0)
+    this.look.muted = true
+    this.perform(this.look, STEPS_PER_LOOK, () => (value = read()))
     return value
   }
 

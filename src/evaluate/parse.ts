@@ -1,5 +1,6 @@
 import { ts } from "ts-morph"
 import { type Note, type Span, startOf } from "../facts/source.js"
+import { remember } from "../workspace/remember.js"
 
 export type Parsed = { readonly source: ts.SourceFile } | { readonly failure: Note & { kind: "syntax" | "gap" } }
 
@@ -36,8 +37,19 @@ function createSourceFile(file: string, text: string): ts.SourceFile {
   }
 }
 
+/** What a file was read as. Its tree is shared by all who hold the same object. */
+export interface Content {
+  readonly text: string
+}
+
+const trees = new WeakMap<Content, Parsed>()
+
 /** Parses TypeScript or JavaScript into raw nodes, without parent links. It ends, and does not throw, on any text. */
-export function parseSource(file: string, text: string): Parsed {
+export function parseSource(file: string, content: Content): Parsed {
+  return remember(trees, content, () => parse(file, content.text))
+}
+
+function parse(file: string, text: string): Parsed {
   let source: ts.SourceFile
   try {
     source = createSourceFile(file, text)

@@ -16,11 +16,11 @@ import type { Edit, Fix } from "./fix.js"
 import { Sheet } from "./sheet.js"
 import { shellToArgv } from "./shell/shell-to-argv.js"
 
-/** A longer script is a bundle: the next build would undo a fix, and planning one would parse it all again. */
+/** A longer script is a bundle: the next build would undo a fix, and planning one would walk it all again. */
 const MAX_SCRIPT_LENGTH = 300_000
 const CONFIG_FILE = /\.(jsonc?|md)$/
 
-/** Turns the intents of one project's reports into edits. A file is parsed once, and only if a fix needs it. */
+/** Turns the intents of one project's reports into edits. */
 export class Fixer {
   private readonly sheets = new Map<string, Sheet | undefined>()
   private readonly scripts = new Map<string, Script | undefined>()
@@ -106,8 +106,8 @@ export class Fixer {
 
   private script(file: string): Script | undefined {
     return remember(this.scripts, file, () => {
-      const text = this.sheet(file)?.text
-      return text === undefined || text.length > MAX_SCRIPT_LENGTH ? undefined : Script.parse(file, text)
+      const content = this.files.read(file)
+      return "text" in content && content.text.length <= MAX_SCRIPT_LENGTH ? Script.parse(file, content) : undefined
     })
   }
 

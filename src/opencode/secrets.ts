@@ -1,4 +1,6 @@
 import type { Span, StringLiteral } from "../facts/source.js"
+import { flatMap } from "../util/quick.js"
+import { remember } from "../workspace/remember.js"
 
 export interface Secret {
   /** The whole literal that holds it. */
@@ -12,6 +14,7 @@ export interface Secret {
 type Match = Omit<Secret, "span">
 
 const SHORTEST_SECRET = 6
+const SHORTEST_PASSWORD = 8
 
 /** Credentials that their issuer marks. The first group, if any, is the secret part. */
 const MARKED: readonly (readonly [kind: string, pattern: RegExp])[] = [
@@ -72,7 +75,7 @@ function looksGenerated(text: string, shortest = 16): boolean {
 
 function looksLikePassword(text: string): boolean {
   return (
-    text.length >= 8 &&
+    text.length >= SHORTEST_PASSWORD &&
     /[A-Za-z]/.test(text) &&
     /[\d!#$%&*@^]/.test(text) &&
     /^[!-~]+$/.test(text) &&
@@ -80,14 +83,18 @@ function looksLikePassword(text: string): boolean {
   )
 }
 
+/** `matchAll` first makes a copy of the pattern, which takes longer than a search. */
+const matchesIn = (text: string, pattern: RegExp): Iterable<RegExpMatchArray> =>
+  text.search(pattern) < 0 ? [] : text.matchAll(pattern)
+
 function* marked(text: string): Iterable<Match> {
   for (const [kind, pattern] of MARKED)
-    for (const [whole, part = whole] of text.matchAll(pattern))
+    for (const [whole, part = whole] of matchesIn(text, pattern))
       if (/[\dA-Z]/.test(part) && (kind !== "an API key" || looksGenerated(part))) yield { kind, text: part.trim() }
 }
 
 function* urlPasswords(text: string): Iterable<Match> {
-  for (const [, user, password = "", host = ""] of text.matchAll(URL_PASSWORD)) {
+  for (const [, user, password = "", host = ""] of matchesIn(text, URL_PASSWORD)) {
     if (password === user || password.length < SHORTEST_SECRET || REFERENCE.test(password)) continue
     // A word as the password of a local development server protects nothing.
     if (!LOCAL_HOST.test(host) || looksGenerated(password, 10)) yield { kind: "a password in a URL", text: password }
@@ -95,12 +102,13 @@ function* urlPasswords(text: string): Iterable<Match> {
 }
 
 function* named(name: string, text: string): Iterable<Match> {
+  if (text.length < SHORTEST_PASSWORD || /\s/.test(text) || REFERENCE.test(text)) return
   const words = name
     .replace(/([a-z\d])([A-Z])/g, "$1_$2")
     .replaceAll("-", "_")
     .toLowerCase()
     .replace(QUALIFIER, "")
-  if (PUBLIC_NAME.test(words) || /\s/.test(text) || REFERENCE.test(text)) return
+  if (PUBLIC_NAME.test(words)) return
   if (PASSWORD_NAME.test(words) && (looksLikePassword(text) || looksGenerated(text))) yield { kind: "a password", text }
   // A bare `key` is more often that of a map than a credential.
   else if (KEY_NAME.test(words) && name !== "key" && /^[\w.:~+/=|-]+$/.test(text) && looksGenerated(text))
@@ -111,10 +119,10 @@ function* candidates(text: string, name: string | undefined): Iterable<Match> {
   if (text.length >= 16) {
     if (LONG_TOKEN.test(text)) yield* marked(text)
     yield* urlPasswords(text)
-    for (const [, ...groups] of text.matchAll(BARE_CREDENTIAL)) yield* named("password", groups.find(Boolean) ?? "")
-    for (const [, token = ""] of text.matchAll(AUTHORIZATION))
+    for (const [, ...groups] of matchesIn(text, BARE_CREDENTIAL)) yield* named("password", groups.find(Boolean) ?? "")
+    for (const [, token = ""] of matchesIn(text, AUTHORIZATION))
       if (looksGenerated(token) && !REFERENCE.test(token)) yield { kind: "an authorization token", text: token }
-    for (const [, key, flag, value = ""] of text.matchAll(ASSIGNMENT)) yield* named(key ?? flag ?? "", value)
+    for (const [, key, flag, value = ""] of matchesIn(text, ASSIGNMENT)) yield* named(key ?? flag ?? "", value)
   }
   if (name !== undefined) yield* named(name, text)
 }
@@ -125,9 +133,14 @@ function nameOf(literal: StringLiteral, previous: StringLiteral | undefined): st
   return follows && FLAG.test(previous.text) ? previous.text : literal.name
 }
 
+const searched = new WeakMap<readonly StringLiteral[], Secret[]>()
+
 /** The credentials among a project's strings, which must come in the order that they are written in. */
-export function findSecrets(literals: readonly StringLiteral[]): Secret[] {
-  return literals.flatMap((literal, index) => {
+export const findSecrets = (literals: readonly StringLiteral[]): readonly Secret[] =>
+  remember(searched, literals, () => secretsIn(literals))
+
+function secretsIn(literals: readonly StringLiteral[]): Secret[] {
+  return flatMap(literals, (literal, index) => {
     if (literal.text.length < SHORTEST_SECRET) return []
     const found: Secret[] = []
     for (const match of candidates(literal.text, nameOf(literal, literals[index - 1]))) {

@@ -3,10 +3,11 @@ import { basename, dirname, join, relative, sep } from "node:path"
 import { compare } from "./compare.js"
 import { causeOf } from "./errors.js"
 import type { Files, FileText, FolderEntry } from "./files.js"
-import { isInside } from "./paths.js"
+import { isInside, leadsOut } from "./paths.js"
 import { remember } from "./remember.js"
 
 const MAX_FILE_MIB = 4
+const UTF_8 = new TextDecoder()
 const MISSING = { problem: "it does not exist", missing: true } as const
 
 export interface DiskOptions {
@@ -119,11 +120,11 @@ export class DiskFiles implements Files {
     if (!own) return MISSING
     let realPath: string | undefined
     if (!this.isTrusted(path)) {
-      const target = realpathSync.native(path)
-      if (!isInside(this.realRoot, target)) return refusal("it is a link that leads out of the repository")
+      const way = relative(this.realRoot, realpathSync.native(path))
+      if (leadsOut(way)) return refusal("it is a link that leads out of the repository")
       // CI systems keep their access token in the git config.
-      if (relative(this.realRoot, target).split(sep).includes(".git")) return refusal("it is one of git's own files")
-      realPath = join(this.options.root, relative(this.realRoot, target))
+      if (way.split(sep).includes(".git")) return refusal("it is one of git's own files")
+      realPath = join(this.options.root, way)
     }
     const stats = own.isSymbolicLink() ? statSync(path) : own
     if (!stats.isFile() && !stats.isDirectory()) return refusal("it is a pipe, a socket or a device, not a file")
@@ -142,7 +143,7 @@ export class DiskFiles implements Files {
 function readText(path: string): FileText {
   try {
     const bytes = readFileSync(path)
-    return isUtf16(bytes) ? refusal("it is UTF-16, not UTF-8") : { text: new TextDecoder().decode(bytes) }
+    return isUtf16(bytes) ? refusal("it is UTF-16, not UTF-8") : { text: UTF_8.decode(bytes) }
   } catch (error) {
     return unreadable(error)
   }

@@ -10,9 +10,11 @@ export function relativePath(from: string, to: string): string {
 
 /** Whether `path` is the folder or lies below it, by name alone. */
 export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path)
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way)
+  return !leadsOut(relative(folder, path))
 }
+
+/** Of the way from a folder to a path. */
+export const leadsOut = (way: string): boolean => way === ".." || way.startsWith(`..${sep}`) || isAbsolute(way)
 
 /** A folder and those above it, nearest first, as far as `last` or else the top of the file system. */
 export function ancestry(folder: string, last?: string): string[] {

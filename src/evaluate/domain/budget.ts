@@ -13,3 +13,16 @@ export function spend(steps: number): void {
 
 /** A long task settles for a rougher look at what it has seen before. */
 export const pace = (): "usual" | "hurried" => (budget.left < budget.hurryAt ? "hurried" : "usual")
+
+/** Computes once, and spends as much on each later call, so that no budget depends on what was analysed before. */
+export function atSameCost<Result>(compute: () => Result): () => Result {
+  let done: { readonly result: Result; readonly steps: number } | undefined
+  return () => {
+    if (done) spend(done.steps)
+    else {
+      const before = budget.left
+      done = { result: compute(), steps: before - budget.left || 0 }
+    }
+    return done.result
+  }
+}

@@ -49,10 +49,11 @@ export function unwrapped(node: ts.Expression): ts.Expression {
   return node
 }
 
+const isOptional = (node: ts.Node): boolean => (node.flags & ts.NodeFlags.OptionalChain) !== 0
+
 /** Applies `step` to what is before a `.` or a `?.`. In an optional chain, null and undefined give undefined. */
 export function chained(machine: Machine, node: ts.Node, receiver: Value, step: (receiver: Value) => Value): Value {
-  if (!(node.flags & ts.NodeFlags.OptionalChain)) return step(receiver)
-  if (receiver.kind === "api" || receiver.kind === "unknown") return step(receiver)
+  if (!isOptional(node) || receiver.kind === "api" || receiver.kind === "unknown") return step(receiver)
   return machine.branch(
     nullishOf(receiver),
     () => UNDEFINED,

@@ -51,7 +51,9 @@ export function findProperty(object: ObjectValue | undefined, key: string): Cell
 
 export function ownKeys({ properties }: ObjectValue): string[] {
   spend(properties.size / 2)
-  return [...properties].filter(([, cell]) => cell.value !== MISSING).map(([key]) => key)
+  const keys: string[] = []
+  for (const [key, cell] of properties) if (cell.value !== MISSING) keys.push(key)
+  return keys
 }
 
 /** The cell of an own property. It counts as old as its object, so that a branch which adds it can be undone. */
@@ -131,10 +133,13 @@ function memberOfOption(machine: Machine, value: Value, key: string, site: Site)
   }
 }
 
+const isPresent = (value: Value): boolean => !isNullish(value)
+
 /** Reading from null throws, so those alternatives go no further. */
-export const withoutNullish = (value: Value): Value => keepOptions(value, (option) => !isNullish(option))
+export const withoutNullish = (value: Value): Value => keepOptions(value, isPresent)
 
 export function getMember(machine: Machine, value: Value, key: string, site: Site): Value {
+  if (value.kind !== "union") return memberOfOption(machine, value, key, site)
   return mapOptions(withoutNullish(value), (option) => memberOfOption(machine, option, key, site))
 }
 
@@ -216,11 +221,11 @@ export function setEntry(
   isCertain = true,
 ): void {
   widenStore(machine, object)
-  const keys = optionsOf(key).map((option) => option.value)
-  for (const each of keys) {
+  const keys = optionsOf(key)
+  for (const { value: each } of keys) {
     const cell = each.kind === "literal" ? ownCell(machine, object, String(each.value)) : object.others
     if (each.kind === "literal") widenProperty(machine, object, String(each.value), cell, site.source)
-    if (modelsInText(each).length) noteModelKey(machine, object, toText(machine, each))
+    else if (modelsInText(each).length) noteModelKey(machine, object, toText(machine, each))
     const replaces = (isCertain && keys.length === 1 && cell !== object.others) || cell.value === MISSING
     machine.state.write(cell, replaces ? value : anyOf([cell.value, value]))
   }

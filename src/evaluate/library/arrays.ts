@@ -300,8 +300,10 @@ const METHODS: Record<string, (list: ListCall) => Value> = {
     machine.object(undefined, { value: anyItem(items), done: verdict({ yes: ALWAYS, no: ALWAYS }) }),
 }
 
-export const isListMethod = (name: string): boolean => Object.hasOwn(METHODS, name)
+const METHODS_BY_NAME = new Map(Object.entries(METHODS))
+
+export const isListMethod = (name: string): boolean => METHODS_BY_NAME.has(name)
 
 export function listMethod(machine: Machine, self: Value, name: string, call: Call): Value {
-  return METHODS[name]?.({ machine, self, items: itemsOf(machine, self, call), call }) ?? UNDEFINED
+  return METHODS_BY_NAME.get(name)?.({ machine, self, items: itemsOf(machine, self, call), call }) ?? UNDEFINED
 }

@@ -129,8 +129,9 @@ const METHODS: Record<string, Method> = {
   localeCompare: () => SOME_NUMBER,
 }
 
-export const stringMethod = (name: string): Method | undefined =>
-  Object.hasOwn(METHODS, name) ? METHODS[name] : undefined
+const METHODS_BY_NAME = new Map(Object.entries(METHODS))
+
+export const stringMethod = (name: string): Method | undefined => METHODS_BY_NAME.get(name)
 
 /** `test` and `exec`, on a regex or on something that must be one. */
 export function regexMethod(machine: Machine, regex: Value, name: string, call: Call): Value {

@@ -13,7 +13,7 @@ import { requireFunction } from "../library/globals.js"
 import { fromJson } from "../library/json.js"
 import { isOpen } from "../library/objects.js"
 import { type Machine, spanAt, Task } from "../machine.js"
-import { parseSource } from "../parse.js"
+import { parseSource, type Content } from "../parse.js"
 import { unbundle } from "./bundles.js"
 import { type Imported, Linker } from "./linking.js"
 import type { ModuleRecord } from "./record.js"
@@ -63,7 +63,7 @@ export class ModuleLoader {
         task,
         BASE_STEPS + Math.ceil(content.text.length / CHARACTERS_PER_STEP),
         () => {
-          this.evaluate(record, content.text)
+          this.evaluate(record, content)
         },
       )
       this.depth--
@@ -111,18 +111,19 @@ export class ModuleLoader {
       : { namespace: unresolved, record }
   }
 
-  private evaluate(record: ModuleRecord, text: string): void {
+  private evaluate(record: ModuleRecord, content: Content): void {
     const extension = extname(record.file)
     if (!SCRIPT.test(extension)) {
-      this.exportData(record, extension, text)
+      this.exportData(record, extension, content.text)
       return
     }
-    const parsed = parseSource(record.file, text)
+    const parsed = parseSource(record.file, content)
     if ("failure" in parsed) {
       record.failure = parsed.failure
       return
     }
-    const { namesRead, syntaxError } = survey(parsed.source)
+    const { namesRead, syntaxError, literals } = survey(parsed.source)
+    record.literals = literals
     if (syntaxError) record.failure = { ...syntaxError, kind: "syntax" }
     else this.run(record, parsed.source, namesRead)
   }

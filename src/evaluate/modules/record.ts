@@ -11,6 +11,7 @@ export interface ModuleRecord {
   /** The names that it exports as types only, which an import may name without failing. */
   readonly typeNames: Set<string>
   source?: ts.SourceFile
+  literals?: Module["literals"]
   /** `module.exports`, which is what `require` gives. */
   commonJs?: Value
   failure?: Module["failure"]

@@ -1,25 +1,28 @@
 import { ts } from "ts-morph"
 import type { Note, StringLiteral } from "../../facts/source.js"
 import { spanOf } from "../parse.js"
+import { Strings } from "./strings.js"
 
 const K = ts.SyntaxKind
 
-/** Visits nodes in a loop, as a tree can be deeper than the stack. `visit` returns false to leave a subtree out. */
-function walk(source: ts.SourceFile, visit: (node: ts.Node, parent: ts.Node) => boolean): void {
-  const pending: ts.Node[] = [source]
-  for (let parent = pending.pop(); parent; parent = pending.pop()) {
-    const holder = parent
-    ts.forEachChild(holder, (node) => void (visit(node, holder) && pending.push(node)))
+/** Says whether to go on to the children of a node. */
+type Visitor = (node: ts.Node, kind: ts.SyntaxKind, parent: ts.Node) => boolean
+
+/** Visits what is below `pending` in a loop, as a tree can be deeper than the stack. */
+function walk(pending: ts.Node[], visit: Visitor): void {
+  let parent = pending.pop()
+  const onChild = (node: ts.Node): void => {
+    const { kind } = node
+    if (visit(node, kind, parent as ts.Node) && kind > K.LastToken) pending.push(node)
   }
+  for (; parent; parent = pending.pop()) ts.forEachChild(parent, onChild)
 }
 
-function isTypeOnly(node: ts.Node): boolean {
-  if (node.kind >= K.FirstTypeNode && node.kind <= K.LastTypeNode) return true
-  if (ts.isHeritageClause(node)) return node.token === K.ImplementsKeyword
-  if (ts.isExportDeclaration(node) || ts.isExportSpecifier(node)) return node.isTypeOnly
-  return (
-    node.kind === K.InterfaceDeclaration || node.kind === K.TypeAliasDeclaration || node.kind === K.ImportDeclaration
-  )
+function isTypeOnly(node: ts.Node, kind: ts.SyntaxKind): boolean {
+  if (kind === K.HeritageClause) return (node as ts.HeritageClause).token === K.ImplementsKeyword
+  if (kind === K.ExportDeclaration || kind === K.ExportSpecifier) return (node as ts.ExportSpecifier).isTypeOnly
+  const isType = kind >= K.FirstTypeNode && kind <= K.LastTypeNode
+  return isType || kind === K.InterfaceDeclaration || kind === K.TypeAliasDeclaration || kind === K.ImportDeclaration
 }
 
 export interface Survey {
@@ -27,6 +30,7 @@ export interface Survey {
   readonly namesRead: ReadonlySet<string>
   /** A mistake that TypeScript's parser lets through, and Bun's does not. */
   readonly syntaxError?: Note
+  readonly literals: StringLiteral[]
 }
 
 export const isTypeScript = (file: string): boolean => /\.[cm]?tsx?$/i.test(file)
@@ -37,30 +41,58 @@ const isTypeSyntax = (node: ts.Node): boolean =>
   node.kind === K.EnumDeclaration ||
   (ts.isImportClause(node) && node.phaseModifier === K.TypeKeyword)
 
+function noteString(strings: Strings, node: ts.Node, kind: ts.SyntaxKind, parent: ts.Node): void {
+  switch (kind) {
+    case K.StringLiteral:
+    case K.NoSubstitutionTemplateLiteral:
+      return strings.addWhole(node as ts.LiteralLikeNode, parent)
+    case K.TemplateHead:
+    case K.TemplateMiddle:
+    case K.TemplateTail:
+      return strings.add(node as ts.LiteralLikeNode)
+    case K.BinaryExpression:
+    case K.ConditionalExpression:
+    case K.AsExpression:
+    case K.ParenthesizedExpression:
+      return strings.passThrough(node, parent)
+  }
+}
+
+const isLabel = (name: ts.Node, parent: ts.Node): boolean =>
+  (ts.isPropertyAccessExpression(parent) || ts.isPropertyAssignment(parent)) && parent.name === name
+
+/** All that is asked of a whole file, in one walk. */
 export function survey(source: ts.SourceFile): Survey {
   const namesRead = new Set<string>()
-  const functions: ts.Node[] = []
+  const strings = new Strings(source)
   const looseAwaits: ts.Node[] = []
   const types: ts.Node[] = []
   const takesTypes = isTypeScript(source.fileName)
-  walk(source, (node, parent) => {
-    if (ts.isIdentifier(node)) {
-      const isLabel = (ts.isPropertyAccessExpression(parent) || ts.isPropertyAssignment(parent)) && parent.name === node
-      if (!isLabel) namesRead.add(node.text)
-    } else if (ts.isFunctionLike(node)) functions.push(node)
-    else if (ts.isAwaitExpression(node) && !(node.flags & ts.NodeFlags.AwaitContext)) looseAwaits.push(node)
-    if (takesTypes) return !isTypeOnly(node)
-    if (isTypeSyntax(node)) types.push(node)
+  const collectStrings: Visitor = (node, kind, parent) => {
+    noteString(strings, node, kind, parent)
     return true
+  }
+  walk([source], (node, kind, parent) => {
+    if (kind === K.Identifier && !isLabel(node, parent)) namesRead.add((node as ts.Identifier).text)
+    else if (kind === K.AwaitExpression && !(node.flags & ts.NodeFlags.AwaitContext)) looseAwaits.push(node)
+    const isType = takesTypes ? isTypeOnly(node, kind) : isTypeSyntax(node)
+    if (isType) types.push(node)
+    return !isType && collectStrings(node, kind, parent)
   })
   const error = (node: ts.Node | undefined, message: string): Note | undefined =>
     node && { span: spanOf(source, node), message }
-  const strayAwait = looseAwaits.find(({ pos }) => functions.some((outer) => outer.pos <= pos && pos < outer.end))
   const syntaxError =
-    error(types[0], "only a `.ts` file may use types") ??
-    error(strayAwait, "`await` stands in a function that is not `async`") ??
+    error(takesTypes ? undefined : types[0], "only a `.ts` file may use types") ??
+    error(firstInFunction(source, looseAwaits), "`await` stands in a function that is not `async`") ??
     error(declaredTwice(source), "this name is declared twice")
-  return { namesRead, syntaxError }
+  walk(types, collectStrings)
+  return { namesRead, syntaxError, literals: strings.inOrder() }
+}
+
+function firstInFunction(source: ts.SourceFile, nodes: readonly ts.Node[]): ts.Node | undefined {
+  const functions: ts.Node[] = []
+  walk(nodes.length > 0 ? [source] : [], (node) => !(ts.isFunctionLike(node) && functions.push(node)))
+  return nodes.find(({ pos }) => functions.some((outer) => outer.pos <= pos && pos < outer.end))
 }
 
 function declaredTwice({ statements }: ts.SourceFile): ts.Node | undefined {
@@ -75,58 +107,4 @@ function declaredTwice({ statements }: ts.SourceFile): ts.Node | undefined {
     if (repeated) return repeated.name
   }
   return undefined
-}
-
-/** The name that an expression is stored under, as in `name = …`, `object["name"] = …` or `headers.set("name", …)`. */
-function nameOfHolder(holder: ts.Node, value: ts.Node): string | undefined {
-  const written = writtenName(holder)
-  return written && written !== value && (ts.isIdentifier(written) || ts.isStringLiteral(written))
-    ? written.text
-    : undefined
-}
-
-function writtenName(holder: ts.Node): ts.Node | undefined {
-  if (ts.isBinaryExpression(holder))
-    return holder.operatorToken.kind === K.EqualsToken ? writtenName(holder.left) : undefined
-  if (ts.isElementAccessExpression(holder)) return holder.argumentExpression
-  if (ts.isCallExpression(holder))
-    return holder.arguments.length === 2 ? holder.arguments.find(ts.isStringLiteral) : undefined
-  return (holder as ts.NamedDeclaration).name ?? holder
-}
-
-const isFallback = (node: ts.Node): node is ts.BinaryExpression =>
-  ts.isBinaryExpression(node) &&
-  (node.operatorToken.kind === K.BarBarToken || node.operatorToken.kind === K.QuestionQuestionToken)
-
-/** In `process.env.API_TOKEN ?? "…"`, the text stands in for that variable. */
-function variableBefore(parent: ts.Node): string | undefined {
-  const name = isFallback(parent) && ts.isPropertyAccessExpression(parent.left) ? parent.left.name.text : ""
-  return /^[A-Z\d_]*(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(name) ? name : undefined
-}
-
-export function literalsIn(source: ts.SourceFile): StringLiteral[] {
-  const literals: StringLiteral[] = []
-  // `key = process.env.KEY ?? "…"` stores the text under `key`.
-  const holders = new Map<ts.Node, ts.Node>()
-  walk(source, (node, parent) => {
-    const holder = holders.get(parent) ?? parent
-    if (
-      isFallback(node) ||
-      ts.isConditionalExpression(node) ||
-      ts.isAsExpression(node) ||
-      ts.isParenthesizedExpression(node)
-    )
-      holders.set(node, holder)
-    const isWhole = ts.isStringLiteralLike(node)
-    if (isWhole || ts.isTemplateLiteralToken(node)) {
-      const isKey = (parent as ts.NamedDeclaration).name === node
-      literals.push({
-        span: spanOf(source, node),
-        text: node.text,
-        name: isWhole && !isKey ? (variableBefore(parent) ?? nameOfHolder(holder, node)) : undefined,
-      })
-    }
-    return true
-  })
-  return literals.sort((a, b) => a.span.start - b.span.start)
 }

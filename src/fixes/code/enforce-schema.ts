@@ -151,7 +151,7 @@ function isConditional(node: ts.Node): boolean {
 function editsInBlock(definition: Definition, arrow: ts.ArrowFunction, awaited: boolean): Edit[] | undefined {
   const { script, object } = definition
   const block = toBlock(script, arrow)
-  const next = Script.parse(script.file, applyEdits(script.text, [block]))
+  const next = Script.parse(script.file, { text: applyEdits(script.text, [block]) })
   const index = definitionsIn(script).findIndex((other) => other.object === object)
   const moved = next && definitionsIn(next)[index]
   const edits = moved && editsFor(moved, awaited)

@@ -1,5 +1,5 @@
 import { ts } from "ts-morph"
-import { parseSource } from "../../evaluate/parse.js"
+import { parseSource, type Content } from "../../evaluate/parse.js"
 import type { Span } from "../../facts/source.js"
 import type { Edit } from "../fix.js"
 import { Sheet } from "../sheet.js"
@@ -19,7 +19,8 @@ export class Script extends Sheet {
   ) {
     super(file, text)
     this.nodes = descendants(tree)
-    for (const parent of this.nodes) parent.forEachChild((child) => void Object.assign(child, { parent }))
+    for (const parent of this.nodes)
+      parent.forEachChild((child) => void ((child as { parent: ts.Node }).parent = parent))
     const statements = this.nodes.filter(takesSemicolon)
     const strings = this.nodes.filter(ts.isStringLiteral)
     this.semicolon = mostly(statements, (statement) => text[statement.end - 1] === ";") ? ";" : ""
@@ -27,9 +28,9 @@ export class Script extends Sheet {
   }
 
   /** Undefined when the text has a syntax error or is past the parser's limits. */
-  static parse(file: string, text: string): Script | undefined {
-    const parsed = parseSource(file, text)
-    return "source" in parsed ? new Script(file, text, parsed.source) : undefined
+  static parse(file: string, content: Content): Script | undefined {
+    const parsed = parseSource(file, content)
+    return "source" in parsed ? new Script(file, content.text, parsed.source) : undefined
   }
 
   /** The innermost node of a kind that holds the span. */

@@ -173,7 +173,7 @@ export class ToolLoader {
       loadFailures: [...this.failures.values()],
       loadEffects: [...this.toolEntries].flatMap((file) => this.loadings.get(file)?.effects ?? []),
       incomplete: this.incomplete,
-      literals: this.interpreter?.modules().flatMap((module) => module.literals()) ?? [],
+      literals: this.interpreter?.modules().flatMap((module) => module.literals) ?? [],
       gaps: mergeGaps(this.gaps.map(asSentence)),
     }
   }
@@ -192,8 +192,8 @@ export class ToolLoader {
   }
 
   private analyse(definition: Definition, neighbours: readonly Definition[]): Tool {
-    const { value, judgeResults, lacksAsk, ...facts } = definition
-    const { id, idSpan, file, schema, schemaEnforced } = facts
+    const { id, idSpan, file, source, value, judgeResults, lacksAsk } = definition
+    const { schema, schemaEnforced, schemaSpan, schemaDefect, permissionKey } = definition
     const { behaviour, run } = analyseTool(
       this.evaluator,
       { definition: value, schema, schemaEnforced, lacksAsk },
@@ -201,11 +201,12 @@ export class ToolLoader {
       this.settings,
     )
     // Only calls that keep to the schema count, so a `switch` over an enum needs no `default`, and `a + b` is a number.
-    const dependsOnTypes = judgeResults(run).length > 0 || run.returns.some(({ value }) => mayBeNoText(value, schema))
+    const defects = judgeResults(run)
+    const dependsOnTypes = defects.length > 0 || run.returns.some(({ value }) => mayBeNoText(value, schema))
     const needsValidCall = dependsOnTypes && !schemaEnforced && schema?.fields?.size
-    const validRun = needsValidCall
-      ? this.evaluator.run({ definition: value, schema, schemaEnforced: true }, ignoreEffects)
-      : run
+    const resultDefects = needsValidCall
+      ? judgeResults(this.evaluator.run({ definition: value, schema, schemaEnforced: true }, ignoreEffects))
+      : defects
     const first = neighbours.find((other) => other.value.is(value))
     const gaps = [...unknownParts(definition), ...run.gaps]
     this.addGaps(
@@ -213,12 +214,20 @@ export class ToolLoader {
       gaps.map((gap) => ({ ...gap, tools: [id] })),
     )
     return {
-      ...facts,
+      id,
+      idSpan,
+      file,
+      source,
+      schema,
+      schemaEnforced,
+      schemaSpan,
+      schemaDefect,
+      permissionKey,
       span: value.span ?? idSpan,
       aliasOf: first === definition ? undefined : first?.id,
       description: describeTool(value, idSpan),
       executeSpan: value.get("execute").span,
-      resultDefects: judgeResults(validRun),
+      resultDefects,
       behaviour: gaps.length > 0 ? { ...behaviour, partial: true } : behaviour,
     }
   }

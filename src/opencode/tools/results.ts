@@ -57,7 +57,8 @@ export function nameOfKind(value: View): string | undefined {
 export function rejectedResults({ returns }: ToolRun, judge: ResultJudge): Defect[] {
   return flatMap(returns, ({ value, span }) => {
     // A value that only might be missing is nearly always a lookup that the code knows will succeed.
-    const options = value.options().filter((option) => isNothing(value) || !isNothing(option))
+    const all = value.options()
+    const options = all.every(isNothing) ? all : all.filter((option) => !isNothing(option))
     const defect = options.map(judge).find((found) => found !== undefined)
     return defect ? [{ ...defect, span }] : []
   })

@@ -3,8 +3,10 @@ import { ALL_CHARS, charsOf } from "../../charset.js"
 import { join, type Knowledge, meet, NOTHING, oneOf } from "../../domain/knowledge.js"
 import type { RegexValue } from "../../domain/values.js"
 import { isAnchored, summarize, type Summary } from "./summary.js"
-import { type Element, nodesIn, patternOf } from "./syntax.js"
+import { type Element, nodesIn, type Pattern, patternOf } from "./syntax.js"
 import { ANY, certainWords, END, isExact, NAME, outlines, START, withoutMarks } from "./words.js"
+import { remember } from "../../../workspace/remember.js"
+import { atSameCost } from "../../domain/budget.js"
 
 /** What is known of a text that contains none of these words. */
 export function lacking(words: readonly string[]): Knowledge {
@@ -77,19 +79,21 @@ export interface PatternKnowledge {
   readonly unmatched: Knowledge
 }
 
-const remembered = new WeakMap<RegexValue, PatternKnowledge>()
+const byPattern = new WeakMap<Pattern, () => PatternKnowledge>()
+const byValue = new WeakMap<RegexValue, PatternKnowledge>()
+
+const study = ({ root, flags }: Pattern): PatternKnowledge => ({
+  matched: root.alternatives.map((alternative) => whenMatched(alternative, flags)).reduce(join),
+  unmatched: lacking(certainWords(root, flags)),
+})
 
 /** What a text can be when it matches a regex, and when it does not. */
 export function knowledgeFrom(regex: RegexValue): PatternKnowledge {
-  const pattern = patternOf(regex)
-  if (!pattern) return { matched: NOTHING, unmatched: NOTHING }
-  const { root, flags } = pattern
-  const known = remembered.get(regex) ?? {
-    matched: root.alternatives.map((alternative) => whenMatched(alternative, flags)).reduce(join),
-    unmatched: lacking(certainWords(root, flags)),
-  }
-  remembered.set(regex, known)
-  return known
+  return remember(byValue, regex, () => {
+    const pattern = patternOf(regex)
+    if (!pattern) return { matched: NOTHING, unmatched: NOTHING }
+    return remember(byPattern, pattern, () => atSameCost(() => study(pattern)))()
+  })
 }
 
 export interface Capture {

@@ -13,6 +13,7 @@ import {
 } from "../../charset.js"
 import { spend } from "../../domain/budget.js"
 import type { RegexValue } from "../../domain/values.js"
+import { remember } from "../../../workspace/remember.js"
 
 /** Far longer than a real validator. It bounds the depth of every walk over a pattern. */
 const MAX_PATTERN_LENGTH = 1500
@@ -25,21 +26,24 @@ export interface Pattern {
   readonly flags: string
 }
 
-const parsed = new WeakMap<RegexValue, Pattern | undefined>()
+const parser = new RegExpParser()
 
 function parse({ pattern, flags }: RegexValue): Pattern | undefined {
   if (pattern.length > MAX_PATTERN_LENGTH) return undefined
   try {
-    return { root: new RegExpParser().parsePattern(pattern, 0, pattern.length, { unicode: /[uv]/.test(flags) }), flags }
+    return { root: parser.parsePattern(pattern, 0, pattern.length, { unicode: /[uv]/.test(flags) }), flags }
   } catch {
     return undefined
   }
 }
 
-/** Undefined for a pattern that is invalid or too long. */
+const MOST_KEPT = 2000
+const parsed = new Map<string, Pattern | undefined>()
+
+/** One object for each source and flags. Undefined for a pattern that is invalid or too long. */
 export function patternOf(regex: RegexValue): Pattern | undefined {
-  if (!parsed.has(regex)) parsed.set(regex, parse(regex))
-  return parsed.get(regex)
+  if (parsed.size > MOST_KEPT) parsed.clear()
+  return remember(parsed, `${regex.flags}/${regex.pattern}`, () => parse(regex))
 }
 
 export const isCharNode = (node: Element): node is CharNode =>
