@@ -5,6 +5,7 @@ import { type Lookup, newFact } from "./given.js"
 import { ABSENT, isFinite, type Knowledge, meet, NOTHING } from "./knowledge.js"
 import {
   ALWAYS,
+  modelValue,
   type Assumption,
   type Derivation,
   type Given,
@@ -22,7 +23,7 @@ const keepsParent = ({ depth, derivation }: Origin): boolean =>
 
 export function rootModel(schema: Schema | undefined): Model {
   const origin = { fact: newFact(), argument: "", schema, depth: 0, children: new Map() }
-  return { kind: "model", origin, known: NOTHING, seen: NOTHING, parent: undefined, step: undefined }
+  return modelValue(origin, NOTHING, NOTHING, undefined, undefined)
 }
 
 function inherited(derivation: Derivation, parent: Knowledge): Knowledge {
@@ -44,14 +45,7 @@ function child(
   spend(1)
   const seen = origin.fact.value
   const known = meet(inherited(derivation, parent.known), seen)
-  return {
-    kind: "model",
-    origin,
-    known,
-    seen,
-    parent: keepsParent(origin) ? parent : undefined,
-    step: parent.step,
-  }
+  return modelValue(origin, known, seen, keepsParent(origin) ? parent : undefined, parent.step)
 }
 
 export function derive(parent: Model, derivation: Derivation): Model {
@@ -113,7 +107,7 @@ export function oneAmong(element: Model, key: string): Model {
 export function anotherLike(element: Model): Model {
   const derivation = element.origin.derivation && amended(element.origin.derivation, { up: undefined })
   const origin = amended(element.origin, { derivation, fact: newFact(), children: new Map() })
-  return amended(element, { origin, seen: NOTHING })
+  return modelValue(origin, element.known, NOTHING, element.parent, element.step)
 }
 
 /** Any number of `element`, or none. */
@@ -131,10 +125,12 @@ export function refreshModel(model: Model, lookup: Lookup): Model {
   const parent = model.parent && refreshModel(model.parent, lookup)
   if (seen === model.seen && parent === model.parent) return model
   spend(1)
+  const { refreshed } = model
+  if (refreshed?.seen === seen && refreshed.parent === parent) return refreshed
   const { derivation } = model.origin
   const fromParent = parent && parent !== model.parent && derivation ? inherited(derivation, parent.known) : NOTHING
   const known = meet(meet(model.known, fromParent), seen)
-  return { kind: "model", origin: model.origin, known, seen, parent, step: model.step }
+  return (model.refreshed = modelValue(model.origin, known, seen, parent, model.step))
 }
 
 /** What it means, for a value and those that it was made from, that `known` holds of it. */

@@ -6,6 +6,7 @@ import { refreshModel } from "./model.js"
 import {
   type Given,
   type Model,
+  modelValue,
   type Option,
   type Origin,
   sizeOf,
@@ -30,8 +31,7 @@ export const isTooLarge = (size: number): boolean => size > MAX_SIZE[pace()]
 export function joinModels(a: Model, b: Model): Model {
   if (a === b) return a
   const parent = a.parent && b.parent ? joinModels(a.parent, b.parent) : undefined
-  const { origin, step } = a
-  return { kind: "model", origin, known: join(a.known, b.known), seen: join(a.seen, b.seen), parent, step }
+  return modelValue(a.origin, join(a.known, b.known), join(a.seen, b.seen), parent, a.step)
 }
 
 /** Values with the same key are merged into one alternative. */

@@ -1,4 +1,4 @@
-import type { ts } from "ts-morph"
+import { ts } from "ts-morph"
 import type { Schema } from "../../facts/schema.js"
 import type { Span } from "../../facts/source.js"
 import type { Gate } from "../evaluator.js"
@@ -101,6 +101,8 @@ export interface Model {
   readonly seen: Knowledge
   readonly parent: Model | undefined
   readonly step: Step | undefined
+  /** What it last became when brought up to date. A value kept in an object is refreshed again on every read. */
+  refreshed: Model | undefined
 }
 
 export type TextPart = string | Model | Unknown | Union
@@ -237,6 +239,16 @@ export type Value =
   | SchemaValue
 
 export const literal = (value: Primitive): Literal => ({ kind: "literal", value })
+
+export function modelValue(
+  origin: Origin,
+  known: Knowledge,
+  seen: Knowledge,
+  parent: Model | undefined,
+  step: Step | undefined,
+): Model {
+  return { kind: "model", origin, known, seen, parent, step, refreshed: undefined }
+}
 
 export const textValue = (parts: readonly TextPart[], size: number, normalized?: boolean): TextValue => ({
   kind: "text",

@@ -14,7 +14,7 @@ import {
   type Outcomes,
   verdict,
 } from "../domain/judge.js"
-import { ABSENT, type Knowledge, NOTHING, oneOf } from "../domain/knowledge.js"
+import { ABSENT, type Knowledge, meet, NOTHING, oneOf } from "../domain/knowledge.js"
 import { narrowing } from "../domain/model.js"
 import { mapOptions, modelsInText } from "../domain/union.js"
 import {
@@ -34,6 +34,7 @@ import {
 import { type Machine, spanAt } from "../machine.js"
 import { toText } from "./to-text.js"
 import { noteUse } from "./traces.js"
+import { amended } from "../../util/quick.js"
 
 const K = ts.SyntaxKind
 
@@ -54,10 +55,12 @@ export function isAmong(model: Model, constants: readonly string[], site: Site):
   const left = constants.filter((text) => !isNot.includes(text) && (possible?.includes(text) ?? (!absent || !text)))
   if (!left.length) return NO
   const truthy = !left.includes("") || undefined
-  const yes = left.every((text) => !text) ? ABSENT : { ...oneOf(left), truthy, ...comparedPart(model, site, true) }
+  const yes = left.every((text) => !text)
+    ? ABSENT
+    : meet(amended(oneOf(left), { truthy }), comparedPart(model, site, true))
   const others = possible?.filter((text) => !left.includes(text))
   if (others && !others.length && !model.origin.schema?.optional) return { yes: narrowing(model, yes) }
-  return narrows(model, yes, { isNot: left, ...(others && { oneOf: others }), ...comparedPart(model, site, false) })
+  return narrows(model, yes, meet({ isNot: left, oneOf: others }, comparedPart(model, site, false)))
 }
 
 function modelEquals(model: Model, other: Value, site: Site): Outcomes {
@@ -69,7 +72,7 @@ function modelEquals(model: Model, other: Value, site: Site): Outcomes {
   }
   if (other.kind === "model") {
     // `basename(name) === name` gives each side the other's limits.
-    const limitsOf = ({ known }: Model): Knowledge => ({ ...known, checks: undefined })
+    const limitsOf = ({ known }: Model): Knowledge => amended(known, { checks: undefined })
     return { yes: meetGiven(narrowing(model, limitsOf(other)), narrowing(other, limitsOf(model))), no: ALWAYS }
   }
   return modelsInText(other).length ? MAYBE : narrows(model, { chosen: true }, NOTHING)

@@ -1,5 +1,5 @@
 import { changeModels } from "../domain/union.js"
-import type { Model, Site, Step, Value } from "../domain/values.js"
+import { modelValue, type Model, type Site, type Step, type Value } from "../domain/values.js"
 import { type Machine, spanAt } from "../machine.js"
 
 /** A longer trace helps nobody. Its start is kept, and the observer adds its end. */
@@ -8,8 +8,7 @@ const MAX_STEPS = 10
 function withStep(model: Model, { source, node }: Site, message: string, previous: Step | undefined): Model {
   const length = (previous?.length ?? 0) + 1
   if (length > MAX_STEPS) return model
-  const { origin, known, seen, parent } = model
-  return { kind: "model", origin, known, seen, parent, step: { source, node, message, previous, length } }
+  return modelValue(model.origin, model.known, model.seen, model.parent, { source, node, message, previous, length })
 }
 
 /** Adds a step to the trace of the model text in a value. The arguments object itself has no trace yet. */

@@ -32,8 +32,6 @@ const CONTAINED: Knowledge = { contained: true }
 /** Marks the start of each argument of `resolve`, where an absolute path takes over. */
 const NEW_ARGUMENT = "\uE000"
 
-const withSlash = ({ alphabet }: Knowledge): Knowledge => ({ alphabet: alphabet && alphabet | SLASH })
-
 /** A folder that is not constant keeps the name of its source, which tells a project's root from any other text. */
 const someFolder = (path: Value): Unknown => {
   const [lead] = textShapes(path)[0]?.filter((part) => typeof part !== "string") ?? []
@@ -85,15 +83,15 @@ const sketchOf = (parts: readonly FlatPart[]): string =>
 
 function resolvedPart(model: Model, shape: readonly FlatPart[], index: number): Model {
   const [before, after] = [outlineOfShape(shape.slice(0, index)), outlineOfShape(shape.slice(index + 1))]
-  const down = (known: Knowledge): Knowledge => ({
-    ...structureLimits(known),
-    ...withSlash(known),
-    first: SLASH,
-    noParentSegment: undefined,
-    noLeadingParent: undefined,
-    rooted: undefined,
-    contained: known.contained ?? (canLeave(known, before, after) ? undefined : true),
-  })
+  const down = (known: Knowledge): Knowledge =>
+    amended(structureLimits(known), {
+      alphabet: known.alphabet && known.alphabet | SLASH,
+      first: SLASH,
+      noParentSegment: undefined,
+      noLeadingParent: undefined,
+      rooted: undefined,
+      contained: known.contained ?? (canLeave(known, before, after) ? undefined : true),
+    })
   const up = (known: Knowledge): Knowledge =>
     known.contained || known.rooted || isFinite(known) ? CONTAINED : { alphabet: known.alphabet }
   const base = before.length > NEW_ARGUMENT.length ? sketchOf(shape) : model.origin.derivation?.base

@@ -1,7 +1,7 @@
 import { analyseTool, observeLoading } from "../../effects/index.js"
 import type { Evaluator, Module, ToolRun } from "../../evaluate/evaluator.js"
 import { createEvaluator } from "../../evaluate/index.js"
-import type { Part } from "../../evaluate/text.js"
+import type { Part, Text } from "../../evaluate/text.js"
 import type { View } from "../../evaluate/view.js"
 import type { Schema } from "../../facts/schema.js"
 import type { AnalysisSettings } from "../../facts/settings.js"
@@ -247,7 +247,8 @@ function mayBeNoText(result: View, schema: Schema | undefined): boolean {
     part.kind === "model"
       ? /^(?:number|boolean|array|object)$/.test(schema?.fields?.get(part.argument)?.type ?? "")
       : part.kind === "literal" && /^[\d.]+$/.test(part.text)
-  return result.modelParts().length > 0 && result.texts().some((parts) => parts.every(isNoText))
+  const isSum = (parts: Text): boolean => parts.some(({ kind }) => kind === "model") && parts.every(isNoText)
+  return result.modelParts().length > 0 && result.texts().some(isSum)
 }
 
 function* unknownParts({ value, schema, schemaSpan, schemaDefect, idSpan }: Definition): Iterable<Gap> {

@@ -62,7 +62,7 @@ const wrapped = new WeakSet<object>()
 function wrapping(schema: Schema, changes: Partial<Schema>): Schema {
   const description = schema.description && { ...schema.description }
   if (description) wrapped.add(description)
-  return { ...schema, description, ...changes }
+  return Object.assign(amended(schema, { description }), changes)
 }
 
 function withFields(schema: Schema, change: (fields: [string, Schema][]) => [string, Schema][]): Schema {

@@ -24,7 +24,7 @@ export const SUPPLIED_PACKAGES = ["@opencode-ai/plugin", "@opencode-ai/sdk", "@a
 
 /** Hands a tool of a file or of a plugin to the loader. */
 export function defineTool(loader: ToolLoader, registration: Registration): void {
-  const { value, idSpan } = registration
+  const { id, idSpan, file, source, value } = registration
   const schemaSpan = value.placeOf("args")?.value
   // The zod 4 that OpenCode installs in a config folder hides any zod that is declared further up.
   const isOldZod = (schema: Schema): boolean => isZod3(loader, schema, configFolderOf(schema.span.file))
@@ -32,7 +32,11 @@ export function defineTool(loader: ToolLoader, registration: Registration): void
   if (schema && !defect && schema.library !== "json-schema")
     for (const failure of inexpressibleParts(schema, EVERY_PROMPT_FAILS)) loader.fail(failure)
   loader.add({
-    ...registration,
+    id,
+    idSpan,
+    file,
+    source,
+    value,
     schema,
     schemaSpan,
     schemaEnforced: false,
