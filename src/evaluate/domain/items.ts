@@ -29,7 +29,18 @@ export function repeated(element: Value): Stretch {
   return { kind: "stretch", options, size: sizeOf(element) + 1 }
 }
 
+const isSimplyEmpty = ({ value, given }: Option<readonly Item[]>): boolean => !value.length && !given.length
+
+/** What may be left out of a list that may be empty is still only that, and each level would cost a fork. */
+function nestedOptional([some, none, other]: readonly Option<readonly Item[]>[]): Stretch | undefined {
+  const inner = some?.value.length === 1 && !some.given.length ? some.value[0] : undefined
+  const isOptional = inner?.kind === "stretch" && inner.options.some(isSimplyEmpty)
+  return isOptional && none && isSimplyEmpty(none) && !other ? inner : undefined
+}
+
 export function stretch(options: readonly Option<readonly Item[]>[]): Stretch {
+  const nested = nestedOptional(options)
+  if (nested) return nested
   const size = options.reduce((sum, { value }) => sum + sizeOfItems(value), 1)
   const exact: Stretch = { kind: "stretch", options, size }
   return isTooLarge(size) ? repeated(anyItem([exact])) : exact

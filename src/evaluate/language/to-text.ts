@@ -6,13 +6,16 @@ import { NOTHING } from "../domain/knowledge.js"
 import { derive, isList, manyOf, elementOf, fieldOf, textDerivation, throughUnknown } from "../domain/model.js"
 import { anyOf, mapOptions, modelsInText, refresh, union } from "../domain/union.js"
 import {
+  constantOf,
   EMPTY_STRING,
   isNullish,
   type Item,
   literal,
   type Model,
   type Site,
+  SOME_NUMBER,
   SOME_STRING,
+  type Union,
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
@@ -31,6 +34,11 @@ const AS_STRING = textDerivation({
   up: (known) => (known.absent ? NOTHING : amended(known, { type: undefined, truthy: undefined, defined: undefined })),
 })
 
+/** A count that may still be 0 tells a test something, but its digits are of no interest in a text. */
+const isSomeNumber = ({ options }: Union): boolean =>
+  options.some(({ value }) => value === SOME_NUMBER) &&
+  options.every(({ value }) => value === SOME_NUMBER || typeof constantOf(value) === "number")
+
 /** `String(value)`. */
 export function toText(machine: Machine, value: Value, depth = 0): Value {
   switch (value.kind) {
@@ -43,6 +51,7 @@ export function toText(machine: Machine, value: Value, depth = 0): Value {
       if (isList(value) && depth < MAX_NESTING) return joinText(machine, itemsOfModel(value), literal(","), depth + 1)
       return value.known.type === "string" && value.known.defined ? value : derive(value, AS_STRING)
     case "union":
+      if (isSomeNumber(value)) return SOME_STRING
       return mapOptions(value, (option) => toText(machine, option, depth))
     case "unknown":
       return value.type === "string" ? value : SOME_STRING
