@@ -1,4 +1,5 @@
 import type { Span } from "../facts/source.js"
+import { indexAt } from "../util/sorted.js"
 import type { Files } from "../workspace/files.js"
 import { relativePath } from "../workspace/paths.js"
 import { remember } from "../workspace/remember.js"
@@ -37,13 +38,8 @@ export class Locator {
 
   private position(file: string, offset: number): { line: number; column: number } {
     const starts = this.linesOf(file)
-    let [low, high] = [0, starts.length]
-    while (high - low > 1) {
-      const middle = (low + high) >> 1
-      if ((starts[middle] ?? 0) <= offset) low = middle
-      else high = middle
-    }
-    return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 }
+    const index = indexAt(starts, offset, (start) => start)
+    return { line: index + 1, column: offset - (starts[index] ?? 0) + 1 }
   }
 }
 

@@ -11,6 +11,7 @@ import { UsageError } from "../workspace/errors.js"
 import { pathInWords } from "../workspace/paths.js"
 import { Locator } from "./locator.js"
 import { knownSecretsMask, maskApparentSecrets, type Mask } from "./mask.js"
+import type { AnalysisSettings } from "../facts/settings.js"
 
 /** What every command needs in order to find and read projects. */
 export interface WorkspaceOptions {
@@ -26,6 +27,8 @@ export interface WorkspaceOptions {
   readonly inlineConfig?: boolean
   /** Unsaved texts by path, read in place of the files on disk. */
   readonly texts?: ReadonlyMap<string, string>
+  /** Called with its absolute path before a tool file or a plugin is loaded, and before each of its tools is analysed. */
+  readonly onFile?: (file: string) => void
 }
 
 /** One project, read once for each version of OpenCode that was asked for. */
@@ -72,7 +75,8 @@ export class Workspace {
   analyse(layout: Layout): Analysis {
     const config = this.configFor(layout.root)
     const files = filesOf(layout, this.overlay)
-    const { versions, reason } = readVersions(layout, files, config, this.options.opencode ?? config.opencode)
+    const settings = { sanitizers: config.sanitizers, sinks: config.sinks, onFile: this.options.onFile }
+    const { versions, reason } = readVersions(layout, files, settings, this.options.opencode ?? config.opencode)
     const maskKnown = knownSecretsMask(versions)
     return {
       layout,
@@ -91,10 +95,10 @@ export class Workspace {
 function readVersions(
   layout: Layout,
   files: DiskFiles,
-  config: Config,
+  settings: AnalysisSettings,
   setting: VersionSetting,
 ): Pick<Analysis, "versions" | "reason"> {
-  const under = (major: 1 | 2): Project => withUnlistedFolders(analyseProject(layout, files, major, config), files)
+  const under = (major: 1 | 2): Project => withUnlistedFolders(analyseProject(layout, files, major, settings), files)
   if (setting === "both") return { versions: [under(1), under(2)] }
   if (setting !== "auto") return { versions: [under(setting)] }
   const { major, reason } = chooseVersion(layout, files)

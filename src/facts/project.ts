@@ -1,4 +1,5 @@
 import type { Access, BuiltInTool, Permissions } from "./permissions.js"
+import type { Gap } from "./source.js"
 import type { Toolset } from "./tool.js"
 
 /** Where a project's files are. All paths are absolute. */
@@ -13,6 +14,8 @@ export interface Layout {
   readonly pluginEntries: readonly string[]
   /** Set with `--global`: the user's home and OpenCode's config folder. */
   readonly global?: { readonly home: string; readonly configFolder: string }
+  /** The folders near it that may hold more projects and could not be searched. */
+  readonly unsearched?: readonly Gap[]
 }
 
 /** What rules may know about a version of OpenCode. They ask this, and never test `major`. */

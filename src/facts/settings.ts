@@ -6,8 +6,10 @@ export interface ExportName {
   readonly export: string
 }
 
-/** The parts of the linter's config that change what the analysis finds. */
+/** What the analysis takes from the linter's config and from its caller. */
 export interface AnalysisSettings {
   readonly sanitizers: readonly (ExportName & { readonly sinks: readonly Sink[] })[]
   readonly sinks: readonly (ExportName & { readonly sink: Exclude<Sink, "option">; readonly argument: number })[]
+  /** Is told of each entry file that is about to be loaded, or whose tool is about to be run. */
+  readonly onFile?: (file: string) => void
 }

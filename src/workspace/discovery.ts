@@ -20,13 +20,8 @@ export interface SearchOptions {
   readonly ignores?: (folder: string) => boolean
 }
 
-/** A project, with the folders near it that may hold more projects and could not be searched. */
-export interface FoundLayout extends Layout {
-  readonly unsearched?: readonly Gap[]
-}
-
 /** Every project at or below the paths, or else the one that a path lies in. Outer projects come first. */
-export function findProjects(paths: readonly string[], options: SearchOptions): FoundLayout[] {
+export function findProjects(paths: readonly string[], options: SearchOptions): Layout[] {
   const pluginEntries = new Map<string, string[]>()
   const add = (root: string, ...entries: string[]): unknown =>
     pluginEntries.set(root, [...new Set([...(pluginEntries.get(root) ?? []), ...entries])])
@@ -51,7 +46,7 @@ export function findProjects(paths: readonly string[], options: SearchOptions): 
 }
 
 /** A folder is reported by the nearest project around it, or else by each, since the config may leave any out. */
-function withUnsearched(layouts: Layout[], causes: ReadonlyMap<string, string>, cwd: string): FoundLayout[] {
+function withUnsearched(layouts: Layout[], causes: ReadonlyMap<string, string>, cwd: string): Layout[] {
   if (causes.size === 0) return layouts
   if (layouts.length === 0) {
     throw new UsageError("No OpenCode files were found, but some folders could not be searched.", [

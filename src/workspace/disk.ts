@@ -5,6 +5,7 @@ import { causeOf } from "./errors.js"
 import type { Files, FileText, FolderEntry } from "./files.js"
 import { isInside, leadsOut } from "./paths.js"
 import { remember } from "./remember.js"
+import { UNDECODED, NOT_UTF_8 } from "./search.js"
 
 const MAX_FILE_MIB = 4
 const UTF_8 = new TextDecoder()
@@ -93,12 +94,18 @@ export class DiskFiles implements Files {
   }
 
   private kindOfEntry(folder: string, entry: Dirent): FolderEntry["kind"] {
+    if (entry.name.includes(UNDECODED)) this.refuseIfUndecoded(join(folder, entry.name))
     if (entry.isFile()) return "file"
     if (entry.isDirectory()) return "folder"
     const path = join(folder, entry.name)
     const kind = this.kind(path) ?? "other"
     // A link to a folder above it would make every recursive walk endless.
     return kind === "folder" && leadsBack(path) ? "other" : kind
+  }
+
+  /** A listed name that finds nothing has lost bytes, and must not pass for a missing file or an empty folder. */
+  private refuseIfUndecoded(path: string): void {
+    if (this.entry(path) === MISSING) this.entries.set(path, refusal(NOT_UTF_8))
   }
 
   private entry(path: string): Entry {

@@ -10,6 +10,7 @@ const NEVER_SEARCHED = new Set([".git", "node_modules", ".opencode"])
 
 /** What Node puts in a name for bytes that are not UTF-8. No call finds the file by that name. */
 export const UNDECODED = "\uFFFD"
+export const NOT_UTF_8 = "its name is not valid UTF-8"
 
 const isSearched = (entry: Dirent<string | Buffer>): boolean =>
   entry.isDirectory() && !NEVER_SEARCHED.has(entry.name.toString())
@@ -36,7 +37,7 @@ export class ProjectSearch {
       const child = join(folder, name.toString())
       if (isGitignored(child, gitignores) || this.ignores?.(child)) return []
       if (typeof name === "string" || isUtf8(name)) return this.walk(child, gitignores)
-      if (mayHoldProject(joinBytes(folder, name))) this.unsearched.set(child, "its name is not valid UTF-8")
+      if (mayHoldProject(joinBytes(folder, name))) this.unsearched.set(child, NOT_UTF_8)
       return []
     })
     return MARKERS.some(has) ? [folder, ...nested] : nested

@@ -1,6 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest"
 import { withProgress } from "../../src/cli/progress.js"
 import { isTerminal, printStatus } from "../../src/cli/terminal.js"
+import { lint } from "../../src/index.js"
 
 vi.mock("../../src/cli/terminal.js")
 
@@ -14,7 +15,7 @@ function progressOf(millisecondsEach: number, onTerminal: boolean) {
   vi.useFakeTimers()
   vi.stubEnv("TERM", "xterm")
   vi.mocked(isTerminal).mockReturnValue(onTerminal)
-  withProgress((onProgress) => {
+  withProgress(({ onProgress }) => {
     for (const [done, project] of ["a", "b\n"].entries()) {
       onProgress?.({ done, total: 2, project })
       vi.advanceTimersByTime(millisecondsEach)
@@ -30,4 +31,18 @@ test("a long run on a terminal shows its progress, then clears the line", () => 
 test("a short run shows none, and nor does a log", () => {
   expect(progressOf(10, true)).toEqual([])
   expect(progressOf(1000, false)).toEqual([])
+})
+
+test("one long project shows the file that is being analysed", () => {
+  vi.useFakeTimers()
+  vi.stubEnv("TERM", "xterm")
+  vi.mocked(isTerminal).mockReturnValue(true)
+  withProgress(({ onProgress, onFile }) => {
+    const slowly = (file) => {
+      vi.advanceTimersByTime(1000)
+      onFile(file)
+    }
+    lint({ paths: ["fixtures/everyday"], onProgress, onFile: slowly })
+  })
+  expect(vi.mocked(printStatus).mock.calls[0][0]).toMatch(/project 1 of 1: fixtures\/everyday\/\.opencode\/tools\/\w/)
 })

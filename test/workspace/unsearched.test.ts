@@ -71,6 +71,17 @@ describe.skipIf(process.platform !== "linux")("a folder whose name is not UTF-8"
     expect(brief(lint({ cwd }).findings)).toEqual(["unanalyzed caf\uFFFD:1"])
   })
 
+  test.each(["agents/café/fixer.md", "tools/café.ts"])("is the cause given for .opencode/%s", (path) => {
+    const cwd = writeProject({ ".opencode/agents/notes.txt": "", ".opencode/tools/notes.txt": "" })
+    const below = (rest: string) => Buffer.concat([Buffer.from(cwd), Buffer.from(`/.opencode/${rest}`, "latin1")])
+    mkdirSync(below("agents/café"))
+    writeFileSync(below(path), "")
+    const { status, stdout } = runCli(cwd)
+    expect(status).toBe(1)
+    expect(stdout).toContain(path.replace("é", "\uFFFD").replace("/fixer.md", ""))
+    expect(stdout).toContain("its name is not valid UTF-8")
+  })
+
   test("is named as the cause when it is the path to lint", () => {
     expect(runCli(withLatin1Folder("opencode.json"), ["caf\uFFFD/app"]).stderr).toContain("not valid UTF-8")
   })

@@ -19,7 +19,7 @@ export function runFixes(options: LintOptions, { fix, unsafeFixes = false, diff 
     if (unsafeFixes) throw new UsageError("--unsafe-fixes needs --fix to write them, or --diff to show them.")
     return true
   }
-  const plan = withProgress((onProgress) => planFixes({ ...options, onProgress }, unsafeFixes))
+  const plan = withProgress((listeners) => planFixes({ ...options, ...listeners }, unsafeFixes))
   const skipped = new Map(plan.skipped)
   for (const rewrite of plan.rewrites) {
     const obstacle = diff ? preview(rewrite) : save(rewrite)

@@ -43,7 +43,7 @@ export function runLint(paths: readonly string[], flags: LintFlags): ExitCode {
   }
   const options = { ...flags, paths, rules: flags.rule }
   const wereFixesSaved = runFixes(options, flags)
-  const result = withProgress((onProgress) => lint({ ...options, onProgress }))
+  const result = withProgress((listeners) => lint({ ...options, ...listeners }))
   noteWorkload(result.projects.reduce((sum, { tools }) => sum + tools.length, 0))
   report(result, flags)
   for (const { project, message } of result.failures) warn(`error: ${project}: ${message}`)

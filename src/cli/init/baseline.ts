@@ -16,7 +16,7 @@ export function addBaseline(root: string): void {
   const present = layouts.map((layout) => baselineOf(workspace, layout).file).find(exists)
   if (present) return sayKept(present)
 
-  const { baselines, failures } = withProgress((onProgress) => lint({ ...options, onProgress }))
+  const { baselines, failures } = withProgress((listeners) => lint({ ...options, ...listeners }))
   const causes = failures.map(({ project, message }) => `${project}: ${message}`)
   if (causes.length > 0) throw new UsageError("No baseline was written.", causes)
   for (const { file, accepted } of baselines) {

@@ -106,8 +106,8 @@ function widened(value: Union): Value {
       quote ? textValue([quote, model, quote], 0) : model,
     ),
   )
-  const isText = ({ value }: Option): boolean => ["text", "literal", "model", "unknown"].includes(value.kind)
-  const others = value.options.filter((option) => !isText(option)).slice(0, MAX_KEPT)
+  const isPrimitive = ({ value }: Option): boolean => ["text", "literal", "model", "unknown"].includes(value.kind)
+  const others = value.options.filter((option) => !isPrimitive(option)).slice(0, MAX_KEPT)
   const rest = value.options.some((option) => option.value.kind === "text") ? SOME_STRING : UNKNOWN
   return anyOf([...models, ...others.map((option) => option.value), rest])
 }

@@ -35,7 +35,7 @@ import { noteUse, readAt } from "./traces.js"
 
 const isIndex = (key: string): boolean => /^\d+$/.test(key)
 
-const isText = (model: Model): boolean => (model.known.type ?? model.origin.schema?.type) === "string"
+const isStringModel = (model: Model): boolean => (model.known.type ?? model.origin.schema?.type) === "string"
 
 export function staticsOf(machine: Machine, closure: Closure): ObjectValue {
   return (closure.statics ??= machine.object())
@@ -85,7 +85,7 @@ function modelMember(machine: Machine, model: Model, key: string, site: Site): V
   if (overwritten) return refresh(overwritten)
   if (model.origin.isClosed && !model.origin.schema?.fields?.has(key)) return UNDEFINED
   if (!isIndex(key)) return readAt(fieldOf(model, key), site)
-  return isText(model) ? characterAt(toText(machine, model), literal(Number(key))) : oneElementOf(model, key)
+  return isStringModel(model) ? characterAt(toText(machine, model), literal(Number(key))) : oneElementOf(model, key)
 }
 
 /** Where `args.name = …` is stored. Until then, and on other paths, it holds what the model sent. */
@@ -183,7 +183,7 @@ export function getComputed(machine: Machine, value: Value, key: Value, site: Si
     if (optionsOf(key).every(({ value }) => value.kind === "literal"))
       return mapOptions(key, (each) => getComputed(machine, option, each, site))
     if (option.kind === "array") return refresh(anyItem(option.items.value))
-    if (option.kind === "model" && isText(option) && !option.origin.derivation?.loose)
+    if (option.kind === "model" && isStringModel(option) && !option.origin.derivation?.loose)
       return characterAt(toText(machine, option), key)
     if (option.kind === "model") return readAt(oneElementOf(option, `@${site.node.pos}`), site)
     if (option.kind === "api")

@@ -1,9 +1,9 @@
 import { dirname, extname, isAbsolute, join, resolve } from "node:path"
-import { parse } from "jsonc-parser"
 import type { Files } from "../../workspace/files.js"
 import { ancestry } from "../../workspace/paths.js"
 import { remember } from "../../workspace/remember.js"
 import type { Import } from "../evaluator.js"
+import { asData, readData } from "../../workspace/data.js"
 
 /** In the order in which Bun tries them. */
 const EXTENSIONS = [".tsx", ".jsx", ".mts", ".ts", ".mjs", ".js", ".cts", ".cjs", ".json"]
@@ -15,12 +15,8 @@ const SOURCES_OF: Readonly<Record<string, readonly string[]>> = {
 }
 const MAX_EXTENDS = 8
 
-type Data = Readonly<Record<string, unknown>>
-
 /** Patterns such as `@lib/*`, and the absolute paths that they stand for. */
 type Aliases = readonly (readonly [pattern: string, targets: readonly string[]])[]
-
-const asData = (value: unknown): Data => (typeof value === "object" && value !== null ? (value as Data) : {})
 
 /** The strings in a list of targets, or in a map of conditions. */
 const stringsIn = (value: unknown, depth = 0): string[] =>
@@ -28,10 +24,10 @@ const stringsIn = (value: unknown, depth = 0): string[] =>
     ? [value]
     : depth > 3
       ? []
-      : Object.values(asData(value)).flatMap((inner) => stringsIn(inner, depth + 1))
+      : Object.values(asData(value) ?? {}).flatMap((inner) => stringsIn(inner, depth + 1))
 
 const aliasesIn = (map: unknown, folder: string): Aliases =>
-  Object.entries(asData(map)).map(([pattern, targets]) => [
+  Object.entries(asData(map) ?? {}).map(([pattern, targets]) => [
     pattern,
     stringsIn(targets).map((target) => resolve(folder, target)),
   ])
@@ -69,7 +65,7 @@ export class Resolver {
   private fileAt(path: string): { file: string } | undefined {
     const extension = extname(path)
     const stem = path.slice(0, path.length - extension.length)
-    const { main } = this.files.kind(path) === "folder" ? this.dataIn(join(path, "package.json")) : asData(undefined)
+    const main = this.files.kind(path) === "folder" && readData(this.files, join(path, "package.json"))?.main
     const candidates = [
       path,
       ...EXTENSIONS.map((each) => path + each),
@@ -89,25 +85,20 @@ export class Resolver {
           .find((path) => this.files.kind(path) === "file")
       const [manifest, config] = [nearest("package.json"), nearest("tsconfig.json", "jsconfig.json")]
       return [
-        ...(manifest ? aliasesIn(this.dataIn(manifest).imports, dirname(manifest)) : []),
+        ...(manifest ? aliasesIn(readData(this.files, manifest)?.imports, dirname(manifest)) : []),
         ...(config ? this.pathsIn(config, 0) : []),
       ]
     })
   }
 
   private pathsIn(config: string, depth: number): Aliases {
-    const data = this.dataIn(config)
-    const { paths, baseUrl } = asData(data.compilerOptions)
+    const data = readData(this.files, config) ?? {}
+    const { paths, baseUrl } = asData(data.compilerOptions) ?? {}
     const base = resolve(dirname(config), typeof baseUrl === "string" ? baseUrl : ".")
     const own = [...aliasesIn(paths, base), ...(typeof baseUrl === "string" ? aliasesIn({ "*": "*" }, base) : [])]
     const parent = stringsIn(data.extends).findLast((path) => path.startsWith("."))
     const inherited =
       parent && !paths && depth < MAX_EXTENDS ? this.fileAt(resolve(dirname(config), parent)) : undefined
     return inherited ? [...this.pathsIn(inherited.file, depth + 1), ...own] : own
-  }
-
-  private dataIn(path: string): Data {
-    const content = this.files.read(path)
-    return "text" in content ? asData(parse(content.text)) : {}
   }
 }

@@ -1,11 +1,12 @@
 import { dirname, join, resolve } from "node:path"
 import { startOf } from "../../facts/source.js"
-import { isIgnoredByGit, type FoundLayout } from "../../workspace/discovery.js"
+import { isIgnoredByGit } from "../../workspace/discovery.js"
 import type { Files } from "../../workspace/files.js"
 import { parseJsonc } from "./jsonc.js"
 import { dropped, type Mistake, type Outcome, type Reading } from "./reading.js"
 import { entryOf, fieldOf, textOf, type ConfigObject } from "./tree.js"
 import type { Variable } from "./variables.js"
+import type { Layout } from "../../facts/project.js"
 
 export const CONFIG_NAMES = ["opencode.json", "opencode.jsonc"]
 
@@ -66,7 +67,7 @@ function* missingFiles(file: string, variables: readonly Variable[], files: File
 const UNREAD_NAMES = [".opencode.json", ".opencode.jsonc", "config.json", join(".opencode", "config.json")]
 
 /** What a project's findings would otherwise pass over: folders that could not be searched, and misnamed configs. */
-export function reportUnread({ folders, unsearched = [] }: FoundLayout, files: Files, reading: Reading): void {
+export function reportUnread({ folders, unsearched = [] }: Layout, files: Files, reading: Reading): void {
   for (const gap of unsearched) reading.gaps.push(gap)
   for (const folder of folders) reportMisnamed(folder, files, reading)
 }

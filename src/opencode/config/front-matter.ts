@@ -1,4 +1,5 @@
 import type { Span } from "../../facts/source.js"
+import { indexAt } from "../../util/sorted.js"
 import { objectOf, type Parsed } from "./tree.js"
 import { parseYaml, type Locate } from "./yaml.js"
 
@@ -68,12 +69,6 @@ function repairColons(text: string): { text: string; origin(offset: number): num
 }
 
 function originIn(pieces: readonly { at: number; from: number; length: number }[], position: number): number {
-  let low = 0
-  for (let high = pieces.length; high - low > 1;) {
-    const middle = (low + high) >> 1
-    if ((pieces[middle]?.at ?? 0) <= position) low = middle
-    else high = middle
-  }
-  const piece = pieces[low]
+  const piece = pieces[indexAt(pieces, position, ({ at }) => at)]
   return piece ? piece.from + Math.min(position - piece.at, piece.length) : position
 }

@@ -75,6 +75,7 @@ export class ToolLoader {
   }
 
   load(file: string): Module {
+    this.settings.onFile?.(file)
     if (!this.loadings.has(file)) this.loadings.set(file, (this.loading = { effects: [] }))
     const module = this.evaluator.load(file)
     this.loading = undefined
@@ -194,6 +195,7 @@ export class ToolLoader {
   private analyse(definition: Definition, neighbours: readonly Definition[]): Tool {
     const { id, idSpan, file, source, value, judgeResults, lacksAsk } = definition
     const { schema, schemaEnforced, schemaSpan, schemaDefect, permissionKey } = definition
+    this.settings.onFile?.(file)
     const { behaviour, run } = analyseTool(
       this.evaluator,
       { definition: value, schema, schemaEnforced, lacksAsk },

@@ -1,28 +1,19 @@
 import { dirname, join } from "node:path"
-import { parse } from "jsonc-parser"
 import type { Files } from "../../workspace/files.js"
 import { ancestry } from "../../workspace/paths.js"
 import { remember } from "../../workspace/remember.js"
+import { type Data, readData, asData } from "../../workspace/data.js"
 
 const DEPENDENCY_KEYS = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"]
 
-export type Manifest = Readonly<Record<string, unknown>>
-
-export const asRecord = (value: unknown): Manifest | undefined =>
-  typeof value === "object" && value !== null ? (value as Manifest) : undefined
-
 /** A project's `package.json` files, each read once. */
 export class Manifests {
-  private readonly byFolder = new Map<string, Manifest | undefined>()
+  private readonly byFolder = new Map<string, Data | undefined>()
 
   constructor(private readonly files: Files) {}
 
-  in(folder: string): Manifest | undefined {
-    return remember(this.byFolder, folder, () => {
-      const path = join(folder, "package.json")
-      const content = this.files.kind(path) === "file" ? this.files.read(path) : undefined
-      return content && "text" in content ? asRecord(parse(content.text)) : undefined
-    })
+  in(folder: string): Data | undefined {
+    return remember(this.byFolder, folder, () => readData(this.files, join(folder, "package.json")))
   }
 
   /** The range that the nearest manifest above a file, up to the folder `last`, gives a package. */
@@ -30,7 +21,7 @@ export class Manifests {
     for (const folder of ancestry(dirname(file), last)) {
       const manifest = this.in(folder)
       if (manifest?.name === name) return "*"
-      const range = DEPENDENCY_KEYS.map((key) => asRecord(manifest?.[key])?.[name]).find((it) => typeof it === "string")
+      const range = DEPENDENCY_KEYS.map((key) => asData(manifest?.[key])?.[name]).find((it) => typeof it === "string")
       if (range !== undefined) return range
     }
     return undefined
@@ -38,14 +29,14 @@ export class Manifests {
 }
 
 /** The file that `exports` maps a subpath such as `.` or `./server` to, relative to the package. */
-export function exportedPath(manifest: Manifest | undefined, subpath: string): string | undefined {
+export function exportedPath(manifest: Data | undefined, subpath: string): string | undefined {
   const exports = manifest?.exports
-  return conditionTarget(asRecord(exports)?.[subpath] ?? (subpath === "." ? exports : undefined))
+  return conditionTarget(asData(exports)?.[subpath] ?? (subpath === "." ? exports : undefined))
 }
 
 function conditionTarget(entry: unknown, depth = 0): string | undefined {
   if (typeof entry === "string") return entry
-  const conditions = asRecord(entry)
+  const conditions = asData(entry)
   if (!conditions || depth > 3) return undefined
   return conditionTarget(conditions.bun ?? conditions.import ?? conditions.default, depth + 1)
 }
