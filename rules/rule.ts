@@ -16,6 +16,8 @@ export interface Report {
   readonly advice: string
   /** Tells it from the rule's other reports on the same file and tools: an argument and an API, a key and a pattern. */
   readonly identity: readonly string[]
+  /** The same for reports that one edit clears together. A long run of them is shown as one finding. */
+  readonly cause?: string
   /** For a case that is milder than the rule's own level. */
   readonly level?: Level
   readonly tools?: readonly string[]

@@ -43,6 +43,7 @@ function report(project: Project, found: Override, context: RuleContext<unknown>
     message: `${call} ${DECIDED_BY[outcome.rule.action]} ${decider}${agents ? ` for ${agentList(agents)}` : ""}, although ${place(rule.span)} ${RULE_DOES[rule.action]}: ${why}.`,
     advice,
     identity: identityOf(rule),
+    ...(found.cause === "agent-tools" && { cause: JSON.stringify(by) }),
     related: by.map((span) => ({ span, message: "This cancels it" })),
     ...(!isLooser(outcome.rule.action, rule.action) && { level: "warning" }),
     ...(isLateCatchAll(found) && { fix: { kind: "move-first", entry: by[0], cancelled: rule.span } }),

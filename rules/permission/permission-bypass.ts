@@ -63,6 +63,9 @@ function report(project: Project, { rule, detours }: Bypass, context: RuleContex
     message: `The ${ruleName(rule)} can be bypassed: with no prompt, ${agentsWith(ways[0] ?? [])} can ${first.how}.${ways.length > 1 ? others : ""}`,
     advice: shown.map((cure) => `${capitalised(cure)}.`).join(" "),
     identity: identityOf(rule),
+    cause: unique(routes.map((route) => JSON.stringify(spanOf(route) ?? [route.kind, rule.span.file, rule.agent])))
+      .sort()
+      .join(),
     related: ways.flatMap((way) => groupsOf(way, ({ route }) => spanOf(route)).map(opening)),
     // An ask often serves to review the work, and not to confine the model.
     ...(rule.action === "ask" && routes.every(isStandard) && { level: "note" }),

@@ -36,9 +36,8 @@ export const ungatedTool: Rule = {
   check: (project) => Array.from(findUngatedTools(project), (ungated) => report(project, ungated)),
 }
 
-function report(project: Project, { tool, effects, isConfined }: UngatedTool): Report {
+function report(project: Project, { tool, effects, through, isConfined }: UngatedTool): Report {
   const steered = ({ capability }: { capability: Capability }): string => STEERS[capability] ?? "a shell"
-  const through = unique(effects.flatMap(({ steeredBy }) => steeredBy))
   const ask = tool.behaviour.asks.find((one) => one.protects === "always" || faultOf(one))
   const key = ask?.permission ?? project.access.keyOf(tool.id)
   const rule = code(project.opencode.ruleText(key, "*", "ask"))

@@ -1,7 +1,9 @@
-import { bundlesOf, type Group } from "../../src/policy/groups.js"
+import type { Agent } from "../../src/facts/permissions.js"
+import type { Project } from "../../src/facts/project.js"
 import { patternMistakes } from "../../src/policy/patterns/index.js"
 import type { PatternMistake } from "../../src/policy/patterns/mistake.js"
-import { blockOf, identityOf, type WrittenRule } from "../../src/policy/rulebook.js"
+import { identityOf, rulebooks, type WrittenRule } from "../../src/policy/rulebook.js"
+import { isCatchAll } from "../../src/policy/wildcards/search.js"
 import { code } from "../../src/policy/wording.js"
 import type { Report, Rule } from "../rule.js"
 import { permission } from "./examples.js"
@@ -21,7 +23,7 @@ export const unmatchablePattern: Rule = {
         "- under `external_directory`: a relative path, or one that does not end in `/*`;",
         "- anywhere: `{a,b}`, `[a-z]` and regular expressions.",
       ].join("\n"),
-      "A dead `deny` or `ask` is an error, and a dead `allow` a warning, as is a rule whose work another already does.",
+      "A dead `deny` or `ask` is an error, and a dead `allow` a warning. Where mending it would change no verdict, it is not reported: `external_directory` already guards the folder, or every enabled agent has its own rules for the key.",
     ].join("\n\n"),
     fix: "Write the pattern that the message gives, then try a call with `opencode-lint can read .env`.",
   },
@@ -33,17 +35,29 @@ export const unmatchablePattern: Rule = {
   securitySeverity: 7,
   precision: "high",
   check: (project) =>
-    bundlesOf(patternMistakes(project), ([rule, { needless }]) => (needless ? blockOf(rule) : rule)).map(report),
+    [...patternMistakes(project)]
+      .filter(([rule, { needless }]) => !needless && bindsSomeAgent(project, rule))
+      .map(([rule, mistake]) => report(rule, mistake)),
 }
 
-function report(bundle: Group<[WrittenRule, PatternMistake]>): Report {
-  const [[rule, { why, advice, needless }], ...alike] = bundle
+/** Not so a top-level rule that each enabled agent replaces with a catch-all of its own. */
+function bindsSomeAgent(project: Project, rule: WrittenRule): boolean {
+  const books = rulebooks(project)
+  const isReplacedFor = (agent: Agent): boolean =>
+    books.of(agent).has(rule) &&
+    books
+      .of(agent)
+      .under(rule.key)
+      .some((other) => other.agent !== undefined && isCatchAll(other.pattern))
+  return rule.agent !== undefined || !books.agents.every(isReplacedFor)
+}
+
+function report(rule: WrittenRule, { why, advice }: PatternMistake): Report {
   return {
     span: rule.span,
-    message: `The pattern ${code(rule.pattern)} under ${code(rule.writtenKey)} ${why}.${alike.length > 0 ? ` The same goes for ${alike.length} more patterns there.` : ""}`,
+    message: `The pattern ${code(rule.pattern)} under ${code(rule.writtenKey)} ${why}.`,
     advice,
-    identity: bundle.flatMap(([one]) => identityOf(one)),
-    related: alike.map(([{ span }]) => ({ span, message: "This pattern never matches either" })),
-    ...((rule.action === "allow" || needless) && { level: "warning" }),
+    identity: identityOf(rule),
+    ...(rule.action === "allow" && { level: "warning" }),
   }
 }

@@ -6,6 +6,7 @@ import { causeOf, UsageError } from "../workspace/errors.js"
 import { pathInWords, relativePath } from "../workspace/paths.js"
 import { remember } from "../workspace/remember.js"
 import { Baselines, type BaselineOptions } from "./baselines.js"
+import { foldByCause } from "./fold.js"
 import { byPlace } from "./order.js"
 import { Presenter } from "./presenter.js"
 import type { Failure, Finding, LintResult, ProjectSummary } from "./result.js"
@@ -71,6 +72,7 @@ export function lintProjects(workspace: Workspace, layouts: readonly Layout[], o
 class Run {
   private readonly projects: ProjectSummary[] = []
   private readonly findings = new Map<string, Finding>()
+  private readonly causes = new Map<Finding, string>()
   private readonly suppressed = new Set<string>()
   /** A comment that one project has no use for is not unused if another has. */
   private readonly disproved = new Set<string>()
@@ -97,7 +99,14 @@ class Run {
     const { complete, projects, failures } = this
     const findings = [...this.findings].filter(([key]) => !this.disproved.has(key)).map(([, finding]) => finding)
     const { fresh, baselines } = recorded.apply(findings.sort(byPlace), this.lost, failures.length > 0)
-    return { complete, projects, findings: fresh, suppressed: this.suppressed.size, baselines, failures }
+    return {
+      complete,
+      projects,
+      findings: foldByCause(fresh, this.causes),
+      suppressed: this.suppressed.size,
+      baselines,
+      failures,
+    }
   }
 
   private lintProject(layout: Layout): readonly string[] {
@@ -107,7 +116,11 @@ class Run {
     this.projects.push(this.detach(presenter.summary()))
     for (const hit of hits) {
       const key = keyOf(hit)
-      if (!this.findings.has(key)) this.findings.set(key, this.detach(presenter.finding(hit)))
+      if (this.findings.has(key)) continue
+      const finding = this.detach(presenter.finding(hit))
+      this.findings.set(key, finding)
+      const { cause } = hit.report
+      if (cause !== undefined) this.causes.set(finding, [finding.rule, finding.project, finding.opencode, cause].join())
     }
     for (const hit of suppressed) this.suppressed.add(keyOf(hit))
     for (const used of usedSuppressions) {

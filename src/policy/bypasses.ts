@@ -5,7 +5,7 @@ import { patternMistakes } from "./patterns/index.js"
 import { aimOf, delegationsOf, routesTo, type Route } from "./routes/index.js"
 import { shellOf } from "./routes/shell.js"
 import { isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
-import { isCatchAll } from "./wildcards/search.js"
+import { isCatchAll, overlaps } from "./wildcards/search.js"
 import { code } from "./wording.js"
 
 /** One agent's way round a rule. */
@@ -43,7 +43,7 @@ function routesRound(project: Project, agent: Agent, rule: WrittenRule): Route[]
   const book = rulebooks(project).of(agent)
   const input = aim && book.witness(rule, key)
   if (!aim || input === undefined) return []
-  const routes = routesTo(project, agent, aim, input)
+  const routes = routesTo(project, agent, aim, input).filter((route) => aim === "outside" || mayReach(route, rule))
   if (isBase) return routes.filter(({ kind }) => kind === "escape")
   const guardsAgainstSlips = aim === "run" && shellOf(project, agent).openedBy !== undefined
   const delegated = rule.agent === undefined || guardsAgainstSlips ? [] : delegations(project, agent, key, input)
@@ -55,6 +55,12 @@ function routesRound(project: Project, agent: Agent, rule: WrittenRule): Route[]
   // A tool that replaces the built-in leaves the rule without effect, which is another finding.
   const isReplacement = (route: Route): boolean => route.kind === "tool" && project.access.keyOf(route.tool.id) === key
   return [...routes, ...delegated].filter((route) => !isReplacement(route) && !(isRestated && isStandard(route)))
+}
+
+/** A tool that adds `.md` to the model's text gets round no rule for `*.env`. */
+function mayReach(route: Route, { pattern }: WrittenRule): boolean {
+  const files = route.kind === "tool" ? /\*\.\w+$/.exec(route.effect.path ?? "")?.[0] : undefined
+  return files === undefined || overlaps(files, pattern)
 }
 
 /** One example is enough, as one rule closes them all. Naming a subagent in a rule makes handing it the work a choice. */

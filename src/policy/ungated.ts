@@ -10,6 +10,8 @@ import { isCatchAll } from "./wildcards/search.js"
 export interface UngatedTool {
   readonly tool: Tool
   readonly effects: readonly [Effect, ...Effect[]]
+  /** The arguments that reach those effects unguarded, or else all that reach them. */
+  readonly through: readonly string[]
   /** Guards limit what the model can choose, such as any path inside the project. */
   readonly isConfined: boolean
 }
@@ -22,7 +24,10 @@ export function findUngatedTools(project: Project): UngatedTool[] {
     const [first, ...others] = steered.filter((effect) => agents.some((agent) => !isGated(project, agent, effect)))
     if (!first) return []
     const effects: UngatedTool["effects"] = [first, ...others]
-    return [{ tool, effects, isConfined: !openFlows(tool).some(({ effect }) => effects.includes(effect)) }]
+    const open = openFlows(tool).filter(({ effect }) => effects.includes(effect))
+    const through =
+      open.length > 0 ? open.map(({ argument }) => argument) : effects.flatMap(({ steeredBy }) => steeredBy)
+    return [{ tool, effects, through: unique(through), isConfined: open.length === 0 }]
   })
   // An ask in the code serves every id that the tool has.
   return ungated.filter(({ tool }) => !ungated.some((other) => other.tool.id === tool.aliasOf))

@@ -1,4 +1,5 @@
 import type { Finding, LintResult, Step } from "../engine/result.js"
+import { problemOf } from "../engine/wording.js"
 import { defuseCommands, printable } from "./escape.js"
 import { codeFrame } from "./frame.js"
 import { LEVEL_STYLES, paletteOf, type Palette } from "./palette.js"
@@ -34,11 +35,6 @@ export function* formatText(result: LintResult, { colour, width }: TextOptions):
 }
 
 const block = (lines: readonly string[]): string => defuseCommands(`${lines.join("\n")}\n`)
-
-/** A finding's message without the advice at its end. */
-function problemOf({ message, advice }: Finding): string {
-  return message.slice(0, message.length - advice.length).trimEnd()
-}
 
 function heading({ line, column, severity, rule }: Finding, palette: Palette): string {
   const level = palette.bold(palette[LEVEL_STYLES[severity]](severity))

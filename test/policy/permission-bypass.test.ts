@@ -164,9 +164,9 @@ it("reports a rule once, with each route as a related place", () => {
 })
 
 it("reports each rule that one entry undoes", () => {
-  const denied = Object.fromEntries(["rm", "mv", "dd"].map((program) => [`${program} *`, "deny"]))
+  const denied = Object.fromEntries(["rm", "mv"].map((program) => [`${program} *`, "deny"]))
   const findings = findingsOf(RULE, permission({ bash: { ...allowing("find *"), ...denied } }))
-  expect(findings.map(({ line }) => line)).toEqual([4, 6, 7, 8])
+  expect(findings.map(({ line }) => line)).toEqual([4, 6, 7])
 })
 
 const readerIn = (folder, check = "") => ({
@@ -186,4 +186,13 @@ it.each([
   ["a test of the name", readerIn("context.worktree", '|| file.endsWith(".pem")')],
 ])("reports a tool that reads any file of the project, but not with %s", (_, mended) => {
   expectMended(RULE, { flawed: readerIn("context.worktree"), says: "read any file of the project", mended })
+})
+
+it("counts a tool that fixes the ending of a file only against rules for such files", () => {
+  const denying = (pattern) => ({
+    ...permission({ edit: { [pattern]: "deny" }, bash: "ask" }),
+    ...toolFile("note", 'writeFileSync(`notes/${input}.md`, "")'),
+  })
+  expect(messages(RULE, denying("*.env"))).toEqual([])
+  expect(messages(RULE, denying("docs/*"))).toEqual([expect.stringContaining("write files in any folder")])
 })

@@ -45,13 +45,6 @@ it.each([
     mended: denying("external_directory", "~/.ssh/*"),
   },
   {
-    kind: "a dead rule whose work another does",
-    flawed: permission({ read: { "~/.ssh/*": "deny" }, external_directory: "deny" }),
-    says: "already cover that folder",
-    level: "warning",
-    mended: permission({ external_directory: "deny" }),
-  },
-  {
     kind: "a pattern on an MCP tool",
     flawed: config({ mcp: { db: { type: "local", command: ["db"] } }, permission: { db_query: { "DROP *": "deny" } } }),
     says: "this tool's arguments are not checked",
@@ -99,9 +92,22 @@ it("takes a dead allow for a warning", () => {
   expect(finding.severity).toBe("warning")
 })
 
-it("reports a long run of dead patterns whose work another rule does once", () => {
-  const read = Object.fromEntries(["a", "b", "c", "d"].map((name) => [`~/${name}/*`, "deny"]))
-  expect(messages(RULE, permission({ read, external_directory: "deny" }))).toEqual([expect.stringContaining("3 more")])
+it("passes a dead pattern whose folder `external_directory` guards as strictly", () => {
+  const read = { "~/.ssh/*": "deny" }
+  expect(messages(RULE, permission({ read, external_directory: "deny" }))).toEqual([])
+  expect(messages(RULE, permission({ read, external_directory: "ask" }))).toHaveLength(1)
+})
+
+it("passes a top-level pattern that no enabled agent is subject to", () => {
+  const off = { disable: true }
+  const withPlan = (plan) => ({
+    "opencode.json": JSON.stringify({
+      permission: { read: { "**/*.pem": "deny" } },
+      agent: { build: { permission: { read: "ask" } }, plan, general: off, explore: off },
+    }),
+  })
+  expect(messages(RULE, withPlan(off))).toEqual([])
+  expect(messages(RULE, withPlan({}))).toHaveLength(1)
 })
 
 const nested = (pattern) => ({

@@ -100,8 +100,7 @@ function mendAbsolute({ rule, book }: Suspect): Omit<PatternMistake, "why"> {
     return { advice: `Remove it. To open a folder outside the project, allow it under ${outside}.` }
   const folder = sampleOf(pattern, "path").replace(/[^/]*$/, "*")
   const guard = book.decide(OUTSIDE_KEY, folder)
-  if (guard && isWritten(guard) && !isLooser(guard.action, rule.action))
-    return { advice: `Remove it: the rules for ${outside} already cover that folder.`, needless: true }
+  if (guard && isWritten(guard) && !isLooser(guard.action, rule.action)) return { advice: "Remove it.", needless: true }
   if (/\/\*+$/.test(pattern)) return { advice: `Move it to ${outside}, which is checked by absolute path.` }
   return { advice: `Write it as ${code(pattern.replace(HOME, "").replace(/^(\w:)?/, "*"))}.` }
 }

@@ -75,14 +75,14 @@ function routesForAnyInput(project: Project, agent: Agent, aim: Aim): Route[] {
 }
 
 /** What a flow gives the model, if it serves the aim. */
-function powerOf({ sink, hazard }: Flow, aim: Aim): string | undefined {
+function powerOf({ sink, hazard, effect }: Flow, aim: Aim): string | undefined {
   if (sink === "shell") return "run any command"
   if (hazard.kind === "code" && hazard.inBrowser) return aim === "fetch" ? "make a browser fetch any URL" : undefined
   if (sink === "code") return "run any code"
   if (sink === "url") return aim === "fetch" ? "fetch any URL" : undefined
   if (hazard.kind !== "path") return undefined
   return aim === "outside" || aim === (hazard.access === "read" ? "read" : "write")
-    ? `${hazard.access} any file`
+    ? `${hazard.access} ${(effect.path ?? "*").endsWith("*") ? "any file" : "files in any folder"}`
     : undefined
 }
 
