@@ -16,6 +16,7 @@ import {
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
+import { CallView } from "../call-view.js"
 import type { CallResult } from "../evaluator.js"
 import { call, invoke } from "../language/calls.js"
 import { itemsOf } from "../language/iteration.js"
@@ -23,7 +24,6 @@ import { leavesOf, modelsIn, taintOf } from "../language/to-text.js"
 import { noteUse } from "../language/traces.js"
 import type { Machine } from "../machine.js"
 import type { Limits } from "../text.js"
-import { CallView } from "../views.js"
 import { apiResult, callbackParameter, isEventStream } from "./api-names.js"
 import { libraryFunction } from "./functions.js"
 import { approval, awaitValue } from "./promises.js"

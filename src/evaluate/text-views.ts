@@ -1,0 +1,72 @@
+import { amended } from "../util/quick.js"
+import { spend } from "./domain/budget.js"
+import type { Note } from "../facts/source.js"
+import { givenLookup } from "./domain/given.js"
+import type { Knowledge } from "./domain/knowledge.js"
+import { refreshModel } from "./domain/model.js"
+import { type FlatPart } from "./domain/shapes.js"
+import { type Model, type Step } from "./domain/values.js"
+import { type Machine, spanAt, Task } from "./machine.js"
+import type { Limits, ModelPart, Part, Text } from "./text.js"
+
+function limitsOf(known: Knowledge, isLoose = false): Limits {
+  if (known.absent) return { type: "string", oneOf: [""] }
+  const contained = Boolean(known.contained) || (known.rooted && known.noParentSegment)
+  return amended(known, { contained, type: isLoose ? (known.type ?? "string") : known.type })
+}
+
+function traceOf(step: Step | undefined): Note[] {
+  return step ? [...traceOf(step.previous), { span: spanAt(step), message: step.message }] : []
+}
+
+function pieceOf({ origin: { derivation }, parent }: Model): string | undefined {
+  const outer = parent && pieceOf(parent)
+  if (!derivation) return outer
+  const { key, on, many } = derivation
+  const cuts = /^\.#\d/.test(key) || (on !== undefined && on !== "resolved-path" && !many)
+  return cuts ? `${outer ?? ""}/${on === "hostname" ? on : key}` : outer
+}
+
+/** Model text, as other layers see it. */
+export class ModelText implements ModelPart {
+  readonly kind = "model"
+  readonly argument: string
+  readonly base: string | undefined
+  readonly piece: string | undefined
+  readonly limits: Limits
+
+  constructor(
+    private readonly task: Task,
+    private readonly model: Model,
+  ) {
+    const { argument, derivation } = model.origin
+    this.argument = argument || "args"
+    this.base = derivation?.base
+    this.piece = pieceOf(model)
+    this.limits = limitsOf(model.known, derivation?.loose)
+  }
+
+  get declared(): Limits {
+    const { model, task } = this
+    return limitsOf(refreshModel(model, givenLookup(task.declared)).known, model.origin.derivation?.loose)
+  }
+
+  trace(): Note[] {
+    return traceOf(this.model.step)
+  }
+}
+
+export function textOfShape(machine: Machine, shape: readonly FlatPart[]): Text {
+  // A reader lexes the constants, and looks at what stands on both sides of each part.
+  spend(shape.reduce((sum, part) => sum + (typeof part === "string" ? part.length / 2 : shape.length / 8), 0))
+  const parts: Part[] = []
+  for (const part of shape) {
+    const last = parts.at(-1)
+    if (typeof part === "string") {
+      if (last?.kind === "literal") parts[parts.length - 1] = { kind: "literal", text: last.text + part }
+      else parts.push({ kind: "literal", text: part })
+    } else if (part.kind === "unknown") parts.push({ kind: "opaque", api: part.api })
+    else parts.push(part.known.absent ? { kind: "opaque" } : new ModelText(machine.task, part))
+  }
+  return parts
+}
