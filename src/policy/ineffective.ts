@@ -24,6 +24,8 @@ export interface IdleRule {
 }
 
 export function* findIdleRules(project: Project): Iterable<IdleRule> {
+  const { written, policies } = project.permissions
+  if ([...written, ...policies].every(({ action }) => action === "allow")) return
   for (const tool of project.toolset.tools) {
     yield* idlePolicies(project, tool)
     const seen = new Set<PermissionRule>()
@@ -51,8 +53,9 @@ export function findIdleAsks({ opencode, permissions, access }: Project): Writte
 /** A policy of OpenCode's is consulted only when the tool asks, and never hides it. */
 function* idlePolicies(project: Project, tool: Tool): Iterable<IdleRule> {
   const key = project.access.keyOf(tool.id)
-  if (tool.behaviour.asks.length > 0 || agentsOffered(project, tool).length === 0) return
-  for (const rule of denyingPolicies(project, key)) yield { rule, tool, key, neglect: { kind: "never-asks" } }
+  const denying = tool.behaviour.asks.length > 0 ? [] : denyingPolicies(project, key)
+  if (denying.length === 0 || agentsOffered(project, tool).length === 0) return
+  for (const rule of denying) yield { rule, tool, key, neglect: { kind: "never-asks" } }
 }
 
 /** Its own key, that of the built-in whose name it has, and those that it asks under. */

@@ -1,6 +1,6 @@
 import { flatMap } from "../../util/quick.js"
 import { partsOf } from "./concat.js"
-import { possibleOptions } from "./items.js"
+import { isFixed, possibleOptions } from "./items.js"
 import type { Item, Model, TextPart, Unknown, Value } from "./values.js"
 
 const MAX_SHAPES = 128
@@ -13,9 +13,10 @@ export type FlatPart = string | Model | Unknown
  */
 function diagonal<T>(choices: readonly (readonly T[])[][]): T[][] {
   const count = choices.reduce((most, alternatives) => Math.max(most, alternatives.length), 1)
-  return Array.from({ length: Math.min(count, MAX_SHAPES) }, (_, nth) =>
-    flatMap(choices, (alternatives) => alternatives[nth % alternatives.length] ?? []),
-  )
+  const shapes: T[][] = []
+  for (let nth = 0; nth < Math.min(count, MAX_SHAPES); nth++)
+    shapes.push(flatMap(choices, (alternatives) => alternatives[nth % alternatives.length] ?? []))
+  return shapes
 }
 
 const isFlat = (part: TextPart): part is FlatPart => typeof part === "string" || part.kind !== "union"
@@ -44,7 +45,8 @@ export function textShapes(text: Value): FlatPart[][] {
   })
 }
 
-export function listShapes(items: readonly Item[]): Value[][] {
+export function listShapes(items: readonly Item[]): (readonly Value[])[] {
+  if (isFixed(items)) return [items]
   return diagonal(
     items.map((item) =>
       item.kind === "stretch" ? flatMap(possibleOptions(item), ({ value }) => listShapes(value)) : [[item]],

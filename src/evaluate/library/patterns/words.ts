@@ -27,7 +27,7 @@ const markOf = (kind: string): string | undefined => (kind === "start" ? START :
 /** Words such that any text which contains one of them matches. They are not all such words. */
 export function certainWords(node: Element, flags: string): string[] {
   if (isCharNode(node)) return listChars(charsMatchedBy(node, flags))
-  if (node.type === "Assertion") return flatMap([node.kind], (kind) => markOf(kind) ?? [])
+  if (node.type === "Assertion") return [markOf(node.kind)].filter((mark) => mark !== undefined)
   const inner = childrenOf(node).map((child) => certainWords(child, flags))
   if (node.type === "Alternative") return inner.reduce((heads, tails) => product(heads, tails, MAX_WORDS), [""])
   if (node.type !== "Quantifier") return flat(inner).slice(0, MAX_WORDS)

@@ -1,5 +1,6 @@
 import type { Schema } from "../../../facts/schema.js"
 import { amended, flatMap } from "../../../util/quick.js"
+import { remember } from "../../../workspace/remember.js"
 import { flatItems, isFixed } from "../../domain/items.js"
 import { mapOptions } from "../../domain/union.js"
 import { type Call, optionsOf, type Site, UNDEFINED, type Value } from "../../domain/values.js"
@@ -117,8 +118,15 @@ function build(machine: Machine, base: Schema, name: string, call: Call): Schema
   }
 }
 
+const functions = new Map<string, LibraryFunction | undefined>()
+
 /** A function of zod, whether it is imported by itself or through `tool.schema`. */
 export function zodFunction(apiName: string): LibraryFunction | undefined {
+  const mayBeZod = apiName.startsWith("zod") || apiName.startsWith("@opencode-ai/plugin")
+  return mayBeZod ? remember(functions, apiName, () => functionNamed(apiName)) : undefined
+}
+
+function functionNamed(apiName: string): LibraryFunction | undefined {
   const [, zod, version, namespace, name] = ZOD_FUNCTION.exec(apiName) ?? []
   if (!name || /^(?:toJSONSchema|\w+Error|config|registry)$/.test(name)) return undefined
   const library = !zod ? "tool.schema" : version === "/v3" ? "zod/v3" : "zod"
