@@ -78,9 +78,12 @@ export class Fixer {
   }
 
   private rename({ key, to }: Extract<FixIntent, { kind: "rename-key" }>): Edit[] | undefined {
-    const sheet = CONFIG_FILE.test(key.file) ? this.sheet(key.file) : this.script(key.file)
-    if (sheet instanceof Script) return renameProperty(key, to, sheet)
-    return sheet && renameKey(sheet, key.start, to)
+    if (CONFIG_FILE.test(key.file)) {
+      const sheet = this.sheet(key.file)
+      return sheet && renameKey(sheet, key.start, to)
+    }
+    const script = this.script(key.file)
+    return script && renameProperty(key, to, script)
   }
 
   private askFirst(intent: AskIntent, project: Project): Fix | undefined {

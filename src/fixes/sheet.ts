@@ -40,6 +40,11 @@ export class Sheet {
     return this.skipBlanks(this.lineStart(offset)) === offset
   }
 
+  /** What sets a new item apart in a list like the one at `offset`: a line break where that starts its line. */
+  gapLike(offset: number, inline = " "): string {
+    return this.startsLine(offset) ? this.newline + this.indentAt(offset) : inline
+  }
+
   onOneLine(start: number, end: number): boolean {
     return this.lineStart(start) === this.lineStart(end)
   }

@@ -8,14 +8,14 @@ import { definitionOf, toolsSharing, type Definition, type InlineFunction } from
 import { prepend, wrap, type Statement } from "./prologue.js"
 import { unusedName, type Script } from "./script.js"
 import { isAsync, namesDeclaredBy, withWrappers } from "./syntax.js"
-import { PLUGIN } from "./zod.js"
+import { PLUGIN_PACKAGE } from "./zod.js"
 
 const LINE_WIDTH = 120
 const STRUCTURED = new Set(["object", "array", "record", "tuple"])
 
 /** Awaits `context.ask` before `execute` does anything else with its arguments. */
-export function addAsk(question: AskIntent, script: Script, tools: readonly Tool[]): Edit[] | undefined {
-  const { tool } = question
+export function addAsk(intent: AskIntent, script: Script, tools: readonly Tool[]): Edit[] | undefined {
+  const { tool } = intent
   const definition = definitionOf(tool, script)
   // The key is written into the code, so it would be wrong for a second tool.
   if (!definition || toolsSharing(tool, definition, tools).length > 0 || tool.behaviour.asks.length > 0)
@@ -23,18 +23,18 @@ export function addAsk(question: AskIntent, script: Script, tools: readonly Tool
   const { execute } = definition
   if ("reference" in execute) {
     const write = (args: string, context: string): Statement =>
-      askStatement(script, `${context}.ask`, question.key, patternsFor(question, script, args) ?? [])
+      askStatement(script, `${context}.ask`, intent.key, patternsFor(intent, script, args) ?? [])
     return [wrap(script, execute, write)]
   }
 
   const binding = argumentBinding(execute)
-  const patterns = patternsFor(question, script, binding?.name)
+  const patterns = patternsFor(intent, script, binding?.name)
   const context = contextOf(definition, execute)
   if (!patterns || !context) return undefined
   return [
     ...(isAsync(execute) ? [] : [script.insert(execute.getStart(), "async ")]),
     ...context.edits,
-    ...prepend(script, execute, askStatement(script, context.ask, question.key, patterns), binding?.parse),
+    ...prepend(script, execute, askStatement(script, context.ask, intent.key, patterns), binding?.parse),
   ]
 }
 
@@ -42,14 +42,14 @@ function patternsFor({ tool, shows }: AskIntent, script: Script, args?: ts.Bindi
   const patterns = [...new Set(shows.map(topLevelKey))].map((key) => {
     const value = args && readKey(script, args, key)
     const isNested = shows.some((argument) => argument !== key && topLevelKey(argument) === key)
-    return value && shown(script, value, tool.schema?.fields?.get(key), isNested)
+    return value && asPattern(script, value, tool.schema?.fields?.get(key), isNested)
   })
   if (!patterns.every((pattern) => pattern !== undefined)) return undefined
   return patterns.length > 0 ? patterns : [script.quote("*")]
 }
 
 /** OpenCode cannot show a pattern that is not a string. */
-function shown(script: Script, value: string, schema: Schema | undefined, isNested: boolean): string {
+function asPattern(script: Script, value: string, schema: Schema | undefined, isNested: boolean): string {
   const isStructured = isNested || STRUCTURED.has(schema?.type ?? "")
   const present = schema?.optional && !schema.hasDefault ? `${value} ?? ${script.quote("")}` : value
   return isStructured ? `JSON.stringify(${present})` : `String(${present})`
@@ -92,11 +92,10 @@ function contextOf(definition: Definition, execute: InlineFunction): { ask: stri
 function addParameter({ script, object }: Definition, execute: InlineFunction, name: string): Edit {
   // Inside a call such as `tool(…)`, the parameter gets its type from the callee.
   const needsType = /\.[cm]?ts$/.test(script.file) && !ts.isCallExpression(withWrappers(object).parent)
-  const parameter = needsType ? `${name}: import(${script.quote(PLUGIN)}).ToolContext` : name
+  const parameter = needsType ? `${name}: import(${script.quote(PLUGIN_PACKAGE)}).ToolContext` : name
   const [first] = execute.parameters
   if (!first) return script.insert(execute.parameters.pos, `_args${needsType ? ": unknown" : ""}, ${parameter}`)
   const hasParentheses = script.text[execute.parameters.pos - 1] === "(" && execute.parameters.pos > execute.getStart()
   if (!hasParentheses) return script.replaceNode(first, `(${first.getText()}, ${parameter})`)
-  const gap = script.startsLine(first.getStart()) ? script.newline + script.indentAt(first.getStart()) : " "
-  return script.insert(first.end, `,${gap}${parameter}`)
+  return script.insert(first.end, `,${script.gapLike(first.getStart())}${parameter}`)
 }

@@ -1,5 +1,4 @@
 import { ts } from "ts-morph"
-import type { Span } from "../../facts/source.js"
 import type { Tool } from "../../facts/tool.js"
 import type { Script } from "./script.js"
 import { memberOf, unwrap, valueOf } from "./syntax.js"
@@ -37,7 +36,7 @@ export function definitionOf(tool: Tool, script: Script): Definition | undefined
   const { schemaSpan, executeSpan } = tool
   return definitionsIn(script).findLast(
     ({ argsMember, execute }) =>
-      holds(script, argsMember, schemaSpan) && ("reference" in execute || holds(script, execute.parent, executeSpan)),
+      script.holds(argsMember, schemaSpan) && ("reference" in execute || script.holds(execute.parent, executeSpan)),
   )
 }
 
@@ -45,12 +44,8 @@ export function definitionOf(tool: Tool, script: Script): Definition | undefined
 export function toolsSharing(tool: Tool, definition: Definition, tools: readonly Tool[]): Tool[] {
   const { script, object } = definition
   return tools.filter(
-    (other) => other !== tool && (holds(script, object, other.schemaSpan) || holds(script, object, other.executeSpan)),
+    (other) => other !== tool && (script.holds(object, other.schemaSpan) || script.holds(object, other.executeSpan)),
   )
-}
-
-export function holds(script: Script, node: ts.Node, span: Span | undefined): boolean {
-  return span?.file === script.file && node.pos <= span.start && span.end <= node.end
 }
 
 function executeOf(object: ts.ObjectLiteralExpression): Definition["execute"] | undefined {

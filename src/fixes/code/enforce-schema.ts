@@ -2,7 +2,7 @@ import { ts } from "ts-morph"
 import type { Schema } from "../../facts/schema.js"
 import type { Tool } from "../../facts/tool.js"
 import { applyEdits, type Edit, type Fix } from "../fix.js"
-import { definitionOf, definitionsIn, holds, toolsSharing, type Definition, type InlineFunction } from "./definition.js"
+import { definitionOf, definitionsIn, toolsSharing, type Definition, type InlineFunction } from "./definition.js"
 import { exportedName } from "./imports.js"
 import { prepend, toBlock, wrap } from "./prologue.js"
 import { Script, unusedName } from "./script.js"
@@ -36,7 +36,7 @@ export function enforceSchema(tool: Tool, script: Script, tools: readonly Tool[]
   const definition = definitionOf(tool, script)
   if (!definition) return undefined
   const affected = [tool, ...toolsSharing(tool, definition, tools)]
-  if (!affected.every((each) => hasZodArguments(each) && holds(script, definition.argsMember, each.schemaSpan))) {
+  if (!affected.every((each) => hasZodArguments(each) && script.holds(definition.argsMember, each.schemaSpan))) {
     return undefined
   }
   const parts = affected.flatMap((each) => partsOf(each.schema))

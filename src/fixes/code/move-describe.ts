@@ -14,8 +14,7 @@ export function moveDescribe(describe: Span, script: Script): Fix | undefined {
   if (!last || last === call) return undefined
 
   const start = dotOf(call)
-  const lastDot = dotOf(last)
-  const lead = script.startsLine(lastDot) ? script.newline + script.indentAt(lastDot) : ""
+  const lead = script.gapLike(dotOf(last), "")
   return {
     description: "Move `.describe()` to the end of the chain",
     safe: true,

@@ -33,10 +33,13 @@ export class Script extends Sheet {
     return "source" in parsed ? new Script(file, content.text, parsed.source) : undefined
   }
 
+  holds(node: ts.Node, span: Span | undefined): boolean {
+    return span?.file === this.file && node.pos <= span.start && span.end <= node.end
+  }
+
   /** The innermost node of a kind that holds the span. */
   find<Found extends ts.Node>(span: Span, is: (node: ts.Node) => node is Found): Found | undefined {
-    const holds = (node: ts.Node): boolean => node.pos <= span.start && span.end <= node.end
-    return this.nodes.findLast((node): node is Found => holds(node) && is(node))
+    return this.nodes.findLast((node): node is Found => this.holds(node, span) && is(node))
   }
 
   quote(text: string): string {
@@ -47,6 +50,15 @@ export class Script extends Sheet {
 
   replaceNode(node: ts.Node, text: string): Edit {
     return this.replace(node.getStart(), node.end, text)
+  }
+
+  /** Takes one of the item's commas with it. */
+  removeFromList(item: ts.Node, list: readonly ts.Node[]): Edit {
+    const index = list.indexOf(item)
+    const next = list[index + 1]
+    return next
+      ? this.remove(item.getStart(), next.getStart())
+      : this.remove(list[index - 1]?.end ?? item.pos, item.end)
   }
 
   /** The node's text, for a line at `indent`. The lines inside a string or a template stay as they are. */

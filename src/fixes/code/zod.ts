@@ -4,16 +4,16 @@ import { declaredImport, importedName } from "./imports.js"
 import { unusedName, type Script } from "./script.js"
 import { declarationOf, descendants, namesDeclaredBy, type Declaration } from "./syntax.js"
 
-export const PLUGIN = "@opencode-ai/plugin"
+export const PLUGIN_PACKAGE = "@opencode-ai/plugin"
 
 /** The imports from which zod 4 can be reached, with the rest of the way there. */
 const ROUTES: Readonly<Record<string, string>> = {
-  [PLUGIN]: ".tool.schema",
-  [`${PLUGIN}.tool`]: ".schema",
-  [`${PLUGIN}.tool.schema`]: "",
-  [`${PLUGIN}/tool`]: ".tool.schema",
-  [`${PLUGIN}/tool.tool`]: ".schema",
-  [`${PLUGIN}/tool.tool.schema`]: "",
+  [PLUGIN_PACKAGE]: ".tool.schema",
+  [`${PLUGIN_PACKAGE}.tool`]: ".schema",
+  [`${PLUGIN_PACKAGE}.tool.schema`]: "",
+  [`${PLUGIN_PACKAGE}/tool`]: ".tool.schema",
+  [`${PLUGIN_PACKAGE}/tool.tool`]: ".schema",
+  [`${PLUGIN_PACKAGE}/tool.tool.schema`]: "",
   zod: "",
   "zod.z": "",
   "zod/v4": "",
@@ -36,7 +36,7 @@ export function zodAt(script: Script, schema: ts.Expression): Zod | undefined {
   const first = script.tree.statements[0]
   if (!first || !ts.isExternalModule(script.tree)) return undefined
   const local = unusedName(script.tree, ["tool", "opencodeTool"])
-  const line = `import { ${local === "tool" ? local : `tool as ${local}`} } from ${script.quote(PLUGIN)}`
+  const line = `import { ${local === "tool" ? local : `tool as ${local}`} } from ${script.quote(PLUGIN_PACKAGE)}`
   const last = script.tree.statements.findLast(ts.isImportDeclaration)
   const edit = last
     ? script.insert(script.pastComments(last.end), script.newline + line + script.semicolon)

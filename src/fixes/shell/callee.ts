@@ -4,6 +4,8 @@ import { unusedName, type Script } from "../code/script.js"
 import { declarationOf, namesDeclaredBy, referencesTo, unwrap, type Declaration } from "../code/syntax.js"
 import type { Edit } from "../fix.js"
 
+export const EXEC = /^child_process\.exec(Sync)?$/
+
 /** Another function to call in place of one, and the edits that bring it into scope. */
 interface Replacement {
   readonly text: string
@@ -16,6 +18,10 @@ export function switchToExecFile(callee: ts.Expression, script: Script): Edit[] 
   return replacement && [...replacement.edits, script.replaceNode(callee, replacement.text)]
 }
 
+function isExec(callee: ts.Expression): boolean {
+  return EXEC.test(importedName(callee) ?? "")
+}
+
 function toExecFile(name: string): string {
   return name.replace(/exec/i, "$&File")
 }
@@ -24,8 +30,7 @@ function toExecFile(name: string): string {
 function replacementFor(expression: ts.Expression, script: Script, retires: boolean): Replacement | undefined {
   const node = unwrap(expression)
   if (ts.isPropertyAccessExpression(node)) {
-    const isExec = /^child_process\.exec(Sync)?$/.test(importedName(node) ?? "")
-    return isExec ? { text: `${node.expression.getText()}.${toExecFile(node.name.text)}`, edits: [] } : undefined
+    return isExec(node) ? { text: `${node.expression.getText()}.${toExecFile(node.name.text)}`, edits: [] } : undefined
   }
   if (ts.isCallExpression(node)) {
     const isPromisify = importedName(node.expression) === "util.promisify"
@@ -37,8 +42,7 @@ function replacementFor(expression: ts.Expression, script: Script, retires: bool
   const isLastUse = retires && referencesTo(declaration.name, script.tree).length === 1 && !isExported(declaration)
   if (ts.isVariableDeclaration(declaration)) return besideVariable(declaration, node, script, isLastUse)
   const isBinding = ts.isImportSpecifier(declaration) || ts.isBindingElement(declaration)
-  const isExec = /^child_process\.exec(Sync)?$/.test(importedName(node) ?? "")
-  return isBinding && isExec ? besideImport(declaration, node, script, isLastUse) : undefined
+  return isBinding && isExec(node) ? besideImport(declaration, node, script, isLastUse) : undefined
 }
 
 function isExported(declaration: Declaration): boolean {
@@ -57,21 +61,12 @@ function besideImport(
     (each) => exportedName(each) === wanted && declarationOf(each.name.getText(), use) === each,
   )
   if (present) {
-    return { text: present.name.getText(), edits: isLastUse ? [removeFromList(binding, siblings, script)] : [] }
+    return { text: present.name.getText(), edits: isLastUse ? [script.removeFromList(binding, siblings)] : [] }
   }
   const name = unusedName(script.tree, [wanted, `${wanted}Direct`])
   const added = name === wanted ? name : `${wanted}${ts.isImportSpecifier(binding) ? " as" : ":"} ${name}`
-  const start = binding.getStart()
-  const gap = script.startsLine(start) ? script.newline + script.indentAt(start) : " "
+  const gap = script.gapLike(binding.getStart())
   return { text: name, edits: [script.replaceNode(binding, isLastUse ? added : `${binding.getText()},${gap}${added}`)] }
-}
-
-function removeFromList(item: ts.Node, list: readonly ts.Node[], script: Script): Edit {
-  const index = list.indexOf(item)
-  const next = list[index + 1]
-  return next
-    ? script.remove(item.getStart(), next.getStart())
-    : script.remove(list[index - 1]?.end ?? item.pos, item.end)
 }
 
 /** For `const execAsync = promisify(exec)` and its like. */

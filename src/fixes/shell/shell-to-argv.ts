@@ -3,13 +3,13 @@ import type { Span } from "../../facts/source.js"
 import type { Script } from "../code/script.js"
 import { commentsIn, constantValue, declarationOf, memberOf, referencesTo, unwrap, valueOf } from "../code/syntax.js"
 import type { Edit } from "../fix.js"
-import { switchToExecFile } from "./callee.js"
+import { EXEC, switchToExecFile } from "./callee.js"
 import { commandOf, type Command } from "./command.js"
 
 type Rewrite = (call: ts.CallExpression, script: Script) => Edit[] | undefined
 
 const REWRITES: readonly (readonly [api: RegExp, rewrite: Rewrite])[] = [
-  [/^child_process\.exec(Sync)?$/, rewriteExec],
+  [EXEC, rewriteExec],
   [/^child_process\.(spawn|execFile)(Sync)?$/, rewriteSpawn],
   [/^bun\.spawn(Sync)?$/, rewriteBunSpawn],
 ]
@@ -105,8 +105,6 @@ function withoutShell(options: ts.Expression | undefined, script: Script): Edit[
   const shell = memberOf(object, "shell")
   if (!shell) return []
   if (object !== options) return undefined
-  const index = object.properties.indexOf(shell)
-  const [previous, next] = [object.properties[index - 1], object.properties[index + 1]]
-  if (next) return [script.remove(shell.getStart(), next.getStart())]
-  return [previous ? script.remove(previous.end, shell.end) : script.replaceNode(object, "{}")]
+  const { properties } = object
+  return [properties.length > 1 ? script.removeFromList(shell, properties) : script.replaceNode(object, "{}")]
 }
