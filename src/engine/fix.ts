@@ -1,6 +1,7 @@
 import type { Layout } from "../facts/project.js"
 import { applyEdits, collide, type Fix } from "../fixes/fix.js"
 import { obstacleTo, type Rewrite } from "../fixes/save.js"
+import { groupsOf } from "../policy/groups.js"
 import { topOf } from "../workspace/discovery.js"
 import { UsageError } from "../workspace/errors.js"
 import { relativePath } from "../workspace/paths.js"
@@ -28,17 +29,17 @@ export function planFixes(options: LintOptions, unsafe: boolean): FixPlan {
   const { workspace, layouts } = prepare(options)
   // A damaged baseline stops the run, and should do so before any file has changed.
   new Baselines(workspace, layouts, options)
-  const session = new Session(options, unsafe)
+  const planner = new Planner(options, unsafe)
   for (const [done, layout] of layouts.entries()) {
     options.onProgress?.({ done, total: layouts.length, project: relativePath(workspace.cwd, layout.root) })
     try {
-      session.fix(layout)
+      planner.fix(layout)
     } catch (error) {
       // The lint that follows meets the same crash, and reports it.
       if (error instanceof UsageError) throw error
     }
   }
-  return { rewrites: [...session.rewrites.values()], fixed: session.fixed, skipped: session.skipped }
+  return { rewrites: [...planner.rewrites.values()], fixed: planner.fixed, skipped: planner.skipped }
 }
 
 interface State {
@@ -51,7 +52,7 @@ interface Candidate {
   readonly fix: Fix
 }
 
-class Session {
+class Planner {
   readonly rewrites = new Map<string, FixPlan["rewrites"][number]>()
   readonly skipped = new Map<string, string>()
   fixed = 0
@@ -79,7 +80,7 @@ class Session {
       } else if (batch.length > 1) {
         batchSize = Math.ceil(batch.length / 2)
       } else {
-        failed.add(placeOf(first.hit))
+        failed.add(attemptKeyOf(first.hit))
         batchSize = Infinity
       }
     }
@@ -93,7 +94,7 @@ class Session {
   /** The safe fixes go first: the others build on them. */
   private nextBatch({ analysis, hits }: State, failed: ReadonlySet<string>): Candidate[] {
     const candidates = hits.flatMap((hit) => {
-      const fix = failed.has(placeOf(hit)) ? undefined : fixOf(hit, analysis)
+      const fix = failed.has(attemptKeyOf(hit)) ? undefined : fixOf(hit, analysis)
       const isWanted = fix && (fix.safe || this.unsafe)
       return isWanted && fix.edits.every(({ span }) => this.mayWrite(span.file, analysis)) ? [{ hit, fix }] : []
     })
@@ -127,12 +128,12 @@ function original(file: string, { files, layout }: Analysis): Omit<Rewrite, "aft
 
 function editedTexts(analysis: Analysis, batch: readonly Candidate[]): Map<string, string> {
   const edits = batch.flatMap(({ fix }) => fix.edits)
-  const edited = (file: string): string =>
-    applyEdits(
-      original(file, analysis).before ?? "",
-      edits.filter(({ span }) => span.file === file),
-    )
-  return new Map(Array.from(new Set(edits.map(({ span }) => span.file)), (file) => [file, edited(file)]))
+  return new Map(
+    groupsOf(edits, ({ span }) => span.file).map((inFile) => {
+      const { file } = inFile[0].span
+      return [file, applyEdits(original(file, analysis).before ?? "", inFile)]
+    }),
+  )
 }
 
 /** Each finding has gone, nothing broke, and no finding was merely traded for another of its rule. */
@@ -163,6 +164,6 @@ function identityOf({ rule, report }: Hit): string {
 }
 
 /** Tells apart most hits of one identity, and does not change when other fixes move the hit. */
-function placeOf(hit: Hit): string {
+function attemptKeyOf(hit: Hit): string {
   return `${identityOf(hit)}${hit.report.span.end - hit.report.span.start}`
 }

@@ -110,17 +110,21 @@ export class Presenter {
     const starts = this.analysis.locator.linesOf(file)
     const skipped = column > EXCERPT_WIDTH - CONTEXT_WIDTH ? column - CONTEXT_WIDTH : 0
     const count = skipped > 0 ? 1 : Math.min(EXCERPT_LINES, endLine - line + 1)
-    // Neighbours on a long line share one masked stretch.
+    const lines = starts
+      .slice(line - 1, line - 1 + count)
+      .map((start) => this.maskedLine(file, content.text, start, skipped))
+    return { column: skipped + 1, lines }
+  }
+
+  /** One excerpt's width of a line, after `skipped` characters. Neighbours on a long line share one masked stretch. */
+  private maskedLine(file: string, text: string, lineStart: number, skipped: number): string {
     const block = skipped - (skipped % MASK_MARGIN)
     const from = Math.max(0, block - MASK_MARGIN)
-    const lines = starts.slice(line - 1, line - 1 + count).map((start) => {
-      const masked = remember(this.maskedStretches, `${start}:${block}:${file}`, () => {
-        const [text = ""] = content.text.slice(start + from, start + block + 2 * MASK_MARGIN).split(/[\r\n]/, 1)
-        return this.analysis.mask(text)
-      })
-      return masked.slice(skipped - from, skipped - from + EXCERPT_WIDTH)
+    const masked = remember(this.maskedStretches, `${lineStart}:${block}:${file}`, () => {
+      const [stretch = ""] = text.slice(lineStart + from, lineStart + block + 2 * MASK_MARGIN).split(/[\r\n]/, 1)
+      return this.analysis.mask(stretch)
     })
-    return { column: skipped + 1, lines }
+    return masked.slice(skipped - from, skipped - from + EXCERPT_WIDTH)
   }
 }
 
