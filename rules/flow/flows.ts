@@ -1,10 +1,9 @@
 import type { Project } from "../../src/facts/project.js"
-import type { Note, Span } from "../../src/facts/source.js"
-import type { Ask, Flow, Hazard, Tool } from "../../src/facts/tool.js"
-import { isApproved, shows } from "../../src/policy/approval.js"
-import { protects } from "../../src/policy/behaviour.js"
+import type { Flow, Hazard, Tool } from "../../src/facts/tool.js"
+import { isApproved } from "../../src/policy/approval.js"
 import type { Report, RuleContext } from "../rule.js"
 import { adviceOn } from "./advice.js"
+import { remarksOn } from "./remarks.js"
 
 const RULES = {
   command: "shell-injection",
@@ -41,13 +40,14 @@ function ruleOf({ hazard, sink, guard, stoppedBySchema }: Flow): RuleId {
 
 const isRead = ({ hazard }: Flow): boolean => hazard.kind === "path" && hazard.access === "read"
 
+/** Relying on the schema counts most, then being only a read, then having a guard. */
 const mildness = (flow: Flow): number =>
   Number(ruleOf(flow) === "unvalidated-args") * 4 + Number(isRead(flow)) * 2 + Number(flow.guard !== undefined)
 
 /** A tool's unapproved flows for one rule. Of those that one call in its file carries to one sink, the worst counts. */
 export function flowsOf<Id extends RuleId>(project: Project, tool: Tool, id: Id): FlowOf<Id>[] {
-  const worst = new Map<string, Flow>()
   if (!tool.behaviour.flows.some((flow) => ruleOf(flow) === id)) return []
+  const worst = new Map<string, Flow>()
   for (const flow of tool.behaviour.flows.filter((candidate) => !isApproved(project, tool, candidate))) {
     const key = [placeOf(flow), flow.argument].join()
     const rival = worst.get(key)
@@ -75,11 +75,7 @@ export function reportFlows<Id extends RuleId>(
       flowsOf(project, tool, id).map((flow) => {
         const wording = word(flow)
         const { span, api } = flow.effect
-        const remarks = [
-          ...guardRemarks(flow, context),
-          ...askRemarks(flow, tool, context),
-          ...hookRemarks(project, span, context),
-        ]
+        const remarks = remarksOn(flow, tool, project, context)
         return {
           ...wording,
           span,
@@ -93,48 +89,6 @@ export function reportFlows<Id extends RuleId>(
         }
       }),
     )
-}
-
-/** A sentence for the message, with the place that it speaks of. */
-interface Remark {
-  readonly sentence: string
-  readonly note: Note
-}
-
-function guardRemarks({ guard, effect }: Flow, context: RuleContext<unknown>): Remark[] {
-  if (!guard) return []
-  const sentence = `${guard.name} (${context.place(guard.span, effect.span)}) ${guard.flaw}.`
-  return [{ sentence, note: { span: guard.span, message: "The guard that falls short" } }]
-}
-
-const ASK_FLAWS: Record<Ask["protects"], string | undefined> = {
-  always: undefined,
-  sometimes: "does not come before this call on every path",
-  "not-awaited": "is not awaited, so the call does not wait for the answer",
-  swallowed: "is in a `try` whose `catch` goes on after a refusal",
-  "too-late": "comes after this call",
-  "no-patterns": "has no patterns, so it never prompts",
-  malformed: "is not a request that OpenCode can show",
-}
-
-function askRemarks(flow: Flow, tool: Tool, context: RuleContext<unknown>): Remark[] {
-  const ask = flow.gates.flat().at(-1) ?? tool.behaviour.asks.find(({ protects }) => protects !== "always")
-  if (!ask) return []
-  const isPassed = flow.gates.length > 0 && protects(ask)
-  const flaw = !isPassed
-    ? ASK_FLAWS[ask.protects]
-    : shows(ask, flow)
-      ? "passes without a prompt under the present permission rules"
-      : "does not show the whole value to the user"
-  const sentence = `The request for approval (${context.place(ask.span, flow.effect.span)}) ${flaw}.`
-  return [{ sentence, note: { span: ask.span, message: "The request for approval" } }]
-}
-
-export function hookRemarks({ toolset }: Project, from: Span, context: RuleContext<unknown>): Remark[] {
-  const hook = toolset.hooks.find(({ name }) => name === "tool.execute.before")
-  if (!hook) return []
-  const sentence = `A guard may sit in the \`${hook.name}\` hook (${context.place(hook.span, from)}), which is not analysed.`
-  return [{ sentence, note: { span: hook.span, message: "A hook that may hold a guard" } }]
 }
 
 /** The argument as a message names it. */

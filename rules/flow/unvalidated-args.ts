@@ -3,7 +3,8 @@ import type { Flow, Sink, Tool } from "../../src/facts/tool.js"
 import type { Report, Rule, RuleContext } from "../rule.js"
 import { CONVERT_TO_TEXT } from "./advice.js"
 import { examplesOf } from "./examples.js"
-import { flowsOf, hookRemarks, named } from "./flows.js"
+import { flowsOf, named } from "./flows.js"
+import { hookRemarks } from "./remarks.js"
 
 const HARM: Record<Sink, string> = {
   shell: "run any command",
@@ -48,10 +49,12 @@ export const unvalidatedArgs: Rule = {
   securitySeverity: 7.3,
   precision: "high",
   check: (project, context) =>
-    project.toolset.tools.flatMap((tool) => reportFlows(project, tool, context) ?? reportDefaults(project, tool) ?? []),
+    project.toolset.tools.flatMap(
+      (tool) => reportUnchecked(project, tool, context) ?? reportDefaults(project, tool) ?? [],
+    ),
 }
 
-function reportFlows(project: Project, tool: Tool, context: RuleContext<unknown>): Report | undefined {
+function reportUnchecked(project: Project, tool: Tool, context: RuleContext<unknown>): Report | undefined {
   const flows = flowsOf(project, tool, "unvalidated-args")
   const [first, ...others] = flows
   if (!first) return undefined
