@@ -39,9 +39,10 @@ interface Text {
 
 function* textsOf({ id, description, schema }: Tool): Iterable<Text> {
   yield { tool: id, argument: "", text: description.fragments.join(" "), span: description.span }
-  for (const [argument, field] of fieldsOf(schema, true))
-    for (const { description: { text, span } = { span: field.span } } of [field, ...(field.members ?? [])])
-      if (text) yield { tool: id, argument, text, span }
+  for (const [argument, field] of fieldsOf(schema, true)) {
+    for (const { description: own } of [field, ...(field.members ?? [])])
+      if (own?.text) yield { tool: id, argument, text: own.text, span: own.span }
+  }
 }
 
 function reportPoison({ tool, argument, text, span }: Text): Report[] {
