@@ -2,7 +2,7 @@ import type { Module } from "../../evaluate/evaluator.js"
 import type { View } from "../../evaluate/view.js"
 import type { Permissions } from "../../facts/permissions.js"
 import { startOf, type Gap, type Note, type Span } from "../../facts/source.js"
-import type { Defect, SkippedTool, Toolset } from "../../facts/tool.js"
+import type { Defect, Toolset } from "../../facts/tool.js"
 import type { Registration, ToolLoader } from "./loader.js"
 
 /** What a plugin does when OpenCode starts it. */
@@ -18,17 +18,9 @@ export interface Plugin {
   refusal?: Defect
 }
 
-/** Why a file's tools are left out, and what to do about it. */
-export interface Exclusion extends Pick<SkippedTool, "cause" | "advice" | "mild"> {
-  /** A clause that follows "is never loaded:". */
-  readonly reason: string
-}
-
-export const wrongShape = (reason: string, advice: string): Exclusion => ({ cause: "shape", reason, advice })
-
 export const PLUGIN_FAILS = "OpenCode then skips the plugin, with all its tools and hooks."
 
-const GUARD_HOOK = /^(?:tool\.execute|permission)\./
+export const PLUGIN_UNSEEN = "This plugin could not be evaluated, and may register tools."
 
 export const emptyPlugin = (): Plugin => ({
   tools: [],
@@ -71,20 +63,6 @@ export function startPlugin(loader: ToolLoader, file: string, plugin: Plugin, is
   return plugin.tools
 }
 
-export function exclude(loader: ToolLoader, id: string, span: Span, value: View | undefined, why: Exclusion): void {
-  const { reason, ...rest } = why
-  loader.skip({ ...rest, id, kind: why.cause, span, message: `The tool \`${id}\` is never loaded: ${reason}.` }, value)
-}
-
-/** Reports the tools of a plugin that is not started, or else a hook of it that may guard tools. */
-export function excludePlugin(loader: ToolLoader, plugin: Plugin, why: Exclusion): void {
-  for (const { id, idSpan, value } of plugin.tools) exclude(loader, id, idSpan, value, why)
-  const guard = plugin.hooks.find(({ name }) => GUARD_HOOK.test(name))
-  if (plugin.tools.length > 0 || !guard || loader.hooks.some(({ name }) => name === guard.name)) return
-  const message = `The \`${guard.name}\` hook never runs, so any guard in it is lost: ${why.reason}.`
-  loader.skip({ cause: why.cause, kind: guard.name, span: guard.span, message, advice: why.advice, mild: true })
-}
-
 /** The local plugins that the config lists and that exist. The others are reported. */
 export function listedPlugins(loader: ToolLoader, permissions: Permissions): { path: string; span: Span }[] {
   return permissions.plugins.flatMap(({ path, span, specifier }) => {
@@ -104,12 +82,12 @@ export function listedPlugins(loader: ToolLoader, permissions: Permissions): { p
   })
 }
 
-export function noEntryFailure(span: Span, expected: string): Defect {
+export function noEntryFailure(span: Span): Defect {
   return {
     kind: `entry ${span.start}`,
     span,
     mild: true,
     message: "This plugin folder has no entry file, so its tools and hooks are missing until one is built.",
-    advice: `Add ${expected} to the folder, or name the entry in its \`package.json\`.`,
+    advice: "Add `index.ts` to the folder, or name the entry in its `package.json`.",
   }
 }

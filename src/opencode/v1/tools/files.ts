@@ -2,10 +2,11 @@ import type { Module } from "../../../evaluate/evaluator.js"
 import type { View } from "../../../evaluate/view.js"
 import { startOf, type Span } from "../../../facts/source.js"
 import type { SkippedTool } from "../../../facts/tool.js"
+import { ADD_DESCRIPTION, exclude, wrongShape, type Exclusion } from "../../tools/exclusions.js"
 import { exportedId, intendedId } from "../../tools/folders.js"
 import { isRuntimeModule } from "../../tools/load-failures.js"
 import type { ToolLoader } from "../../tools/loader.js"
-import { exclude, exportSpan, oneOfSeveral, wrongShape, type Exclusion } from "../../tools/plugin.js"
+import { exportSpan, oneOfSeveral } from "../../tools/plugin.js"
 import { argumentsKeyOf, entriesOf, functionKeyOf, has, isMeantAsTool, keySpan } from "../../tools/values.js"
 import { renameToArgs } from "./arguments.js"
 import { defineTool, EVERY_PROMPT_FAILS, SUPPLIED_PACKAGES } from "./definition.js"
@@ -22,11 +23,12 @@ const IN_PARTS = wrongShape(
   "Write `export default { description, args, execute }`.",
 )
 
+const hasRequiredKeys = (value: View): boolean => REQUIRED_KEYS.every((key) => has(value, key))
+
 /** OpenCode looks at the keys alone. An object with unknown parts gets the benefit of the doubt. */
 function isTool(value: View): boolean {
   if (value.kind !== "object") return false
-  const present = REQUIRED_KEYS.filter((key) => has(value, key))
-  return present.length === REQUIRED_KEYS.length || (value.isOpen() && has(value, "execute"))
+  return hasRequiredKeys(value) || (value.isOpen() && has(value, "execute"))
 }
 
 export function loadToolFile(loader: ToolLoader, file: string): void {
@@ -35,7 +37,7 @@ export function loadToolFile(loader: ToolLoader, file: string): void {
   loader.holdsTools(file)
   if (module.failure) return
   for (const name of module.exports.keys()) loadExport(loader, module, name)
-  if (REQUIRED_KEYS.every((key) => has(module.exports, key)) && !has(module.exports, "default"))
+  if (hasRequiredKeys(module.exports) && !has(module.exports, "default"))
     exclude(loader, exportedId(file, "default"), exportSpan(module, "execute"), module.exports, IN_PARTS)
   if (module.exports.isOpen())
     loader.mayHideTools(file, startOf(file), "Some exports of this file could not be evaluated, and may be tools.")
@@ -91,8 +93,7 @@ function* shapeDefects(id: string, span: Span, value: View): Iterable<SkippedToo
     message: written ? `It says \`${written}\` in place of \`${key}\`, ${skips}.` : `It has no \`${key}\`, ${skips}.`,
   })
   if (!has(value, "description")) {
-    const advice = "Add a `description` that says what the tool does and when to use it."
-    yield { ...shape("description", undefined), cause: "no-description", advice }
+    yield { ...shape("description", undefined), cause: "no-description", advice: ADD_DESCRIPTION }
   }
   if (!has(value, "args")) {
     const key = argumentsKeyOf(value)

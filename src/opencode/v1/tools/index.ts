@@ -3,18 +3,11 @@ import type { Layout } from "../../../facts/project.js"
 import type { AnalysisSettings } from "../../../facts/settings.js"
 import type { Toolset } from "../../../facts/tool.js"
 import type { Files } from "../../../workspace/files.js"
+import { exclude, excludePlugin, wrongPlace, wrongShape, wrongVersion } from "../../tools/exclusions.js"
 import { configFolders, firstFile, loadedScripts, PLUGIN_FOLDERS, TOOL_FOLDERS } from "../../tools/folders.js"
 import { ToolLoader } from "../../tools/loader.js"
 import { exportedPath } from "../../tools/manifest.js"
-import {
-  exclude,
-  excludePlugin,
-  listedPlugins,
-  noEntryFailure,
-  PLUGIN_FAILS,
-  startPlugin,
-  type Exclusion,
-} from "../../tools/plugin.js"
+import { listedPlugins, noEntryFailure, PLUGIN_FAILS, startPlugin } from "../../tools/plugin.js"
 import { readSetupPlugin } from "../../v2/tools/plugins.js"
 import { defineTool, SUPPLIED_PACKAGES } from "./definition.js"
 import { excludeExports, loadToolFile } from "./files.js"
@@ -23,23 +16,20 @@ import { readServerPlugin } from "./plugins.js"
 
 const INDEX_FILES = ["index.ts", "index.tsx", "index.js", "index.mjs", "index.cjs"]
 
-const FOR_VERSION_2: Exclusion = {
-  cause: "version",
-  reason: "it belongs to a plugin for OpenCode 2, and OpenCode 1.x takes no tools or hooks from `setup` or `effect`",
-  advice: "If the project runs on OpenCode 2, lint with `--opencode 2`. Otherwise return it from a `server` function.",
-}
+const FOR_VERSION_2 = wrongVersion(
+  "it belongs to a plugin for OpenCode 2, and OpenCode 1.x takes no tools or hooks from `setup` or `effect`",
+  "If the project runs on OpenCode 2, lint with `--opencode 2`. Otherwise return it from a `server` function.",
+)
 
-const EXPORTED_FROM_PLUGIN: Exclusion = {
-  cause: "location",
-  reason: "a plugin file must export a function that returns its tools, not the tools themselves",
-  advice: "Move the file to `.opencode/tools/`.",
-}
+const EXPORTED_FROM_PLUGIN = wrongPlace(
+  "a plugin file must export a function that returns its tools, not the tools themselves",
+  "Move the file to `.opencode/tools/`.",
+)
 
-const NOT_UNDER_TOOL: Exclusion = {
-  cause: "shape",
-  reason: "OpenCode takes a plugin's tools from the key `tool` of what its function returns",
-  advice: "Export a function that returns `{ tool: { name: definition } }`.",
-}
+const NOT_UNDER_TOOL = wrongShape(
+  "OpenCode takes a plugin's tools from the key `tool` of what its function returns",
+  "Export a function that returns `{ tool: { name: definition } }`.",
+)
 
 /** Tool files come first and plugins after them, so a plugin's tool wins an id that both use. */
 export function loadTools(layout: Layout, files: Files, permissions: Permissions, settings: AnalysisSettings): Toolset {
@@ -65,7 +55,7 @@ function listedEntries(loader: ToolLoader, permissions: Permissions): string[] {
     const manifest = loader.manifests.in(path)
     const main = typeof manifest?.main === "string" ? manifest.main : undefined
     const entry = firstFile(loader.files, path, [exportedPath(manifest, "./server"), main, ...INDEX_FILES])
-    if (!entry) loader.fail(noEntryFailure(span, "`index.ts`"))
+    if (!entry) loader.fail(noEntryFailure(span))
     return entry ?? []
   })
 }

@@ -1,9 +1,10 @@
 import { basename, dirname, extname, join } from "node:path"
 import type { Layout } from "../../../facts/project.js"
 import { isInside } from "../../../workspace/paths.js"
+import { exclude, excludePlugin, wrongPlace, wrongShape, type Exclusion } from "../../tools/exclusions.js"
 import { intendedId, PLUGIN_FOLDERS, TOOL_FOLDERS } from "../../tools/folders.js"
 import type { ToolLoader } from "../../tools/loader.js"
-import { exclude, excludePlugin, exportSpan, type Exclusion } from "../../tools/plugin.js"
+import { exportSpan } from "../../tools/plugin.js"
 import { scriptsBelow, straysAmong } from "../../tools/strays.js"
 import { has, isMeantAsTool } from "../../tools/values.js"
 import { readSetupPlugin } from "../../v2/tools/plugins.js"
@@ -17,32 +18,28 @@ const CONFIG_FOLDER_SIGNS = ["agent", "agents", "command", "commands", ...PLUGIN
 
 const UNEXPORTED_TOOL = /^(?:const \w+ ?= ?)?tool(?=\(\s*\{)/m
 
-const location = (reason: string, advice: string): Exclusion => ({ cause: "location", reason, advice })
-
-const PLUGIN_ELSEWHERE = location(
+const PLUGIN_ELSEWHERE = wrongPlace(
   "OpenCode starts only the plugins that are `.ts` or `.js` files directly in `.opencode/plugins/`, or listed in its config",
   "Move the plugin there, or list its path under `plugin` in `opencode.json`.",
 )
 
-const PLUGIN_AMONG_TOOLS = location(
+const PLUGIN_AMONG_TOOLS = wrongPlace(
   "it belongs to a plugin for OpenCode 2, which neither version starts from the tools folder",
   "Move the file to `.opencode/plugins/`.",
 )
 
-const FACTORY: Exclusion = {
-  cause: "shape",
-  reason: "the file exports a function or a class that makes the tool, and OpenCode does not call it",
-  advice: "Export the tool that it makes.",
-}
+const FACTORY = wrongShape(
+  "the file exports a function or a class that makes the tool, and OpenCode does not call it",
+  "Export the tool that it makes.",
+)
 
-const NOT_EXPORTED: Exclusion = {
-  cause: "shape",
-  reason: "the file does not export it",
-  advice: "Write `export default tool({ … })`.",
-}
+const NOT_EXPORTED = wrongShape("the file does not export it", "Write `export default tool({ … })`.")
 
 const OUTSIDE_CONFIG_FOLDER: Exclusion = {
-  ...location("OpenCode looks for a project's tools inside `.opencode/` only", "Move the file to `.opencode/tools/`."),
+  ...wrongPlace(
+    "OpenCode looks for a project's tools inside `.opencode/` only",
+    "Move the file to `.opencode/tools/`.",
+  ),
   mild: true,
 }
 
@@ -95,16 +92,16 @@ function whyNotLoaded(file: string, configFolder: string): Exclusion {
   const toolFolder = TOOL_FOLDERS.map((name) => join(configFolder, name)).find((folder) => isInside(folder, file))
   const target = `\`${basename(toolFolder ?? "tools")}/${intendedId(file, "default")}.ts\``
   if (toolFolder === dirname(file))
-    return location(
+    return wrongPlace(
       `OpenCode imports \`.ts\` and \`.js\` files only, not \`${extname(file)}\``,
       `Rename the file to ${target}.`,
     )
   if (toolFolder)
-    return location(
+    return wrongPlace(
       "OpenCode does not look in subfolders of the tools folder",
       `Move the file to ${target}, or re-export the tool from a file there.`,
     )
-  return location("OpenCode looks for tool files in `tool/` and `tools/` only", `Move the file to ${target}.`)
+  return wrongPlace("OpenCode looks for tool files in `tool/` and `tools/` only", `Move the file to ${target}.`)
 }
 
 /** Tool files that export nothing but functions, and that no other file imports. */

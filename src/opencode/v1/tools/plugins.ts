@@ -3,7 +3,15 @@ import type { View } from "../../../evaluate/view.js"
 import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
 import { ignoreEffects, type Registration } from "../../tools/loader.js"
-import { alwaysThrows, emptyPlugin, exportSpan, oneOfSeveral, PLUGIN_FAILS, type Plugin } from "../../tools/plugin.js"
+import {
+  alwaysThrows,
+  emptyPlugin,
+  exportSpan,
+  oneOfSeveral,
+  PLUGIN_FAILS,
+  PLUGIN_UNSEEN,
+  type Plugin,
+} from "../../tools/plugin.js"
 import {
   entriesOf,
   has,
@@ -18,6 +26,7 @@ import {
 import { EVERY_PROMPT_FAILS } from "./definition.js"
 
 const HOOK_NAME = /^(?:config|event|auth|provider|dispose)$|\./
+const STOP_EXPORTING = "Stop exporting it, or move it to a file in a subfolder."
 
 export interface ServerPlugin extends Plugin {
   /** Flaws that count even where the plugin has no tools or hooks to lose. */
@@ -45,7 +54,7 @@ export function readServerPlugin(evaluator: Evaluator, module: Module, isPackage
       if (!hooks && isMeant) plugin.failures.push(alwaysThrows(span))
       else if (hooks && isNothing(hooks)) plugin.failures.push(noHooks(name, span, isMeant))
     } else if (isOpaque(server) && isMeant) {
-      plugin.blindSpots.push({ span, message: "This plugin could not be evaluated, and may register tools." })
+      plugin.blindSpots.push({ span, message: PLUGIN_UNSEEN })
     } else if (has(value, "tool")) {
       for (const [id, tool] of entriesOf(value.get("tool"))) plugin.misplaced.push({ id, span, value: tool })
     } else if (!callee && !isOpaque(server) && !isDeclared && !isMeantAsTool(value)) {
@@ -118,7 +127,7 @@ function notAFunction(name: string, span: Span): Defect {
     kind: `export ${name}`,
     span,
     message: `Every export of a plugin file must be a plugin function, and \`${name}\` is not. ${PLUGIN_FAILS}`,
-    advice: "Stop exporting it, or move it to a file in a subfolder.",
+    advice: STOP_EXPORTING,
   }
 }
 
@@ -130,7 +139,7 @@ function noHooks(name: string, span: Span, isMeant: boolean): Defect {
     span,
     mild: !isMeant,
     message: `OpenCode calls ${subject} as a plugin, and ${ending} in place of an object of hooks. ${EVERY_PROMPT_FAILS}`,
-    advice: isMeant ? "Return `{}` from it." : "Stop exporting it, or move it to a file in a subfolder.",
+    advice: isMeant ? "Return `{}` from it." : STOP_EXPORTING,
   }
 }
 

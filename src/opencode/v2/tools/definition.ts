@@ -1,8 +1,8 @@
 import type { ToolRun } from "../../../evaluate/evaluator.js"
 import type { View } from "../../../evaluate/view.js"
 import type { Defect } from "../../../facts/tool.js"
+import { ADD_DESCRIPTION, exclude, wrongShape, type Exclusion } from "../../tools/exclusions.js"
 import type { Registration, ToolLoader } from "../../tools/loader.js"
-import { exclude, wrongShape, type Exclusion } from "../../tools/plugin.js"
 import {
   A_STRING,
   missingPromise,
@@ -19,7 +19,7 @@ import { optionOf } from "./plugins.js"
 const NO_DESCRIPTION: Exclusion = {
   cause: "no-description",
   reason: "it has no `description`",
-  advice: "Add a `description` that says what the tool does and when to use it.",
+  advice: ADD_DESCRIPTION,
 }
 
 const ZOD_3 = wrongShape(

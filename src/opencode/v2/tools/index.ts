@@ -5,6 +5,7 @@ import type { Layout } from "../../../facts/project.js"
 import type { AnalysisSettings } from "../../../facts/settings.js"
 import type { Defect, Toolset } from "../../../facts/tool.js"
 import type { Files } from "../../../workspace/files.js"
+import { exclude, excludePlugin, wrongPlace, wrongShape, wrongVersion } from "../../tools/exclusions.js"
 import {
   configFolders,
   firstFile,
@@ -16,14 +17,12 @@ import {
 import { ToolLoader } from "../../tools/loader.js"
 import { exportedPath } from "../../tools/manifest.js"
 import {
-  exclude,
-  excludePlugin,
   exportSpan,
   listedPlugins,
   noEntryFailure,
   PLUGIN_FAILS,
+  PLUGIN_UNSEEN,
   startPlugin,
-  type Exclusion,
 } from "../../tools/plugin.js"
 import { scriptsBelow, straysAmong } from "../../tools/strays.js"
 import { isOpaque } from "../../tools/values.js"
@@ -39,32 +38,24 @@ const ENTRY_FILES = ["server", "index"].flatMap((stem) =>
 
 const PORT = "Port it to a plugin whose `setup` uses `ctx.tool`. If the project runs on 1.x, lint with `--opencode 1`."
 
-const TOOL_FILE: Exclusion = { cause: "version", reason: "OpenCode 2 takes tools from plugins only", advice: PORT }
+const TOOL_FILE = wrongVersion("OpenCode 2 takes tools from plugins only", PORT)
 
-const FOR_VERSION_1: Exclusion = {
-  cause: "version",
-  reason: "it belongs to a 1.x plugin function, which OpenCode 2 does not call",
-  advice: PORT,
-}
+const FOR_VERSION_1 = wrongVersion("it belongs to a 1.x plugin function, which OpenCode 2 does not call", PORT)
 
-const PLUGIN_ELSEWHERE: Exclusion = {
-  cause: "location",
-  reason:
-    "OpenCode 2 starts only the `.ts` and `.js` files and the folders in `.opencode/plugins/`, and listed folders",
-  advice: "Make the plugin a `.ts` or `.js` file in `.opencode/plugins/`, or the `index.ts` of a folder there.",
-}
+const PLUGIN_ELSEWHERE = wrongPlace(
+  "OpenCode 2 starts only the `.ts` and `.js` files and the folders in `.opencode/plugins/`, and listed folders",
+  "Make the plugin a `.ts` or `.js` file in `.opencode/plugins/`, or the `index.ts` of a folder there.",
+)
 
-const NOT_THE_DEFAULT: Exclusion = {
-  cause: "shape",
-  reason: "OpenCode 2 starts only the default export of a plugin file",
-  advice: "Export the plugin with `export default`.",
-}
+const NOT_THE_DEFAULT = wrongShape(
+  "OpenCode 2 starts only the default export of a plugin file",
+  "Export the plugin with `export default`.",
+)
 
-const RETURNED: Exclusion = {
-  cause: "shape",
-  reason: "OpenCode 2 does not look for tools in what `setup` returns",
-  advice: "Add it with `await ctx.tool.transform((tools) => tools.add({ … }))`.",
-}
+const RETURNED = wrongShape(
+  "OpenCode 2 does not look for tools in what `setup` returns",
+  "Add it with `await ctx.tool.transform((tools) => tools.add({ … }))`.",
+)
 
 export function loadTools(layout: Layout, files: Files, permissions: Permissions, settings: AnalysisSettings): Toolset {
   const loader = new ToolLoader(files, settings)
@@ -74,7 +65,7 @@ export function loadTools(layout: Layout, files: Files, permissions: Permissions
   for (const { path, span } of listed.filter(({ path }) => files.kind(path) === "folder")) {
     const entry = entryOf(loader, path)
     if (entry) entries.add(entry)
-    else loader.fail(noEntryFailure(span, "`index.ts`"))
+    else loader.fail(noEntryFailure(span))
   }
   for (const entry of layout.pluginEntries) entries.add(entry)
 
@@ -88,7 +79,7 @@ export function loadTools(layout: Layout, files: Files, permissions: Permissions
   ])
   const toolFiles = folders.flatMap((folder) => loadedScripts(files, folder, TOOL_FOLDERS))
   for (const file of toolFiles) excludeExports(loader, loader.load(file), TOOL_FILE)
-  for (const file of new Set([...elsewhere, ...straysAmongTools(loader, toolFiles)])) excludeStray(loader, file)
+  for (const file of new Set([...elsewhere, ...pluginsAmongTools(loader, toolFiles)])) excludeStray(loader, file)
   return loader.finish()
 }
 
@@ -138,8 +129,7 @@ function loadPlugin(loader: ToolLoader, module: Module, { permissions, isPackage
 function loadOtherFile(loader: ToolLoader, module: Module): void {
   if (module.failure || isOpaque(module.exports.get("default"))) {
     loader.checkImport(module, IMPORTER)
-    const message = "This plugin could not be evaluated, and may register tools."
-    if (!module.failure) loader.mayHideTools(module.file, exportSpan(module, "default"), message)
+    if (!module.failure) loader.mayHideTools(module.file, exportSpan(module, "default"), PLUGIN_UNSEEN)
     return
   }
   excludePlugin(loader, readServerPlugin(loader.evaluator, module), FOR_VERSION_1)
@@ -151,7 +141,7 @@ function loadOtherFile(loader: ToolLoader, module: Module): void {
 }
 
 /** A 2.x plugin that was left in the 1.x tools folder. */
-function straysAmongTools(loader: ToolLoader, toolFiles: readonly string[]): string[] {
+function pluginsAmongTools(loader: ToolLoader, toolFiles: readonly string[]): string[] {
   return toolFiles.filter((file) => loader.load(file).exports.get("default").get("setup").kind === "function")
 }
 

@@ -43,7 +43,7 @@ export function readSetupPlugin(evaluator: Evaluator, module: Module, exportName
     span,
     usesEffect: key === "effect",
     removed: [],
-    refusal: isNothing(main.get("id")) ? refusal("id", span, "A plugin's default export needs an `id`.") : undefined,
+    refusal: isNothing(main.get("id")) ? missingKey("id", span, "A plugin's default export needs an `id`.") : undefined,
   }
   const [start] = functionsOf(main.get(key))
   if (!start) {
@@ -57,14 +57,14 @@ export function readSetupPlugin(evaluator: Evaluator, module: Module, exportName
   const { result, gaps } = evaluator.call(start, [CONTEXT], watch, main)
   plugin.gaps.push(...gaps)
   if (!result) plugin.refusal ??= alwaysThrows(span)
-  for (const key of ["tool", "tools"])
-    for (const [id, value] of result ? entriesOf(result.get(key)) : [])
+  for (const group of ["tool", "tools"])
+    for (const [id, value] of result ? entriesOf(result.get(group)) : [])
       if (isMeantAsTool(value))
         plugin.misplaced.push({ id: textOf(value.get("name")) ?? id, span: value.span ?? span, value })
   return plugin
 }
 
-function refusal(key: string, span: Span, problem: string): Defect {
+function missingKey(key: string, span: Span, problem: string): Defect {
   return { kind: key, span, message: `${problem} ${PLUGIN_FAILS}`, advice: `Add \`${key}: "a-name"\` to the object.` }
 }
 
@@ -96,7 +96,11 @@ function addTool(plugin: SetupPlugin, value: View, call: ApiCall, file: string):
   const { span } = call
   if (isNothing(value)) return
   if (value.kind === "object" && isNothing(value.get("name"))) {
-    plugin.refusal ??= refusal("name", value.span ?? span, "A tool needs a `name`, and adding one without it throws.")
+    plugin.refusal ??= missingKey(
+      "name",
+      value.span ?? span,
+      "A tool needs a `name`, and adding one without it throws.",
+    )
     return
   }
   const ids = value.kind === "object" ? idsOf(value) : []
