@@ -18,6 +18,8 @@ export interface Report {
   readonly identity: readonly string[]
   /** The same for reports that one edit clears together. A long run of them is shown as one finding. */
   readonly cause?: string
+  /** True, but mending it would change nothing. It is not shown, and a comment that suppresses it is no fault. */
+  readonly harmless?: boolean
   /** For a case that is milder than the rule's own level. */
   readonly level?: Level
   readonly tools?: readonly string[]

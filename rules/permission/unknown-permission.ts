@@ -1,6 +1,6 @@
 import type { Note, Span } from "../../src/facts/source.js"
 import { bundlesOf, groupsOf, unique, type Group } from "../../src/policy/groups.js"
-import { findUnknownKeys, type UnknownKey } from "../../src/policy/unknown-keys.js"
+import { findUnknownKeys, isHarmless, type UnknownKey } from "../../src/policy/unknown-keys.js"
 import { code, codeList } from "../../src/policy/wording.js"
 import type { Report, Rule } from "../rule.js"
 import { permission } from "./examples.js"
@@ -28,7 +28,8 @@ export const unknownPermission: Rule = {
   securitySeverity: 7,
   precision: "high",
   check(project, { externalTools }) {
-    const unknown = findUnknownKeys(project, externalTools)
+    const all = findUnknownKeys(project, externalTools)
+    const unknown = all.filter((one) => !isHarmless(one))
     const dead = unknown.filter(({ mayBeExternal }) => !mayBeExternal)
     const doubts = unknown.filter(({ mayBeExternal }) => mayBeExternal)
     // An allow for a tool that is not there costs nothing, so those share one note.
@@ -38,6 +39,7 @@ export const unknownPermission: Rule = {
         bundle.length > 1 ? reportClutter(bundle) : reportDead(bundle[0]),
       ),
       ...groupsOf(doubts, topicOf).map(reportDoubt),
+      ...all.filter(isHarmless).map((one) => ({ ...reportDead(one), harmless: true })),
     ]
   },
 }

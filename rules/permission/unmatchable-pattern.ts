@@ -34,10 +34,7 @@ export const unmatchablePattern: Rule = {
   cwe: 185,
   securitySeverity: 7,
   precision: "high",
-  check: (project) =>
-    [...patternMistakes(project)]
-      .filter(([rule, { needless }]) => !needless && bindsSomeAgent(project, rule))
-      .map(([rule, mistake]) => report(rule, mistake)),
+  check: (project) => Array.from(patternMistakes(project), ([rule, mistake]) => report(project, rule, mistake)),
 }
 
 /** Not so a top-level rule that each enabled agent replaces with a catch-all of its own. */
@@ -52,12 +49,13 @@ function bindsSomeAgent(project: Project, rule: WrittenRule): boolean {
   return rule.agent !== undefined || !books.agents.every(isReplacedFor)
 }
 
-function report(rule: WrittenRule, { why, advice }: PatternMistake): Report {
+function report(project: Project, rule: WrittenRule, { why, advice, needless }: PatternMistake): Report {
   return {
     span: rule.span,
     message: `The pattern ${code(rule.pattern)} under ${code(rule.writtenKey)} ${why}.`,
     advice,
     identity: identityOf(rule),
+    harmless: needless === true || !bindsSomeAgent(project, rule),
     ...(rule.action === "allow" && { level: "warning" }),
   }
 }

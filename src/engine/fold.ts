@@ -4,6 +4,8 @@ import { byPlace } from "./order.js"
 import type { Finding, Step } from "./result.js"
 import { problemOf } from "./wording.js"
 
+const MOST_NAMED = 50
+
 /**
  * Makes one finding of each long run that has one cause. It comes after suppressions and the baseline, which thus still
  * answer for each place by itself.
@@ -21,7 +23,7 @@ function folded(bundle: Group<Finding>): Finding {
   return {
     ...lead,
     message: `${problemOf(lead)} The same cause undoes ${others.length} more rules. ${lead.advice}`,
-    related: [...lead.related, ...others.map(asStep)],
+    related: [...lead.related, ...others.slice(0, MOST_NAMED).map(asStep)],
   }
 }
 

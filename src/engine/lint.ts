@@ -30,7 +30,7 @@ export interface LintOptions extends WorkspaceOptions, BaselineOptions {
  */
 export function lint(options: LintOptions = {}): LintResult {
   const { workspace, layouts, paths } = prepare(options)
-  return lintProjects(workspace, layouts, { ...options, paths })
+  return lintProjects(workspace, layouts, { ...options, paths }, foldByCause)
 }
 
 /** Checks the options and finds the projects. */
@@ -57,15 +57,22 @@ function checkChoices({ rules = {}, opencode }: LintOptions): void {
   check("The option opencode", opencode, VERSION_SETTINGS)
 }
 
-/** Lints projects that have been found already. */
-export function lintProjects(workspace: Workspace, layouts: readonly Layout[], options: LintOptions): LintResult {
+type Fold = typeof foldByCause
+
+/** Lints projects that have been found already. Without `fold`, as for an editor, each place keeps its own finding. */
+export function lintProjects(
+  workspace: Workspace,
+  layouts: readonly Layout[],
+  options: LintOptions,
+  fold?: Fold,
+): LintResult {
   const baselines = new Baselines(workspace, layouts, options)
   const run = new Run(workspace, options)
   for (const [done, layout] of layouts.entries()) {
     options.onProgress?.({ done, total: layouts.length, project: relativePath(workspace.cwd, layout.root) })
     run.add(layout)
   }
-  return run.result(baselines)
+  return run.result(baselines, fold)
 }
 
 /** Gathers plain data only, so that each project's syntax trees are freed before the next is read. */
@@ -95,14 +102,14 @@ class Run {
     }
   }
 
-  result(recorded: Baselines): LintResult {
+  result(recorded: Baselines, fold: Fold | undefined): LintResult {
     const { complete, projects, failures } = this
     const findings = [...this.findings].filter(([key]) => !this.disproved.has(key)).map(([, finding]) => finding)
     const { fresh, baselines } = recorded.apply(findings.sort(byPlace), this.lost, failures.length > 0)
     return {
       complete,
       projects,
-      findings: foldByCause(fresh, this.causes),
+      findings: fold?.(fresh, this.causes) ?? fresh,
       suppressed: this.suppressed.size,
       baselines,
       failures,

@@ -29,13 +29,16 @@ export function knownSecretsMask(versions: readonly Project[]): Mask {
 /** Looks only for the secrets whose start is in the text: a file of keys has as many findings to mask as keys. */
 function maskOf(secrets: readonly string[]): Mask {
   if (secrets.length === 0) return (text) => text
-  const byStart = new Map<string, string[]>()
-  for (const secret of secrets) remember(byStart, secret.slice(0, SHORTEST_PIECE), () => []).push(secret)
+  const byHead = new Map<string, string[]>()
+  for (const secret of secrets) remember(byHead, secret.slice(0, HEAD_LENGTH), () => []).push(secret)
+  const lengths = new Set(Array.from(byHead.keys(), (head) => head.length))
   return (text) => {
     const present = new Set<string[]>()
-    for (let at = 0; at < text.length; at++) {
-      const alike = byStart.get(text.slice(at, at + SHORTEST_PIECE))
-      if (alike) present.add(alike)
+    for (const length of lengths) {
+      for (let at = 0; at + length <= text.length; at++) {
+        const alike = byHead.get(text.slice(at, at + length))
+        if (alike) present.add(alike)
+      }
     }
     return hide(text, [...present].flat())
   }

@@ -46,8 +46,8 @@ export function runRules(analysis: Analysis, forced: ForcedLevels): Outcome {
         for (const report of reportsOf(rule, project, analysis, faults)) {
           const severity = severityOf(rule, report, config, forced)
           if (!severity) continue
-          const hit = { rule, report, severity, opencode: [project.opencode.major] }
-          merge(suppressions.hides(rule.id, report.span) ? suppressed : hits, hit)
+          const into = suppressions.hides(rule.id, report.span) ? suppressed : hits
+          if (!report.harmless) merge(into, { rule, report, severity, opencode: [project.opencode.major] })
         }
       } catch (error) {
         crashes.push(`The rule ${rule.id} crashed: ${causeOf(error)}`)

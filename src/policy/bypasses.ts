@@ -2,7 +2,7 @@ import type { Agent, PermissionRule } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import { firstFew } from "./groups.js"
 import { patternMistakes } from "./patterns/index.js"
-import { aimOf, delegationsOf, routesTo, type Route } from "./routes/index.js"
+import { aimOf, delegationsOf, reachableNames, routesTo, type Route } from "./routes/index.js"
 import { shellOf } from "./routes/shell.js"
 import { isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
 import { isCatchAll, overlaps } from "./wildcards/search.js"
@@ -59,7 +59,7 @@ function routesRound(project: Project, agent: Agent, rule: WrittenRule): Route[]
 
 /** A tool that adds `.md` to the model's text gets round no rule for `*.env`. */
 function mayReach(route: Route, { pattern }: WrittenRule): boolean {
-  const files = route.kind === "tool" ? /\*\.\w+$/.exec(route.effect.path ?? "")?.[0] : undefined
+  const files = route.kind === "tool" ? reachableNames(route.effect) : undefined
   return files === undefined || overlaps(files, pattern)
 }
 

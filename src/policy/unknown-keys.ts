@@ -42,12 +42,11 @@ export function findUnknownKeys(project: Project, externalTools: readonly string
         isNeedless: mistake?.meant !== undefined && isAlreadySo(project, rule, mistake.meant),
         isTaken: mistake?.meant !== undefined && isTaken(project, rule, mistake.meant),
       }))
-      .filter((unknown) => !isHarmless(unknown))
   })
 }
 
 /** An allow that leaves nothing to mend: it repeats the right key beside it, or is for an MCP server of the user's. */
-function isHarmless({ rule, mistake, mayBeExternal, isNeedless, isTaken }: UnknownKey): boolean {
+export function isHarmless({ rule, mistake, mayBeExternal, isNeedless, isTaken }: UnknownKey): boolean {
   const isForServer = mayBeExternal && !mistake && /^[\w-]+_\*$/.test(rule.key)
   return rule.action === "allow" && (isForServer || (isNeedless && isTaken))
 }

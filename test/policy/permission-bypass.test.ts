@@ -194,5 +194,7 @@ it("counts a tool that fixes the ending of a file only against rules for such fi
     ...toolFile("note", 'writeFileSync(`notes/${input}.md`, "")'),
   })
   expect(messages(RULE, denying("*.env"))).toEqual([])
+  const alsoBare = toolFile("note", 'writeFileSync(`notes/${input}.md`, ""); writeFileSync(input, "")')
+  expect(messages(RULE, { ...denying("*.env"), ...alsoBare })).toHaveLength(1)
   expect(messages(RULE, denying("docs/*"))).toEqual([expect.stringContaining("write files in any folder")])
 })

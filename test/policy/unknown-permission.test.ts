@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { findingsOf } from "../support/index.js"
+import { findingsOf, lintFiles } from "../support/index.js"
 import { agentFile, ask, config, expectMended, messages, permission, permissions, toolFile } from "./support.js"
 
 const RULE = "unknown-permission"
@@ -124,4 +124,12 @@ it("passes an allow for an MCP server that may be the user's own, and no other r
     permission: { "calender_*": "allow" },
   }
   expect(messages(RULE, config(misspelt))).toHaveLength(1)
+})
+
+it("finds no fault with a comment that suppresses a harmless allow", () => {
+  const text = `{ "permission": {
+    // opencode-lint-disable-next-line unknown-permission -- a global server
+    "calendar_*": "allow"
+  } }`
+  expect(lintFiles({ "opencode.jsonc": text }).findings).toEqual([])
 })

@@ -96,6 +96,10 @@ it("passes a dead pattern whose folder `external_directory` guards as strictly",
   const read = { "~/.ssh/*": "deny" }
   expect(messages(RULE, permission({ read, external_directory: "deny" }))).toEqual([])
   expect(messages(RULE, permission({ read, external_directory: "ask" }))).toHaveLength(1)
+  const reopened = { "*": "deny", "~/.ssh/keys/*": "allow" }
+  expect(messages(RULE, permission({ read, external_directory: reopened }))).toHaveLength(1)
+  const agent = { build: { permission: { external_directory: { "~/*": "allow" } } } }
+  expect(messages(RULE, config({ permission: { read, external_directory: "deny" }, agent }))).toHaveLength(1)
 })
 
 it("passes a top-level pattern that no enabled agent is subject to", () => {

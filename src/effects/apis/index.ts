@@ -1,5 +1,4 @@
 import type { Api } from "../../evaluate/view.js"
-import { remember } from "../../workspace/remember.js"
 import { itemsOf } from "../parts.js"
 import type { Reader } from "../scan.js"
 import { codeApis } from "./code.js"
@@ -42,12 +41,8 @@ const findSink = apiTable(() => [...processApis(), ...fileApis(), ...networkApis
 
 export const readerOf = (api: Api): Reader | undefined => findSink(api)?.read
 
-const displayNames = new Map<string, string>()
-
 /** The API as a reader would write it. */
-export const displayName = (api: Api): string => remember(displayNames, api.name, () => shortName(api))
-
-function shortName(api: Api): string {
+export function displayName(api: Api): string {
   const { origin, member } = split(api)
   if (origin === "bun" && /^\.[$\w]+(?:\(\)\.\w+)?$/.test(member)) return `Bun${member}`
   if (member.startsWith(".$") && !/\w/.test(member.charAt(2))) return "$"

@@ -1,7 +1,10 @@
+import type { PermissionRule } from "../../facts/permissions.js"
+import type { Project } from "../../facts/project.js"
 import { matchesWildcard, withSlashes } from "../../opencode/wildcard.js"
 import { isInside, relativePath } from "../../workspace/paths.js"
-import { isLooser, isWritten, OUTSIDE_KEY } from "../rulebook.js"
+import { isLooser, isWritten, OUTSIDE_KEY, rulebooks, type WrittenRule } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
+import { hasWildcard } from "../wildcards/search.js"
 import { callText, code, HAPPENS } from "../wording.js"
 import type { PatternCheck, PatternMistake, Suspect } from "./mistake.js"
 
@@ -91,16 +94,30 @@ export function homeUnderWildcard({ project, rule }: Suspect): PatternMistake | 
   }
 }
 
-function mendAbsolute({ rule, book }: Suspect): Omit<PatternMistake, "why"> {
+/** Whether written rules for folders outside the project give every agent the rule's verdict on all of its files. */
+function isGuardedOutside(project: Project, rule: WrittenRule): boolean {
+  const pattern = withSlashes(rule.pattern)
+  const folder = pattern.replace(/[^/*?]*(?:[*?].*)?$/s, "*")
+  const isWeak = (other: PermissionRule): boolean =>
+    !other.housekeeping && (!isWritten(other) || isLooser(other.action, rule.action))
+  const books = rulebooks(project)
+  return books.agents.every((agent) => {
+    const book = books.of(agent)
+    if (!book.has(rule)) return true
+    if (hasWildcard(pattern)) return !book.find(OUTSIDE_KEY, folder, isWeak)
+    const guard = book.decide(OUTSIDE_KEY, folder)
+    return guard !== undefined && !isWeak(guard)
+  })
+}
+
+function mendAbsolute({ project, rule }: Suspect): Omit<PatternMistake, "why"> {
   const pattern = withSlashes(rule.pattern)
   const outside = code(OUTSIDE_KEY)
   const isOutside = HOME.test(pattern) || SYSTEM_FOLDERS.test(pattern)
   if (!isOutside) return { advice: `For a file in the project, write it as ${code(pattern.slice(1) || "*")}.` }
   if (rule.action === "allow")
     return { advice: `Remove it. To open a folder outside the project, allow it under ${outside}.` }
-  const folder = sampleOf(pattern, "path").replace(/[^/]*$/, "*")
-  const guard = book.decide(OUTSIDE_KEY, folder)
-  if (guard && isWritten(guard) && !isLooser(guard.action, rule.action)) return { advice: "Remove it.", needless: true }
+  if (isGuardedOutside(project, rule)) return { advice: "Remove it.", needless: true }
   if (/\/\*+$/.test(pattern)) return { advice: `Move it to ${outside}, which is checked by absolute path.` }
   return { advice: `Write it as ${code(pattern.replace(HOME, "").replace(/^(\w:)?/, "*"))}.` }
 }

@@ -5,7 +5,7 @@ import type { Effect, Flow, Tool } from "../../facts/tool.js"
 import { remember } from "../../workspace/remember.js"
 import { isGated } from "../approval.js"
 import { openFlows } from "../behaviour.js"
-import { firstFew } from "../groups.js"
+import { firstFew, groupsOf } from "../groups.js"
 import { oncePerProject, OUTSIDE_KEY, rulebooks } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
 import { code } from "../wording.js"
@@ -86,6 +86,9 @@ function powerOf({ sink, hazard, effect }: Flow, aim: Aim): string | undefined {
     : undefined
 }
 
+/** A pattern such as `*.md`, where the code puts an ending after the model's text. */
+export const reachableNames = ({ path = "" }: Effect): string | undefined => /\*\.\w+$/.exec(path)?.[0]
+
 const isCommandLine = ({ hazard }: Flow): boolean => hazard.kind === "command"
 
 function toolRoutes(project: Project, agent: Agent, aim: Aim, counts: (flow: Flow) => boolean = () => true): Route[] {
@@ -93,9 +96,10 @@ function toolRoutes(project: Project, agent: Agent, aim: Aim, counts: (flow: Flo
     const flows = openFlows(tool).filter(
       (one) => counts(one) && powerOf(one, aim) && !isGated(project, agent, one.effect),
     )
-    const flow = flows.find(isCommandLine) ?? flows[0]
-    if (!flow || !project.access.offered(agent, tool.id)) return []
-    return [throughTool(powerOf(flow, aim) ?? "", tool, flow.effect, flow.argument)]
+    if (flows.length === 0 || !project.access.offered(agent, tool.id)) return []
+    const widest = flows.find(isCommandLine) ?? flows.find(({ effect }) => !reachableNames(effect))
+    const chosen = widest ? [widest] : groupsOf(flows, ({ effect }) => reachableNames(effect)).map(([first]) => first)
+    return chosen.map((flow) => throughTool(powerOf(flow, aim) ?? "", tool, flow.effect, flow.argument))
   })
 }
 
@@ -106,7 +110,8 @@ function projectWideRoutes(project: Project, agent: Agent, aim: Aim, known: read
     const effect = tool.behaviour.effects.find(
       (one) => one.spansProject && one.capability === `file-${aim}` && !isGated(project, agent, one),
     )
-    if (!effect || known.some((route) => route.kind === "tool" && route.tool === tool)) return []
+    if (!effect || known.some((route) => route.kind === "tool" && route.tool === tool && !reachableNames(route.effect)))
+      return []
     const route = throughTool(`${aim} any file of the project`, tool, effect, effect.steeredBy[0] ?? "")
     return project.access.offered(agent, tool.id) ? [route] : []
   })
