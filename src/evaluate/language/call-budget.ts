@@ -3,6 +3,7 @@ import { isFinite } from "../domain/knowledge.js"
 import type { Scope } from "../domain/scope.js"
 import { type Call, type Closure, isCallable, optionsOf, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
+import { itemsTaken } from "./skipped-calls.js"
 import { modelsIn } from "./to-text.js"
 
 // A tree of calls is exponential in its depth. So a call is followed only while it could show something new.
@@ -21,8 +22,8 @@ const STEPS_FOR_QUOTING = 50_000
 const PLAIN_CALLS = { usual: 48, hurried: 4 }
 
 /** The model text that goes into a call, and its limits. */
-function inputOf(made: Call): string {
-  const models = modelsIn(made.items).map(({ origin, known }) => {
+function inputOf(closure: Closure, made: Call): string {
+  const models = modelsIn(itemsTaken(closure, made)).map(({ origin, known }) => {
     const flags = [known.contained, known.fixedHost, known.noParentSegment, known.singleQuotesEscaped, isFinite(known)]
     return `${origin.argument}:${known.alphabet ?? ""}:${flags.map(Number).join("")}`
   })
@@ -77,10 +78,10 @@ export function isWorthFollowing(machine: Machine, closure: Closure, made: Call,
   if (cost && !cost.isEventful && cost.steps <= GUARD_STEPS) return true
   if (isCostly && pace() === "hurried") {
     const isNew = (input: string): boolean => task.count(closure.node, `with ${input}`) === 1
-    if (cost.steps < HUGE_STEPS) return isNew(inputOf(made))
+    if (cost.steps < HUGE_STEPS) return isNew(inputOf(closure, made))
     return modelsIn(made.items).filter(({ origin }) => isNew(origin.argument)).length > 0
   }
-  return task.count(made.node, `${closure.node.pos} ${routeTo(machine, made)} ${inputOf(made)}`) <= limit
+  return task.count(made.node, `${closure.node.pos} ${routeTo(machine, made)} ${inputOf(closure, made)}`) <= limit
 }
 
 const isImmutable = (value: Value): boolean =>

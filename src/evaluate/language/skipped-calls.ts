@@ -1,6 +1,16 @@
+import { ts } from "ts-morph"
 import { isFixed } from "../domain/items.js"
 import { anyOf } from "../domain/union.js"
-import { type Call, type Closure, type Model, optionsOf, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
+import {
+  type Call,
+  type Closure,
+  type Item,
+  type Model,
+  optionsOf,
+  UNDEFINED,
+  UNKNOWN,
+  type Value,
+} from "../domain/values.js"
 import type { EarlierCalls, Machine } from "../machine.js"
 import { modelsIn, taintOf } from "./to-text.js"
 
@@ -9,6 +19,14 @@ import { modelsIn, taintOf } from "./to-text.js"
 const rootOf = ({ origin }: Model): string => origin.argument.replace(/[.[].*/s, "")
 
 const holdsModel = (value: Value): boolean => modelsIn([value]).length > 0
+
+/** The arguments that a function can read. `list.map(quote)` hands the whole list to a `quote` that takes one item. */
+export function itemsTaken({ node, scope }: Closure, { items }: Call): readonly Item[] {
+  if (ts.isClassLike(node) || items.length <= node.parameters.length || !isFixed(items)) return items
+  const takesAll =
+    node.parameters.at(-1)?.dotDotDotToken ?? scope.source.text.slice(node.pos, node.end).includes("arguments")
+  return takesAll ? items : items.slice(0, node.parameters.length)
+}
 
 function noteCarriers(earlier: EarlierCalls, result: Value): void {
   for (const { value } of optionsOf(result)) {
@@ -39,9 +57,10 @@ export function noteFollowed({ task, state }: Machine, { node }: Closure, made: 
   if (earlier.passedOn.includes(true)) noteCarriers(earlier, result)
 }
 
-export function resultOfSkipped(machine: Machine, { node }: Closure, made: Call): Value {
+export function resultOfSkipped(machine: Machine, closure: Closure, made: Call): Value {
+  const { node } = closure
   const earlier = isFixed(made.items) ? machine.task.earlierCalls.get(node) : undefined
-  const items = made.items.filter((_, index) => earlier?.passedOn[index] ?? true)
+  const items = itemsTaken(closure, made).filter((_, index) => earlier?.passedOn[index] ?? true)
   const taint = taintOf(items, `@${node.pos}`)
   const isTried = made.args.every((value, index) => earlier?.passedOn[index] !== undefined || !holdsModel(value))
   if (!taint || !earlier?.carriers?.size || !isTried) return taint ?? UNKNOWN
