@@ -15,7 +15,8 @@ import type { Machine } from "../machine.js"
 import { call, callClosure, hasModifier } from "./calls.js"
 import { evaluate, siteOf } from "./expressions.js"
 import { propertyKey, spreadInto } from "./literals.js"
-import { getComputed, setEntry, staticsOf } from "./members.js"
+import { isAssignedLater } from "./left-overs.js"
+import { getComputed, setEntry } from "./members.js"
 import { executeBlock } from "./statements.js"
 import { readVariable } from "./variables.js"
 
@@ -43,6 +44,13 @@ function defineField(machine: Machine, holder: ObjectValue, field: ts.PropertyDe
     holder.places.set(String(key.value), { key: siteOf(field.name, scope), value: siteOf(field.initializer, scope) })
 }
 
+/** A static field that its file fills on first use starts as undefined. One that is filled elsewhere stays unknown. */
+function defineStatic(machine: Machine, statics: ObjectValue, field: ts.PropertyDeclaration, scope: Scope): void {
+  if (field.initializer) defineField(machine, statics, field, scope)
+  else if (ts.isMemberName(field.name) && isAssignedLater(scope.source, field.name.text))
+    setEntry(machine, statics, literal(field.name.text), UNDEFINED, siteOf(field, scope))
+}
+
 export function classValue(machine: Machine, node: ts.ClassLikeDeclaration, outer: Scope): Value {
   const scope = outer.child()
   const base = node.heritageClauses?.find(({ token }) => token === ts.SyntaxKind.ExtendsKeyword)?.types[0]
@@ -50,7 +58,7 @@ export function classValue(machine: Machine, node: ts.ClassLikeDeclaration, oute
   for (const name of [OWN_CLASS, node.name?.text ?? OWN_CLASS])
     scope.declare(name, { cell: machine.state.cell(closure) })
   const site = siteOf(node, scope)
-  const statics = staticsOf(machine, closure)
+  const statics = (closure.statics = machine.object(site))
   const prototype = machine.object(site)
   prototype.prototype = prototypeOf(closure.parent)
   setEntry(machine, statics, literal("prototype"), prototype, site)
@@ -61,7 +69,7 @@ export function classValue(machine: Machine, node: ts.ClassLikeDeclaration, oute
   }
   const staticScope = scopeWithThis(machine, scope, closure)
   for (const member of node.members) {
-    if (ts.isPropertyDeclaration(member) && isStatic(member)) defineField(machine, statics, member, staticScope)
+    if (ts.isPropertyDeclaration(member) && isStatic(member)) defineStatic(machine, statics, member, staticScope)
     if (ts.isClassStaticBlockDeclaration(member)) executeBlock(machine, member.body.statements, staticScope.child())
   }
   return closure

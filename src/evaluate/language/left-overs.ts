@@ -48,6 +48,9 @@ function assignedNames(source: ts.SourceFile): Set<string> {
   return names
 }
 
+export const isAssignedLater = (source: ts.SourceFile, property: string): boolean =>
+  assignedNames(source).has(`.${property}`)
+
 const outlivesRun = ({ task }: Machine, cell: Cell<unknown>): boolean =>
   task.kind === "run" && cell.born < task.startedAt && !widened.has(cell)
 
@@ -80,7 +83,7 @@ export function widenProperty(
   const files = [from, object.site?.source ?? from]
   widen(
     cell,
-    files.some((source) => assignedNames(source).has(`.${name}`)),
+    files.some((source) => isAssignedLater(source, name)),
   )
 }
 
