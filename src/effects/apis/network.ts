@@ -50,6 +50,16 @@ const fetches: Reader = (scan) => {
   }
 }
 
+/** Node lays the options over the URL before them. `key` is the one that wins over the URL's own host. */
+const fetchesWithHost =
+  (key: string): Reader =>
+  (scan) => {
+    fetches(scan)
+    const options = scan.call.arguments[1]?.options().filter(({ kind }) => kind === "object" || kind === "model") ?? []
+    for (const host of options.flatMap((option) => scan.texts(option.get(key))))
+      if (host.some(isModel)) request(scan, [literal("https://"), ...host])
+  }
+
 const callsProcedure: Reader = (scan) => {
   for (const name of scan.texts(scan.call.arguments[0])) sendsSql(scan, [literal("/rpc/"), ...name])
 }
@@ -85,7 +95,8 @@ const withInstances = (factory: string): string => `. ${factory}() ${VERBS} ${VE
 export const networkApis = (): ApiRow[] => [
   row("fetch WebSocket EventSource node-fetch cross-fetch ws open", ".", fetches),
   row("bun undici node-fetch cross-fetch ofetch", "fetch request stream Client Pool ofetch $fetch", fetches),
-  row("http https http2", "get request connect", fetches),
+  row("http https", "get request", fetchesWithHost("hostname")),
+  row("http2", "connect", fetchesWithHost("host")),
   row("net tls bun", "connect createConnection", connects),
   row("@supabase/supabase-js", "*.rpc", callsProcedure),
   row("ws", "WebSocket", fetches),
