@@ -5,6 +5,7 @@ import { jsonFunctions } from "./json.js"
 import { objectFunctions } from "./objects.js"
 import { pathFunctions } from "./paths.js"
 import { predicateFunctions } from "./predicates.js"
+import { reflectFunctions } from "./reflect.js"
 import { urlFunctions } from "./urls.js"
 
 export type LibraryFunction = (machine: Machine, call: Call) => Value
@@ -17,7 +18,15 @@ let byName: Map<string, LibraryFunction> | undefined
 /** The evaluator's own version of an API that only computes. */
 export function libraryFunction(name: string): LibraryFunction | undefined {
   byName ??= new Map(
-    [globalFunctions(), objectFunctions(), jsonFunctions(), pathFunctions(), predicateFunctions(), urlFunctions()]
+    [
+      globalFunctions(),
+      objectFunctions(),
+      jsonFunctions(),
+      pathFunctions(),
+      predicateFunctions(),
+      reflectFunctions(),
+      urlFunctions(),
+    ]
       .flatMap((table) => Object.entries(table))
       .flatMap(([names, run]) => names.split(" ").map((each) => [each, run] as const)),
   )

@@ -47,7 +47,7 @@ const COMMON_NAMES = new Set(["search", "match", "concat", "normalize", "at", "r
 
 const withItems = (made: Call, items: readonly Item[]): Call => callAt(made, items, made)
 
-function functionMethod(machine: Machine, target: Value, name: string, made: Call): Value {
+export function functionMethod(machine: Machine, target: Value, name: string, made: Call): Value {
   const [self, list = UNDEFINED] = made.args
   const items = name === "apply" ? itemsOf(machine, list, made) : itemsFrom(made.items, 1)
   // `Object.prototype.hasOwnProperty.call(object, key)` is a method call on `object`.
@@ -101,7 +101,8 @@ function dataMethod(machine: Machine, data: ApiValue, name: string, made: Call):
 function apiMethod(machine: Machine, api: ApiValue, name: string, made: Call): Value {
   // A prepared statement has a `bind` too, which takes its parameters.
   const bindsReceiver = name === "bind" && made.args.length === 1 && made.args[0]?.kind === "api"
-  if (bindsReceiver || (FUNCTION_METHODS.has(name) && !isData(api))) return functionMethod(machine, api, name, made)
+  const isOfFunction = FUNCTION_METHODS.has(name) && !isData(api) && api.name !== "Reflect"
+  if (bindsReceiver || isOfFunction) return functionMethod(machine, api, name, made)
   const result = isData(api) ? dataMethod(machine, api, name, made) : undefined
   return result ?? call(machine, apiMember(api, name), made)
 }
