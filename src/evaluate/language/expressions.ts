@@ -51,9 +51,13 @@ export function unwrapped(node: ts.Expression): ts.Expression {
 
 const isOptional = (node: ts.Node): boolean => (node.flags & ts.NodeFlags.OptionalChain) !== 0
 
+/** Of what is not known, only a variable of the environment is expected to be unset. */
+const isTakenAsPresent = (value: Value): boolean =>
+  value.kind === "unknown" || (value.kind === "api" && !/^(?:process|bun)\.env\.\w+$/.test(value.name))
+
 /** Applies `step` to what is before a `.` or a `?.`. In an optional chain, null and undefined give undefined. */
 export function chained(machine: Machine, node: ts.Node, receiver: Value, step: (receiver: Value) => Value): Value {
-  if (!isOptional(node) || receiver.kind === "api" || receiver.kind === "unknown") return step(receiver)
+  if (!isOptional(node) || isTakenAsPresent(receiver)) return step(receiver)
   return machine.branch(
     nullishOf(receiver),
     () => UNDEFINED,
