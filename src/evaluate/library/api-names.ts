@@ -24,6 +24,9 @@ const CONSTANTS = new Map<string, Value>([
 /** Members that describe a value and hold none of its text. */
 const MEASURES = new Set(["length", "size", "byteLength", "count", "status", "ok", "exitCode", "pid"])
 
+/** An Effect struct gives back, as its `fields`, the object that it was made from. */
+const EFFECT_STRUCT = /^effect(?:\.Schema|\/Schema(?:\.Schema)?)\.Struct\(\)(?:\.(?:annotate|annotateKey|check)\(\))*$/
+
 const NO_CALLS: ApiValue["earlier"] = []
 
 function named(name: string, module: string, earlier = NO_CALLS, taint?: Value, unresolved?: string): ApiValue {
@@ -55,6 +58,8 @@ function extended({ name, module, earlier, unresolved }: ApiValue, step: string,
 
 export function apiMember(api: ApiValue, key: string): Value {
   if (GLOBAL_OBJECTS.has(api.name)) return globalNamed(key)
+  const fields = key === "fields" && EFFECT_STRUCT.test(api.name) ? api.earlier[0]?.[0] : undefined
+  if (fields) return fields
   const member = extended(api, `.${key}`, MEASURES.has(key) ? undefined : api.taint)
   if ((key === "default" && api.name === api.module) || SAME_AS_HOLDER.has(member.name)) return api
   return CONSTANTS.get(member.name) ?? member
