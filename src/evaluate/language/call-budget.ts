@@ -21,6 +21,16 @@ const GUARD_STEPS = 300
 const STEPS_FOR_QUOTING = 50_000
 const PLAIN_CALLS = { usual: 48, hurried: 4 }
 
+/** What a helper that asks for approval is given. On 2.x the plugin asks, about a session that the call names. */
+const LEADS_TO_ASK = new Set([
+  "opencode:context",
+  "opencode:context.ask",
+  "opencode:call",
+  "opencode:call.sessionID",
+  "opencode:plugin",
+  "opencode:plugin.permission",
+])
+
 /** The model text that goes into a call, and its limits. */
 function inputOf(closure: Closure, made: Call): string {
   const models = modelsIn(itemsTaken(closure, made)).map(({ origin, known }) => {
@@ -43,7 +53,7 @@ const isInFunction = (scope: Scope): boolean => scope.forVars().parent?.parent !
 function isPlain({ task }: Machine, closure: Closure, made: Call, self: Value | undefined): boolean {
   if (task.kind !== "run" || isInFunction(closure.scope)) return false
   const isActive = (value: Value): boolean =>
-    isCallable(value) || (value.kind === "api" && value.name === "opencode:context")
+    isCallable(value) || (value.kind === "api" && LEADS_TO_ASK.has(value.name))
   return !made.args.some(isActive) && !modelsIn(self ? [self, ...made.items] : made.items).length
 }
 
@@ -91,6 +101,8 @@ const isImmutable = (value: Value): boolean =>
       : option.kind !== "object" && option.kind !== "array",
   )
 
+const approvalsSoFar = ({ approvals }: Machine): string => `${approvals.value.gates?.length ?? 0} `
+
 /** A key under which a call's result can be kept for the next call like it, if there is one. */
 export function memoKey(machine: Machine, closure: Closure, made: Call, self: Value | undefined): string | undefined {
   const names = made.args.map((value) => {
@@ -98,10 +110,12 @@ export function memoKey(machine: Machine, closure: Closure, made: Call, self: Va
     return value.kind === "unknown" ? `?${value.api ?? ""}` : value.kind === "api" ? value.name : undefined
   })
   if (self || names.includes(undefined) || !isPlain(machine, closure, made, self)) return undefined
-  return `${closure.scope.source.fileName} ${closure.node.pos} ${machine.approvals.value.gates?.length ?? 0} ${names.join()}`
+  return `${approvalsSoFar(machine)}${closure.scope.source.fileName} ${closure.node.pos} ${names.join()}`
 }
 
 export function keepResult(machine: Machine, key: string, result: Value): void {
-  if (!machine.state.isDead() && isImmutable(result) && !modelsIn([result]).length)
+  // A call that asked has to ask again on the next path.
+  const hasAsked = !key.startsWith(approvalsSoFar(machine))
+  if (!hasAsked && !machine.state.isDead() && isImmutable(result) && !modelsIn([result]).length)
     machine.task.results.set(key, result)
 }
