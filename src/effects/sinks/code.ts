@@ -1,12 +1,14 @@
 import type { ModelPart, Text } from "../../evaluate/text.js"
 import { allows, denies, failedGuard, quoting, type Attempt } from "../guards.js"
-import { canHold, canHoldUnescaped, LETTERS, slotsOf, type Slot } from "../parts.js"
+import { canHold, canHoldUnescaped, dropLead, leadOf, LETTERS, slotsOf, type Slot } from "../parts.js"
 import type { Scan } from "../scan.js"
 import { choosingSlots } from "./path.js"
 import { CODE_TOKENS, openQuote } from "./quotes.js"
 
 /** Languages that run code inside double quotes. */
 const INTERPOLATES = new Set(["perl", "php", "ruby"])
+
+const INLINE_MODULE = /^data:\w+\/(?:java|type)script[^,]*,/i
 
 const ATTEMPTS: readonly Attempt[] = [
   { is: denies, name: "The deny-list", flaw: "misses the many other ways to write the same code" },
@@ -28,6 +30,8 @@ export function evaluate(scan: Scan, text: Text, program?: string, inBrowser?: b
 }
 
 export function importModule(scan: Scan, specifier: Text): void {
+  const header = INLINE_MODULE.exec(leadOf(specifier))?.[0]
+  if (header) return evaluate(scan, dropLead(specifier, header.length))
   for (const source of scan.writtenTo(specifier)) evaluate(scan, source)
   const slots = choosingSlots(specifier, "code")
   if (slots.length === 0) return
