@@ -13,6 +13,10 @@ export type WordRole =
   | "url"
   /** A URL or a file, for the system's opener. */
   | "link"
+  /** Data, or a file to send when it is written `@file`. */
+  | "body"
+  /** `name=value`, or a file to send when it is written `name=@file` or `name=<file`. */
+  | "form-field"
   | "read"
   | "write"
   | "delete"

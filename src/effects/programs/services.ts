@@ -54,10 +54,16 @@ export const SERVICES: Programs = {
   "redis-cli valkey-cli": { values: "-h -p -s -a -u -n -r -i -d", optionsFirst: true, separator: "none" },
   "pg_dump pg_restore mysqldump": { values: "-d -h -p -U -u -t -n -F -f", example: "--file=…" },
   curl: {
-    values: "-A -b -c -C -d -D -e -E -F -H -K -m -r -u -U -w -x -X -y -Y -z",
+    values: "-A -b -c -C -D -e -E -H -K -m -r -u -U -w -x -X -y -Y -z",
     switches: `--location --fail --fail-with-body --show-error --compressed --insecure --head --include --get --globoff
       --remote-name --create-dirs --ipv4 --ipv6 --http2`,
-    roles: { "--url": "url", "-o --output": "write", "-T --upload-file": "read" },
+    roles: {
+      "--url": "url",
+      "-o --output": "write",
+      "-T --upload-file": "read",
+      "-d --data --data-ascii --data-binary --json": "body",
+      "-F --form": "form-field",
+    },
     operands: ["url"],
     example: "--output",
   },

@@ -196,6 +196,11 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
       return request(scan, word, name)
     case "link":
       return isLink(word) ? request(scan, word, name) : usePath(scan, word, { access: "read", program: name })
+    case "body":
+    case "form-field": {
+      const marker = (role === "body" ? /^@(?!-$)/ : /^[^=]*=[@<](?!-$)/).exec(leadOf(word))?.[0]
+      return marker ? take(process, "read", dropLead(word, marker.length), []) : undefined
+    }
     case "read":
     case "write":
     case "delete":
