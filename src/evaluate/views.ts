@@ -5,7 +5,7 @@ import type { Note, Span } from "../facts/source.js"
 import { remember } from "../workspace/remember.js"
 import { givenLookup } from "./domain/given.js"
 import type { Knowledge } from "./domain/knowledge.js"
-import { elementOf, oneElementOf, refreshModel } from "./domain/model.js"
+import { elementOf, oneElementOf, refreshModel, standsForMany } from "./domain/model.js"
 import { type FlatPart, listShapes, textShapes } from "./domain/shapes.js"
 import { mapOptions, refresh } from "./domain/union.js"
 import {
@@ -62,9 +62,6 @@ function withSecondItem(item: Item): Item[] {
   })
   return [amended(item, { options })]
 }
-
-const standsForMany = ({ origin: { derivation }, parent }: Model): boolean =>
-  derivation?.many ?? (derivation?.isText === true && !derivation.on && parent !== undefined && standsForMany(parent))
 
 class ModelText implements ModelPart {
   readonly kind = "model"

@@ -1,7 +1,7 @@
 import { amended } from "../../util/quick.js"
 import { spend } from "./budget.js"
 import type { Schema } from "../../facts/schema.js"
-import { type Lookup, newFact } from "./given.js"
+import { holders, type Lookup, newFact } from "./given.js"
 import { ABSENT, isFinite, type Knowledge, meet, NOTHING } from "./knowledge.js"
 import {
   ALWAYS,
@@ -32,6 +32,13 @@ function inherited(derivation: Derivation, parent: Knowledge): Knowledge {
   return parent.checks && !derivation.key.startsWith(".") ? meet({ checks: parent.checks }, known) : known
 }
 
+/** For `list[0].name`, the origin of `list[].name`, if the code has read that. */
+function inEveryElement(parent: Model | undefined, key = ""): Origin | undefined {
+  if (!parent || !key.startsWith(".")) return undefined
+  if (key.startsWith(".#")) return parent.origin
+  return inEveryElement(parent.parent, parent.origin.derivation?.key)?.children.get(key)
+}
+
 function child(
   parent: Model,
   derivation: Derivation,
@@ -41,10 +48,12 @@ function child(
   if (!origin) {
     origin = { argument, schema, fact: newFact(), derivation, depth: parent.origin.depth + 1, children: new Map() }
     parent.origin.children.set(derivation.key, origin)
+    if (derivation.key.startsWith(".")) holders.set(origin.fact, parent.origin.fact)
   }
   spend(1)
   const seen = origin.fact.value
-  const known = meet(inherited(derivation, parent.known), seen)
+  const ofAll = inEveryElement(parent, derivation.key)?.fact.value ?? NOTHING
+  const known = meet(meet(inherited(derivation, parent.known), ofAll), seen)
   return modelValue(origin, known, seen, keepsParent(origin) ? parent : undefined, parent.step)
 }
 
@@ -95,6 +104,9 @@ export function elementOf(parent: Model): Model {
   return child(parent, { key: ".[]", down: MEMBER, many: true }, { argument: `${argument}[]`, schema: member })
 }
 
+export const standsForMany = ({ origin: { derivation }, parent }: Model): boolean =>
+  derivation?.many ?? (derivation?.isText === true && !derivation.on && parent !== undefined && standsForMany(parent))
+
 /** What holds of all elements holds of this one, and not the reverse. */
 export const oneElementOf = (parent: Model, key: string): Model => oneAmong(elementOf(parent), key)
 
@@ -102,6 +114,14 @@ export function oneAmong(element: Model, key: string): Model {
   const down = (known: Knowledge): Knowledge => known
   return child(element, { key: `.#${key}`, down, loose: element.origin.derivation?.loose }, element.origin)
 }
+
+/** Stands for several of the elements, but not for all. */
+export const someAmong = (element: Model, key: string): Model =>
+  child(
+    element,
+    { key: `.#${key}`, down: (known) => known, loose: element.origin.derivation?.loose, many: true },
+    element.origin,
+  )
 
 /** A second element with the same limits, whose tests say nothing of the first, nor of what both came from. */
 export function anotherLike(element: Model): Model {

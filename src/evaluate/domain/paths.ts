@@ -1,7 +1,7 @@
 import { joinAppended } from "./concat.js"
-import { type Lookup, meetGiven, newFact, onBranch, trimmed } from "./given.js"
+import { holders, type Lookup, meetGiven, newFact, onBranch, trimmed } from "./given.js"
 import { joinItems } from "./items.js"
-import { join, type Knowledge } from "./knowledge.js"
+import { ABSENT, join, type Knowledge } from "./knowledge.js"
 import { refresh, union } from "./union.js"
 import type { Assumption, Cell, Fact, Given, Item, Option, Value } from "./values.js"
 
@@ -45,9 +45,18 @@ export function joinPaths(paths: readonly [Path, ...Path[]]): Pick<Path, "writes
   return { writes, value: isOneResult ? first : union(ways.map(result)) }
 }
 
+/** A path on which a list is empty, or an object is missing, takes nothing from a test of what it would hold. */
+function knownOn(path: Path, fact: Fact): Knowledge {
+  const written = path.writes.get(fact) as Knowledge | undefined
+  if (written) return written
+  for (let holder = holders.get(fact); holder; holder = holders.get(holder))
+    if (valueOn(path, holder).absent) return ABSENT
+  return fact.value
+}
+
 function joinFact(paths: readonly [Path, ...Path[]], fact: Fact): Knowledge {
-  let known = valueOn(paths[0], fact)
-  for (let index = 1; index < paths.length; index++) known = join(known, valueOn(paths[index] as Path, fact))
+  let known = knownOn(paths[0], fact)
+  for (let index = 1; index < paths.length; index++) known = join(known, knownOn(paths[index] as Path, fact))
   return known
 }
 
