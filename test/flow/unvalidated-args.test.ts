@@ -72,6 +72,18 @@ describe("on OpenCode 2.x", () => {
     expect(verdictOf(onVersion2(input, ECHO))).toBe(verdict)
   })
 
+  it.each(["args.jobs.map((job) => job.kind)", "args.jobs[0].kind", "args.jobs.slice(0, 5).map((job) => job.kind)"])(
+    "the schema of a list's objects limits %s",
+    (value) => {
+      const verdictWith = (kind: string) =>
+        verdictOf(
+          onVersion2(`z.object({ jobs: z.array(z.object({ kind: ${kind} })) })`, ECHO.replace("args.value", value)),
+        )
+      expect(verdictWith("z.enum(['a', 'b'])")).toBe("clean")
+      expect(verdictWith("z.string()")).toBe("shell-injection")
+    },
+  )
+
   it("reports Bun's $ only where the schema admits an object", () => {
     const shell = "await Bun.$`echo ${args.value}`.text()"
     expect(verdictOf(onVersion2("z.object({ value: z.any() })", shell))).toBe("unvalidated-args")

@@ -10,9 +10,11 @@ import {
   stretch,
 } from "../domain/items.js"
 import { spend } from "../domain/budget.js"
+import { meetGiven } from "../domain/given.js"
 import { judge, MAYBE, negated, type Outcomes, truthOf, verdict } from "../domain/judge.js"
-import { isList, oneAmong } from "../domain/model.js"
-import { anyOf, refresh, refreshGiven } from "../domain/union.js"
+import { ABSENT } from "../domain/knowledge.js"
+import { isList, narrowing, oneAmong, standsForMany } from "../domain/model.js"
+import { anyOf, refresh, refreshGiven, union } from "../domain/union.js"
 import {
   ALWAYS,
   type ArrayValue,
@@ -21,6 +23,7 @@ import {
   FALSE,
   type Item,
   literal,
+  optionsOf,
   POSITIVE,
   SOME_NUMBER,
   stringOf,
@@ -34,6 +37,7 @@ import { widenStore } from "../language/left-overs.js"
 import { isAmong, strictlyEquals } from "../language/operators.js"
 import { joinText, toText } from "../language/to-text.js"
 import type { Machine } from "../machine.js"
+import { slicedItems } from "./slices.js"
 import { replaced } from "./text/replace.js"
 
 /** A method call on an array, a set, or something that is used as one. */
@@ -173,23 +177,6 @@ function join({ machine, self, items, call }: ListCall): Value {
     : joinText(machine, items, separator)
 }
 
-function slice({ machine, items, call }: ListCall): Value {
-  const [start = 0, end] = call.args.map((bound) => (bound.kind === "literal" ? Number(bound.value ?? Infinity) : NaN))
-  if (isFixed(items) && !Number.isNaN(start) && !Number.isNaN(end)) return machine.array(items.slice(start, end), call)
-  const rest = start >= 0 ? itemsFrom(items, start) : [repeated(anyItem(items))]
-  return machine.array(
-    end !== undefined && Number.isFinite(end) ? rest.map((item) => someWords(item, end)) : rest,
-    call,
-  )
-}
-
-/** The first few words of a text do not stand for all of them. */
-function someWords(item: Item, count: number): Item {
-  const word = item.kind === "stretch" ? anyItem([item]) : undefined
-  const { many, isText } = (word?.kind === "model" && word.origin.derivation) || {}
-  return word?.kind === "model" && many && isText && count > 0 ? repeated(oneAmong(word, String(count))) : item
-}
-
 const lastOf = (items: readonly Item[]): Value => itemAt(items.toReversed(), 0)
 
 function at({ items, call }: ListCall): Value {
@@ -229,7 +216,28 @@ const append = (list: ListCall): Value => {
 
 const copy = ({ machine, items, call }: ListCall): Value => machine.array(items, call)
 const someIndex = (): Value => anyOf([literal(0), POSITIVE])
-const find = (list: ListCall): Value => search(list, passes(list), (item) => item, UNDEFINED)
+
+/** A later test of what was found says nothing of the other items. */
+function find(list: ListCall): Value {
+  const { machine, call } = list
+  const place = `found@${call.node.pos} ${machine.task.count(call.node, "find")}`
+  let noneFound = ALWAYS
+  const found = (item: Value): Value => {
+    if (item.kind !== "model" || !standsForMany(item)) return item
+    const one = oneAmong(item, place)
+    noneFound = meetGiven(noneFound, narrowing(one, ABSENT))
+    // Taken as truthy, so that `if (!found)` shows that no item passed.
+    return refreshGiven(one, narrowing(one, { truthy: true, defined: true }))
+  }
+  const result = search(list, passes(list), found, UNDEFINED)
+  if (!noneFound.length) return result
+  return union(
+    optionsOf(result).map(({ value, given }) => ({
+      value,
+      given: value === UNDEFINED ? meetGiven(given, noneFound) : given,
+    })),
+  )
+}
 
 const METHODS: Record<string, (list: ListCall) => Value> = {
   push: append,
@@ -289,7 +297,7 @@ const METHODS: Record<string, (list: ListCall) => Value> = {
   reduce,
   reduceRight: reduce,
   join,
-  slice,
+  slice: ({ machine, self, items, call }) => machine.array(slicedItems(self, items, call), call),
   at,
   values: copy,
   keys: (list) =>
