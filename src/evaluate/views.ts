@@ -2,7 +2,7 @@ import { amended, flatMap } from "../util/quick.js"
 import { spend } from "./domain/budget.js"
 import type { Schema } from "../facts/schema.js"
 import type { Span } from "../facts/source.js"
-import { elementOf, oneElementOf } from "./domain/model.js"
+import { elementOf, oneElementOf, standsForMany } from "./domain/model.js"
 import { listShapes, textShapes } from "./domain/shapes.js"
 import { mapOptions, refresh } from "./domain/union.js"
 import {
@@ -36,9 +36,6 @@ function withSecondItem(item: Item): Item[] {
   })
   return [amended(item, { options })]
 }
-
-const standsForMany = ({ origin: { derivation }, parent }: Model): boolean =>
-  derivation?.many ?? (derivation?.isText === true && !derivation.on && parent !== undefined && standsForMany(parent))
 
 function kindOf(value: Value): ViewKind {
   switch (value.kind) {

@@ -59,12 +59,30 @@ describe("on OpenCode 2.x", () => {
     ["z.object({ value: z.string().refine((text) => /^\\w+$/.test(text)) })", "clean"],
     ["Schema.Struct({ value: Schema.Literals(['a', 'b']) })", "clean"],
     ["Schema.Struct({ value: Schema.String })", "shell-injection"],
+    ["Schema.Struct({ ...Schema.Struct({ value: Schema.Int }).fields, other: Schema.String })", "clean"],
+    ["Schema.Struct({ value: Schema.Struct({ id: Schema.Int }).annotate({ title: 'Job' }).fields.id })", "clean"],
+    ["Schema.Struct({ value: Schema.Int, ...Schema.Struct({ value: Schema.String }).fields })", "shell-injection"],
+    ["Schema.Struct({ other: Schema.String })", "clean"],
+    ["z.object({ other: z.string() })", "clean"],
+    ["z.looseObject({ other: z.string() })", "shell-injection"],
     ["{ type: 'object', properties: { value: { type: 'string', format: 'uuid' } } }", "shell-injection"],
     ["{ type: 'object', properties: { value: { type: 'string', pattern: '^a+$' } } }", "unvalidated-args"],
     ["{ value: z.enum(['a']) }", "unvalidated-args"],
   ])("%s before a shell is %s", (input, verdict) => {
     expect(verdictOf(onVersion2(input, ECHO))).toBe(verdict)
   })
+
+  it.each(["args.jobs.map((job) => job.kind)", "args.jobs[0].kind", "args.jobs.slice(0, 5).map((job) => job.kind)"])(
+    "the schema of a list's objects limits %s",
+    (value) => {
+      const verdictWith = (kind: string) =>
+        verdictOf(
+          onVersion2(`z.object({ jobs: z.array(z.object({ kind: ${kind} })) })`, ECHO.replace("args.value", value)),
+        )
+      expect(verdictWith("z.enum(['a', 'b'])")).toBe("clean")
+      expect(verdictWith("z.string()")).toBe("shell-injection")
+    },
+  )
 
   it("reports Bun's $ only where the schema admits an object", () => {
     const shell = "await Bun.$`echo ${args.value}`.text()"

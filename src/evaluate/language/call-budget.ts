@@ -3,6 +3,7 @@ import { isFinite } from "../domain/knowledge.js"
 import type { Scope } from "../domain/scope.js"
 import { type Call, type Closure, isCallable, optionsOf, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
+import { itemsTaken } from "./skipped-calls.js"
 import { modelsIn } from "./to-text.js"
 
 // A tree of calls is exponential in its depth. So a call is followed only while it could show something new.
@@ -20,9 +21,19 @@ const GUARD_STEPS = 300
 const STEPS_FOR_QUOTING = 50_000
 const PLAIN_CALLS = { usual: 48, hurried: 4 }
 
+/** What a helper that asks for approval is given. On 2.x the plugin asks, about a session that the call names. */
+const LEADS_TO_ASK = new Set([
+  "opencode:context",
+  "opencode:context.ask",
+  "opencode:call",
+  "opencode:call.sessionID",
+  "opencode:plugin",
+  "opencode:plugin.permission",
+])
+
 /** The model text that goes into a call, and its limits. */
-function inputOf(made: Call): string {
-  const models = modelsIn(made.items).map(({ origin, known }) => {
+function inputOf(closure: Closure, made: Call): string {
+  const models = modelsIn(itemsTaken(closure, made)).map(({ origin, known }) => {
     const flags = [known.contained, known.fixedHost, known.noParentSegment, known.singleQuotesEscaped, isFinite(known)]
     return `${origin.argument}:${known.alphabet ?? ""}:${flags.map(Number).join("")}`
   })
@@ -42,7 +53,7 @@ const isInFunction = (scope: Scope): boolean => scope.forVars().parent?.parent !
 function isPlain({ task }: Machine, closure: Closure, made: Call, self: Value | undefined): boolean {
   if (task.kind !== "run" || isInFunction(closure.scope)) return false
   const isActive = (value: Value): boolean =>
-    isCallable(value) || (value.kind === "api" && value.name === "opencode:context")
+    isCallable(value) || (value.kind === "api" && LEADS_TO_ASK.has(value.name))
   return !made.args.some(isActive) && !modelsIn(self ? [self, ...made.items] : made.items).length
 }
 
@@ -77,10 +88,10 @@ export function isWorthFollowing(machine: Machine, closure: Closure, made: Call,
   if (cost && !cost.isEventful && cost.steps <= GUARD_STEPS) return true
   if (isCostly && pace() === "hurried") {
     const isNew = (input: string): boolean => task.count(closure.node, `with ${input}`) === 1
-    if (cost.steps < HUGE_STEPS) return isNew(inputOf(made))
+    if (cost.steps < HUGE_STEPS) return isNew(inputOf(closure, made))
     return modelsIn(made.items).filter(({ origin }) => isNew(origin.argument)).length > 0
   }
-  return task.count(made.node, `${closure.node.pos} ${routeTo(machine, made)} ${inputOf(made)}`) <= limit
+  return task.count(made.node, `${closure.node.pos} ${routeTo(machine, made)} ${inputOf(closure, made)}`) <= limit
 }
 
 const isImmutable = (value: Value): boolean =>
@@ -90,6 +101,8 @@ const isImmutable = (value: Value): boolean =>
       : option.kind !== "object" && option.kind !== "array",
   )
 
+const approvalsSoFar = ({ approvals }: Machine): string => `${approvals.value.gates?.length ?? 0} `
+
 /** A key under which a call's result can be kept for the next call like it, if there is one. */
 export function memoKey(machine: Machine, closure: Closure, made: Call, self: Value | undefined): string | undefined {
   const names = made.args.map((value) => {
@@ -97,10 +110,12 @@ export function memoKey(machine: Machine, closure: Closure, made: Call, self: Va
     return value.kind === "unknown" ? `?${value.api ?? ""}` : value.kind === "api" ? value.name : undefined
   })
   if (self || names.includes(undefined) || !isPlain(machine, closure, made, self)) return undefined
-  return `${closure.scope.source.fileName} ${closure.node.pos} ${machine.approvals.value.gates?.length ?? 0} ${names.join()}`
+  return `${approvalsSoFar(machine)}${closure.scope.source.fileName} ${closure.node.pos} ${names.join()}`
 }
 
 export function keepResult(machine: Machine, key: string, result: Value): void {
-  if (!machine.state.isDead() && isImmutable(result) && !modelsIn([result]).length)
+  // A call that asked has to ask again on the next path.
+  const hasAsked = !key.startsWith(approvalsSoFar(machine))
+  if (!hasAsked && !machine.state.isDead() && isImmutable(result) && !modelsIn([result]).length)
     machine.task.results.set(key, result)
 }
