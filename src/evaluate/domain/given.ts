@@ -8,10 +8,7 @@ export type Lookup = (fact: Fact) => Knowledge
 export const NOW: Lookup = (fact) => fact.value
 
 /** A fact is older than every branch, because the value that it is about may be found again outside the branch. */
-export const newFact = (): Fact => ({ holds: "knowledge", value: NOTHING, born: -1, saved: -1 })
-
-/** For the fact of a field or an element, the fact of the value that holds it. */
-export const holders = new WeakMap<Fact, Fact>()
+export const newFact = (holder?: Fact): Fact => ({ holds: "knowledge", value: NOTHING, born: -1, saved: -1, holder })
 
 /** Knowing less is always safe, and a long run learns far more than any later test asks about. */
 const MOST = { usual: { facts: 64, choices: 8 }, hurried: { facts: 10, choices: 2 } }

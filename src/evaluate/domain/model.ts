@@ -1,7 +1,7 @@
 import { amended } from "../../util/quick.js"
 import { spend } from "./budget.js"
 import type { Schema } from "../../facts/schema.js"
-import { holders, type Lookup, newFact } from "./given.js"
+import { type Lookup, newFact } from "./given.js"
 import { ABSENT, isFinite, type Knowledge, meet, NOTHING } from "./knowledge.js"
 import {
   ALWAYS,
@@ -46,9 +46,9 @@ function child(
 ): Model {
   let origin = parent.origin.children.get(derivation.key)
   if (!origin) {
-    origin = { argument, schema, fact: newFact(), derivation, depth: parent.origin.depth + 1, children: new Map() }
+    const fact = newFact(derivation.key.startsWith(".") ? parent.origin.fact : undefined)
+    origin = { argument, schema, fact, derivation, depth: parent.origin.depth + 1, children: new Map() }
     parent.origin.children.set(derivation.key, origin)
-    if (derivation.key.startsWith(".")) holders.set(origin.fact, parent.origin.fact)
   }
   spend(1)
   const seen = origin.fact.value

@@ -1,5 +1,5 @@
 import { joinAppended } from "./concat.js"
-import { holders, type Lookup, meetGiven, newFact, onBranch, trimmed } from "./given.js"
+import { type Lookup, meetGiven, newFact, onBranch, trimmed } from "./given.js"
 import { joinItems } from "./items.js"
 import { ABSENT, join, type Knowledge } from "./knowledge.js"
 import { refresh, union } from "./union.js"
@@ -49,8 +49,7 @@ export function joinPaths(paths: readonly [Path, ...Path[]]): Pick<Path, "writes
 function knownOn(path: Path, fact: Fact): Knowledge {
   const written = path.writes.get(fact) as Knowledge | undefined
   if (written) return written
-  for (let holder = holders.get(fact); holder; holder = holders.get(holder))
-    if (valueOn(path, holder).absent) return ABSENT
+  for (let { holder } = fact; holder; holder = holder.holder) if (valueOn(path, holder).absent) return ABSENT
   return fact.value
 }
 

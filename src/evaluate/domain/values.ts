@@ -24,7 +24,10 @@ export interface Cell<T> {
   saved: number
 }
 
-export type Fact = Cell<Knowledge>
+export interface Fact extends Cell<Knowledge> {
+  /** For the fact of a field or an element, that of the value which holds it. */
+  readonly holder: Fact | undefined
+}
 
 export interface Assumption {
   readonly fact: Fact
