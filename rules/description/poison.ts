@@ -1,4 +1,4 @@
-import { remember } from "../../src/workspace/remember.js"
+import { remember } from "../../src/util/remember.js"
 
 const INVISIBLE = /(?![\t\n\r])[\p{Default_Ignorable_Code_Point}\p{Cc}\uFFF9-\uFFFB]/gu
 

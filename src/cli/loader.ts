@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { Script } from "node:vm"
-import { remember } from "../workspace/remember.js"
+import { remember } from "../util/remember.js"
 import { CodeCache } from "./code-cache.js"
 
 interface Loaded {

@@ -2,7 +2,7 @@ import { ALL_CHARS, charsOf, LOWER_CASE, NO_CHARS, UPPER_CASE, type CharSet } fr
 import type { ModelPart, Part, Text } from "../evaluate/text.js"
 import type { Sink } from "../facts/tool.js"
 import { flatMap } from "../util/quick.js"
-import { remember } from "../workspace/remember.js"
+import { remember } from "../util/remember.js"
 
 export const LETTERS: CharSet = LOWER_CASE | UPPER_CASE
 

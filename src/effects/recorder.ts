@@ -2,7 +2,7 @@ import type { ApiCall, CallResult, Gate, ToolRun } from "../evaluate/evaluator.j
 import type { AnalysisSettings } from "../facts/settings.js"
 import type { Span } from "../facts/source.js"
 import type { Ask, Behaviour, Effect, Flow, Gates } from "../facts/tool.js"
-import { remember } from "../workspace/remember.js"
+import { remember } from "../util/remember.js"
 import { asPieceIfUsedAsOne } from "./apis/databases.js"
 import { displayName, readerOf } from "./apis/index.js"
 import { sanitize } from "./apis/sanitizers.js"

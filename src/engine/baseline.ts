@@ -1,11 +1,11 @@
 import { dirname, resolve } from "node:path"
 import { loadZod } from "../config/schema.js"
-import { compare } from "../workspace/compare.js"
+import { compare } from "../util/compare.js"
+import { remember } from "../util/remember.js"
 import { gitRootOf } from "../workspace/discovery.js"
 import { DiskFiles } from "../workspace/disk.js"
 import { UsageError } from "../workspace/errors.js"
 import { isInside, relativePath } from "../workspace/paths.js"
-import { remember } from "../workspace/remember.js"
 import { writeAtomically } from "../workspace/write.js"
 import type { Finding, StaleEntry } from "./result.js"
 

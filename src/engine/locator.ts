@@ -1,8 +1,8 @@
 import type { Span } from "../facts/source.js"
+import { remember } from "../util/remember.js"
 import { indexAt } from "../util/sorted.js"
 import type { Files } from "../workspace/files.js"
 import { relativePath } from "../workspace/paths.js"
-import { remember } from "../workspace/remember.js"
 import type { Location } from "./result.js"
 
 /** Turns offsets into the paths, lines and columns that reports show. */

@@ -1,7 +1,7 @@
 import type { Project } from "../facts/project.js"
 import { startOf } from "../facts/source.js"
 import { findSecrets, type Secret } from "../opencode/secrets.js"
-import { remember } from "../workspace/remember.js"
+import { remember } from "../util/remember.js"
 
 /** Replaces each character of a credential with `*`, so that columns stay right. */
 export type Mask = (text: string) => string

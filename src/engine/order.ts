@@ -1,4 +1,4 @@
-import { compare } from "../workspace/compare.js"
+import { compare } from "../util/compare.js"
 import type { Finding } from "./result.js"
 
 export function byPlace(a: Finding, b: Finding): number {

@@ -2,7 +2,7 @@ import { rules } from "../../rules/index.js"
 import { nearestRuleId } from "../config/rule-ids.js"
 import type { Span } from "../facts/source.js"
 import { DIRECTIVE, type SuppressionFault } from "../facts/suppression.js"
-import { remember } from "../workspace/remember.js"
+import { remember } from "../util/remember.js"
 import { directiveComments, type Comment } from "./comments.js"
 import type { Locator } from "./locator.js"
 

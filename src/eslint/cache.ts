@@ -7,10 +7,10 @@ import { lintProjects } from "../engine/lint.js"
 import type { Finding, Location } from "../engine/result.js"
 import { Workspace, type Analysis, type WorkspaceOptions } from "../engine/workspace.js"
 import type { Layout } from "../facts/project.js"
+import { remember } from "../util/remember.js"
 import { findProjectAt } from "../workspace/discovery.js"
 import { causeOf } from "../workspace/errors.js"
 import { ancestry, relativePath } from "../workspace/paths.js"
-import { remember } from "../workspace/remember.js"
 
 /** A search for nested projects walks the whole tree, so its answer is kept through a burst of typing. */
 const SEARCH_LIFETIME_MS = 30_000

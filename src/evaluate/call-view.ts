@@ -1,6 +1,6 @@
-import { flatMap } from "../util/quick.js"
 import type { Span } from "../facts/source.js"
-import { remember } from "../workspace/remember.js"
+import { flatMap } from "../util/quick.js"
+import { remember } from "../util/remember.js"
 import { type ApiValue, type Call, FALSE, type Site, TRUE, type Value } from "./domain/values.js"
 import type { ApiCall, Gate } from "./evaluator.js"
 import { type Machine, spanAt } from "./machine.js"

@@ -1,4 +1,4 @@
-import { remember } from "../workspace/remember.js"
+import { remember } from "../util/remember.js"
 import { UNKNOWN, type Value } from "./domain/values.js"
 import type { Evaluator, EvaluatorOptions, Module, Observer, ToolEntry, ToolRun } from "./evaluator.js"
 import { invoke } from "./language/calls.js"

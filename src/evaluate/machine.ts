@@ -1,6 +1,6 @@
 import type { ts } from "ts-morph"
 import type { Gap, Note, Span } from "../facts/source.js"
-import { remember } from "../workspace/remember.js"
+import { remember } from "../util/remember.js"
 import { budget, OutOfSteps } from "./domain/budget.js"
 import { newFact } from "./domain/given.js"
 import { type Outcomes, truthOf } from "./domain/judge.js"

@@ -1,6 +1,6 @@
 import { ts } from "ts-morph"
 import { type Note, type Span, startOf } from "../facts/source.js"
-import { remember } from "../workspace/remember.js"
+import { remember } from "../util/remember.js"
 
 export type Parsed = { readonly source: ts.SourceFile } | { readonly failure: Note & { kind: "syntax" | "gap" } }
 

@@ -1,6 +1,6 @@
 import type { Span, StringLiteral } from "../facts/source.js"
 import { flatMap } from "../util/quick.js"
-import { remember } from "../workspace/remember.js"
+import { remember } from "../util/remember.js"
 
 export interface Secret {
   /** The whole literal that holds it. */

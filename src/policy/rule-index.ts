@@ -1,5 +1,5 @@
 import type { PermissionRule } from "../facts/permissions.js"
-import { remember } from "../workspace/remember.js"
+import { remember } from "../util/remember.js"
 import { unique } from "./groups.js"
 import { PatternIndex } from "./wildcards/pattern-index.js"
 import { sampleOf, spellingsOf, type Subject } from "./wildcards/sample.js"

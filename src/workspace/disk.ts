@@ -1,10 +1,10 @@
 import { lstatSync, readdirSync, readFileSync, realpathSync, statSync, type Dirent } from "node:fs"
 import { basename, dirname, join, relative, sep } from "node:path"
-import { compare } from "./compare.js"
+import { compare } from "../util/compare.js"
+import { remember } from "../util/remember.js"
 import { causeOf } from "./errors.js"
 import type { Files, FileText, FolderEntry } from "./files.js"
 import { isInside, leadsOut } from "./paths.js"
-import { remember } from "./remember.js"
 import { UNDECODED, NOT_UTF_8 } from "./search.js"
 
 const MAX_FILE_MIB = 4

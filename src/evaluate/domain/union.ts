@@ -1,4 +1,4 @@
-import { remember } from "../../workspace/remember.js"
+import { remember } from "../../util/remember.js"
 import { pace, spend } from "./budget.js"
 import { givenLookup, isPossible, joinGiven, type Lookup, meetGiven, newFact, NOW, onBranch } from "./given.js"
 import { join } from "./knowledge.js"

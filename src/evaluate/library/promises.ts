@@ -1,5 +1,5 @@
 import { amended, flatMap } from "../../util/quick.js"
-import { remember } from "../../workspace/remember.js"
+import { remember } from "../../util/remember.js"
 import { knownIn } from "../domain/given.js"
 import { flatItems, repeated } from "../domain/items.js"
 import { everyOption } from "../domain/judge.js"

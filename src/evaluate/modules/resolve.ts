@@ -1,9 +1,9 @@
 import { dirname, extname, isAbsolute, join, resolve } from "node:path"
+import { remember } from "../../util/remember.js"
+import { asData, readData } from "../../workspace/data.js"
 import type { Files } from "../../workspace/files.js"
 import { ancestry } from "../../workspace/paths.js"
-import { remember } from "../../workspace/remember.js"
 import type { Import } from "../evaluator.js"
-import { asData, readData } from "../../workspace/data.js"
 
 /** In the order in which Bun tries them. */
 const EXTENSIONS = [".tsx", ".jsx", ".mts", ".ts", ".mjs", ".js", ".cts", ".cjs", ".json"]

@@ -1,4 +1,4 @@
-import { remember } from "../../workspace/remember.js"
+import { remember } from "../../util/remember.js"
 import { entriesOf, fieldOf, itemsOf, type ConfigNode } from "./tree.js"
 
 /** Far above real use. YAML aliases multiply values, and every agent holds every shared rule. */

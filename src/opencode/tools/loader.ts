@@ -7,8 +7,8 @@ import type { Schema } from "../../facts/schema.js"
 import type { AnalysisSettings } from "../../facts/settings.js"
 import type { Gap, Span } from "../../facts/source.js"
 import type { Defect, Effect, SkippedTool, Tool, Toolset } from "../../facts/tool.js"
+import { remember } from "../../util/remember.js"
 import type { Files } from "../../workspace/files.js"
-import { remember } from "../../workspace/remember.js"
 import {
   failuresOf,
   gapsOf,

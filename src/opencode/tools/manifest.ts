@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path"
+import { remember } from "../../util/remember.js"
+import { type Data, readData, asData } from "../../workspace/data.js"
 import type { Files } from "../../workspace/files.js"
 import { ancestry } from "../../workspace/paths.js"
-import { remember } from "../../workspace/remember.js"
-import { type Data, readData, asData } from "../../workspace/data.js"
 
 const DEPENDENCY_KEYS = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"]
 

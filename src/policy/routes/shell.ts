@@ -1,6 +1,6 @@
 import type { Agent, PermissionRule } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
-import { remember } from "../../workspace/remember.js"
+import { remember } from "../../util/remember.js"
 import { firstFew, groupsOf } from "../groups.js"
 import { oncePerProject, rulebooks, type Decision, type Rulebook } from "../rulebook.js"
 import { isCatchAll } from "../wildcards/search.js"

@@ -1,12 +1,12 @@
 import type { AST } from "@eslint-community/regexpp"
+import { remember } from "../../../util/remember.js"
 import { ALL_CHARS, charsOf } from "../../charset.js"
+import { atSameCost } from "../../domain/budget.js"
 import { join, type Knowledge, meet, NOTHING, oneOf } from "../../domain/knowledge.js"
 import type { RegexValue } from "../../domain/values.js"
 import { isAnchored, summarize, type Summary } from "./summary.js"
 import { type Element, nodesIn, type Pattern, patternOf } from "./syntax.js"
 import { ANY, certainWords, END, isExact, NAME, outlines, START, withoutMarks } from "./words.js"
-import { remember } from "../../../workspace/remember.js"
-import { atSameCost } from "../../domain/budget.js"
 
 /** What is known of a text that contains none of these words. */
 export function lacking(words: readonly string[]): Knowledge {

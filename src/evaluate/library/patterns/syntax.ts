@@ -1,4 +1,5 @@
 import { type AST, RegExpParser } from "@eslint-community/regexpp"
+import { remember } from "../../../util/remember.js"
 import {
   ALL_CHARS,
   charRange,
@@ -13,7 +14,6 @@ import {
 } from "../../charset.js"
 import { spend } from "../../domain/budget.js"
 import type { RegexValue } from "../../domain/values.js"
-import { remember } from "../../../workspace/remember.js"
 
 /** Far longer than a real validator. It bounds the depth of every walk over a pattern. */
 const MAX_PATTERN_LENGTH = 1500

@@ -1,6 +1,6 @@
 import type { Schema } from "../../../facts/schema.js"
 import { amended, flatMap } from "../../../util/quick.js"
-import { remember } from "../../../workspace/remember.js"
+import { remember } from "../../../util/remember.js"
 import { flatItems, isFixed } from "../../domain/items.js"
 import { mapOptions } from "../../domain/union.js"
 import { type Call, optionsOf, type Site, UNDEFINED, type Value } from "../../domain/values.js"
