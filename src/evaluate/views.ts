@@ -9,7 +9,6 @@ import {
   type ApiValue,
   constantOf,
   type Item,
-  type Model,
   optionsOf,
   type Site,
   UNDEFINED,

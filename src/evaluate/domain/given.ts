@@ -1,5 +1,5 @@
 import { pace, spend } from "./budget.js"
-import { contradicts, join, type Knowledge, meet, NOTHING } from "./knowledge.js"
+import { ABSENT, contradicts, join, type Knowledge, meet, NOTHING } from "./knowledge.js"
 import { ALWAYS, type Assumption, type Fact, type Given } from "./values.js"
 
 /** Tells what is known of a fact: now, or on some other path. */
@@ -49,15 +49,24 @@ export function meetGiven(a: Given, b: Given): Given {
   return trimmed(result)
 }
 
+/** In `job && !isValid(job.name)`, the way on which there is no job takes nothing from the test of its name. */
+function lacksHolder(given: Given, fact: Fact): boolean {
+  for (let { holder } = fact; holder; holder = holder.holder) if (knownIn(given, holder).absent) return true
+  return false
+}
+
 export function joinGiven(a: Given, b: Given): Given {
   if (a === b) return a
   if (!a.length || !b.length) return ALWAYS
   spend(a.length / 8 + stepsToCompare(a, b))
   const result: Assumption[] = []
   for (const { fact, known } of a) {
-    const joined = join(known, knownIn(b, fact))
+    const other = knownIn(b, fact)
+    const joined = join(known, other === NOTHING && lacksHolder(b, fact) ? ABSENT : other)
     if (joined !== NOTHING) result.push({ fact, known: joined })
   }
+  for (const { fact, known } of b)
+    if (lacksHolder(a, fact) && indexOfFact(a, fact) < 0) result.push({ fact, known: join(known, ABSENT) })
   return result
 }
 
