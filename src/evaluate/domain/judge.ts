@@ -1,9 +1,11 @@
+import { amended } from "../../util/quick.js"
 import { joinGiven, meetGiven } from "./given.js"
 import { ABSENT, type Knowledge } from "./knowledge.js"
 import { narrowing } from "./model.js"
 import { union } from "./union.js"
 import {
   ALWAYS,
+  type Assumption,
   FALSE,
   type Given,
   isNullish,
@@ -44,10 +46,20 @@ export function judge(value: Value, test: (option: Value) => Outcomes): Outcomes
 function sideOf({ options }: Union, results: readonly Outcomes[], side: keyof Outcomes): Given | undefined {
   const shown = results.map((outcomes) => (side === "yes" ? outcomes.yes : outcomes.no))
   let reached: Given | undefined
+  let ways = 0
   options.forEach(({ given }, index) => {
-    if (shown[index]) reached = reached ? joinGiven(reached, given) : given
+    if (shown[index]) reached = ways++ && reached ? joinGiven(reached, given) : given
   })
-  return reached && shown.reduce<Given>((all, given) => meetGiven(all, given ?? ALWAYS), reached)
+  if (!reached) return undefined
+  return shown.reduce<Given>((all, given = ALWAYS) => meetGiven(all, ways > 1 ? perhapsUnused(given) : given), reached)
+}
+
+const showsPresence = ({ known }: Assumption): boolean => known.truthy ?? known.defined ?? false
+
+/** That `a ?? b` is there does not show that both are, which would rule out the `else` of a later `if (a)`. */
+function perhapsUnused(given: Given): Given {
+  if (!given.some(showsPresence)) return given
+  return given.map(({ fact, known }) => ({ fact, known: amended(known, { truthy: undefined, defined: undefined }) }))
 }
 
 /** A value that tells, when it is tested later, how the test came out. */
