@@ -1,6 +1,6 @@
 import { flatMap } from "../../util/quick.js"
 import { isPossible, joinGiven, type Lookup, meetGiven, NOW } from "./given.js"
-import { manyOf, oneAmong } from "./model.js"
+import { manyOf, oneAmong, standsForMany } from "./model.js"
 import { anyOf, changeModels, isTooLarge, refresh, union } from "./union.js"
 import {
   ALWAYS,
@@ -101,11 +101,17 @@ function whenEmpty(items: readonly Item[]): Given | undefined {
   return all
 }
 
+/** The pieces after the first that `split` made, which have no alternative for there being none. */
+const isLaterPieces = (item: Item): boolean =>
+  item.kind === "stretch" && item.options.length === 1 && flatItems([item]).every(isEveryOne)
+
+const isEveryOne = (value: Value): boolean => value.kind === "model" && standsForMany(value)
+
 /** An empty list of errors tells which tests passed. */
 export function lengthOf(items: readonly Item[]): Value {
   if (isFixed(items)) return literal(items.length)
   const empty = whenEmpty(items)
-  if (!empty) return POSITIVE
+  if (!empty) return items.every(isLaterPieces) ? SOME_NUMBER : POSITIVE
   if (!empty.length) return SOME_NUMBER
   return union([
     { value: literal(0), given: empty },
