@@ -104,6 +104,18 @@ export function elementOf(parent: Model): Model {
   return child(parent, { key: ".[]", down: MEMBER, many: true }, { argument: `${argument}[]`, schema: member })
 }
 
+const KEYS: Derivation = { key: ".(key)", down: (parent) => (isFinite(parent) ? CHOSEN_TEXT : SOME_TEXT), many: true }
+
+/** Stands for every key of an object at once. */
+export function keyOf(parent: Model): Model {
+  const { argument, schema, derivation } = parent.origin
+  if (derivation?.loose) return throughUnknown(parent, "(key)")
+  const name = schema?.type === "record" ? `${argument}[]` : argument ? `${argument}.(key)` : "(key)"
+  return child(parent, KEYS, { argument: name })
+}
+
+export const isKeyOf = (key: Model, holder: Model): boolean => holder.origin.children.get(KEYS.key) === key.origin
+
 export const standsForMany = ({ origin: { derivation }, parent }: Model): boolean =>
   derivation?.many ?? (derivation?.isText === true && !derivation.on && parent !== undefined && standsForMany(parent))
 

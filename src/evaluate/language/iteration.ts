@@ -1,10 +1,14 @@
 import type { ts } from "ts-morph"
 import { flatMap } from "../../util/quick.js"
 import { pace, spend } from "../domain/budget.js"
+import { joinGiven } from "../domain/given.js"
 import { possibleOptions, repeated, stretch } from "../domain/items.js"
-import { refresh } from "../domain/union.js"
+import { ABSENT } from "../domain/knowledge.js"
+import { refresh, union } from "../domain/union.js"
 import {
+  ALWAYS,
   EMPTY_STRING,
+  type Given,
   type Item,
   literal,
   type Option,
@@ -24,7 +28,7 @@ import { condensed } from "./condense.js"
 import { widenStore } from "./left-overs.js"
 import { entryOf, getMember, otherKeyOf, ownKeys, withoutNullish } from "./members.js"
 import { itemsOfModel, toText } from "./to-text.js"
-import { anotherLike, elementOf, fieldOf } from "../domain/model.js"
+import { anotherLike, elementOf, keyOf } from "../domain/model.js"
 import { noteUse, readAt } from "./traces.js"
 
 export interface Entry {
@@ -32,6 +36,8 @@ export interface Entry {
   readonly value: Value
   /** It stands for any number of entries. */
   readonly repeats?: boolean
+  /** What holds if that number is 0. */
+  readonly whenNone?: Given
 }
 
 function itemsOfOption(machine: Machine, value: Value, site: Site): readonly Item[] {
@@ -91,19 +97,31 @@ export function entriesOf(machine: Machine, value: Value, site: Site): Entry[] {
     const fields = option.origin.schema?.fields
     if (fields)
       return [...fields.keys()].map((key) => ({ key: literal(key), value: getMember(machine, option, key, site) }))
-    return [
-      {
-        key: toText(machine, readAt(fieldOf(option, "(key)"), site)),
-        value: readAt(elementOf(option), site),
-        repeats: true,
-      },
-    ]
+    const [key, element] = [readAt(keyOf(option), site), readAt(elementOf(option), site)]
+    const whenNone = [key, element].map(({ origin }) => ({ fact: origin.fact, known: ABSENT }))
+    return [{ key: toText(machine, key), value: element, repeats: true, whenNone }]
   })
 }
 
 export function entryItems(entries: readonly Entry[], item: (entry: Entry) => Value): Item[] {
-  return entries.map((entry) => (entry.repeats ? repeated(item(entry)) : item(entry)))
+  return flatMap(entries, (entry): Item | Item[] => {
+    const { key, value, repeats, whenNone } = entry
+    if (whenNone) return perhaps(item(entry), ALWAYS, whenNone)
+    if (repeats) return repeated(item(entry))
+    if (value === MISSING) return []
+    // A property that only some paths have set, as in an object that collects errors.
+    const unset = value.kind === "union" ? value.options.find((option) => option.value === MISSING) : undefined
+    if (!unset) return item(entry)
+    const set = optionsOf(value).filter((option) => option !== unset)
+    return perhaps(item({ key, value: union(set) }), set.map(({ given }) => given).reduce(joinGiven), unset.given)
+  })
 }
+
+const perhaps = (item: Value, whenThere: Given, whenNot: Given): Item =>
+  stretch([
+    { value: [item], given: whenThere },
+    { value: [], given: whenNot },
+  ])
 
 /**
  * Runs `body` for each item in order. A stretch forks: one path for each way it may be, so what the body learns of the

@@ -1,8 +1,9 @@
+import { remember } from "../../util/remember.js"
 import { spend } from "../domain/budget.js"
 import { meetGiven, newFact, onBranch } from "../domain/given.js"
 import { anyItem, isFixed, itemAt, lengthOf, repeated } from "../domain/items.js"
-import { oneOf } from "../domain/knowledge.js"
-import { elementOf, fieldOf, isList, narrowing, oneElementOf } from "../domain/model.js"
+import { NOTHING, oneOf } from "../domain/knowledge.js"
+import { elementOf, fieldOf, isKeyOf, isList, narrowing, oneElementOf } from "../domain/model.js"
 import { anyOf, identityOf, keepOptions, mapOptions, modelsInText, refresh, union } from "../domain/union.js"
 import {
   ALWAYS,
@@ -14,6 +15,7 @@ import {
   literal,
   MISSING,
   type Model,
+  modelValue,
   type ObjectValue,
   optionsOf,
   type Site,
@@ -91,9 +93,11 @@ function modelMember(machine: Machine, model: Model, key: string, site: Site): V
 /** Where `args.name = …` is stored. Until then, and on other paths, it holds what the model sent. */
 function overwriteCell(machine: Machine, model: Model, key: string, site: Site): Cell<Value> {
   const cells = (model.origin.overwritten ??= new Map<string, Cell<Value>>())
-  const cell = cells.get(key) ?? machine.state.cell(readAt(fieldOf(model, key), site), -1)
-  cells.set(key, cell)
-  return cell
+  return remember(cells, key, () => {
+    // The cell outlives this branch, so it must not carry what the branch has tested.
+    const { origin, parent, step } = readAt(fieldOf(model, key), site)
+    return machine.state.cell(modelValue(origin, NOTHING, NOTHING, parent, step), -1)
+  })
 }
 
 function memberOfOption(machine: Machine, value: Value, key: string, site: Site): Value {
@@ -185,6 +189,7 @@ export function getComputed(machine: Machine, value: Value, key: Value, site: Si
     if (option.kind === "array") return refresh(anyItem(option.items.value))
     if (option.kind === "model" && isStringModel(option) && !option.origin.derivation?.loose)
       return characterAt(toText(machine, option), key)
+    if (option.kind === "model" && key.kind === "model" && isKeyOf(key, option)) return readAt(elementOf(option), site)
     if (option.kind === "model") return readAt(oneElementOf(option, `@${site.node.pos}`), site)
     if (option.kind === "api")
       return option.taint ? apiMember(option, "?") : storedUnder(machine, key, apiMember(option, "?"))
