@@ -110,8 +110,9 @@ const KEYS: Derivation = { key: ".(key)", down: (parent) => (isFinite(parent) ? 
 export function keyOf(parent: Model): Model {
   const { argument, schema, derivation } = parent.origin
   if (derivation?.loose) return throughUnknown(parent, "(key)")
-  const name = schema?.type === "record" ? `${argument}[]` : argument ? `${argument}.(key)` : "(key)"
-  return child(parent, KEYS, { argument: name })
+  if (schema?.type === "record")
+    return child(parent, KEYS, { argument: `${argument}[]`, schema: schema.members?.at(-2) })
+  return child(parent, KEYS, { argument: argument ? `${argument}.(key)` : "(key)" })
 }
 
 export const isKeyOf = (key: Model, holder: Model): boolean => holder.origin.children.get(KEYS.key) === key.origin
