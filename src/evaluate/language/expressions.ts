@@ -2,12 +2,13 @@ import { ts } from "ts-morph"
 import { spend } from "../domain/budget.js"
 import { canBe, decided, judge, MAYBE, negated, nullishOf, type Outcomes, truthOf, verdict } from "../domain/judge.js"
 import type { Scope } from "../domain/scope.js"
-import { keepOptions, mapOptions, refresh } from "../domain/union.js"
+import { keepOptions, mapOptions, refresh, union } from "../domain/union.js"
 import {
   FALSE,
   isNullish,
   literal,
   NULL,
+  type Option,
   type Site,
   SOME_BOOLEAN,
   SOME_NUMBER,
@@ -86,9 +87,25 @@ function onSide(value: Value, side: keyof Outcomes): Value {
   })
 }
 
+const isOpaque = ({ value }: Option): boolean => value.kind === "unknown" || value.kind === "api"
+const isBoolean = ({ value }: Option): boolean => value === TRUE || value === FALSE
+
+/** In `count || !isValid(name)`, the count is left only where it was truthy, which it cannot itself remember. */
+function either(machine: Machine, left: Value, right: () => Value): Value {
+  let last: Value = UNDEFINED
+  const result = machine.when(
+    left,
+    () => onSide(left, "yes"),
+    () => (last = right()),
+  )
+  const isTest = (value: Value): boolean => value.kind === "union" && value.options.every(isBoolean)
+  if (result.kind !== "union" || !result.options.some(isOpaque) || !isTest(last)) return result
+  return union(result.options.map((option) => (isOpaque(option) ? { value: TRUE, given: option.given } : option)))
+}
+
 function logical(machine: Machine, operator: ts.SyntaxKind, left: Value, right: () => Value): Value {
   if (operator === K.AmpersandAmpersandToken) return machine.when(left, right, () => onSide(left, "no"))
-  if (operator === K.BarBarToken) return machine.when(left, () => onSide(left, "yes"), right)
+  if (operator === K.BarBarToken) return either(machine, left, right)
   return machine.branch(
     negated(nullishOf(left)),
     () => keepOptions(refresh(left), (option) => !isNullish(option)),

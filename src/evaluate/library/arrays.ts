@@ -202,6 +202,12 @@ const drained = (items: readonly Item[]): Item[] =>
       : item,
   )
 
+const optional = (item: Value): Item =>
+  stretch([
+    { value: [item], given: ALWAYS },
+    { value: [], given: ALWAYS },
+  ])
+
 function spliced({ items, call }: ListCall): readonly Item[] {
   const [start, count] = call.args.map(constantOf)
   const added = call.items.slice(2)
@@ -258,7 +264,10 @@ const METHODS: Record<string, (list: ListCall) => Value> = {
   reverse: changing(({ items }) => items.toReversed()),
   fill: changing(({ call }) => [repeated(call.args[0] ?? UNDEFINED)]),
   sort: ({ self }) => self,
-  delete: () => verdict(MAYBE),
+  delete: changing(
+    ({ items }) => drained(items).map((item) => (item.kind === "stretch" ? item : optional(item))),
+    () => verdict(MAYBE),
+  ),
   clear: () => UNDEFINED,
   includes: (list) => verdict(contains(list)),
   has: (list) => verdict(contains(list)),
