@@ -2,7 +2,7 @@ import type { ts } from "ts-morph"
 import type { Gap, Note, Span } from "../facts/source.js"
 import { remember } from "../util/remember.js"
 import { budget, OutOfSteps } from "./domain/budget.js"
-import { newFact } from "./domain/given.js"
+import { newFact, watchChoices } from "./domain/given.js"
 import { type Outcomes, truthOf } from "./domain/judge.js"
 import { type Region, State } from "./domain/state.js"
 import {
@@ -205,6 +205,7 @@ export class Machine {
   /** Runs `body` once for each alternative of a value. */
   forEachOption(value: Value, body: (option: Value) => Value): Value {
     if (value.kind !== "union") return body(value)
+    for (const option of value.options) if (option.value.kind === "array") watchChoices(option.given)
     return this.state.fork(
       value.options.map((option) => () => {
         this.state.assume(option.given)

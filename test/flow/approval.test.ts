@@ -31,6 +31,8 @@ describe("a request for approval", () => {
     "if (args.flag) await ask(context, text); else await ask(context, `again ${text}`); execSync(text)",
     "try { await ask(context, text); execSync(text) } catch { return 'refused' }",
     "const yes = await ask(context, text).then(() => true, () => false); if (yes) execSync(text)",
+    "if (other === 'run') await ask(context, text); if (other === 'run') execSync(text)",
+    "if (!args.flag) await ask(context, text); if (args.flag) return 'dry run'; execSync(text)",
   ])("clears %s", (body) => {
     expect(lintJob(body)).toEqual([])
   })
@@ -41,6 +43,8 @@ describe("a request for approval", () => {
     ["await ask(context, text).catch(() => {}); execSync(text)", "goes on after a refusal"],
     ["execSync(text); await ask(context, text)", "comes after this call"],
     ["if (args.flag) await ask(context, text); execSync(text)", "on every path"],
+    ["if (other === 'run') await ask(context, text); if (other !== 'list') execSync(text)", "on every path"],
+    ["if (other === 'run') ask(context, text); if (other === 'run') execSync(text)", "is not awaited"],
     ["if (/rm /.test(text)) await ask(context, text); execSync(text)", "on every path"],
     ["if (/\\W/.test(other)) await ask(context, text); execSync(`echo ${text}`)", "on every path"],
     ["if (/\\W/.test(text)) ask(context, text); execSync(`echo ${text}`)", "is not awaited"],

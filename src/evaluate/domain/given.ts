@@ -1,4 +1,5 @@
 import { pace, spend } from "./budget.js"
+import { type Cases, excludes, losesGuard } from "./cases.js"
 import { ABSENT, contradicts, join, type Knowledge, meet, NOTHING } from "./knowledge.js"
 import { ALWAYS, type Assumption, type Fact, type Given } from "./values.js"
 
@@ -8,10 +9,19 @@ export type Lookup = (fact: Fact) => Knowledge
 export const NOW: Lookup = (fact) => fact.value
 
 /** A fact is older than every branch, because the value that it is about may be found again outside the branch. */
-export const newFact = (holder?: Fact): Fact => ({ holds: "knowledge", value: NOTHING, born: -1, saved: -1, holder })
+export const newFact = (holder?: Fact): Fact => ({
+  holds: "knowledge",
+  value: NOTHING,
+  born: -1,
+  saved: -1,
+  holder,
+  cases: undefined,
+})
 
 /** Knowing less is always safe, and a long run learns far more than any later test asks about. */
 const MOST = { usual: { facts: 64, choices: 8 }, hurried: { facts: 10, choices: 2 } }
+
+const MAX_CASES = 32
 
 /** Keeps the latest facts, and every proof that a path is contained: one test can give that for many alternatives. */
 export function trimmed(given: Given): Given {
@@ -55,19 +65,56 @@ function lacksHolder(given: Given, fact: Fact): boolean {
   return false
 }
 
+const tellsApart = (fact: Fact, a: Knowledge, b: Knowledge): boolean =>
+  a.branches === undefined ? excludes(a, b) : fact.cases !== undefined && a.branches !== b.branches
+
 export function joinGiven(a: Given, b: Given): Given {
   if (a === b) return a
   if (!a.length || !b.length) return ALWAYS
   spend(a.length / 8 + stepsToCompare(a, b))
   const result: Assumption[] = []
+  let keys: Fact[] | undefined
   for (const { fact, known } of a) {
     const other = knownIn(b, fact)
+    if (other !== NOTHING && tellsApart(fact, known, other)) (keys ??= []).push(fact)
     const joined = join(known, other === NOTHING && lacksHolder(b, fact) ? ABSENT : other)
     if (joined !== NOTHING) result.push({ fact, known: joined })
   }
   for (const { fact, known } of b)
     if (lacksHolder(a, fact) && indexOfFact(a, fact) < 0) result.push({ fact, known: join(known, ABSENT) })
+  if (keys) for (const key of keys) result.push(...casesBy(key, [a, b], (fact) => knownIn(result, fact)))
   return result
+}
+
+/** Keeps the guards that joining some paths would lose, for when a later test of `key` tells which path it was. */
+export function casesBy(key: Fact, paths: Cases, joined: Lookup): Given {
+  const isLost = ({ fact, known }: Assumption): boolean => fact !== key && losesGuard(known, joined(fact))
+  if (pace() === "hurried" || !paths.some((path) => path.some(isLost))) return ALWAYS
+  key.cases ??= newFact(key.holder)
+  return [{ fact: key.cases, known: { cases: [paths] } }]
+}
+
+/** Has `joinGiven` keep the cases of a choice. Most choices are never looked at again, so it does not by itself. */
+export function watchChoices(given: Given): void {
+  for (const { fact, known } of given) if (known.branches !== undefined) fact.cases ??= newFact()
+}
+
+/** What else holds, where what is known of `key` rules out some of the paths that were joined earlier. */
+export function impliedBy(key: Fact, lookup: Lookup): Given {
+  const { cases, holder } = key
+  // The cases of a nested field leave out the path on which its object is missing.
+  if (!cases || (holder?.holder && !lookup(key).truthy)) return ALWAYS
+  const pending = new Set(lookup(cases).cases)
+  let implied = ALWAYS
+  for (const paths of pending) {
+    spend(paths.length)
+    const left = paths.filter((path) => !path.some(({ fact, known }) => excludes(known, lookup(fact))))
+    if (!left.length || left.length === paths.length) continue
+    const shared = left.reduce(joinGiven)
+    implied = meetGiven(implied, shared)
+    for (const earlier of knownIn(shared, cases).cases ?? []) if (pending.size < MAX_CASES) pending.add(earlier)
+  }
+  return implied
 }
 
 export function isPossible(given: Given, lookup: Lookup): boolean {

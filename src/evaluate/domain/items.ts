@@ -1,7 +1,7 @@
 import { flatMap } from "../../util/quick.js"
-import { isPossible, joinGiven, type Lookup, meetGiven, NOW } from "./given.js"
+import { givenLookup, impliedBy, isPossible, joinGiven, type Lookup, meetGiven, NOW } from "./given.js"
 import { manyOf, oneAmong, standsForMany } from "./model.js"
-import { anyOf, changeModels, isTooLarge, refresh, union } from "./union.js"
+import { anyOf, changeModels, isTooLarge, refresh, refreshGiven, union } from "./union.js"
 import {
   ALWAYS,
   type Given,
@@ -9,10 +9,12 @@ import {
   literal,
   type Model,
   type Option,
+  optionsOf,
   POSITIVE,
   sizeOf,
   SOME_NUMBER,
   type Stretch,
+  stringOf,
   UNDEFINED,
   type Value,
 } from "./values.js"
@@ -53,8 +55,24 @@ export function bounded(items: readonly Item[]): readonly Item[] {
 
 export function possibleOptions(item: Stretch): readonly Option<readonly Item[]>[] {
   const possible = item.options.filter(({ given }) => isPossible(given, NOW))
-  return possible.length ? possible : item.options
+  if (!possible.length) return item.options
+  return possible.some(tellsCases) ? possible.map(withImplied) : possible
 }
+
+const tellsCases = ({ given }: Option<readonly Item[]>): boolean => given.some(({ fact }) => fact.cases)
+
+/** A loop that checked `files ?? [file]` has checked whichever of the two this alternative is. */
+function withImplied({ value, given }: Option<readonly Item[]>): Option<readonly Item[]> {
+  const implied = given.map(({ fact }) => impliedBy(fact, givenLookup(given))).reduce(meetGiven, ALWAYS)
+  return { value: implied.length ? refreshItems(value, implied) : value, given }
+}
+
+const refreshItems = (items: readonly Item[], known: Given): Item[] =>
+  items.map((item) =>
+    item.kind === "stretch"
+      ? stretch(item.options.map(({ value, given }) => ({ value: refreshItems(value, known), given })))
+      : refreshGiven(item, known),
+  )
 
 export const isFixed = (items: readonly Item[]): items is readonly Value[] =>
   items.every((item) => item.kind !== "stretch")
@@ -69,12 +87,25 @@ export function flatItems(items: readonly Item[]): readonly Value[] {
 
 export const anyItem = (items: readonly Item[]): Value => anyOf(flatItems(items))
 
+/** `if (errors[0])` tests for an empty list, unless an item can itself be undefined. */
+function firstOrNone(first: Value, items: readonly Item[]): Value {
+  const empty = whenEmpty(items)
+  if (!empty?.length || !flatItems(items).every((item) => item.kind === "text" || stringOf(item))) return first
+  return union(
+    optionsOf(first).map(({ value, given }) => ({
+      value,
+      given: value === UNDEFINED ? meetGiven(given, empty) : given,
+    })),
+  )
+}
+
 export function itemAt(items: readonly Item[], index: number): Value {
   for (let at = 0; at < items.length && at <= index; at++) {
     const item = items[at] as Item
     if (item.kind === "stretch") {
       const one = (model: Model): Model => (model.origin.derivation?.many ? oneAmong(model, String(index)) : model)
-      return changeModels(anyOf([...flatItems(items.slice(at)), UNDEFINED]), one)
+      const any = changeModels(anyOf([...flatItems(items.slice(at)), UNDEFINED]), one)
+      return index ? any : firstOrNone(any, items)
     }
     if (at === index) return item
   }

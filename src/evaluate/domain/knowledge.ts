@@ -2,6 +2,7 @@ import { amended } from "../../util/quick.js"
 import { charsOf } from "../charset.js"
 import type { Gate } from "../evaluator.js"
 import type { Check, Limits } from "../text.js"
+import type { Cases } from "./cases.js"
 
 /** What the tests on a path have shown: a value's limits, and what only the evaluator itself needs. */
 export interface Knowledge extends Limits {
@@ -20,6 +21,8 @@ export interface Knowledge extends Limits {
   readonly branches?: bigint
   /** Of the run as a whole: the approvals passed. */
   readonly gates?: readonly (readonly Gate[])[]
+  /** Only in a fact's `cases`. */
+  readonly cases?: readonly Cases[]
 }
 
 export const NOTHING: Knowledge = {}
@@ -93,6 +96,7 @@ const MEET: Combine = {
   safeFor: together,
   checks: (a, b) => [...a, ...checksOnlyIn(b, a)].slice(0, MAX_LISTED),
   gates: together,
+  cases: (a, b) => together(a, b).slice(-MAX_LISTED),
 }
 
 const JOIN: Combine = {
@@ -108,6 +112,7 @@ const JOIN: Combine = {
   safeFor: common,
   checks: joinChecks,
   gates: joinGates,
+  cases: common,
 }
 
 type Fields = Record<string, unknown>

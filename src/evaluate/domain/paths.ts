@@ -1,7 +1,8 @@
+import { differs } from "./cases.js"
 import { joinAppended } from "./concat.js"
-import { type Lookup, meetGiven, newFact, onBranch, trimmed } from "./given.js"
+import { casesBy, type Lookup, meetGiven, newFact, onBranch, trimmed } from "./given.js"
 import { joinItems } from "./items.js"
-import { ABSENT, join, type Knowledge } from "./knowledge.js"
+import { ABSENT, join, type Knowledge, meet } from "./knowledge.js"
 import { refresh, union } from "./union.js"
 import type { Assumption, Cell, Fact, Given, Item, Option, Value } from "./values.js"
 
@@ -33,6 +34,7 @@ export function joinPaths(paths: readonly [Path, ...Path[]]): Pick<Path, "writes
       else if (!writes.has(cell)) writes.set(cell, joinFact(paths, cell as Fact))
     }
   }
+  if (writes.size > 1) keepCases(paths, writes)
   const { value: first } = paths[0]
   const isOneResult =
     (first.kind === "literal" || first.kind === "unknown") && paths.every(({ value }) => value === first)
@@ -57,6 +59,27 @@ function joinFact(paths: readonly [Path, ...Path[]], fact: Fact): Knowledge {
   let known = knownOn(paths[0], fact)
   for (let index = 1; index < paths.length; index++) known = join(known, knownOn(paths[index] as Path, fact))
   return known
+}
+
+function factsOf({ writes }: Path): Given {
+  const facts: Assumption[] = []
+  for (const [cell, known] of writes)
+    if (cell.holds === "knowledge") facts.push({ fact: cell as Fact, known: known as Knowledge })
+  return facts
+}
+
+/** Adds to the joined facts the cases of each model value, and each choice, on which the paths differ. */
+function keepCases(paths: readonly [Path, ...Path[]], joined: Map<AnyCell, unknown>): void {
+  const lookup: Lookup = (fact) => (joined.get(fact) as Knowledge | undefined) ?? fact.value
+  let facts: Given[] | undefined
+  for (const [cell, value] of paths[0].writes) {
+    const key = cell as Fact
+    const first = value as Knowledge
+    if (cell.holds !== "knowledge") continue
+    if (!paths.some((path) => differs(first, valueOn(path, key)))) continue
+    for (const { fact, known } of casesBy(key, (facts ??= paths.map(factsOf)), lookup))
+      joined.set(fact, meet(lookup(fact), known))
+  }
 }
 
 function wayOf(path: Path, joined: Path["writes"], branch: Given): Way {

@@ -1,4 +1,5 @@
 import { spend } from "./budget.js"
+import { impliedBy, NOW } from "./given.js"
 import { meet } from "./knowledge.js"
 import { type AnyCell, joinPaths, type Path } from "./paths.js"
 import { type Cell, type Fact, type Given, type Item, UNDEFINED, type Value } from "./values.js"
@@ -50,6 +51,11 @@ export class State {
 
   assume(given: Given): void {
     for (const { fact, known } of given) this.write(fact, meet(fact.value, known))
+    for (const { fact } of given) if (fact.cases) this.assumeImplied(fact)
+  }
+
+  private assumeImplied(key: Fact): void {
+    for (const { fact, known } of impliedBy(key, NOW)) this.write(fact, meet(fact.value, known))
   }
 
   assuming(given: Given, body: () => Value): Value {

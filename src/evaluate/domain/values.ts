@@ -27,6 +27,8 @@ export interface Cell<T> {
 export interface Fact extends Cell<Knowledge> {
   /** For the fact of a field or an element, that of the value which holds it. */
   readonly holder: Fact | undefined
+  /** Holds the `cases` that this fact tells apart. They are kept out of its own value, which derived values copy. */
+  cases: Fact | undefined
 }
 
 export interface Assumption {
