@@ -4,6 +4,7 @@ import { manyOf, oneAmong, standsForMany } from "./model.js"
 import { anyOf, changeModels, isTooLarge, refresh, refreshGiven, union } from "./union.js"
 import {
   ALWAYS,
+  type Assumption,
   type Given,
   type Item,
   literal,
@@ -56,14 +57,23 @@ export function bounded(items: readonly Item[]): readonly Item[] {
 export function possibleOptions(item: Stretch): readonly Option<readonly Item[]>[] {
   const possible = item.options.filter(({ given }) => isPossible(given, NOW))
   if (!possible.length) return item.options
-  return possible.some(tellsCases) ? possible.map(withImplied) : possible
+  return possible.some(tellsCases)
+    ? possible.map((option) => (tellsCases(option) ? withImplied(option) : option))
+    : possible
 }
 
-const tellsCases = ({ given }: Option<readonly Item[]>): boolean => given.some(({ fact }) => fact.cases)
+const isChoiceWithCases = ({ fact, known }: Assumption): boolean =>
+  known.branches !== undefined && fact.cases?.value.cases !== undefined
+
+const tellsCases = ({ value, given }: Option<readonly Item[]>): boolean =>
+  given.some(isChoiceWithCases) && value.some((item) => item.kind !== "literal")
 
 /** A loop that checked `files ?? [file]` has checked whichever of the two this alternative is. */
 function withImplied({ value, given }: Option<readonly Item[]>): Option<readonly Item[]> {
-  const implied = given.map(({ fact }) => impliedBy(fact, givenLookup(given))).reduce(meetGiven, ALWAYS)
+  const implied = given
+    .filter(isChoiceWithCases)
+    .map(({ fact }) => impliedBy(fact, givenLookup(given)))
+    .reduce(meetGiven, ALWAYS)
   return { value: implied.length ? refreshItems(value, implied) : value, given }
 }
 

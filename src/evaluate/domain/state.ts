@@ -51,7 +51,7 @@ export class State {
 
   assume(given: Given): void {
     for (const { fact, known } of given) this.write(fact, meet(fact.value, known))
-    for (const { fact } of given) if (fact.cases) this.assumeImplied(fact)
+    for (const { fact } of given) if (fact.cases?.value.cases) this.assumeImplied(fact)
   }
 
   private assumeImplied(key: Fact): void {
