@@ -4,6 +4,9 @@ import { join } from "node:path"
 
 const REPORT_MEMORY = join(import.meta.dirname, "report-memory.cjs")
 
+/** The peak depends on when the garbage collector happens to run. */
+const MEMORY_ROUNDS = 3
+
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1]
 
 function start({ args, cwd, env, status = 0 }, nodeFlags = []) {
@@ -20,12 +23,14 @@ function start({ args, cwd, env, status = 0 }, nodeFlags = []) {
   return { time, memory: Number(result.output[3]) / 1024 }
 }
 
-/** The median wall time in ms and the peak memory in MiB of each command, by its name. */
+/** The median wall time in ms and peak memory in MiB of each command, by its name. */
 export function measure(commands, rounds) {
   const entries = Object.entries(commands)
-  // The first pass fills the caches. The second reads the memory, which needs a preload that would skew the time.
+  // The first pass fills the caches. Memory has runs of its own, as it needs a preload that would skew the time.
   for (const [, command] of entries) if (!command.isLong) start(command)
-  const memories = entries.map(([, command]) => start(command, ["--require", REPORT_MEMORY]).memory)
+  const memories = entries.map(([, command]) =>
+    median(Array.from({ length: MEMORY_ROUNDS }, () => start(command, ["--require", REPORT_MEMORY]).memory)),
+  )
   const times = Array.from({ length: rounds }, () => entries.map(([, command]) => start(command).time))
   return Object.fromEntries(
     entries.map(([name], at) => [name, { time: median(times.map((row) => row[at])), memory: memories[at] }]),
