@@ -1,7 +1,7 @@
 import { flatMap } from "../../util/quick.js"
 import { givenLookup, impliedBy, isPossible, joinGiven, type Lookup, meetGiven, NOW } from "./given.js"
 import { manyOf, oneAmong, standsForMany } from "./model.js"
-import { anyOf, changeModels, isTooLarge, refresh, refreshGiven, union } from "./union.js"
+import { anyOf, changeModels, isTooLarge, refresh, refreshGiven, union, whereUndefined } from "./union.js"
 import {
   ALWAYS,
   type Assumption,
@@ -10,7 +10,6 @@ import {
   literal,
   type Model,
   type Option,
-  optionsOf,
   POSITIVE,
   sizeOf,
   SOME_NUMBER,
@@ -48,6 +47,13 @@ export function stretch(options: readonly Option<readonly Item[]>[]): Stretch {
   const exact: Stretch = { kind: "stretch", options, size }
   return isTooLarge(size) ? repeated(anyItem([exact])) : exact
 }
+
+/** One item that may be left out. */
+export const optionalItem = (item: Value, whenThere = ALWAYS, whenNot = ALWAYS): Stretch =>
+  stretch([
+    { value: [item], given: whenThere },
+    { value: [], given: whenNot },
+  ])
 
 /** Keeps a list that keeps doubling within bounds, and its first items in order. */
 export function bounded(items: readonly Item[]): readonly Item[] {
@@ -101,12 +107,7 @@ export const anyItem = (items: readonly Item[]): Value => anyOf(flatItems(items)
 function firstOrNone(first: Value, items: readonly Item[]): Value {
   const empty = whenEmpty(items)
   if (!empty?.length || !flatItems(items).every((item) => item.kind === "text" || stringOf(item))) return first
-  return union(
-    optionsOf(first).map(({ value, given }) => ({
-      value,
-      given: value === UNDEFINED ? meetGiven(given, empty) : given,
-    })),
-  )
+  return whereUndefined(first, empty)
 }
 
 export function itemAt(items: readonly Item[], index: number): Value {

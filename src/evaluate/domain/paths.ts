@@ -83,10 +83,7 @@ function keepCases(paths: readonly [Path, ...Path[]], joined: Map<AnyCell, unkno
 }
 
 function wayOf(path: Path, joined: Path["writes"], branch: Given): Way {
-  const learnt: Assumption[] = []
-  for (const [cell, known] of path.writes)
-    if (cell.holds === "knowledge" && known !== joined.get(cell))
-      learnt.push({ fact: cell as Fact, known: known as Knowledge })
+  const learnt = factsOf(path).filter(({ fact, known }) => known !== joined.get(fact))
   return { path, lookup: (fact) => valueOn(path, fact), given: meetGiven(trimmed(learnt), branch) }
 }
 

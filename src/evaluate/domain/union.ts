@@ -8,6 +8,7 @@ import {
   type Model,
   modelValue,
   type Option,
+  optionsOf,
   type Origin,
   sizeOf,
   SOME_STRING,
@@ -123,6 +124,14 @@ export function mapOptions(value: Value, change: (option: Value) => Value): Valu
   if (value.kind !== "union") return change(value)
   return union(value.options.map((option) => ({ value: change(option.value), given: option.given })))
 }
+
+/** The same value, with `known` holding wherever it is undefined. */
+export const whereUndefined = (value: Value, known: Given): Value =>
+  union(
+    optionsOf(value).map((option) =>
+      option.value === UNDEFINED ? { value: UNDEFINED, given: meetGiven(option.given, known) } : option,
+    ),
+  )
 
 /** The alternatives that pass, or the value itself when none does. */
 export function keepOptions(value: Value, passes: (option: Value) => boolean): Value {

@@ -1,8 +1,8 @@
-import type { ts } from "ts-morph"
+import { ts } from "ts-morph"
 import { flatMap } from "../../util/quick.js"
 import { pace, spend } from "../domain/budget.js"
 import { joinGiven } from "../domain/given.js"
-import { possibleOptions, repeated, stretch } from "../domain/items.js"
+import { optionalItem, possibleOptions, repeated, stretch } from "../domain/items.js"
 import { ABSENT } from "../domain/knowledge.js"
 import { refresh, union } from "../domain/union.js"
 import {
@@ -106,22 +106,16 @@ export function entriesOf(machine: Machine, value: Value, site: Site): Entry[] {
 export function entryItems(entries: readonly Entry[], item: (entry: Entry) => Value): Item[] {
   return flatMap(entries, (entry): Item | Item[] => {
     const { key, value, repeats, whenNone } = entry
-    if (whenNone) return perhaps(item(entry), ALWAYS, whenNone)
+    if (whenNone) return optionalItem(item(entry), ALWAYS, whenNone)
     if (repeats) return repeated(item(entry))
     if (value === MISSING) return []
     // A property that only some paths have set, as in an object that collects errors.
     const unset = value.kind === "union" ? value.options.find((option) => option.value === MISSING) : undefined
     if (!unset) return item(entry)
     const set = optionsOf(value).filter((option) => option !== unset)
-    return perhaps(item({ key, value: union(set) }), set.map(({ given }) => given).reduce(joinGiven), unset.given)
+    return optionalItem(item({ key, value: union(set) }), set.map(({ given }) => given).reduce(joinGiven), unset.given)
   })
 }
-
-const perhaps = (item: Value, whenThere: Given, whenNot: Given): Item =>
-  stretch([
-    { value: [item], given: whenThere },
-    { value: [], given: whenNot },
-  ])
 
 /**
  * Runs `body` for each item in order. A stretch forks: one path for each way it may be, so what the body learns of the

@@ -8,13 +8,14 @@ import {
   lengthOf,
   repeated,
   stretch,
+  optionalItem,
 } from "../domain/items.js"
 import { spend } from "../domain/budget.js"
 import { meetGiven } from "../domain/given.js"
 import { judge, MAYBE, negated, type Outcomes, truthOf, verdict } from "../domain/judge.js"
 import { ABSENT } from "../domain/knowledge.js"
 import { isList, narrowing, oneAmong, standsForMany } from "../domain/model.js"
-import { anyOf, refresh, refreshGiven, union } from "../domain/union.js"
+import { anyOf, refresh, refreshGiven, whereUndefined } from "../domain/union.js"
 import {
   ALWAYS,
   type ArrayValue,
@@ -23,7 +24,6 @@ import {
   FALSE,
   type Item,
   literal,
-  optionsOf,
   POSITIVE,
   SOME_NUMBER,
   stringOf,
@@ -127,12 +127,7 @@ function filter(list: ListCall): Value {
   const kept = flatMapItems(list.machine, list.items, (item) => {
     const { yes, no } = test(item)
     if (!yes || !no) return yes ? [refreshGiven(item, yes)] : []
-    return [
-      stretch([
-        { value: [refreshGiven(item, yes)], given: yes },
-        { value: [], given: no },
-      ]),
-    ]
+    return [optionalItem(refreshGiven(item, yes), yes, no)]
   })
   return list.machine.array(kept, list.call)
 }
@@ -202,12 +197,6 @@ const drained = (items: readonly Item[]): Item[] =>
       : item,
   )
 
-const optional = (item: Value): Item =>
-  stretch([
-    { value: [item], given: ALWAYS },
-    { value: [], given: ALWAYS },
-  ])
-
 function spliced({ items, call }: ListCall): readonly Item[] {
   const [start, count] = call.args.map(constantOf)
   const added = call.items.slice(2)
@@ -236,13 +225,7 @@ function find(list: ListCall): Value {
     return refreshGiven(one, narrowing(one, { truthy: true, defined: true }))
   }
   const result = search(list, passes(list), found, UNDEFINED)
-  if (!noneFound.length) return result
-  return union(
-    optionsOf(result).map(({ value, given }) => ({
-      value,
-      given: value === UNDEFINED ? meetGiven(given, noneFound) : given,
-    })),
-  )
+  return noneFound.length ? whereUndefined(result, noneFound) : result
 }
 
 const METHODS: Record<string, (list: ListCall) => Value> = {
@@ -265,7 +248,7 @@ const METHODS: Record<string, (list: ListCall) => Value> = {
   fill: changing(({ call }) => [repeated(call.args[0] ?? UNDEFINED)]),
   sort: ({ self }) => self,
   delete: changing(
-    ({ items }) => drained(items).map((item) => (item.kind === "stretch" ? item : optional(item))),
+    ({ items }) => drained(items).map((item) => (item.kind === "stretch" ? item : optionalItem(item))),
     () => verdict(MAYBE),
   ),
   clear: () => UNDEFINED,
