@@ -5,6 +5,8 @@ const FLAGS = [
   "--no-allocation-site-pretenuring",
   // A run lasts seconds and has hundreds of warm functions, so each one is better optimised soon than deeply.
   "--max-inlined-bytecode-size-cumulative=150",
+  "--no-turbo-inline-array-builtins",
+  "--no-turbo-loop-peeling",
 ]
 
 /** Changes only speed and memory. It must come before the code cache is read, which V8 ties to its flags. */
