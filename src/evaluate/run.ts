@@ -1,4 +1,5 @@
 import type { Schema } from "../facts/schema.js"
+import { join, type Knowledge, NOTHING } from "./domain/knowledge.js"
 import { rootModel } from "./domain/model.js"
 import { refresh } from "./domain/union.js"
 import { type Given, type Model, optionsOf, type Site, type Value } from "./domain/values.js"
@@ -42,7 +43,7 @@ export function runTool(
   const { value: tool, site } = definition as ValueView
   const task = new Task("run", observer, state.startRun())
   const returns: Return[] = []
-  let gatesAtExit: ToolRun["gatesAtExit"] = []
+  const approvalsAtExit: Knowledge[] = []
 
   const execute = (callee: Value): Value => {
     const target = (callee.kind === "api" ? wrappedFunction(callee) : undefined) ?? callee
@@ -56,6 +57,7 @@ export function runTool(
     const onReturn = (value: Value, at: Site, isAsync: boolean): void => {
       const promise = isAsync ? "yes" : target === callee ? returnsPromise(value) : "maybe"
       const view = new ValueView(machine, refresh(value), at).awaited()
+      if (isAsync) approvalsAtExit.push(machine.approvals.value)
       const isRejection = value.kind === "promise" && !value.value
       if (!isRejection)
         returns.push({ value: view, span: spanAt(at), promise, gates: machine.approvals.value.gates ?? [] })
@@ -67,10 +69,11 @@ export function runTool(
   const problem = state.scratch(() =>
     machine.performFor(span.file, task, () => {
       awaitValue(machine, machine.forEachOption(getMember(machine, tool, "execute", site), execute))
-      gatesAtExit = machine.approvals.value.gates ?? []
+      if (!state.isDead() || !approvalsAtExit.length) approvalsAtExit.push(machine.approvals.value)
     }),
   )
   if (problem) task.noteFailure({ span, message: `the code that this \`execute\` runs ${problem}` })
   const defaultsRead = [...task.defaultsRead].map(([argument, at]) => ({ argument, span: at }))
+  const gatesAtExit = approvalsAtExit.reduce(join, approvalsAtExit[0] ?? NOTHING).gates ?? []
   return { returns, gatesAtExit, defaultsRead, gaps: [...task.gaps.values()] }
 }

@@ -102,7 +102,9 @@ export function returnFrom(machine: Machine, frame: Frame, value: Value, site: S
   const result = frame.isAsync ? awaitValue(machine, value) : value
   if (machine.state.isDead()) return
   frame.onReturn?.(result, site, frame.isAsync ?? false)
-  machine.state.jump(frame.returnTo, result)
+  // Nothing runs after an async `execute`, so its paths are not joined.
+  if (frame.onReturn && frame.isAsync) machine.state.dead = true
+  else machine.state.jump(frame.returnTo, result)
 }
 
 function runBody(
