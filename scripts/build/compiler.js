@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { dirname, join } from "node:path"
+import { trimParser } from "./parser-trims.js"
 import { ROOT } from "./settings.js"
 
 const require = createRequire(import.meta.url)
@@ -35,9 +36,10 @@ export function compilerModule(names) {
   const fields = names.filter((name) => name in ts)
   const bindings = fields.map((name) => new RegExp(`^ {2}${name}: \\(\\) => (\\w+)`, "m").exec(text)[1])
   const kept = reachable(ts, statements, [SET_UP, ...bindings])
+  const parser = statements.filter((statement) => kept.has(statement)).map((statement) => statement.getText(source))
   return [
     `${text.slice(0, text.indexOf("*/") + 2)}\n"use strict"`,
-    ...statements.filter((statement) => kept.has(statement)).map((statement) => statement.getText(source)),
+    trimParser(ts, parser.join("\n")),
     `exports.ts = { ${fields.map((name, index) => `${name}: ${bindings[index]}`).join(", ")} }`,
   ].join("\n")
 }

@@ -39,8 +39,7 @@ export function vendorsApart(folder) {
 /** Takes seconds, so it is done again only when a dependency, the use of one, or these scripts have changed. */
 export async function buildVendors() {
   const inputs = [
-    import.meta.filename,
-    join(import.meta.dirname, "compiler.js"),
+    ...readdirSync(import.meta.dirname).map((name) => join(import.meta.dirname, name)),
     join(ROOT, "package-lock.json"),
   ].filter(existsSync)
   const stamp = createHash("sha256")
