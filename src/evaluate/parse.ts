@@ -1,3 +1,4 @@
+import { basename } from "node:path"
 import { ts } from "ts-morph"
 import { type Note, type Span, startOf } from "../facts/source.js"
 import { remember } from "../util/remember.js"
@@ -28,8 +29,8 @@ function createSourceFile(file: string, text: string): ts.SourceFile {
   objectAllocator.getNodeConstructor = () => CountedNode as unknown as NodeConstructor
   try {
     const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone }
-    const source = ts.createSourceFile(file, text, options)
-    // TypeScript turns backslashes into slashes, and spans must name the file as it was given.
+    // TypeScript needs only the extension, and would normalise the path that spans must give as it is.
+    const source = ts.createSourceFile(basename(file), text, options)
     source.fileName = file
     return source
   } finally {

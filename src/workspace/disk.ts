@@ -32,6 +32,7 @@ export class DiskFiles implements Files {
   private readonly entries = new Map<string, Entry>()
   private readonly texts = new Map<string, FileText>()
   private readonly listings = new Map<string, readonly FolderEntry[]>()
+  private readonly realFolders = new Map<string, string | Refusal>()
   private readonly realRoot: string
 
   constructor(private readonly options: DiskOptions) {
@@ -125,17 +126,26 @@ export class DiskFiles implements Files {
   private inspect(path: string): Entry {
     const own = lstatSync(path, { throwIfNoEntry: false })
     if (!own) return MISSING
-    let realPath: string | undefined
-    if (!this.isTrusted(path)) {
-      const way = relative(this.realRoot, realpathSync.native(path))
-      if (leadsOut(way)) return refusal("it is a link that leads out of the repository")
-      // CI systems keep their access token in the git config.
-      if (way.split(sep).includes(".git")) return refusal("it is one of git's own files")
-      realPath = join(this.options.root, way)
-    }
+    const realPath = this.isTrusted(path) ? undefined : this.realPathInside(path, own.isFile())
+    if (typeof realPath === "object") return realPath
     const stats = own.isSymbolicLink() ? statSync(path) : own
     if (!stats.isFile() && !stats.isDirectory()) return refusal("it is a pipe, a socket or a device, not a file")
     return { kind: stats.isFile() ? "file" : "folder", size: stats.size, realPath }
+  }
+
+  private realPathInside(path: string, isFile: boolean): string | Refusal {
+    // Most files are neither a link nor behind one, which their folder shows for them all.
+    const folder = dirname(path)
+    if (
+      isFile &&
+      basename(path) !== ".git" &&
+      remember(this.realFolders, folder, () => this.realPathInside(folder, false)) === folder
+    )
+      return path
+    const way = relative(this.realRoot, realpathSync.native(path))
+    if (leadsOut(way)) return refusal("it is a link that leads out of the repository")
+    // CI systems keep their access token in the git config.
+    return way.split(sep).includes(".git") ? refusal("it is one of git's own files") : join(this.options.root, way)
   }
 
   private isInScope(path: string): boolean {

@@ -10,7 +10,8 @@ export function relativePath(from: string, to: string): string {
 
 /** Whether `path` is the folder or lies below it, by name alone. */
 export function isInside(folder: string, path: string): boolean {
-  return !leadsOut(relative(folder, path))
+  const isPlainlyBelow = path.startsWith(folder + sep) && !path.includes("..")
+  return isPlainlyBelow || !leadsOut(relative(folder, path))
 }
 
 /** Of the way from a folder to a path. */
@@ -18,8 +19,10 @@ export const leadsOut = (way: string): boolean => way === ".." || way.startsWith
 
 /** A folder and those above it, nearest first, as far as `last` or else the top of the file system. */
 export function ancestry(folder: string, last?: string): string[] {
-  const parent = dirname(folder)
-  return folder === last || parent === folder ? [folder] : [folder, ...ancestry(parent, last)]
+  const folders = [folder]
+  for (let parent = dirname(folder); folder !== last && parent !== folder; parent = dirname(folder))
+    folders.push((folder = parent))
+  return folders
 }
 
 /** A path as the user gave it, for a sentence, where a lone `.` would be lost. */

@@ -6,9 +6,10 @@ import { callApi } from "../library/apis.js"
 import { callMethod } from "../library/methods.js"
 import { resolved } from "../library/promises.js"
 import type { Machine } from "../machine.js"
+import { unwrap } from "../syntax.js"
 import { call, callAt } from "./calls.js"
 import { callSuper, superMethod } from "./classes.js"
-import { chained, evaluate, siteOf, unwrapped } from "./expressions.js"
+import { chained, evaluate, siteOf } from "./expressions.js"
 import { itemList } from "./literals.js"
 import { getComputed } from "./members.js"
 import { readVariable } from "./variables.js"
@@ -17,7 +18,7 @@ const K = ts.SyntaxKind
 
 /** Evaluates what is called, and then its arguments, so that a skipped optional call evaluates none. */
 function callOf(machine: Machine, node: ts.Node, wrapped: ts.Expression, scope: Scope, makeCall: () => Call): Value {
-  const callee = unwrapped(wrapped)
+  const callee = unwrap(wrapped)
   if (!ts.isPropertyAccessExpression(callee) && !ts.isElementAccessExpression(callee))
     return chained(machine, node, evaluate(machine, callee, scope), (target) => call(machine, target, makeCall()))
   const key = (): Value =>

@@ -17,6 +17,7 @@ import { isUnknownApi, unknownApi } from "../library/api-names.js"
 import { callApi } from "../library/apis.js"
 import { awaitValue, deferred, resolved } from "../library/promises.js"
 import type { Frame, Machine, ReturnListener } from "../machine.js"
+import { hasModifier } from "../syntax.js"
 import { activeCalls, isWorthFollowing, keepResult, memoKey } from "./call-budget.js"
 import { construct } from "./classes.js"
 import { evaluate, siteOf } from "./expressions.js"
@@ -27,9 +28,6 @@ import { executeBlock } from "./statements.js"
 import { taintOf } from "./to-text.js"
 import { traced } from "./traces.js"
 import { apiOfType, bind, withDefault } from "./variables.js"
-
-export const hasModifier = (node: ts.Node, kind: ts.SyntaxKind): boolean =>
-  (node as ts.HasModifiers).modifiers?.some((modifier) => modifier.kind === kind) ?? false
 
 export function call(machine: Machine, callee: Value, made: Call, self?: Value): Value {
   if (machine.state.isDead()) return UNDEFINED

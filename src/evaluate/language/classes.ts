@@ -12,7 +12,8 @@ import {
   type Value,
 } from "../domain/values.js"
 import type { Machine } from "../machine.js"
-import { call, callClosure, hasModifier } from "./calls.js"
+import { hasModifier } from "../syntax.js"
+import { call, callClosure } from "./calls.js"
 import { evaluate, siteOf } from "./expressions.js"
 import { propertyKey, spreadInto } from "./literals.js"
 import { isAssignedLater } from "./left-overs.js"

@@ -22,6 +22,7 @@ import { push } from "../library/arrays.js"
 import { hasKey } from "../library/objects.js"
 import { awaitValue } from "../library/promises.js"
 import type { Machine } from "../machine.js"
+import { isAssignment, unwrap } from "../syntax.js"
 import { callExpression, newExpression, taggedTemplate } from "./call-syntax.js"
 import { classValue, instanceOf } from "./classes.js"
 import { itemsOf } from "./iteration.js"
@@ -34,21 +35,6 @@ import { assign, readVariable } from "./variables.js"
 const K = ts.SyntaxKind
 
 export const siteOf = (node: ts.Node, { source }: Scope): Site => ({ source, node })
-
-const WRAPPERS = new Set([
-  K.ParenthesizedExpression,
-  K.AsExpression,
-  K.SatisfiesExpression,
-  K.NonNullExpression,
-  K.TypeAssertionExpression,
-  K.ExpressionWithTypeArguments,
-])
-
-/** Without the parentheses and type syntax around it. */
-export function unwrapped(node: ts.Expression): ts.Expression {
-  while (WRAPPERS.has(node.kind)) node = (node as ts.ParenthesizedExpression).expression
-  return node
-}
 
 const isOptional = (node: ts.Node): boolean => (node.flags & ts.NodeFlags.OptionalChain) !== 0
 
@@ -74,8 +60,6 @@ const LOGICAL: Partial<Record<ts.SyntaxKind, ts.SyntaxKind>> = {
 
 const isLogical = (operator: ts.SyntaxKind): boolean =>
   operator === K.AmpersandAmpersandToken || operator === K.BarBarToken || operator === K.QuestionQuestionToken
-
-const isAssignment = (operator: ts.SyntaxKind): boolean => operator >= K.FirstAssignment && operator <= K.LastAssignment
 
 /** What is left of a value on the side of a test that it came out on. */
 function onSide(value: Value, side: keyof Outcomes): Value {
@@ -298,7 +282,7 @@ const HANDLERS = new Map<ts.SyntaxKind, Handler<never>>([
 
 export function evaluate(machine: Machine, wrapped: ts.Expression, scope: Scope): Value {
   spend(1)
-  const node = unwrapped(wrapped)
+  const node = unwrap(wrapped)
   const handler = HANDLERS.get(node.kind) as Handler<ts.Expression> | undefined
   return handler ? handler(machine, node, scope) : UNKNOWN
 }

@@ -4,6 +4,7 @@ import type { Variable } from "../domain/scope.js"
 import { anyOf } from "../domain/union.js"
 import { type ArrayValue, type Cell, MISSING, type ObjectValue, type Unknown, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
+import { assignedTarget } from "../syntax.js"
 
 // A module's state lives on between calls: `if (!page) throw` does not throw once another tool has opened the page.
 // So before a run first touches a place that the code assigns somewhere, that place is widened for good.
@@ -12,16 +13,6 @@ const LEFT_OVER: Unknown = { kind: "unknown", leftOver: true }
 
 const assignedByFile = new WeakMap<ts.SourceFile, Set<string>>()
 const widened = new WeakSet<Cell<unknown>>()
-
-function assignedTarget(node: ts.Node): ts.Node | undefined {
-  if (ts.isBinaryExpression(node)) {
-    const { kind } = node.operatorToken
-    return kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment ? node.left : undefined
-  }
-  if (!ts.isPrefixUnaryExpression(node) && !ts.isPostfixUnaryExpression(node)) return undefined
-  const counts = node.operator === ts.SyntaxKind.PlusPlusToken || node.operator === ts.SyntaxKind.MinusMinusToken
-  return counts ? node.operand : undefined
-}
 
 /** A bundler wraps a module's top level in `__esm(() => { … })`, which runs once. */
 function wrappedModule(node: ts.Node): ts.Node | undefined {

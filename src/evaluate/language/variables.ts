@@ -6,7 +6,8 @@ import { keepOptions, mapOptions, refresh } from "../domain/union.js"
 import { isNullish, literal, type Site, UNDEFINED, type Value } from "../domain/values.js"
 import { apiResult, globalNamed } from "../library/api-names.js"
 import type { Machine } from "../machine.js"
-import { evaluate, siteOf, unwrapped } from "./expressions.js"
+import { unwrap } from "../syntax.js"
+import { evaluate, siteOf } from "./expressions.js"
 import { itemsOf } from "./iteration.js"
 import { widenVariable } from "./left-overs.js"
 import { propertyKey, spreadInto } from "./literals.js"
@@ -147,7 +148,7 @@ function assignProperties(machine: Machine, pattern: ts.ObjectLiteralExpression,
 
 /** Assigns to a variable, a property or a destructuring pattern. */
 export function assign(machine: Machine, wrapped: ts.Expression, value: Value, scope: Scope): void {
-  const target = unwrapped(wrapped)
+  const target = unwrap(wrapped)
   const site = siteOf(target, scope)
   if (ts.isIdentifier(target)) writeVariable(machine, target.text, value, scope)
   else if (ts.isPropertyAccessExpression(target)) {

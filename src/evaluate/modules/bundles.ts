@@ -4,7 +4,7 @@ import { UNDEFINED, type Value } from "../domain/values.js"
 import type { Module } from "../evaluator.js"
 import { apiMember, packageApi } from "../library/api-names.js"
 import { spanOf } from "../parse.js"
-import { namesIn } from "./linking.js"
+import { boundNames } from "../syntax.js"
 
 /** Bun and esbuild put the path of each bundled file above its code. */
 const HEADING = /^\/\/ (\S+\.(?:[cm]?[jt]sx?|json))\r?$/gm
@@ -63,7 +63,7 @@ const isExport = (statement: ts.Statement): boolean =>
 
 function declaredBy(statement: ts.Statement): string[] {
   if (ts.isVariableStatement(statement))
-    return statement.declarationList.declarations.flatMap(({ name }) => namesIn(name).map(({ text }) => text))
+    return statement.declarationList.declarations.flatMap(({ name }) => boundNames(name).map(({ text }) => text))
   const isNamed = ts.isFunctionDeclaration(statement) || ts.isClassDeclaration(statement)
   return isNamed && statement.name ? [statement.name.text] : []
 }

@@ -1,12 +1,12 @@
 import { ts } from "ts-morph"
 import type { Scope } from "../domain/scope.js"
 import { type Native, type Site, UNKNOWN, type Value } from "../domain/values.js"
-import { hasModifier } from "../language/calls.js"
 import { siteOf } from "../language/expressions.js"
 import { getMember, ownKeys } from "../language/members.js"
 import { readVariable } from "../language/variables.js"
 import { isOpen } from "../library/objects.js"
 import type { Machine } from "../machine.js"
+import { boundNames, hasModifier } from "../syntax.js"
 import type { ModuleRecord } from "./record.js"
 import { isTypeScript } from "./survey.js"
 
@@ -43,12 +43,6 @@ function bindingsOf({ importClause: clause }: ts.ImportDeclaration): Binding[] {
       isTypeOnly: isTypeOnly || each.isTypeOnly,
     })),
   ]
-}
-
-export function namesIn(name: ts.BindingName): ts.Identifier[] {
-  return ts.isIdentifier(name)
-    ? [name]
-    : name.elements.flatMap((element) => (ts.isOmittedExpression(element) ? [] : namesIn(element.name)))
 }
 
 /** The names that a file declares as a type and not as a value too. */
@@ -119,7 +113,7 @@ export class Linker {
     else if (isType || !hasModifier(statement, K.ExportKeyword)) return
     else if (ts.isVariableStatement(statement)) {
       for (const { name: pattern, initializer } of statement.declarationList.declarations)
-        for (const each of namesIn(pattern)) this.exportLocal(each.text, each.text, each, initializer ?? each)
+        for (const each of boundNames(pattern)) this.exportLocal(each.text, each.text, each, initializer ?? each)
     } else
       this.exportLocal(
         hasModifier(statement, K.DefaultKeyword) || !name ? "default" : name.text,

@@ -48,13 +48,13 @@ export class Resolver {
   constructor(private readonly files: Files) {}
 
   resolve(specifier: string, from: string): Import["target"] {
+    if (/^(?:node|bun):/.test(specifier)) return "package"
     const folder = dirname(this.files.realPath(from))
     if (/^\.\.?(?:\/|$)/.test(specifier) || isAbsolute(specifier)) {
       const path = resolve(folder, specifier.replace(/\?.*/, ""))
       if (/[\\/]node_modules[\\/]/.test(specifier)) return "package"
       return this.fileAt(path) ?? (this.files.kind(path) === "other" ? "outside" : "missing")
     }
-    if (/^(?:node|bun):/.test(specifier)) return "package"
     for (const path of expand(this.aliasesOf(folder), specifier)) {
       const found = path.includes("node_modules") ? undefined : this.fileAt(path)
       if (found) return found

@@ -19,10 +19,19 @@ function walk(pending: ts.Node[], visit: Visitor): void {
 }
 
 function isTypeOnly(node: ts.Node, kind: ts.SyntaxKind): boolean {
-  if (kind === K.HeritageClause) return (node as ts.HeritageClause).token === K.ImplementsKeyword
-  if (kind === K.ExportDeclaration || kind === K.ExportSpecifier) return (node as ts.ExportSpecifier).isTypeOnly
-  const isType = kind >= K.FirstTypeNode && kind <= K.LastTypeNode
-  return isType || kind === K.InterfaceDeclaration || kind === K.TypeAliasDeclaration || kind === K.ImportDeclaration
+  switch (kind) {
+    case K.HeritageClause:
+      return (node as ts.HeritageClause).token === K.ImplementsKeyword
+    case K.ExportDeclaration:
+    case K.ExportSpecifier:
+      return (node as ts.ExportSpecifier).isTypeOnly
+    case K.InterfaceDeclaration:
+    case K.TypeAliasDeclaration:
+    case K.ImportDeclaration:
+      return true
+    default:
+      return kind >= K.FirstTypeNode && kind <= K.LastTypeNode
+  }
 }
 
 export interface Survey {

@@ -1,7 +1,8 @@
 import { ts } from "ts-morph"
+import { unwrap } from "../../evaluate/syntax.js"
 import type { Tool } from "../../facts/tool.js"
 import type { Script } from "./script.js"
-import { memberOf, unwrap, valueOf } from "./syntax.js"
+import { memberOf, valueOf } from "./syntax.js"
 
 export type InlineFunction = (ts.MethodDeclaration | ts.FunctionExpression | ts.ArrowFunction) & {
   readonly body: ts.ConciseBody

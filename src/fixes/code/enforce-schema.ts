@@ -1,4 +1,5 @@
 import { ts } from "ts-morph"
+import { boundNames, unwrap } from "../../evaluate/syntax.js"
 import type { Schema } from "../../facts/schema.js"
 import type { Tool } from "../../facts/tool.js"
 import { applyEdits, type Edit, type Fix } from "../fix.js"
@@ -7,7 +8,6 @@ import { exportedName } from "./imports.js"
 import { prepend, toBlock, wrap } from "./prologue.js"
 import { Script, unusedName } from "./script.js"
 import {
-  boundNames,
   declarationOf,
   descendants,
   hasStatements,
@@ -16,7 +16,6 @@ import {
   keyOf,
   namesDeclaredBy,
   referencesTo,
-  unwrap,
   variablesIn,
 } from "./syntax.js"
 import { zodAt } from "./zod.js"

@@ -1,5 +1,6 @@
 import { ts } from "ts-morph"
-import { declarationOf, keyOf, unwrap, type Declaration } from "./syntax.js"
+import { unwrap } from "../../evaluate/syntax.js"
+import { declarationOf, keyOf, type Declaration } from "./syntax.js"
 
 const MAX_ALIASES = 8
 

@@ -1,8 +1,9 @@
 import { ts } from "ts-morph"
+import { unwrap } from "../../evaluate/syntax.js"
 import type { Span } from "../../facts/source.js"
 import type { Edit } from "../fix.js"
 import type { Script } from "./script.js"
-import { commentsIn, memberOf, methodOf, unwrap, valueOf } from "./syntax.js"
+import { commentsIn, memberOf, methodOf, valueOf } from "./syntax.js"
 
 export function renameProperty(key: Span, to: string, script: Script): Edit[] | undefined {
   const member = memberAt(key, script)

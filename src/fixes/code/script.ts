@@ -1,16 +1,15 @@
 import { ts } from "ts-morph"
 import { parseSource, type Content } from "../../evaluate/parse.js"
 import type { Span } from "../../facts/source.js"
+import { remember } from "../../util/remember.js"
 import type { Edit } from "../fix.js"
 import { Sheet } from "../sheet.js"
 import { descendants, variablesIn } from "./syntax.js"
 
 /** A TypeScript or JavaScript file, with the habits that new code in it should keep to. */
 export class Script extends Sheet {
-  /** `;`, or nothing where the file does without. */
-  readonly semicolon: string
-  private readonly quoteMark: string
   readonly nodes: readonly ts.Node[]
+  private readonly habits = new Map<string, boolean>()
 
   private constructor(
     file: string,
@@ -19,18 +18,17 @@ export class Script extends Sheet {
   ) {
     super(file, text)
     this.nodes = descendants(tree)
-    for (const parent of this.nodes)
-      parent.forEachChild((child) => void ((child as { parent: ts.Node }).parent = parent))
-    const statements = this.nodes.filter(takesSemicolon)
-    const strings = this.nodes.filter(ts.isStringLiteral)
-    this.semicolon = mostly(statements, (statement) => text[statement.end - 1] === ";") ? ";" : ""
-    this.quoteMark = mostly(strings, (string) => text[string.end - 1] === "'") ? "'" : '"'
   }
 
   /** Undefined when the text has a syntax error or is past the parser's limits. */
   static parse(file: string, content: Content): Script | undefined {
     const parsed = parseSource(file, content)
     return "source" in parsed ? new Script(file, content.text, parsed.source) : undefined
+  }
+
+  /** `;`, or nothing where the file does without. */
+  get semicolon(): string {
+    return this.mostEndIn(";", takesSemicolon) ? ";" : ""
   }
 
   holds(node: ts.Node, span: Span | undefined): boolean {
@@ -44,7 +42,7 @@ export class Script extends Sheet {
 
   quote(text: string): string {
     const quoted = JSON.stringify(text)
-    if (this.quoteMark === '"' || text.includes("'")) return quoted
+    if (!this.mostEndIn("'", ts.isStringLiteral) || text.includes("'")) return quoted
     return `'${quoted.slice(1, -1).replaceAll('\\"', '"')}'`
   }
 
@@ -87,6 +85,13 @@ export class Script extends Sheet {
     if (!this.startsLine(start)) return this.insert(start, `${code}; `)
     return this.insert(start, code + this.semicolon + this.newline.repeat(2) + this.indentAt(start))
   }
+
+  private mostEndIn(mark: string, is: (node: ts.Node) => boolean): boolean {
+    return remember(this.habits, mark, () => {
+      const nodes = this.nodes.filter(is)
+      return nodes.filter(({ end }) => this.text[end - 1] === mark).length * 2 > nodes.length
+    })
+  }
 }
 
 /** The first of the names that `scope` does not use, or the last with a number. `skip` passes over that many free ones. */
@@ -106,8 +111,4 @@ function takesSemicolon(node: ts.Node): boolean {
     ts.isExpressionStatement(node) ||
     ts.isReturnStatement(node)
   )
-}
-
-function mostly(nodes: readonly ts.Node[], holds: (node: ts.Node) => boolean): boolean {
-  return nodes.filter(holds).length * 2 > nodes.length
 }

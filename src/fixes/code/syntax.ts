@@ -1,35 +1,29 @@
 import { ts } from "ts-morph"
+import { assignedTarget, boundNames, hasModifier, isWrapper } from "../../evaluate/syntax.js"
+import { remember } from "../../util/remember.js"
 
 export type Declaration = ts.VariableDeclaration | ts.ParameterDeclaration | ts.BindingElement | ts.NamedDeclaration
 
-/** Every node at or below `root`, in the order of the text. It keeps its own stack, as trees can be very deep. */
-export function descendants(root: ts.Node): ts.Node[] {
+const below = new WeakMap<ts.Node, readonly ts.Node[]>()
+
+/** Every node at or below `root`, in the order of the text, each linked to its parent. */
+export const descendants = (root: ts.Node): readonly ts.Node[] => remember(below, root, () => linkedNodes(root))
+
+/** It keeps its own stack, as trees can be very deep. */
+function linkedNodes(root: ts.Node): ts.Node[] {
   const found: ts.Node[] = []
   const pending = [root]
+  const children: ts.Node[] = []
+  const collect = (child: ts.Node): void => void children.push(child)
   for (let node = pending.pop(); node; node = pending.pop()) {
     found.push(node)
-    const children: ts.Node[] = []
-    node.forEachChild((child) => void children.push(child))
-    for (const child of children.reverse()) pending.push(child)
+    if (node.kind > ts.SyntaxKind.LastToken) ts.forEachChild(node, collect)
+    for (let child = children.pop(); child; child = children.pop()) {
+      ;(child as { parent: ts.Node }).parent = node
+      pending.push(child)
+    }
   }
   return found
-}
-
-type Wrapper = ts.ParenthesizedExpression | ts.AsExpression | ts.SatisfiesExpression | ts.NonNullExpression
-
-function isWrapper(node: ts.Node): node is Wrapper {
-  return (
-    ts.isParenthesizedExpression(node) ||
-    ts.isAsExpression(node) ||
-    ts.isSatisfiesExpression(node) ||
-    ts.isNonNullExpression(node)
-  )
-}
-
-/** The expression without its parentheses and type assertions. */
-export function unwrap(expression: ts.Expression): ts.Expression {
-  while (isWrapper(expression)) expression = expression.expression
-  return expression
 }
 
 /** The node together with the parentheses and type assertions around it. */
@@ -73,12 +67,6 @@ function namesProperty(name: ts.Identifier): boolean {
     ts.isMethodDeclaration(parent) ||
     ts.isPropertySignature(parent)
   return isMember && parent.name === name
-}
-
-/** The names that a parameter or a variable declaration binds. */
-export function boundNames(name: ts.BindingName): ts.Identifier[] {
-  if (ts.isIdentifier(name)) return [name]
-  return name.elements.flatMap((element) => (ts.isOmittedExpression(element) ? [] : boundNames(element.name)))
 }
 
 /** What `name` stands for at `place`; undefined for a global. */
@@ -127,13 +115,7 @@ export function constantValue(use: ts.Identifier): ts.Expression | undefined {
 
 export function isAssigned(use: ts.Node): boolean {
   const { parent } = use
-  if (ts.isBinaryExpression(parent)) {
-    const { kind } = parent.operatorToken
-    return parent.left === use && kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment
-  }
-  if (ts.isPrefixUnaryExpression(parent) || ts.isPostfixUnaryExpression(parent)) {
-    return parent.operator === ts.SyntaxKind.PlusPlusToken || parent.operator === ts.SyntaxKind.MinusMinusToken
-  }
+  if (assignedTarget(parent) === use) return true
   if (ts.isForOfStatement(parent) || ts.isForInStatement(parent)) return parent.initializer === use
   const mayBePattern =
     ts.isArrayLiteralExpression(parent) ||
@@ -144,9 +126,7 @@ export function isAssigned(use: ts.Node): boolean {
   return mayBePattern && isAssigned(parent)
 }
 
-export function isAsync(node: ts.HasModifiers): boolean {
-  return ts.getModifiers(node)?.some((modifier) => modifier.kind === ts.SyntaxKind.AsyncKeyword) ?? false
-}
+export const isAsync = (node: ts.Node): boolean => hasModifier(node, ts.SyntaxKind.AsyncKeyword)
 
 /** How many gaps between the node's tokens hold a comment, which a rewrite of the node would lose. */
 export function commentsIn(node: ts.Node): number {

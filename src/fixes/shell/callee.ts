@@ -1,7 +1,8 @@
 import { ts } from "ts-morph"
+import { unwrap } from "../../evaluate/syntax.js"
 import { exportedName, importedName } from "../code/imports.js"
 import { unusedName, type Script } from "../code/script.js"
-import { declarationOf, namesDeclaredBy, referencesTo, unwrap, type Declaration } from "../code/syntax.js"
+import { declarationOf, namesDeclaredBy, referencesTo, type Declaration } from "../code/syntax.js"
 import type { Edit } from "../fix.js"
 
 export const EXEC = /^child_process\.exec(Sync)?$/

@@ -1,6 +1,7 @@
 import { ts } from "ts-morph"
+import { unwrap } from "../../evaluate/syntax.js"
 import type { Script } from "../code/script.js"
-import { constantValue, declarationOf, keyOf, methodOf, unwrap } from "../code/syntax.js"
+import { constantValue, declarationOf, keyOf, methodOf } from "../code/syntax.js"
 import { splitCommand, type Hole, type Word } from "./words.js"
 
 /** A command line as code: the program's name, and one expression for each of its arguments. */

@@ -17,10 +17,15 @@ const STAND_INS = new Map([
   ["instanceof", "a type that JSON has, with `.refine()`"],
 ])
 
-/** Whether a value comes from zod 3: by its import path, or by the range in a manifest up to the folder `last`. */
-export function isZod3(loader: ToolLoader, { library, span }: Schema, last?: string): boolean {
+/** Whether a value comes from zod 3: by its import path, or by the range in a manifest up to a last folder. */
+export function isZod3(
+  loader: ToolLoader,
+  { library, span }: Schema,
+  lastFolderOf?: (file: string) => string | undefined,
+): boolean {
   if (library !== "zod") return library === "zod/v3"
-  if (!/^[\s^~=v]*3(?:\.[^|]*)?$/.test(loader.manifests.rangeOf("zod", span.file, last) ?? "")) return false
+  const range = loader.manifests.rangeOf("zod", span.file, lastFolderOf?.(span.file))
+  if (!/^[\s^~=v]*3(?:\.[^|]*)?$/.test(range ?? "")) return false
   return !loader.evaluator.load(span.file).imports.some(({ specifier }) => specifier.startsWith("zod/v4"))
 }
 

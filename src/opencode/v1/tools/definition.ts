@@ -27,7 +27,7 @@ export function defineTool(loader: ToolLoader, registration: Registration): void
   const { id, idSpan, file, source, value } = registration
   const schemaSpan = value.placeOf("args")?.value
   // The zod 4 that OpenCode installs in a config folder hides any zod that is declared further up.
-  const isOldZod = (schema: Schema): boolean => isZod3(loader, schema, configFolderOf(schema.span.file))
+  const isOldZod = (schema: Schema): boolean => isZod3(loader, schema, configFolderOf)
   const { schema, defect } = readArguments(value.get("args"), schemaSpan ?? idSpan, isOldZod)
   if (schema && !defect && schema.library !== "json-schema")
     for (const failure of inexpressibleParts(schema, EVERY_PROMPT_FAILS)) loader.fail(failure)

@@ -1,0 +1,42 @@
+import { ts } from "ts-morph"
+
+const K = ts.SyntaxKind
+
+/** Parentheses, or type syntax around an expression. */
+export function isWrapper(node: ts.Node): node is ts.Expression & { readonly expression: ts.Expression } {
+  switch (node.kind) {
+    case K.ParenthesizedExpression:
+    case K.AsExpression:
+    case K.SatisfiesExpression:
+    case K.NonNullExpression:
+    case K.TypeAssertionExpression:
+    case K.ExpressionWithTypeArguments:
+      return true
+    default:
+      return false
+  }
+}
+
+export function unwrap(node: ts.Expression): ts.Expression {
+  while (isWrapper(node)) node = node.expression
+  return node
+}
+
+export const isAssignment = (operator: ts.SyntaxKind): boolean =>
+  operator >= K.FirstAssignment && operator <= K.LastAssignment
+
+/** What `=`, `+=`, `++` and their like write to. */
+export function assignedTarget(node: ts.Node): ts.Node | undefined {
+  if (ts.isBinaryExpression(node)) return isAssignment(node.operatorToken.kind) ? node.left : undefined
+  if (!ts.isPrefixUnaryExpression(node) && !ts.isPostfixUnaryExpression(node)) return undefined
+  return node.operator === K.PlusPlusToken || node.operator === K.MinusMinusToken ? node.operand : undefined
+}
+
+/** The names that a parameter or a variable declaration binds. */
+export function boundNames(name: ts.BindingName): ts.Identifier[] {
+  if (ts.isIdentifier(name)) return [name]
+  return name.elements.flatMap((element) => (ts.isOmittedExpression(element) ? [] : boundNames(element.name)))
+}
+
+export const hasModifier = (node: ts.Node, kind: ts.SyntaxKind): boolean =>
+  (node as ts.HasModifiers).modifiers?.some((modifier) => modifier.kind === kind) ?? false
