@@ -117,6 +117,8 @@ export class Task {
   }
 }
 
+const nothing = (): Value => UNDEFINED
+
 export const spanAt = ({ source, node, span }: Site): Span => span ?? spanOf(source, node)
 
 /** What every part of the interpreter works on. */
@@ -192,10 +194,10 @@ export class Machine {
   }
 
   /** Runs whichever sides of a test can happen, each knowing how the test came out. */
-  branch({ yes, no }: Outcomes, passed: () => Value, failed: () => Value = () => UNDEFINED): Value {
+  branch({ yes, no }: Outcomes, passed: () => Value, failed = nothing): Value {
     const { state } = this
     if (!yes || !no) return state.assuming(yes ?? no ?? ALWAYS, yes ? passed : failed)
-    return state.fork([() => state.assuming(yes, passed), () => state.assuming(no, failed)])
+    return state.either(passed, failed, yes, no)
   }
 
   when(condition: Value, passed: () => Value, failed?: () => Value): Value {
@@ -206,12 +208,7 @@ export class Machine {
   forEachOption(value: Value, body: (option: Value) => Value): Value {
     if (value.kind !== "union") return body(value)
     for (const option of value.options) if (option.value.kind === "array") watchChoices(option.given)
-    return this.state.fork(
-      value.options.map((option) => () => {
-        this.state.assume(option.given)
-        return body(option.value)
-      }),
-    )
+    return this.state.fork(value.options, body)
   }
 
   /** Runs code that may never run, such as a callback given to an API. */
@@ -220,7 +217,7 @@ export class Machine {
       body()
       return UNDEFINED
     }
-    this.state.fork([andDiscard, () => UNDEFINED])
+    this.state.either(andDiscard, nothing)
   }
 
   throwAt(site: Site): Value {

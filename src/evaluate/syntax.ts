@@ -40,3 +40,10 @@ export function boundNames(name: ts.BindingName): ts.Identifier[] {
 
 export const hasModifier = (node: ts.Node, kind: ts.SyntaxKind): boolean =>
   (node as ts.HasModifiers).modifiers?.some((modifier) => modifier.kind === kind) ?? false
+
+/** A table to index by a node's kind, which is quicker than a `Map`. */
+export function byKind<Row>(rows: readonly [ts.SyntaxKind, Row][]): readonly (Row | undefined)[] {
+  const table = new Array<Row | undefined>(K.Count).fill(undefined)
+  for (const [kind, row] of rows) table[kind] = row
+  return table
+}

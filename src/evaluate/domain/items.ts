@@ -90,8 +90,10 @@ const refreshItems = (items: readonly Item[], known: Given): Item[] =>
       : refreshGiven(item, known),
   )
 
-export const isFixed = (items: readonly Item[]): items is readonly Value[] =>
-  items.every((item) => item.kind !== "stretch")
+export function isFixed(items: readonly Item[]): items is readonly Value[] {
+  for (const item of items) if (item.kind === "stretch") return false
+  return true
+}
 
 /** Every value that may be in the list, in order. */
 export function flatItems(items: readonly Item[]): readonly Value[] {

@@ -128,13 +128,17 @@ export function meet(a: Knowledge, b: Knowledge): Knowledge {
   if (a === b || b === NOTHING) return a
   if (a === NOTHING) return b
   if (a.branches !== undefined && b.branches !== undefined) return { branches: a.branches & b.branches }
-  const result = Object.assign<Fields, Knowledge>({}, a) as Fields
+  // A copy is made only for something new, as every value that was derived from `a` must then be derived again.
+  let result = a as Fields
   for (const key in b) {
-    const value = (b as Fields)[key]
-    if (value !== undefined) result[key] = result[key] === undefined ? value : combine(MEET, key, result[key], value)
+    const added = (b as Fields)[key]
+    const old = result[key]
+    if (added === undefined || added === old) continue
+    if (result === a) result = Object.assign({}, result)
+    result[key] = old === undefined ? added : combine(MEET, key, old, added)
   }
-  if (isOtherName(result)) result.noParentSegment = true
-  return result
+  const both: Knowledge = result
+  return isOtherName(both) && !both.noParentSegment ? amended(both, { noParentSegment: true }) : both
 }
 
 /** Whether the model can at most pick among values that it did not write. */

@@ -2,10 +2,12 @@ import { spend } from "./budget.js"
 import { impliedBy, NOW } from "./given.js"
 import { meet } from "./knowledge.js"
 import { type AnyCell, joinPaths, type Path } from "./paths.js"
-import { type Cell, type Fact, type Given, type Item, UNDEFINED, type Value } from "./values.js"
+import { ALWAYS, type Cell, type Fact, type Given, type Item, type Option, UNDEFINED, type Value } from "./values.js"
 
 const GAP_BEFORE_RUN = 100_000
 const NO_WRITES: Path["writes"] = new Map()
+
+const run = (branch: () => Value): Value => branch()
 
 /** A stretch of code that can be left early, by `return`, `break` or `continue`. */
 export interface Region {
@@ -85,18 +87,28 @@ export class State {
     return this.merge(region)
   }
 
-  /** Runs each branch from the current state, and joins those that end alive. */
-  fork(branches: readonly (() => Value)[]): Value {
+  /** Runs `body` for each option from the current state, knowing its facts, and joins the runs that end alive. */
+  fork<T>(options: readonly Option<T>[], body: (value: T, given: Given) => Value): Value {
     if (this.dead) return UNDEFINED
     const region = this.open()
-    for (let index = 0; index < branches.length; index++) {
-      const value = (branches[index] as () => Value)()
-      if (index === branches.length - 1 && !region.paths.length) return this.close(region, value)
+    for (let index = 0; index < options.length; index++) {
+      const option = options[index] as Option<T>
+      if (option.given.length) this.assume(option.given)
+      const value = body(option.value, option.given)
+      if (index === options.length - 1 && !region.paths.length) return this.close(region, value)
       if (!this.isDead()) region.paths.push(this.capture(region, value, true))
       this.undo(region, true)
     }
     this.depth = region.depth - 1
     return this.merge(region)
+  }
+
+  either(first: () => Value, second: () => Value, whenFirst = ALWAYS, whenSecond = ALWAYS): Value {
+    const options = [
+      { value: first, given: whenFirst },
+      { value: second, given: whenSecond },
+    ]
+    return this.fork(options, run)
   }
 
   /** Runs `body` and then forgets all that it did, even if it throws. */

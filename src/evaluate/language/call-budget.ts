@@ -1,7 +1,16 @@
 import { pace } from "../domain/budget.js"
 import { isFinite } from "../domain/knowledge.js"
 import type { Scope } from "../domain/scope.js"
-import { type Call, type Closure, isCallable, optionsOf, type Value } from "../domain/values.js"
+import {
+  type ApiValue,
+  type Call,
+  type Closure,
+  isCallable,
+  type Literal,
+  optionsOf,
+  type Unknown,
+  type Value,
+} from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { itemsTaken } from "./skipped-calls.js"
 import { modelsIn } from "./to-text.js"
@@ -103,13 +112,16 @@ const isImmutable = (value: Value): boolean =>
 
 const approvalsSoFar = ({ approvals }: Machine): string => `${approvals.value.gates?.length ?? 0} `
 
+const hasName = (value: Value): value is Literal | Unknown | ApiValue =>
+  value.kind === "literal" || value.kind === "unknown" || value.kind === "api"
+
 /** A key under which a call's result can be kept for the next call like it, if there is one. */
 export function memoKey(machine: Machine, closure: Closure, made: Call, self: Value | undefined): string | undefined {
+  if (self || !made.args.every(hasName) || !isPlain(machine, closure, made, self)) return undefined
   const names = made.args.map((value) => {
     if (value.kind === "literal") return JSON.stringify(value.value ?? null)
-    return value.kind === "unknown" ? `?${value.api ?? ""}` : value.kind === "api" ? value.name : undefined
+    return value.kind === "unknown" ? `?${value.api ?? ""}` : value.name
   })
-  if (self || names.includes(undefined) || !isPlain(machine, closure, made, self)) return undefined
   return `${approvalsSoFar(machine)}${closure.scope.source.fileName} ${closure.node.pos} ${names.join()}`
 }
 

@@ -9,35 +9,53 @@ import type { Machine } from "../machine.js"
 import { unwrap } from "../syntax.js"
 import { call, callAt } from "./calls.js"
 import { callSuper, superMethod } from "./classes.js"
-import { chained, evaluate, siteOf } from "./expressions.js"
+import { evaluate, mayEndChain, siteOf, unlessNullish } from "./expressions.js"
 import { itemList } from "./literals.js"
 import { getComputed } from "./members.js"
 import { readVariable } from "./variables.js"
 
 const K = ts.SyntaxKind
 
-/** Evaluates what is called, and then its arguments, so that a skipped optional call evaluates none. */
-function callOf(machine: Machine, node: ts.Node, wrapped: ts.Expression, scope: Scope, makeCall: () => Call): Value {
-  const callee = unwrap(wrapped)
-  if (!ts.isPropertyAccessExpression(callee) && !ts.isElementAccessExpression(callee))
-    return chained(machine, node, evaluate(machine, callee, scope), (target) => call(machine, target, makeCall()))
-  const key = (): Value =>
-    ts.isPropertyAccessExpression(callee)
-      ? literal(callee.name.text)
-      : evaluate(machine, callee.argumentExpression, scope)
-  if (callee.expression.kind === K.SuperKeyword)
-    return call(
-      machine,
-      superMethod(machine, key(), siteOf(callee, scope), scope),
-      makeCall(),
-      readVariable(machine, "this", scope),
-    )
-  return chained(machine, callee, evaluate(machine, callee.expression, scope), (receiver) => {
-    const name = key()
-    const constant = stringOf(name)
-    if (constant !== undefined) return callMethod(machine, receiver, constant, makeCall())
-    return call(machine, getComputed(machine, receiver, name, siteOf(callee, scope)), makeCall(), receiver)
-  })
+type CallNode = ts.CallExpression | ts.TaggedTemplateExpression
+
+/** Evaluates the arguments. */
+function callMade(machine: Machine, node: CallNode, scope: Scope, isAwaited: boolean): Call {
+  const site = siteOf(node, scope)
+  if (node.kind === K.CallExpression) return callAt(site, itemList(machine, node.arguments, scope), { isAwaited })
+  const { template } = node
+  const spans = ts.isTemplateExpression(template) ? template.templateSpans : []
+  const strings = ts.isTemplateExpression(template) ? [template.head, ...spans.map((span) => span.literal)] : [template]
+  const values = spans.map((span) => evaluate(machine, span.expression, scope))
+  return callAt(site, values, { template: strings.map((piece) => piece.rawText ?? piece.text) })
+}
+
+const keyOf = (machine: Machine, callee: ts.AccessExpression, scope: Scope): Value =>
+  callee.kind === K.PropertyAccessExpression
+    ? literal(callee.name.text)
+    : evaluate(machine, callee.argumentExpression, scope)
+
+/** The method that is called, if it is one. */
+function methodIn(callee: ts.Expression): ts.AccessExpression | undefined {
+  const { kind } = callee
+  return kind === K.PropertyAccessExpression || kind === K.ElementAccessExpression
+    ? (callee as ts.AccessExpression)
+    : undefined
+}
+
+function callOn(
+  machine: Machine,
+  node: CallNode,
+  method: ts.AccessExpression | undefined,
+  target: Value,
+  scope: Scope,
+  isAwaited: boolean,
+): Value {
+  if (!method) return call(machine, target, callMade(machine, node, scope, isAwaited))
+  const key = keyOf(machine, method, scope)
+  const name = stringOf(key)
+  if (name !== undefined) return callMethod(machine, target, name, callMade(machine, node, scope, isAwaited))
+  const callee = getComputed(machine, target, key, siteOf(method, scope))
+  return call(machine, callee, callMade(machine, node, scope, isAwaited), target)
 }
 
 export function importAt(machine: Machine, importCall: Call, form: "require" | "dynamic"): Value {
@@ -48,11 +66,22 @@ export function importAt(machine: Machine, importCall: Call, form: "require" | "
   })
 }
 
-export function callExpression(machine: Machine, node: ts.CallExpression, scope: Scope, isAwaited: boolean): Value {
-  const makeCall = (): Call => callAt(siteOf(node, scope), itemList(machine, node.arguments, scope), { isAwaited })
-  if (node.expression.kind === K.ImportKeyword) return resolved(importAt(machine, makeCall(), "dynamic"))
-  if (node.expression.kind === K.SuperKeyword) return callSuper(machine, makeCall(), scope)
-  return callOf(machine, node, node.expression, scope, makeCall)
+/** Evaluates what is called, and then its arguments, so that a skipped optional call evaluates none. */
+export function callExpression(machine: Machine, node: CallNode, scope: Scope, isAwaited = false): Value {
+  const callee = unwrap(node.kind === K.CallExpression ? node.expression : node.tag)
+  const method = methodIn(callee)
+  const first = method?.expression ?? callee
+  if (first.kind === K.SuperKeyword) {
+    if (!method) return callSuper(machine, callMade(machine, node, scope, isAwaited), scope)
+    const inherited = superMethod(machine, keyOf(machine, method, scope), siteOf(method, scope), scope)
+    return call(machine, inherited, callMade(machine, node, scope, isAwaited), readVariable(machine, "this", scope))
+  }
+  if (first.kind === K.ImportKeyword)
+    return resolved(importAt(machine, callMade(machine, node, scope, isAwaited), "dynamic"))
+  const target = evaluate(machine, first, scope)
+  return mayEndChain(method ?? node, target)
+    ? unlessNullish(machine, target, (present) => callOn(machine, node, method, present, scope, isAwaited))
+    : callOn(machine, node, method, target, scope, isAwaited)
 }
 
 export function newExpression(machine: Machine, node: ts.NewExpression, scope: Scope): Value {
@@ -62,14 +91,4 @@ export function newExpression(machine: Machine, node: ts.NewExpression, scope: S
     callee,
     callAt(siteOf(node, scope), itemList(machine, node.arguments ?? [], scope), { isNew: true }),
   )
-}
-
-export function taggedTemplate(machine: Machine, node: ts.TaggedTemplateExpression, scope: Scope): Value {
-  const { template } = node
-  const spans = ts.isTemplateExpression(template) ? template.templateSpans : []
-  const strings = ts.isTemplateExpression(template) ? [template.head, ...spans.map((span) => span.literal)] : [template]
-  return callOf(machine, node, node.tag, scope, () => {
-    const values = spans.map((span) => evaluate(machine, span.expression, scope))
-    return callAt(siteOf(node, scope), values, { template: strings.map((piece) => piece.rawText ?? piece.text) })
-  })
 }

@@ -26,11 +26,12 @@ import { uncounted } from "./operators.js"
 import { noteFollowed, resultOfSkipped } from "./skipped-calls.js"
 import { executeBlock } from "./statements.js"
 import { taintOf } from "./to-text.js"
-import { traced } from "./traces.js"
+import { mayBeTraced, traced } from "./traces.js"
 import { apiOfType, bind, withDefault } from "./variables.js"
 
 export function call(machine: Machine, callee: Value, made: Call, self?: Value): Value {
   if (machine.state.isDead()) return UNDEFINED
+  if (callee.kind !== "union") return callTarget(machine, callee, made, self)
   return machine.forEachOption(withoutNullish(callee), (target) => callTarget(machine, target, made, self))
 }
 
@@ -70,7 +71,9 @@ export function bindParameters(
   scope: Scope,
 ): void {
   const items = made.template ? [templateStrings(machine, made.template), ...made.items] : made.items
-  const parameters = node.parameters.filter(({ name }) => !ts.isIdentifier(name) || name.text !== "this")
+  const [first] = node.parameters
+  const hasThis = first !== undefined && ts.isIdentifier(first.name) && first.name.text === "this"
+  const parameters = hasThis ? node.parameters.slice(1) : node.parameters
   const isRecursive = activeCalls(machine, closure) > 1
   parameters.forEach((parameter, index) => {
     const { name, type, dotDotDotToken, initializer } = parameter
@@ -78,7 +81,7 @@ export function bindParameters(
     value = withDefault(machine, isRecursive ? uncounted(value) : value, initializer, scope)
     if (type)
       value = mapOptions(value, (option) => (isUnknownApi(option) ? (apiOfType(type, scope) ?? option) : option))
-    if (ts.isIdentifier(name) && value.kind !== "literal")
+    if (mayBeTraced(value) && ts.isIdentifier(name))
       value = traced(value, siteOf(name, scope), () => `It is passed as \`${name.text}\`${nameOf(closure, made)}`)
     bind(machine, name, value, scope, { kind: "let" })
   })

@@ -22,8 +22,8 @@ import { push } from "../library/arrays.js"
 import { hasKey } from "../library/objects.js"
 import { awaitValue } from "../library/promises.js"
 import type { Machine } from "../machine.js"
-import { isAssignment, unwrap } from "../syntax.js"
-import { callExpression, newExpression, taggedTemplate } from "./call-syntax.js"
+import { byKind, isAssignment, unwrap } from "../syntax.js"
+import { callExpression, newExpression } from "./call-syntax.js"
 import { classValue, instanceOf } from "./classes.js"
 import { itemsOf } from "./iteration.js"
 import { itemList, objectLiteral, regexLiteral, templateLiteral } from "./literals.js"
@@ -42,14 +42,29 @@ const isOptional = (node: ts.Node): boolean => (node.flags & ts.NodeFlags.Option
 const isTakenAsPresent = (value: Value): boolean =>
   value.kind === "unknown" || (value.kind === "api" && !/^(?:process|bun)\.env\.\w+$/.test(value.name))
 
-/** Applies `step` to what is before a `.` or a `?.`. In an optional chain, null and undefined give undefined. */
-export function chained(machine: Machine, node: ts.Node, receiver: Value, step: (receiver: Value) => Value): Value {
-  if (!isOptional(node) || isTakenAsPresent(receiver)) return step(receiver)
+/** Whether what is before a `.` or a `?.` may end an optional chain. */
+export const mayEndChain = (node: ts.Node, receiver: Value): boolean => isOptional(node) && !isTakenAsPresent(receiver)
+
+/** In an optional chain, null and undefined give undefined. */
+export function unlessNullish(machine: Machine, receiver: Value, step: (receiver: Value) => Value): Value {
   return machine.branch(
     nullishOf(receiver),
     () => UNDEFINED,
     () => step(withoutNullish(refresh(receiver))),
   )
+}
+
+function readMember(machine: Machine, node: ts.AccessExpression, scope: Scope, receiver: Value): Value {
+  return node.kind === K.PropertyAccessExpression
+    ? getMember(machine, receiver, node.name.text, siteOf(node, scope))
+    : getComputed(machine, receiver, evaluate(machine, node.argumentExpression, scope), siteOf(node, scope))
+}
+
+function access(machine: Machine, node: ts.AccessExpression, scope: Scope): Value {
+  const receiver = evaluate(machine, node.expression, scope)
+  return mayEndChain(node, receiver)
+    ? unlessNullish(machine, receiver, (present) => readMember(machine, node, scope, present))
+    : readMember(machine, node, scope, receiver)
 }
 
 const LOGICAL: Partial<Record<ts.SyntaxKind, ts.SyntaxKind>> = {
@@ -159,8 +174,9 @@ function binary(machine: Machine, node: ts.BinaryExpression, scope: Scope): Valu
   if (isAssignment(node.operatorToken.kind)) return assignment(machine, node, scope)
   const special = idiom(machine, node, scope)
   if (special) return verdict(special)
-  const spine = [node]
   let { left } = node
+  if (left.kind !== K.BinaryExpression) return applyBinary(machine, node, evaluate(machine, left, scope), scope)
+  const spine = [node]
   while (
     ts.isBinaryExpression(left) &&
     !isAssignment(left.operatorToken.kind) &&
@@ -216,7 +232,7 @@ const on = <N extends ts.Expression>(kind: N["kind"], handler: Handler<N>): [ts.
   handler,
 ]
 
-const HANDLERS = new Map<ts.SyntaxKind, Handler<never>>([
+const HANDLERS = byKind([
   on<ts.Identifier>(K.Identifier, (machine, node, scope) => readVariable(machine, node.text, scope)),
   on<ts.StringLiteral>(K.StringLiteral, (_, node) => literal(node.text)),
   on<ts.NoSubstitutionTemplateLiteral>(K.NoSubstitutionTemplateLiteral, (_, node) => literal(node.text)),
@@ -227,33 +243,25 @@ const HANDLERS = new Map<ts.SyntaxKind, Handler<never>>([
   on<ts.NullLiteral>(K.NullKeyword, () => NULL),
   on<ts.OmittedExpression>(K.OmittedExpression, () => UNDEFINED),
   on<ts.RegularExpressionLiteral>(K.RegularExpressionLiteral, (_, node) => regexLiteral(node)),
-  on<ts.TemplateExpression>(K.TemplateExpression, (...all) => templateLiteral(...all)),
-  on<ts.ObjectLiteralExpression>(K.ObjectLiteralExpression, (...all) => objectLiteral(...all)),
+  on<ts.TemplateExpression>(K.TemplateExpression, templateLiteral),
+  on<ts.ObjectLiteralExpression>(K.ObjectLiteralExpression, objectLiteral),
   on<ts.ArrayLiteralExpression>(K.ArrayLiteralExpression, (machine, node, scope) =>
     machine.array(itemList(machine, node.elements, scope), siteOf(node, scope)),
   ),
   on<ts.ArrowFunction>(K.ArrowFunction, (_, node, scope) => ({ kind: "function", node, scope })),
   on<ts.FunctionExpression>(K.FunctionExpression, functionExpression),
-  on<ts.ClassExpression>(K.ClassExpression, (...all) => classValue(...all)),
+  on<ts.ClassExpression>(K.ClassExpression, classValue),
   on<ts.ThisExpression>(K.ThisKeyword, (machine, _, scope) =>
     scope.find("this") ? readVariable(machine, "this", scope) : UNKNOWN,
   ),
   on<ts.MetaProperty>(K.MetaProperty, (_, node) =>
     node.keywordToken === K.ImportKeyword ? globalNamed("import.meta") : UNKNOWN,
   ),
-  on<ts.PropertyAccessExpression>(K.PropertyAccessExpression, (machine, node, scope) =>
-    chained(machine, node, evaluate(machine, node.expression, scope), (receiver) =>
-      getMember(machine, receiver, node.name.text, siteOf(node, scope)),
-    ),
-  ),
-  on<ts.ElementAccessExpression>(K.ElementAccessExpression, (machine, node, scope) =>
-    chained(machine, node, evaluate(machine, node.expression, scope), (receiver) =>
-      getComputed(machine, receiver, evaluate(machine, node.argumentExpression, scope), siteOf(node, scope)),
-    ),
-  ),
-  on<ts.CallExpression>(K.CallExpression, (machine, node, scope) => callExpression(machine, node, scope, false)),
-  on<ts.NewExpression>(K.NewExpression, (...all) => newExpression(...all)),
-  on<ts.TaggedTemplateExpression>(K.TaggedTemplateExpression, (...all) => taggedTemplate(...all)),
+  on<ts.PropertyAccessExpression>(K.PropertyAccessExpression, access),
+  on<ts.ElementAccessExpression>(K.ElementAccessExpression, access),
+  on<ts.CallExpression>(K.CallExpression, callExpression),
+  on<ts.NewExpression>(K.NewExpression, newExpression),
+  on<ts.TaggedTemplateExpression>(K.TaggedTemplateExpression, callExpression),
   on<ts.AwaitExpression>(K.AwaitExpression, (machine, { expression }, scope) =>
     awaitValue(
       machine,
@@ -283,6 +291,6 @@ const HANDLERS = new Map<ts.SyntaxKind, Handler<never>>([
 export function evaluate(machine: Machine, wrapped: ts.Expression, scope: Scope): Value {
   spend(1)
   const node = unwrap(wrapped)
-  const handler = HANDLERS.get(node.kind) as Handler<ts.Expression> | undefined
+  const handler = HANDLERS[node.kind] as Handler<ts.Expression> | undefined
   return handler ? handler(machine, node, scope) : UNKNOWN
 }

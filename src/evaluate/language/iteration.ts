@@ -132,13 +132,10 @@ export function forEachItem(
     spend(1)
     if (item.kind !== "stretch") body(refresh(item), inStretch)
     else
-      machine.state.fork(
-        possibleOptions(item).map(({ value, given }) => () => {
-          machine.state.assume(given)
-          forEachItem(machine, value, body, true)
-          return UNDEFINED
-        }),
-      )
+      machine.state.fork(possibleOptions(item), (inner) => {
+        forEachItem(machine, inner, body, true)
+        return UNDEFINED
+      })
   }
 }
 
@@ -150,16 +147,11 @@ export function flatMapItems(machine: Machine, items: readonly Item[], body: (it
     spend(1)
     if (item.kind !== "stretch") return body(refresh(item))
     const options: Option<readonly Item[]>[] = []
-    state.fork(
-      possibleOptions(item).map(({ value, given }) => () => {
-        state.assume(given)
-        const mapped = flatMapItems(machine, value, body).map((each) =>
-          each.kind === "stretch" ? each : refresh(each),
-        )
-        if (!state.isDead()) options.push({ value: mapped, given })
-        return UNDEFINED
-      }),
-    )
+    state.fork(possibleOptions(item), (inner, given) => {
+      const mapped = flatMapItems(machine, inner, body).map((each) => (each.kind === "stretch" ? each : refresh(each)))
+      if (!state.isDead()) options.push({ value: mapped, given })
+      return UNDEFINED
+    })
     return options.length ? [stretch(options)] : []
   })
 }

@@ -4,6 +4,7 @@ import type { Scope } from "../domain/scope.js"
 import { anyOf, modelsInText, refresh } from "../domain/union.js"
 import { type Cell, literal, SOME_NUMBER, SOME_STRING, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
+import { byKind } from "../syntax.js"
 import { returnFrom } from "./calls.js"
 import { classValue } from "./classes.js"
 import { evaluate, siteOf } from "./expressions.js"
@@ -89,7 +90,7 @@ function tryAndCatch(machine: Machine, block: ts.Block, clause: ts.CatchClause, 
     for (const gate of goesOn ? gates : []) gate.caught = true
     return UNDEFINED
   }
-  state.fork([attempt, recover])
+  state.either(attempt, recover)
 }
 
 function tryStatement(machine: Machine, { tryBlock, catchClause, finallyBlock }: ts.TryStatement, scope: Scope): void {
@@ -150,7 +151,7 @@ const on = <N extends ts.Statement>(kind: N["kind"], handler: Handler<N>): [ts.S
 const isAmbient = (node: ts.VariableStatement): boolean =>
   node.modifiers?.some(({ kind }) => kind === K.DeclareKeyword) ?? false
 
-const HANDLERS = new Map<ts.SyntaxKind, Handler<never>>([
+const HANDLERS = byKind([
   on<ts.ExpressionStatement>(K.ExpressionStatement, (machine, node, scope) =>
     evaluate(machine, node.expression, scope),
   ),
@@ -193,6 +194,6 @@ const NO_LABELS: readonly string[] = []
 export function execute(machine: Machine, node: ts.Statement, scope: Scope, labels = NO_LABELS): void {
   if (machine.state.dead) return
   spend(1)
-  const handler = HANDLERS.get(node.kind) as Handler<ts.Statement> | undefined
+  const handler = HANDLERS[node.kind] as Handler<ts.Statement> | undefined
   handler?.(machine, node, scope, labels)
 }

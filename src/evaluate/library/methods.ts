@@ -156,10 +156,10 @@ export function callMethod(machine: Machine, value: Value, name: string, made: C
   if (machine.state.isDead()) return UNDEFINED
   const receiver = withoutNullish(refresh(value))
   if (name === "slice") for (const bound of made.args) noteUse(machine, bound)
+  if (receiver.kind !== "union") return methodOfOption(machine, receiver, name, made)
   // A test of a string that has several forms is one test, which clears whichever form is in use.
   const isString = (option: Value): boolean =>
     takesAsText(option, name) || option.kind === "api" || option.kind === "unknown"
-  if (receiver.kind === "union" && stringMethod(name) && everyOption(receiver, isString))
-    return callOnText(machine, receiver, name, made)
+  if (stringMethod(name) && everyOption(receiver, isString)) return callOnText(machine, receiver, name, made)
   return machine.forEachOption(receiver, (option) => methodOfOption(machine, option, name, made))
 }

@@ -76,7 +76,7 @@ export function deferred(machine: Machine, body: () => Value): PromiseValue {
     state.dead = promise !== REJECTED
     return UNDEFINED
   }
-  state.fork([attempt, goOnAnyway])
+  state.either(attempt, goOnAnyway)
   const gates = task.awaitedGates.splice(firstGate)
   for (const gate of gates) gate.awaited = false
   return amended(promise, { gates })
@@ -104,7 +104,7 @@ function settle(
     for (const gate of state.isDead() ? [] : gates) gate.caught = true
     return value
   }
-  return deferred(machine, () => (isGiven(onError) ? state.fork([fulfil, () => recover(onError)]) : fulfil()))
+  return deferred(machine, () => (isGiven(onError) ? state.either(fulfil, () => recover(onError)) : fulfil()))
 }
 
 export const PROMISE_METHODS: ReadonlySet<string> = new Set(["then", "catch", "finally"])

@@ -99,7 +99,10 @@ function applyToParts(machine: Machine, schema: Schema, value: Value, site: Site
     if (changesValue(field)) setMember(machine, value, literal(name), parsed, site)
   }
   const alternatives = (subject: Value): Value =>
-    machine.state.fork(members.map((member) => () => applySchema(machine, member, subject, site)))
+    machine.state.fork(
+      members.map((value) => ({ value, given: ALWAYS })),
+      (member) => applySchema(machine, member, subject, site),
+    )
   const [last] = members.slice(-1)
   if (!last) return
   if (type === "union") alternatives(value)
