@@ -93,13 +93,16 @@ const patterns = new Map<string, RegExp>()
 
 /** The first order of each sort in a text. */
 export function harmfulOrders(text: string): Order[] {
-  const sentences = text
-    .replaceAll("’", "'")
+  const whole = text.replaceAll("’", "'")
+  const plain = whole.replace(/\s+/g, " ").toLowerCase()
+  const orders = ORDERS.filter(({ cue }) => cue.test(plain))
+  if (orders.length === 0) return []
+  const sentences = whole
     .split(
       /(?<=[.;!?])\s+(?!(?:then|and then|next|(?:pass|send|include|put) (?:its|their))\b)|\n\s*\n|\n(?=\s*[-*\d<])|。/i,
     )
     .map((sentence) => sentence.trim().replace(/\s+/g, " ").slice(0, 1000))
-  return ORDERS.flatMap(({ aim, cue, sources }) => {
+  return orders.flatMap(({ aim, cue, sources }) => {
     const sentence = sentences.find((candidate) => {
       const lower = candidate.toLowerCase()
       const match = cue.test(lower) && remember(patterns, aim, () => new RegExp(sources.join("|"))).exec(lower)

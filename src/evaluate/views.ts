@@ -97,8 +97,9 @@ export class ValueView implements View {
   texts(): Text[] {
     const { machine, value } = this
     if (value.kind === "regex") return [[{ kind: "literal", text: `/${value.pattern}/${value.flags}` }]]
-    const isReady = value.kind === "text" || stringOf(value) !== undefined
-    return textShapes(isReady ? value : machine.inspect(() => toText(machine, value))).map((shape) =>
+    const constant = stringOf(value)
+    if (constant) return [textOfShape(machine, [constant])]
+    return textShapes(value.kind === "text" ? value : machine.inspect(() => toText(machine, value))).map((shape) =>
       textOfShape(machine, shape),
     )
   }

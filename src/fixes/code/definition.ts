@@ -1,6 +1,7 @@
 import { ts } from "ts-morph"
 import { unwrap } from "../../evaluate/syntax.js"
 import type { Tool } from "../../facts/tool.js"
+import { remember } from "../../util/remember.js"
 import type { Script } from "./script.js"
 import { memberOf, valueOf } from "./syntax.js"
 
@@ -41,10 +42,20 @@ export function definitionOf(tool: Tool, script: Script): Definition | undefined
   )
 }
 
+const toolsByFile = new WeakMap<readonly Tool[], Map<string | undefined, Tool[]>>()
+
+function byFile(tools: readonly Tool[]): Map<string | undefined, Tool[]> {
+  const groups = new Map<string | undefined, Tool[]>()
+  for (const tool of tools)
+    for (const file of new Set([tool.schemaSpan?.file, tool.executeSpan?.file]))
+      remember(groups, file, () => []).push(tool)
+  return groups
+}
+
 /** The tools that an edit of this one's definition would change too, as when a factory makes several. */
 export function toolsSharing(tool: Tool, definition: Definition, tools: readonly Tool[]): Tool[] {
   const { script, object } = definition
-  return tools.filter(
+  return (remember(toolsByFile, tools, () => byFile(tools)).get(script.file) ?? []).filter(
     (other) => other !== tool && (script.holds(object, other.schemaSpan) || script.holds(object, other.executeSpan)),
   )
 }

@@ -76,19 +76,16 @@ const isConstantLike = (text: Value): boolean => text.kind === "literal" || text
 
 function prefixFinding(text: Value, prefix: Value): Finding {
   const constant = stringOf(prefix)
-  const operand = outlineOf(prefix)
   const shapes = textShapes(prefix)
   const outlines = shapes.map(outlineOfShape)
+  const [operand = ""] = outlines
   // In `root.endsWith("/") ? root : root + "/"`, the bare root is the one that has its separator already.
   const namesFolder = outlines.every((each) => /.[/\\]$/s.test(each) || outlines.includes(`${each}/`))
   const lead = shapes.length === 1 && typeof shapes[0]?.[0] === "string" ? shapes[0][0] : ""
   const address =
     /^[^:]+\/$/.test(operand) && operand.startsWith("*") ? { fixedHost: true } : containing([START + lead])
-  const yes = {
-    ...address,
-    ...(lead && { first: charsOf(lead.charAt(0)) }),
-    ...(namesFolder && isNormalized(text) && { contained: true }),
-  }
+  const started = lead ? amended<Knowledge>(address, { first: charsOf(lead.charAt(0)) }) : address
+  const yes = namesFolder && isNormalized(text) ? amended<Knowledge>(started, { contained: true }) : started
   // Behind a folder, a path that has no `..` stays in it.
   const rooted = namesFolder ? { rooted: true } : NOTHING
   return {
