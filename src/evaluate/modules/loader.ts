@@ -2,6 +2,7 @@ import { extname, isAbsolute } from "node:path"
 import { type ParseError, parse as parseJson } from "jsonc-parser"
 import type { ts } from "ts-morph"
 import { startOf } from "../../facts/source.js"
+import { SCRIPT } from "../../workspace/paths.js"
 import { Scope } from "../domain/scope.js"
 import { type ApiValue, literal, type ObjectValue, type Site, UNKNOWN, type Value } from "../domain/values.js"
 import type { EvaluatorOptions, Import } from "../evaluator.js"
@@ -20,7 +21,6 @@ import type { ModuleRecord } from "./record.js"
 import { Resolver } from "./resolve.js"
 import { survey } from "./survey.js"
 
-const SCRIPT = /^\.[cm]?[jt]sx?$/i
 const BASE_STEPS = 300_000
 const CHARACTERS_PER_STEP = 2
 const MAX_IMPORT_DEPTH = 200
@@ -113,7 +113,7 @@ export class ModuleLoader {
 
   private evaluate(record: ModuleRecord, content: Content): void {
     const extension = extname(record.file)
-    if (!SCRIPT.test(extension)) {
+    if (!SCRIPT.test(extension.toLowerCase())) {
       this.exportData(record, extension, content.text)
       return
     }
