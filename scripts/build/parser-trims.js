@@ -7,45 +7,65 @@ const SPARE_FIELDS = new Set([
   ...["id", "emitNode", "original", "jsDoc", "parent", "modifierFlagsCache"],
 ])
 
-const MAY_AWAIT = "transformFlags & 67108864 /* ContainsPossibleTopLevelAwait */"
+/**
+ * The emitter's flags also tell the parser what to read again, as `await (x)` at the top level is no call. So the rare
+ * file in which it took `await` for a name is parsed a second time, with them.
+ */
+const FLAGS_ON_DEMAND = `
+var setsEmitFlags = false
+var parseOnce = createSourceFile
+createSourceFile = (...all) => {
+  const source = parseOnce(...all)
+  if (!source.identifiers.has("await")) return source
+  setsEmitFlags = true
+  try {
+    return parseOnce(...all)
+  } finally {
+    setsEmitFlags = false
+  }
+}`
 
-const PATCHES = [
-  // The emitter's flags also tell the parser what to read again because `await (x)` at the top level is no call.
-  // Without them it reads every statement again, in the rare file where it took `await` for a name.
-  [`sourceFile.${MAY_AWAIT}`, 'identifiers.has("await")'],
-  [` && !!(node.${MAY_AWAIT})`, ""],
-  // Setting the length of an array is slow even when nothing changes, and this follows every look ahead.
-  ["(speculationKind !== 2 /* Reparse */", "$& && parseDiagnostics.length > saveParseDiagnosticsLength"],
-]
+/** Setting the length of an array is slow even when nothing changes, and this test precedes it after every look ahead. */
+const DROPS_ERRORS = "(speculationKind !== 2 /* Reparse */"
 
 /** The text of the parser without its spare work. It throws if a release of TypeScript has changed what is patched. */
 export function trimParser(ts, text) {
-  return PATCHES.reduce(patch, withoutSpareStatements(ts, text))
-}
-
-function patch(text, [old, replacement]) {
-  if (text.split(old).length !== 2) throw new Error(`TypeScript's parser does not have exactly one \`${old}\``)
-  return text.replace(old, replacement)
+  const [before, after, ...others] = withoutSpareStatements(ts, text).split(DROPS_ERRORS)
+  if (!after || others.length) throw new Error(`TypeScript's parser does not have exactly one \`${DROPS_ERRORS}\``)
+  return `${before}${DROPS_ERRORS} && parseDiagnostics.length > saveParseDiagnosticsLength${after}${FLAGS_ON_DEMAND}`
 }
 
 function withoutSpareStatements(ts, text) {
   const kept = []
   let from = 0
+  const replace = ({ pos, end }, replacement) => {
+    kept.push(text.slice(from, pos), replacement)
+    from = end
+  }
   const visit = (node) => {
-    if (!ts.isExpressionStatement(node) || !isSpare(ts, node.expression)) return node.forEachChild(visit)
-    kept.push(text.slice(from, node.pos))
-    from = node.end
-    return undefined
+    const expression = ts.isExpressionStatement(node) ? node.expression : undefined
+    if (expression && setsEmitFlags(ts, expression))
+      replace(node, `\nsetsEmitFlags && (${text.slice(expression.pos, expression.end)});`)
+    else if (expression && emptiesSpareField(ts, expression)) replace(node, ";")
+    else node.forEachChild(visit)
   }
   visit(ts.createSourceFile("parser.js", text, ts.ScriptTarget.Latest))
-  return [...kept, text.slice(from)].join(";")
+  return kept.join("") + text.slice(from)
 }
 
-function isSpare(ts, expression) {
-  if (ts.isCallExpression(expression)) return expression.expression.text === "aggregateChildrenFlags"
-  if (!ts.isBinaryExpression(expression) || !ts.isPropertyAccessExpression(expression.left)) return false
-  const { left, operatorToken, right } = expression
-  if (left.name.text === "transformFlags") return true
+function assignedField(ts, expression) {
+  const { left } = expression
+  return ts.isBinaryExpression(expression) && ts.isPropertyAccessExpression(left) ? left.name.text : undefined
+}
+
+const setsEmitFlags = (ts, expression) =>
+  ts.isCallExpression(expression)
+    ? expression.expression.text === "aggregateChildrenFlags"
+    : assignedField(ts, expression) === "transformFlags"
+
+function emptiesSpareField(ts, expression) {
+  if (!SPARE_FIELDS.has(assignedField(ts, expression))) return false
+  const { operatorToken, right } = expression
   const isEmpty = ts.isVoidExpression(right) || (ts.isNumericLiteral(right) && right.text === "0")
-  return SPARE_FIELDS.has(left.name.text) && operatorToken.kind === ts.SyntaxKind.EqualsToken && isEmpty
+  return operatorToken.kind === ts.SyntaxKind.EqualsToken && isEmpty
 }

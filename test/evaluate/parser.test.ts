@@ -8,15 +8,11 @@ import { expect, test } from "vitest"
 const ROOT = join(import.meta.dirname, "../..")
 const { ts: trimmed } = createRequire(import.meta.url)(join(ROOT, "dist/vendor/ts-morph.js"))
 
-/** The trimmed parser reads more statements again for a top-level `await`. The second mark has no public name. */
-const MARKS_OF_REREADING = whole.NodeFlags.AwaitContext | whole.NodeFlags.HasAggregatedChildData
-
 function readWith(ts, text, name = "tool.ts") {
   const source = ts.createSourceFile(name, text, whole.ScriptTarget.Latest)
   const nodes = []
   const visit = (node) => {
-    const flags = node.flags & ~MARKS_OF_REREADING
-    nodes.push([node.kind, node.getStart(source), node.end, flags, node === source ? "" : node.text].join())
+    nodes.push([node.kind, node.getStart(source), node.end, node.flags, node === source ? "" : node.text].join())
     node.forEachChild(visit)
   }
   visit(source)
@@ -36,6 +32,9 @@ test.each([
   "export const page = await (fetch(url))",
   "export const first = 1\nawait [first]\nconst last = await `text`\nlet after",
   "import x from 'x'\nfunction plain() { return await (x) }\nawait /a/.test(x)",
+  "}\nexport const names = { await: 1 }",
+  "export const same = (await) => await\nnamespace Inner { await (1) }",
+  'import await from "x"\ntype await = 1',
   "const await = 1\nawait (2)",
   "export const names = { await: 1 }\nnames.await",
   "export class A { static #b = 1; @mark c?: string; constructor(private d = <T,>(e: T) => e) {} }",
