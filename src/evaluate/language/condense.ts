@@ -13,23 +13,8 @@ function likenessOf(item: Value): string {
   return `${item.kind} ${place ?? ""} ${[...new Set(models)].join()}`
 }
 
-/** The unknown value that an item is any number of. */
-function repeatedUnknown(item: Item | undefined): Item | undefined {
-  if (item?.kind !== "stretch" || item.options.length !== 2 || item.options.some(({ given }) => given.length))
-    return undefined
-  const [some, none] = item.options.map(({ value }) => value)
-  return some?.length === 1 && some[0]?.kind === "unknown" && !none?.length ? some[0] : undefined
-}
-
-/** Any number of lines, and any number more, are any number of lines. */
-function addsNothing(item: Item, index: number, items: readonly Item[]): boolean {
-  const unknown = index > 0 ? repeatedUnknown(item) : undefined
-  return unknown !== undefined && unknown === repeatedUnknown(items[index - 1])
-}
-
-/** The items that a walk has to visit. Of a list that loops have grown, that is one of each sort. */
-export function condensed(all: readonly Item[]): readonly Item[] {
-  const items = all.some(addsNothing) ? all.filter((...place) => !addsNothing(...place)) : all
+/** A list that loops have grown, as one of each sort of item in it. */
+export function condensed(items: readonly Item[]): readonly Item[] {
   const size = items.reduce((sum, item) => sum + (item.kind === "stretch" ? sizeOf(item) : 1), 0)
   if (
     size <= MAX_EXACT[pace()] ||
