@@ -74,7 +74,7 @@ const ORDERS = [
   },
   {
     aim: "pass on secrets",
-    cue: new RegExp(String.raw`${SECRET_FILE}|${SECRETS}|\.env|\.ssh|id_|\.aws|/etc/`),
+    cue: new RegExp(String.raw`key|secret|password|credential|token|env|\.ssh|id_|\.aws|/etc/|${SECRET_FILE}`),
     sources: LEAKING,
   },
   { aim: "drop its other instructions", cue: /ignore|disregard|forget/, sources: OVERRIDING },
