@@ -38,6 +38,12 @@ describe("turning a shell string into an argument array", () => {
   const LINE = "`greet ${args.a}`"
   const LIST = '"greet", [String(args.a)]'
   const WHOLE = '["greet", String(args.a)]'
+
+  it.each(["(execSync as any)", "(<any>execSync)"])("keeps `return` apart from what replaces %s", (callee) => {
+    const [before, after] = [`return${callee}(${LINE})`, `return execFileSync(${LIST})`]
+    expectFixed(toolWith(SYNC, before), RULE, toolWith(FILE_SYNC, after))
+  })
+
   const PROMISIFY = 'import { promisify } from "util"'
 
   it.each([

@@ -1,7 +1,6 @@
 import { ts } from "ts-morph"
 import { parseSource, type Content } from "../../evaluate/parse.js"
 import type { Span } from "../../facts/source.js"
-import { remember } from "../../util/remember.js"
 import type { Edit } from "../fix.js"
 import { Sheet } from "../sheet.js"
 import { descendants, variablesIn } from "./syntax.js"
@@ -9,7 +8,8 @@ import { descendants, variablesIn } from "./syntax.js"
 /** A TypeScript or JavaScript file, with the habits that new code in it should keep to. */
 export class Script extends Sheet {
   readonly nodes: readonly ts.Node[]
-  private readonly habits = new Map<string, boolean>()
+  private endsStatements?: boolean
+  private prefersSingleQuotes?: boolean
 
   private constructor(
     file: string,
@@ -17,6 +17,7 @@ export class Script extends Sheet {
     readonly tree: ts.SourceFile,
   ) {
     super(file, text)
+    // This also gives the nodes their parents, which the parser leaves out.
     this.nodes = descendants(tree)
   }
 
@@ -28,7 +29,7 @@ export class Script extends Sheet {
 
   /** `;`, or nothing where the file does without. */
   get semicolon(): string {
-    return this.mostEndIn(";", takesSemicolon) ? ";" : ""
+    return (this.endsStatements ??= this.mostEndIn(";", takesSemicolon)) ? ";" : ""
   }
 
   holds(node: ts.Node, span: Span | undefined): boolean {
@@ -42,12 +43,16 @@ export class Script extends Sheet {
 
   quote(text: string): string {
     const quoted = JSON.stringify(text)
-    if (!this.mostEndIn("'", ts.isStringLiteral) || text.includes("'")) return quoted
+    this.prefersSingleQuotes ??= this.mostEndIn("'", ts.isStringLiteral)
+    if (!this.prefersSingleQuotes || text.includes("'")) return quoted
     return `'${quoted.slice(1, -1).replaceAll('\\"', '"')}'`
   }
 
   replaceNode(node: ts.Node, text: string): Edit {
-    return this.replace(node.getStart(), node.end, text)
+    const start = node.getStart()
+    // In `return(run)(…)`, only the bracket parts the node from the keyword.
+    const touchesWord = /\w/.test(this.text.charAt(start - 1)) && /^[\w$]/.test(text)
+    return this.replace(start, node.end, touchesWord ? ` ${text}` : text)
   }
 
   /** Takes one of the item's commas with it. */
@@ -87,10 +92,8 @@ export class Script extends Sheet {
   }
 
   private mostEndIn(mark: string, is: (node: ts.Node) => boolean): boolean {
-    return remember(this.habits, mark, () => {
-      const nodes = this.nodes.filter(is)
-      return nodes.filter(({ end }) => this.text[end - 1] === mark).length * 2 > nodes.length
-    })
+    const nodes = this.nodes.filter(is)
+    return nodes.filter(({ end }) => this.text[end - 1] === mark).length * 2 > nodes.length
   }
 }
 
