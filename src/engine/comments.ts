@@ -3,7 +3,7 @@ import { ts } from "ts-morph"
 import { parseSource } from "../evaluate/parse.js"
 import type { Span } from "../facts/source.js"
 import { frontMatterEnd } from "../opencode/config/front-matter.js"
-import { SCRIPT } from "../workspace/paths.js"
+import { isScript } from "../workspace/paths.js"
 
 export interface Comment {
   readonly span: Span
@@ -24,7 +24,7 @@ export function directiveComments(file: string, text: string): Comment[] {
   if (extname(file) === ".md") return matches(file, text.slice(0, frontMatterEnd(text)), HASH_COMMENT, HASH_LINES)
   const comments = matches(file, text, SLASH_COMMENT, SLASH_LINES)
   if (comments.length === 0) return []
-  if (SCRIPT.test(file)) {
+  if (isScript(file)) {
     const parsed = parseSource(file, { text })
     return "source" in parsed ? comments.filter(({ span }) => isBetweenTokens(parsed.source, span.start)) : comments
   }

@@ -7,7 +7,7 @@ import { compare } from "../util/compare.js"
 import { DiskFiles } from "./disk.js"
 import { causeOf, UsageError } from "./errors.js"
 import { gitignoresAbove, isGitignored } from "./gitignore.js"
-import { ancestry, isInside, relativePath, SCRIPT } from "./paths.js"
+import { ancestry, isInside, isScript, relativePath } from "./paths.js"
 import { MARKERS, ProjectSearch, UNDECODED } from "./search.js"
 
 const PLUGIN_PACKAGE = /@opencode(-ai)?\/plugin/
@@ -144,7 +144,7 @@ function isFolder(path: string, given: string): boolean {
 
 /** A script outside `.opencode` is a plugin's entry, unless it looks like any other file of a project. */
 function isPluginEntry(file: string, owner: string | undefined): boolean {
-  if (!SCRIPT.test(file)) return false
+  if (!isScript(file)) return false
   if (owner === undefined) return true
   if (isInside(join(owner, ".opencode"), file)) return false
   const folder = packageFolderOf(file)

@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, relative, sep } from "node:path"
 
-/** The name of a file of TypeScript or JavaScript. */
-export const SCRIPT = /\.[cm]?[jt]sx?$/
+/** Whether a file holds TypeScript or JavaScript, by its name. */
+export const isScript = (file: string): boolean => /\.[cm]?[jt]sx?$/i.test(file)
 
 /** The way from a folder to a path, with `/` on every platform, and `.` for the folder itself. */
 export function relativePath(from: string, to: string): string {

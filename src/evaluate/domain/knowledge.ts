@@ -137,8 +137,8 @@ export function meet(a: Knowledge, b: Knowledge): Knowledge {
     if (result === a) result = Object.assign({}, result)
     result[key] = old === undefined ? added : combine(MEET, key, old, added)
   }
-  const both: Knowledge = result
-  return isOtherName(both) && !both.noParentSegment ? amended(both, { noParentSegment: true }) : both
+  const met: Knowledge = result
+  return isOtherName(met) && !met.noParentSegment ? amended(met, { noParentSegment: true }) : met
 }
 
 /** Whether the model can at most pick among values that it did not write. */

@@ -2,7 +2,7 @@ import { extname, isAbsolute } from "node:path"
 import { type ParseError, parse as parseJson } from "jsonc-parser"
 import type { ts } from "ts-morph"
 import { startOf } from "../../facts/source.js"
-import { SCRIPT } from "../../workspace/paths.js"
+import { isScript } from "../../workspace/paths.js"
 import { Scope } from "../domain/scope.js"
 import { type ApiValue, literal, type ObjectValue, type Site, UNKNOWN, type Value } from "../domain/values.js"
 import type { EvaluatorOptions, Import } from "../evaluator.js"
@@ -113,7 +113,7 @@ export class ModuleLoader {
 
   private evaluate(record: ModuleRecord, content: Content): void {
     const extension = extname(record.file)
-    if (!SCRIPT.test(extension.toLowerCase())) {
+    if (!isScript(extension)) {
       this.exportData(record, extension, content.text)
       return
     }

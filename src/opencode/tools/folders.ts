@@ -8,8 +8,6 @@ export const PLUGIN_FOLDERS = ["plugin", "plugins"]
 /** The only extensions that OpenCode looks for in those folders. */
 export const isLoadedScript = (name: string): boolean => /\.[jt]s$/.test(name)
 
-export const isScript = (name: string): boolean => /\.[cm]?[jt]sx?$/i.test(name)
-
 /** Where OpenCode looks for tools and plugins: the user's config folder, then the project's, then `~/.opencode`. */
 export function configFolders(layout: Layout, files: Files, order: "nearest-first" | "outermost-first"): string[] {
   const { global } = layout

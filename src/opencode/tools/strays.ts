@@ -1,6 +1,6 @@
 import { basename, join } from "node:path"
 import type { Files } from "../../workspace/files.js"
-import { isScript } from "./folders.js"
+import { isScript } from "../../workspace/paths.js"
 import type { ToolLoader } from "./loader.js"
 
 const DEEPEST_SEARCH = 4
