@@ -8,7 +8,7 @@ import { descendants, variablesIn } from "./syntax.js"
 /** A TypeScript or JavaScript file, with the habits that new code in it should keep to. */
 export class Script extends Sheet {
   readonly nodes: readonly ts.Node[]
-  private endsStatements?: boolean
+  private usesSemicolons?: boolean
   private prefersSingleQuotes?: boolean
 
   private constructor(
@@ -29,7 +29,8 @@ export class Script extends Sheet {
 
   /** `;`, or nothing where the file does without. */
   get semicolon(): string {
-    return (this.endsStatements ??= this.mostEndIn(";", takesSemicolon)) ? ";" : ""
+    this.usesSemicolons ??= this.mostEndIn(";", takesSemicolon)
+    return this.usesSemicolons ? ";" : ""
   }
 
   holds(node: ts.Node, span: Span | undefined): boolean {
