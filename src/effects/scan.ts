@@ -68,7 +68,6 @@ export class Scan {
 
   /** The shapes of an argument array. Anything else counts as an array of itself. */
   wordLists(view: View): Text[][] {
-    if (view.kind === "string") return this.texts(view).map((text) => [text])
     return flatMap(view.options(), (option) => {
       const lists = option.kind === "array" || option.kind === "model" ? option.lists() : []
       if (lists.length === 0) return this.texts(option).map((text) => [text])
@@ -122,9 +121,9 @@ export function withLimits(part: ModelPart, limits: ModelPart["limits"]): ModelP
 export function combinations<T>(allChoices: readonly (readonly T[])[]): T[][] {
   const choices = allChoices.filter((list) => list.length > 0)
   const count = choices.reduce((product, list) => product * list.length, 1)
-  if (count > 1 && count <= MOST_COMBINATIONS) {
+  if (count <= MOST_COMBINATIONS) {
     return choices.reduce<T[][]>((rows, list) => flatMap(rows, (row) => list.map((item) => [...row, item])), [[]])
   }
-  const length = Math.max(1, ...choices.map((list) => list.length))
+  const length = Math.max(...choices.map((list) => list.length))
   return Array.from({ length }, (_, index) => choices.map((list) => list[index % list.length] as T))
 }

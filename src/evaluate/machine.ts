@@ -196,8 +196,9 @@ export class Machine {
   /** Runs whichever sides of a test can happen, each knowing how the test came out. */
   branch({ yes, no }: Outcomes, passed: () => Value, failed = nothing): Value {
     const { state } = this
-    if (!yes || !no) return state.assuming(yes ?? no ?? ALWAYS, yes ? passed : failed)
-    return state.either(passed, failed, yes, no)
+    if (yes && no) return state.either(passed, failed, yes, no)
+    state.assume(yes ?? no ?? ALWAYS)
+    return yes ? passed() : failed()
   }
 
   when(condition: Value, passed: () => Value, failed?: () => Value): Value {

@@ -1,4 +1,5 @@
 import type { Span, StringLiteral } from "../facts/source.js"
+import { flatMap } from "../util/quick.js"
 import { remember } from "../util/remember.js"
 
 export interface Secret {
@@ -14,7 +15,6 @@ type Match = Omit<Secret, "span">
 
 const SHORTEST_SECRET = 6
 const SHORTEST_PASSWORD = 8
-const SHORTEST_EMBEDDING = 16
 
 /** Credentials that their issuer marks. The first group, if any, is the secret part. */
 const MARKED: readonly (readonly [kind: string, pattern: RegExp])[] = [
@@ -57,7 +57,7 @@ const LOCAL_HOST = /^(?:localhost|127\.0\.0\.1|0\.0\.0\.0|[\w-]*|(?:.*\.)?exampl
 /** A path, a URL, or the name of a variable or of a vault entry. */
 const REFERENCE = /^(?:[.~]{0,2}\/|[a-z]+:\/\/|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|arn:|pk_)|\.(?:json|pem|key|txt|ya?ml)$/
 
-/** Whatever `embedded` finds comes with one of these, which plain words lack. */
+/** A credential inside a longer text comes with one of these, which plain words lack. */
 const EMBEDDING_CUE = /[:=-]|[\w.~+/]{16}/
 /** Every marked credential holds one, and few other strings do. */
 const LONG_TOKEN = /[\w+/=-]{20}/
@@ -117,13 +117,16 @@ function* named(name: string, text: string): Iterable<Match> {
     yield { kind: "a key or token", text }
 }
 
-function* embedded(text: string): Iterable<Match> {
-  if (LONG_TOKEN.test(text)) yield* marked(text)
-  yield* urlPasswords(text)
-  for (const [, ...groups] of matchesIn(text, BARE_CREDENTIAL)) yield* named("password", groups.find(Boolean) ?? "")
-  for (const [, token = ""] of matchesIn(text, AUTHORIZATION))
-    if (looksGenerated(token) && !REFERENCE.test(token)) yield { kind: "an authorization token", text: token }
-  for (const [, key, flag, value = ""] of matchesIn(text, ASSIGNMENT)) yield* named(key ?? flag ?? "", value)
+function* candidates(text: string, name: string | undefined): Iterable<Match> {
+  if (text.length >= 16 && EMBEDDING_CUE.test(text)) {
+    if (LONG_TOKEN.test(text)) yield* marked(text)
+    yield* urlPasswords(text)
+    for (const [, ...groups] of matchesIn(text, BARE_CREDENTIAL)) yield* named("password", groups.find(Boolean) ?? "")
+    for (const [, token = ""] of matchesIn(text, AUTHORIZATION))
+      if (looksGenerated(token) && !REFERENCE.test(token)) yield { kind: "an authorization token", text: token }
+    for (const [, key, flag, value = ""] of matchesIn(text, ASSIGNMENT)) yield* named(key ?? flag ?? "", value)
+  }
+  if (name !== undefined) yield* named(name, text)
 }
 
 /** In `["--api-key", "…"]` the flag names the value after it. */
@@ -139,18 +142,13 @@ export const findSecrets = (literals: readonly StringLiteral[]): readonly Secret
   remember(searched, literals, () => secretsIn(literals))
 
 function secretsIn(literals: readonly StringLiteral[]): Secret[] {
-  const secrets: Secret[] = []
-  literals.forEach((literal, index) => {
-    const { text, span } = literal
-    if (text.length < SHORTEST_SECRET) return
-    const name = nameOf(literal, literals[index - 1])
-    const mayEmbed = text.length >= SHORTEST_EMBEDDING && EMBEDDING_CUE.test(text)
-    if (!mayEmbed && name === undefined) return
-    const first = secrets.length
-    for (const match of [...(mayEmbed ? embedded(text) : []), ...(name === undefined ? [] : named(name, text))]) {
-      const known = secrets.slice(first).some(({ text }) => text.includes(match.text) || match.text.includes(text))
-      if (!known && !isPlaceholder(match.text)) secrets.push({ ...match, span })
+  return flatMap(literals, (literal, index) => {
+    if (literal.text.length < SHORTEST_SECRET) return []
+    const found: Secret[] = []
+    for (const match of candidates(literal.text, nameOf(literal, literals[index - 1]))) {
+      const known = found.some(({ text }) => text.includes(match.text) || match.text.includes(text))
+      if (!known && !isPlaceholder(match.text)) found.push({ ...match, span: literal.span })
     }
+    return found
   })
-  return secrets
 }

@@ -19,10 +19,8 @@ export const leadsOut = (way: string): boolean => way === ".." || way.startsWith
 
 /** A folder and those above it, nearest first, as far as `last` or else the top of the file system. */
 export function ancestry(folder: string, last?: string): string[] {
-  const folders = [folder]
-  for (let parent = dirname(folder); folder !== last && parent !== folder; parent = dirname(folder))
-    folders.push((folder = parent))
-  return folders
+  const parent = dirname(folder)
+  return folder === last || parent === folder ? [folder] : [folder, ...ancestry(parent, last)]
 }
 
 /** A path as the user gave it, for a sentence, where a lone `.` would be lost. */

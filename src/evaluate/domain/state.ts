@@ -60,11 +60,6 @@ export class State {
     for (const { fact, known } of impliedBy(key, NOW)) this.write(fact, meet(fact.value, known))
   }
 
-  assuming(given: Given, body: () => Value): Value {
-    this.assume(given)
-    return body()
-  }
-
   open(): Region {
     return { trailLength: this.trail.length, openedAt: ++this.clock, depth: ++this.depth, paths: [], direct: undefined }
   }

@@ -9,7 +9,7 @@ import type { Machine } from "../machine.js"
 import { unwrap } from "../syntax.js"
 import { call, callAt } from "./calls.js"
 import { callSuper, superMethod } from "./classes.js"
-import { evaluate, mayEndChain, siteOf, unlessNullish } from "./expressions.js"
+import { accessedKey, evaluate, mayEndChain, siteOf, unlessNullish } from "./expressions.js"
 import { itemList } from "./literals.js"
 import { getComputed } from "./members.js"
 import { readVariable } from "./variables.js"
@@ -29,11 +29,6 @@ function callMade(machine: Machine, node: CallNode, scope: Scope, isAwaited: boo
   return callAt(site, values, { template: strings.map((piece) => piece.rawText ?? piece.text) })
 }
 
-const keyOf = (machine: Machine, callee: ts.AccessExpression, scope: Scope): Value =>
-  callee.kind === K.PropertyAccessExpression
-    ? literal(callee.name.text)
-    : evaluate(machine, callee.argumentExpression, scope)
-
 /** The method that is called, if it is one. */
 function methodIn(callee: ts.Expression): ts.AccessExpression | undefined {
   const { kind } = callee
@@ -51,7 +46,7 @@ function callOn(
   isAwaited: boolean,
 ): Value {
   if (!method) return call(machine, target, callMade(machine, node, scope, isAwaited))
-  const key = keyOf(machine, method, scope)
+  const key = accessedKey(machine, method, scope)
   const name = stringOf(key)
   if (name !== undefined) return callMethod(machine, target, name, callMade(machine, node, scope, isAwaited))
   const callee = getComputed(machine, target, key, siteOf(method, scope))
@@ -73,7 +68,7 @@ export function callExpression(machine: Machine, node: CallNode, scope: Scope, i
   const first = method?.expression ?? callee
   if (first.kind === K.SuperKeyword) {
     if (!method) return callSuper(machine, callMade(machine, node, scope, isAwaited), scope)
-    const inherited = superMethod(machine, keyOf(machine, method, scope), siteOf(method, scope), scope)
+    const inherited = superMethod(machine, accessedKey(machine, method, scope), siteOf(method, scope), scope)
     return call(machine, inherited, callMade(machine, node, scope, isAwaited), readVariable(machine, "this", scope))
   }
   if (first.kind === K.ImportKeyword)

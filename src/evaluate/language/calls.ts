@@ -26,7 +26,7 @@ import { uncounted } from "./operators.js"
 import { noteFollowed, resultOfSkipped } from "./skipped-calls.js"
 import { executeBlock } from "./statements.js"
 import { taintOf } from "./to-text.js"
-import { mayBeTraced, traced } from "./traces.js"
+import { traced } from "./traces.js"
 import { apiOfType, bind, withDefault } from "./variables.js"
 
 export function call(machine: Machine, callee: Value, made: Call, self?: Value): Value {
@@ -81,7 +81,7 @@ export function bindParameters(
     value = withDefault(machine, isRecursive ? uncounted(value) : value, initializer, scope)
     if (type)
       value = mapOptions(value, (option) => (isUnknownApi(option) ? (apiOfType(type, scope) ?? option) : option))
-    if (mayBeTraced(value) && ts.isIdentifier(name))
+    if (ts.isIdentifier(name))
       value = traced(value, siteOf(name, scope), () => `It is passed as \`${name.text}\`${nameOf(closure, made)}`)
     bind(machine, name, value, scope, { kind: "let" })
   })

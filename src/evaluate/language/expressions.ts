@@ -27,7 +27,7 @@ import { callExpression, newExpression } from "./call-syntax.js"
 import { classValue, instanceOf } from "./classes.js"
 import { itemsOf } from "./iteration.js"
 import { itemList, objectLiteral, regexLiteral, templateLiteral } from "./literals.js"
-import { getComputed, getMember, withoutNullish } from "./members.js"
+import { getComputed, withoutNullish } from "./members.js"
 import { applyOperator, hasType, typeOf, uncounted } from "./operators.js"
 import { noteFlagUse } from "./traces.js"
 import { assign, readVariable } from "./variables.js"
@@ -54,11 +54,11 @@ export function unlessNullish(machine: Machine, receiver: Value, step: (receiver
   )
 }
 
-function readMember(machine: Machine, node: ts.AccessExpression, scope: Scope, receiver: Value): Value {
-  return node.kind === K.PropertyAccessExpression
-    ? getMember(machine, receiver, node.name.text, siteOf(node, scope))
-    : getComputed(machine, receiver, evaluate(machine, node.argumentExpression, scope), siteOf(node, scope))
-}
+export const accessedKey = (machine: Machine, node: ts.AccessExpression, scope: Scope): Value =>
+  node.kind === K.PropertyAccessExpression ? literal(node.name.text) : evaluate(machine, node.argumentExpression, scope)
+
+const readMember = (machine: Machine, node: ts.AccessExpression, scope: Scope, receiver: Value): Value =>
+  getComputed(machine, receiver, accessedKey(machine, node, scope), siteOf(node, scope))
 
 function access(machine: Machine, node: ts.AccessExpression, scope: Scope): Value {
   const receiver = evaluate(machine, node.expression, scope)

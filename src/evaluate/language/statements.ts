@@ -4,7 +4,7 @@ import type { Scope } from "../domain/scope.js"
 import { anyOf, modelsInText, refresh } from "../domain/union.js"
 import { type Cell, literal, SOME_NUMBER, SOME_STRING, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
-import { byKind } from "../syntax.js"
+import { byKind, hasModifier } from "../syntax.js"
 import { returnFrom } from "./calls.js"
 import { classValue } from "./classes.js"
 import { evaluate, siteOf } from "./expressions.js"
@@ -148,15 +148,12 @@ const on = <N extends ts.Statement>(kind: N["kind"], handler: Handler<N>): [ts.S
   handler,
 ]
 
-const isAmbient = (node: ts.VariableStatement): boolean =>
-  node.modifiers?.some(({ kind }) => kind === K.DeclareKeyword) ?? false
-
 const HANDLERS = byKind([
   on<ts.ExpressionStatement>(K.ExpressionStatement, (machine, node, scope) =>
     evaluate(machine, node.expression, scope),
   ),
   on<ts.VariableStatement>(K.VariableStatement, (machine, node, scope) => {
-    if (!isAmbient(node)) declareAll(machine, node.declarationList, scope)
+    if (!hasModifier(node, K.DeclareKeyword)) declareAll(machine, node.declarationList, scope)
   }),
   on<ts.Block>(K.Block, (machine, node, scope) => {
     executeBlock(machine, node.statements, scope.child())

@@ -11,8 +11,6 @@ function withStep(model: Model, { source, node }: Site, message: string, previou
   return modelValue(model.origin, model.known, model.seen, model.parent, { source, node, message, previous, length })
 }
 
-export const mayBeTraced = ({ kind }: Value): boolean => kind === "model" || kind === "text" || kind === "union"
-
 /** Adds a step to the trace of the model text in a value. The arguments object itself has no trace yet. */
 export function traced(value: Value, site: Site, message: () => string): Value {
   return changeModels(value, (model) =>

@@ -12,7 +12,7 @@ import { itemsOf } from "./iteration.js"
 import { widenVariable } from "./left-overs.js"
 import { propertyKey, spreadInto } from "./literals.js"
 import { getComputed, getMember, setMember } from "./members.js"
-import { mayBeTraced, traced } from "./traces.js"
+import { traced } from "./traces.js"
 
 /** The API that a type annotation names: `page: Page` is taken for an instance of the imported `Page`. */
 export function apiOfType(type: ts.TypeNode | undefined, scope: Scope): Value | undefined {
@@ -123,8 +123,7 @@ export function declareAll(machine: Machine, list: ts.VariableDeclarationList, s
     if (initializer?.kind === ts.SyntaxKind.NewExpression && kind !== "var" && ts.isIdentifier(name))
       scope.declare(name.text, { read: () => machine.task.constructed })
     let value = given ?? (initializer ? evaluate(machine, initializer, scope) : UNDEFINED)
-    if (mayBeTraced(value) && ts.isIdentifier(name))
-      value = traced(value, siteOf(name, scope), () => `It goes into \`${name.text}\``)
+    if (ts.isIdentifier(name)) value = traced(value, siteOf(name, scope), () => `It goes into \`${name.text}\``)
     bind(machine, name, value, scope, { kind, type })
   }
 }

@@ -4,7 +4,7 @@ import { UNDEFINED, type Value } from "../domain/values.js"
 import type { Module } from "../evaluator.js"
 import { apiMember, packageApi } from "../library/api-names.js"
 import { spanOf } from "../parse.js"
-import { boundNames } from "../syntax.js"
+import { boundNames, hasModifier } from "../syntax.js"
 
 /** Bun and esbuild put the path of each bundled file above its code. */
 const HEADING = /^\/\/ (\S+\.(?:[cm]?[jt]sx?|json))\r?$/gm
@@ -58,8 +58,7 @@ function originOf(heading: string): Origin | undefined {
 }
 
 const isExport = (statement: ts.Statement): boolean =>
-  ts.isExportAssignment(statement) ||
-  (ts.canHaveModifiers(statement) && !!statement.modifiers?.some(({ kind }) => kind === ts.SyntaxKind.ExportKeyword))
+  ts.isExportAssignment(statement) || hasModifier(statement, ts.SyntaxKind.ExportKeyword)
 
 function declaredBy(statement: ts.Statement): string[] {
   if (ts.isVariableStatement(statement))
