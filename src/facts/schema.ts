@@ -22,6 +22,8 @@ export interface Schema {
   readonly closed?: boolean
   /** Some fields, or a wrapper around this schema, could not be evaluated. */
   readonly partial?: boolean
+  /** Parsing may give back another value than the valid one that was sent, as `trim` and `coerce` do. */
+  readonly converts?: boolean
   /** The element of an array, the value of a record, the members of a union or a tuple. */
   readonly members?: readonly Schema[]
   readonly optional?: boolean
@@ -38,4 +40,9 @@ export interface SchemaDescription {
   readonly span: Span
   /** The first check added after it, which makes zod 4.1 forget the description. */
   readonly followedBy?: SchemaCheck
+}
+
+/** Whether the schema or one inside it changes a valid value, or is not known well enough to rule that out. */
+export function mayConvert({ converts, partial, fields, members = [] }: Schema): boolean {
+  return Boolean(converts) || Boolean(partial) || [...(fields?.values() ?? []), ...members].some(mayConvert)
 }

@@ -1,6 +1,6 @@
 import { ts } from "ts-morph"
 import { boundNames, unwrap } from "../../evaluate/syntax.js"
-import type { Schema } from "../../facts/schema.js"
+import { mayConvert, type Schema } from "../../facts/schema.js"
 import type { Tool } from "../../facts/tool.js"
 import { applyEdits, type Edit, type Fix } from "../fix.js"
 import { definitionOf, definitionsIn, toolsSharing, type Definition, type InlineFunction } from "./definition.js"
@@ -21,9 +21,8 @@ import {
 import { zodAt } from "./zod.js"
 
 const ZOD_4: ReadonlySet<Schema["library"]> = new Set(["tool.schema", "zod"])
-/** These run the author's own code on the value, which so far has never happened. */
-const CONVERSIONS = new Set(["transform", "pipe", "preprocess", "overwrite"])
-const REFINEMENTS = new Set(["refine", "superRefine", "check", ...CONVERSIONS])
+/** These run the author's own code on the value, and that code may return a promise. */
+const REFINEMENTS = new Set(["refine", "superRefine", "check", "transform", "pipe", "preprocess", "overwrite"])
 
 /**
  * Names the tool's schema above its definition, and parses the arguments with it first thing in `execute`:
@@ -43,7 +42,7 @@ export function enforceSchema(tool: Tool, script: Script, tools: readonly Tool[]
   const edits = editsFor(definition, checks.some((check) => REFINEMENTS.has(check)) && hasAsyncCode(definition))
   // `object({})` is mostly meant as "any object", and parsing empties it.
   const dropsKeys = parts.some((part) => part.fields?.size === 0) || readsUndeclared(definition, affected)
-  const safe = !dropsKeys && !checks.some((check) => CONVERSIONS.has(check))
+  const safe = !dropsKeys && !parts.some(mayConvert)
   return edits && { description: "Parse the arguments with the tool's own schema", safe, edits }
 }
 

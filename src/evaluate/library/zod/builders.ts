@@ -1,4 +1,4 @@
-import type { Schema } from "../../../facts/schema.js"
+import { mayConvert, type Schema } from "../../../facts/schema.js"
 import { amended, flatMap } from "../../../util/quick.js"
 import { remember } from "../../../util/remember.js"
 import { flatItems, isFixed } from "../../domain/items.js"
@@ -8,6 +8,7 @@ import { entriesOf, itemsOf } from "../../language/iteration.js"
 import { type Machine, spanAt } from "../../machine.js"
 import type { LibraryFunction } from "../functions.js"
 import { isOpen } from "../objects.js"
+import { converting, normalises } from "./conversions.js"
 import { schemaMethod, withCheck } from "./methods.js"
 
 const ZOD_FUNCTION =
@@ -42,11 +43,11 @@ function sizeOf(schema: Schema): number {
 
 /** The schema that a value is; where it may be several, the first. */
 export function schemaIn(value: Value | undefined, like: Pick<Schema, "library" | "span">): Schema {
-  const [found] = flatMap(optionsOf(value ?? UNDEFINED), (option) =>
+  const [found, ...others] = flatMap(optionsOf(value ?? UNDEFINED), (option) =>
     option.value.kind === "schema" ? option.value.schema : [],
   )
   return found && sizeOf(found) <= MAX_NESTED_SIZE
-    ? found
+    ? converting(found, others.some(mayConvert))
     : { type: "any", library: like.library, span: like.span, checks: [], partial: true }
 }
 
@@ -78,7 +79,8 @@ function build(machine: Machine, base: Schema, name: string, call: Call): Schema
   const format = { name, span: base.span }
   if (PLAIN_TYPES.has(name)) return amended(base, { type: name })
   if (NUMBER_FORMATS.test(name)) return amended(base, { type: "number", checks: [format] })
-  if (STRING_FORMATS.test(name)) return amended(base, { type: "string", checks: [format] })
+  if (STRING_FORMATS.test(name))
+    return amended(converting(base, normalises(machine, call)), { type: "string", checks: [format] })
   if (CHECKS.has(name)) return withCheck(base, name, call)
   switch (name) {
     case "int64":
@@ -87,7 +89,7 @@ function build(machine: Machine, base: Schema, name: string, call: Call): Schema
     case "json":
       return base
     case "stringbool":
-      return amended(base, { type: "boolean", checks: [{ name: "coerce", span: base.span }] })
+      return amended(base, { type: "boolean", converts: true, checks: [{ name: "coerce", span: base.span }] })
     case "object":
     case "strictObject":
     case "looseObject":
@@ -106,11 +108,16 @@ function build(machine: Machine, base: Schema, name: string, call: Call): Schema
       })
     case "union":
     case "tuple":
-      return amended(base, { type: name, members: membersOf(first) })
+      // The second argument of a tuple is the schema of its further items.
+      return amended(converting(base, second.kind === "schema" && mayConvert(second.schema)), {
+        type: name,
+        members: membersOf(first),
+      })
     case "discriminatedUnion":
       return amended(base, { type: "union", members: membersOf(second) })
     case "preprocess":
       return amended(schemaIn(second, base), {
+        converts: true,
         checks: [{ name: "coerce", span: base.span }, ...schemaIn(second, base).checks],
       })
     default:
@@ -137,7 +144,12 @@ function functionNamed(apiName: string): LibraryFunction | undefined {
       return mapOptions(inner, (option) => schemaMethod(machine, schemaIn(option, base), name, call))
     if (namespace === "iso.") return schemaValue(amended(base, { type: "string", checks: [{ name, span: base.span }] }))
     return schemaValue(
-      build(machine, namespace ? amended(base, { checks: [{ name: "coerce", span: base.span }] }) : base, name, call),
+      build(
+        machine,
+        namespace ? amended(base, { converts: true, checks: [{ name: "coerce", span: base.span }] }) : base,
+        name,
+        call,
+      ),
     )
   }
 }

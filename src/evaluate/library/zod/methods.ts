@@ -20,6 +20,7 @@ import { getMember } from "../../language/members.js"
 import { type Machine, spanAt } from "../../machine.js"
 import { deferred, resolved } from "../promises.js"
 import { fieldsOf, schemaIn, schemaValue } from "./builders.js"
+import { converting, methodConverts } from "./conversions.js"
 import { applySchema, operands } from "./parsing.js"
 
 /** Methods that make a new schema around this one, or change nothing that matters here. */
@@ -151,7 +152,7 @@ export function schemaMethod(machine: Machine, schema: Schema, name: string, cal
   if (name === "safeParseAsync" || name === "spa") return resolved(safeParse(machine, schema, call))
   if (/^(?:toJSONSchema|is[A-Z]\w+)$/.test(name)) return UNKNOWN
   const start = OBJECT_COPIES.test(name) ? copied(schema, { name, span: spanOfLink(call) }) : schema
-  return schemaValue(changed(machine, start, name, call))
+  return schemaValue(converting(changed(machine, start, name, call), methodConverts(machine, schema, name, call)))
 }
 
 export function schemaMember(machine: Machine, schema: Schema, key: string): Value {
@@ -159,7 +160,9 @@ export function schemaMember(machine: Machine, schema: Schema, key: string): Val
   if (key === "shape" && fields) {
     const shape = machine.object(
       undefined,
-      Object.fromEntries([...fields].map(([name, field]) => [name, schemaValue(field)])),
+      Object.fromEntries(
+        [...fields].map(([name, field]) => [name, schemaValue(converting(field, Boolean(schema.converts)))]),
+      ),
     )
     return schema.partial ? amended(shape, { spread: UNKNOWN }) : shape
   }

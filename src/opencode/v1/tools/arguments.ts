@@ -1,6 +1,6 @@
 import type { View } from "../../../evaluate/view.js"
 import type { FixIntent } from "../../../facts/fix.js"
-import type { Schema } from "../../../facts/schema.js"
+import { mayConvert, type Schema } from "../../../facts/schema.js"
 import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
 import { convertedZod, holdsZod, readJsonSchema } from "../../tools/json-schema.js"
@@ -59,7 +59,7 @@ export function readArguments(args: View, span: Span, isZod3: (schema: Schema) =
   }
   const fields = map.keys().map((name) => readField(name, map.get(name), valueSpan(map, name, span), isZod3))
   const partial = map.isOpen() || fields.some(({ form }) => form === "unknown")
-  return { schema: objectOf(fields, partial), defect: fieldDefect(fields) }
+  return { schema: orConverting(objectOf(fields, partial), args), defect: fieldDefect(fields) }
 }
 
 const isWholeJsonSchema = (map: View): boolean =>
@@ -67,8 +67,17 @@ const isWholeJsonSchema = (map: View): boolean =>
 
 function readField(name: string, value: View, span: Span, isZod3: (schema: Schema) => boolean): Field {
   const zod = value.schema() ?? optionsOfKind(value, "schema")[0]?.schema()
-  if (zod) return { name, span, form: isZod3(zod) ? "zod 3" : "zod", schema: zod }
+  if (zod) return { name, span, form: isZod3(zod) ? "zod 3" : "zod", schema: orConverting(zod, value) }
   return { name, span, form: formOf(value), schema: readJsonSchema(value, span) }
+}
+
+/** The first alternative of `a ? b : c` stands for them all, and must not hide that another changes values. */
+function orConverting(first: Schema, value: View): Schema {
+  const keepsValues = (option: View): boolean => {
+    const schema = option.schema()
+    return schema !== undefined && !mayConvert(schema)
+  }
+  return value.kind !== "union" || value.options().every(keepsValues) ? first : { ...first, converts: true }
 }
 
 function formOf(value: View): Field["form"] {
