@@ -1,3 +1,4 @@
+import { isBuiltin } from "node:module"
 import { dirname, extname, isAbsolute, join, resolve } from "node:path"
 import { remember } from "../../util/remember.js"
 import { asData, readData } from "../../workspace/data.js"
@@ -14,6 +15,14 @@ const SOURCES_OF: Readonly<Record<string, readonly string[]>> = {
   ".cjs": [".cts"],
 }
 const MAX_EXTENDS = 8
+
+/** The modules that Bun 1.5 has beside those of every Node.js, and the packages that it replaces with its own code. */
+const BUN_MODULES = new Set(
+  `bun bun:ffi bun:jsc bun:sqlite bun:test ffi node:sqlite abort-controller abort-controller/polyfill isomorphic-fetch
+  node-fetch undici utf-8-validate ws ws/lib/websocket @vercel/fetch next/dist/compiled/node-fetch
+  next/dist/compiled/undici next/dist/compiled/ws`.split(/\s+/),
+)
+const DECLARATION_FILE = /\.d\.[cm]?ts$/
 
 /** Patterns such as `@lib/*`, and the absolute paths that they stand for. */
 type Aliases = readonly (readonly [pattern: string, targets: readonly string[]])[]
@@ -32,31 +41,35 @@ const aliasesIn = (map: unknown, folder: string): Aliases =>
     stringsIn(targets).map((target) => resolve(folder, target)),
   ])
 
-function expand(aliases: Aliases, specifier: string): string[] {
-  return aliases.flatMap(([pattern, targets]) => {
+/** Only the best match counts: an exact pattern, or else the one with the longest text before its star. */
+function expand(aliases: Aliases, specifier: string): readonly string[] {
+  const matches = aliases.flatMap(([pattern, targets]) => {
     const [head = "", tail] = pattern.split("*")
-    if (tail === undefined) return pattern === specifier ? targets : []
+    if (tail === undefined) return pattern === specifier ? { rank: Infinity, targets } : []
     if (!specifier.startsWith(head) || !specifier.endsWith(tail)) return []
-    return targets.map((target) => target.split("*").join(specifier.slice(head.length, specifier.length - tail.length)))
+    const middle = specifier.slice(head.length, specifier.length - tail.length)
+    return { rank: head.length, targets: targets.map((target) => target.split("*").join(middle)) }
   })
+  return matches.sort((one, other) => other.rank - one.rank)[0]?.targets ?? []
 }
 
 /** Finds the project's own files as Bun would. It never looks into `node_modules`. */
 export class Resolver {
-  private readonly aliasesByFolder = new Map<string, Aliases>()
+  private readonly aliasesByFolder = new Map<string, readonly Aliases[]>()
 
   constructor(private readonly files: Files) {}
 
   resolve(specifier: string, from: string): Import["target"] {
-    if (/^(?:node|bun):/.test(specifier)) return "package"
+    // Bun looks for its own modules first, so no alias can put a stub in the place of `child_process`.
+    if (isBuiltin(specifier) || BUN_MODULES.has(specifier)) return "package"
     const folder = dirname(this.files.realPath(from))
     if (/^\.\.?(?:\/|$)/.test(specifier) || isAbsolute(specifier)) {
       const path = resolve(folder, specifier.replace(/\?.*/, ""))
       if (/[\\/]node_modules[\\/]/.test(specifier)) return "package"
       return this.fileAt(path) ?? (this.files.kind(path) === "other" ? "outside" : "missing")
     }
-    for (const path of expand(this.aliasesOf(folder), specifier)) {
-      const found = path.includes("node_modules") ? undefined : this.fileAt(path)
+    for (const path of this.aliasesOf(folder).flatMap((aliases) => expand(aliases, specifier))) {
+      const found = path.includes("node_modules") || DECLARATION_FILE.test(path) ? undefined : this.fileAt(path)
       if (found) return found
     }
     return "package"
@@ -77,25 +90,24 @@ export class Resolver {
     return file === undefined ? undefined : { file }
   }
 
-  private aliasesOf(folder: string): Aliases {
+  /** The tables of aliases that hold in a folder, in the order in which they are tried. */
+  private aliasesOf(folder: string): readonly Aliases[] {
     return remember(this.aliasesByFolder, folder, () => {
       const nearest = (...names: string[]): string | undefined =>
         ancestry(folder)
           .flatMap((each) => names.map((name) => join(each, name)))
           .find((path) => this.files.kind(path) === "file")
       const [manifest, config] = [nearest("package.json"), nearest("tsconfig.json", "jsconfig.json")]
-      return [
-        ...(manifest ? aliasesIn(readData(this.files, manifest)?.imports, dirname(manifest)) : []),
-        ...(config ? this.pathsIn(config, 0) : []),
-      ]
+      const imports = manifest ? aliasesIn(readData(this.files, manifest)?.imports, dirname(manifest)) : []
+      return [...(config ? this.pathsIn(config, 0) : []), imports.filter(([pattern]) => pattern.startsWith("#"))]
     })
   }
 
-  private pathsIn(config: string, depth: number): Aliases {
+  private pathsIn(config: string, depth: number): Aliases[] {
     const data = readData(this.files, config) ?? {}
     const { paths, baseUrl } = asData(data.compilerOptions) ?? {}
     const base = resolve(dirname(config), typeof baseUrl === "string" ? baseUrl : ".")
-    const own = [...aliasesIn(paths, base), ...(typeof baseUrl === "string" ? aliasesIn({ "*": "*" }, base) : [])]
+    const own = [aliasesIn(paths, base), typeof baseUrl === "string" ? aliasesIn({ "*": "*" }, base) : []]
     const parent = stringsIn(data.extends).findLast((path) => path.startsWith("."))
     const inherited =
       parent && !paths && depth < MAX_EXTENDS ? this.fileAt(resolve(dirname(config), parent)) : undefined
