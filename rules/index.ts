@@ -4,6 +4,7 @@ import { flowRules } from "./flow/index.js"
 import { metaRules } from "./meta/index.js"
 import { permissionRules } from "./permission/index.js"
 import type { Rule } from "./rule.js"
+import { surfaceRules } from "./surface/index.js"
 
 /** Every rule, in the order that the docs list them. */
 export const rules: readonly Rule[] = [
@@ -11,5 +12,6 @@ export const rules: readonly Rule[] = [
   ...definitionRules,
   ...flowRules,
   ...permissionRules,
+  ...surfaceRules,
   ...metaRules,
 ]

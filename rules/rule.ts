@@ -53,7 +53,7 @@ export interface RuleOption<Value = unknown> {
 
 export interface Rule<Options = unknown> {
   readonly id: string
-  readonly family: "description" | "definition" | "flow" | "permission" | "meta"
+  readonly family: "description" | "definition" | "flow" | "permission" | "surface" | "meta"
   readonly level: Level
   /** One sentence. */
   readonly summary: string

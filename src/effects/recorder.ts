@@ -92,6 +92,7 @@ export class Recorder {
       subcommand,
       path,
       spansProject,
+      downloaded: action.downloaded,
       steeredBy: [],
       // A driver's methods have names such as `all` and `get`, which say little alone.
       api: (capability.startsWith("sql") ? call.spelling : undefined) ?? displayName(call),

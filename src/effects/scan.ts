@@ -13,6 +13,7 @@ export interface Action {
   readonly subcommand?: string
   readonly path?: string
   readonly spansProject?: boolean
+  readonly downloaded?: boolean
   readonly steeredBy: readonly string[]
 }
 

@@ -23,6 +23,8 @@ export interface Effect {
   readonly path?: string
   /** The model can name any file of the project, whether or not a guard keeps it inside. */
   readonly spansProject?: boolean
+  /** For code: it comes from the network, and `target` is its host. */
+  readonly downloaded?: boolean
   /** The arguments whose text reaches the command, statement, path, URL or code, guarded or not. */
   readonly steeredBy: readonly string[]
   readonly gates: Gates

@@ -4,6 +4,7 @@ import type { Quoting } from "../../facts/tool.js"
 import { amended, flat, flatMap } from "../../util/quick.js"
 import { append, constantOf, dropLead, leadOf, literal, outline } from "../parts.js"
 import { withLimits } from "../scan.js"
+import { printedDownload } from "./downloads.js"
 
 /** Values that a template tag such as Bun's `$` escapes: each is one word, whatever it holds. */
 export interface EscapedWords {
@@ -117,7 +118,13 @@ class Lexer implements Script {
     const written = this.match(/^[&\d]?(?:<<[<-]?|>[>|&]?|<[&>]?)/, 4) ?? ""
     this.position += written.length
     const operator = written.replace(/^[&\d]/, "")
-    if (this.take("(")) return this.readSubstitution(")", [])
+    if (this.take("(")) {
+      const output: Part[] = []
+      this.readSubstitution(")", output)
+      // In `bash <(curl …)`, the download stands where the name of a file would.
+      if (output.some((part) => part.kind === "opaque" && part.api)) this.command.words.push(output)
+      return
+    }
     while (this.take(BLANKS));
     const quoting = this.at("'\"\\") ? "literal-here-document" : "here-document"
     const { command } = this
@@ -223,14 +230,14 @@ class Lexer implements Script {
   }
 
   private readSubstitution(closer: string, into: Part[]): void {
-    into.push({ kind: "opaque" })
-    if (this.depth >= DEEPEST_SUBSTITUTION) return
+    if (this.depth >= DEEPEST_SUBSTITUTION) return void into.push({ kind: "opaque" })
     const outer = this.command
     this.command = newCommand()
     this.depth++
     this.readList(closer)
     this.depth--
     this.command = outer
+    into.push(printedDownload(this.commands.at(-1)) ?? { kind: "opaque" })
   }
 
   /** This shell uses up the escaping, so a second one sees the plain text. */

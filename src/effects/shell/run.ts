@@ -21,6 +21,7 @@ import { choosingSlots, escapingSlots, isJoinedToRoot, usePath } from "../sinks/
 import { runSql } from "../sinks/sql.js"
 import { request } from "../sinks/url.js"
 import { readArguments } from "./arguments.js"
+import { noteSavedDownload, printedDownload, runsDownload } from "./downloads.js"
 import { lex, type Command, type Piece, type Splice } from "./lex.js"
 import { exposeOptions } from "./options.js"
 import { addsShellSyntax, shellGuard, splitsIntoWords, type Shell } from "./splice.js"
@@ -66,6 +67,7 @@ export function runLine(scan: Scan, pieces: readonly Piece[], shell: Shell, surr
     const { pipedFrom } = command
     const input = pipedFrom ? printedBy(scan, pipedFrom) : [...surroundings.input, ...inputOf(scan, command)]
     const started = runCommand(scan, command.words, amended(surroundings, { input, splitting }))
+    noteSavedDownload(scan, command)
     for (const splice of splices) {
       if (splice.command === command && addsShellSyntax(splice, shell))
         exposeSplice(scan, splice, started, { via, compound })
@@ -98,6 +100,8 @@ const inputOf = (scan: Scan, { input, redirects }: Command): Text[] => [
 ]
 
 function printedBy(scan: Scan, command: Command): readonly Text[] {
+  const download = printedDownload(command)
+  if (download) return [[download]]
   const [program = [], ...words] = command.words
   const name = programName(program)
   if (name === "cat") return [...inputOf(scan, command), ...flatMap(words, (file) => scan.writtenTo(file))]
@@ -159,6 +163,7 @@ function takeInput(process: Process, input: readonly Text[]): void {
 
 function take(process: Process, role: Role, word: Text, tail: readonly Text[]): void {
   const { scan, name, program, surroundings } = process
+  if (runsDownload(scan, role, word)) return
   switch (role) {
     case "shell":
       return runLine(scan, word, "posix", surroundings)
