@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, realpathSync, statSync, writeFil
 import { dirname } from "node:path"
 import { causeOf, UsageError } from "./errors.js"
 import { ancestry, isInside } from "./paths.js"
+import { holdSignals } from "./signals.js"
 
 /** Even where it is redirected to a file, that file is not ours to replace. */
 const OWN_STREAM = /^\/dev\/(stdout|stderr|fd\/\d+)$/
@@ -38,6 +39,11 @@ export function writeAtomically(
 /** Fills a temporary file and renames it into place, keeping the old file's mode and owner. */
 export function replaceFile(file: string, content: string | Buffer, mode?: number): void {
   const { sync } = require("write-file-atomic") as typeof import("write-file-atomic")
-  // Given the content itself, the library would not notice a disk that takes only a part of it.
-  sync(file, "", { mode, tmpfileCreated: (temporary) => writeFileSync(temporary, content) })
+  const release = holdSignals()
+  try {
+    // Given the content itself, the library would not notice a disk that takes only a part of it.
+    sync(file, "", { mode, tmpfileCreated: (temporary) => writeFileSync(temporary, content) })
+  } finally {
+    void release()
+  }
 }

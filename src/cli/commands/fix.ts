@@ -4,6 +4,7 @@ import { bomOf, save } from "../../fixes/save.js"
 import { formatDiff } from "../../report/diff.js"
 import { count } from "../../report/summary.js"
 import { UsageError } from "../../workspace/errors.js"
+import { deliverSignals, holdSignals } from "../../workspace/signals.js"
 import { withProgress } from "../progress.js"
 import { nameOf, print, warn } from "../terminal.js"
 
@@ -14,17 +15,15 @@ export interface FixFlags {
 }
 
 /** Writes the fixes, or with `--diff` prints them. Returns false when a file that has fixes could not be written. */
-export function runFixes(options: LintOptions, { fix, unsafeFixes = false, diff }: FixFlags): boolean {
+export async function runFixes(options: LintOptions, { fix, unsafeFixes = false, diff }: FixFlags): Promise<boolean> {
   if (!fix && !diff) {
     if (unsafeFixes) throw new UsageError("--unsafe-fixes needs --fix to write them, or --diff to show them.")
     return true
   }
   const plan = withProgress((listeners) => planFixes({ ...options, ...listeners }, unsafeFixes))
   const skipped = new Map(plan.skipped)
-  for (const rewrite of plan.rewrites) {
-    const obstacle = diff ? preview(rewrite) : save(rewrite)
-    if (obstacle) skipped.set(rewrite.file, obstacle)
-  }
+  if (diff) plan.rewrites.forEach(preview)
+  else await saveAll(plan, skipped)
   for (const [file, cause] of skipped) warn(`error: Cannot fix ${nameOf(file)}: ${cause}.`)
   // The counts would be wrong after a failed write, and "Nothing to fix" after a refusal.
   const isSummaryRight = skipped.size === (plan.fixed > 0 ? plan.skipped.size : 0)
@@ -32,7 +31,18 @@ export function runFixes(options: LintOptions, { fix, unsafeFixes = false, diff 
   return skipped.size === 0
 }
 
-function preview({ file, before, after, mask }: FixPlan["rewrites"][number]): undefined {
+/** Ctrl-C ends the run between two files. A file that cannot be written is added to `skipped`. */
+async function saveAll({ rewrites }: FixPlan, skipped: Map<string, string>): Promise<void> {
+  const release = holdSignals()
+  for (const rewrite of rewrites) {
+    const obstacle = save(rewrite)
+    if (obstacle) skipped.set(rewrite.file, obstacle)
+    await deliverSignals()
+  }
+  await release()
+}
+
+function preview({ file, before, after, mask }: FixPlan["rewrites"][number]): void {
   const bom = before === undefined ? "" : bomOf(file)
   print(formatDiff(nameOf(file), before && bom + mask(before), bom + mask(after)))
 }

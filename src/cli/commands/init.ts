@@ -4,6 +4,7 @@ import { configLookup } from "../../config/load.js"
 import { configJsonSchema } from "../../config/schema.js"
 import { gitRootOf, ownerOf } from "../../workspace/discovery.js"
 import { UsageError } from "../../workspace/errors.js"
+import { deliverSignals } from "../../workspace/signals.js"
 import { addBaseline } from "../init/baseline.js"
 import { create, say } from "../init/create.js"
 import type { InitFlags } from "../init/flags.js"
@@ -15,7 +16,7 @@ const CONFIG = ".opencode-lintrc.json"
 const SCHEMA = ".opencode-lint.schema.json"
 
 /** Sets up the repository that holds the working directory. It only adds files, so it can be run again. */
-export function runInit({ hook, workflow, baseline }: InitFlags): ExitCode {
+export async function runInit({ hook, workflow, baseline }: InitFlags): Promise<ExitCode> {
   const gitRoot = gitRootOf(resolve("."))
   if (!gitRoot && (hook || workflow)) {
     throw new UsageError(`${hook ? "--hook" : "--workflow"} needs a git repository. Run \`git init\` first.`)
@@ -24,6 +25,7 @@ export function runInit({ hook, workflow, baseline }: InitFlags): ExitCode {
   addConfig(root)
   if (hook) addHook(root, hook === true ? undefined : hook)
   if (workflow) addWorkflow(root, workflow === true ? undefined : workflow)
+  await deliverSignals()
   if (baseline) addBaseline(root)
   return 0
 }

@@ -12,6 +12,7 @@ import { formatText } from "../../report/text.js"
 import { gitRootOf } from "../../workspace/discovery.js"
 import { UsageError } from "../../workspace/errors.js"
 import { isInside } from "../../workspace/paths.js"
+import { deliverSignals } from "../../workspace/signals.js"
 import { writeAtomically } from "../../workspace/write.js"
 import type { ProjectFlags } from "../options.js"
 import { withProgress } from "../progress.js"
@@ -34,7 +35,7 @@ export interface LintFlags extends ProjectFlags, FixFlags {
   readonly allowEmpty?: boolean
 }
 
-export function runLint(paths: readonly string[], flags: LintFlags): ExitCode {
+export async function runLint(paths: readonly string[], flags: LintFlags): Promise<ExitCode> {
   if (flags.output && flags.sarif && resolve(flags.output) === resolve(flags.sarif)) {
     throw new UsageError("--output and --sarif name the same file, so one report would replace the other.")
   }
@@ -42,9 +43,10 @@ export function runLint(paths: readonly string[], flags: LintFlags): ExitCode {
     warn(`warning: ${nameOf(file)} is not read. Put the config in .opencode-lintrc.json, beside the .opencode folder.`)
   }
   const options = { ...flags, paths, rules: flags.rule }
-  const wereFixesSaved = runFixes(options, flags)
+  const wereFixesSaved = await runFixes(options, flags)
   const result = withProgress((listeners) => lint({ ...options, ...listeners }))
   noteWorkload(result.projects.reduce((sum, { tools }) => sum + tools.length, 0))
+  if (flags.updateBaseline) await deliverSignals()
   report(result, flags)
   for (const { project, message } of result.failures) warn(`error: ${project}: ${message}`)
   if (flags.updateBaseline && result.failures.length > 0) warn("error: The baseline was left as it is.")
