@@ -7,6 +7,6 @@ const compat = new FlatCompat({ baseDirectory: import.meta.dirname, recommendedC
 
 export default [
   { files: ["**/*.{js,cjs,mjs,ts}"] },
-  { ignores: ["dist", "coverage", "fixtures"] },
+  { ignores: ["dist", "coverage", "fixtures", "test/engine/stored"] },
   ...compat.config(config),
 ]

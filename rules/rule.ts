@@ -10,6 +10,8 @@ export type Level = "error" | "warning" | "note"
 /** What a rule says about one place. The engine decides whether it is shown and whether it fails the run. */
 export interface Report {
   readonly span: Span
+  /** A second place that stands for it. A comment there suppresses it, and its fingerprint counts from that file. */
+  readonly anchor?: Span
   /** What is wrong and what follows from it. Code goes between backticks. */
   readonly message: string
   /** What to do, in a sentence or two. Following it must clear the finding. */
@@ -20,7 +22,7 @@ export interface Report {
   readonly cause?: string
   /** True, but mending it would change nothing. It is not shown, and a comment that suppresses it is no fault. */
   readonly harmless?: boolean
-  /** For a case that is milder than the rule's own level. */
+  /** For a case that is milder or worse than the rule's own level. */
   readonly level?: Level
   readonly tools?: readonly string[]
   readonly related?: readonly Note[]

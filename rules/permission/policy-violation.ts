@@ -38,6 +38,7 @@ function report(project: Project, violation: Violation): Report {
   const breach = agents.length > 0 ? `${who(project, agents)} can ${how}` : how
   const byDefault = agents.length > 0 && !span ? " OpenCode's default decides that." : ""
   return {
+    anchor: project.toolset.tools.find((one) => one.id === tool && one.span === span)?.wrapperSpan,
     span: span ?? place ?? placeForNewRules(project),
     message: `The policy ${demand} (${code(entry)}), but ${breach}.${byDefault}`,
     advice,

@@ -22,7 +22,7 @@ export const ungatedTool: Rule = {
   help: {
     why: [
       "A custom tool is allowed by default, for every agent that is offered it, the read-only plan agent among them. Rules for `bash` and `edit` do not apply to it. Where the model steers a shell, code, a file write or a SQL write, someone should have decided that.",
-      "Each tool is reported once. A rule that names the tool counts as that decision, whatever its action; the catch-all `*` does not. It is a note where a guard confines the write, say to the project. Choosing a file in a folder that the code keeps for the tool does not count.",
+      "Each tool is reported once, at its own definition even where a wrapper copies it. A rule that names the tool counts as that decision, whatever its action; the catch-all `*` does not. It is a note where a guard confines the write, say to the project. Choosing a file in a folder that the code keeps for the tool does not count.",
     ].join("\n\n"),
     fix: "Make the tool await an ask that shows what it acts on, and set its id to `ask`. Or record the decision with an `allow` or a `deny` for its id.",
   },
@@ -46,6 +46,7 @@ function report(project: Project, { tool, effects, through, isConfined }: Ungate
     : `${askToAdd(project, tool, key)} and add the rule ${rule}.`
   return {
     span: tool.span,
+    anchor: tool.wrapperSpan,
     message: `The model steers ${wordList(unique(effects.map(steered)))} in ${code(tool.id)}${through.length > 0 ? `, through ${codeList(through)}` : ""}. Nothing prompts, and no permission rule names the tool.`,
     advice: `${prompt} If it may run unasked, say so with \`allow\`.`,
     identity: [],

@@ -13,6 +13,8 @@ export const DEFAULT_BASELINE = ".opencode-lint-baseline.json"
 
 const VERSION = 1
 const CODE_WIDTH = 100
+/** One limit holds for writing and for reading. It leaves room for about a million findings. */
+const MAX_MIB = 256
 
 /** Findings that share a file and a fingerprint. */
 interface Entry {
@@ -71,6 +73,11 @@ export class Baseline {
       (a, b) => compare(a.file, b.file) || compare(a.rule, b.rule) || compare(a.fingerprint, b.fingerprint),
     )
     const text = `${JSON.stringify({ version: VERSION, findings: this.entries }, undefined, 2)}\n`
+    if (Buffer.byteLength(text) > MAX_MIB * 2 ** 20) {
+      throw new UsageError(`Cannot write ${this.name}: it would be larger than the limit of ${MAX_MIB} MiB.`, [
+        "Switch off the rules that report the most, or give parts of the repository a baseline of their own.",
+      ])
+    }
     const { file, confinedTo } = this.source
     writeAtomically(file, text, { name: this.name, confinedTo })
   }
@@ -100,10 +107,10 @@ export class Baseline {
   }
 
   private entryOf(group: readonly Finding[]): Entry {
-    const [{ file, rule, tools, fingerprint }] = group as [Finding]
+    const [{ file, anchorFile = file, rule, tools, fingerprint }] = group as [Finding]
     const code = group.map(codeOf).filter(Boolean).sort()
     return {
-      file: relativePath(this.base, resolve(this.cwd, file)),
+      file: relativePath(this.base, resolve(this.cwd, anchorFile)),
       rule,
       ...(tools.length > 0 && { tools }),
       ...(code.length > 0 && { code }),
@@ -115,7 +122,7 @@ export class Baseline {
   private read(): Entry[] | undefined {
     const { file, confinedTo, optional } = this.source
     const options = confinedTo ? { root: confinedTo } : { root: this.cwd, trusted: [dirname(file)] }
-    const content = new DiskFiles(options).read(file)
+    const content = new DiskFiles({ ...options, maxMiB: MAX_MIB }).read(file)
     if ("text" in content) return parseEntries(content.text, this.name)
     if (content.missing && optional) return undefined
     const advice = content.missing ? ["Create it with --update-baseline."] : []

@@ -57,6 +57,7 @@ export class Presenter {
     const advice = this.analysis.mask(report.advice)
     const excerpt = this.excerpt(report.span, location)
     const fix = this.fix(hit)
+    const anchorFile = report.anchor && this.analysis.locator.locate(report.anchor).file
     return {
       rule: hit.rule.id,
       severity: hit.severity,
@@ -68,6 +69,7 @@ export class Presenter {
       tools: report.tools ?? [],
       ...(report.sink && { sink: report.sink }),
       fingerprint: this.fingerprint(hit),
+      ...(anchorFile !== undefined && anchorFile !== location.file && { anchorFile }),
       related: (report.related ?? []).map((note) => this.step(note)),
       ...(report.trace && { trace: report.trace.map((note) => this.step(note)) }),
       ...(excerpt && { excerpt }),
@@ -96,7 +98,7 @@ export class Presenter {
 
   /** An inherited file counts from the project that holds it, so the hash is the same wherever the run starts. */
   private fingerprint({ rule, report }: Hit): string {
-    const { file } = report.span
+    const { file } = report.anchor ?? report.span
     const { layout } = this.analysis
     const owner = [...this.owners, ...layout.folders].find((folder) => isInside(folder, file)) ?? layout.global?.home
     const parts = [rule.id, relativePath(owner ?? layout.root, file), report.tools?.toSorted() ?? [], report.identity]

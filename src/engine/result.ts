@@ -32,6 +32,8 @@ export interface Finding extends Location {
   readonly sink?: Sink
   /** Stays the same when lines move, or the message or the level changes. */
   readonly fingerprint: string
+  /** The file that the fingerprint and the baseline know it by, where that is not `file`. */
+  readonly anchorFile?: string
   readonly related: readonly Step[]
   /** From the argument to the dangerous call. */
   readonly trace?: readonly Step[]

@@ -46,7 +46,8 @@ export function runRules(analysis: Analysis, forced: ForcedLevels): Outcome {
         for (const report of reportsOf(rule, project, analysis, faults)) {
           const severity = severityOf(rule, report, config, forced)
           if (!severity) continue
-          const into = suppressions.hides(rule.id, report.span) ? suppressed : hits
+          const hiding = [report.span, report.anchor].filter((span) => span && suppressions.hides(rule.id, span))
+          const into = hiding.length > 0 ? suppressed : hits
           if (!report.harmless) merge(into, { rule, report, severity, opencode: [project.opencode.major] })
         }
       } catch (error) {
@@ -80,9 +81,11 @@ function levelSetFor(rule: string, file: string, config: Config, forced: ForcedL
 
 /** Undefined where the rule is off or the file is ignored. */
 function severityOf(rule: Rule, report: Report, config: Config, forced: ForcedLevels): Level | undefined {
-  const { file } = report.span
-  const level = levelSetFor(rule.id, file, config, forced) ?? report.level ?? rule.level
-  return level === "off" || config.ignores(file) ? undefined : level
+  const files = [report.span.file, report.anchor?.file ?? report.span.file]
+  const [own, anchored] = files.map((file) =>
+    config.ignores(file) ? "off" : levelSetFor(rule.id, file, config, forced),
+  )
+  return own === "off" || anchored === "off" ? undefined : (own ?? anchored ?? report.level ?? rule.level)
 }
 
 /** The same for one flaw, in whichever project or version it is seen. */

@@ -166,6 +166,8 @@ export interface Tool {
   readonly file: string
   /** Where it is defined, which may be another file. */
   readonly span: Span
+  /** Where a wrapper copies that definition into the object that OpenCode gets. */
+  readonly wrapperSpan?: Span
   /** What gives it its id: an export, a key of a plugin's `tool`, or a `name`. */
   readonly idSpan: Span
   readonly source: "tool-file" | "plugin"

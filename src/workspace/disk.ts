@@ -18,6 +18,8 @@ export interface DiskOptions {
   readonly trusted?: readonly string[]
   /** Unsaved texts by absolute path, read in place of what is on disk. */
   readonly overlay?: ReadonlyMap<string, string>
+  /** The size of the largest file that is read, where the usual limit is too low. */
+  readonly maxMiB?: number
 }
 
 type Refusal = Extract<FileText, { problem: string }>
@@ -42,12 +44,12 @@ export class DiskFiles implements Files {
   read(path: string): FileText {
     return remember(this.texts, path, () => {
       const unsaved = this.options.overlay?.get(path)
-      if (unsaved !== undefined) return { text: unsaved.replace(/^\uFEFF/, "") }
-      const entry = this.entry(path)
+      const entry: Entry = unsaved === undefined ? this.entry(path) : { kind: "file", size: Buffer.byteLength(unsaved) }
       if ("problem" in entry) return entry
       if (entry.kind === "folder") return refusal("it is a folder")
-      if (entry.size > MAX_FILE_MIB * 2 ** 20) return refusal(`it is larger than the limit of ${MAX_FILE_MIB} MiB`)
-      return readText(path)
+      const { maxMiB = MAX_FILE_MIB } = this.options
+      if (entry.size > maxMiB * 2 ** 20) return refusal(`it is larger than the limit of ${maxMiB} MiB`)
+      return unsaved === undefined ? readText(path) : { text: unsaved.replace(/^\uFEFF/, "") }
     })
   }
 

@@ -98,3 +98,11 @@ test.each([
   expect(runCli(cwd, ["--update-baseline"])).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) })
   expect(read(cwd)).toBe(text)
 })
+
+test("one that is larger than any source file may be is read back", () => {
+  const rules = Array.from({ length: 19_000 }, (_, n) => `"a_rather_long_name_for_a_tool_number_${n}": "Deny"`)
+  const cwd = writeProject({ "opencode.json": `{ "permission": {\n${rules.join(",\n")}\n} }` })
+  expect(runCli(cwd, ["--update-baseline"]).status).toBe(0)
+  expect(read(cwd).length).toBeGreaterThan(4 * 2 ** 20)
+  expect(runCli(cwd)).toMatchObject({ status: 0, stdout: expect.stringContaining("19000 in the baseline") })
+})

@@ -22,6 +22,7 @@ import {
 } from "./load-failures.js"
 import { Manifests } from "./manifest.js"
 import { describeTool, functionKeyOf, functionsOf, isMadeAlike, isOpaque, textOf, valueSpan } from "./values.js"
+import { placeTool } from "./wrappers.js"
 
 /** An object that is handed to OpenCode as a tool. */
 export interface Registration extends Pick<Tool, "id" | "idSpan" | "file" | "source"> {
@@ -225,7 +226,7 @@ export class ToolLoader {
       schemaSpan,
       schemaDefect,
       permissionKey,
-      span: value.span ?? idSpan,
+      ...placeTool(value, idSpan, this.files),
       aliasOf: first === definition ? undefined : first?.id,
       description: describeTool(value, idSpan),
       executeSpan: value.get("execute").span,
