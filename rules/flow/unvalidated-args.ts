@@ -26,7 +26,7 @@ export const unvalidatedArgs: Rule = {
   help: {
     why: [
       "OpenCode 1.x only shows the schema to the model. `execute` gets whatever JSON the model sends: text for a number, any value for an enum, nothing for a `.default()`. OpenCode 2 enforces a schema, except a JSON Schema that uses `pattern`, `patternProperties`, `not` or `if`, of which it checks nothing.",
-      'The rule reports a tool once: where an enum, a number or a regex is all that protects a dangerous call, or where an argument goes as it is into Bun\'s `$`, which parses the object `{"raw": "…"}` as shell text. A `.default()` that is read with no fallback is a note.',
+      'The rule reports a tool once: where an enum, a number or a regex is all that protects a dangerous call, or where an argument goes as it is into Bun\'s `$`, which parses the object `{"raw": "…"}` as shell text. It is an error where the schema alone keeps text out of a command line or of code. A `.default()` that is read with no fallback is a note.',
     ].join("\n\n"),
     fix: "Parse the arguments at the top of `execute`, with `tool.schema.object(shape).parse(input)`, and use the result. `--fix` does this. On OpenCode 2, declare the input with zod. For Bun's `$` alone, `String(value)` is enough.",
   },
@@ -56,8 +56,10 @@ export const unvalidatedArgs: Rule = {
 
 function reportUnchecked(project: Project, tool: Tool, context: RuleContext<unknown>): Report | undefined {
   const flows = flowsOf(project, tool, "unvalidated-args")
-  const [first, ...others] = flows
+  const worst = flows.find(runsAnything)
+  const first = worst ?? flows[0]
   if (!first) return undefined
+  const others = flows.filter((flow) => flow !== first)
   const { span } = first.effect
   const hooks = hookRemarks(project, span, context)
   const parsingIsEnough = flows.every(({ stoppedBySchema }) => stoppedBySchema)
@@ -65,6 +67,8 @@ function reportUnchecked(project: Project, tool: Tool, context: RuleContext<unkn
   const onlyRaw = flows.every(({ hazard }) => hazard.kind === "raw-object")
   return {
     span,
+    anchor: flows[0]?.effect.span,
+    level: worst && "error",
     message: [problemOf(first, tool, project), ...hooks.map(({ sentence }) => sentence)].join(" "),
     advice: parsingIsEnough
       ? unenforcedSchema.advice
@@ -82,6 +86,10 @@ function reportUnchecked(project: Project, tool: Tool, context: RuleContext<unkn
     fix: parsingIsEnough ? { kind: "enforce-schema", tool } : undefined,
   }
 }
+
+/** Without the schema it would be a shell injection or a code injection, both of which are errors. */
+const runsAnything = ({ sink, hazard }: Flow): boolean =>
+  (sink === "shell" || sink === "code") && hazard.kind !== "raw-object"
 
 function problemOf(flow: Flow, tool: Tool, { opencode }: Project): string {
   const cause = tool.schemaEnforced ? "The schema admits an object here" : opencode.unenforcedSchema.cause

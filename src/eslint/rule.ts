@@ -53,7 +53,7 @@ function asRanges(edits: readonly (Location & { text: string })[], source: strin
 }
 
 /**
- * ESLint gives a rule one level, while the linter reports a milder case lower and obeys its own config. This gives each
+ * ESLint gives a rule one level, while the linter grades each case and obeys its own config. This gives each
  * message its finding's level, unless the ESLint config has moved the rule from its recommended one.
  */
 export function levelProcessor(cache: FindingCache): Linter.Processor {

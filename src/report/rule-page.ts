@@ -45,7 +45,7 @@ export function ruleIndex(rules: readonly Rule[]): string {
   })
   const tables = families.map(([family, rows]) => `## ${family}\n\n| Rule | Level | Reports |\n|---|---|---|\n${rows}`)
   const introduction =
-    "A rule may report a milder case below its level. `opencode-lint explain <rule>` prints these pages, and `npm run docs` writes them from `rules/`."
+    "A rule may report a milder case below its level, and a worse one above it. `opencode-lint explain <rule>` prints these pages, and `npm run docs` writes them from `rules/`."
   return `${["# Rules", introduction, ...tables].join("\n\n")}\n`
 }
 

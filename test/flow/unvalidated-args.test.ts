@@ -54,6 +54,26 @@ describe("on OpenCode 1.x", () => {
   })
 })
 
+describe("the level", () => {
+  const ENUM = "z.enum(['a', 'b'])"
+  const READ = "String(require('fs').readFileSync(`/data/${args.value}`))"
+
+  it.each([
+    [ECHO, "error"],
+    ["String(eval(args.value))", "error"],
+    [READ, "warning"],
+    ["await Bun.$`echo ${args.value}`.text()", "warning"],
+  ])("of %s is %s", (result, severity) => {
+    expect(flowFindings(onVersion1(ENUM, result))).toMatchObject([{ rule: "unvalidated-args", severity }])
+  })
+
+  it("follows the worst call, and a comment on the first call still accepts the finding", () => {
+    const both = (comment: string) => flowFindings(onVersion1(ENUM, `[${comment}\n${READ},\n${ECHO}].join()`))
+    expect(both("")).toMatchObject([{ severity: "error", sink: "shell", line: 6 }])
+    expect(both("// opencode-lint-disable-next-line unvalidated-args -- reviewed")).toEqual([])
+  })
+})
+
 describe("on OpenCode 2.x", () => {
   it.each([
     ["z.object({ value: z.string().refine((text) => /^\\w+$/.test(text)) })", "clean"],

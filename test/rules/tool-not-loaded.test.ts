@@ -51,9 +51,9 @@ it("reports a tool that is written for the other version, and nothing else about
   expect(outcome(toolProject2(), { opencode: 1 }).findings).toEqual([`tool-not-loaded ${PLUGIN_FILE}:8`])
 })
 
-it("warns when a guarding hook is lost", () => {
+it("reports a lost guarding hook as an error", () => {
   const hook = (name: string) => ({ [PLUGIN_FILE]: `export default async () => ({ "${name}": async () => {} })` })
-  expect(lost(hook("tool.execute.before"), { opencode: 2 })).toMatchObject([{ severity: "warning" }])
+  expect(lost(hook("tool.execute.before"), { opencode: 2 })).toMatchObject([{ severity: "error" }])
   expect(lost(hook("chat.message"), { opencode: 2 })).toEqual([])
 })
 

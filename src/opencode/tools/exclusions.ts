@@ -31,5 +31,5 @@ export function excludePlugin(loader: ToolLoader, plugin: Plugin, why: Exclusion
   const guard = plugin.hooks.find(({ name }) => GUARD_HOOK.test(name))
   if (plugin.tools.length > 0 || !guard || loader.hooks.some(({ name }) => name === guard.name)) return
   const message = `The \`${guard.name}\` hook never runs, so any guard in it is lost: ${why.reason}.`
-  loader.skip({ cause: why.cause, kind: guard.name, span: guard.span, message, advice: why.advice, mild: true })
+  loader.skip({ cause: why.cause, kind: guard.name, span: guard.span, message, advice: why.advice, mild: why.mild })
 }
