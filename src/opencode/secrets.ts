@@ -42,6 +42,8 @@ const AUTHORIZATION = /\b(?:Bearer|Basic|Token) +([\w.~+/=-]{16,})/gi
 /** `--api-key=…`, `PGPASSWORD=…`, `?token=…`, `X-Api-Key: …` and `--token …` inside a longer text. */
 const ASSIGNMENT = /(?<![\w-])(?:([\w-]{1,60})(?:=|"?: ?)|(--[\w-]{1,60}) )["']?([^\s"'&;,=?]{8,}={0,2})/g
 const FLAG = /^--[\w-]+$/
+const USER_FLAG = /^(?:-u|--user)$/
+const MYSQL_PROGRAM = /^(?:\S{0,200}\/)?mysql\w*$/
 
 const PASSWORD_NAME = /(?:password|passwd|passphrase|(?:^|_)(?:pass|pwd))$/
 const KEY_NAME = /(?:token|secret|apikey|credentials?|authorization|(?:^|_)(?:key|auth|pat|cookie))$/
@@ -135,6 +137,12 @@ function nameOf(literal: StringLiteral, previous: StringLiteral | undefined): st
   return follows && FLAG.test(previous.text) ? previous.text : literal.name
 }
 
+/** The words before an item of an argument array that make it a credential, as they would stand in a command line. */
+function leadOf({ text, span }: StringLiteral, previous: StringLiteral | undefined, mysqlFiles: Set<string>): string {
+  if (text.startsWith("-p") && mysqlFiles.has(span.file)) return "mysqldump "
+  return previous?.span.file === span.file && USER_FLAG.test(previous.text) ? "curl --user " : ""
+}
+
 const searched = new WeakMap<readonly StringLiteral[], Secret[]>()
 
 /** The credentials among a project's strings, which must come in the order that they are written in. */
@@ -142,10 +150,12 @@ export const findSecrets = (literals: readonly StringLiteral[]): readonly Secret
   remember(searched, literals, () => secretsIn(literals))
 
 function secretsIn(literals: readonly StringLiteral[]): Secret[] {
+  const mysqlFiles = new Set(literals.filter(({ text }) => MYSQL_PROGRAM.test(text)).map(({ span }) => span.file))
   return flatMap(literals, (literal, index) => {
     if (literal.text.length < SHORTEST_SECRET) return []
     const found: Secret[] = []
-    for (const match of candidates(literal.text, nameOf(literal, literals[index - 1]))) {
+    const previous = literals[index - 1]
+    for (const match of candidates(leadOf(literal, previous, mysqlFiles) + literal.text, nameOf(literal, previous))) {
       const known = found.some(({ text }) => text.includes(match.text) || match.text.includes(text))
       if (!known && !isPlaceholder(match.text)) found.push({ ...match, span: literal.span })
     }
