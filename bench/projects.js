@@ -124,6 +124,26 @@ export function manyTools(count, perProject = count) {
   )
 }
 
+/** Each has three fixes to plan: an argument array, a schema to enforce, and an ask with its rule. */
+export function flawedToolsInOneFile(count) {
+  const tools = range(count).map(
+    (number) => `export const area${number} = tool({
+  description: "Lists the commits of area ${number}",
+  args: {
+    author: tool.schema.string().describe("Name of the author"),
+    target: tool.schema.enum(["build", "test"]).describe("What to make"),
+  },
+  async execute(args) {
+    execSync(\`make \${args.target}\`)
+    return execSync(\`git log --author="\${args.author}" area-${number}\`).toString()
+  },
+})
+`,
+  )
+  const imports = 'import { execSync } from "node:child_process"\nimport { tool } from "@opencode-ai/plugin"\n'
+  return { ".opencode/tools/log.ts": [imports, ...tools].join("\n") }
+}
+
 export function manyRules(count) {
   const actions = ["allow", "ask", "deny"]
   const commands = range(count / 2).map((number) => [`task${number % 40} step${number} *`, actions[number % 3]])

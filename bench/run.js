@@ -3,7 +3,7 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs"
 import { cpus, tmpdir } from "node:os"
 import { join } from "node:path"
 import { measure } from "./measure.js"
-import { deepHelpers, manyBranches, manyRules, manyTools, writeProject } from "./projects.js"
+import { deepHelpers, flawedToolsInOneFile, manyBranches, manyRules, manyTools, writeProject } from "./projects.js"
 
 const ROOT = join(import.meta.dirname, "..")
 const scratch = mkdtempSync(join(tmpdir(), "opencode-lint-bench-"))
@@ -73,6 +73,13 @@ const GROUPS = {
     const { few, many } = measure({ few: inSmallProjects(1000), many: inSmallProjects(10_000) }, 3)
     printTime("10,000 files, 5 a project", many, "1,000 files", few, 11)
     printMemory("10,000 files, memory", many, "1,000 files", few, 1.5)
+  },
+  fixes() {
+    for (const flags of [[], ["--diff", "--unsafe-fixes"]]) {
+      const inOneFile = (count) => linter(project(flawedToolsInOneFile(count)), ["--fail-on", "never", ...flags])
+      const { few, many } = measure({ few: inOneFile(50), many: inOneFile(400) }, 3)
+      printTime(`400 flawed tools in one file${flags.length > 0 ? ", `--diff`" : ""}`, many, "50 tools", few, 8)
+    }
   },
   shapes() {
     const shapes = {

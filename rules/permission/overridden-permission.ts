@@ -1,6 +1,8 @@
+import type { FixIntent } from "../../src/facts/fix.js"
 import type { Action } from "../../src/facts/permissions.js"
 import type { Project } from "../../src/facts/project.js"
 import type { Span } from "../../src/facts/source.js"
+import { groupsOf, type Group } from "../../src/policy/groups.js"
 import { findOverrides, type Override } from "../../src/policy/overrides.js"
 import { identityOf, isLooser } from "../../src/policy/rulebook.js"
 import { isCatchAll } from "../../src/policy/wildcards/search.js"
@@ -27,7 +29,11 @@ export const overriddenPermission: Rule = {
   cwe: 696,
   securitySeverity: 7.5,
   precision: "very-high",
-  check: (project, context) => findOverrides(project).map((found) => report(project, found, context)),
+  check(project, context) {
+    const overrides = findOverrides(project)
+    const fixes = new Map(groupsOf(overrides.filter(isLateCatchAll), ({ by }) => by[0]).flatMap(sharedMove))
+    return overrides.map((found) => ({ ...report(project, found, context), fix: fixes.get(found) }))
+  },
 }
 
 const DECIDED_BY: Record<Action, string> = { allow: "is allowed by", ask: "prompts because of", deny: "is denied by" }
@@ -46,7 +52,6 @@ function report(project: Project, found: Override, context: RuleContext<unknown>
     ...(found.cause === "agent-tools" && { cause: JSON.stringify(by) }),
     related: by.map((span) => ({ span, message: "This cancels it" })),
     ...(!isLooser(outcome.rule.action, rule.action) && { level: "warning" }),
-    ...(isLateCatchAll(found) && { fix: { kind: "move-first", entry: by[0], cancelled: rule.span } }),
   }
 }
 
@@ -89,6 +94,12 @@ function whyCancelled({ rule, cause, outcome: { rule: winner }, by }: Override):
     return "`tools` is applied before `permission`, and the last match wins"
   if (cause === "merge") return "a later definition of the key replaces this one"
   return by[0].file === rule.span.file ? "the last match wins" : "that file is merged later, and the last match wins"
+}
+
+/** One move mends all the rules that a catch-all cancels: to before the first of them. */
+function sharedMove(group: Group<Override>): [Override, FixIntent][] {
+  const first = group.reduce((one, other) => (other.rule.span.start < one.rule.span.start ? other : one))
+  return group.map((found) => [found, { kind: "move-first", entry: first.by[0], cancelled: first.rule.span }])
 }
 
 function isLateCatchAll({ rule, cause, outcome: { rule: winner }, by: [span], orderedBy }: Override): boolean {

@@ -2,6 +2,7 @@ import type { Project } from "../../src/facts/project.js"
 import type { Capability } from "../../src/facts/tool.js"
 import { askAndRuleFix, askToAdd, faultOf } from "../../src/policy/asking.js"
 import { unique } from "../../src/policy/groups.js"
+import { keepDenies } from "../../src/policy/new-rules.js"
 import { findUngatedTools, type UngatedTool } from "../../src/policy/ungated.js"
 import { code, codeList, wordList } from "../../src/policy/wording.js"
 import type { Report, Rule } from "../rule.js"
@@ -48,7 +49,7 @@ function report(project: Project, { tool, effects, through, isConfined }: Ungate
     span: tool.span,
     anchor: tool.wrapperSpan,
     message: `The model steers ${wordList(unique(effects.map(steered)))} in ${code(tool.id)}${through.length > 0 ? `, through ${codeList(through)}` : ""}. Nothing prompts, and no permission rule names the tool.`,
-    advice: `${prompt} If it may run unasked, say so with \`allow\`.`,
+    advice: `${prompt}${keepDenies(project, key)} If it may run unasked, say so with \`allow\`.`,
     identity: [],
     tools: [tool.id],
     related: effects.map((effect) => ({

@@ -10,6 +10,7 @@ import { rulebooks } from "../policy/rulebook.js"
 import { standingOf } from "../policy/standing.js"
 import { UsageError } from "../workspace/errors.js"
 import { asCautions, doubtsAboutVerdicts, type Caution } from "./cautions.js"
+import { maskAll } from "./mask.js"
 import { placeOf } from "./place.js"
 import { Workspace, type Analysis, type WorkspaceOptions } from "./workspace.js"
 
@@ -75,7 +76,7 @@ export function can(question: Question): Answers {
   checkNames(analysis, question)
   const versions = analysis.versions.map((project) => answer(analysis, project, question))
   const loosest = versions.reduce((a, b) => (STRICTNESS[b.verdict] < STRICTNESS[a.verdict] ? b : a))
-  return { ...loosest, tool, input: analysis.mask(input), ...(versions.length > 1 && { versions }) }
+  return maskAll({ ...loosest, tool, input, ...(versions.length > 1 && { versions }) }, analysis.mask)
 }
 
 /** Tools that are defined outside the project cannot be listed, so any id is taken where there may be some. */
@@ -94,7 +95,7 @@ function checkNames(analysis: Analysis, { tool, agent }: Question): void {
   if (agent !== undefined && !agents.has(agent)) {
     const problems = analysis.versions.flatMap(({ permissions }) => permissions.problems)
     throw new UsageError(
-      `The project has no agent "${agent}", or has disabled it. ${suggest(agent, [...agents])}`,
+      `The project has no agent "${agent}", or has disabled it. ${analysis.mask(suggest(agent, [...agents]))}`,
       problems.length > 0 ? ["OpenCode drops parts of this configuration: run opencode-lint to see which."] : [],
     )
   }
@@ -103,7 +104,7 @@ function checkNames(analysis: Analysis, { tool, agent }: Question): void {
     ...[...opencode.builtIns.filter(({ conditional }) => !conditional), ...toolset.tools].map(({ id }) => id),
     ...permissions.mcpServers.map(({ prefix }) => `${prefix}<tool>`),
   ])
-  throw new UsageError(`The project has no tool "${tool}". ${suggest(tool, [...new Set(ids)])}`, [
+  throw new UsageError(`The project has no tool "${tool}". ${analysis.mask(suggest(tool, [...new Set(ids)]))}`, [
     "For a tool of your own OpenCode config, pass --global, or name it under `externalTools` in the linter's config.",
   ])
 }
@@ -116,13 +117,12 @@ function decide(analysis: Analysis, project: Project, agent: Agent | undefined, 
 }
 
 function answer(analysis: Analysis, project: Project, question: Question): Answer {
-  const { mask } = analysis
   const name = question.agent ?? project.permissions.defaultAgent
   const agent = rulebooks(project).agents.find((usable) => usable.name === name)
   const verdict = decide(analysis, project, agent, question)
   const cite = ({ writtenKey, pattern, action, origin, symbolic, agent: owner, span }: PermissionRule): CitedRule => ({
-    key: mask(writtenKey),
-    pattern: mask(pattern),
+    key: writtenKey,
+    pattern,
     action,
     origin,
     ...(symbolic && { symbolic }),
@@ -133,7 +133,7 @@ function answer(analysis: Analysis, project: Project, question: Question): Answe
     verdict: verdict.action,
     hidden: verdict.hidden,
     uncertain: verdict.uncertain === true || project.permissions.gaps.length > 0,
-    reason: mask(verdict.reason),
+    reason: verdict.reason,
     agent: name,
     opencode: project.opencode.major,
     ...(analysis.reason && { opencodeReason: analysis.reason }),

@@ -36,4 +36,4 @@ export function doubtsAboutTools({ permissions, toolset }: Project): Note[] {
 }
 
 export const asCautions = (analysis: Analysis, notes: readonly Note[]): Caution[] =>
-  notes.map(({ span, message }) => ({ ...placeOf(analysis, span), message: analysis.mask(message) }))
+  notes.map(({ span, message }) => ({ ...placeOf(analysis, span), message }))

@@ -7,6 +7,8 @@ import { causeOf, UsageError } from "../workspace/errors.js"
 import { pathInWords, relativePath } from "../workspace/paths.js"
 import { Baselines, type BaselineOptions } from "./baselines.js"
 import { foldByCause } from "./fold.js"
+import { maskApparentSecrets } from "./mask.js"
+import { offersFor } from "./offers.js"
 import { byPlace } from "./order.js"
 import { Presenter } from "./presenter.js"
 import type { Failure, Finding, LintResult, ProjectSummary } from "./result.js"
@@ -80,6 +82,8 @@ class Run {
   private readonly projects: ProjectSummary[] = []
   private readonly findings = new Map<string, Finding>()
   private readonly causes = new Map<Finding, string>()
+  /** Whether the fix is safe, for each finding that has one. */
+  private readonly fixable = new Map<string, boolean>()
   private readonly suppressed = new Set<string>()
   /** A comment that one project has no use for is not unused if another has. */
   private readonly disproved = new Set<string>()
@@ -98,7 +102,7 @@ class Run {
       for (const crash of this.lintProject(layout)) this.fail(layout, crash)
     } catch (error) {
       if (error instanceof UsageError) throw error
-      this.fail(layout, `The analysis crashed: ${causeOf(error)}`)
+      this.fail(layout, `The analysis crashed: ${maskApparentSecrets(causeOf(error))}`)
     }
   }
 
@@ -106,11 +110,13 @@ class Run {
     const { complete, projects, failures } = this
     const findings = [...this.findings].filter(([key]) => !this.disproved.has(key)).map(([, finding]) => finding)
     const { fresh, baselines } = recorded.apply(findings.sort(byPlace), this.lost, failures.length > 0)
+    const safe = [...this.fixable.values()].filter(Boolean).length
     return {
       complete,
       projects,
       findings: fold?.(fresh, this.causes) ?? fresh,
       suppressed: this.suppressed.size,
+      fixable: { safe, unsafe: this.fixable.size - safe },
       baselines,
       failures,
     }
@@ -121,10 +127,13 @@ class Run {
     const presenter = new Presenter(analysis, this.workspace.cwd)
     const { hits, suppressed, usedSuppressions, crashes } = runRules(analysis, this.options.rules ?? {})
     this.projects.push(this.detach(presenter.summary()))
+    const offers = offersFor(hits, analysis)
     for (const hit of hits) {
       const key = keyOf(hit)
+      const offer = offers.get(hit)
+      if (offer?.fix) this.fixable.set(key, offer.fix.safe)
       if (this.findings.has(key)) continue
-      const finding = this.detach(presenter.finding(hit))
+      const finding = this.detach(presenter.finding(hit, offer))
       this.findings.set(key, finding)
       const { cause } = hit.report
       if (cause !== undefined) this.causes.set(finding, [finding.rule, finding.project, finding.opencode, cause].join())
@@ -135,7 +144,7 @@ class Run {
     }
     for (const file of lostFiles(analysis)) this.lost.add(file)
     if (!isComplete(analysis)) this.complete = false
-    return crashes
+    return crashes.map(analysis.mask)
   }
 
   /** A copy to keep. A slice of a string would keep its whole file alive, and equal strings are held once. */

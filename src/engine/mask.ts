@@ -13,17 +13,31 @@ const SHORTEST_PIECE = 6
 /** A quoted string, with the name that it is given, if any. */
 const QUOTED = /(?:(?<![\w-])([\w-]{1,60})["']?\s{0,9}[:=]\s{0,9})?(["'`])([^"'`\n]{1,500})\2/g
 
-/** Masks the credentials that the analysis has found in a project. */
+/** The fields of a result that hold no text of the project, or a path or an edit that must stay as it is. */
+const VERBATIM = new Set("rule severity fingerprint file anchorFile project root edits excerpt".split(" "))
+
+/** The credentials that the analysis has found in a project. */
+export function knownSecrets(versions: readonly Project[]): Secret[] {
+  return versions.flatMap(({ toolset, permissions }) => [toolset.literals, permissions.literals]).flatMap(findSecrets)
+}
+
+/** Masks those credentials, which it looks for on first use. */
 export function knownSecretsMask(versions: readonly Project[]): Mask {
   let mask: Mask | undefined
   return (text) => {
-    mask ??= maskOf(
-      piecesOf(
-        versions.flatMap(({ toolset, permissions }) => [toolset.literals, permissions.literals]).flatMap(findSecrets),
-      ),
-    )
+    mask ??= maskOf(piecesOf(knownSecrets(versions)))
     return mask(text)
   }
+}
+
+/** A copy of plain data with every text masked, so that a new field cannot leak what an old one hides. */
+export function maskAll<Data>(data: Data, mask: Mask): Data {
+  if (typeof data === "string") return mask(data) as Data
+  if (typeof data !== "object" || data === null) return data
+  if (Array.isArray(data)) return data.map((item: unknown) => maskAll(item, mask)) as Data
+  const copy: Record<string, unknown> = {}
+  for (const [key, value] of Object.entries(data)) copy[key] = VERBATIM.has(key) ? value : maskAll(value, mask)
+  return copy as Data
 }
 
 /** Looks only for the secrets whose start is in the text: a file of keys has as many findings to mask as keys. */

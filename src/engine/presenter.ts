@@ -1,15 +1,17 @@
 import { createHash } from "node:crypto"
 import type { Note, Span } from "../facts/source.js"
 import type { Tool } from "../facts/tool.js"
-import { inOrder } from "../fixes/fix.js"
+import { inOrder, type Fix } from "../fixes/fix.js"
 import { compare } from "../util/compare.js"
 import { remember } from "../util/remember.js"
 import { holdsOpenCodeFiles } from "../workspace/discovery.js"
 import { isInside, relativePath } from "../workspace/paths.js"
-import { fixOf } from "./fix-of.js"
+import { maskAll } from "./mask.js"
+import type { Offer } from "./offers.js"
 import type { Finding, FindingFix, Location, ProjectSummary, Step, ToolSummary } from "./result.js"
 import type { Hit } from "./run-rules.js"
 import { summariseUpgrade } from "./upgrade.js"
+import { warningOf } from "./wording.js"
 import type { Analysis } from "./workspace.js"
 
 const EXCERPT_LINES = 3
@@ -22,6 +24,7 @@ const MASK_MARGIN = 4000
 export class Presenter {
   private readonly root: string
   private readonly owners: readonly string[]
+  private readonly maskedTexts = new Map<string, string>()
   private readonly maskedStretches = new Map<string, string>()
 
   constructor(
@@ -42,26 +45,26 @@ export class Presenter {
       }
     }
     const upgrade = summariseUpgrade(this.analysis)
-    return {
+    return this.masked({
       root: this.root,
       opencode: versions.map(({ opencode }) => opencode.major),
-      ...(reason && { opencodeReason: this.analysis.mask(reason) }),
+      ...(reason && { opencodeReason: reason }),
       tools: [...tools].sort(([a], [b]) => compare(a, b)).map(([, tool]) => tool),
       ...(upgrade && { upgrade }),
-    }
+    })
   }
 
-  finding(hit: Hit): Finding {
+  finding(hit: Hit, offer?: Offer): Finding {
     const { report } = hit
     const location = this.analysis.locator.locate(report.span)
-    const advice = this.analysis.mask(report.advice)
+    const advice = offer?.harm ? `${report.advice} ${warningOf(offer.harm, hit, this.analysis)}` : report.advice
     const excerpt = this.excerpt(report.span, location)
-    const fix = this.fix(hit)
+    const fix = offer?.fix && this.fix(offer.fix)
     const anchorFile = report.anchor && this.analysis.locator.locate(report.anchor).file
-    return {
+    return this.masked({
       rule: hit.rule.id,
       severity: hit.severity,
-      message: `${asSentence(this.analysis.mask(report.message))} ${advice}`.trim(),
+      message: `${asSentence(report.message)} ${advice}`.trim(),
       advice,
       ...location,
       project: this.root,
@@ -74,16 +77,20 @@ export class Presenter {
       ...(report.trace && { trace: report.trace.map((note) => this.step(note)) }),
       ...(excerpt && { excerpt }),
       ...(fix && { fix }),
-    }
+    })
+  }
+
+  /** Many findings share their advice and their steps, so each text is masked once. */
+  private masked<Data>(data: Data): Data {
+    return maskAll(data, (text) => remember(this.maskedTexts, text, () => this.analysis.mask(text)))
   }
 
   /** None where its text holds a secret: shown, it would leak, and masked, it would spoil the file. */
-  private fix(hit: Hit): FindingFix | undefined {
+  private fix(fix: Fix): FindingFix | undefined {
     const { locator, mask } = this.analysis
-    const fix = fixOf(hit, this.analysis)
-    if (!fix || fix.edits.some(({ text }) => mask(text) !== text)) return undefined
+    if (fix.edits.some(({ text }) => mask(text) !== text)) return undefined
     const edits = inOrder(fix.edits).map(({ span, text }) => ({ ...locator.locate(span), text }))
-    return { description: mask(fix.description), safe: fix.safe, edits }
+    return { description: fix.description, safe: fix.safe, edits }
   }
 
   private tool({ id, span, behaviour }: Tool, opencode: ToolSummary["opencode"]): ToolSummary {
@@ -93,7 +100,7 @@ export class Presenter {
   }
 
   private step({ span, message }: Note): Step {
-    return { ...this.analysis.locator.locate(span), message: this.analysis.mask(message) }
+    return { ...this.analysis.locator.locate(span), message }
   }
 
   /** An inherited file counts from the project that holds it, so the hash is the same wherever the run starts. */

@@ -101,6 +101,8 @@ export interface LintResult {
   readonly findings: readonly Finding[]
   /** How many findings comments have kept out. */
   readonly suppressed: number
+  /** How many findings `--fix` clears, and how many more with `--unsafe-fixes`. Those in a baseline count too. */
+  readonly fixable: { readonly safe: number; readonly unsafe: number }
   readonly baselines: readonly BaselineSummary[]
   readonly failures: readonly Failure[]
 }

@@ -11,6 +11,7 @@ import { OUTCOMES, standingOf, type Outcome } from "../policy/standing.js"
 import { compare } from "../util/compare.js"
 import { relativePath } from "../workspace/paths.js"
 import { asCautions, doubtsAboutTools, doubtsAboutVerdicts, type Caution } from "./cautions.js"
+import { maskAll } from "./mask.js"
 import { placeOf, type Place } from "./place.js"
 import { summariseUpgrade, type UpgradeSummary } from "./upgrade.js"
 import { Workspace, type Analysis, type WorkspaceOptions } from "./workspace.js"
@@ -76,7 +77,7 @@ export function listTools(path: string, options: WorkspaceOptions): Inventory[] 
       ...(upgrade && project === analysis.versions.at(-1) && { upgrade }),
     }))
     // A slice of a string keeps the whole file's text alive; a clone does not.
-    return structuredClone(inventories)
+    return structuredClone(maskAll(inventories, analysis.mask))
   })
 }
 
@@ -102,21 +103,20 @@ class InventoryBuilder {
 
   private entry(tool: Tool): ToolEntry {
     const { effects, flows, asks, partial } = tool.behaviour
-    const { mask } = this.analysis
     const open = flows.filter((flow) => !isApproved(this.project, tool, flow))
     const reach = groupsOf(effects, ({ capability }) => capability).map((same): Reach => {
       const [{ capability }] = same
       const unchecked = unique(open.flatMap((flow) => (flow.effect.capability === capability ? flow.argument : [])))
       const steeredBy = unique([...same.flatMap((effect) => effect.steeredBy), ...unchecked])
       const targets = unique(same.flatMap(({ target }) => target ?? []))
-      return { capability, targets: targets.map(mask), steeredBy: steeredBy.map(mask), unchecked: unchecked.map(mask) }
+      return { capability, targets, steeredBy, unchecked }
     })
     reach.sort((a, b) => compare(a.capability, b.capability))
     const isPatchy = asks.some(({ protects }) => protects === "sometimes")
     const access = this.access(tool.id)
     const fault = asks.map(faultOf).find(Boolean)?.[0] ?? (isPatchy ? WHY_UNASKED.sometimes : undefined)
     return {
-      id: mask(tool.id),
+      id: tool.id,
       ...placeOf(this.analysis, tool.span),
       source: tool.source,
       replacesBuiltIn: isBuiltInId(this.project.opencode, tool.id),
@@ -134,12 +134,12 @@ class InventoryBuilder {
     const keys = permissions.written.map(({ key }) => key)
     const mcp = mcpIds(this.project, keys)
     const ids = [...builtIns.filter((id) => access.kindOf(id) === "built-in"), OUTSIDE_KEY, ...mcp]
-    return ids.map((id) => ({ id: this.analysis.mask(id), access: this.access(id) }))
+    return ids.map((id) => ({ id, access: this.access(id) }))
   }
 
   private access(id: string): AgentAccess[] {
     const exception = ({ pattern, action }: PermissionRule): AgentAccess["except"][number] => ({
-      pattern: this.analysis.mask(pattern),
+      pattern,
       outcome: OUTCOMES[action],
     })
     return this.agents.map((agent) => {

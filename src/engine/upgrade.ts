@@ -29,22 +29,21 @@ export function summariseUpgrade(analysis: Analysis): UpgradeSummary | undefined
   const [old, next] = analysis.versions
   if (!next) return undefined
   const { vanished, lostHooks, lostAgents, loosened } = compareVersions(old, next)
-  const { mask } = analysis
   const verdictOf = ({ action, decidedBy }: Verdict): UpgradeVerdict => ({
     verdict: action,
     ...(decidedBy?.span && placeOf(analysis, decidedBy.span)),
   })
   return {
     vanishedTools: vanished.map(({ tool, builtIn }) => ({
-      id: mask(tool.id),
+      id: tool.id,
       ...placeOf(analysis, tool.span),
       ...(builtIn !== undefined && { builtIn }),
     })),
     vanishedHooks: lostHooks.map(({ name, span }) => ({ name, ...placeOf(analysis, span) })),
     vanishedAgents: lostAgents.map(({ name, span }) => ({ name, ...(span && placeOf(analysis, span)) })),
     looser: loosened.map(({ tool, input, agents, before, after }) => ({
-      tool: mask(tool),
-      input: mask(input),
+      tool,
+      input,
       agents,
       before: verdictOf(before),
       after: verdictOf(after),

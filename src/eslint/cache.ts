@@ -11,6 +11,7 @@ import { remember } from "../util/remember.js"
 import { findProjectAt } from "../workspace/discovery.js"
 import { causeOf } from "../workspace/errors.js"
 import { ancestry, relativePath } from "../workspace/paths.js"
+import { withoutLeakingFixes } from "./leaks.js"
 
 /** A search for nested projects walks the whole tree, so its answer is kept through a burst of typing. */
 const SEARCH_LIFETIME_MS = 30_000
@@ -115,7 +116,7 @@ function takeSnapshot(layout: Layout, options: WorkspaceOptions): Snapshot {
   const configs = layout.folders.flatMap((folder) => CONFIG_PLACES.map((place) => join(folder, place)))
   const paths = [...analysis.files.lookedAt(), ...configs, baselineOf(workspace, layout).file]
   return {
-    findings,
+    findings: withoutLeakingFixes(findings, analysis, workspace.cwd),
     texts: new Map(analysis.files.opened()),
     stamps: new Map(paths.map((path) => [path, stampOf(path)])),
   }

@@ -1,3 +1,4 @@
+import type { Action } from "./permissions.js"
 import type { Span } from "./source.js"
 import type { Tool } from "./tool.js"
 
@@ -29,6 +30,13 @@ export interface AskIntent {
   readonly key: string
   /** The arguments that the prompt shows, named as in `Flow.argument`. */
   readonly shows: readonly string[]
-  /** Also set `key` to "ask" in the config. With no rule, an ask passes unseen. */
-  readonly addsRule: boolean
+  /** The rules to add to the config too. With no rule, an ask passes unseen. */
+  readonly rules: readonly NewRule[]
+}
+
+/** What to write under one key of `permission`, at the top level or for one agent. */
+export interface NewRule {
+  readonly agent?: string
+  readonly key: string
+  readonly patterns: readonly (readonly [pattern: string, action: Action])[]
 }

@@ -1,4 +1,6 @@
+import type { NewRule } from "../facts/fix.js"
 import type { Span } from "../facts/source.js"
+import type { Sheet } from "./sheet.js"
 
 export interface Edit {
   readonly span: Span
@@ -14,6 +16,19 @@ export interface Fix {
   readonly edits: readonly Edit[]
   /** What it counts on, apart from the text that it edits. Fixes with the same claim take turns. */
   readonly claim?: string
+  /** The user's rules that it brings into force. They alone may make a verdict looser. */
+  readonly mends?: Span
+  /** What its edits in this config stand for, so that the new rules of many fixes can be written at once. */
+  readonly adds?: { readonly sheet: Sheet; readonly rules: readonly NewRule[] }
+}
+
+/** A fix that may change behaviour, unless its edits could not be written. */
+export function unsafe(
+  description: string,
+  edits: readonly Edit[] | undefined,
+  more?: Pick<Fix, "claim" | "mends" | "adds">,
+): Fix | undefined {
+  return edits && { description, safe: false, edits, ...more }
 }
 
 /** From the start of a file to its end. Insertions at one place keep their order. */
@@ -32,10 +47,4 @@ export function applyEdits(text: string, edits: readonly Edit[]): string {
   return result + text.slice(copied)
 }
 
-/** Whether two fixes share a claim, touch the same text, or add to it at the same place. */
-export function collide(one: Fix, other: Fix): boolean {
-  if (one.claim !== undefined && one.claim === other.claim) return true
-  return one.edits.some(({ span: a }) =>
-    other.edits.some(({ span: b }) => a.file === b.file && a.start <= b.end && b.start <= a.end),
-  )
-}
+export const isConfigFile = (file: string): boolean => /\.(jsonc?|md)$/.test(file)

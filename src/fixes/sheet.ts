@@ -3,6 +3,7 @@ import type { Edit } from "./fix.js"
 /** A file's text, seen as lines. Edits made through it use the file's own line ends and indentation. */
 export class Sheet {
   readonly newline: string
+  private unit?: string
 
   constructor(
     readonly file: string,
@@ -13,7 +14,7 @@ export class Sheet {
 
   /** One level of indentation: that of the first line which follows an opening bracket. */
   get indentUnit(): string {
-    return /^(?=\S).*[{[(]\r?\n([ \t]+)\S/m.exec(this.text)?.[1] ?? "  "
+    return (this.unit ??= /^(?=\S).*[{[(]\r?\n([ \t]+)\S/m.exec(this.text)?.[1] ?? "  ")
   }
 
   lineStart(offset: number): number {

@@ -24,3 +24,11 @@ export function analyseProject(layout: Layout, files: Files, major: 1 | 2, setti
     access: version.access(layout, permissions, toolset),
   }
 }
+
+/** The same project and tools, with the config read again from other files. */
+export function withConfigFrom(files: Files, project: Project): Project {
+  const { layout, toolset, opencode } = project
+  const version = versions[opencode.major]
+  const permissions = version.readPermissions(layout, files)
+  return { ...project, permissions, access: version.access(layout, permissions, toolset) }
+}

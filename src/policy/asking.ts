@@ -4,6 +4,7 @@ import type { Ask, Tool } from "../facts/tool.js"
 import { WHY_UNASKED } from "../opencode/access/custom.js"
 import { agentsOffered } from "./approval.js"
 import { unique } from "./groups.js"
+import { rulesToAsk } from "./new-rules.js"
 import { code } from "./wording.js"
 
 const CURES: Record<Exclude<Ask["protects"], "always" | "sometimes">, string> = {
@@ -45,7 +46,7 @@ function expressionFor(argument: string): string {
 /** The fixer writes `context.ask`, and leaves a tool that has an ask of its own to a person. */
 export function askFix({ opencode }: Project, tool: Tool, key: string): AskIntent | undefined {
   if (opencode.askFunction !== "context.ask" || tool.behaviour.asks.length > 0) return undefined
-  return { kind: "add-ask", tool, key, shows: worthShowing(tool), addsRule: false }
+  return { kind: "add-ask", tool, key, shows: worthShowing(tool), rules: [] }
 }
 
 /** The same for a tool that no rule names, with the rule that makes it prompt, unless a catch-all does already. */
@@ -56,5 +57,6 @@ export function askAndRuleFix(project: Project, tool: Tool, key: string): AskInt
   if (!fix || !passesUnseen) return fix
   // A top-level rule outranks a built-in agent's own: `"edit": "ask"` would let the plan agent write.
   const deciding = permissions.agents.map((agent) => access.match(agent, key, "*").decidedBy)
-  return deciding.some((rule) => rule?.key === key && rule.action === "deny") ? undefined : { ...fix, addsRule: true }
+  const rules = deciding.some((rule) => rule?.key === key && rule.action === "deny") ? [] : rulesToAsk(project, key)
+  return rules.length > 0 ? { ...fix, rules } : undefined
 }

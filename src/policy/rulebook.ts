@@ -166,7 +166,7 @@ class Rulebooks {
   readonly agents: readonly Agent[]
   private readonly index: RuleIndex
   private readonly books = new Map<Agent, Rulebook>()
-  private shared?: Rulebook
+  private sharedBook?: Rulebook
 
   constructor(private readonly project: Project) {
     const { agents, written } = project.permissions
@@ -180,9 +180,14 @@ class Rulebooks {
     return remember(this.books, agent, () => this.listing(agent.rules))
   }
 
+  /** The rules that all agents have. */
+  get shared(): Rulebook {
+    return (this.sharedBook ??= this.listing(sharedRules(this.project.permissions.agents)))
+  }
+
   /** The rules that a written rule has to hold its own against: its agent's, or those that all agents share. */
   around({ agent: name }: PermissionRule): Rulebook | undefined {
-    if (name === undefined) return (this.shared ??= this.listing(sharedRules(this.project.permissions.agents)))
+    if (name === undefined) return this.shared
     const agent = this.agents.find((known) => known.name === name)
     return agent && this.of(agent)
   }

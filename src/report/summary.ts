@@ -57,9 +57,7 @@ function versionsAssumed(projects: readonly ProjectSummary[]): string {
   return `as ${distinct.join("")}${reason && others.length === 0 ? ` because ${reason}` : ""}`
 }
 
-function fixable({ findings }: LintResult): string[] {
-  const safe = findings.filter(({ fix }) => fix?.safe).length
-  const unsafe = findings.filter(({ fix }) => fix && !fix.safe).length
+function fixable({ fixable: { safe, unsafe } }: LintResult): string[] {
   if (unsafe === 0) return safe > 0 ? [`${safe} can be fixed with --fix.`] : []
   const lead = safe > 0 ? `${safe} can be fixed with --fix, ${unsafe} more` : `${unsafe} can be fixed`
   return [`${lead} with --fix --unsafe-fixes.`]

@@ -33,6 +33,19 @@ test.each([
   expectMasked(stdout + stderr)
 })
 
+test.each([[["--format", "json"]], [["tools", "--format", "json"]], [["can", "bash", "--agent", "nobody"]]])(
+  "%j shows no secret that is part of a name",
+  (args) => {
+    const cwd = writeProject({
+      ".opencode/plugins/ops.ts": `export default async () => ({ tool: { "${TOKEN}": { args: {}, execute() {} } } })`,
+      "opencode.json": JSON.stringify({ agent: { [TOKEN]: { permission: { write: "deny" } } } }),
+    })
+    const { stdout, stderr } = runCli(cwd, args)
+    expect(stdout + stderr).toContain("********")
+    expectMasked(stdout + stderr)
+  },
+)
+
 test("nor does the baseline", () => {
   runCli(leaky, ["--baseline", "known.json", "--update-baseline"])
   expectMasked(readFileSync(join(leaky, "known.json"), "utf8"))

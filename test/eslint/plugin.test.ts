@@ -37,6 +37,16 @@ describe("the ESLint plugin", () => {
     expect(await rules(TOOL)).toEqual([])
   })
 
+  it("suggests nothing that would repeat a secret which lies between two edits", async () => {
+    const suggested = async (word: string) => {
+      const config = JSON.stringify({ permission: { bash: { [`curl -H ${word} *`]: "deny", "*": "allow" } } })
+      const messages = await project({ "opencode.json": config }).messages("opencode.json")
+      return messages.flatMap(({ suggestions = [] }) => suggestions.map(({ fix }) => fix.text))
+    }
+    expect(await suggested("Accept")).toEqual([expect.stringContaining("curl -H Accept")])
+    expect(await suggested(["ghp", "q7Lm2Xv9Rt4Kp8Zw3Nc6Hb5Jd1Fs0GyAeUiT"].join("_"))).toEqual([])
+  })
+
   it("lints a file that was never saved", async () => {
     expect(await project({ ".opencode/tools/.gitkeep": "" }).rules(TOOL, FLAWED)).toEqual([INJECTION])
   })

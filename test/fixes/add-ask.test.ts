@@ -93,14 +93,28 @@ describe("adding an ask", () => {
 describe("adding an ask to a tool that no rule names", () => {
   const files = toolWith(`execute: async (args) => ${RUN},\n`)
 
+  const EXPLORE = { explore: { permission: { run: "deny" } } }
+  const WHOLE = { permission: { run: "ask" }, agent: EXPLORE }
+  const INLINE = '"agent": { "explore": { "permission": { "run": "deny" } } }'
+
   it.each([
-    [undefined, '{\n  "$schema": "https://opencode.ai/config.json",\n  "permission": {\n    "run": "ask"\n  }\n}\n'],
-    ["{}", '{\n  "permission": {\n    "run": "ask"\n  }\n}'],
-    ['{\n\t"model": "a/b" // fast\n}', '{\n\t"model": "a/b", // fast\n\t"permission": {\n\t\t"run": "ask"\n\t}\n}'],
-    ['{ "permission": { "edit": "ask" } }', '{ "permission": { "edit": "ask", "run": "ask" } }'],
+    [undefined, `${JSON.stringify({ $schema: "https://opencode.ai/config.json", ...WHOLE }, null, 2)}\n`],
+    ["{}", JSON.stringify(WHOLE, null, 2)],
+    ['{\n\t"model": "a/b" // fast\n}', `{\n\t"model": "a/b", // fast${JSON.stringify(WHOLE, null, "\t").slice(1)}`],
+    ['{ "permission": { "edit": "ask" } }', `{ "permission": { "edit": "ask", "run": "ask" }, ${INLINE} }`],
     [
-      '{\r\n  "permission": {\r\n    "edit": "ask",\r\n  },\r\n}',
-      '{\r\n  "permission": {\r\n    "edit": "ask",\r\n    "run": "ask",\r\n  },\r\n}',
+      '{ "agent": { "explore": { "model": "a/b" } } }',
+      '{ "agent": { "explore": { "model": "a/b", "permission": { "run": "deny" } } }, "permission": { "run": "ask" } }',
+    ],
+    [
+      `{\r\n  ${INLINE},\r\n  "permission": {\r\n    "edit": "ask",\r\n  },\r\n}`.replace(
+        '"run": "deny"',
+        '"*": "deny"',
+      ),
+      `{\r\n  ${INLINE},\r\n  "permission": {\r\n    "edit": "ask",\r\n    "run": "ask",\r\n  },\r\n}`.replace(
+        '"run": "deny"',
+        '"*": "deny"',
+      ),
     ],
   ])("adds the rule to %j", (before, after) => {
     const { changed, left } = fixFiles({ ...files, ...(before && { "opencode.json": before }) }, ["ungated-tool"], {

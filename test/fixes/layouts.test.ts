@@ -1,7 +1,8 @@
 import fc from "fast-check"
 import { parse, type ParseError } from "jsonc-parser"
 import { describe, expect, it } from "vitest"
-import { addAskRule, moveFirst, removeKey } from "../../src/fixes/config/rearrange.js"
+import { addRules } from "../../src/fixes/config/add-rules.js"
+import { moveFirst, removeKey } from "../../src/fixes/config/rearrange.js"
 import { applyEdits } from "../../src/fixes/fix.js"
 import { Sheet } from "../../src/fixes/sheet.js"
 
@@ -44,6 +45,7 @@ function rulesIn(text: string) {
   return Object.entries(permission)
 }
 
+const remove = (sheet, at) => removeKey(sheet, at)?.edits
 const commentsIn = (text: string) => (text.match(/c\d+/g) ?? []).sort()
 const lineEndsIn = (text: string) => new Set(text.match(/\r\n?|\n/g))
 
@@ -51,20 +53,20 @@ describe("a config in any layout", () => {
   it.each([
     {
       change: "a rule moves first",
-      edit: (sheet, at) => moveFirst(sheet, at, 0),
+      edit: (sheet, at) => moveFirst(sheet, at, 0)?.edits,
       expected: (rules, key) => rules.toSorted(([a], [b]) => Number(b === key) - Number(a === key)),
     },
-    { change: "a rule is removed", edit: removeKey, expected: (rules, key) => rules.filter(([each]) => each !== key) },
+    { change: "a rule is removed", edit: remove, expected: (rules, key) => rules.filter(([each]) => each !== key) },
     {
       change: "a rule is added",
-      edit: (sheet) => addAskRule(sheet, "run"),
+      edit: (sheet) => addRules(sheet, [{ key: "run", patterns: [["*", "ask"]] }]),
       expected: (rules) => [...rules, ["run", "ask"]],
     },
   ])("keeps its other rules, its comments and its line ends when $change", ({ edit, expected }) => {
     const property = fc.property(configs, ({ sheet, key }) => {
       const edits = edit(sheet, sheet.text.indexOf(`"${key}"`))
       // Only a removal may be declined, for a comment inside the entry.
-      fc.pre(edits !== undefined || edit !== removeKey)
+      fc.pre(edits !== undefined || edit !== remove)
       const fixed = applyEdits(sheet.text, edits)
       expect(rulesIn(fixed), fixed).toEqual(expected(rulesIn(sheet.text), key))
       expect(commentsIn(fixed), fixed).toEqual(commentsIn(sheet.text))

@@ -30,7 +30,8 @@ describe("text", () => {
       message: `step ${index}`,
     }))
     const findings = [{ ...finding, message: "It is wrong. Mend it.", advice: "Mend it.", trace }]
-    expect(formatText({ ...flawed, findings, suppressed: 2 }, plain)).toMatchInlineSnapshot(`
+    expect(formatText({ ...flawed, findings, suppressed: 2, fixable: { safe: 0, unsafe: 0 } }, plain))
+      .toMatchInlineSnapshot(`
       ".opencode/tools/history.ts
         8:12  error  shell-injection
         It is wrong.

@@ -47,6 +47,8 @@ function preview({ file, before, after, mask }: FixPlan["rewrites"][number]): vo
   print(formatDiff(nameOf(file), before && bom + mask(before), bom + mask(after)))
 }
 
-function summaryOf({ fixed, rewrites }: FixPlan, verb: string): string {
-  return fixed === 0 ? "Nothing to fix." : `${verb} ${count(fixed, "finding")} in ${count(rewrites.length, "file")}.`
+function summaryOf({ fixed, dropped, rewrites }: FixPlan, verb: string): string {
+  const done = `${verb} ${count(fixed, "finding")} in ${count(rewrites.length, "file")}.`
+  if (dropped === 0) return rewrites.length === 0 ? "Nothing to fix." : done
+  return `${done} Left ${count(dropped, "finding")} whose fix failed or did harm when it was tried.`
 }

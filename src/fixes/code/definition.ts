@@ -1,5 +1,6 @@
 import { ts } from "ts-morph"
 import { unwrap } from "../../evaluate/syntax.js"
+import type { Span } from "../../facts/source.js"
 import type { Tool } from "../../facts/tool.js"
 import { remember } from "../../util/remember.js"
 import type { Script } from "./script.js"
@@ -26,38 +27,45 @@ export interface Definition {
 
 /** Every object in the file that spells out both `args` and an `execute` that can be edited. */
 export function definitionsIn(script: Script): Definition[] {
-  return script.nodes.filter(ts.isObjectLiteralExpression).flatMap((object) => {
-    const argsMember = memberOf(object, "args")
-    const args = argsMember && valueOf(argsMember)
-    const execute = executeOf(object)
-    return argsMember && args && execute ? [{ script, object, argsMember, args, execute }] : []
-  })
+  return script.nodes.flatMap((node) => asDefinition(node, script) ?? [])
 }
 
-export function definitionOf(tool: Tool, script: Script): Definition | undefined {
-  const { schemaSpan, executeSpan } = tool
-  return definitionsIn(script).findLast(
-    ({ argsMember, execute }) =>
-      script.holds(argsMember, schemaSpan) && ("reference" in execute || script.holds(execute.parent, executeSpan)),
-  )
+function asDefinition(object: ts.Node, script: Script): Definition | undefined {
+  if (!ts.isObjectLiteralExpression(object)) return undefined
+  const argsMember = memberOf(object, "args")
+  const args = argsMember && valueOf(argsMember)
+  const execute = args && executeOf(object)
+  return argsMember && args && execute && { script, object, argsMember, args, execute }
+}
+
+export function definitionOf({ schemaSpan, executeSpan }: Tool, script: Script): Definition | undefined {
+  return script
+    .around(schemaSpan)
+    .flatMap((node) => asDefinition(node, script) ?? [])
+    .findLast(
+      ({ argsMember, execute }) =>
+        script.holds(argsMember, schemaSpan) && ("reference" in execute || script.holds(execute.parent, executeSpan)),
+    )
 }
 
 const toolsByFile = new WeakMap<readonly Tool[], Map<string | undefined, Tool[]>>()
+const toolsByObject = new WeakMap<readonly Tool[], Map<ts.Node, Tool[]>>()
 
-function byFile(tools: readonly Tool[]): Map<string | undefined, Tool[]> {
-  const groups = new Map<string | undefined, Tool[]>()
+/** Files each tool under the keys of its schema and of its `execute`. */
+function indexed<Key>(tools: readonly Tool[], keysAt: (span?: Span) => Key[]): Map<Key, Tool[]> {
+  const groups = new Map<Key, Tool[]>()
   for (const tool of tools)
-    for (const file of new Set([tool.schemaSpan?.file, tool.executeSpan?.file]))
-      remember(groups, file, () => []).push(tool)
+    for (const key of new Set([tool.schemaSpan, tool.executeSpan].flatMap(keysAt)))
+      remember(groups, key, () => []).push(tool)
   return groups
 }
 
 /** The tools that an edit of this one's definition would change too, as when a factory makes several. */
-export function toolsSharing(tool: Tool, definition: Definition, tools: readonly Tool[]): Tool[] {
-  const { script, object } = definition
-  return (remember(toolsByFile, tools, () => byFile(tools)).get(script.file) ?? []).filter(
-    (other) => other !== tool && (script.holds(object, other.schemaSpan) || script.holds(object, other.executeSpan)),
-  )
+export function toolsSharing(tool: Tool, { script, object }: Definition, tools: readonly Tool[]): Tool[] {
+  const inFile = remember(toolsByFile, tools, () => indexed(tools, (span) => [span?.file])).get(script.file) ?? []
+  const objectsAt = (span?: Span): ts.Node[] => script.around(span).filter(ts.isObjectLiteralExpression)
+  const sharing = remember(toolsByObject, inFile, () => indexed(inFile, objectsAt)).get(object) ?? []
+  return sharing.filter((other) => other !== tool)
 }
 
 function executeOf(object: ts.ObjectLiteralExpression): Definition["execute"] | undefined {

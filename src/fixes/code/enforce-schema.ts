@@ -2,10 +2,12 @@ import { ts } from "ts-morph"
 import { boundNames, unwrap } from "../../evaluate/syntax.js"
 import { mayConvert, type Schema } from "../../facts/schema.js"
 import type { Tool } from "../../facts/tool.js"
+import { groupsOf } from "../../policy/groups.js"
+import { remember } from "../../util/remember.js"
 import { applyEdits, type Edit, type Fix } from "../fix.js"
 import { definitionOf, definitionsIn, toolsSharing, type Definition, type InlineFunction } from "./definition.js"
 import { exportedName } from "./imports.js"
-import { prepend, toBlock, wrap } from "./prologue.js"
+import { prepend, toBlock, wrap, type Statement } from "./prologue.js"
 import { Script, unusedName } from "./script.js"
 import {
   declarationOf,
@@ -90,19 +92,17 @@ function editsFor(definition: Definition, awaited: boolean): Edit[] | undefined 
 
   const home = homeOf(definition)
   if (!home) return undefined
-  if (ts.isArrowFunction(home)) return editsInBlock(definition, home, awaited)
   const zod = zodAt(script, args)
   const name = schemaName(definition)
   const parse = parseEdits(definition, name, awaited)
   if (!zod || !parse || !isSameAt(home, object, zod.name)) return undefined
-  const shape = script.moved(args, script.indentAt(home.getStart()))
+  const declare = (indent: string): string => `const ${name} = ${zod.name}.object(${script.moved(args, indent)})`
   const isReference = ts.isIdentifier(args) || ts.isShorthandPropertyAssignment(argsMember)
-  return [
-    ...zod.edits,
-    script.insertAbove(home, `const ${name} = ${zod.name}.object(${shape})`),
-    ...(isReference ? [] : [script.replaceNode(args, `${name}.shape`)]),
-    ...parse,
-  ]
+  const inside = [...(isReference ? [] : [script.replaceNode(args, `${name}.shape`)]), ...parse]
+  if (!ts.isArrowFunction(home))
+    return [...zod.edits, script.insertAbove(home, declare(script.indentAt(home.getStart()))), ...inside]
+  const value = editedBody(script, home, inside)
+  return value && [...zod.edits, toBlock(script, home, declare, value)]
 }
 
 /** The `Input` of `args: Input.shape`, which may have refinements of its own. */
@@ -145,27 +145,27 @@ function isConditional(node: ts.Node): boolean {
   return ts.isConditionalExpression(node) || ts.isClassLike(node) || (ts.isBinaryExpression(node) && !isAssignment)
 }
 
-/** Gives the arrow function a block, fixes the tool in the result, and joins both steps into one edit. */
-function editsInBlock(definition: Definition, arrow: ts.ArrowFunction, awaited: boolean): Edit[] | undefined {
-  const { script, object } = definition
-  const block = toBlock(script, arrow)
-  const next = Script.parse(script.file, { text: applyEdits(script.text, [block]) })
-  const index = definitionsIn(script).findIndex((other) => other.object === object)
-  const moved = next && definitionsIn(next)[index]
-  const edits = moved && editsFor(moved, awaited)
-  if (!edits) return undefined
-  const { start } = block.span
-  const inside = edits.filter((edit) => edit.span.start >= start)
-  const text = applyEdits(next.text.slice(0, start + block.text.length), inside).slice(start)
-  return [...edits.filter((edit) => !inside.includes(edit)), { span: block.span, text }]
+/** The value of an arrow function after some edits. It is parsed alone, to tell its code from its templates' lines. */
+function editedBody(script: Script, { body }: ts.ArrowFunction, edits: readonly Edit[]): Statement | undefined {
+  const start = body.getStart()
+  const lead = `${script.indentAt(start)}value = `
+  const shift = lead.length - start
+  const shifted = edits.map(({ span, text }) => script.replace(span.start + shift, span.end + shift, text))
+  const edited = Script.parse(script.file, { text: applyEdits(lead + body.getText(), shifted) })
+  const value = edited?.nodes.find(ts.isBinaryExpression)?.right
+  return value && ((indent) => edited.moved(value, indent))
 }
+
+const ranks = new WeakMap<Script, ReadonlyMap<ts.Node, number>>()
 
 /** After the tool where it has a name. Tools of one name count up, so that their fixes can be made together. */
 function schemaName({ script, object }: Definition): string {
-  const stem = stemOf(object)
-  const namesakes = definitionsIn(script).filter((other) => stemOf(other.object) === stem && !namedSchema(other.args))
-  const rank = namesakes.findIndex((other) => other.object === object)
-  return unusedName(script.tree, [`${stem}Schema`], Math.max(rank, 0))
+  const rank = remember(ranks, script, () => {
+    const unnamed = definitionsIn(script).filter(({ args }) => !namedSchema(args))
+    const namesakes = groupsOf(unnamed, (other) => stemOf(other.object))
+    return new Map(namesakes.flatMap((group) => group.map((other, index) => [other.object, index] as const)))
+  }).get(object)
+  return unusedName(script.tree, [`${stemOf(object)}Schema`], rank)
 }
 
 function stemOf(object: ts.Node): string {

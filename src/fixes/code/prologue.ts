@@ -31,16 +31,19 @@ export function prepend(script: Script, target: InlineFunction, statement: State
   return [opening, script.replace(script.skipBlanksBack(brace), brace, script.newline + outer)]
 }
 
-/** Turns `=> value` into a block that returns the value. Comments after the arrow stay above the `return`. */
-export function toBlock(script: Script, arrow: ts.ArrowFunction, statement?: Statement): Edit {
+/**
+ * Turns `=> value` into a block that starts with `statement` and returns the value. Comments after the arrow stay above
+ * the `return`. A value that is given in place of the old one is a definition, which a blank line sets apart.
+ */
+export function toBlock(script: Script, arrow: ts.ArrowFunction, statement: Statement, value?: Statement): Edit {
   const { body, equalsGreaterThanToken: token } = arrow
   const outer = script.indentAt(arrow.getStart())
   const indent = outer + script.indentUnit
   const comments = script.text.slice(token.end, body.getStart()).trim()
   const lines = [
-    statement && statement(indent) + script.semicolon,
+    statement(indent) + script.semicolon + (value ? script.newline : ""),
     comments,
-    `return ${script.moved(body, indent)}${script.semicolon}`,
+    `return ${value?.(indent) ?? script.moved(body, indent)}${script.semicolon}`,
   ]
   const block = lines.flatMap((line) => (line ? [script.newline + indent + line] : [])).join("")
   return script.replace(token.end, body.end, ` {${block}${script.newline}${outer}}`)

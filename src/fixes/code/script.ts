@@ -1,9 +1,10 @@
 import { ts } from "ts-morph"
 import { parseSource, type Content } from "../../evaluate/parse.js"
 import type { Span } from "../../facts/source.js"
+import { nodesHolding } from "../../util/nodes.js"
 import type { Edit } from "../fix.js"
 import { Sheet } from "../sheet.js"
-import { descendants, variablesIn } from "./syntax.js"
+import { descendants, variablesByName } from "./syntax.js"
 
 /** A TypeScript or JavaScript file, with the habits that new code in it should keep to. */
 export class Script extends Sheet {
@@ -39,7 +40,12 @@ export class Script extends Sheet {
 
   /** The innermost node of a kind that holds the span. */
   find<Found extends ts.Node>(span: Span, is: (node: ts.Node) => node is Found): Found | undefined {
-    return this.nodes.findLast((node): node is Found => this.holds(node, span) && is(node))
+    return this.around(span).findLast(is)
+  }
+
+  /** The nodes that hold the span, outermost first. */
+  around(span: Span | undefined): ts.Node[] {
+    return span?.file === this.file ? nodesHolding(this.tree, span) : []
   }
 
   quote(text: string): string {
@@ -100,7 +106,7 @@ export class Script extends Sheet {
 
 /** The first of the names that `scope` does not use, or the last with a number. `skip` passes over that many free ones. */
 export function unusedName(scope: ts.Node, names: readonly [string, ...string[]], skip = 0): string {
-  const used = new Set(variablesIn(scope).map((variable) => variable.text))
+  const used = variablesByName(scope)
   for (let index = 0; ; index++) {
     const name = names[index] ?? `${names.at(-1)}${index - names.length + 2}`
     if (!used.has(name) && skip-- === 0) return name

@@ -1,13 +1,18 @@
 import { ts } from "ts-morph"
 import { assignedTarget, boundNames, hasModifier, isWrapper } from "../../evaluate/syntax.js"
+import { groupsOf } from "../../policy/groups.js"
 import { remember } from "../../util/remember.js"
 
 export type Declaration = ts.VariableDeclaration | ts.ParameterDeclaration | ts.BindingElement | ts.NamedDeclaration
 
-const below = new WeakMap<ts.Node, readonly ts.Node[]>()
+/** Each tool of a file asks the same about the whole file, and working that out anew would take quadratic time. */
+export function oncePerNode<Value>(compute: (node: ts.Node) => Value): (node: ts.Node) => Value {
+  const known = new WeakMap<ts.Node, Value>()
+  return (node) => remember(known, node, () => compute(node))
+}
 
 /** Every node at or below `root`, in the order of the text, each linked to its parent. */
-export const descendants = (root: ts.Node): readonly ts.Node[] => remember(below, root, () => linkedNodes(root))
+export const descendants = oncePerNode<readonly ts.Node[]>(linkedNodes)
 
 /** It keeps its own stack, as trees can be very deep. */
 function linkedNodes(root: ts.Node): ts.Node[] {
@@ -58,6 +63,15 @@ export function variablesIn(root: ts.Node): ts.Identifier[] {
   return descendants(root).filter((node) => ts.isIdentifier(node) && !namesProperty(node)) as ts.Identifier[]
 }
 
+function byText(names: readonly ts.Identifier[]): ReadonlyMap<string, readonly ts.Identifier[]> {
+  return new Map(groupsOf(names, ({ text }) => text).map((alike) => [alike[0].text, alike]))
+}
+
+/** The same by name. */
+export const variablesByName = oncePerNode((root) => byText(variablesIn(root)))
+
+const declaredByName = oncePerNode((scope) => byText(namesDeclaredBy(scope)))
+
 function namesProperty(name: ts.Identifier): boolean {
   const { parent } = name
   if (ts.isBindingElement(parent) || ts.isImportSpecifier(parent)) return parent.propertyName === name
@@ -72,13 +86,15 @@ function namesProperty(name: ts.Identifier): boolean {
 /** What `name` stands for at `place`; undefined for a global. */
 export function declarationOf(name: string, place: ts.Node): Declaration | undefined {
   for (let scope: ts.Node | undefined = place; scope; scope = scope.parent) {
-    const found = namesDeclaredBy(scope).find((declared) => declared.text === name)
+    const found = declaredByName(scope).get(name)?.[0]
     if (found) return found.parent as Declaration
   }
   return undefined
 }
 
-export function namesDeclaredBy(scope: ts.Node): ts.Identifier[] {
+export const namesDeclaredBy = oncePerNode<readonly ts.Identifier[]>(findDeclaredNames)
+
+function findDeclaredNames(scope: ts.Node): ts.Identifier[] {
   if (ts.isFunctionLike(scope)) return scope.parameters.flatMap((parameter) => boundNames(parameter.name))
   if (ts.isCatchClause(scope)) return scope.variableDeclaration ? boundNames(scope.variableDeclaration.name) : []
   if (ts.isForStatement(scope) || ts.isForOfStatement(scope) || ts.isForInStatement(scope)) {
@@ -100,11 +116,18 @@ function namesIntroducedBy(node: ts.Node): ts.Identifier[] {
 }
 
 /** The uses of a declared name, without the declaration itself. */
-export function referencesTo(declared: ts.Identifier, within: ts.Node): ts.Identifier[] {
-  return variablesIn(within).filter(
-    (use) => use !== declared && use.text === declared.text && declarationOf(use.text, use) === declared.parent,
-  )
+export function referencesTo(declared: ts.Identifier, within: ts.Node): readonly ts.Identifier[] {
+  return usesByDeclaration(within).get(declared.parent) ?? []
 }
+
+const usesByDeclaration = oncePerNode((root) => {
+  const uses = new Map<ts.Node, ts.Identifier[]>()
+  for (const use of variablesIn(root)) {
+    const declaration = declarationOf(use.text, use)
+    if (declaration && declaration.name !== use) remember(uses, declaration, () => []).push(use)
+  }
+  return uses
+})
 
 /** The initial value of the `const` that an identifier names. */
 export function constantValue(use: ts.Identifier): ts.Expression | undefined {

@@ -2,7 +2,7 @@ import { ts } from "ts-morph"
 import type { Edit } from "../fix.js"
 import { declaredImport, importedName } from "./imports.js"
 import { unusedName, type Script } from "./script.js"
-import { declarationOf, descendants, namesDeclaredBy, type Declaration } from "./syntax.js"
+import { declarationOf, descendants, namesDeclaredBy, oncePerNode, type Declaration } from "./syntax.js"
 
 export const PLUGIN_PACKAGE = "@opencode-ai/plugin"
 
@@ -52,12 +52,17 @@ function usedBy(schema: ts.Expression): string | undefined {
     ?.expression.getText()
 }
 
+/** The top-level names of a file from which zod can be reached, each with the whole way there. */
+const routesIn = oncePerNode((file) =>
+  namesDeclaredBy(file).flatMap((name) => {
+    const route = ROUTES[declaredImport(name.parent as Declaration) ?? ""]
+    return route === undefined ? [] : { name, route: name.text + route }
+  }),
+)
+
 function visibleFrom(place: ts.Node): string | undefined {
-  const names = namesDeclaredBy(place.getSourceFile())
-    .filter((name) => name.pos < place.pos && declarationOf(name.text, place) === name.parent)
-    .flatMap((name) => {
-      const route = ROUTES[declaredImport(name.parent as Declaration) ?? ""]
-      return route === undefined ? [] : [name.text + route]
-    })
-  return names.sort((a, b) => a.length - b.length)[0]
+  return routesIn(place.getSourceFile())
+    .filter(({ name }) => name.pos < place.pos && declarationOf(name.text, place) === name.parent)
+    .map(({ route }) => route)
+    .sort((a, b) => a.length - b.length)[0]
 }

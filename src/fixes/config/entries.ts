@@ -1,6 +1,7 @@
 import { parseTree, type Node as JsonNode, type ParseError } from "jsonc-parser"
 import type { ParsedNode, Pair } from "yaml"
 import { maskVariables } from "../../opencode/config/variables.js"
+import { remember } from "../../util/remember.js"
 import type { Sheet } from "../sheet.js"
 
 /** A property of an object, or an item of a list, in JSON or in front matter. */
@@ -75,13 +76,23 @@ function frontMatterContainers(text: string): Container[] {
   return containers
 }
 
+interface Found {
+  readonly entry: Entry
+  readonly container: Container
+}
+
+const indexes = new WeakMap<Sheet, Map<number, Found>>()
+
 /** The outermost entry that starts at `offset`, or else the one whose value does, with its container. */
-export function entryAt(sheet: Sheet, offset: number): { entry: Entry; container: Container } | undefined {
+export function entryAt(sheet: Sheet, offset: number): Found | undefined {
+  return remember(indexes, sheet, () => indexOf(sheet)).get(offset)
+}
+
+function indexOf(sheet: Sheet): Map<number, Found> {
+  const index = new Map<number, Found>()
   for (const edge of ["start", "valueStart"] as const) {
-    for (const container of containersIn(sheet)) {
-      const entry = container.entries.find((each) => each[edge] === offset)
-      if (entry) return { entry, container }
-    }
+    for (const container of containersIn(sheet))
+      for (const entry of container.entries) remember(index, entry[edge], () => ({ entry, container }))
   }
-  return undefined
+  return index
 }

@@ -1,34 +1,37 @@
-import type { Edit } from "../fix.js"
+import { unsafe, type Edit, type Fix } from "../fix.js"
 import type { Sheet } from "../sheet.js"
-import { containersIn, entryAt, type Container, type Entry } from "./entries.js"
+import { entryAt, type Container, type Entry } from "./entries.js"
 
 const GAP = /(?:\s|\/\/.*|#.*|\/\*[^]*?\*\/)*/y
 const COMMENT_TO_LINE_END = /^\s*(\/\/.*|#.*|\/\*.*\*\/\s*)?$/
-const SCHEMA_URL = "https://opencode.ai/config.json"
 
 /** Where the key is there already, a person has to choose between the two values. */
-export function renameKey(sheet: Sheet, offset: number, to: string): Edit[] | undefined {
+export function renameKey(sheet: Sheet, offset: number, to: string): Fix | undefined {
   const found = entryAt(sheet, offset)
   if (!found?.entry.key) return undefined
   const { entry, container } = found
   const isValue = entry.start !== offset
   if (!isValue && container.entries.some(({ key }) => key?.text === to)) return undefined
   const quote = /^["']?/.exec(sheet.text.charAt(offset))?.[0] || (/^\w[\w-]*\*?$/.test(to) ? "" : '"')
-  return [
-    sheet.replace(
-      offset,
-      isValue ? entry.end : found.entry.key.end,
-      quote === '"' ? JSON.stringify(to) : quote + to + quote,
-    ),
-  ]
+  const text = quote === '"' ? JSON.stringify(to) : quote + to + quote
+  return unsafe(
+    `Rename the key to \`${to}\``,
+    [sheet.replace(offset, isValue ? entry.end : found.entry.key.end, text)],
+    {
+      claim: `${to} in ${sheet.file}:${container.start}`,
+      mends: { file: sheet.file, start: entry.start, end: entry.end },
+    },
+  )
 }
 
 /** Not the last entry of a YAML block, which would become null, nor one with a comment inside it. */
-export function removeKey(sheet: Sheet, offset: number): Edit[] | undefined {
+export function removeKey(sheet: Sheet, offset: number): Fix | undefined {
   const found = ruleAt(sheet, offset)
   if (!found || (!found.container.bracketed && found.container.entries.length === 1)) return undefined
   const unquoted = sheet.text.slice(found.entry.start, found.entry.end).replace(/"(?:[^"\\]|\\.)*"/g, "")
-  return /\/[/*]|#/.test(unquoted) ? undefined : removal(sheet, found.container, found.entry)
+  const edits = /\/[/*]|#/.test(unquoted) ? undefined : removal(sheet, found.container, found.entry)
+  // Each removal counts on the commas and the entries around it.
+  return unsafe("Remove the key", edits, { claim: `entries of ${sheet.file}:${found.container.start}` })
 }
 
 /** In a list of rules, the key is a value inside its rule. Such a rule is taken only from a list in brackets. */
@@ -64,12 +67,17 @@ function commaAfter(sheet: Sheet, entry: Entry): number | undefined {
 }
 
 /** A list mixes the rules of all tools, and there the entry moves no further than it must: broader ones stay before it. */
-export function moveFirst(sheet: Sheet, offset: number, cancelled: number): Edit[] | undefined {
+export function moveFirst(sheet: Sheet, offset: number, cancelled: number): Fix | undefined {
   const found = entryAt(sheet, offset)
   if (!found) return undefined
   const { entry, container } = found
   const first = container.entries.find(({ end }) => entry.key !== undefined || cancelled < end)
   if (!first || first.start >= entry.start) return undefined
+  const mends = { file: sheet.file, start: first.start, end: entry.start }
+  return unsafe("Move the catch-all rule first", moveBefore(sheet, container, entry, first), { mends })
+}
+
+function moveBefore(sheet: Sheet, container: Container, entry: Entry, first: Entry): Edit[] | undefined {
   if (hasOwnLines(sheet, entry) && leadsLine(sheet, first)) return moveLines(sheet, container, entry, first)
   if (!container.bracketed) return undefined
   const gap = sheet.startsLine(first.start) ? sheet.newline + sheet.indentAt(first.start) : " "
@@ -120,21 +128,8 @@ function withCommentsAbove(sheet: Sheet, container: Container, entry: Entry): nu
   return start
 }
 
-/** Makes `"key": "ask"` the last top-level rule of a config. An empty sheet stands for a file that is not there yet. */
-export function addAskRule(sheet: Sheet, key: string): Edit[] | undefined {
-  if (sheet.text === "") {
-    return [sheet.insert(0, `${JSON.stringify({ $schema: SCHEMA_URL, permission: { [key]: "ask" } }, null, 2)}\n`)]
-  }
-  const containers = containersIn(sheet)
-  const [root] = containers
-  const rule = `${JSON.stringify(key)}: "ask"`
-  const permission = root?.entries.findLast((entry) => entry.key?.text === "permission")
-  if (root && !permission) return append(sheet, root, `"permission": {\n${sheet.indentUnit}${rule}\n}`)
-  const rules = containers.find(({ start }) => start === permission?.valueStart)
-  return rules && sheet.text[rules.start] === "{" ? append(sheet, rules, rule) : undefined
-}
-
-function append(sheet: Sheet, container: Container, lines: string): Edit[] {
+/** Adds entries, written without indentation, at the end of an object. */
+export function append(sheet: Sheet, container: Container, lines: string): Edit[] {
   const last = container.entries.at(-1)
   const close = container.end - 1
   const outer = sheet.indentAt(container.start)

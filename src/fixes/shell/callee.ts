@@ -2,7 +2,14 @@ import { ts } from "ts-morph"
 import { unwrap } from "../../evaluate/syntax.js"
 import { exportedName, importedName } from "../code/imports.js"
 import { unusedName, type Script } from "../code/script.js"
-import { declarationOf, namesDeclaredBy, referencesTo, type Declaration } from "../code/syntax.js"
+import {
+  declarationOf,
+  hasStatements,
+  namesDeclaredBy,
+  referencesTo,
+  variablesIn,
+  type Declaration,
+} from "../code/syntax.js"
 import type { Edit } from "../fix.js"
 
 export const EXEC = /^child_process\.exec(Sync)?$/
@@ -17,6 +24,20 @@ interface Replacement {
 export function switchToExecFile(callee: ts.Expression, script: Script): Edit[] | undefined {
   const replacement = replacementFor(callee, script, true)
   return replacement && [...replacement.edits, script.replaceNode(callee, replacement.text)]
+}
+
+/**
+ * The call that is the last to use a binding removes it, and so must see the others gone. The first and the last use
+ * thus take turns, as do the fixes that add a name to one scope. All other calls can be rewritten at once.
+ */
+export function claimOn(callee: ts.Expression, script: Script): string | undefined {
+  const names = variablesIn(callee).flatMap((use) => {
+    const name = declarationOf(use.text, use)?.name
+    return name && ts.isIdentifier(name) ? { use, name, uses: referencesTo(name, script.tree) } : []
+  })
+  const addsName = replacementFor(callee, script, true)?.edits.length !== 0
+  const claimed = names.findLast(({ use, uses }) => addsName || use === uses[0] || use === uses.at(-1))
+  return claimed && `names of ${script.file}:${ts.findAncestor(claimed.name, hasStatements)?.end}`
 }
 
 function isExec(callee: ts.Expression): boolean {
@@ -86,7 +107,8 @@ function besideVariable(
   const present = namesDeclaredBy(statement.parent).find(
     ({ parent, text }) =>
       ts.isVariableDeclaration(parent) &&
-      parent.initializer?.getText() === value.text &&
+      parent.initializer?.getWidth() === value.text.length &&
+      parent.initializer.getText() === value.text &&
       declarationOf(text, use) === parent,
   )
   if (present) {

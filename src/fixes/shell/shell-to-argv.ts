@@ -3,8 +3,8 @@ import { unwrap } from "../../evaluate/syntax.js"
 import type { Span } from "../../facts/source.js"
 import type { Script } from "../code/script.js"
 import { commentsIn, constantValue, declarationOf, memberOf, referencesTo, valueOf } from "../code/syntax.js"
-import type { Edit } from "../fix.js"
-import { EXEC, switchToExecFile } from "./callee.js"
+import { unsafe, type Edit, type Fix } from "../fix.js"
+import { claimOn, EXEC, switchToExecFile } from "./callee.js"
 import { commandOf, type Command } from "./command.js"
 
 type Rewrite = (call: ts.CallExpression, script: Script) => Edit[] | undefined
@@ -18,8 +18,15 @@ const REWRITES: readonly (readonly [api: RegExp, rewrite: Rewrite])[] = [
 const SHELL = /^(\/usr)?(\/bin\/)?(sh|bash|zsh|dash)$/
 
 /** Starts the program of a simple command line directly, with each word as one argument. */
-export function shellToArgv(span: Span, api: string, script: Script): Edit[] | undefined {
+export function shellToArgv(span: Span, api: string, script: Script): Fix | undefined {
   const call = script.find(span, ts.isCallLikeExpression)
+  const edits = editsFor(call, api, script)
+  const claim =
+    edits && call && ts.isCallExpression(call) && EXEC.test(api) ? claimOn(call.expression, script) : undefined
+  return unsafe("Start the program with an argument array, without a shell", edits, { claim })
+}
+
+function editsFor(call: ts.CallLikeExpression | undefined, api: string, script: Script): Edit[] | undefined {
   if (call && ts.isTaggedTemplateExpression(call) && api.startsWith("bun.$")) return rewriteBunShell(call, script)
   const rewrite = REWRITES.find(([name]) => name.test(api))?.[1]
   return call && ts.isCallExpression(call) ? rewrite?.(call, script) : undefined

@@ -3,8 +3,8 @@ import { parseSource, spanOf } from "../../evaluate/parse.js"
 import type { View } from "../../evaluate/view.js"
 import type { Span } from "../../facts/source.js"
 import type { Tool } from "../../facts/tool.js"
+import { nodesHolding } from "../../util/nodes.js"
 import { remember } from "../../util/remember.js"
-import { indexAt } from "../../util/sorted.js"
 import type { Files } from "../../workspace/files.js"
 
 /**
@@ -71,16 +71,9 @@ function namesIn(root: ts.Node): { name: string; isDeclared: boolean }[] {
 }
 
 /** The nodes that hold a span, outermost first. */
-function nodesAround({ file, start, end }: Span, files: Files): { node: ts.Node; span: Span }[] {
-  const content = files.read(file)
-  const parsed = "text" in content ? parseSource(file, content) : undefined
+function nodesAround(span: Span, files: Files): { node: ts.Node; span: Span }[] {
+  const content = files.read(span.file)
+  const parsed = "text" in content ? parseSource(span.file, content) : undefined
   if (!parsed || !("source" in parsed)) return []
-  const ifHolding = (node?: ts.Node): ts.Node | undefined =>
-    node && node.pos <= start && end <= node.end ? node : undefined
-  const childOf = (parent: ts.Node): ts.Node | undefined =>
-    parent.forEachChild(ifHolding, (list) => ifHolding(list[indexAt(list, start, ({ pos }) => pos)]))
-  const nodes = []
-  for (let node = childOf(parsed.source); node; node = childOf(node))
-    nodes.push({ node, span: spanOf(parsed.source, node) })
-  return nodes
+  return nodesHolding(parsed.source, span).map((node) => ({ node, span: spanOf(parsed.source, node) }))
 }

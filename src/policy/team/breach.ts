@@ -1,6 +1,7 @@
 import type { Action, PermissionRule } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
 import type { Span } from "../../facts/source.js"
+import { keepDenies } from "../new-rules.js"
 import { curesFor, keysWithPatterns } from "../routes/cures.js"
 import { spanOf, type Route } from "../routes/index.js"
 import { identityOf } from "../rulebook.js"
@@ -51,9 +52,10 @@ export function tighten(
   const rule = code(project.opencode.ruleText(key, pattern, limit))
   if (isOwn && decider.agent === undefined) return `Give the agent the rule ${rule}.`
   const goesFirst = isCatchAll(pattern) && keysWithPatterns(project).has(key)
-  if (!decider.span) return `Add the rule ${rule}${goesFirst ? `, before the others for ${code(key)}` : ""}.`
+  const denies = limit === "ask" && decider.agent === undefined ? keepDenies(project, key, pattern) : ""
+  if (!decider.span) return `Add the rule ${rule}${goesFirst ? `, before the others for ${code(key)}` : ""}.${denies}`
   if (decider.origin === "legacy-tools") return `Replace this \`tools\` entry with the rule ${rule}.`
   return decider.key === key && decider.pattern === pattern
     ? `Change this rule to ${code(limit)}.`
-    : `Put ${rule} after this rule.`
+    : `Put ${rule} after this rule.${denies}`
 }

@@ -6,6 +6,7 @@ import { isGated } from "../approval.js"
 import { askToAdd, faultOf } from "../asking.js"
 import { unique } from "../groups.js"
 import { isMcpKey } from "../keys.js"
+import { keepDenies } from "../new-rules.js"
 import { aimOf, routesTo } from "../routes/index.js"
 import { shellOf } from "../routes/shell.js"
 import { isLooser, rulebooks, subjectOf, type Decision } from "../rulebook.js"
@@ -132,7 +133,7 @@ function breachOfCustomTool(project: Project, agent: Agent, tool: Tool, demand: 
     const isBlanket = demand.limit === "deny" && isCatchAll(demand.pattern)
     const advice = isBlanket
       ? `Make ${rule} the last rule that matches the tool.`
-      : `${fault?.[1] ?? `${askToAdd(project, tool, key)}.`} It also needs the rule ${rule}.`
+      : `${fault?.[1] ?? `${askToAdd(project, tool, key)}.`} It also needs the rule ${rule}.${demand.limit === "ask" ? keepDenies(project, key, demand.pattern) : ""}`
     return {
       how: `call the custom tool ${code(tool.id)}, which ${fault?.[0] ?? "can run without asking"}`,
       advice,

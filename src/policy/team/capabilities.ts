@@ -6,6 +6,7 @@ import { isGated } from "../approval.js"
 import { askToAdd } from "../asking.js"
 import { openFlows } from "../behaviour.js"
 import { groupsOf } from "../groups.js"
+import { keepDenies } from "../new-rules.js"
 import { aimOf, routesTo } from "../routes/index.js"
 import { subjectOf } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
@@ -59,7 +60,7 @@ function breachOfTool(
   return {
     how: `${DOING[capability]} through the custom tool ${code(tool.id)} (${code(effect.api)}) ${manner(ungated ? "allow" : "ask")}`,
     advice: needsAsk
-      ? `${askToAdd(project, tool, key)} and add the rule ${rule}, or deny the tool.`
+      ? `${askToAdd(project, tool, key)} and add the rule ${rule}, or deny the tool.${keepDenies(project, key)}`
       : `Make ${rule} the last rule that matches${isOwn ? ", for this agent" : ""}.`,
     cause: [],
     span: effect.span,
