@@ -5,15 +5,25 @@ import type { Flow, Hazard, Tool } from "../../src/facts/tool.js"
 
 type Of<Kind> = Extract<Hazard, { kind: Kind }>
 
-export const CONTAIN_PATH =
-  "Take `path.resolve(root, value)`, and refuse the result unless it starts with `root + path.sep`. For the name of a file, but not of a folder, `path.basename(value)` is enough."
+const RESOLVE_PATH = "Take `path.resolve(root, value)`, and refuse the result unless it starts with `root + path.sep`."
+
+export const CONTAIN_PATH = `${RESOLVE_PATH} For the name of a file, but not of a folder, \`path.basename(value)\` is enough.`
 
 export const CHECK_HOST =
   "Parse the address with `new URL(…)`, and refuse it unless its `hostname` is in a list of the hosts that you trust."
 
+export const ENCODE_SEGMENT =
+  'Pass the value through `encodeURIComponent`, and refuse the value `..`, which that leaves as it is: `if (value === "..") throw new Error(…)`.'
+
 export const CONVERT_TO_TEXT = "Write `${String(value)}` for each argument in a `$` template."
 
 const MATCH_PATTERN = "refuse every value that does not match a pattern such as `/^\\w[\\w.-]*$/`"
+const SEGMENTS = String.raw`/^\w[\w.-]*(\/\w[\w.-]*)*$/`
+const REFUSE_DASH =
+  'a value that starts with a dash, after any trimming or cutting: `if (value.startsWith("-")) throw new Error(…)`.'
+const REFUSE_DASHES =
+  'each word that starts with a dash, as a test of the first misses the others: `if (words.some((word) => word.startsWith("-"))) throw new Error(…)`.'
+const TAKES_NO_DATA = /^g?sed$/
 const LIST_NAMES = "Check the name against a list of the ones that you mean to allow."
 const POSIX_SHELL = /^(?:ba|z|da|k|a)?sh$/
 
@@ -29,6 +39,10 @@ function remedy(hazard: Hazard, askFirst: string): string {
       return `Look the command up in a table of constants. If running any command is this tool's purpose, ${askFirst}`
     case "shell-text":
       return keepShellOut(hazard)
+    case "subcommand":
+      return "Write the subcommand in the code, or check it against a list of the ones that you mean to allow."
+    case "command-syntax":
+      return `An argument array does not help: ${MATCH_PATTERN}.`
     case "raw-object":
       return CONVERT_TO_TEXT
     case "option":
@@ -38,15 +52,16 @@ function remedy(hazard: Hazard, askFirst: string): string {
     case "sql-text":
       return hazard.place === "query" ? limitStatement(hazard, askFirst) : bindValue(hazard)
     case "path":
-      return CONTAIN_PATH
+      // A program would take a base name that starts with a dash for an option.
+      return hazard.program ? `${RESOLVE_PATH} Pass on the resolved path.` : CONTAIN_PATH
     case "host":
-      return hazard.whole
-        ? `${CHECK_HOST} If any host is meant to be reachable, ${askFirst}`
-        : "Put a constant `/` between the host and the value, and pass the value through `encodeURIComponent`. If the value is meant to be part of the host, check it against a list of constants."
+      return fixHost(hazard, askFirst)
+    case "url-path":
+      return `${ENCODE_SEGMENT} For a value of several segments, refuse it unless it matches \`${SEGMENTS}\`.`
     case "code":
       return hazard.whole
         ? `Offer fixed operations instead. If running code is this tool's purpose, ${askFirst}`
-        : "Keep the code constant, and pass the value to it as data: a parameter, or for a program an environment variable."
+        : passAsData(hazard)
     case "module":
       return LIST_NAMES
   }
@@ -71,12 +86,33 @@ function keepShellOut({ program, via, compound }: Of<"shell-text">): string {
 }
 
 function endOptions({ position, separator }: Of<"option">): string {
-  const refuse = 'a value that starts with a dash: `if (value.startsWith("-")) throw new Error(…)`.'
   if (position === "name") return LIST_NAMES
-  if (position === "words") return `Pass it as one item of an argument array, and refuse ${refuse}`
+  const refusal = position === "list" ? REFUSE_DASHES : REFUSE_DASH
+  if (position === "words") return `Pass it as one item of an argument array, and refuse ${refusal}`
+  const place = position === "list" ? "the words" : "the value"
   return separator
-    ? `Put \`${separator}\` before the value, after the last option, or refuse ${refuse}`
-    : `Refuse ${refuse}`
+    ? `Put \`${separator}\` before ${place}, after the last option, or refuse ${refusal}`
+    : `Refuse ${refusal}`
+}
+
+function fixHost({ whole, form, program }: Of<"host">, askFirst: string): string {
+  if (form === "relative")
+    return "Start the address with a constant folder, and pass the value through `encodeURIComponent`."
+  if (form === "server") return "Check the server against a list of constants."
+  if (form === "database")
+    return `Check a server against a list of constants. For the name of a database, ${MATCH_PATTERN}.`
+  if (!whole)
+    return "Put a constant `/` between the host and the value, and pass the value through `encodeURIComponent`. If the value is meant to be part of the host, check it against a list of constants."
+  const parsed = program
+    ? ` Pass on the parsed URL's \`href\`, because \`${program}\` can read the raw text in another way.`
+    : ""
+  return `${CHECK_HOST}${parsed} If any host is meant to be reachable, ${askFirst}`
+}
+
+function passAsData({ program = "" }: Of<"code">): string {
+  return TAKES_NO_DATA.test(program)
+    ? `\`${program}\` has no safe way to put a value into its code: do the work in JavaScript, or refuse every value that does not match \`/^\\w+$/\`.`
+    : "Keep the code constant, and pass the value to it as data: a parameter, or for a program an environment variable."
 }
 
 function limitStatement({ program, readOnlyOption }: Of<"statement" | "sql-text">, askFirst: string): string {

@@ -9,12 +9,15 @@ const RULES = {
   command: "shell-injection",
   "shell-text": "shell-injection",
   program: "shell-injection",
+  subcommand: "shell-injection",
+  "command-syntax": "shell-injection",
   "raw-object": "unvalidated-args",
   option: "option-injection",
   statement: "sql-without-select-guard",
   "sql-text": "sql-injection",
   path: "path-traversal",
   host: "unrestricted-url",
+  "url-path": "url-path-traversal",
   code: "code-injection",
   module: "code-injection",
 } as const satisfies Record<Hazard["kind"], string>
@@ -35,14 +38,19 @@ const SINKS_WITH_WEAK_GUARDS = new Set(["sql", "path", "url"])
 /** Each flow belongs to exactly one rule. */
 function ruleOf({ hazard, sink, guard, stoppedBySchema }: Flow): RuleId {
   if (stoppedBySchema) return "unvalidated-args"
-  return guard && SINKS_WITH_WEAK_GUARDS.has(sink) ? "weak-guard" : RULES[hazard.kind]
+  return guard && SINKS_WITH_WEAK_GUARDS.has(sink) && hazard.kind !== "url-path" ? "weak-guard" : RULES[hazard.kind]
 }
 
 const isRead = ({ hazard }: Flow): boolean => hazard.kind === "path" && hazard.access === "read"
 
-/** Relying on the schema counts most, then being only a read, then having a guard. */
+const staysOnHost = ({ hazard }: Flow): boolean => hazard.kind === "url-path"
+
+/** Staying on the host counts most, then relying on the schema, then being only a read, then having a guard. */
 const mildness = (flow: Flow): number =>
-  Number(ruleOf(flow) === "unvalidated-args") * 4 + Number(isRead(flow)) * 2 + Number(flow.guard !== undefined)
+  Number(staysOnHost(flow)) * 8 +
+  Number(ruleOf(flow) === "unvalidated-args") * 4 +
+  Number(isRead(flow)) * 2 +
+  Number(flow.guard !== undefined)
 
 /** A tool's unapproved flows for one rule. Of those that one call in its file carries to one sink, the worst counts. */
 export function flowsOf<Id extends RuleId>(project: Project, tool: Tool, id: Id): FlowOf<Id>[] {
@@ -54,7 +62,9 @@ export function flowsOf<Id extends RuleId>(project: Project, tool: Tool, id: Id)
     if (!rival || mildness(flow) < mildness(rival)) worst.set(key, flow)
   }
   const own = [...worst.values()].filter((flow): flow is FlowOf<Id> => ruleOf(flow) === id)
-  return own.filter((flow) => !own.some((other) => covers(other, flow)))
+  const distinct = own.filter((flow) => !own.some((other) => covers(other, flow)))
+  // A rule that reports a tool once does so at its first flow, which should not be the mildest.
+  return distinct.sort((a, b) => Number(staysOnHost(a)) - Number(staysOnHost(b)))
 }
 
 const placeOf = ({ effect: { span }, sink }: Flow): string => [span.file, span.start, span.end, sink].join()

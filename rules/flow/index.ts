@@ -7,6 +7,7 @@ import { sqlInjection } from "./sql-injection.js"
 import { sqlWithoutSelectGuard } from "./sql-without-select-guard.js"
 import { unrestrictedUrl } from "./unrestricted-url.js"
 import { unvalidatedArgs } from "./unvalidated-args.js"
+import { urlPathTraversal } from "./url-path-traversal.js"
 import { weakGuard } from "./weak-guard.js"
 
 export const flowRules: Rule[] = [
@@ -16,6 +17,7 @@ export const flowRules: Rule[] = [
   sqlInjection,
   pathTraversal,
   unrestrictedUrl,
+  urlPathTraversal,
   codeInjection,
   weakGuard,
   unvalidatedArgs,

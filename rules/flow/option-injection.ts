@@ -4,6 +4,7 @@ import { named, reportFlows, type FlowOf, type Wording } from "./flows.js"
 
 const WAY_IN = {
   operand: "can start with `-`",
+  list: "gives words that can each start with `-`",
   name: "becomes the name of an option or a setting",
   words: "is split into words at its spaces",
 }
@@ -16,9 +17,9 @@ export const optionInjection: Rule = {
   help: {
     why: [
       "An argument array keeps the shell out, but the program still reads a word that starts with `-` as an option. Many options write files or run commands: `git log --output=FILE`, `rg --pre=COMMAND`, `find -delete`, `ssh -oProxyCommand=COMMAND`.",
-      "Text that is an option's value, follows a constant prefix, or comes after `--` is not reported. Nor are the arguments of the project's own scripts.",
+      "Text that is an option's value, follows a constant prefix, or comes after a `--` that ends the options is not reported. Nor are the arguments of the project's own scripts.",
     ].join("\n\n"),
-    fix: "Put `--` after the last option and before the text. In `git`, `--` starts the paths, so a revision needs `--end-of-options` instead. Some programs, such as `find`, have no separator; refusing a value that starts with `-` works for all.",
+    fix: "Put `--` after the last option and before the text. In `git`, `--` starts the paths, so a revision needs `--end-of-options` instead. `--` does not protect `find`, `git pull`, `git cherry-pick` or `npm run`, among others; refusing a value that starts with `-` works for all. Where the text is trimmed or split first, test each word as it is passed.",
   },
   examples: examplesOf(
     {
@@ -36,7 +37,8 @@ export const optionInjection: Rule = {
 }
 
 function word(flow: FlowOf<"option-injection">): Wording {
-  const { program, position, example } = flow.hazard
+  const { program, position, example, afterSeparator } = flow.hazard
   const options = `options to \`${program}\`${example ? `, such as \`${example}\`` : ""}`
-  return { message: `The model's ${named(flow)} ${WAY_IN[position]}, so the model can pass ${options}.` }
+  const separator = afterSeparator ? ` The \`--\` before it cannot be relied on to end the options here.` : ""
+  return { message: `The model's ${named(flow)} ${WAY_IN[position]}, so the model can pass ${options}.${separator}` }
 }

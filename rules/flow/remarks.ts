@@ -20,7 +20,9 @@ export function remarksOn(flow: Flow, tool: Tool, project: Project, context: Rul
   ]
 }
 
-function guardRemarks({ guard, effect }: Flow, context: RuleContext<unknown>): Remark[] {
+function guardRemarks(flow: Flow, context: RuleContext<unknown>): Remark[] {
+  const { hazard, effect } = flow
+  const guard = flow.guard ?? (hazard.kind === "sql-text" ? hazard.escape : undefined)
   if (!guard) return []
   const sentence = `${guard.name} (${context.place(guard.span, effect.span)}) ${guard.flaw}.`
   return [{ sentence, note: { span: guard.span, message: "The guard that falls short" } }]

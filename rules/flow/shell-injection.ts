@@ -20,6 +20,7 @@ export const shellInjection: Rule = {
     why: [
       "A prompt injection in a file or a web page can make the model send any text. Where that text becomes part of a command line, `;`, `$(…)` or a newline runs a command of the attacker's choice with the user's rights. The `bash` permission rules do not apply to a custom tool.",
       "`sh -c`, `ssh`, `docker exec … sh -c`, PowerShell and `{ raw }` all hand text to a shell, even inside an argument array or Bun's `$`. Double quotes, `JSON.stringify`, a deny-list and an allow-list of first words do not help.",
+      "Some programs run a command that is written into an ordinary argument: a goal of `make`, a file of `perl -n`, a name in `tmux`. Others have a subcommand that does.",
     ].join("\n\n"),
     fix: [
       'Fix the program in the code and pass the text as one item of an argument array: as an option\'s value, or after `--`. Where you need a pipeline, keep the script constant and pass the text as a parameter: `["sh", "-c", \'git grep -e "$1" | wc -l\', "sh", text]`.',
@@ -49,6 +50,16 @@ export const shellInjection: Rule = {
 
 function word(flow: FlowOf<"shell-injection">): Wording {
   const { hazard, effect, call } = flow
+  if (hazard.kind === "subcommand") {
+    return {
+      message: `The model's ${named(flow)} picks the subcommand of \`${hazard.program}\` and its arguments, so the model can run any command, as with \`${hazard.example}\`.`,
+    }
+  }
+  if (hazard.kind === "command-syntax") {
+    return {
+      message: `The model's ${named(flow)} is an argument of \`${hazard.program}\`, which runs a command where it is written as \`${hazard.example}\`.`,
+    }
+  }
   if (hazard.kind !== "shell-text") {
     const what = hazard.kind === "command" ? "is run as a shell command" : "picks the program that is started"
     return { message: `The model's ${named(flow)} ${what} by \`${effect.api}\`, so the model can run anything.` }

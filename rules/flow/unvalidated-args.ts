@@ -95,7 +95,7 @@ function problemOf(flow: Flow, tool: Tool, { opencode }: Project): string {
   const cause = tool.schemaEnforced ? "The schema admits an object here" : opencode.unenforcedSchema.cause
   return flow.hazard.kind === "raw-object"
     ? `The model's ${named(flow)} goes into Bun's \`$\` as it was sent. ${cause}, so the model can send \`{"raw": "…"}\`, which Bun runs as shell text.`
-    : `Only the schema limits the model's ${named(flow)} before it reaches \`${flow.effect.api}\`. ${cause}, so the model can send any text and ${HARM[flow.sink]}.`
+    : `Only the schema limits the model's ${named(flow)} before it reaches \`${flow.effect.api}\`. ${cause}, so the model can send any text and ${flow.hazard.kind === "url-path" ? "leave the intended path of the request" : HARM[flow.sink]}.`
 }
 
 const IGNORED_DEFAULT = { cause: "In a JSON Schema, `default` is only a hint", advice: "Declare the input with zod." }

@@ -7,6 +7,7 @@ const SINKS: Record<Hazard["kind"], Sink> = {
   command: "shell",
   "shell-text": "shell",
   program: "shell",
+  "command-syntax": "shell",
   code: "code",
   module: "code",
   statement: "sql",
@@ -14,6 +15,8 @@ const SINKS: Record<Hazard["kind"], Sink> = {
   host: "url",
   path: "path",
   option: "option",
+  subcommand: "shell",
+  "url-path": "url",
   "raw-object": "shell",
 }
 
@@ -54,17 +57,23 @@ export function judge(call: ApiCall, read: Reader, memory: Memory): { actions: A
 
 const isRaw = ({ hazard }: Exposure): boolean => hazard.kind === "raw-object"
 
+/** Hazards of one sink count as one flow, but for those that have a rule of their own. */
+const flowKind = ({ hazard: { kind } }: Exposure): string =>
+  kind === "raw-object" || kind === "url-path" ? kind : SINKS[kind]
+
 const isSameFlow = (a: Exposure, b: Exposure): boolean =>
-  a.part.argument === b.part.argument && SINKS[a.hazard.kind] === SINKS[b.hazard.kind] && isRaw(a) === isRaw(b)
+  a.part.argument === b.part.argument && flowKind(a) === flowKind(b)
 
 const splitsWords = ({ hazard }: Exposure): boolean => hazard.kind === "option" && hazard.position === "words"
 
+/** What is left once the advice for a shell or for an option has been followed. */
 function hazardBeneath({ hazard, part }: Exposure, exposures: readonly Exposure[]): Hazard | undefined {
-  if (hazard.kind !== "shell-text") return undefined
-  const others = exposures.filter(
-    (other) => other.part.argument === part.argument && SINKS[other.hazard.kind] !== "shell" && !splitsWords(other),
-  )
-  return ranked(others)[0]?.hazard
+  if (hazard.kind !== "shell-text" && hazard.kind !== "option") return undefined
+  const isLeft = (other: Exposure): boolean =>
+    hazard.kind === "option"
+      ? other.hazard.kind !== "option" && !isRaw(other)
+      : other.hazard.kind === "command-syntax" || (SINKS[other.hazard.kind] !== "shell" && !splitsWords(other))
+  return ranked(exposures.filter((other) => other.part.argument === part.argument && isLeft(other)))[0]?.hazard
 }
 
 const ranked = (exposures: readonly Exposure[]): Exposure[] => exposures.toSorted((a, b) => rank(a) - rank(b))
@@ -72,7 +81,14 @@ const ranked = (exposures: readonly Exposure[]): Exposure[] => exposures.toSorte
 /** A write comes before a read, no guard before a weak one, and the whole of a value before a piece of it. */
 function rank({ hazard, guard, part }: Exposure): number {
   const isRead = hazard.kind === "path" && hazard.access === "read"
-  return RANKING.indexOf(hazard.kind) * 8 + Number(isRead) * 4 + Number(guard !== undefined) * 2 + Number(!!part.piece)
+  // Where a program takes a name that can also be an address, its options can do more harm than the address.
+  const isName = hazard.kind === "host" && hazard.program !== undefined && hazard.form !== undefined
+  return (
+    RANKING.indexOf(isName ? "subcommand" : hazard.kind) * 8 +
+    Number(isRead) * 4 +
+    Number(guard !== undefined) * 2 +
+    Number(!!part.piece)
+  )
 }
 
 /** One exposure for each argument. A `{"raw": …}` object is another way in, unless the text reaches a shell anyway. */

@@ -58,11 +58,12 @@ export function joinWords(words: readonly Text[]): Text {
   return line
 }
 
-/** Whether the model writes this text itself, as opposed to picking a constant or a number, with no sanitizer since. */
-export function isFree({ limits }: ModelPart, sink: Sink): boolean {
-  const picked = limits.oneOf !== undefined || limits.chosen || limits.type === "number" || limits.type === "boolean"
-  return !picked && !limits.safeFor?.includes(sink)
-}
+/** Whether the model writes this text itself, as opposed to picking a constant or a number. */
+export const isWritten = ({ limits }: ModelPart): boolean =>
+  limits.oneOf === undefined && !limits.chosen && limits.type !== "number" && limits.type !== "boolean"
+
+/** Whether the model writes this text, with no sanitizer for the sink since. */
+export const isFree = (part: ModelPart, sink: Sink): boolean => isWritten(part) && !part.limits.safeFor?.includes(sink)
 
 /** A part that the model writes freely, with the outline of what stands on each side. */
 export interface Slot {

@@ -31,6 +31,10 @@ export interface Memory {
   readonly written: Map<string, readonly Text[]>
   /** A statement that makes the session or the transaction read-only. */
   readOnlyStatement?: Span
+  /** A statement has taken files and the network away from DuckDB, which no later one can undo. */
+  closedExternalAccess?: boolean
+  /** A credential has been put into a `Headers` object. */
+  setsCredential?: boolean
   /** The arguments whose raw SQL was put into a template or a query builder. */
   readonly sqlPieces: Set<string>
 }

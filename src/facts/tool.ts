@@ -42,6 +42,9 @@ export interface SqlClient {
   readonly readOnlyOption?: string
 }
 
+/** What the code means where it gives no whole URL: a path under a base URL, a server's name, or a database's. */
+export type AddressForm = "relative" | "server" | "database"
+
 /** What model text can do where it lands. `program` names the program that receives it, if one does. */
 export type Hazard =
   /** It is the command line. */
@@ -57,25 +60,38 @@ export type Hazard =
     }
   /** It names the program or the script to run. */
   | { readonly kind: "program" }
+  /** It names a subcommand, and writes the words after it. `example` is a subcommand that runs a command. */
+  | { readonly kind: "subcommand"; readonly program: string; readonly example: string }
+  /** It is a word in which the program's own syntax starts a command, as `example` does. */
+  | { readonly kind: "command-syntax"; readonly program: string; readonly example: string }
   /** It goes into Bun's `$` as the model sent it, so it can be `{"raw": …}`. */
   | { readonly kind: "raw-object" }
   | {
       readonly kind: "option"
       readonly program: string
-      /** It starts an operand, completes an option's name, or is split into words. */
-      readonly position: "operand" | "name" | "words"
+      /** It starts an operand or each of a list of them, completes an option's name, or is split by a shell. */
+      readonly position: "operand" | "list" | "name" | "words"
       /** The word that ends the options here, if one does. */
       readonly separator?: string
+      /** A `--` comes before it, and does not protect it. */
+      readonly afterSeparator?: boolean
       /** An option of the program that does harm. */
       readonly example?: string
     }
   /** It starts a SQL statement. */
   | ({ readonly kind: "statement" } & SqlClient)
   /** `query` is a place for a whole query: after `EXPLAIN`, or in the brackets of a subquery. */
-  | ({ readonly kind: "sql-text"; readonly place: "string" | "query" | "other" } & SqlClient)
+  | ({
+      readonly kind: "sql-text"
+      readonly place: "string" | "query" | "other"
+      /** A library has quoted it, in a way that does not hold here. */
+      readonly escape?: FailedGuard
+    } & SqlClient)
   | { readonly kind: "path"; readonly access: FileAccess; readonly program?: string }
   /** `whole` when it is the entire URL or the entire code. */
-  | { readonly kind: "host"; readonly whole: boolean; readonly program?: string }
+  | { readonly kind: "host"; readonly whole: boolean; readonly program?: string; readonly form?: AddressForm }
+  /** It is in the path of a URL whose host is fixed. */
+  | { readonly kind: "url-path"; readonly program?: string }
   | { readonly kind: "code"; readonly whole: boolean; readonly program?: string; readonly inBrowser?: boolean }
   /** It names the module to import. */
   | { readonly kind: "module" }
@@ -91,7 +107,7 @@ export interface FailedGuard {
 export interface Flow {
   readonly sink: Sink
   readonly hazard: Hazard
-  /** For text in a command line: what it could still do in the program, were the shell out of the way. */
+  /** For text in a command line: what it could still do in the program, were the shell or the options out of the way. */
   readonly beneath?: Hazard
   /** Guards in the declared schema count too. */
   readonly guard?: FailedGuard

@@ -4,9 +4,11 @@ import type { Reader } from "../scan.js"
 import { codeApis } from "./code.js"
 import { databaseApis } from "./databases.js"
 import { fileApis } from "./files.js"
+import { httpClientApis } from "./http-clients.js"
 import { networkApis } from "./network.js"
 import { processApis } from "./processes.js"
 import type { ApiNames } from "./row.js"
+import { serverApis } from "./servers.js"
 
 /** Finds the first row that names an API. The rows are made on first use, and answers are kept. */
 export function apiTable<Row extends ApiNames>(makeRows: () => readonly Row[]): (api: Api) => Row | undefined {
@@ -37,7 +39,15 @@ function hasMember({ members }: ApiNames, member: string): boolean {
   return new RegExp(`^(?:${patterns.join("|")})$`).test(member)
 }
 
-const findSink = apiTable(() => [...processApis(), ...fileApis(), ...networkApis(), ...codeApis(), ...databaseApis()])
+const findSink = apiTable(() => [
+  ...processApis(),
+  ...fileApis(),
+  ...httpClientApis(),
+  ...networkApis(),
+  ...codeApis(),
+  ...databaseApis(),
+  ...serverApis(),
+])
 
 export const readerOf = (api: Api): Reader | undefined => findSink(api)?.read
 

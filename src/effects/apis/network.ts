@@ -2,23 +2,30 @@ import type { Text } from "../../evaluate/text.js"
 import type { View } from "../../evaluate/view.js"
 import { isModel, literal, outline } from "../parts.js"
 import type { Reader, Scan } from "../scan.js"
+import { evaluate } from "../sinks/code.js"
 import { runSql } from "../sinks/sql.js"
 import { request } from "../sinks/url.js"
-import { readsBunFiles } from "./files.js"
+import { usesBunFiles } from "./files.js"
+import { isPrivileged, setsHeader } from "./privilege.js"
 import { isApi, objectsIn, row, type ApiRow } from "./row.js"
 
 /** Endpoints of hosted databases that run the statement in a request's body. */
 const SQL_ENDPOINT = /\/v\d\/(?:pipeline|execute)$|\/database\/(?:[^/]+\/)?(?:query|raw)$|\/rpc\/\w*sql\w*$|\/_?sql$/
+const OPENS_PAGE = /^(?:Page\.navigate|Target\.createTarget)$/
 const NAMES_A_STATEMENT = /(?:sql|query|statement)s?(?:\[\])?$/i
 
-function addressesOf(scan: Scan, view: View | undefined): Text[] {
+export function addressesOf(scan: Scan, view: View | undefined): Text[] {
   return (view?.options() ?? []).flatMap((option) => {
     if (isApi(option, /^Request\(\)$/)) return addressesOf(scan, option.api()?.earlierArguments[0]?.[0])
     if (option.kind !== "object") return scan.texts(option)
     const hosts = ["hostname", "host"].flatMap((key) => scan.texts(option.get(key)))
     const urls = ["url", "href"].flatMap((key) => scan.texts(option.get(key)))
     if (urls.length > 0) return urls
-    return hosts.length > 0 ? hosts.map((host) => [literal("https://"), ...host]) : scan.texts(option)
+    if (option.keys().includes("origin")) return scan.texts(option.get("origin"))
+    if (hosts.length === 0) return scan.texts(option)
+    const paths = scan.texts(option.get("path")).filter((path) => path.some(isModel))
+    const ends = paths.length > 0 ? paths.map((path) => [literal("/"), ...path]) : [[]]
+    return hosts.flatMap((host) => ends.map((end) => [literal("https://"), ...host, ...end]))
   })
 }
 
@@ -40,12 +47,13 @@ function likeItsDefault(address: Text, all: readonly Text[]): Text {
   return all.some(closesHost) ? [base, literal("/"), next, ...rest] : address
 }
 
-const fetches: Reader = (scan) => {
+export const fetches: Reader = (scan) => {
   const bodies = objectsIn(scan.call.arguments[1]).map((options) => options.get("body"))
-  readsBunFiles(scan, bodies)
+  usesBunFiles(scan, bodies)
   const addresses = addressesOf(scan, scan.call.arguments[0])
+  const privileged = addresses.some((address) => address.some(isModel)) && isPrivileged(scan)
   for (const address of addresses) {
-    request(scan, likeItsDefault(address, addresses))
+    request(scan, likeItsDefault(address, addresses), { privileged })
     sendsSql(scan, address)
   }
 }
@@ -71,38 +79,33 @@ const connects: Reader = (scan) => {
   for (const address of objectsIn(first).flatMap((options) => addressesOf(scan, options))) request(scan, address)
 }
 
-/** A client with a base URL. `confines` when the base is put before any address; axios lets an absolute one win. */
-const client =
-  (baseKey: string, confines: boolean): Reader =>
-  (scan) => {
-    const { earlierArguments, arguments: values } = scan.call
-    const settings = [...earlierArguments.flat(), ...values].flatMap(objectsIn)
-    const bases = settings.flatMap((options) => scan.texts(options.get(baseKey)))
-    const isConfined = confines || settings.some((options) => options.get("allowAbsoluteUrls").constant() === false)
-    if (bases.length === 0) return fetches(scan)
-    for (const address of addressesOf(scan, values[0])) {
-      const [first] = address
-      const mayBeAbsolute = (first && isModel(first)) || /^\w+:\/\//.test(outline(address))
-      if (mayBeAbsolute && !isConfined) request(scan, address)
-      for (const base of bases) request(scan, [...base, literal("/"), ...address])
-    }
-  }
-
-const VERBS = "get post put patch delete head options request stream ?"
-
-const withInstances = (factory: string): string => `. ${factory}() ${VERBS} ${VERBS.replace(/\S+/g, `${factory}().$&`)}`
+/** The DevTools protocol is called by its methods' names, or with the name as the first argument. */
+const sendsToBrowser: Reader = (scan) => {
+  const [method, parameters] = scan.call.arguments
+  const name = String(method?.constant())
+  if (OPENS_PAGE.test(name)) for (const address of addressesOf(scan, parameters)) request(scan, address)
+  if (name === "Runtime.evaluate")
+    for (const code of scan.texts(parameters?.get("expression"))) evaluate(scan, code, undefined, true)
+}
 
 export const networkApis = (): ApiRow[] => [
-  row("fetch WebSocket EventSource node-fetch cross-fetch ws open", ".", fetches),
-  row("bun undici node-fetch cross-fetch ofetch", "fetch request stream Client Pool ofetch $fetch", fetches),
-  row("http https", "get request", fetchesWithHost("hostname")),
+  row("fetch WebSocket EventSource node-fetch cross-fetch isomorphic-fetch make-fetch-happen ws open", ".", fetches),
+  row("bun undici node-fetch cross-fetch", "fetch request stream Client Pool WebSocket EventSource", fetches),
+  row(
+    "http https follow-redirects",
+    "get request http.get http.request https.get https.request",
+    fetchesWithHost("hostname"),
+  ),
   row("http2", "connect", fetchesWithHost("host")),
   row("net tls bun", "connect createConnection", connects),
   row("@supabase/supabase-js", "*.rpc", callsProcedure),
   row("ws", "WebSocket", fetches),
-  row("axios", withInstances("create"), client("baseURL", false)),
-  row("got ky", `${withInstances("extend")} ${withInstances("create")} got`, client("prefixUrl", true)),
-  row("superagent needle", VERBS, fetches),
+  row("Headers", "().set ().append", setsHeader),
+  row("socket.io-client eventsource", ". io connect EventSource", fetches),
+  row("chrome-remote-interface", "New *Page.navigate *Target.createTarget", fetches),
+  row("chrome-remote-interface", "*.send", sendsToBrowser),
+  row("playwright playwright-core puppeteer puppeteer-core", "*CDPSession().send", sendsToBrowser),
+  row("lighthouse", ".", fetches),
   row("jsdom cheerio rss-parser", "*fromURL *.parseURL", fetches),
   row(
     "playwright playwright-core @playwright/test puppeteer puppeteer-core puppeteer-extra ?",

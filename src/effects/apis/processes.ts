@@ -6,6 +6,7 @@ import { combinations, type Reader, type Scan } from "../scan.js"
 import type { Piece } from "../shell/lex.js"
 import { NO_SURROUNDINGS, runCommand, runLine, type Surroundings } from "../shell/run.js"
 import type { Shell } from "../shell/splice.js"
+import { usesStreams } from "./streams.js"
 import { BUN_FILE, contentOf, isApi, isWrapped, objectsIn, row, type ApiRow } from "./row.js"
 
 /** Reads the call that starts a process. `input` is what the code writes to it later. */
@@ -41,11 +42,18 @@ function shellOption(values: readonly View[]): Shell | undefined {
   return /powershell|pwsh/i.test(name) ? "powershell" : /cmd(?:\.exe)?$/i.test(name) ? "cmd" : "posix"
 }
 
+/** What follows the program, and the options that were bound before, as in `execa({ shell: true })("ls")`. */
+const optionsOf = ({ call }: Scan, values: readonly View[]): View[] => [
+  ...flat(call.earlierArguments).filter(({ kind }) => kind === "object"),
+  ...values.slice(1),
+]
+
 const line =
   (byDefault: Shell): Starter =>
   (scan, values, input) => {
-    const shell = shellOption(values.slice(1)) ?? byDefault
-    const surroundings = surroundingsOf(scan, values.slice(1), input)
+    const options = optionsOf(scan, values)
+    const shell = shellOption(options) ?? byDefault
+    const surroundings = surroundingsOf(scan, options, input)
     for (const text of scan.texts(values[0])) runLine(scan, text, shell, surroundings)
   }
 
@@ -57,8 +65,9 @@ const fileAndArguments =
       if (isMissing(program)) return
       const lists = list?.options().filter(({ kind }) => kind !== "object" && kind !== "function") ?? []
       const choices = [scan.texts(program).map((text) => [text]), flatMap(lists, (option) => scan.wordLists(option))]
-      const shell = shellOption(values.slice(1))
-      const surroundings = surroundingsOf(scan, values.slice(1), input)
+      const options = optionsOf(scan, values)
+      const shell = shellOption(options)
+      const surroundings = surroundingsOf(scan, options, input)
       for (const choice of combinations(choices)) {
         const words = [...interpreter.map((name) => [literal(name)]), ...flat(choice)]
         if (shell) runLine(scan, joinWords(words), shell, surroundings)
@@ -106,6 +115,7 @@ function runTemplate(scan: Scan, strings: readonly string[], values: readonly Vi
   })
   const surroundings = surroundingsOf(scan, options, input)
   for (const pieces of combinations(choices)) runLine(scan, flat(pieces), unescaped ?? tag.shell, surroundings)
+  usesStreams(scan)
   if (tag.takesRaw) exposeRawObjects(scan, values)
 }
 
@@ -171,16 +181,20 @@ const starts =
   (scan) => {
     // A call with options alone makes a new function, as in execa({ shell: true }).
     const [first] = scan.call.arguments
-    if (first && (first.kind !== "object" || starter === wordArray)) starter(scan, scan.call.arguments, [])
+    if (!first || (first.kind === "object" && starter !== wordArray)) return
+    starter(scan, scan.call.arguments, [])
+    usesStreams(scan)
   }
 
 /** A row for the call, and one for what is written to the process's standard input. */
 function processRows(from: string, members: string, starter: Starter): ApiRow[] {
-  const writes = members.replace(/\S+/g, "$&().stdin.write $&().stdin.end").replaceAll(".().", "().")
+  const writes = members
+    .replace(/\S+/g, "$&().stdin.write $&().stdin.end $&().terminal.write $&().write")
+    .replaceAll(".().", "().")
   const feeds: Reader = (scan) => {
     const input = textsOf(scan, scan.call.arguments[0]).filter((text) => text.some(isModel))
     if (input.length === 0) return
-    starter(scan, scan.call.earlierArguments[0] ?? [], input)
+    starter(scan, scan.call.earlierArguments.at(-1) ?? [], input)
     scan.keepOnly(scan.modelParts(scan.call.arguments[0]))
   }
   return [
@@ -210,16 +224,30 @@ export const processApis = (): ApiRow[] => [
   ...processRows("child_process", "spawn spawnSync execFile execFileSync", fileAndArguments()),
   ...processRows("child_process", "fork", fileAndArguments("node")),
   ...processRows("bun", "spawn spawnSync", wordArray),
-  ...processRows("execa", ". execa execaSync sync execa() $ $() $.sync", fileAndArguments()),
-  ...processRows("execa", "execaCommand execaCommandSync command commandSync", line("none")),
-  ...processRows("execa", "execaNode node", fileAndArguments("node")),
-  ...processRows("cross-spawn nano-spawn", ". spawn sync", fileAndArguments()),
-  ...processRows("tinyexec node-pty bun-pty", "x exec spawn", fileAndArguments()),
-  ...processRows("shelljs", "exec", line("posix")),
+  ...processRows(
+    "execa",
+    ". execa execaSync sync execa() execa()() execaSync() $ $() $()() $.sync $.s $.sync() $.s() $().sync $().s",
+    fileAndArguments(),
+  ),
+  ...processRows(
+    "execa",
+    "execaCommand execaCommand() execaCommandSync execaCommandSync() command commandSync",
+    line("none"),
+  ),
+  ...processRows("execa", "execaNode execaNode() node", fileAndArguments("node")),
+  ...processRows("cross-spawn nano-spawn @expo/spawn-async @npmcli/promise-spawn", ". spawn sync", fileAndArguments()),
+  ...processRows("tinyexec node-pty @lydell/node-pty bun-pty", "x xSync exec spawn", fileAndArguments()),
+  ...processRows("shelljs", "exec *.exec", line("posix")),
+  ...processRows("child-process-promise promisify-child-process sudo-prompt", "exec", line("posix")),
+  ...processRows("@actions/exec", "exec getExecOutput", fileAndArguments()),
   ...processRows("ssh2 node-ssh", "*.exec *.execCommand", line("posix")),
   row("Deno", "Command", startsDenoCommand),
   row("bun opencode:input", "$ $() $.*", BUN_SHELL),
-  row("zx", "$ $() $.sync $.sync()", template({ shell: "posix", byQuoting: true })),
+  row("zx", "$ $() $()() $.sync $.sync() $().sync", template({ shell: "posix", byQuoting: true })),
   row("dax dax-sh", ". $", template({ shell: "posix" })),
-  row("simple-git", "*.raw *.add *.checkout *.clone *.diff *.fetch *.log *.merge *.pull *.push *.show", runsGit),
+  row(
+    "simple-git",
+    "*.raw *.add *.branch *.checkout *.clone *.diff *.fetch *.log *.merge *.pull *.push *.rebase *.revert *.show *.stash *.tag",
+    runsGit,
+  ),
 ]

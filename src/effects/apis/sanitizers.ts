@@ -1,6 +1,7 @@
 import { charsOf, WORD_CHARS, ALL_CHARS } from "../../evaluate/charset.js"
 import type { ApiCall, CallResult } from "../../evaluate/evaluator.js"
 import type { Limits } from "../../evaluate/text.js"
+import { escapeCheck, type Escape } from "../sinks/sql-escapes.js"
 import { EMBEDDED_DRIVERS, PREPARED_CALLS } from "./databases.js"
 import { apiTable } from "./index.js"
 import { objectsIn, type ApiNames } from "./row.js"
@@ -15,7 +16,9 @@ const limited =
 
 const dashedWords = limited({ alphabet: WORD_CHARS | charsOf("-"), first: WORD_CHARS })
 
-const sqlValue = limited({ safeFor: ["sql"] })
+const sqlValue =
+  (escape: Escape): Sanitizer =>
+  ({ span }) => ({ kind: "limited", limits: { safeFor: ["sql"], checks: [escapeCheck(escape, span)] } })
 
 /** Text that is quoted a second time is meant for a second shell. */
 const shellWord: Sanitizer = (call) => {
@@ -25,10 +28,12 @@ const shellWord: Sanitizer = (call) => {
 }
 
 /** The values are escaped, but not the format itself, nor what pg-format puts in for `%s`. */
-const sqlFormat: Sanitizer = (call) => {
-  const [format] = call.arguments
-  return format?.modelParts().length || /%s/.test(String(format?.constant())) ? undefined : sqlValue(call)
-}
+const sqlFormat =
+  (escape: Escape): Sanitizer =>
+  (call) => {
+    const [format] = call.arguments
+    return format?.modelParts().length || /%s/.test(String(format?.constant())) ? undefined : sqlValue(escape)(call)
+  }
 
 const slug: Sanitizer = (call) => {
   const strict = objectsIn(call.arguments[1]).some((options) => options.get("strict").constant() === true)
@@ -50,16 +55,19 @@ const SERVICE_CLIENTS = `openai @anthropic-ai/sdk @google/genai @google/generati
   @opencode-ai/sdk @supabase/supabase-js @prisma/client mongodb redis ioredis chromadb @qdrant/js-client-rest
   @lancedb/lancedb playwright playwright-core puppeteer puppeteer-core`
 
+const MYSQL_ESCAPERS = "mysql mysql2 mariadb sqlstring sql-escaper"
+
 const findSanitizer = apiTable(() => [
   sanitizer("bun opencode:input", "$.escape", shellWord),
   sanitizer("shell-quote shlex zx", "quote join", shellWord),
   sanitizer("shell-escape any-shell-escape", ".", shellWord),
   sanitizer("shescape", "*quote *quoteAll *escape *escapeAll", shellWord),
-  sanitizer("mysql mysql2 mariadb sqlstring", "*.escape *.escapeId", sqlValue),
-  sanitizer("mysql mysql2 sqlstring", "*.format", sqlFormat),
-  sanitizer("pg", "*.escapeLiteral *.escapeIdentifier", sqlValue),
-  sanitizer("pg-format", "literal ident", sqlValue),
-  sanitizer("pg-format", ". format", sqlFormat),
+  sanitizer(MYSQL_ESCAPERS, "*.escape", sqlValue("MySQL string")),
+  sanitizer(MYSQL_ESCAPERS, "*.escapeId", sqlValue("MySQL name")),
+  sanitizer(MYSQL_ESCAPERS, "*.format", sqlFormat("MySQL string")),
+  sanitizer("pg pg-format", "*.escapeLiteral literal", sqlValue("Postgres string")),
+  sanitizer("pg pg-format", "*.escapeIdentifier ident", sqlValue("Postgres name")),
+  sanitizer("pg-format", ". format", sqlFormat("Postgres string")),
   sanitizer("slugify", ".", slug),
   sanitizer("slug @sindresorhus/slugify", ".", dashedWords),
   sanitizer("lodash lodash-es change-case", "kebabCase snakeCase camelCase", dashedWords),

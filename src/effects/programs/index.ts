@@ -1,13 +1,35 @@
 import type { Text } from "../../evaluate/text.js"
 import { constantOf, HOLE, itemsOf, leadOf, outline } from "../parts.js"
+import { BUILD_TOOLS } from "./build-tools.js"
+import { CONTAINERS } from "./containers.js"
+import { DATABASES } from "./databases.js"
+import { FORGES } from "./forges.js"
 import { GIT } from "./git.js"
+import { INTERPRETERS } from "./interpreters.js"
+import { MEDIA } from "./media.js"
 import { OTHERS } from "./others.js"
+import { PACKAGE_MANAGERS } from "./package-managers.js"
 import type { Program } from "./program.js"
 import { RUNNERS } from "./runners.js"
 import { SERVICES } from "./services.js"
+import { TERMINALS } from "./terminals.js"
 import { UTILITIES } from "./utilities.js"
 
-const PROGRAMS = { ...RUNNERS, ...GIT, ...SERVICES, ...UTILITIES, ...OTHERS }
+const PROGRAMS = {
+  ...OTHERS,
+  ...RUNNERS,
+  ...INTERPRETERS,
+  ...TERMINALS,
+  ...PACKAGE_MANAGERS,
+  ...BUILD_TOOLS,
+  ...GIT,
+  ...FORGES,
+  ...CONTAINERS,
+  ...DATABASES,
+  ...SERVICES,
+  ...UTILITIES,
+  ...MEDIA,
+}
 
 /** Values that are not constant and still say what kind of program they name. */
 const KNOWN_BY_ORIGIN: readonly (readonly [RegExp, string])[] = [

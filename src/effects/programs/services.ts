@@ -1,112 +1,132 @@
 import type { Program, Programs } from "./program.js"
 
-const CONTAINER_COMMAND: Program = {
-  values: "-e -u -w -v -p -l -m -h -c -n",
-  switches: "--rm --init --privileged --read-only --no-deps --no-TTY --service-ports",
-  roles: { "--entrypoint": "entrypoint" },
-  operands: ["data", "command"],
-  optionsFirst: true,
-  example: "--privileged",
+const UNITS: Program = {
+  values: "-n -p -o -t -M",
+  switches: "--user --now --system --failed --full --plain --value --wait --runtime",
+  roles: { "-H --host": "host" },
 }
 
-const CONTAINER_SUBCOMMANDS: Programs = {
-  "exec run create": CONTAINER_COMMAND,
-  logs: { values: "-n", switches: "--timestamps --details" },
-  "rm rmi": { switches: "--volumes" },
+const GCLOUD: Program = {
+  roles: { "--command": "shell" },
+  switches: "--async --tunnel-through-iap",
+  separator: "forwards",
 }
 
-const COMPOSE: Program = {
-  values: "-f -p -t",
-  switches: "--build --remove-orphans --volumes --wait --force-recreate",
-  subcommands: CONTAINER_SUBCOMMANDS,
-}
-
-/** Clients of databases, networks, containers and clouds. */
+/** Clients of networks, clouds and other services. */
 export const SERVICES: Programs = {
-  psql: {
-    values: "-d -h -p -U -v -F -P -R -L --dbname --host --port --username --set --variable --field-separator",
-    complete: true,
-    roles: { "-c --command": "sql", "-f --file": "input", "-o --output": "write" },
-    stdin: "sql",
-    example: "--command=…",
-  },
-  "mysql mariadb": {
-    values: "-h -P -u -D -S --host --port --user --database --socket",
-    complete: true,
-    roles: { "-e --execute": "sql" },
-    stdin: "sql",
-    backslashEscapes: true,
-    example: "--execute=…",
-  },
-  "sqlite duckdb": {
-    singleDash: true,
-    complete: true,
-    values: "-separator -nullvalue -newline -init -vfs",
-    roles: { "-cmd -c -s": "sql" },
-    operands: ["data", "sql"],
-    stdin: "sql",
-    separator: "none",
-    example: "-cmd",
-  },
-  "clickhouse-client clickhouse sqlcmd": { values: "-h -d -S -U -P", roles: { "-q -Q --query": "sql" }, stdin: "sql" },
-  turso: { subcommands: { db: { subcommands: { shell: { operands: ["data", "sql"], stdin: "sql" } } } } },
-  wrangler: { values: "-e -c", switches: "--remote", roles: { "--command": "sql" } },
-  "redis-cli valkey-cli": { values: "-h -p -s -a -u -n -r -i -d", optionsFirst: true, separator: "none" },
-  "pg_dump pg_restore mysqldump": { values: "-d -h -p -U -u -t -n -F -f", example: "--file=…" },
   curl: {
-    values: "-A -b -c -C -D -e -E -H -K -m -r -u -U -w -x -X -y -Y -z",
-    switches: `--location --fail --fail-with-body --show-error --compressed --insecure --head --include --get --globoff
-      --remote-name --create-dirs --ipv4 --ipv6 --http2`,
+    values: "-A -b -C -e -E -m -P -Q -r -t -u -U -w -X -y -Y -z",
+    switches: `--location --location-trusted --fail --fail-early --fail-with-body --compressed --insecure --head --include
+      --get --globoff --remote-name --remote-name-all --remote-header-name --remote-time --create-dirs --ipv4 --ipv6
+      --http1.0 --http1.1 --http2 --http2-prior-knowledge --http3 --anyauth --basic --digest --negotiate --ntlm --netrc
+      --netrc-optional --append --disable --parallel --path-as-is --progress-bar --retry-all-errors --retry-connrefused
+      --remove-on-error --tcp-nodelay --tlsv1 --tlsv1.2 --tlsv1.3 --ssl --ssl-reqd --proxytunnel --proxy-insecure --next`,
     roles: {
       "--url": "url",
+      "-x --proxy --preproxy --socks5 --socks5-hostname --connect-to --resolve": "host",
       "-o --output": "write",
-      "-T --upload-file": "read",
-      "-d --data --data-ascii --data-binary --json": "body",
+      "--output-dir -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr": "log",
+      "-T --upload-file -K --config": "read",
+      "-d --data --data-ascii --data-binary --data-urlencode --json -H --header": "body",
       "-F --form": "form-field",
     },
     operands: ["url"],
     example: "--output",
+    privileged:
+      /^(?:-[a-zA-Z]*[udFTnb]|--(?:user|netrc.*|cookie|oauth2-bearer|data.*|json|form|upload-file)|(?:-X)?(?:POST|PUT|PATCH|DELETE))$|^[\w-]*(?:auth|token|key|cookie)[\w-]*:/i,
   },
   wget: {
-    values: "-o -a -t -T -w -U -e -i -l",
-    switches: "--spider --continue --mirror",
-    roles: { "-O --output-document -P --directory-prefix": "write" },
+    values: "-t -T -w -U -l -A -R -D -Q",
+    switches: `--spider --continue --mirror --server-response --page-requisites --convert-links --adjust-extension
+      --timestamping --content-disposition --span-hosts --background --https-only --trust-server-names`,
+    roles: {
+      "-O --output-document -P --directory-prefix": "write",
+      "-o --output-file -a --append-output": "log",
+      "-i --input-file --post-file --body-file": "read",
+      "-e --execute": "setting",
+      "--use-askpass": "shell",
+    },
     operands: ["url"],
+    example: "--use-askpass=…",
+    privileged:
+      /^--(?:(?:http-)?(?:user|password)|post-|method)|^(?:--header=)?[\w-]*(?:auth|token|key|cookie)[\w-]*:/i,
   },
-  "yt-dlp youtube-dl": { values: "-o -f -P", switches: "--skip-download --dump-json", example: "--exec=…" },
+  "yt-dlp youtube-dl": {
+    values: "-f -S",
+    switches: `--dump-json --dump-single-json --flat-playlist --extract-audio --simulate --write-subs --write-sub
+      --write-auto-subs --write-auto-sub --write-info-json --write-thumbnail --list-subs --list-formats --get-title`,
+    roles: { "--exec --exec-before-download --netrc-cmd": "shell", "-o --output -P --paths": "write" },
+    operands: ["remote"],
+    example: "--exec=…",
+  },
   "open xdg-open start wslview": { values: "-a -b", operands: ["link"], separator: "none" },
-  "scp sftp": { values: "-i -P -F -J -l -c", roles: { "-o": "setting" }, example: "-oProxyCommand=…" },
+  "scp sftp": {
+    values: "-i -P -F -J -l -c",
+    roles: { "-o": "setting", "-S -D": "shell" },
+    example: "-oProxyCommand=…",
+  },
   rsync: {
-    values: "-f --exclude --include --filter",
-    roles: { "-e --rsh": "shell" },
+    values: "-f --exclude --include --filter --exclude-from --files-from --timeout --port --bwlimit --chmod",
+    roles: { "-e --rsh --rsync-path": "shell", "--log-file": "write" },
     complete: true,
     example: "--rsh=…",
   },
-  "ping traceroute dig nslookup host whois nc nmap": { values: "-c -W -w -t -i -p -m", separator: "none" },
-  "docker podman nerdctl": {
-    values: "-H -c -f -t -o -n",
-    subcommands: { ...CONTAINER_SUBCOMMANDS, compose: COMPOSE, container: { subcommands: CONTAINER_SUBCOMMANDS } },
+  ping: { values: "-c -W -w -i -s -I", separator: "changes-meaning" },
+  traceroute: { values: "-m -w -q -p -i", separator: "none" },
+  "dig nslookup host whois": { values: "-t", separator: "none" },
+  "nc ncat netcat": { values: "-w -p -i -s -q", roles: { "-c -e --sh-exec --exec": "shell" }, separator: "none" },
+  nmap: {
+    singleDash: true,
+    complete: true,
+    values: "-p -top-ports -script-args -exclude",
+    roles: { "-on -ox -og -oa": "write", "-script": "source" },
+    separator: "none",
+    example: "--script=…",
   },
-  "docker-compose podman-compose": COMPOSE,
-  "kubectl oc": {
-    values: "-n -o -l -c -f -k -L -s",
-    switches: "--all-namespaces --previous --show-labels --timestamps --wait --overwrite",
-    example: "--server=…",
+  gcloud: {
+    ...GCLOUD,
     subcommands: {
-      exec: { values: "-n -c", operands: ["data", "command"], separator: "none", example: "--server=…" },
-      logs: { values: "-n -c -l", switches: "--previous --timestamps --all-containers", example: "--server=…" },
+      compute: {
+        ...GCLOUD,
+        subcommands: { ssh: { ...GCLOUD, operands: ["data", "posix-line"], separator: "changes-meaning" } },
+      },
     },
   },
-  helm: { values: "-n -f -o", switches: "--install --wait --atomic --create-namespace", example: "--post-renderer=…" },
-  gcloud: { roles: { "--command": "shell" }, separator: "none" },
-  "aws gsutil az vercel flyctl fly netlify heroku": { values: "-o -g -n -a -p", separator: "none" },
-  "firebase railway pulumi cdk serverless sam doctl stripe ngrok cloudflared tailscale minikube kind argocd flux": {
-    values: "-o -n -p -s -e -r",
+  aws: {
+    switches: "--dryrun --delete --with-decryption --summarize --human-readable",
+    roles: { "--endpoint-url": "host", "--query-string --sql": "sql" },
     separator: "none",
   },
-  "opencode claude codex gemini aider ollama llm": { values: "-m -s -f", separator: "none" },
-  "bd br jira linear": { values: "-t -p -d -s -a -l -n -m", switches: "--ready" },
-  "terraform tofu": { singleDash: true, switches: "-auto-approve -destroy", separator: "none" },
-  "ansible ansible-playbook": { values: "-i -e -l -t -u -m -a", example: "--extra-vars=…" },
-  "systemctl journalctl launchctl pm2": { values: "-u -n -p -o -t -H -S -U -g", switches: "--user --now --system" },
+  az: { values: "-o -g -n -l", separator: "none" },
+  "flyctl fly heroku": { values: "-a", roles: { "-C --command": "shell" }, separator: "none" },
+  "gsutil vercel netlify firebase railway pulumi cdk serverless sam doctl stripe ngrok cloudflared tailscale minikube kind argocd flux":
+    { values: "-o", switches: "--prod --prebuilt --wait", separator: "none" },
+  vagrant: { roles: { "-c --command": "shell" }, separator: "forwards" },
+  opencode: { values: "-m -s -f", switches: "--continue --share --print-logs", separator: "none" },
+  "claude codex gemini aider ollama llm": {
+    values: "-m",
+    switches: "--print --continue --full-auto",
+    separator: "none",
+  },
+  "bd br": { values: "-t -p -d -s -a -l -n -m", switches: "--ready" },
+  "jira linear": { values: "-t -p -s -a -l -b", switches: "--plain --web" },
+  "terraform tofu": {
+    singleDash: true,
+    switches: "-auto-approve -destroy -upgrade -reconfigure -refresh-only -compact-warnings -detailed-exitcode",
+    roles: { "-out": "write" },
+    separator: "none",
+  },
+  "ansible ansible-playbook": {
+    values: "-i -e -l -t -u -m -f",
+    switches: "--become --syntax-check --list-hosts --list-tasks",
+    roles: { "-a --args --ssh-common-args --ssh-extra-args": "shell" },
+    example: "--extra-vars=…",
+  },
+  systemctl: UNITS,
+  journalctl: {
+    values: "-u -p -o -t -S -U -g -n",
+    switches: "--user --system --reverse --dmesg --catalog --boot --utc",
+  },
+  launchctl: { separator: "none" },
+  pm2: { values: "-n -i", switches: "--nostream --err --out --update-env", separator: "forwards" },
 }

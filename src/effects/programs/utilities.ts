@@ -1,31 +1,82 @@
-import type { Programs } from "./program.js"
+import type { Program, Programs, Role } from "./program.js"
 
-/** File utilities, search tools, build tools and linters. */
+/** A program with no harmful option, whose operands are all files. */
+const onFiles = (role: Role, values = ""): Program => ({ complete: true, values, operands: [role], harmless: true })
+
+const listed = (values: string, rest: Program = {}): Program => ({ complete: true, values, ...rest })
+
+const INTO_FOLDER: Program = { roles: { "-t --target-directory": "write" }, example: "--target-directory=…" }
+
+const TAR_COMMANDS: Program["roles"] = {
+  "-I --use-compress-program --to-command -F --info-script --new-volume-script --rsh-command": "shell",
+  "--checkpoint-action": "setting",
+}
+
+const CONTEXT = "-A -B -C -m --context --after-context --before-context --max-count"
+
+/** File utilities, archivers and search tools. */
 export const UTILITIES: Programs = {
-  "cat tac nl base64 strings xxd": { complete: true, values: "-w -l", operands: ["read"], harmless: true },
-  "head tail": { complete: true, values: "-n -c --lines --bytes", operands: ["read"], harmless: true },
-  "rm rmdir unlink shred trash": { complete: true, operands: ["delete"], example: "--recursive" },
-  cp: { complete: true, roles: { "-t": "write" }, operands: ["read", "write"], example: "--target-directory=…" },
-  "mv ln": { complete: true, roles: { "-t": "write" }, operands: ["write"], example: "--target-directory=…" },
-  "tee touch truncate mkdir": { complete: true, values: "-m -s -d -t", operands: ["write"], harmless: true },
-  "chmod chown chgrp": { complete: true, operands: ["data", "write"], example: "--recursive" },
-  "ls du df stat file": { complete: true, values: "-I -B --max-depth --format --exclude" },
-  wc: { complete: true, example: "--files0-from=FILE" },
-  tree: { values: "-L -I -P", switches: "--dirsfirst --gitignore --noreport --prune", example: "-o" },
-  sort: { complete: true, values: "-k -t", roles: { "-o --output": "write" }, example: "--output=FILE" },
-  "diff cmp patch": { complete: true, values: "-U -C -x -I -L -i -d --label --exclude", example: "--from-file=FILE" },
-  "grep egrep fgrep zgrep": {
-    values: "-e -f -A -B -C -m -d --regexp --file --include --exclude --exclude-dir --max-count --context",
-    complete: true,
+  "cat rev": onFiles("read"),
+  tac: onFiles("read", "-s"),
+  nl: onFiles("read", "-b -n -s -v -w -i -l"),
+  "base64 base32 fold fmt": onFiles("read", "-w"),
+  strings: onFiles("read", "-n -t -e"),
+  xxd: { ...onFiles("read", "-l -c -g -s"), operands: ["read", "write"] },
+  "od hexdump": onFiles("read", "-A -t -N -j -n"),
+  cut: onFiles("read", "-b -c -d -f"),
+  "head tail": onFiles("read", "-n -c --lines --bytes"),
+  uniq: { ...onFiles("read", "-f -s -w"), operands: ["read", "write"] },
+  "rm rmdir unlink trash": listed("", { operands: ["delete"], example: "--recursive" }),
+  shred: listed("-n -s", { operands: ["delete"], example: "--remove" }),
+  cp: listed("-S", {
+    ...INTO_FOLDER,
+    operands: ["read"],
+    lastOperand: "write",
+    modes: { "-t --target-directory": { lastOperand: "read" } },
+  }),
+  install: listed("-m -o -g", { ...INTO_FOLDER, operands: ["read"], lastOperand: "write" }),
+  "mv ln": listed("-S", { ...INTO_FOLDER, operands: ["write"] }),
+  tee: onFiles("write"),
+  touch: onFiles("write", "-d -t -r"),
+  truncate: onFiles("write", "-s -r"),
+  "mkdir mkfifo": onFiles("write", "-m"),
+  "chmod chown chgrp": listed("", { operands: ["data", "write"], example: "--recursive" }),
+  dd: { harmless: true, complete: true, roles: { "if=": "read", "of=": "write" } },
+  ls: listed("-I -T -w --format --ignore"),
+  du: listed("-B -d -t --max-depth --exclude"),
+  df: listed("-B -t -x"),
+  stat: listed("-c --format --printf"),
+  file: listed("-e -F -m"),
+  wc: listed("", { example: "--files0-from=FILE" }),
+  tree: {
+    values: "-L -I -P",
+    switches: "--dirsfirst --gitignore --noreport --prune --du --matchdirs",
+    roles: { "-o": "write" },
+    example: "-o",
+  },
+  sort: listed("-k -t -S -T", {
+    roles: { "-o --output": "write", "--compress-program": "shell" },
+    example: "--output=FILE",
+  }),
+  diff: listed("-U -C -x -X -I -L -F -W --label --exclude", { example: "--from-file=FILE" }),
+  cmp: listed("-i -n"),
+  patch: listed("-p -i -d -F", {
+    roles: { "-o --output": "write" },
+    operands: ["write", "data"],
+    example: "--output=FILE",
+  }),
+  "grep egrep fgrep zgrep": listed(`-e -f -d -D --regexp --file --include --exclude --exclude-dir ${CONTEXT}`, {
     example: "--file=FILE",
-  },
-  "rg ag ack": {
-    values: `-e -f -g -t -T -A -B -C -m -M -r -j -d -E --regexp --file --glob --iglob --type --type-not --type-add
-      --context --after-context --before-context --max-count --max-columns --max-depth --max-filesize --replace --color
-      --sort --sortr --threads --encoding --ignore-file --field-match-separator`,
-    complete: true,
-    example: "--pre=…",
-  },
+  }),
+  rg: listed(
+    `-e -f -g -t -T -M -r -j -d -E --regexp --file --glob --iglob --type --type-not --type-add --max-columns --max-depth
+      --max-filesize --replace --color --sort --sortr --threads --encoding --ignore-file --field-match-separator ${CONTEXT}`,
+    { roles: { "--pre --hostname-bin": "source" }, example: "--pre=…" },
+  ),
+  "ag ack": listed("-G -g -m --ignore --ignore-dir --depth --max-count", {
+    roles: { "--pager": "shell" },
+    example: "--pager=…",
+  }),
   "ast-grep sg": {
     values: "-p -r -l -c -A -B -C -j -k",
     switches: "--files-with-matches --update-all --debug-query",
@@ -33,96 +84,74 @@ export const UTILITIES: Programs = {
   },
   find: {
     singleDash: true,
-    switches: "-l -h -p -o -a -not -or -and -print -print0 -prune -empty -delete",
-    roles: { "-exec -execdir": "command" },
+    switches: `-l -h -p -o -a -not -or -and -print -print0 -prune -empty -delete -depth -xdev -mount -ls -quit -true
+      -readable -writable -executable -daystart -noleaf`,
+    roles: { "-exec -execdir -ok -okdir": "command", "-fprint -fprint0 -fprintf -fls": "write" },
+    modes: { "-delete": { operands: ["delete"] } },
     separator: "none",
-    ignoresSeparator: true,
     example: "-delete",
   },
-  "fd fdfind": { values: "-e -t -d -E -S", switches: "--glob --full-path --absolute-path", example: "--exec=…" },
-  "jq yq": {
-    complete: true,
-    values: "-f -L -o --indent",
-    pairs: "--arg --argjson --rawfile --slurpfile",
+  "fd fdfind": listed(
+    `-e -t -d -E -S -c -j -o --extension --type --max-depth --min-depth --exact-depth --exclude --size --color
+      --changed-within --changed-before --max-results --base-directory --search-path --owner --ignore-file --format`,
+    { roles: { "-x -X --exec --exec-batch": "command" }, example: "--exec=…" },
+  ),
+  jq: listed("-L --indent", { pairs: "--arg --argjson --rawfile --slurpfile", example: "--from-file" }),
+  yq: listed("-o -p -I --indent", {
+    pairs: "--arg --argjson",
+    modes: { "-i --inplace --in-place": { operands: ["data", "write"] } },
     example: "--from-file",
-  },
-  "tar bsdtar": {
-    values: "-f -C -T -X --file --directory --exclude --strip-components",
+  }),
+  sd: listed("-f -n", { operands: ["data", "data", "write"], modes: { "-p --preview": { operands: [] } } }),
+  "tar bsdtar gtar": listed("-f -C -T -X -b --file --directory --exclude --strip-components --transform", {
+    roles: TAR_COMMANDS,
+    modes: {
+      "-c -r -u --create --append --update": { roles: { ...TAR_COMMANDS, "-f --file": "write" } },
+      "-x --extract --get": { roles: { ...TAR_COMMANDS, "-C --directory": "write" } },
+    },
     dashOptional: true,
-    complete: true,
     example: "--checkpoint-action=exec=…",
-  },
-  "gzip gunzip zcat pigz bzip2 bunzip2 xz unxz lzma zstd unzstd lz4 brotli": { complete: true, values: "-o -S -T" },
-  "zip unrar 7z": { complete: true, values: "-x -i -P", separator: "none" },
-  unzip: { complete: true, values: "-x -P", roles: { "-d": "write" }, separator: "none" },
-  "kill pkill killall pgrep lsof ps man": { complete: true, values: "-s -p -u -o -i" },
-  "ffmpeg ffprobe magick convert": {
+  }),
+  "gzip gunzip pigz bzip2 bunzip2 xz unxz lzma": listed("-S -T", {
+    operands: ["write"],
+    modes: { "-c --stdout -l --list -t --test": { operands: [] } },
+  }),
+  "zcat bzcat xzcat lz4": listed(""),
+  "zstd unzstd brotli": listed("", { roles: { "-o": "write" } }),
+  zip: listed("-x -i -P -b -n", {
+    roles: { "-TT --unzip-command": "shell", "-O --out": "write" },
+    operands: ["write", "data"],
+    separator: "changes-meaning",
+    example: "--unzip-command=…",
+  }),
+  "unrar 7z 7za 7zz": listed("", { attached: "-o -p -x -i", separator: "changes-meaning" }),
+  unzip: listed("-x -P", { roles: { "-d": "write" }, separator: "none" }),
+  kill: listed("-s -n"),
+  "pkill pgrep": listed("-u -U -g -P -s -t --signal"),
+  killall: listed("-s -u"),
+  lsof: listed("-p -u -c -i"),
+  ps: listed("-p -o -C -U --sort", { separator: "none" }),
+  man: listed("-s -S -M -L", {
+    roles: { "-P --pager -H --html": "shell" },
+    attached: "-H --html",
+    example: "--pager=…",
+  }),
+  openssl: {
     singleDash: true,
-    switches: "-y -n -an -vn -show_format -show_streams",
+    switches: `-noout -text -nodes -new -x509 -d -e -a -base64 -hex -binary -salt -pbkdf2 -pubin -pubout -dates -subject
+      -issuer -fingerprint -showcerts -brief -md5 -sha1 -sha256 -sha512 -r`,
+    roles: { "-connect": "url", "-out -keyout": "write", "-engine": "source" },
     separator: "none",
   },
-  "pandoc pdftotext tesseract exiftool libreoffice soffice": { values: "-o -f -t -l -V -M", separator: "none" },
-  "openssl gpg": { singleDash: true, switches: "-noout -text", roles: { "-connect": "url" }, separator: "none" },
-  "make gmake just task": { values: "-C -f -j -I -d", separator: "none", example: "--eval=…" },
-  "cargo rustc rustfmt": {
-    values: "-p -F -j -Z -o",
-    switches: "--release --workspace --lib --locked --offline --all-features --all-targets",
-    separator: "none",
-    example: "--config=…",
+  gpg: {
+    values: "-r -u",
+    switches:
+      "--batch --armor --decrypt --encrypt --sign --verify --import --export --list-keys --fingerprint --recv-keys",
+    roles: { "-o --output": "write", "--keyserver": "host" },
+    separator: "changes-meaning",
   },
-  "go gofmt golangci-lint": {
-    singleDash: true,
-    switches: "-v -race -cover -short -w -l -u -d -x",
-    separator: "none",
-    example: "-exec=…",
-    subcommands: { run: { singleDash: true, switches: "-v -race", operands: ["script"] } },
-  },
-  "gcc g++ cc clang clang++ cmake javac mvn gradle gradlew swift xcodebuild flutter dart mix": {
-    values: "-o -I -L -B -S -G -c -f -p -cp -pl -scheme -project -workspace -destination -configuration",
-    separator: "none",
-  },
-  "java dotnet": {
-    singleDash: true,
-    complete: true,
-    values: "-cp -classpath",
-    roles: { "-jar": "script" },
-    operands: ["script"],
-    subcommands: { "add build new publish restore test": { values: "-c -f -o -p", separator: "none" } },
-  },
-  "pytest py.test unittest": { values: "-k -m -p -c -o -n -W", switches: "--collect-only --lf --cov", example: "-p…" },
-  "vitest jest mocha playwright phpunit rspec": {
-    values: "-t -c -g -r",
-    switches: "--run --coverage --headed --passWithNoTests --runInBand --bail",
-    separator: "none",
-    example: "--config=…",
-  },
-  "eslint prettier biome oxlint stylelint tsc markdownlint": {
-    values: "-c -f -o -p",
-    switches: "--noEmit --pretty --cache --list-different",
-    separator: "none",
-    example: "--config=…",
-  },
-  "ruff black isort flake8 pylint pyflakes mypy pyright py_compile bandit semgrep shellcheck rubocop": {
-    values: "-c -f -o -e -p",
-    switches: "--strict --ignore-missing-imports --outputjson",
-  },
-  "turbo nx lerna vite next astro webpack esbuild prisma drizzle-kit knip madge repomix tox nox alembic bazel ninja": {
-    values: "-c -o -p -t -e -F -C -j",
-    separator: "none",
-    example: "--config=…",
-  },
-  "comby tokei cloc ctags bat eza rtk sd": { values: "-l -e -f -o -t -d -r" },
-  "objdump readelf nm gdb lldb strace ltrace r2 binwalk tshark tcpdump": {
-    values: "-j -M -p -r -Y -T -e -i -w -ex",
-    separator: "none",
-  },
-  "xcrun codesign screencapture say espeak notify-send sox mpv vlc code": {
-    values: "-v -o -r -t -u -i",
-    separator: "none",
-  },
-  "pdflatex xelatex latexmk typst dot mmdc plantuml qpdf pdftoppm inkscape": {
-    values: "-o -i -f -l -r",
-    separator: "none",
-  },
-  "brew apt apt-get dnf gem composer": { values: "-o -t", switches: "--cask" },
+  bat: { values: "-l -r -H", switches: "--plain --number", roles: { "--pager": "shell" }, example: "--pager=…" },
+  tokei: { values: "-e -o -t -s", switches: "--files --compact" },
+  eza: { values: "-L -I -s", switches: "--tree --git --git-ignore --icons" },
+  "comby cloc ctags rtk": { separator: "none" },
 }

@@ -1,16 +1,22 @@
 import type { Text } from "../../evaluate/text.js"
-import { constantOf, dropLead, itemsOf, leadOf, literal } from "../parts.js"
+import { amended, flatMap } from "../../util/quick.js"
+import { constantOf, isFree, isModel, itemsOf, leadOf, literal } from "../parts.js"
 import { lookUp, programNamed } from "../programs/index.js"
 import type { Program, Role, TailRole } from "../programs/program.js"
+import { FORWARDED } from "../programs/rows.js"
+import { isOption, readOption } from "./option-word.js"
 
 /** A word of a command line, as the program takes it. */
 export interface Argument {
-  readonly role: Role | "option-name"
+  /** The model writes an `option-name` or a `subcommand`, so that the word has no role to go by. */
+  readonly role: Role | "option-name" | "subcommand"
   readonly word: Text
-  /** For a `TailRole`, the words after it. */
+  /** For a `TailRole` or a `subcommand`, the words after it. */
   readonly tail: readonly Text[]
   /** The program is still reading options here. */
   readonly optionsOpen: boolean
+  /** A `--` came before it and did not end the options. */
+  readonly afterSeparator: boolean
   readonly isOperand: boolean
   /** The innermost subcommand, and its words: `git log`. */
   readonly program: Program
@@ -21,6 +27,7 @@ const TAIL_ROLES: Record<TailRole, true> = {
   command: true,
   package: true,
   script: true,
+  "command-for-input": true,
   "shell-script": true,
   "shell-parameters": true,
   "code-script": true,
@@ -30,59 +37,115 @@ const TAIL_ROLES: Record<TailRole, true> = {
   "line-or-command": true,
 }
 
-const SWITCH_NAME = new RegExp(
-  `^--?(?:(?:no|allow|delete|disable|enable|ignore|show|skip|without)-.*|.*-only|${itemsOf(`all check debug detach diff dry-run fix follow force help hidden interactive json list local long
-    quiet raw recursive silent stdin tty verbose watch write yes`).join("|")})$`,
-)
-
-const isTail = (role: Argument["role"]): boolean => role in TAIL_ROLES
+export const isTail = (role: Argument["role"]): boolean => role in TAIL_ROLES
 
 /** Gives each word its role, as the program's option parser would. Switches and subcommands are left out. */
 export function readArguments(name: string, program: Program, words: readonly Text[]): Argument[] {
-  const found: Argument[] = []
-  let operands = program.operands ?? []
-  let operandCount = 0
-  let optionsOpen = true
+  const first = new ArgumentReader(name, program, words).read()
+  // An option can follow the operands whose role it changes, so the line is read again once the options are known.
+  const modes = Object.entries(program.modes ?? {}).filter(([options]) =>
+    itemsOf(options).some((option) => first.options.has(option)),
+  )
+  if (modes.length === 0) return first.found
+  const changed = modes.reduce((row, [, mode]) => amended(row, mode), program)
+  return new ArgumentReader(name, changed, words).read().found
+}
 
-  for (let index = 0; index < words.length && !isTail(found.at(-1)?.role ?? "data"); index++) {
-    const written = words[index] ?? []
-    const word = index === 0 && program.dashOptional ? withDash(written) : written
-    const constant = constantOf(word)
-    const add = (role: Argument["role"], value: Text, isOperand = false): void => {
-      const tail = isTail(role) ? words.slice(index + 1) : []
-      found.push({ role, word: value, tail, optionsOpen, isOperand, program, name })
-    }
+class ArgumentReader {
+  readonly found: Argument[] = []
+  readonly options = new Set<string>()
+  private index = 0
+  private operands: readonly Role[]
+  private operandCount = 0
+  private optionsOpen = true
+  private afterSeparator = false
 
-    if (optionsOpen && (constant === "--" || constant === "--end-of-options")) {
-      optionsOpen = program.ignoresSeparator ?? false
-      continue
-    }
-    if (optionsOpen && isOption(program, word)) {
-      if (itemsOf(program.pairs).includes(leadOf(word))) {
-        index += 2
-        continue
-      }
-      const { role, glued } = readOption(program, word, words[index + 1])
-      if (role) add(role, glued ?? words[++index] ?? [])
-      // With the code given by an option, the operands are its input.
-      if (role === "code") operands = []
-      if (role === "source" && operands[0] === "code") operands = []
-      continue
-    }
-    const subcommand = operandCount === 0 && constant ? lookUp(program.subcommands, constant) : undefined
-    if (subcommand) return [...found, ...readArguments(`${name} ${constant}`, subcommand, words.slice(index + 1))]
-
-    const isInstalled = operandCount === 0 && program.runsInstalled && programNamed(constant ?? "")
-    const role = isInstalled ? "package" : (operands[Math.min(operandCount, operands.length - 1)] ?? "data")
-    if (role === "command" && /^\w+=/.test(leadOf(word))) continue
-    if (operands[operandCount + 1] === "command" && areUnknownOptions(word, words[index + 2])) continue
-    add(role, word, true)
-    const entrypoint = found.find((argument) => argument.role === "entrypoint")
-    if (entrypoint) return [...found, { ...entrypoint, role: "command", tail: words.slice(index + 1) }]
-    operandCount++
-    if (program.optionsFirst) optionsOpen = false
+  constructor(
+    private readonly name: string,
+    private readonly program: Program,
+    private readonly words: readonly Text[],
+  ) {
+    this.operands = program.operands ?? []
   }
-  return found
+
+  read(): this {
+    const { program, words, found } = this
+    for (; this.index < words.length; this.index++) {
+      const written = words[this.index] ?? []
+      const word = this.index === 0 && program.dashOptional ? withDash(written) : written
+      if (this.optionsOpen && /^--(?:end-of-options)?$/.test(constantOf(word) ?? "")) this.readSeparator()
+      else if (this.optionsOpen && isOption(program, word)) this.readOption(word)
+      else if (!this.readSubcommand(word)) this.readOperand(word)
+    }
+    const last = found.findLast((argument) => argument.isOperand)
+    if (last && program.lastOperand) found[found.indexOf(last)] = amended(last, { role: program.lastOperand })
+    return this
+  }
+
+  private add(role: Argument["role"], word: Text, isOperand = false): void {
+    const { optionsOpen, afterSeparator, program, name, words } = this
+    const tail = isTail(role) || role === "subcommand" ? words.slice(this.index + 1) : []
+    // The options of `find` and `fd` go on after the `;` that ends a command.
+    const end = role === "command" && !isOperand ? tail.findIndex((each) => constantOf(each) === ";") : -1
+    const own = end < 0 ? tail : tail.slice(0, end)
+    this.found.push({ role, word, tail: own, optionsOpen, afterSeparator, isOperand, program, name })
+    if (isTail(role)) this.index += own.length + 1 - Number(end < 0)
+  }
+
+  private readSeparator(): void {
+    const { separator } = this.program
+    this.options.add("--")
+    this.optionsOpen = this.afterSeparator = separator === "none"
+    if (separator !== "forwards") return
+    const handedOn = readArguments(this.name, FORWARDED, this.words.slice(this.index + 1))
+    this.found.push(...handedOn.map((argument) => amended(argument, { afterSeparator: true })))
+    this.index = this.words.length
+  }
+
+  private readOption(word: Text): void {
+    if (itemsOf(this.program.pairs).includes(leadOf(word))) return void (this.index += 2)
+    const { names, role, glued } = readOption(this.program, word, this.words[this.index + 1])
+    for (const name of names) this.options.add(name)
+    if (role) this.add(role, glued ?? this.words[++this.index] ?? [])
+    // With the code given by an option, the first operand is no longer the code or its file.
+    const [first] = this.operands
+    const givesCode = role === "code" ? first === "script" || first === "source" : false
+    if (givesCode || (first === "code" && (role === "code" || role === "source")))
+      this.operands = this.operands.slice(1)
+  }
+
+  private readSubcommand(word: Text): boolean {
+    const { subcommands, otherSubcommands, runsInstalled } = this.program
+    if (this.operandCount > 0 || !subcommands) return false
+    const [part] = word
+    const isPicked = word.length === 1 && part && isModel(part)
+    if (isPicked && isFree(part, "shell")) this.add("subcommand", word)
+    const rest = this.words.slice(this.index + 1)
+    const names = (isPicked ? part.limits.oneOf : undefined) ?? [constantOf(word) ?? ""]
+    const rowOf = (name: string): Program | undefined =>
+      lookUp(subcommands, name) ?? (name && !(runsInstalled && programNamed(name)) ? otherSubcommands : undefined)
+    if (!names.some(rowOf)) return false
+    const inSubcommand = (name: string): Argument[] =>
+      readArguments(`${this.name} ${name}`, rowOf(name) ?? amended(this.program, { subcommands: undefined }), rest)
+    this.found.push(...flatMap(names, inSubcommand))
+    this.index = this.words.length
+    return true
+  }
+
+  private readOperand(word: Text): void {
+    const { operands, operandCount, program } = this
+    const isInstalled = operandCount === 0 && program.runsInstalled && programNamed(constantOf(word) ?? "")
+    const role = isInstalled ? "package" : (operands[Math.min(operandCount, operands.length - 1)] ?? "data")
+    if (role === "command" && /^\w+=/.test(leadOf(word))) return
+    if (operands[operandCount + 1] === "command" && areUnknownOptions(word, this.words[this.index + 2])) return
+    // BSD sed takes the empty word after `-i` as the suffix of its backup.
+    if (role === "code" && word.length === 0) return
+    this.add(role, word, true)
+    const entrypoint = this.found.find((argument) => argument.role === "entrypoint")
+    if (entrypoint) this.add("command", entrypoint.word)
+    this.operandCount++
+    if (program.optionsFirst) this.optionsOpen = false
+  }
 }
 
 /** In `docker run …extra image python`, the known program shows that `extra` is not the image. */
@@ -90,51 +153,3 @@ const areUnknownOptions = (word: Text, nextButOne: Text = []): boolean =>
   word.every(({ kind }) => kind === "opaque") && programNamed(constantOf(nextButOne) ?? "") !== undefined
 
 const withDash = (word: Text): Text => (/^\w+$/.test(constantOf(word) ?? "") ? [literal(`-${leadOf(word)}`)] : word)
-
-const isOption = (program: Program, word: Text): boolean =>
-  leadOf(word).startsWith("-") ? constantOf(word) !== "-" : listedRole(program, leadOf(word)) !== undefined
-
-/** No role means a switch. `glued` is the value when it is in the same word as the option. */
-interface Option {
-  readonly role?: Argument["role"]
-  readonly glued?: Text
-}
-
-function readOption(program: Program, word: Text, next: Text | undefined): Option {
-  const lead = leadOf(word)
-  const isLong = lead.startsWith("--") || program.singleDash || listedRole(program, lead)
-  if (!isLong && !(program.unlisted && word.length === 1)) return readCluster(program, word)
-
-  const equals = lead.indexOf("=")
-  if (equals >= 0)
-    return { role: listedRole(program, lead.slice(0, equals)) ?? "data", glued: dropLead(word, equals + 1) }
-  if (/\s/.test(lead)) return { role: "data", glued: word }
-  const role = listedRole(program, lead)
-  if (word.length > 1) return { role: role && !lead.startsWith("--") ? role : "option-name", glued: word.slice(1) }
-  return { role: role ?? (next && seemsToTakeValue(program, lead, next) ? "data" : undefined) }
-}
-
-/** In `-xzf`, the first letter that takes a value takes the rest of the word, or else the next word. */
-function readCluster(program: Program, word: Text): Option {
-  const lead = leadOf(word)
-  for (let index = 1; index < lead.length; index++) {
-    const role = listedRole(program, `-${lead[index]}`)
-    if (!role) continue
-    const rest = dropLead(word, index + 1)
-    // A shell's `-c` and `-s` are switches that may stand anywhere in the cluster.
-    return { role, glued: rest.length > 0 && !role.startsWith("shell-") ? rest : undefined }
-  }
-  if (word.length === 1) return {}
-  return { role: lead === "-" ? "option-name" : "data", glued: word.slice(1) }
-}
-
-function listedRole(program: Program, written: string): Role | undefined {
-  const option = program.singleDash ? written.toLowerCase().replace(/^--/, "-") : written
-  return lookUp(program.roles, option) ?? (itemsOf(program.values).includes(option) ? "data" : undefined)
-}
-
-function seemsToTakeValue(program: Program, option: string, next: Text): boolean {
-  if (program.complete || leadOf(next).startsWith("-") || lookUp(program.subcommands, leadOf(next))) return false
-  const switches = itemsOf(program.switches)
-  return !SWITCH_NAME.test(option) && !switches.includes(program.singleDash ? option.toLowerCase() : option)
-}

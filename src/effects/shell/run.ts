@@ -1,30 +1,21 @@
 import type { ModelPart, Text } from "../../evaluate/text.js"
 import { amended, flatMap } from "../../util/quick.js"
-import {
-  canHold,
-  canStartWith,
-  constantOf,
-  dropLead,
-  isModel,
-  joinWords,
-  leadOf,
-  literal,
-  outline,
-  sketch,
-} from "../parts.js"
+import { canHold, constantOf, dropLead, isModel, joinWords, leadOf, literal, outline, sketch } from "../parts.js"
 import { interpreterOf, launchedBy, programName, programNamed } from "../programs/index.js"
-import { UNLISTED } from "../programs/others.js"
 import type { Program, Role } from "../programs/program.js"
+import { FORWARDED, UNLISTED } from "../programs/rows.js"
 import type { Action, Scan } from "../scan.js"
 import { evaluate } from "../sinks/code.js"
 import { choosingSlots, escapingSlots, isJoinedToRoot, usePath } from "../sinks/path.js"
 import { runSql } from "../sinks/sql.js"
-import { request } from "../sinks/url.js"
 import { readArguments } from "./arguments.js"
+import { exposeCommandSyntax } from "./command-syntax.js"
 import { noteSavedDownload, printedDownload, runsDownload } from "./downloads.js"
 import { lex, type Command, type Piece, type Splice } from "./lex.js"
-import { exposeOptions } from "./options.js"
+import { exposeOptions, exposeSubcommand } from "./options.js"
+import { useResource } from "./resources.js"
 import { addsShellSyntax, shellGuard, splitsIntoWords, type Shell } from "./splice.js"
+import { commandsForInput } from "./xargs.js"
 
 /** What a process gets besides its arguments. */
 export interface Surroundings {
@@ -45,12 +36,15 @@ interface Process {
   readonly name: string
   readonly program: Program
   readonly surroundings: Surroundings
+  /** Its arguments. */
+  readonly words: readonly Text[]
 }
 
 const DEEPEST_NESTING = 12
 const BUILT_INS = new Set(["cd", "set", "export", "exit", "true", "false", ":", "test", "[", "[[", "for", "case"])
-/** The settings of ssh and git whose value goes to a shell. */
-const COMMAND_SETTING = /^(?:[\w.]*command|core\.(?:pager|editor)|sequence\.editor)[= ]/i
+/** The settings of ssh, git, hg and tar whose value goes to a shell. */
+const COMMAND_SETTING =
+  /^(?:(?:[\w.]*command|[\w.]+\.(?:pager|editor|askpass|fsmonitor|external|textconv|cmd|helper|clean|smudge|driver|ssh|uploadpack)|(?:pager|hooks)\.[\w.-]+|exec)[= ]|alias\.[\w-]+=!)/i
 const SCRIPT_FILE = /\.(?:[cm]?[jt]s|py|rb|pl|php|sh|bash|ps1)$|^\.\.?\/|\/scripts?\//
 
 /** Follows shell text to every command in it. */
@@ -135,25 +129,34 @@ export function runCommand(
   const name = target ?? interpreterOf(rest) ?? ""
   const surroundings = amended(outer, { parents: [...parents, name] })
   const program = programNamed(name) ?? (target ? fallback : undefined)
-  if (program) runProgram({ scan, action, name, program, surroundings }, rest)
+  if (program) runProgram({ scan, action, name, program, surroundings, words: rest })
   else if (SCRIPT_FILE.test(outline(first)) || scan.memory.written.has(sketch(first))) {
-    runScript({ scan, action, name, program: { stdin: "shell" }, surroundings }, first, rest)
+    runScript({ scan, action, name, program: { stdin: "shell" }, surroundings, words: rest }, first, rest)
   } else runCommand(scan, launchedBy(rest), surroundings)
   return action
 }
 
-function runProgram(process: Process, words: readonly Text[]): void {
-  const { scan, action, name, program, surroundings } = process
-  const found = readArguments(name, program, words)
+function runProgram(process: Process): void {
+  const { scan, action, name, surroundings, words } = process
+  const found = readArguments(name, process.program, words)
+  const line = { words, splitting: surroundings.splitting ?? new Set<ModelPart>() }
   for (const argument of found) {
-    exposeOptions(scan, action, argument, surroundings.splitting ?? new Set())
-    if (argument.role !== "option-name")
-      take(amended(process, { program: argument.program }), argument.role, argument.word, argument.tail)
+    const { role, program, word, tail } = argument
+    exposeOptions(scan, action, argument, line)
+    if (role === "subcommand") exposeSubcommand(scan, action, argument, line)
+    else if (role === "command-for-input") {
+      const emptied = amended(surroundings, { input: [] })
+      for (const command of commandsForInput(argument, found, surroundings.input)) runCommand(scan, command, emptied)
+    } else if (role !== "option-name") take(amended(process, { program }), role, word, tail)
   }
   const hasOwnCode = found.some(
-    ({ role, word }) => /code|script|line|shell|command|package/.test(role) && constantOf(word) !== "-",
+    ({ role, word, isOperand }) =>
+      (/code|script|line|shell|command|package/.test(role) || (isOperand && role === "source")) &&
+      constantOf(word) !== "-",
   )
-  if (program.stdin && !hasOwnCode) takeInput(process, surroundings.input)
+  const innermost = found.at(-1)?.program
+  const program = innermost?.stdin ? innermost : process.program
+  if (program.stdin && !hasOwnCode) takeInput(amended(process, { program }), surroundings.input)
 }
 
 function takeInput(process: Process, input: readonly Text[]): void {
@@ -162,18 +165,15 @@ function takeInput(process: Process, input: readonly Text[]): void {
 }
 
 function take(process: Process, role: Role, word: Text, tail: readonly Text[]): void {
-  const { scan, name, program, surroundings } = process
+  const { scan, action, name, program, surroundings, words } = process
   if (runsDownload(scan, role, word)) return
   switch (role) {
     case "shell":
       return runLine(scan, word, "posix", surroundings)
-    case "shell-script": {
-      const [next, ...after] = tail
-      if (next && /^-\w*$/.test(constantOf(word) ?? "")) return take(process, role, next, after)
+    case "shell-script":
       return runLine(scan, word, "posix", withParameters(surroundings, tail))
-    }
     case "shell-parameters": {
-      const parameters = [[literal(name)], ...(constantOf(word) === "--" ? [] : [word]), ...tail]
+      const parameters = [[literal(name)], word, ...tail]
       return takeInput(amended(process, { surroundings: withParameters(surroundings, parameters) }), surroundings.input)
     }
     case "posix-line":
@@ -196,20 +196,12 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
     case "code-script":
       return evaluate(scan, word, name)
     case "sql":
-      return runSql(scan, word, { program: name, backslashEscapes: program.backslashEscapes })
-    case "url":
-      return request(scan, word, name)
-    case "link":
-      return isLink(word) ? request(scan, word, name) : usePath(scan, word, { access: "read", program: name })
-    case "body":
-    case "form-field": {
-      const marker = (role === "body" ? /^@(?!-$)/ : /^[^=]*=[@<](?!-$)/).exec(leadOf(word))?.[0]
-      return marker ? take(process, "read", dropLead(word, marker.length), []) : undefined
-    }
-    case "read":
-    case "write":
-    case "delete":
-      return usePath(scan, word, { access: role, program: name, recursive: role === "delete" })
+      return runSql(scan, word, { program: name, dialect: program.dialect })
+    case "make-goal":
+    case "editor-file":
+    case "tmux-format":
+    case "perl-file":
+      return exposeCommandSyntax(scan, action, word, role, name)
     case "input":
       takeInput(process, scan.writtenTo(word))
       return take(process, "read", word, [])
@@ -217,9 +209,8 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
       const key = COMMAND_SETTING.exec(leadOf(word))?.[0]
       return key ? take(process, "shell", dropLead(word, key.length), []) : undefined
     }
-    case "data":
-    case "entrypoint":
-      return
+    default:
+      return useResource(scan, role, word, { name, program, words })
   }
 }
 
@@ -245,12 +236,10 @@ function runScript(process: Process, script: Text, words: readonly Text[]): void
   const name = programName(script) ?? ""
   // A framework's own script, such as `php artisan`, is a program like any other.
   const program = programNamed(name)
-  if (program?.unlisted) return runProgram(amended(process, { name, program }), words)
+  if (program?.unlisted) return runProgram(amended(process, { name, program, words }))
+  if (process.program.runsPackageScripts && /^[\w:-]+$/.test(outline(script))) {
+    const handedOn = constantOf(words[0] ?? []) === "--" ? words.slice(1) : words
+    return runProgram(amended(process, { program: FORWARDED, words: handedOn }))
+  }
   for (const word of words.filter(isJoinedToRoot)) usePath(scan, word, { access: "read", program: name || undefined })
-}
-
-function isLink(word: Text): boolean {
-  const [first] = word
-  if (!first || !isModel(first)) return /^\w+:\/\//.test(outline(word))
-  return canHold(first, ":") && canStartWith(first, "hH")
 }

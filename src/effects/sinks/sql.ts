@@ -2,15 +2,27 @@ import { SPACES } from "../../evaluate/charset.js"
 import type { ModelPart, Text } from "../../evaluate/text.js"
 import type { FailedGuard, SqlClient } from "../../facts/tool.js"
 import { allows, denies, failedGuard, type Attempt } from "../guards.js"
-import { canHold, canHoldUndoubled, canHoldUnescaped, LETTERS, outline, slotsOf, type Slot } from "../parts.js"
-import type { Scan } from "../scan.js"
+import {
+  canHold,
+  canHoldUndoubled,
+  canHoldUnescaped,
+  isModel,
+  isWritten,
+  LETTERS,
+  outline,
+  slotsOf,
+  type Slot,
+} from "../parts.js"
+import type { Action, Scan } from "../scan.js"
 import { openQuote, SQL_TOKENS } from "./quotes.js"
+import { takesBackslashes, unfitEscape, type Dialect } from "./sql-escapes.js"
 
 export interface Database extends SqlClient {
   /** The driver opened the connection so that no statement can write. */
   readonly readOnly?: boolean
-  /** A backslash escapes a quote, as in MySQL. */
-  readonly backslashEscapes?: boolean
+  /** The connection is read-only, and a statement can still reach files. */
+  readonly reachesFiles?: FailedGuard
+  readonly dialect?: Dialect
   /** The text is a clause that the library puts into a statement. */
   readonly clause?: boolean
   /** It runs the first statement of the text and no other. */
@@ -59,6 +71,7 @@ export function runSql(scan: Scan, text: Text, database: Database = {}): void {
   const reads = readOnly || clause || (READING_STATEMENT.test(source) && !WRITING_WORD.test(source))
   const action = scan.act(reads ? "sql-read" : "sql-write", [text])
   if (READ_ONLY_SETTING.test(source)) scan.memory.readOnlyStatement = scan.call.span
+  exposeUnfitEscapes(scan, action, text, database)
 
   for (const { part, before } of slotsOf(text, "sql")) {
     const quote = openQuote(before, SQL_TOKENS)
@@ -69,17 +82,26 @@ export function runSql(scan: Scan, text: Text, database: Database = {}): void {
       scan.expose(action, part, hazard, failedGuard(part, FRAGMENT_ATTEMPTS))
     } else if (!readOnly) {
       const hazard = isStatement ? ({ kind: "statement" } as const) : ({ kind: "sql-text", place: "query" } as const)
-      const guard = failedGuard(part, STATEMENT_ATTEMPTS) ?? readOnlySetting(scan, database)
+      const guard = failedGuard(part, STATEMENT_ATTEMPTS) ?? database.reachesFiles ?? readOnlySetting(scan, database)
       scan.expose(action, part, { ...hazard, program, readOnlyOption }, guard)
     }
+  }
+}
+
+function exposeUnfitEscapes(scan: Scan, action: Action, text: Text, { dialect, program }: Database): void {
+  for (const [index, part] of text.entries()) {
+    if (!isModel(part) || !part.limits.safeFor || !isWritten(part) || !canHold(part, "'\"`\\ ")) continue
+    const isQuoted = openQuote(outline(text.slice(0, index)), SQL_TOKENS) !== undefined
+    const escape = unfitEscape(part, isQuoted, dialect)
+    if (escape) scan.expose(action, part, { kind: "sql-text", place: "string", program, escape })
   }
 }
 
 const startsStatement = (before: Slot["before"]): boolean =>
   STATEMENT_START.test(before.replace(SQL_TOKENS, (token, quote?: string) => (quote ? token : "")))
 
-function leavesQuotes(part: ModelPart, quote: string, { backslashEscapes }: Database): boolean {
-  if (!backslashEscapes || quote === "`") return canHoldUndoubled(part, quote)
+function leavesQuotes(part: ModelPart, quote: string, { dialect }: Database): boolean {
+  if (!takesBackslashes(dialect) || quote === "`") return canHoldUndoubled(part, quote)
   if (!canHold(part, quote)) return false
   return canHoldUnescaped(part, "\\") || (canHoldUndoubled(part, quote) && canHoldUnescaped(part, quote))
 }

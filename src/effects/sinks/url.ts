@@ -1,8 +1,10 @@
 import { ALL_CHARS, charsOf } from "../../evaluate/charset.js"
 import type { Text } from "../../evaluate/text.js"
+import type { AddressForm } from "../../facts/tool.js"
 import { allows, denies, failedGuard, quoting, type Attempt } from "../guards.js"
 import { canHold, canStartWith, HOLE, isModel, outline, slotsOf, type Slot } from "../parts.js"
 import type { Scan } from "../scan.js"
+import { exposeUrlPath } from "./url-path.js"
 
 const SCHEME = /^(?:[\w+.\uFFFC-]*:)?\/\//
 const ENDS_HOST = "/?#\\"
@@ -29,17 +31,40 @@ const ATTEMPTS: readonly Attempt[] = [
   },
 ]
 
-/** A program, unlike an API, takes an address with no scheme. */
-export function request(scan: Scan, text: Text, program?: string): void {
+export interface Requester {
+  /** A program, unlike an API, takes an address with no scheme. */
+  readonly program?: string
+  readonly form?: AddressForm
+  /** The request carries a credential or changes data. */
+  readonly privileged?: boolean
+}
+
+export function request(scan: Scan, text: Text, { program, form, privileged }: Requester = {}): void {
+  const takesBareHost = form ? form === "server" : program !== undefined
   const open = slotsOf(text, "url").filter(
-    (slot) => !slot.part.limits.fixedHost && picksHost(slot, program !== undefined),
+    (slot) => !slot.part.limits.fixedHost && (form === "database" ? picksServer(slot) : picksHost(slot, takesBareHost)),
   )
   const actions = (open.length > 0 ? [undefined] : hostsOf(text)).map((host) => scan.act("network", [text], host))
-  for (const { part, before } of open) {
-    for (const action of actions) {
-      scan.expose(action, part, { kind: "host", whole: before === "", program }, failedGuard(part, ATTEMPTS))
+  for (const action of actions) {
+    for (const { part, before } of open) {
+      scan.expose(action, part, { kind: "host", whole: before === "", program, form }, failedGuard(part, ATTEMPTS))
     }
+    if (form !== "server" && form !== "database") exposeUrlPath(scan, action, text, program, privileged)
   }
+}
+
+/** Names a server or a database. Only model text makes that an effect worth listing. */
+export function connect(scan: Scan, text: Text, form: AddressForm, program?: string): void {
+  if (slotsOf(text, "url").length > 0) request(scan, text, { form, program })
+}
+
+/** Postgres lets `host=…` replace the server, both in the query of a URL and in a list of settings. */
+function picksServer(slot: Slot): boolean {
+  const { part, before } = slot
+  if (before === "") return canHold(part, "=:/")
+  if (/\bhost=$/.test(before)) return true
+  const addsSetting = /^postgres\w*:|^\w+=/.test(before) && canHold(part, "=") && canHold(part, "?& ")
+  return addsSetting || (SCHEME.test(before) && picksHost(slot, false))
 }
 
 function picksHost({ part, before, after }: Slot, bareHost: boolean): boolean {

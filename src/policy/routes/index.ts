@@ -79,7 +79,7 @@ function powerOf({ sink, hazard, effect }: Flow, aim: Aim): string | undefined {
   if (sink === "shell") return "run any command"
   if (hazard.kind === "code" && hazard.inBrowser) return aim === "fetch" ? "make a browser fetch any URL" : undefined
   if (sink === "code") return "run any code"
-  if (sink === "url") return aim === "fetch" ? "fetch any URL" : undefined
+  if (hazard.kind === "host") return aim === "fetch" ? "fetch any URL" : undefined
   if (hazard.kind !== "path") return undefined
   return aim === "outside" || aim === (hazard.access === "read" ? "read" : "write")
     ? `${hazard.access} ${(effect.path ?? "*").endsWith("*") ? "any file" : "files in any folder"}`
