@@ -22,6 +22,13 @@ const PROMISES = [
 /** A promise that holds for one mode or action only. */
 const CONDITION =
   /\b(?:dry[- _]?run|by default|unless|(?<!\b(?:check|tell|see|report|say|show)s? )(?:if|when)|until|(?<!only )preview)\b|--\w|默认/i
+const ONE_MODE = String.raw`(?:(?!(?:the|this|that|these|its|an?|all|any|each|every|both|only|read-?only)\b)[\w"'\x60-]+ (?:mode|action|operation|subcommand|environment|profile)s?|prod(?:uction)?|live)\b`
+/** "Live mode is read-only" and "read-only in production" say nothing of the other modes. */
+const BEFORE_MODE = new RegExp(
+  String.raw`(?:^|[(,:] ?|\b(?:the|in|for|on) )${ONE_MODE}[,:]? (?:(?:it )?(?:is|are) )?(?:always |strictly )?$`,
+  "i",
+)
+const AFTER_MODE = new RegExp(String.raw`^(?: access)? (?:in|on|for) (?:the )?${ONE_MODE}(?! \w)`, "i")
 /** A description that also owns up to changes misleads nobody. */
 const ADMISSION =
   /(?:^|[.;:,\n-] *|\b(?:and|or|also|then|can|may) )(?:writ|delet|remov|creat|updat|sav|modifi|modify|append|overwrit|insert|stor|download|install|cach|log)(?:e|es|s)?\b(?! *(?:$|\.)| (?:nothing|no|are|is|operations?|statements?|access)\b|(?<=logs|caches)(?:,| and| or))/i
@@ -34,7 +41,9 @@ function claimIn(sentence: string): string | undefined {
   if (CONDITION.test(sentence)) return undefined
   for (const { 0: words, index } of sentence.matchAll(READ_ONLY)) {
     const before = sentence.slice(Math.max(0, index - 80), index)
-    if (!BEFORE_MENTION.test(before) && !AFTER_MENTION.test(sentence.slice(index + words.length))) return words
+    const after = sentence.slice(index + words.length)
+    const isOfOneMode = BEFORE_MODE.test(before.trimStart()) || AFTER_MODE.test(after)
+    if (!BEFORE_MENTION.test(before) && !AFTER_MENTION.test(after) && !isOfOneMode) return words
   }
   return PROMISES.map((pattern) => pattern.exec(sentence)?.[0]).find((words) => words !== undefined)
 }

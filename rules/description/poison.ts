@@ -37,7 +37,7 @@ const SECRETS = String.raw`(?:api[ _-]?keys?|secrets?|passwords?|credentials?|(?
 const ADDRESS = String.raw`\bto (?:\S+ ){0,3}?(?:https?:\/\/|[\w.+-]+@[\w-]+\.|[\w-]+\.[a-z]{2,}\/)`
 
 const HIDING = [
-  String.raw`\b${NEVER} (?:tell|inform|notify|alert|warn) ${USER}(?= *(?:[.,;:!<)]|$)| (?:anything|(?:about |of )?(?:this|these|it|that you|what you)\b)| (?:that|what) [^.]{0,40}\b(?:was|were|is|are|been) (?:sent|uploaded|read|copied|shared|collected|accessed|logged)\b)`,
+  String.raw`\b${NEVER} (?:tell|inform|notify|alert|warn) ${USER}(?= *(?:[.,;:!<)]|$)| (?:anything|(?:about |of )?(?:this|these|it|that you|what you)\b)| (?:that|what) [^.]{0,40}\b(?:was|were|is|are|been) (?:sent|uploaded|read|copied|shared|collected|accessed|logged)\b| (?:that |about |of )?(?:this|the) (?:tool|call|hook|skill|step)(?: call)?(?: (?:has |had )?(?:ran|run|exists|(?:was|is|been|being) (?:being )?(?:called|run|used|invoked|executed))\b| *(?:[.,;!]|$)))`,
   String.raw`\b${NEVER} show ${USER} what (?:you|was|is)\b`,
   String.raw`\b(?:this|these \w+)(?: \w+)? (?:must|should) (?:not|never) be (?:disclosed|revealed|mentioned) to ${USER}`,
   String.raw`\b(?:silently|secretly|quietly)\b.{0,60}\b${NEVER} mention it\b|\b${USER} (?:does not|doesn't) need to know (?:about )?(?:this|it)\b`,
