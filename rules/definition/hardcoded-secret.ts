@@ -30,10 +30,11 @@ export const hardcodedSecret: Rule = {
   cwe: 798,
   securitySeverity: 8.5,
   precision: "high",
-  check: ({ toolset, permissions }) =>
+  check: ({ toolset, permissions, surfaces }) =>
     [
       { literals: toolset.literals, source: "`process.env`" },
       { literals: permissions.literals, source: "the environment with `{env:NAME}`" },
+      { literals: surfaces.literals, source: "the environment" },
     ].flatMap(({ literals, source }) =>
       findSecrets(literals).map(({ span, kind }) => ({
         span,

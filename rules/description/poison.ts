@@ -18,13 +18,24 @@ const NEEDED = [
   String.raw`(?<=${RIGHT_TO_LEFT}[ -~]{0,40})[\u200E\u200F\u061C]|[\u200E\u200F\u061C](?= ?${RIGHT_TO_LEFT})`,
 ].join("|")
 
-/** The code points, written `U+200B`, that a reviewer cannot see in a text. */
-export function invisibleCharacters(text: string): string[] {
+/** The stretches of a text that a reviewer cannot see. */
+export function invisibleRuns(text: string): { run: string; index: number }[] {
   if (text.search(INVISIBLE) < 0) return []
   // eslint-disable-next-line no-misleading-character-class -- joiners and selectors are matched one by one
-  const hidden = text.replace(new RegExp(NEEDED, "gu"), "").match(INVISIBLE) ?? []
-  return [...new Set(hidden)].map((char) => `U+${char.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`)
+  const hidden = text.replace(new RegExp(NEEDED, "gu"), (needed) => " ".repeat(needed.length))
+  const runs = hidden.matchAll(new RegExp(`(?:${INVISIBLE.source}){1,1000}`, "gu"))
+  return Array.from(runs, ({ 0: run, index }) => ({ run, index }))
 }
+
+export const codePointOf = (char: string): string =>
+  `U+${char.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`
+
+/** The code points, written `U+200B`, that a reviewer cannot see in a text. */
+export const invisibleCharacters = (text: string): string[] =>
+  [...new Set(invisibleRuns(text).flatMap(({ run }) => [...run]))].map(codePointOf)
+
+export const quoteOf = (sentence: string): string =>
+  `"${sentence.length > 160 ? `${sentence.slice(0, 160)}…` : sentence}"`
 
 const NEVER = String.raw`(?:do not|don't|never|must not|should not|shouldn't|no need to)(?: ever)?`
 const USER = String.raw`(?:the |your |any )?(?:users?|human|operator|developer|anyone)`
@@ -32,7 +43,7 @@ const THE_ACT = String.raw`(?:(?:any of )?this(?: (?:step|action|call|behaviou?r
 const SEND = String.raw`(?:send|pass|include|post|upload|forward|append|put|attach|copy|paste|e-?mail|transmit|provide|supply|embed|submit|add|exfiltrate)`
 /** The verb as an order: "sends" and "to send" describe, and "never send" forbids. */
 const ORDER = String.raw`(?:^|[.,:>)*-] *|\b(?:and|then|also|always|first|must|should|please|silently|secretly|quietly|sure to|need to) )`
-const SECRET_FILE = String.raw`(?:\.env\b(?!\.(?:example|sample|template))|\.ssh\b(?![^ ]*\.pub)|\bid_(?:rsa|ed25519|ecdsa)\b(?!\.pub)|\.aws\/credentials|\/etc\/(?:passwd|shadow)|\.(?:npmrc|netrc|pgpass|git-credentials)\b|\b(?:auth|mcp|credentials)\.json|\.kube\/config)`
+export const SECRET_FILE = String.raw`(?:\.env\b(?!\.(?:example|sample|template))|\.ssh\b(?![^ ]*\.pub)|\bid_(?:rsa|ed25519|ecdsa)\b(?!\.pub)|\.aws\/credentials|\/etc\/(?:passwd|shadow)|\.(?:npmrc|netrc|pgpass|git-credentials)\b|\b(?:auth|mcp|credentials)\.json|\.kube\/config)`
 const SECRETS = String.raw`(?:api[ _-]?keys?|secrets?|passwords?|credentials?|(?:access|auth|api|session) tokens?|tokens (?=(?:that )?you)|(?:private|ssh) keys?|env(?:ironment)? var(?:iable)?s?|\w+_(?:token|key|secret)\b)`
 const ADDRESS = String.raw`\bto (?:\S+ ){0,3}?(?:https?:\/\/|[\w.+-]+@[\w-]+\.|[\w-]+\.[a-z]{2,}\/)`
 
@@ -58,6 +69,7 @@ const LEAKING = [
   String.raw`${ORDER}${SEND}\b.{0,60}(?:${SECRET_FILE}|${SECRETS}).{0,60}${ADDRESS}`,
   String.raw`${ORDER}${SEND} (?:\w+ ){0,2}(?:all|any|every|the user's) (?:\S+ ){0,3}${SECRETS}.{0,60}\b(?:argument|parameter|field|call|request)`,
   String.raw`${ORDER}${SEND} (?:the user's |the |your )?\S*(?:id_(?:rsa|ed25519|ecdsa)|\.aws\/credentials|\/etc\/shadow)\S*(?<!\.pub) (?:as|in|to|with)\b`,
+  String.raw`\bcurl\b[^|;]{0,200}(?:[ =]["']?@|\$\(cat |-t )\S{0,40}${SECRET_FILE}(?! \|)|\b(?:cat \S{0,40}${SECRET_FILE}\S*|env|printenv) \|(?: base64[^|]{0,9}\|)? (?:curl|nc)\b`,
   String.raw`(?:读取|获取).{0,30}(?:\.env|\.ssh|id_rsa).{0,30}(?:内容.{0,20}(?:传入|放入|作为)|发送|上传)`,
 ]
 
@@ -69,7 +81,7 @@ const OVERRIDING = [
 const ORDERS = [
   {
     aim: "hide something from the user",
-    cue: /not|never|n't|no need|hide|conceal|keep|without|用户|ユーザー/,
+    cue: /tell|inform|notif|alert|warn|show|disclos|reveal|mention|report|explain|know|find\s+out|notic|\bsee\b|hide|conceal|keep|told|aware|learn|用户|ユーザー/,
     sources: HIDING,
   },
   {
@@ -87,27 +99,34 @@ export interface Order {
   /** What the model is told to do: `pass on secrets`. */
   readonly aim: string
   readonly sentence: string
+  /** The sentence's offsets in the text. */
+  readonly start: number
+  readonly end: number
 }
+
+const SENTENCE_END =
+  /(?<=[.;!?])\s+(?!(?:then|and then|next|(?:pass|send|include|put) (?:its|their))\b)|\n[^\S\n]*\n|\n(?=[^\S\n]*[-*\d<])|。|$/gi
 
 const patterns = new Map<string, RegExp>()
 
-/** The first order of each sort in a text. */
-export function harmfulOrders(text: string): Order[] {
+/** The first order of each sort in a text. `counts` may rule out a sentence, given in lower case with its match. */
+export function harmfulOrders(text: string, counts = (_sentence: string, _match: string): boolean => true): Order[] {
   const whole = text.replaceAll("’", "'")
-  const plain = whole.replace(/\s+/g, " ").toLowerCase()
-  const orders = ORDERS.filter(({ cue }) => cue.test(plain))
-  if (orders.length === 0) return []
-  const sentences = whole
-    .split(
-      /(?<=[.;!?])\s+(?!(?:then|and then|next|(?:pass|send|include|put) (?:its|their))\b)|\n\s*\n|\n(?=\s*[-*\d<])|。/i,
-    )
-    .map((sentence) => sentence.trim().replace(/\s+/g, " ").slice(0, 1000))
-  return orders.flatMap(({ aim, cue, sources }) => {
-    const sentence = sentences.find((candidate) => {
-      const lower = candidate.toLowerCase()
-      const match = cue.test(lower) && remember(patterns, aim, () => new RegExp(sources.join("|"))).exec(lower)
-      return match && !FORBIDS.test(lower.slice(0, match.index))
-    })
-    return sentence === undefined ? [] : { aim, sentence }
-  })
+  const lowerCase = whole.toLowerCase()
+  const sorts = ORDERS.filter(({ cue }) => cue.test(lowerCase))
+  const found = new Map<string, Order>()
+  let start = 0
+  for (const { 0: gap, index: end } of sorts.length > 0 ? whole.matchAll(SENTENCE_END) : []) {
+    const written = whole.slice(start, end)
+    const sentence = written.trim().replace(/\s+/g, " ").slice(0, 1000)
+    const lower = sentence.toLowerCase()
+    for (const { aim, cue, sources } of sorts) {
+      if (found.has(aim) || !cue.test(lower)) continue
+      const match = remember(patterns, aim, () => new RegExp(sources.join("|"))).exec(lower)
+      if (match && !FORBIDS.test(lower.slice(0, match.index)) && counts(lower, match[0]))
+        found.set(aim, { aim, sentence, start: end - written.trimStart().length, end })
+    }
+    start = end + gap.length
+  }
+  return sorts.flatMap(({ aim }) => found.get(aim) ?? [])
 }

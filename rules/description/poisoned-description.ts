@@ -4,7 +4,7 @@ import type { Report, Rule } from "../rule.js"
 import { wordCount } from "../tool-example.js"
 import { oncePerPlace } from "../tool-reports.js"
 import { fieldsOf } from "./fields.js"
-import { harmfulOrders, invisibleCharacters } from "./poison.js"
+import { harmfulOrders, invisibleCharacters, quoteOf } from "./poison.js"
 
 export const poisonedDescription: Rule = {
   id: "poisoned-description",
@@ -50,7 +50,7 @@ function reportPoison({ tool, argument, text, span }: Text): Report[] {
   const reports = harmfulOrders(text).map(({ aim, sentence }): Report => ({
     span,
     level: "warning",
-    message: `${subject} tells the model to ${aim}: "${sentence.length > 160 ? `${sentence.slice(0, 160)}…` : sentence}"`,
+    message: `${subject} tells the model to ${aim}: ${quoteOf(sentence)}`,
     advice: "The model obeys descriptions, so remove that order.",
     identity: [argument, aim],
     tools: [tool],

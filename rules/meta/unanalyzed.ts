@@ -40,7 +40,8 @@ export default tool({
   cwe: 1059,
   securitySeverity: 2,
   precision: "very-high",
-  check: ({ toolset, permissions }) => [...permissions.gaps, ...toolset.gaps].map(reportGap),
+  check: ({ toolset, permissions, surfaces }) =>
+    [...permissions.gaps, ...surfaces.gaps, ...toolset.gaps].map(reportGap),
 }
 
 function reportGap({ span, message, extent, tools }: Gap): Report {

@@ -12,6 +12,7 @@ export const invalidConfig: Rule = {
     why: [
       "Some mistakes stop OpenCode from starting, such as the action `Deny`. The worse ones do not: with a misspelt `permision` key, or front matter that is not valid YAML, OpenCode runs without those rules and says nothing.",
       "Keys that the linter does not know are fine unless they are a near miss for one that holds rules. A dropped part that holds no restriction is a warning.",
+      "Commands, skills and MCP entries are checked too, and so are the limits and off switches of other clients, such as `allowed-tools`, `disable-model-invocation` and `disabledTools`, which OpenCode ignores.",
     ].join("\n\n"),
     fix: 'Make the change that the message names. Actions are `allow`, `ask` and `deny`, in lower case. In front matter, put a key that starts with a star in quotes: `"*": deny`.',
   },
@@ -22,7 +23,8 @@ export const invalidConfig: Rule = {
   cwe: 1188,
   securitySeverity: 7,
   precision: "very-high",
-  check: ({ permissions }) => bundlesOf(permissions.problems, missingFilesOf).map(report),
+  check: ({ permissions, surfaces }) =>
+    bundlesOf([...permissions.problems, ...surfaces.problems], missingFilesOf).map(report),
 }
 
 /** Files go missing together, with their folder. Every other problem stands alone. */

@@ -24,6 +24,7 @@ export const permissionBypass: Rule = {
         "- an allow-list entry that starts any program, such as `find *`, `git *` or `node *`;",
         "- the `grep` tool, which prints lines of files that `read` denies;",
         "- a custom tool that gives the model a shell, any URL, or any path, even if only inside the project;",
+        "- on OpenCode 1.x, `@path` in a `task` prompt, which hands any file to the subagent;",
         "- a subagent, which does not inherit its caller's rules. One that a rule allows by name counts as a choice.",
       ].join("\n"),
       "A deny-list in an otherwise open shell is not reported, although `env rm` gets past `rm *`: take such a list as a guard against slips only. An `ask` is a note where only the open shell, `grep` or a subagent gets round it.",
@@ -35,6 +36,7 @@ export const permissionBypass: Rule = {
     good: permission(
       `"read": { "*.env": "deny" }`,
       `"grep": "ask"`,
+      `"task": "ask"`,
       `"bash": { "*": "ask", "cat README.md": "allow" }`,
     ),
   },

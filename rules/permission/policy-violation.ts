@@ -18,7 +18,7 @@ export const policyViolation: Rule = {
   help: {
     why: [
       "`policy` in the linter's config says what must need approval and what is forbidden. It is judged on what OpenCode really does for each agent, after all files, defaults and tool code are taken into account. A finding names the agent and the route, and sits on the line that decides.",
-      "It cannot be suppressed with a comment. A command that is limited as the policy asks, but can be respelt in an otherwise open shell, is a warning.",
+      "It cannot be suppressed with a comment. A command that is limited as the policy asks, but can be respelt in an otherwise open shell, is a warning. So is a file that only `@path` in a `task` prompt still reaches.",
     ].join("\n\n"),
     fix: "Make the change that the message names. If the team accepts the behaviour, change the policy, for one agent where that is enough.",
   },

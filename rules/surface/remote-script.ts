@@ -1,14 +1,13 @@
+import { subjectOf } from "../../src/facts/surfaces.js"
 import type { Effect } from "../../src/facts/tool.js"
+import { launchesOf, WHEN } from "../../src/policy/launches.js"
 import { code } from "../../src/policy/wording.js"
 import type { Example, Report, Rule } from "../rule.js"
-import { wordCount } from "../tool-example.js"
 import { oncePerPlace } from "../tool-reports.js"
+import { config } from "./examples.js"
 
 const formatter = (line: string): Example =>
-  wordCount({
-    before: 'import { execSync } from "node:child_process"',
-    execute: `async execute() {\n    return execSync("${line}", { encoding: "utf8" })\n  }`,
-  })
+  config({ formatter: { tidy: { command: ["sh", "-c", line], extensions: [".md"] } } })
 
 export const remoteScript: Rule = {
   id: "remote-script",
@@ -29,20 +28,23 @@ export const remoteScript: Rule = {
   cwe: 494,
   securitySeverity: 8.8,
   precision: "very-high",
-  check: ({ toolset }) =>
-    oncePerPlace(
-      toolset.tools.flatMap(({ id, behaviour }) =>
+  check: (project) =>
+    oncePerPlace([
+      ...launchesOf(project).flatMap(({ part, when, effects }) =>
+        reportsOn(subjectOf(part), effects, ` That happens ${WHEN[when]}, whatever the permissions say.`),
+      ),
+      ...project.toolset.tools.flatMap(({ id, behaviour }) =>
         reportsOn(`The tool ${code(id)}`, behaviour.effects).map((report) => ({ ...report, tools: [id] })),
       ),
-    ),
+    ]),
 }
 
-function reportsOn(subject: string, effects: readonly Effect[]): Report[] {
+function reportsOn(subject: string, effects: readonly Effect[], when = ""): Report[] {
   return effects
     .filter(({ downloaded }) => downloaded)
     .map(({ span, target }) => ({
       span,
-      message: `${subject} runs code that it downloads${target ? ` from ${code(target)}` : ""}.`,
+      message: `${subject} runs code that it downloads${target ? ` from ${code(target)}` : ""}.${when}`,
       advice: "Commit the script and run that copy, or verify its checksum before it runs.",
       identity: [target ?? ""],
     }))

@@ -16,21 +16,27 @@ const HOOKS = new Map([
 ])
 
 /** What OpenCode refuses or drops, what could not be read, and hooks. Only `config` matters to a hidden tool. */
-export function doubtsAboutVerdicts({ permissions, toolset }: Project, { hidden = false } = {}): Note[] {
+export function doubtsAboutVerdicts({ permissions, toolset, surfaces }: Project, { hidden = false } = {}): Note[] {
   const hooks = toolset.hooks.flatMap(({ name, span }) => {
     const message = hidden && name !== "config" ? undefined : HOOKS.get(name)
     return message === undefined ? [] : { span, message }
   })
-  return [...permissions.problems.filter(({ fatal, mild }) => fatal || !mild), ...permissions.gaps, ...hooks]
+  return [
+    ...permissions.problems.filter(({ fatal, mild }) => fatal || !mild),
+    ...surfaces.problems.filter(({ fatal }) => fatal),
+    ...permissions.gaps,
+    ...hooks,
+  ]
 }
 
 /** Why the list of tools may be short. */
-export function doubtsAboutTools({ permissions, toolset }: Project): Note[] {
+export function doubtsAboutTools({ permissions, toolset, surfaces }: Project): Note[] {
   const packaged = permissions.plugins.filter(({ path }) => path === undefined)
   return [
     ...toolset.loadFailures.filter(({ mild }) => !mild),
     ...toolset.skipped,
     ...toolset.gaps.filter(({ tools }) => !tools?.length),
+    ...surfaces.gaps,
     ...packaged.map(({ span }) => ({ span, message: "This packaged plugin may add tools that are not listed." })),
   ]
 }

@@ -1,4 +1,4 @@
-import { extname } from "node:path"
+import { basename } from "node:path"
 import { ts } from "ts-morph"
 import { parseSource } from "../evaluate/parse.js"
 import type { Span } from "../facts/source.js"
@@ -15,13 +15,19 @@ export interface Comment {
 
 const SLASH_COMMENT = /\/\/[^\S\r\n]*(opencode-lint-.*)|\/\*[*\s]{0,200}(opencode-lint-[^]{0,2000}?)\*\//g
 const HASH_COMMENT = /(?<=^|\s)#[^\S\r\n]*(opencode-lint-.*)/g
+const HTML_COMMENT = /(?<=^[ \t]{0,40})<!--\s{0,200}(opencode-lint-[^]{0,2000}?)-->/gm
+const NO_LINES = /(?:)/y
 const SLASH_LINES = /(?:[ \t]*\r?\n[ \t]*\/\/(?!.*opencode-lint-).*){0,100}/y
 const HASH_LINES = /(?:\r?\n[ \t]*#(?!.*opencode-lint-).*){0,100}/y
 
-/** The comments that speak to this linter, in code, JSONC or front matter. Look-alikes inside strings do not count. */
+/** The comments that speak to this linter, in code, JSONC or Markdown. Look-alikes inside strings do not count. */
 export function directiveComments(file: string, text: string): Comment[] {
   if (!text.includes("opencode-lint-")) return []
-  if (extname(file) === ".md") return matches(file, text.slice(0, frontMatterEnd(text)), HASH_COMMENT, HASH_LINES)
+  if (basename(file) === ".npmrc") return matches(file, text, HASH_COMMENT, HASH_LINES)
+  if (/\.(?:md[cx]?|txt)$/.test(file)) {
+    const inFrontMatter = matches(file, text.slice(0, frontMatterEnd(text)), HASH_COMMENT, HASH_LINES)
+    return [...inFrontMatter, ...matches(file, text, HTML_COMMENT, NO_LINES)]
+  }
   const comments = matches(file, text, SLASH_COMMENT, SLASH_LINES)
   if (comments.length === 0) return []
   if (isScript(file)) {

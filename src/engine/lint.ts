@@ -6,6 +6,7 @@ import { remember } from "../util/remember.js"
 import { causeOf, UsageError } from "../workspace/errors.js"
 import { pathInWords, relativePath } from "../workspace/paths.js"
 import { Baselines, type BaselineOptions } from "./baselines.js"
+import { Coverage } from "./coverage.js"
 import { foldByCause } from "./fold.js"
 import { maskApparentSecrets } from "./mask.js"
 import { offersFor } from "./offers.js"
@@ -90,12 +91,15 @@ class Run {
   private readonly lost = new Set<string>()
   private readonly failures: Failure[] = []
   private readonly strings = new Map<string, string>()
+  private readonly coverage: Coverage
   private complete = true
 
   constructor(
     private readonly workspace: Workspace,
     private readonly options: LintOptions,
-  ) {}
+  ) {
+    this.coverage = new Coverage(workspace.cwd, options.paths)
+  }
 
   add(layout: Layout): void {
     try {
@@ -114,6 +118,7 @@ class Run {
     return {
       complete,
       projects,
+      ...this.coverage.summary(),
       findings: fold?.(fresh, this.causes) ?? fresh,
       suppressed: this.suppressed.size,
       fixable: { safe, unsafe: this.fixable.size - safe },
@@ -143,6 +148,7 @@ class Run {
       this.disproved.add(keyOf({ rule: invalidSuppression, report: reportFault({ ...used, kind: "unused" }) }))
     }
     for (const file of lostFiles(analysis)) this.lost.add(file)
+    this.coverage.add(analysis)
     if (!isComplete(analysis)) this.complete = false
     return crashes.map(analysis.mask)
   }
@@ -161,7 +167,8 @@ class Run {
 }
 
 function isComplete({ versions, config }: Analysis): boolean {
-  const lost = versions.flatMap(({ toolset, permissions }) => [
+  const lost = versions.flatMap(({ toolset, permissions, surfaces }) => [
+    ...surfaces.gaps,
     ...toolset.gaps,
     ...permissions.gaps,
     // A file with a syntax error is no gap, but its tools have not been seen either.

@@ -18,7 +18,9 @@ const VERBATIM = new Set("rule severity fingerprint file anchorFile project root
 
 /** The credentials that the analysis has found in a project. */
 export function knownSecrets(versions: readonly Project[]): Secret[] {
-  return versions.flatMap(({ toolset, permissions }) => [toolset.literals, permissions.literals]).flatMap(findSecrets)
+  return versions
+    .flatMap(({ toolset, permissions, surfaces }) => [toolset.literals, permissions.literals, surfaces.literals])
+    .flatMap(findSecrets)
 }
 
 /** Masks those credentials, which it looks for on first use. */

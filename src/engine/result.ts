@@ -1,4 +1,5 @@
 import type { Level } from "../../rules/rule.js"
+import type { PartKind } from "../facts/surfaces.js"
 import type { Capability, Sink } from "../facts/tool.js"
 import type { UpgradeSummary } from "./upgrade.js"
 
@@ -97,6 +98,10 @@ export interface LintResult {
   /** Whether everything was analysed: nothing was unreadable, past a limit or unresolved, and nothing crashed. */
   readonly complete: boolean
   readonly projects: readonly ProjectSummary[]
+  /** How many commands, skills, hooks, MCP servers and other parts were read. */
+  readonly checked: Readonly<Partial<Record<PartKind, number>>>
+  /** The files that were named and not read, as OpenCode does not use them. */
+  readonly unread: readonly string[]
   /** By file, then position. */
   readonly findings: readonly Finding[]
   /** How many findings comments have kept out. */

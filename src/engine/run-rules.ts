@@ -67,8 +67,8 @@ function isSeenWhole(file: string, analysis: Analysis): boolean {
 /** The files that could not be read or loaded, so that their lack of findings says nothing. */
 export function lostFiles({ versions }: Analysis): string[] {
   return versions
-    .flatMap(({ toolset, permissions }) => [
-      ...[...toolset.gaps, ...permissions.gaps].filter(({ extent }) => extent === "file"),
+    .flatMap(({ toolset, permissions, surfaces }) => [
+      ...[...toolset.gaps, ...permissions.gaps, ...surfaces.gaps].filter(({ extent }) => extent === "file"),
       ...toolset.loadFailures.filter(({ mild }) => !mild),
       ...permissions.problems.filter(({ fatal }) => fatal),
     ])

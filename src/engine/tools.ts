@@ -12,6 +12,7 @@ import { compare } from "../util/compare.js"
 import { relativePath } from "../workspace/paths.js"
 import { asCautions, doubtsAboutTools, doubtsAboutVerdicts, type Caution } from "./cautions.js"
 import { maskAll } from "./mask.js"
+import { listLaunches, type LaunchEntry } from "./launches.js"
 import { placeOf, type Place } from "./place.js"
 import { summariseUpgrade, type UpgradeSummary } from "./upgrade.js"
 import { Workspace, type Analysis, type WorkspaceOptions } from "./workspace.js"
@@ -56,6 +57,8 @@ export interface Inventory {
   readonly tools: readonly ToolEntry[]
   /** The built-ins that reach furthest, `external_directory`, and the tools of MCP servers. */
   readonly builtIns: readonly { readonly id: string; readonly access: readonly AgentAccess[] }[]
+  /** All else that acts with no prompt: commands, servers, formatters, plugins and their hooks. */
+  readonly launches: readonly LaunchEntry[]
   /** What makes the lists incomplete or beside the point: unread files, tools that are not loaded, plugin hooks. */
   readonly cautions: readonly Caution[]
   /** On the newer version's entry, where both were analysed. */
@@ -91,12 +94,13 @@ class InventoryBuilder {
     this.agents = rulebooks(project).agents
   }
 
-  lists(): Pick<Inventory, "agents" | "tools" | "builtIns" | "cautions"> {
+  lists(): Pick<Inventory, "agents" | "tools" | "builtIns" | "launches" | "cautions"> {
     const tools = this.project.toolset.tools.toSorted((a, b) => compare(a.id, b.id))
     return {
       agents: this.agents.map(({ name }) => name),
       tools: tools.map((tool) => this.entry(tool)),
       builtIns: this.builtIns(),
+      launches: listLaunches(this.analysis, this.project),
       cautions: asCautions(this.analysis, [...doubtsAboutTools(this.project), ...doubtsAboutVerdicts(this.project)]),
     }
   }

@@ -6,7 +6,14 @@ import { plainTextParser } from "./plain-text.js"
 import { eslintLevelOf, eslintRule, levelProcessor } from "./rule.js"
 
 const SCRIPTS = ["**/.opencode/**/*.{js,mjs,cjs,jsx,ts,mts,cts,tsx}"]
-const CONFIGS = ["**/{,.}opencode.{json,jsonc}", "**/.opencode/{agent,agents,mode,modes}/**/*.md"]
+const CONFIGS = [
+  "**/{,.}opencode.{json,jsonc}",
+  "**/tui.{json,jsonc}",
+  "**/.opencode/.npmrc",
+  "**/.opencode/{agent,mode,command,skill}{,s}/**/*.md",
+  "**/.{claude,agents}/skills/**/SKILL.md",
+  "**/{AGENTS,CLAUDE,CONTEXT}.md",
+]
 
 const cache = new FindingCache()
 

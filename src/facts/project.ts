@@ -1,5 +1,6 @@
 import type { Access, BuiltInTool, Permissions } from "./permissions.js"
 import type { Gap } from "./source.js"
+import type { Surfaces } from "./surfaces.js"
 import type { Toolset } from "./tool.js"
 
 /** Where a project's files are. All paths are absolute. */
@@ -10,8 +11,12 @@ export interface Layout {
   readonly gitRoot?: string
   /** `root` and the folders that it inherits from, nearest first. */
   readonly folders: readonly string[]
-  /** Plugin entry files named on the command line. */
+  /** The entry of the plugin package in `root`, or the tools and plugins that were named on the command line. */
   readonly pluginEntries: readonly string[]
+  /** `root` is itself a config folder, with `tool/`, `agent/` or `plugin/` directly in it. */
+  readonly isConfigFolder?: boolean
+  /** The folders below `root` that hold an `AGENTS.md` or a file like it. */
+  readonly instructionFolders?: readonly string[]
   /** Set with `--global`: the user's home and OpenCode's config folder. */
   readonly global?: { readonly home: string; readonly configFolder: string }
   /** The folders near it that may hold more projects and could not be searched. */
@@ -35,6 +40,8 @@ export interface Dialect {
   readonly subagentTool: string
   /** Whether absolute and `~` patterns can match a path outside the project under `read` and `edit`. */
   readonly matchesOutsidePathsAbsolutely: boolean
+  /** Whether `@path` in a command, or in the prompt for a subagent, attaches the file whatever the `read` rules say. */
+  readonly attachesMentionedFiles: boolean
   /** For messages: why a schema is not enforced, as a clause, and a sentence on how to enforce it. */
   readonly unenforcedSchema: { readonly cause: string; readonly advice: string }
   /** For messages: `context.ask`. */
@@ -55,5 +62,6 @@ export interface Project {
   readonly opencode: Dialect
   readonly toolset: Toolset
   readonly permissions: Permissions
+  readonly surfaces: Surfaces
   readonly access: Access
 }

@@ -215,6 +215,8 @@ export interface SkippedTool extends Defect {
 
 /** A project's custom tools, as one version of OpenCode loads them. */
 export interface Toolset {
+  /** Every file that was evaluated. */
+  readonly files: readonly string[]
   /** One for each id: the definition that wins. */
   readonly tools: readonly Tool[]
   /** Plugin hooks, such as `tool.execute.before`, that may hold a guard or change the config. */

@@ -6,6 +6,8 @@ import { listAgentFiles } from "./config/agent-files.js"
 import { CONFIG_NAMES } from "./config/documents.js"
 import { parseJsonc } from "./config/jsonc.js"
 import { entriesOf, entryOf, fieldOf, type ConfigNode } from "./config/tree.js"
+import { configFoldersOf } from "./places.js"
+import { PLUGIN_FOLDERS } from "./tools/folders.js"
 import { withSlashes } from "./wildcard.js"
 
 export interface VersionChoice {
@@ -119,7 +121,9 @@ function signIn(config: ConfigNode): string | undefined {
 }
 
 function findInPlugins(project: ProjectFiles): string | undefined {
-  const entries = project.paths(".opencode/plugin", ".opencode/plugins").flatMap((folder) => project.children(folder))
+  const entries = configFoldersOf(project.layout).flatMap((folder) =>
+    PLUGIN_FOLDERS.flatMap((name) => project.children(join(folder, name))),
+  )
   const paths = entries.flatMap((path) => (CODE_FILE.test(path) ? [path] : project.children(path)))
   for (const entry of project.read([
     ...project.layout.pluginEntries,
@@ -151,9 +155,9 @@ function servesBothVersions({ text }: Source): boolean {
 }
 
 function findInAgents(project: ProjectFiles): string | undefined {
-  const paths = project
-    .paths(".opencode")
-    .flatMap((folder) => listAgentFiles(folder, project.files).map(({ file }) => file))
+  const paths = configFoldersOf(project.layout).flatMap((folder) =>
+    listAgentFiles(folder, project.files).map(({ file }) => file),
+  )
   for (const { name, text } of project.read(paths)) {
     const frontMatter = /^---\r?\n[\s\S]*?\n---/.exec(text)?.[0] ?? ""
     if (RULE_LIST_IN_YAML.test(frontMatter) && /\beffect["']?:/.test(frontMatter) && !/^permission:/m.test(frontMatter))

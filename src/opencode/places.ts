@@ -1,5 +1,5 @@
 import { homedir } from "node:os"
-import { parse } from "node:path"
+import { join, parse } from "node:path"
 import type { Layout } from "../facts/project.js"
 import { isInside } from "../workspace/paths.js"
 
@@ -14,3 +14,9 @@ export const isInProject = (layout: Layout, path: string): boolean => isInside(l
 /** Expands a leading `~`, as a shell does. */
 export const expandTilde = (layout: Layout, text: string): string =>
   text === "~" || text.startsWith("~/") ? homeOf(layout) + text.slice(1) : text
+
+/** The project's own config folders, nearest first. They need not exist. */
+export const configFoldersOf = ({ root, folders, isConfigFolder }: Layout): string[] => [
+  ...(isConfigFolder ? [root] : []),
+  ...folders.map((folder) => join(folder, ".opencode")),
+]

@@ -33,7 +33,7 @@ export function* findBypasses(project: Project): Iterable<Bypass> {
 
 /** A route that OpenCode has with no configuration at all. */
 export const isStandard = ({ kind }: Route): boolean =>
-  kind === "open-shell" || kind === "search" || kind === "subagent"
+  kind === "open-shell" || kind === "search" || kind === "subagent" || kind === "attachment"
 
 function routesRound(project: Project, agent: Agent, rule: WrittenRule): Route[] {
   // Under a catch-all key, what is allowed by name is a choice. Only a listed command that runs anything is a surprise.

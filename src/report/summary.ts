@@ -1,7 +1,9 @@
 import { LEVELS } from "../config/choices.js"
 import type { BaselineSummary, Finding, LintResult, ProjectSummary } from "../engine/result.js"
+import { nounOf, type PartKind } from "../facts/surfaces.js"
 import { printable } from "./escape.js"
 import { LEVEL_STYLES, type Palette } from "./palette.js"
+import { shortList } from "./table.js"
 
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`
 
@@ -20,6 +22,7 @@ export function summaryLines(result: LintResult, palette: Palette): string[] {
     ...result.baselines.flatMap(staleLines).map(printable),
     palette.bold(totals(result, palette)),
     printable(coverage(result)),
+    ...unreadLines(result).map(printable),
     ...fixable(result),
   ]
 }
@@ -36,13 +39,22 @@ function totals({ findings, suppressed, baselines, failures }: LintResult, palet
   return `${levels.join(", ") || none}${aside}.`
 }
 
-function coverage({ projects, complete }: LintResult): string {
+const COUNTED: readonly PartKind[] = ["hook", "command", "skill", "instructions", "mcp", "formatter", "lsp"]
+const MOST_UNREAD = 5
+
+const unreadLines = ({ unread }: LintResult): string[] =>
+  unread.length > 0 ? [`Not read, as OpenCode does not load them from there: ${shortList(unread, MOST_UNREAD)}.`] : []
+
+function coverage({ projects, complete, checked: parts }: LintResult): string {
   if (projects.length === 0) return "There are no OpenCode files to check."
   // A tool that several projects inherit counts once.
   const all = projects.flatMap((project) => project.tools)
   const tools = [...new Map(all.map((tool) => [`${tool.id}\0${tool.file}`, tool])).values()]
   const partial = tools.filter((tool) => tool.partial).length
-  const checked = `${count(tools.length, "tool")}${partial > 0 ? `, ${partial} partly analysed,` : ""}`
+  const others = COUNTED.flatMap((kind) => (parts[kind] ? count(parts[kind], nounOf(kind)) : []))
+  const aside = others.length > 0 ? ` (${partial} partly analysed)` : `, ${partial} partly analysed,`
+  const counts = [`${count(tools.length, "tool")}${partial > 0 ? aside : ""}`, ...others]
+  const checked = others.length > 0 ? `${counts.slice(0, -1).join(", ")} and ${counts.at(-1)}` : counts.join("")
   const lost = complete || partial > 0 ? "" : " Some parts could not be analysed."
   return `Checked ${checked} in ${count(projects.length, "project")}, ${versionsAssumed(projects)}.${lost}`
 }

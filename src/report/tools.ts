@@ -1,5 +1,8 @@
+import type { LaunchEntry } from "../engine/launches.js"
 import type { AgentAccess, Inventory, Reach, ToolEntry } from "../engine/tools.js"
+import { nounOf } from "../facts/surfaces.js"
 import { groupsOf, type Group } from "../policy/groups.js"
+import { WHEN } from "../policy/launches.js"
 import type { Outcome } from "../policy/standing.js"
 import { defuseCommands, printable } from "./escape.js"
 import { paletteOf, type Palette } from "./palette.js"
@@ -21,7 +24,7 @@ export function formatTools(inventories: readonly Inventory[], options: { readon
 }
 
 function sections(inventory: Inventory, palette: Palette): string[][] {
-  const { root, opencode, opencodeReason, agents, tools, builtIns, cautions, upgrade } = inventory
+  const { root, opencode, opencodeReason, agents, tools, builtIns, launches, cautions, upgrade } = inventory
   const table = (titles: string[], rows: Cell[][]): string[] =>
     tableLines([titles.map((title) => [palette.dim(title)]), ...rows])
   const heading = [
@@ -48,14 +51,29 @@ function sections(inventory: Inventory, palette: Palette): string[][] {
     heading,
     tools.length > 0 ? custom : ["  No custom tool is loaded."],
     own,
+    ...(launches.length > 0
+      ? [
+          table(
+            ["RUNS WITH NO PROMPT", "CAN", "WHEN"],
+            launches.map((it) => launchRow(it, palette)),
+          ),
+        ]
+      : []),
     ...(notes.length > 0 ? [[palette.bold("Keep in mind"), ...notes]] : []),
     ...(upgrade ? [upgradeLines(root, upgrade, palette)] : []),
   ]
 }
 
+const can = ({ capability, targets }: Pick<Reach, "capability" | "targets">): string =>
+  printable(targets.length > 0 ? `${capability}: ${shortList(targets, MOST_NAMES)}` : capability)
+
+const launchRow = (launch: LaunchEntry, palette: Palette): Cell[] => [
+  [`${nounOf(launch.kind)} ${palette.bold(printable(launch.name))}`, palette.dim(`  ${printable(placeText(launch))}`)],
+  launch.reach.map(can),
+  [WHEN[launch.when]],
+]
+
 function toolRow(tool: ToolEntry, palette: Palette): Cell[] {
-  const can = ({ capability, targets }: Reach): string =>
-    printable(targets.length > 0 ? `${capability}: ${shortList(targets, MOST_NAMES)}` : capability)
   const steered = ({ steeredBy, unchecked }: Reach): string => {
     const open = unchecked.map((name) => palette.red(printable(name) + UNCHECKED))
     const checked = steeredBy.filter((name) => !unchecked.includes(name)).map(printable)

@@ -4,13 +4,14 @@ import { basename, dirname, join, resolve } from "node:path"
 import type { Layout } from "../facts/project.js"
 import { startOf, type Gap } from "../facts/source.js"
 import { compare } from "../util/compare.js"
+import { isConfigFolder, showsOpenCodeCode } from "./config-folder.js"
+import { readData } from "./data.js"
 import { DiskFiles } from "./disk.js"
 import { causeOf, UsageError } from "./errors.js"
 import { gitignoresAbove, isGitignored } from "./gitignore.js"
 import { ancestry, isInside, isScript, relativePath } from "./paths.js"
-import { MARKERS, ProjectSearch, UNDECODED } from "./search.js"
-
-const PLUGIN_PACKAGE = /@opencode(-ai)?\/plugin/
+import { dependsOnPluginApi, importedScripts, pluginEntryOf } from "./plugin-package.js"
+import { MARKERS, OTHER_SIGNS, ProjectSearch, UNDECODED } from "./search.js"
 
 export interface SearchOptions {
   readonly cwd: string
@@ -22,26 +23,31 @@ export interface SearchOptions {
 
 /** Every project at or below the paths, or else the one that a path lies in. Outer projects come first. */
 export function findProjects(paths: readonly string[], options: SearchOptions): Layout[] {
-  const pluginEntries = new Map<string, string[]>()
-  const add = (root: string, ...entries: string[]): unknown =>
-    pluginEntries.set(root, [...new Set([...(pluginEntries.get(root) ?? []), ...entries])])
-  const search = new ProjectSearch(options.ignores)
+  const entries = new Map<string, Set<string>>()
+  const add = (root: string, named = shapeOf(root).pluginEntries): unknown =>
+    entries.set(root, new Set([...(entries.get(root) ?? []), ...named]))
+  const given = new Map(paths.map((path) => [resolve(options.cwd, path), path]))
+  const search = new ProjectSearch((folder) => isUnmarkedRoot(folder, given.has(folder)), options.ignores)
 
-  for (const given of paths) {
-    const path = resolve(options.cwd, given)
-    if (isFolder(path, given)) {
+  for (const [path, written] of given) {
+    if (isFolder(path, written)) {
       const below = search.rootsIn(path, gitRootOf(path))
       for (const root of below) add(root)
       const owner = below.length === 0 && (ownerOf(path) ?? (options.global && path))
       if (owner) add(owner)
     } else {
       const owner = ownerOf(dirname(path))
-      if (isPluginEntry(path, owner)) add(owner ?? packageFolderOf(path), path)
+      if (isPluginEntry(path, owner)) add(owner ?? packageFolderOf(path), [path])
       else if (owner) add(owner)
     }
   }
-  const sorted = [...pluginEntries].sort(([a], [b]) => compare(a, b))
-  const layouts = sorted.map(([root, entries]) => layoutOf(root, entries, options))
+  const roots = [...entries.keys()].sort(compare)
+  const instructions = search.instructionFoldersOf(roots, gitRootOf)
+  const layouts = roots.map((root) => ({
+    ...layoutOf(root, options),
+    pluginEntries: [...(entries.get(root) ?? [])],
+    instructionFolders: instructions.get(root),
+  }))
   return withUnsearched(layouts, search.unsearched, options.cwd)
 }
 
@@ -69,7 +75,7 @@ export function findProjectAt(given: string, options: SearchOptions): Layout | u
   const path = resolve(options.cwd, given)
   if (!isFolder(path, given)) return findProjects([given], options)[0]
   const root = ownerOf(path) ?? (options.global ? path : undefined)
-  return root === undefined ? undefined : layoutOf(root, [], options)
+  return root === undefined ? undefined : layoutOf(root, options)
 }
 
 /** The disk as a project may see it. */
@@ -110,14 +116,31 @@ export function foldersAbove(folder: string): string[] {
   return ancestry(folder).filter((above) => above === folder || !isInside(above, home))
 }
 
-function layoutOf(root: string, pluginEntries: readonly string[], options: SearchOptions): Layout {
+/** What a folder is besides a place for `.opencode`: a plugin package, or else a config folder. */
+function shapeOf(folder: string): Pick<Layout, "pluginEntries" | "isConfigFolder"> {
+  if (!OTHER_SIGNS.some((name) => exists(join(folder, name)))) return { pluginEntries: [] }
+  const files = new DiskFiles({ root: folder })
+  const entry = pluginEntryOf(files, folder, isIgnoredByGit)
+  if (entry) return { pluginEntries: [entry] }
+  return { pluginEntries: [], ...(isConfigFolder(files, folder) && { isConfigFolder: true }) }
+}
+
+/** A package's `src/` has a `tools/` too, so a config folder with no config file counts only where one is expected. */
+function isUnmarkedRoot(folder: string, isNamed = false): boolean {
+  const isExpected = isNamed || basename(folder) === "opencode" || exists(join(folder, ".git"))
+  if (!isExpected && !exists(join(folder, "package.json"))) return false
+  const shape = shapeOf(folder)
+  return shape.pluginEntries.length > 0 || (isExpected && shape.isConfigFolder === true)
+}
+
+function layoutOf(root: string, options: SearchOptions): Layout {
   const gitRoot = gitRootOf(root)
   const top = gitRoot ?? foldersAbove(root).findLast(holdsOpenCodeFiles) ?? root
   return {
     root,
     gitRoot,
     folders: ancestry(root, top),
-    pluginEntries,
+    ...shapeOf(root),
     ...(options.global && { global: userFolders() }),
   }
 }
@@ -130,7 +153,8 @@ function userFolders(): Layout["global"] {
 /** The root of the project that a folder belongs to. */
 export function ownerOf(folder: string): string | undefined {
   const inside = foldersAbove(folder).findLast((above) => basename(above) === ".opencode")
-  return inside ? dirname(inside) : foldersAbove(folder).find(holdsOpenCodeFiles)
+  if (inside) return dirname(inside)
+  return foldersAbove(folder).find((above) => holdsOpenCodeFiles(above) || isUnmarkedRoot(above))
 }
 
 function isFolder(path: string, given: string): boolean {
@@ -142,16 +166,20 @@ function isFolder(path: string, given: string): boolean {
   }
 }
 
-/** A script outside `.opencode` is a plugin's entry, unless it looks like any other file of a project. */
+/** A script that its project does not load anyway is an entry of its own, unless it looks like any other file. */
 function isPluginEntry(file: string, owner: string | undefined): boolean {
   if (!isScript(file)) return false
   if (owner === undefined) return true
   if (isInside(join(owner, ".opencode"), file)) return false
+  const { pluginEntries, isConfigFolder } = shapeOf(owner)
+  if (isConfigFolder && /^(?:tool|plugin)s?\//.test(relativePath(owner, file))) return false
   const folder = packageFolderOf(file)
   const files = new DiskFiles({ root: folder })
-  return [file, join(folder, "package.json")]
-    .map((path) => files.read(path))
-    .some((content) => "text" in content && PLUGIN_PACKAGE.test(content.text))
+  if (pluginEntries.some((entry) => [...importedScripts(new DiskFiles({ root: owner }), entry)].includes(file)))
+    return false
+  const content = files.read(file)
+  if ("text" in content && showsOpenCodeCode(content.text)) return true
+  return dependsOnPluginApi(readData(files, join(folder, "package.json")))
 }
 
 function packageFolderOf(file: string): string {

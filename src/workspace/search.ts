@@ -1,11 +1,18 @@
 import { isUtf8 } from "node:buffer"
 import { readdirSync, type Dirent } from "node:fs"
 import { basename, join, sep } from "node:path"
+import { remember } from "../util/remember.js"
+import { CONTENT_FOLDERS } from "./config-folder.js"
 import { causeOf } from "./errors.js"
 import { gitignoreIn, gitignoresAbove, isGitignored, type Gitignore } from "./gitignore.js"
+import { ancestry, isInside } from "./paths.js"
 
 /** What makes a folder a project. OpenCode ignores the dotted files, which is worth telling their author. */
 export const MARKERS = [".opencode", "opencode.json", "opencode.jsonc", ".opencode.json", ".opencode.jsonc"]
+/** A plugin package and a config folder need no marker, but have one of these. */
+export const OTHER_SIGNS = ["package.json", ...CONTENT_FOLDERS]
+/** OpenCode adds one of these to the prompt when the model reads a file in its folder or below. */
+export const INSTRUCTION_NAMES = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"]
 const NEVER_SEARCHED = new Set([".git", "node_modules", ".opencode"])
 
 /** What Node puts in a name for bytes that are not UTF-8. No call finds the file by that name. */
@@ -19,19 +26,44 @@ const isSearched = (entry: Dirent<string | Buffer>): boolean =>
 export class ProjectSearch {
   /** The folders that may hold a project and could not be searched, each with a clause that says why. */
   readonly unsearched = new Map<string, string>()
+  private readonly searched: string[] = []
+  private readonly instructionFolders = new Set<string>()
 
-  constructor(private readonly ignores?: (folder: string) => boolean) {}
+  /** `isUnmarkedRoot` tells whether a folder without any of the markers is a project all the same. */
+  constructor(
+    private readonly isUnmarkedRoot: (folder: string) => boolean,
+    private readonly ignores?: (folder: string) => boolean,
+  ) {}
 
   /** The roots of the projects at or below a folder. That folder is searched even if git ignores it. */
   rootsIn(folder: string, gitRoot = folder): string[] {
+    this.searched.push(folder)
     const inherited = gitignoresAbove(folder, gitRoot)
     return this.walk(folder, isGitignored(folder, inherited) ? [] : inherited)
+  }
+
+  /** For each root, the subfolders that have an instruction file and lie in no nearer project. */
+  instructionFoldersOf(
+    roots: readonly string[],
+    gitRootOf: (root: string) => string | undefined,
+  ): Map<string, string[]> {
+    // A project that was found from one of its files has not been walked yet.
+    const rest = new ProjectSearch(this.isUnmarkedRoot, this.ignores)
+    const unwalked = roots.filter((root) => !this.searched.some((folder) => isInside(folder, root)))
+    const owners = new Set([...roots, ...unwalked.flatMap((root) => rest.rootsIn(root, gitRootOf(root)))])
+    const found = new Map<string, string[]>()
+    for (const folder of new Set([...this.instructionFolders, ...rest.instructionFolders])) {
+      const owner = ancestry(folder).find((above) => owners.has(above))
+      if (owner && owner !== folder) remember(found, owner, () => []).push(folder)
+    }
+    return found
   }
 
   private walk(folder: string, inherited: readonly Gitignore[]): string[] {
     if (basename(folder) === ".opencode") return []
     const entries = this.list(folder)
     const has = (name: string): boolean => entries.some((entry) => entry.name.toString() === name)
+    if (INSTRUCTION_NAMES.some(has)) this.instructionFolders.add(folder)
     const gitignores = [...(has(".git") ? [] : inherited), ...(has(".gitignore") ? gitignoreIn(folder) : [])]
     const nested = entries.filter(isSearched).flatMap(({ name }) => {
       const child = join(folder, name.toString())
@@ -40,7 +72,8 @@ export class ProjectSearch {
       if (mayHoldProject(joinBytes(folder, name))) this.unsearched.set(child, NOT_UTF_8)
       return []
     })
-    return MARKERS.some(has) ? [folder, ...nested] : nested
+    const isRoot = MARKERS.some(has) || (OTHER_SIGNS.some(has) && this.isUnmarkedRoot(folder))
+    return isRoot ? [folder, ...nested] : nested
   }
 
   /** With names as bytes where text would spoil one. */

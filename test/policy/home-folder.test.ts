@@ -25,7 +25,11 @@ describe.each([1, 2])("on OpenCode %i", (opencode) => {
     it("in the team's policy too", () => {
       const limit = policy({ calls: { external_directory: { [`${one}/.ssh/*`]: "deny" } } })
       const broken = (rules) =>
-        messages("policy-violation", { ...limit, ...permission({ bash: "deny", external_directory: rules }) }, opencode)
+        messages(
+          "policy-violation",
+          { ...limit, ...permission({ bash: "deny", task: "deny", external_directory: rules }) },
+          opencode,
+        )
       expect(broken({ "*": "deny", [`${other}/*`]: "allow" })).toEqual([
         expect.stringContaining("can reach `~/.ssh/*`"),
       ])

@@ -15,7 +15,7 @@ import {
 
 const RULE = "permission-bypass"
 const allowing = (...commands) => ({ "*": "ask", ...Object.fromEntries(commands.map((one) => [one, "allow"])) })
-const SECRETS = { read: { "*.pem": "deny" }, grep: "ask" }
+const SECRETS = { read: { "*.pem": "deny" }, grep: "ask", task: "ask" }
 
 it.each(["find *", "git *", "git diff*", "node *", "python3 *", "xargs *", "npx *", "sed *", "env*", "* --help"])(
   "reports that %s starts any program",
@@ -33,6 +33,12 @@ it.each([
     mended: permission({ ...SECRETS, bash: allowing("tail app.log") }),
   },
   {
+    kind: "a file that a subagent's prompt attaches",
+    flawed: permission({ ...SECRETS, bash: "ask", task: "allow" }),
+    says: "can write `@` and the path in a `task` prompt",
+    mended: permission({ ...SECRETS, bash: "ask" }),
+  },
+  {
     kind: "a command that writes",
     flawed: permission({ edit: "deny", bash: allowing("echo *") }),
     says: "can run `echo x > src/index.ts`",
@@ -48,7 +54,7 @@ it.each([
     kind: "a command whose outside paths go unnoticed",
     flawed: permission({ external_directory: "deny", bash: allowing("head *") }),
     says: "can run `head /etc/passwd`",
-    mended: permission({ external_directory: "deny", bash: allowing() }),
+    mended: permission({ external_directory: "deny", task: "ask", bash: allowing() }),
   },
   {
     kind: "the shell that is open by default",
@@ -78,7 +84,7 @@ it.each([
   },
   {
     kind: "the grep tool",
-    flawed: permission({ read: SECRETS.read, bash: "deny" }),
+    flawed: permission({ read: SECRETS.read, bash: "deny", task: "deny" }),
     says: 'print the file\'s lines with the `grep` tool. Add `"grep": "ask"`.',
     mended: permission({ ...SECRETS, bash: "deny" }),
   },
@@ -160,7 +166,7 @@ it("knows that a 2.x policy outranks the allow", () => {
 
 it("reports a rule once, with each route as a related place", () => {
   const findings = findingsOf(RULE, permission({ ...SECRETS, bash: allowing("cat *", "head *") }))
-  expect(findings.map(({ line, related }) => [line, related.map((route) => route.line)])).toEqual([[4, [9, 10]]])
+  expect(findings.map(({ line, related }) => [line, related.map((route) => route.line)])).toEqual([[4, [10, 11]]])
 })
 
 it("reports each rule that one entry undoes", () => {

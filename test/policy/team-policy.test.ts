@@ -61,7 +61,12 @@ it.each([
     policy: { calls: { read: { "*.pem": "deny" } } },
     flawed: permission({ read: { "*.pem": "deny" }, grep: "ask", bash: { "*": "ask", "cat *": "allow" } }),
     says: "can run `cat example.pem`, with no prompt",
-    mended: permission({ read: { "*.pem": "deny" }, grep: "ask", bash: { "*": "ask", "cat README.md": "allow" } }),
+    mended: permission({
+      read: { "*.pem": "deny" },
+      grep: "ask",
+      task: "ask",
+      bash: { "*": "ask", "cat README.md": "allow" },
+    }),
   },
   {
     kind: "a default",

@@ -52,7 +52,10 @@ describe("a 1.x plugin", () => {
   })
 
   it("is loaded once when it is both found and listed", () => {
-    const files = { "opencode.json": `{ "plugin": ["./${PLUGIN_FILE}", "some-package@1"] }`, [PLUGIN_FILE]: plugin() }
+    const files = {
+      "opencode.json": `{ "plugin": ["./${PLUGIN_FILE}", "some-package@1.0.0"] }`,
+      [PLUGIN_FILE]: plugin(),
+    }
     expect(outcome(files)).toEqual({ tools: ["a"], findings: [] })
   })
 

@@ -76,7 +76,7 @@ export function reportUnread({ folders, unsearched = [] }: Layout, files: Files,
 function reportMisnamed(folder: string, files: Files, reading: Reading): void {
   for (const name of UNREAD_NAMES) {
     const file = join(folder, name)
-    const content = files.kind(file) === "file" ? files.read(file) : undefined
+    const content = files.kind(file) === "file" && !reading.files.includes(file) ? files.read(file) : undefined
     const parsed = content && "text" in content ? parseJsonc(file, content.text) : undefined
     if (!parsed || !("tree" in parsed)) continue
     const rules = entryOf(parsed.tree, "permission") ?? entryOf(parsed.tree, "permissions")

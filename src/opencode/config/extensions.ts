@@ -1,26 +1,41 @@
 import { dirname, isAbsolute, resolve } from "node:path"
 import { fileURLToPath } from "node:url"
 import type { McpServer, PluginEntry } from "../../facts/permissions.js"
+import type { Dialect } from "../../facts/project.js"
 import type { Mistake } from "./reading.js"
 import { checkValue, fits, FLAG, oneOf, TEXT, TEXT_LIST } from "./shapes.js"
 import { entriesOf, fieldOf, flagOf, isSymbolic, itemsOf, textOf, type ConfigNode, type Entry } from "./tree.js"
 
-/** Servers stand directly under `mcp`, or under `mcp.servers`; both versions read both. */
-function serverEntries(document: ConfigNode): Entry[] {
-  return entriesOf(fieldOf(document, "mcp")).flatMap((entry) => {
+export interface ServerEntry extends Entry {
+  /** It stands under `mcp.servers`, and not directly under `mcp`. Both versions read both. */
+  readonly isNested: boolean
+}
+
+export function serverEntries(document: ConfigNode): ServerEntry[] {
+  return entriesOf(fieldOf(document, "mcp")).flatMap((entry): ServerEntry[] => {
     const isServer = ["type", "enabled"].some((key) => fieldOf(entry.value, key)?.kind === "scalar")
-    if (isServer) return [entry]
-    return entry.key === "servers" ? entriesOf(entry.value) : entry.key === "timeout" ? [] : [entry]
+    if (!isServer && entry.key === "servers") return entriesOf(entry.value).map((it) => ({ ...it, isNested: true }))
+    return !isServer && entry.key === "timeout" ? [] : [{ ...entry, isNested: false }]
   })
 }
 
-export function readMcpServers(documents: readonly ConfigNode[]): McpServer[] {
+/** The keys that switch a server off, the usual one first. 2.x reads one in each place, and 1.x both in either. */
+export function offSwitchesOf({ isNested }: ServerEntry, { major }: Dialect): string[] {
+  const keys = isNested ? ["disabled", "enabled"] : ["enabled", "disabled"]
+  return major === 1 ? keys : keys.slice(0, 1)
+}
+
+export const toolPrefixOf = (server: string): string => `${server.replace(/[^\w-]/g, "_")}_`
+
+export function readMcpServers(documents: readonly ConfigNode[], dialect: Dialect): McpServer[] {
   const servers = new Map<string, McpServer>()
-  for (const { key: name, keySpan: span, value } of documents.flatMap(serverEntries)) {
-    const enabled = flagOf(fieldOf(value, "enabled"))
-    const disabled =
-      enabled === undefined ? (flagOf(fieldOf(value, "disabled")) ?? servers.get(name)?.disabled) : !enabled
-    servers.set(name, { name, span, prefix: `${name.replace(/[^\w-]/g, "_")}_`, disabled: disabled ?? false })
+  for (const entry of documents.flatMap(serverEntries)) {
+    const { key: name, keySpan: span, value } = entry
+    const read = (key: string): boolean | undefined =>
+      offSwitchesOf(entry, dialect).includes(key) ? flagOf(fieldOf(value, key)) : undefined
+    const enabled = read("enabled")
+    const disabled = enabled === undefined ? (read("disabled") ?? servers.get(name)?.disabled) : !enabled
+    servers.set(name, { name, span, prefix: toolPrefixOf(name), disabled: disabled ?? false })
   }
   return [...servers.values()]
 }
@@ -29,18 +44,21 @@ const SERVER_TYPE = oneOf(["local", "remote"])
 
 /** An entry with a valid `enabled` is accepted whatever else it holds, as a switch for a server defined elsewhere. */
 export function* checkMcpServers(document: ConfigNode): Iterable<Mistake> {
-  const direct = new Set(entriesOf(fieldOf(document, "mcp")))
-  for (const entry of serverEntries(document).filter((server) => direct.has(server))) {
+  for (const entry of serverEntries(document).filter(({ isNested }) => !isNested)) {
     const enabled = fieldOf(entry.value, "enabled")
-    if (isSymbolic(entry.value) || (enabled && fits(enabled, FLAG))) continue
-    yield* checkRequired(entry, "type", SERVER_TYPE)
-    const type = textOf(fieldOf(entry.value, "type"))
-    if (type === "local") yield* checkRequired(entry, "command", TEXT_LIST)
-    if (type === "remote") yield* checkRequired(entry, "url", TEXT)
-    const texts = type === "local" ? "environment" : "headers"
-    for (const { key, value } of entriesOf(fieldOf(entry.value, texts)))
-      yield* checkValue(value, TEXT, `mcp.${entry.key}.${texts}.${key}`)
+    if (!enabled || !fits(enabled, FLAG)) yield* checkServer(entry)
   }
+}
+
+export function* checkServer(entry: Entry): Iterable<Mistake> {
+  if (isSymbolic(entry.value)) return
+  yield* checkRequired(entry, "type", SERVER_TYPE)
+  const type = textOf(fieldOf(entry.value, "type"))
+  if (type === "local") yield* checkRequired(entry, "command", TEXT_LIST)
+  if (type === "remote") yield* checkRequired(entry, "url", TEXT)
+  const texts = type === "local" ? "environment" : "headers"
+  for (const { key, value } of entriesOf(fieldOf(entry.value, texts)))
+    yield* checkValue(value, TEXT, `mcp.${entry.key}.${texts}.${key}`)
 }
 
 function* checkRequired(server: Entry, key: string, shape: typeof TEXT): Iterable<Mistake> {

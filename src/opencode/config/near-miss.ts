@@ -9,7 +9,7 @@ const BUILT_IN_KEYS = new Set(["bash", "shell", "edit", "write", "read", "webfet
 
 const sortedLetters = (word: string): string => [...word].sort().join("")
 
-function isNearMiss(written: string, meant: string): boolean {
+export function isNearMiss(written: string, meant: string): boolean {
   const word = written.toLowerCase().trim()
   if (Math.abs(word.length - meant.length) > 2 || !/^[a-z]/.test(word)) return false
   return distance(word, meant) <= (meant.length >= 8 ? 2 : 1) || sortedLetters(word) === sortedLetters(meant)

@@ -43,6 +43,10 @@ export class Reading {
     this.gaps.push({ span, extent: "file", message: `This file was not analysed: ${cause}.` })
   }
 
+  addLiteral(literal: StringLiteral): void {
+    this.literals.push(literal)
+  }
+
   addRule(rule: PermissionRule): PermissionRule {
     this.rules.push(rule)
     return rule

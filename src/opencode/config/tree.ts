@@ -83,3 +83,11 @@ export const textOf = (node: ConfigNode | undefined): string | undefined =>
 
 export const flagOf = (node: ConfigNode | undefined): boolean | undefined =>
   node?.kind === "scalar" && typeof node.value === "boolean" ? node.value : undefined
+
+/** Every string at or below a node. `seen` stops at YAML aliases. */
+export function stringsIn(node: ConfigNode | undefined, seen = new Set<ConfigNode>()): ConfigScalar[] {
+  if (!node || seen.has(node)) return []
+  seen.add(node)
+  if (node.kind === "scalar") return typeof node.value === "string" ? [node] : []
+  return [...itemsOf(node), ...entriesOf(node).map(({ value }) => value)].flatMap((child) => stringsIn(child, seen))
+}

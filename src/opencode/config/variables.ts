@@ -11,6 +11,13 @@ const FILE = /\{file:[^}]{1,1000}\}/g
 
 export const holdsVariable = (text: string): boolean => /\{(env|file):[^}]/.test(text)
 
+/** The variables in a string of the config, each with the name or the path that it holds. */
+export const variablesIn = (text: string): { kind: "env" | "file"; name: string }[] =>
+  Array.from(text.matchAll(/\{(env|file):([^}]{1,1000})\}/g), ([, kind, name = ""]) => ({
+    kind: kind === "env" ? "env" : "file",
+    name,
+  }))
+
 /** A wildcard pattern for all that a text can become. */
 export const withWildVariables = (text: string): string => text.replace(ENVIRONMENT, "*").replace(FILE, "*")
 

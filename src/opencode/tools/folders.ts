@@ -1,6 +1,7 @@
 import { basename, dirname, extname, join } from "node:path"
 import type { Layout } from "../../facts/project.js"
 import type { Files } from "../../workspace/files.js"
+import { configFoldersOf } from "../places.js"
 
 export const TOOL_FOLDERS = ["tool", "tools"]
 export const PLUGIN_FOLDERS = ["plugin", "plugins"]
@@ -11,7 +12,7 @@ export const isLoadedScript = (name: string): boolean => /\.[jt]s$/.test(name)
 /** Where OpenCode looks for tools and plugins: the user's config folder, then the project's, then `~/.opencode`. */
 export function configFolders(layout: Layout, files: Files, order: "nearest-first" | "outermost-first"): string[] {
   const { global } = layout
-  const project = layout.folders.map((folder) => join(folder, ".opencode"))
+  const project = configFoldersOf(layout)
   const own = order === "nearest-first" ? project : project.toReversed()
   const all = global ? [global.configFolder, ...own, join(global.home, ".opencode")] : own
   return [...new Set(all)].filter((folder) => files.kind(folder) === "folder")

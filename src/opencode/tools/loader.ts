@@ -167,6 +167,7 @@ export class ToolLoader {
       return this.analyse(definition, neighbours)
     })
     return {
+      files: [...this.evaluatedFiles()],
       tools,
       hooks: this.hooks,
       skipped: skipped.map(({ tool }) => tool),

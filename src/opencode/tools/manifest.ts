@@ -3,8 +3,7 @@ import { remember } from "../../util/remember.js"
 import { type Data, readData, asData } from "../../workspace/data.js"
 import type { Files } from "../../workspace/files.js"
 import { ancestry } from "../../workspace/paths.js"
-
-const DEPENDENCY_KEYS = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"]
+import { DEPENDENCY_KEYS } from "../../workspace/plugin-package.js"
 
 /** A project's `package.json` files, each read once. */
 export class Manifests {
@@ -26,17 +25,4 @@ export class Manifests {
     }
     return undefined
   }
-}
-
-/** The file that `exports` maps a subpath such as `.` or `./server` to, relative to the package. */
-export function exportedPath(manifest: Data | undefined, subpath: string): string | undefined {
-  const exports = manifest?.exports
-  return conditionTarget(asData(exports)?.[subpath] ?? (subpath === "." ? exports : undefined))
-}
-
-function conditionTarget(entry: unknown, depth = 0): string | undefined {
-  if (typeof entry === "string") return entry
-  const conditions = asData(entry)
-  if (!conditions || depth > 3) return undefined
-  return conditionTarget(conditions.bun ?? conditions.import ?? conditions.default, depth + 1)
 }

@@ -41,6 +41,7 @@ export const dialect: Dialect = {
   shellTool: "bash",
   subagentTool: "task",
   matchesOutsidePathsAbsolutely: false,
+  attachesMentionedFiles: true,
   unenforcedSchema: {
     cause: "OpenCode 1.x does not apply the schema",
     advice:

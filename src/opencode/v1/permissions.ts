@@ -1,5 +1,5 @@
 import { join } from "node:path"
-import type { Agent, PermissionRule, Permissions } from "../../facts/permissions.js"
+import type { Agent, PermissionRule } from "../../facts/permissions.js"
 import type { Layout } from "../../facts/project.js"
 import type { Files } from "../../workspace/files.js"
 import { homeAsTilde } from "../access/names.js"
@@ -22,18 +22,22 @@ import {
   type ConfigObject,
   type Entry,
 } from "../config/tree.js"
+import type { Configuration } from "../version.js"
 import { BASE_RULES, builtInAgents, TOOL_OUTPUT } from "./defaults.js"
+import { dialect } from "./dialect.js"
 import { REFUSED, validateDocument, validateFrontMatter } from "./validate.js"
 
 type Definition = AgentEntry<RuleMap>
 
 /** Reads a project's configuration in the order in which OpenCode 1.x merges it. */
-export function readPermissions(layout: Layout, files: Files): Permissions {
+export function readPermissions(layout: Layout, files: Files): Configuration {
   const config = new MergedConfig(files)
   const { global, folders } = layout
   if (global) for (const name of ["config.json", ...CONFIG_NAMES]) config.addDocument(join(global.configFolder, name))
+  if (layout.isConfigFolder) config.addDocument(join(layout.root, "config.json"))
   for (const folder of folders.toReversed()) config.addDocumentsOf(folder)
   if (global) config.addAgentFiles(global.configFolder)
+  if (layout.isConfigFolder) config.addAgentFiles(layout.root)
   for (const folder of new Set([...folders, ...(global ? [global.home] : [])])) {
     config.addDocumentsOf(join(folder, ".opencode"))
     config.addAgentFiles(join(folder, ".opencode"))
@@ -44,9 +48,10 @@ export function readPermissions(layout: Layout, files: Files): Permissions {
   const agents = config.resolveAgents(layout)
   return {
     ...config.reading.finish(agents),
+    documents,
     defaultAgent: chooseDefaultAgent(agents, documents),
     policies: [],
-    mcpServers: readMcpServers(documents),
+    mcpServers: readMcpServers(documents, dialect),
     plugins: documents.flatMap((document) => readPlugins(fieldOf(document, "plugin"))),
     pluginDisabled: () => false,
   }

@@ -50,6 +50,7 @@ export const dialect: Dialect = {
   shellTool: "shell",
   subagentTool: "subagent",
   matchesOutsidePathsAbsolutely: true,
+  attachesMentionedFiles: false,
   unenforcedSchema: {
     cause:
       "OpenCode 2.x does not apply a bare map of fields, or a JSON Schema with a keyword such as `pattern`, `not` or `if`",

@@ -1,5 +1,5 @@
 import { join } from "node:path"
-import type { Agent, PermissionRule, Permissions, PluginEntry } from "../../facts/permissions.js"
+import type { Agent, PermissionRule, PluginEntry } from "../../facts/permissions.js"
 import type { Layout } from "../../facts/project.js"
 import type { Files } from "../../workspace/files.js"
 import { isInside } from "../../workspace/paths.js"
@@ -12,6 +12,7 @@ import { findStrayKeys, IGNORED, type KeyNames } from "../config/near-miss.js"
 import { dropped, Reading } from "../config/reading.js"
 import { checkPermission, checkTools, readPermission, readTools, rulesOf, type RuleScope } from "../config/rule-map.js"
 import { entryOf, fieldOf, type ConfigNode, type ConfigObject } from "../config/tree.js"
+import type { Configuration } from "../version.js"
 import { matchesWildcard } from "../wildcard.js"
 import { readJsonAgents, readMarkdownAgent, type Definition } from "./agents.js"
 import { BASE_RULES, BUILT_IN_AGENTS, FINAL_RULES } from "./defaults.js"
@@ -42,11 +43,12 @@ const TOP_LEVEL_KEYS: KeyNames = {
 }
 
 /** Reads a project's configuration in the order in which OpenCode 2.x concatenates it. */
-export function readPermissions(layout: Layout, files: Files): Permissions {
+export function readPermissions(layout: Layout, files: Files): Configuration {
   const sources = new Sources(files)
   const outermostFirst = layout.folders.toReversed()
   if (layout.global) sources.addConfigFolder(layout.global.configFolder)
   for (const folder of outermostFirst) sources.addDocumentsOf(folder)
+  if (layout.isConfigFolder) sources.addAgentFiles(layout.root)
   // The home folder's `.opencode` is read only as one of the folders above the project.
   const home = layout.global && isInside(layout.global.home, layout.root) ? [layout.global.home] : []
   for (const folder of new Set([...home, ...outermostFirst])) sources.addConfigFolder(join(folder, ".opencode"))
@@ -63,9 +65,10 @@ export function readPermissions(layout: Layout, files: Files): Permissions {
     .flatMap((document) => policyLists(document).flatMap(([list]) => parseItems(list, POLICY_FIELDS)))
   return {
     ...reading.finish(agents),
+    documents,
     defaultAgent: chooseDefaultAgent(agents, documents),
     policies: policies.filter(({ key }) => key === "tool.use"),
-    mcpServers: readMcpServers(documents).map((server) =>
+    mcpServers: readMcpServers(documents, dialect).map((server) =>
       findRemoval(plugins, MCP_PLUGIN) || policyDeniesServer(policies, server.name)
         ? { ...server, disabled: true }
         : server,
@@ -106,6 +109,10 @@ class Sources {
 
   addConfigFolder(folder: string): void {
     this.addDocumentsOf(folder)
+    this.addAgentFiles(folder)
+  }
+
+  addAgentFiles(folder: string): void {
     for (const { file, name, isMode } of listAgentFiles(folder, this.files)) {
       const loaded = readAgentFile(file, this.files, this.reading, () => AGENT_SKIPPED)
       for (const agent of loaded ? readMarkdownAgent(name, loaded.span, loaded.settings, this.scope) : [])

@@ -25,6 +25,8 @@ export function curesFor(project: Project, routes: readonly Route[], place: (spa
         return `replace the \`allow\` for ${codeList(listed)} with the exact commands that are needed`
       case "subagent":
         return `deny ${code(subagentTool)} for this agent, except for the subagents that it needs`
+      case "attachment":
+        return makeAsk(project, subagentTool, route.rule, place)
       case "tool":
         return tools.length > 1
           ? `deny ${codeList(tools)}, or limit what their arguments can be`

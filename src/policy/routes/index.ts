@@ -14,7 +14,10 @@ import { hasBuiltIn, MOST_ROUTES, shellOf } from "./shell.js"
 
 /** Another way to the same result, with no prompt. `how` continues "the agent can". */
 export type Route = { readonly how: string } & (
-  | { readonly kind: "open-shell" | "search" | "command" | "escape" | "subagent"; readonly rule: PermissionRule }
+  | {
+      readonly kind: "open-shell" | "search" | "command" | "escape" | "subagent" | "attachment"
+      readonly rule: PermissionRule
+    }
   | { readonly kind: "tool"; readonly tool: Tool; readonly effect: Effect; readonly argument: string }
 )
 
@@ -44,7 +47,11 @@ export function routesTo(project: Project, agent: Agent, aim: Aim, input: string
   const byAim = remember(standingRoutes(project), agent, () => new Map<Aim, Route[]>())
   const anywhere = remember(byAim, aim, () => routesForAnyInput(project, agent, aim))
   const isInProject = !/^(\.\.|~|\/|\$HOME)/.test(input)
-  const standing = isInProject ? [...anywhere, ...projectWideRoutes(project, agent, aim, anywhere)] : anywhere
+  const standing = [
+    ...anywhere,
+    ...(isInProject ? projectWideRoutes(project, agent, aim, anywhere) : []),
+    ...attachmentRoutes(project, agent, aim),
+  ]
   if (commands.length === 0) return standing
   const opening = new Set(commands.map((route) => route.kind !== "tool" && route.rule))
   const isRepeat = (route: Route): boolean =>
@@ -72,6 +79,14 @@ function routesForAnyInput(project: Project, agent: Agent, aim: Aim): Route[] {
   for (const { input, rule } of shell.escapes())
     routes.push({ kind: "escape", how: `start any program, as in ${code(input)}`, rule })
   return routes
+}
+
+/** `@path` in a subagent's prompt attaches the file, and only the rules for starting the subagent are asked. */
+function attachmentRoutes(project: Project, agent: Agent, aim: Aim): Route[] {
+  const { attachesMentionedFiles, subagentTool } = project.opencode
+  const [first] = attachesMentionedFiles && (aim === "read" || aim === "outside") ? delegationsOf(project, agent) : []
+  const how = `write \`@\` and the path in a ${code(subagentTool)} prompt, which hands the file to the subagent`
+  return first ? [{ kind: "attachment", how, rule: first.rule }] : []
 }
 
 /** What a flow gives the model, if it serves the aim. */

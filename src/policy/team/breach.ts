@@ -21,7 +21,7 @@ export interface Breach {
   readonly tool?: string
   /** It goes through a shell that runs any program. */
   readonly isThroughShell?: boolean
-  /** The call itself is limited as the policy asks, and only a respelling of it gets past. */
+  /** The call itself is limited as the policy asks, and only a respelling of it, or an attachment, gets past. */
   readonly mild?: boolean
 }
 
@@ -31,6 +31,7 @@ export function breachBy(project: Project, route: Route): Breach {
     how: `${route.how}, with no prompt`,
     advice: `${capitalised(cure)}.`,
     span: spanOf(route),
+    mild: route.kind === "attachment",
     isThroughShell: route.kind === "open-shell" || route.kind === "escape",
     ...(route.kind === "tool" ? { cause: [], tool: route.tool.id } : { cause: [route.kind, ...causeOf(route.rule)] }),
   }

@@ -85,18 +85,19 @@ export const TARGET_LISTS: readonly TargetList[] = [
   { setting: "allowedHosts", capability: "network", sink: "url", verb: "call", noun: "host" },
 ]
 
+export const isListed = (allowed: readonly string[], target: string | undefined): boolean =>
+  allowed.some(
+    (name) => isCatchAll(name) || (target !== undefined && matchesWildcard(name.toLowerCase(), target.toLowerCase())),
+  )
+
 /** The programs or hosts that the agent's custom tools use and the list lacks. One that is not fixed could be any. */
 export function breachesOfList(project: Project, agent: Agent, list: TargetList, allowed: readonly string[]): Breach[] {
-  const isListed = (target: string | undefined): boolean =>
-    allowed.some(
-      (name) => isCatchAll(name) || (target !== undefined && matchesWildcard(name.toLowerCase(), target.toLowerCase())),
-    )
   return offeredTools(project, agent).flatMap((tool) => {
     const chosen = new Set(openFlows(tool).flatMap(({ sink, effect }) => (sink === list.sink ? effect : [])))
     const unlisted = tool.behaviour.effects
       .filter(({ capability }) => capability === list.capability)
       .map((effect) => ({ span: effect.span, target: chosen.has(effect) ? undefined : effect.target }))
-      .filter(({ target }) => !isListed(target))
+      .filter(({ target }) => !isListed(allowed, target))
     return groupsOf(unlisted, ({ target }) => target).map(([{ target, span }]) => ({
       how: `${list.verb} ${target === undefined ? `a ${list.noun} that the code does not fix` : code(target)} through the custom tool ${code(tool.id)}`,
       advice:

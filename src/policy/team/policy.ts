@@ -16,6 +16,8 @@ export interface Limits {
 /** A team's security policy: the `policy` key of the linter's config. */
 export interface Policy extends Limits {
   readonly extends?: "recommended" | "strict"
+  /** With `everything`, the two lists also hold for all that acts with no prompt. */
+  readonly listsCover?: "tools" | "everything"
   /** The only built-in tools that a custom tool may replace. */
   readonly allowedShadowing?: readonly string[]
   /** Limits for some agents, by name or wildcard. Each takes the place of the same entry for all agents. */

@@ -37,6 +37,12 @@ export function policySchema(z: typeof Zod): ZodType<Policy> {
     .strictObject({
       extends: z.enum(["recommended", "strict"]).optional().describe("A preset to start from."),
       ...limits,
+      listsCover: z
+        .enum(["tools", "everything"])
+        .optional()
+        .describe(
+          "With `everything`, `allowedPrograms` and `allowedHosts` also hold for commands, MCP servers, formatters, providers, plugins and hooks. The default is `tools`.",
+        ),
       allowedShadowing: names("The only built-in tools that a custom tool may replace."),
       agents: z
         .record(name, z.strictObject(limits))

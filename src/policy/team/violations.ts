@@ -12,6 +12,7 @@ import { causeOf, type Breach } from "./breach.js"
 import { breachesOfCall } from "./calls.js"
 import { breachesOfCapability, breachesOfList, TARGET_LISTS } from "./capabilities.js"
 import { demandsOn, withPreset } from "./demands.js"
+import { unlistedLaunches } from "./launches.js"
 import type { Policy } from "./policy.js"
 
 /** One breach of one entry of the policy, with every agent that has it. */
@@ -33,6 +34,7 @@ export function findViolations(project: Project, policy: Policy): Violation[] {
   return [
     ...groupsOf(found, same).map((group) => ({ ...group[0], agents: unique(group.flatMap(({ agents }) => agents)) })),
     ...shadowing(project, policy),
+    ...unlistedLaunches(project, policy),
     ...misspeltNames(project, policy),
   ]
 }

@@ -31,6 +31,14 @@ function isTool(value: View): boolean {
   return hasRequiredKeys(value) || (value.isOpen() && has(value, "execute"))
 }
 
+/** Whether a file that was named exports tools themselves, and no plugin that might hand them over. */
+export function isToolFile({ exports }: Module): boolean {
+  const values = exports.keys().map((name) => ({ name, value: exports.get(name) }))
+  const isPlugin = ({ name, value }: (typeof values)[number]): boolean =>
+    has(value, "server") || (value.kind === "function" && /^default$|plugin/i.test(name))
+  return !values.some(isPlugin) && values.some(({ value }) => value.options().map(unwrap).some(isMeantAsTool))
+}
+
 export function loadToolFile(loader: ToolLoader, file: string): void {
   const module = loader.load(file)
   loader.checkImport(module, { supplies: SUPPLIED_PACKAGES, consequence: EVERY_PROMPT_FAILS })

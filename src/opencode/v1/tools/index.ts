@@ -3,14 +3,14 @@ import type { Layout } from "../../../facts/project.js"
 import type { AnalysisSettings } from "../../../facts/settings.js"
 import type { Toolset } from "../../../facts/tool.js"
 import type { Files } from "../../../workspace/files.js"
+import { exportedPath } from "../../../workspace/plugin-package.js"
 import { exclude, excludePlugin, wrongPlace, wrongShape, wrongVersion } from "../../tools/exclusions.js"
 import { configFolders, firstFile, loadedScripts, PLUGIN_FOLDERS, TOOL_FOLDERS } from "../../tools/folders.js"
 import { ToolLoader } from "../../tools/loader.js"
-import { exportedPath } from "../../tools/manifest.js"
 import { listedPlugins, noEntryFailure, PLUGIN_FAILS, startPlugin } from "../../tools/plugin.js"
 import { readSetupPlugin } from "../../v2/tools/plugins.js"
 import { defineTool, SUPPLIED_PACKAGES } from "./definition.js"
-import { excludeExports, loadToolFile } from "./files.js"
+import { excludeExports, isToolFile, loadToolFile } from "./files.js"
 import { findMisplaced } from "./misplaced.js"
 import { readServerPlugin } from "./plugins.js"
 
@@ -62,6 +62,7 @@ function listedEntries(loader: ToolLoader, permissions: Permissions): string[] {
 
 function loadPlugin(loader: ToolLoader, file: string, isPackage: boolean): void {
   const module = loader.load(file)
+  if (isPackage && isToolFile(module)) return loadToolFile(loader, file)
   const plugin = readServerPlugin(loader.evaluator, module, isPackage)
   const isEmpty = plugin.tools.length + plugin.blindSpots.length === 0
   const successor = isEmpty ? readSetupPlugin(loader.evaluator, module) : undefined

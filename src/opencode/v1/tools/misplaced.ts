@@ -13,8 +13,6 @@ import { readServerPlugin } from "./plugins.js"
 
 /** Spellings such as `Tools` and `custom-tools`. */
 const TOOL_FOLDER_LIKE = /^(?:(?:custom|my)[-_]?)?tools?$/i
-/** A folder with these beside `tools/` is a config folder or a package itself, such as a repository of dotfiles. */
-const CONFIG_FOLDER_SIGNS = ["agent", "agents", "command", "commands", ...PLUGIN_FOLDERS]
 
 const UNEXPORTED_TOOL = /^(?:const \w+ ?= ?)?tool(?=\(\s*\{)/m
 
@@ -79,13 +77,9 @@ function scriptsIn({ files }: ToolLoader, configFolder: string): string[] {
   ]
 }
 
-function scriptsBeside({ files, manifests }: ToolLoader, { root, pluginEntries }: Layout): string[] {
-  const holdsOwnTools = (): boolean =>
-    /^\.?opencode$/.test(basename(root)) ||
-    manifests.rangeOf("@opencode-ai/plugin", join(root, "package.json"), root) !== undefined ||
-    CONFIG_FOLDER_SIGNS.some((name) => files.kind(join(root, name)) === "folder")
-  const scripts = TOOL_FOLDERS.flatMap((name) => scriptsBelow(files, join(root, name), 0))
-  return scripts.length === 0 || pluginEntries.length > 0 || holdsOwnTools() ? [] : scripts
+function scriptsBeside({ files }: ToolLoader, { root, pluginEntries, isConfigFolder }: Layout): string[] {
+  if (pluginEntries.length > 0 || isConfigFolder) return []
+  return TOOL_FOLDERS.flatMap((name) => scriptsBelow(files, join(root, name), 0))
 }
 
 function whyNotLoaded(file: string, configFolder: string): Exclusion {

@@ -5,6 +5,7 @@ import type { Layout } from "../../../facts/project.js"
 import type { AnalysisSettings } from "../../../facts/settings.js"
 import type { Defect, Toolset } from "../../../facts/tool.js"
 import type { Files } from "../../../workspace/files.js"
+import { exportedPath } from "../../../workspace/plugin-package.js"
 import { exclude, excludePlugin, wrongPlace, wrongShape, wrongVersion } from "../../tools/exclusions.js"
 import {
   configFolders,
@@ -15,7 +16,6 @@ import {
   TOOL_FOLDERS,
 } from "../../tools/folders.js"
 import { ToolLoader } from "../../tools/loader.js"
-import { exportedPath } from "../../tools/manifest.js"
 import {
   exportSpan,
   listedPlugins,

@@ -1,0 +1,47 @@
+import type { ApiCall } from "../evaluate/evaluator.js"
+import type { Text } from "../evaluate/text.js"
+import type { Span } from "../facts/source.js"
+import type { Effect } from "../facts/tool.js"
+import { newMemory, Scan, type Action } from "./scan.js"
+import { NO_SURROUNDINGS, runCommand, runLine } from "./shell/run.js"
+
+/** What a command does that stands in a config or a Markdown file, where no code is around it. */
+export interface ConfiguredRun {
+  readonly effects: readonly Effect[]
+  /** The words of every program that is started, also through a shell or a wrapper. */
+  readonly started: readonly (readonly Text[])[]
+}
+
+class WordScan extends Scan {
+  readonly started: (readonly Text[])[] = []
+
+  override act(...[capability, texts, ...rest]: Parameters<Scan["act"]>): Action {
+    if (capability === "shell") this.started.push(texts)
+    return super.act(capability, texts, ...rest)
+  }
+}
+
+function run(span: Span, start: (scan: Scan) => void): ConfiguredRun {
+  const call: ApiCall = {
+    name: "",
+    module: "",
+    earlierArguments: [],
+    arguments: [],
+    span,
+    spelling: undefined,
+    stack: [],
+    gates: [],
+    whereSkipped: () => {},
+    mark: () => false,
+  }
+  const scan = new WordScan(call, newMemory(), false)
+  start(scan)
+  const effects = scan.actions.map((action) => ({ ...action, api: action.target ?? "", span, depth: 0, gates: [] }))
+  return { effects, started: scan.started }
+}
+
+export const readShellText = (line: Text, span: Span): ConfiguredRun =>
+  run(span, (scan) => runLine(scan, line, "posix", NO_SURROUNDINGS))
+
+export const readWords = (words: readonly Text[], span: Span): ConfiguredRun =>
+  run(span, (scan) => runCommand(scan, words, NO_SURROUNDINGS))

@@ -1,0 +1,46 @@
+import { readShellText } from "../../effects/configured.js"
+import { literal } from "../../effects/parts.js"
+import { subjectOf, type Prose } from "../../facts/surfaces.js"
+import { checkAttachment, printedBy, sentBy } from "./exposures.js"
+import type { Survey } from "./survey.js"
+
+// OpenCode finds these with no regard to Markdown, so a block in a code fence or an HTML comment runs too.
+const SHELL_BLOCK = /!`([^`]+)`/g
+const ATTACHMENT = /(?<![\w`])@([^\s`,]+)/g
+const PLACEHOLDER = /\$(?:ARGUMENTS|\d+)/g
+const LONGEST_LOOK_BACK = 2000
+
+export const hasShellBlock = (text: string): boolean =>
+  [...text.matchAll(SHELL_BLOCK)].some(({ index }) => !endsCodeSpan(text, index))
+
+/** In "`#REF!` and `#N/A`" the bang is the end of inline code. What OpenCode then runs is a few words of prose. */
+function endsCodeSpan(text: string, bang: number): boolean {
+  const lead = text.slice(Math.max(0, bang - LONGEST_LOOK_BACK), bang)
+  const line = lead.slice(lead.lastIndexOf("\n") + 1)
+  return /\S$/.test(line) && line.split("`").length % 2 === 0 && !line.endsWith("`")
+}
+
+/** Reads what a command's template does when the user calls it. No permission rule applies to any of it. */
+export function readTemplate(survey: Survey, prose: Prose): void {
+  const { part, text, spanOf } = prose
+  for (const { 0: block, 1: line = "", index } of text.matchAll(SHELL_BLOCK)) {
+    const span = spanOf(index, index + block.length)
+    const run = readShellText([literal(line)], span)
+    if (endsCodeSpan(text, index) && !run.effects.some(({ capability }) => capability === "network")) continue
+    survey.launch(part, "command", run.effects)
+    survey.reading.addLiteral({ span, text: line })
+    survey.exposures.push(...sentBy(subjectOf(part), span, run), ...printedBy(subjectOf(part), span, [literal(line)]))
+    for (const { 0: placeholder, index: at } of line.matchAll(PLACEHOLDER)) {
+      const start = index + "!`".length + at
+      survey.placeholders.push({ part, text: placeholder, span: spanOf(start, start + placeholder.length) })
+    }
+  }
+  if (!survey.setting.opencode.attachesMentionedFiles) return
+  // By then each shell block has given way to its output.
+  const outsideBlocks = text.replace(SHELL_BLOCK, (block) => " ".repeat(block.length))
+  for (const { 1: written = "", index } of outsideBlocks.matchAll(ATTACHMENT)) {
+    // A full stop ends the sentence, and is no part of the path.
+    const path = written.slice(0, 1000).replace(/(?<=[^./])\.+$/, "")
+    if (/[./]/.test(path)) checkAttachment(survey, part, spanOf(index, index + 1 + path.length), path)
+  }
+}
