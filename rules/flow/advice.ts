@@ -1,5 +1,6 @@
 import type { Project } from "../../src/facts/project.js"
 import type { Flow, Hazard, Tool } from "../../src/facts/tool.js"
+import { keepDenies } from "../../src/policy/new-rules.js"
 
 // Advice follows the hazard, not the rule: a sink's own rule and `weak-guard` recommend the same fix.
 
@@ -68,9 +69,10 @@ function remedy(hazard: Hazard, askFirst: string): string {
 }
 
 /** For a tool whose purpose is the dangerous thing itself. It completes a sentence. */
-function approval(tool: Tool, { opencode }: Project): string {
+function approval(tool: Tool, project: Project): string {
+  const { opencode } = project
   const statement = opencode.askStatement(tool.id, "String(value)")
-  return `let the user approve each value: put \`${statement}\` before the call, and add the permission rule \`${opencode.ruleText(tool.id, "*", "ask")}\`.`
+  return `let the user approve each value: put \`${statement}\` before the call, and add the permission rule \`${opencode.ruleText(tool.id, "*", "ask")}\`.${keepDenies(project, tool.id)}`
 }
 
 function keepShellOut({ program, via, compound }: Of<"shell-text">): string {

@@ -41,6 +41,10 @@ function ruleOf({ hazard, sink, guard, stoppedBySchema }: Flow): RuleId {
   return guard && SINKS_WITH_WEAK_GUARDS.has(sink) && hazard.kind !== "url-path" ? "weak-guard" : RULES[hazard.kind]
 }
 
+/** The program itself runs the text, as `env` and `npx` do, so taking the shell away would not clear the finding. */
+export const staysInjectable = ({ beneath }: Flow): boolean =>
+  beneath !== undefined && RULES[beneath.kind] === "shell-injection"
+
 const isRead = ({ hazard }: Flow): boolean => hazard.kind === "path" && hazard.access === "read"
 
 const staysOnHost = ({ hazard }: Flow): boolean => hazard.kind === "url-path"

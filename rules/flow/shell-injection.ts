@@ -1,7 +1,7 @@
 import type { Quoting } from "../../src/facts/tool.js"
 import type { Rule } from "../rule.js"
 import { examplesOf } from "./examples.js"
-import { named, reportFlows, type FlowOf, type Wording } from "./flows.js"
+import { named, reportFlows, staysInjectable, type FlowOf, type Wording } from "./flows.js"
 
 const WAY_OUT: Record<Quoting, string> = {
   none: "`;` or `$(…)` in it runs any command",
@@ -68,6 +68,9 @@ function word(flow: FlowOf<"shell-injection">): Wording {
   const parser = via && via !== "ssh" ? `\`${via}\` runs` : `\`${via ?? effect.api}\` hands to a shell`
   return {
     message: `The model's ${named(flow)} is put into a command line that ${parser}: ${WAY_OUT[quoting]}.`,
-    fix: program && via !== "ssh" && !compound ? { kind: "shell-to-argv", call: call.span, api: call.api } : undefined,
+    fix:
+      program && via !== "ssh" && !compound && !staysInjectable(flow)
+        ? { kind: "shell-to-argv", call: call.span, api: call.api }
+        : undefined,
   }
 }

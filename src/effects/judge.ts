@@ -72,7 +72,9 @@ function hazardBeneath({ hazard, part }: Exposure, exposures: readonly Exposure[
   const isLeft = (other: Exposure): boolean =>
     hazard.kind === "option"
       ? other.hazard.kind !== "option" && !isRaw(other)
-      : other.hazard.kind === "command-syntax" || (SINKS[other.hazard.kind] !== "shell" && !splitsWords(other))
+      : other.hazard.kind === "shell-text"
+        ? other.hazard.via !== hazard.via
+        : !isRaw(other) && !splitsWords(other)
   return ranked(exposures.filter((other) => other.part.argument === part.argument && isLeft(other)))[0]?.hazard
 }
 

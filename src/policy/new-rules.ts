@@ -3,7 +3,9 @@ import type { Action, Agent, PermissionRule } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import { sinceCatchAll } from "./loosening.js"
 import { isBlanketDeny, rulebooks } from "./rulebook.js"
-import { agentList, code } from "./wording.js"
+import { wordList } from "./wording.js"
+
+const MOST_NAMED = 4
 
 /**
  * The rules that make a key prompt, and that lift no deny. A new top-level rule outranks the earlier ones and the
@@ -41,8 +43,12 @@ function asking(rules: readonly PermissionRule[]): NewRule["patterns"] {
 export function keepDenies(project: Project, key: string, pattern = "*"): string {
   const books = rulebooks(project)
   const isLifted = (rule: PermissionRule): boolean => rule.agent === undefined && isBlanketDeny(rule)
-  const isFreed = (agent: Agent): boolean => books.of(agent).find(key, pattern, isLifted) !== undefined
+  const isFreed = (agent: Agent): boolean =>
+    sinceCatchAll(books.of(agent).under(key)).some(isLifted) &&
+    books.of(agent).find(key, pattern, isLifted) !== undefined
   const freed = books.agents.filter(isFreed).map(({ name }) => name)
   if (freed.length === 0) return ""
-  return ` To keep ${code(key)} from ${agentList(freed)}, deny it again there.`
+  const named =
+    freed.length > MOST_NAMED ? `${freed.length} agents` : `the ${wordList(freed)} agent${freed.length > 1 ? "s" : ""}`
+  return ` That rule would lift a deny for ${named}, so repeat the deny there.`
 }
