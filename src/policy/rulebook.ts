@@ -1,6 +1,7 @@
 import type { Action, Agent, PermissionRule } from "../facts/permissions.js"
 import type { Dialect, Project } from "../facts/project.js"
 import type { Span } from "../facts/source.js"
+import { rulesByKey } from "../opencode/access/by-key.js"
 import { STRICTNESS } from "../opencode/access/rules.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
 import { remember } from "../util/remember.js"
@@ -59,7 +60,7 @@ const MOST_COVERING_RULES = 64
 export class Rulebook {
   readonly rules: readonly PermissionRule[]
   private readonly ranks = new Map<PermissionRule, number>()
-  private readonly byKey = new Map<string, readonly PermissionRule[]>()
+  private byKey?: ReturnType<typeof rulesByKey>
 
   constructor(
     rules: readonly PermissionRule[],
@@ -80,7 +81,7 @@ export class Rulebook {
 
   /** The rules that apply to a key, in order. */
   under(key: string): readonly PermissionRule[] {
-    return remember(this.byKey, key, () => this.rules.filter((rule) => matchesWildcard(rule.key, key)))
+    return (this.byKey ??= rulesByKey(this.rules))(key)
   }
 
   /** The rules that match, the one with the last word first. */

@@ -1,6 +1,8 @@
 import type { Action, Agent, Check, PermissionRule, Verdict } from "../../facts/permissions.js"
+import { remember } from "../../util/remember.js"
 import { withWildVariables } from "../config/variables.js"
 import { matchesWildcard } from "../wildcard.js"
+import { rulesByKey } from "./by-key.js"
 
 export const STRICTNESS: Record<Action, number> = { allow: 0, ask: 1, deny: 2 }
 const PARTICIPLES: Record<Action, string> = { allow: "is allowed", ask: "needs a yes", deny: "is denied" }
@@ -17,7 +19,7 @@ export const unruled = (action: Action, reason: string): Verdict => ({ action, h
 
 /** Evaluates agents' lists of rules: the last one that matches both key and subject wins. */
 export class Rules {
-  private readonly byKey = new WeakMap<Agent, Map<string, readonly PermissionRule[]>>()
+  private readonly byKey = new WeakMap<Agent, ReturnType<typeof rulesByKey>>()
 
   /** `patternOf` gives a rule's pattern with the home folder filled in. */
   constructor(
@@ -68,9 +70,6 @@ export class Rules {
   }
 
   private under(agent: Agent, key: string): readonly PermissionRule[] {
-    const lists = this.byKey.get(agent) ?? new Map<string, readonly PermissionRule[]>()
-    const rules = lists.get(key) ?? agent.rules.filter((rule) => matchesWildcard(rule.key, key))
-    this.byKey.set(agent, lists.set(key, rules))
-    return rules
+    return remember(this.byKey, agent, () => rulesByKey(agent.rules))(key)
   }
 }
