@@ -2,7 +2,7 @@ import type { PermissionRule } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import type { Batch } from "../fixes/batch.js"
 import { isConfigFile } from "../fixes/fix.js"
-import { withConfigFrom } from "../opencode/index.js"
+import { withRulesFrom } from "../opencode/index.js"
 import { findLoosening, type Loosening } from "../policy/loosening.js"
 import { remember } from "../util/remember.js"
 import type { Files } from "../workspace/files.js"
@@ -29,7 +29,7 @@ export class ConfigTrial {
     const [config = ""] = texts.size === 1 ? texts.keys() : []
     for (const project of this.analysis.versions) {
       const { files, before } = this.reading(project, config)
-      const found = looseningBy(batch, before, withConfigFrom(withTexts(files, texts), project))
+      const found = looseningBy(batch, before, withRulesFrom(withTexts(files, texts), project))
       if (found) return found
     }
     return undefined
@@ -42,7 +42,7 @@ export class ConfigTrial {
     return remember(this.readings, `${project.opencode.major}:${config}`, () => {
       const related = filesOfAgentIn(config, project)
       const narrowed = withTexts(files, new Map(), (path) => !isMarkdown(path) || related.has(path))
-      return { files: narrowed, before: withConfigFrom(narrowed, project) }
+      return { files: narrowed, before: withRulesFrom(narrowed, project) }
     })
   }
 }

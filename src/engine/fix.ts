@@ -1,7 +1,7 @@
 import { dirname } from "node:path"
 import type { Layout } from "../facts/project.js"
-import { Batch } from "../fixes/batch.js"
-import { isConfigFile, type Fix } from "../fixes/fix.js"
+import type { Batch } from "../fixes/batch.js"
+import { isConfigFile } from "../fixes/fix.js"
 import { Fixer } from "../fixes/fixer.js"
 import { obstacleTo, type Rewrite } from "../fixes/save.js"
 import { remember } from "../util/remember.js"
@@ -10,15 +10,14 @@ import { UsageError } from "../workspace/errors.js"
 import { relativePath } from "../workspace/paths.js"
 import { Baselines } from "./baselines.js"
 import { ConfigTrial } from "./config-trial.js"
-import { doesHarm, hasCleared, identityOf, without, type State } from "./fix-check.js"
+import type { State } from "./fix-check.js"
+import { makePasses, remaining, type Candidate } from "./fix-passes.js"
+import { candidatesIn, fixableAmong } from "./fixable.js"
 import { prepare, type LintOptions } from "./lint.js"
 import type { Mask } from "./mask.js"
 import { offersFor } from "./offers.js"
-import { keyOf, runRules, type Hit } from "./run-rules.js"
+import { keyOf, runRules } from "./run-rules.js"
 import { Workspace, type Analysis } from "./workspace.js"
-
-/** Fixes that collide take a pass each. No real project needs this many. */
-const MAX_PASSES = 1000
 
 export interface FixPlan {
   readonly rewrites: readonly (Rewrite & { readonly mask: Mask })[]
@@ -50,16 +49,6 @@ export function planFixes(options: LintOptions, unsafe: boolean): FixPlan {
   return { rewrites: [...rewrites.values()], fixed: fixed.size, dropped, skipped }
 }
 
-interface Candidate {
-  readonly hit: Hit
-  readonly fix: Fix
-}
-
-interface Step extends State {
-  /** The safe fixes come first: the others build on them. */
-  candidates?: readonly Candidate[]
-}
-
 class Planner {
   readonly rewrites = new Map<string, FixPlan["rewrites"][number] & { readonly maskBefore: Mask }>()
   readonly skipped = new Map<string, string>()
@@ -80,51 +69,32 @@ class Planner {
     // The fixes of another project may have changed files that this one inherits.
     const isChanged = [...first.analysis.files.opened()].some(([file]) => this.texts.has(file))
     const untouched = isChanged ? this.lint(layout, new Map()) : first
-    const offered = this.candidatesOf(untouched).map(({ hit }) => hit)
-    const gone = without(untouched.hits, this.makePasses(layout, first).hits)
-    const left = new Set(without(offered, gone))
-    for (const hit of offered) (left.has(hit) ? this.left : this.fixed).add(keyOf(hit))
+    const offered = this.candidatesOf(untouched)
+    const fixable = fixableAmong(offered, untouched, new Workspace(this.options), this.options.rules ?? {})
+    const last = makePasses(first, {
+      candidatesOf: (state) => (state === untouched ? offered : this.candidatesOf(state)),
+      lintWith: (texts) => this.lint(layout, new Map([...this.texts, ...texts])),
+      harmsOthers: (batch, texts) => this.loosensHeirs(batch, [...texts.keys()], layout),
+      keep: (texts, before, after) => this.keep(texts, before, after),
+    })
+    const hits = fixable.map(({ hit }) => hit)
+    const left = remaining(hits, untouched, last)
+    for (const hit of hits) (left.has(hit) ? this.left : this.fixed).add(keyOf(hit))
   }
 
-  /** A pass is kept only if linting its result shows that it worked. One that did not is halved until the cause is found. */
-  private makePasses(layout: Layout, first: Step): Step {
-    const failed = new Set<string>()
-    let state = first
-    let batchSize = Infinity
-    for (let pass = 0; pass < MAX_PASSES; pass++) {
-      const batch = new Batch()
-      const targets: Hit[] = []
-      for (const { hit, fix } of this.candidatesOf(state))
-        if (targets.length < batchSize && !failed.has(attemptKeyOf(hit)) && batch.add(fix)) targets.push(hit)
-      if (targets.length === 0) break
-      const texts = batch.texts(state.analysis.files)
-      const next = this.lint(layout, new Map([...this.texts, ...texts]))
-      const isHarmful = doesHarm(batch, state, next) || this.loosensHeirs(batch, [...texts.keys()], layout)
-      if (!isHarmful && hasCleared(targets, state, next)) {
-        this.keep(texts, state, next)
-        state = next
-        batchSize *= 2
-        continue
-      }
-      const culprits = targets.length === 1 ? targets : isHarmful ? [] : unmoved(targets, state, next)
-      for (const hit of culprits) failed.add(attemptKeyOf(hit))
-      if (culprits.length === 0) batchSize = Math.ceil(targets.length / 2)
-    }
-    return state
-  }
-
-  private lint(layout: Layout, texts: ReadonlyMap<string, string>): Step {
+  private lint(layout: Layout, texts: ReadonlyMap<string, string>): State {
     const read = new Workspace({ ...this.options, texts }).analyse(layout)
     const analysis = { ...read, fixer: new Fixer(read.files, new Set(texts.keys())) }
     return { analysis, ...runRules(analysis, this.options.rules ?? {}) }
   }
 
-  private candidatesOf(step: Step): readonly Candidate[] {
-    const { hits, analysis } = step
-    return (step.candidates ??= [...offersFor(hits, analysis)]
-      .flatMap(([hit, { fix }]) => (fix && (fix.safe || this.unsafe) ? { hit, fix } : []))
-      .filter(({ fix }) => fix.edits.every(({ span }) => this.mayWrite(span.file, analysis)))
-      .sort((a, b) => Number(b.fix.safe) - Number(a.fix.safe)))
+  /** The safe fixes go first: the others build on them. */
+  private candidatesOf({ hits, analysis }: State): Candidate[] {
+    return candidatesIn(offersFor(hits, analysis))
+      .filter(
+        ({ fix }) => (fix.safe || this.unsafe) && fix.edits.every(({ span }) => this.mayWrite(span.file, analysis)),
+      )
+      .sort((a, b) => Number(b.fix.safe) - Number(a.fix.safe))
   }
 
   /** Every project below the folder of a config reads it too, and may merge it with other rules. */
@@ -161,15 +131,4 @@ class Planner {
 function original(file: string, { files, layout }: Analysis): Omit<Rewrite, "after"> {
   const content = files.read(file)
   return { file, root: topOf(layout), before: "text" in content ? content.text : undefined }
-}
-
-/** The targets of which not one like them has gone. */
-function unmoved(targets: readonly Hit[], before: State, after: State): Hit[] {
-  const gone = new Set(without(before.hits, after.hits).map(identityOf))
-  return targets.filter((hit) => !gone.has(identityOf(hit)))
-}
-
-/** Tells apart most hits of one identity, and does not change when other fixes move the hit. */
-function attemptKeyOf(hit: Hit): string {
-  return `${identityOf(hit)}${hit.report.span.end - hit.report.span.start}`
 }

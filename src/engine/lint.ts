@@ -7,6 +7,7 @@ import { causeOf, UsageError } from "../workspace/errors.js"
 import { pathInWords, relativePath } from "../workspace/paths.js"
 import { Baselines, type BaselineOptions } from "./baselines.js"
 import { Coverage } from "./coverage.js"
+import { candidatesIn, fixableAmong } from "./fixable.js"
 import { foldByCause } from "./fold.js"
 import { maskApparentSecrets } from "./mask.js"
 import { offersFor } from "./offers.js"
@@ -133,12 +134,13 @@ class Run {
     const { hits, suppressed, usedSuppressions, crashes } = runRules(analysis, this.options.rules ?? {})
     this.projects.push(this.detach(presenter.summary()))
     const offers = offersFor(hits, analysis)
+    const state = { analysis, hits, suppressed }
+    for (const { hit, fix } of fixableAmong(candidatesIn(offers), state, this.workspace, this.options.rules ?? {}))
+      this.fixable.set(keyOf(hit), fix.safe)
     for (const hit of hits) {
       const key = keyOf(hit)
-      const offer = offers.get(hit)
-      if (offer?.fix) this.fixable.set(key, offer.fix.safe)
       if (this.findings.has(key)) continue
-      const finding = this.detach(presenter.finding(hit, offer))
+      const finding = this.detach(presenter.finding(hit, offers.get(hit)))
       this.findings.set(key, finding)
       const { cause } = hit.report
       if (cause !== undefined) this.causes.set(finding, [finding.rule, finding.project, finding.opencode, cause].join())

@@ -16,7 +16,7 @@ const TRIALS_PER_FILE = 200
 /** What `--fix` would do about a finding, or the harm that keeps it from doing so. */
 export type Offer = { readonly fix: Fix; readonly harm?: never } | { readonly fix?: never; readonly harm: Loosening }
 
-/** Decides which findings have a fix. Reports, ESLint and `--fix` all ask here, so that they agree. */
+/** Decides which findings have a fix. Reports, ESLint and `--fix` all ask here, so that none offers what another refuses. */
 export function offersFor(hits: readonly Hit[], analysis: Analysis): Map<Hit, Offer> {
   const distinct = new Map<string, Fix>()
   const planned = hits.flatMap((hit) => {

@@ -4,7 +4,7 @@ import { configLookup, type ConfigLookup } from "../config/load.js"
 import type { Layout, Project } from "../facts/project.js"
 import { startOf, type Gap } from "../facts/source.js"
 import { Fixer } from "../fixes/fixer.js"
-import { analyseProject, chooseVersion } from "../opencode/index.js"
+import { analyseProject, chooseVersion, withConfigFrom } from "../opencode/index.js"
 import { filesOf, findProjectAt, findProjects } from "../workspace/discovery.js"
 import type { DiskFiles } from "../workspace/disk.js"
 import { UsageError } from "../workspace/errors.js"
@@ -89,6 +89,17 @@ export class Workspace {
       inlineConfig: this.options.inlineConfig ?? true,
       mask: (text) => maskApparentSecrets(maskKnown(text)),
     }
+  }
+
+  /** The same analysis after edits of its config files. The code is not analysed again. */
+  withConfig(analysis: Analysis, texts: ReadonlyMap<string, string>): Analysis {
+    const files = filesOf(analysis.layout, new Map([...this.overlay, ...texts]))
+    // The scripts are opened too, as their suppression comments still count.
+    for (const [file] of analysis.files.opened()) files.read(file)
+    const [oldest, ...newer] = analysis.versions
+    const reread = (project: Project): Project => withConfigFrom(files, project)
+    const versions = [reread(oldest), ...newer.map(reread)] as const
+    return { ...analysis, files, versions, locator: new Locator(files, this.cwd), fixer: new Fixer(files) }
   }
 }
 

@@ -10,8 +10,8 @@ import { applyEdits, inOrder, type Edit, type Fix } from "./fix.js"
 export class Batch {
   private readonly fixes: Fix[] = []
   private readonly claims = new Set<string>()
-  /** The edited stretches of each file, in order. */
-  private readonly taken = new Map<string, Span[]>()
+  /** The edits of each file, in order. */
+  private readonly taken = new Map<string, Edit[]>()
   /** The configs that get new rules. Those of all fixes are written together, and no other edit goes with them. */
   private readonly growing = new Set<string>()
   private byFile?: ReadonlyMap<string, readonly Edit[]>
@@ -19,20 +19,21 @@ export class Batch {
   /** Takes the fix, unless it collides with one that is there. */
   add(fix: Fix): boolean {
     const config = fix.adds?.sheet.file
-    const spans = ownEdits(fix).map(({ span }) => span)
+    const edits = ownEdits(fix)
     const collides =
       (fix.claim !== undefined && this.claims.has(fix.claim)) ||
       (config !== undefined && this.taken.has(config)) ||
-      spans.some((span) => this.growing.has(span.file) || this.isTaken(span))
+      edits.some((edit) => this.growing.has(edit.span.file) || this.isTaken(edit))
     if (collides) return false
     this.fixes.push(fix)
     this.byFile = undefined
     if (fix.claim !== undefined) this.claims.add(fix.claim)
     if (config !== undefined) this.growing.add(config)
-    for (const span of spans) {
+    for (const edit of edits) {
+      const { span } = edit
       const taken = remember(this.taken, span.file, () => [])
-      const index = indexAt(taken, span.start, ({ start }) => start)
-      taken.splice((taken[index]?.start ?? Infinity) <= span.start ? index + 1 : index, 0, span)
+      const index = indexAt(taken, span.start, (other) => other.span.start)
+      taken.splice((taken[index]?.span.start ?? Infinity) <= span.start ? index + 1 : index, 0, edit)
     }
     return true
   }
@@ -66,11 +67,13 @@ export class Batch {
     return (this.byFile = new Map(groups.map((edits) => [edits[0].span.file, inOrder(edits)])))
   }
 
-  private isTaken({ file, start, end }: Span): boolean {
+  private isTaken({ span: { file, start, end }, stacks }: Edit): boolean {
     const taken = this.taken.get(file) ?? []
-    const index = indexAt(taken, end, (span) => span.start)
+    const index = indexAt(taken, end, ({ span }) => span.start)
     // An insertion may share its start with a longer stretch, so the neighbour counts too.
-    return [taken[index - 1], taken[index]].some((other) => other && other.start <= end && start <= other.end)
+    return [taken[index - 1], taken[index]].some(
+      (other) => other && other.span.start <= end && start <= other.span.end && !(stacks && other.stacks),
+    )
   }
 }
 

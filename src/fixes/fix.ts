@@ -5,6 +5,8 @@ import type { Sheet } from "./sheet.js"
 export interface Edit {
   readonly span: Span
   readonly text: string
+  /** It inserts a declaration with a name of its own, so others of the kind may go in at the same place. */
+  readonly stacks?: boolean
 }
 
 /** Edits that are made all together or not at all. They do not overlap, and may lie in several files. */

@@ -13,26 +13,34 @@ export const versions: Record<1 | 2, OpenCodeVersion> = { 1: v1, 2: v2 }
 /** Reads one project as the given major version of OpenCode would. */
 export function analyseProject(layout: Layout, files: Files, major: 1 | 2, settings: AnalysisSettings): Project {
   const version = versions[major]
-  const { documents, ...permissions } = version.readPermissions(layout, files)
-  const toolset = version.loadTools(layout, files, permissions, settings)
-  const access = version.access(layout, permissions, toolset)
-  const { dialect: opencode, habits } = version
+  const config = version.readPermissions(layout, files)
+  const toolset = version.loadTools(layout, files, config, settings)
   const namesIn = (folder: string): string[] => files.list(folder).map(({ name }) => name)
-  return {
-    layout,
-    entries: { root: namesIn(layout.root), gitRoot: namesIn(layout.gitRoot ?? layout.root) },
-    opencode,
-    toolset,
-    permissions,
-    surfaces: readSurfaces({ layout, files, opencode, habits, documents, permissions, access }),
-    access,
-  }
+  const entries = { root: namesIn(layout.root), gitRoot: namesIn(layout.gitRoot ?? layout.root) }
+  return configured({ layout, entries, toolset, opencode: version.dialect }, config, files)
 }
 
-/** The same project and tools, with the config read again from other files. */
+/** The same project and tools, with all else read again from other files. */
 export function withConfigFrom(files: Files, project: Project): Project {
+  return configured(project, versions[project.opencode.major].readPermissions(project.layout, files), files)
+}
+
+/** The same for the rules alone, which is all that a verdict needs. */
+export function withRulesFrom(files: Files, project: Project): Project {
   const { layout, toolset, opencode } = project
   const version = versions[opencode.major]
   const permissions = version.readPermissions(layout, files)
   return { ...project, permissions, access: version.access(layout, permissions, toolset) }
+}
+
+function configured(
+  base: Omit<Project, "permissions" | "access" | "surfaces">,
+  { documents, ...permissions }: ReturnType<OpenCodeVersion["readPermissions"]>,
+  files: Files,
+): Project {
+  const { layout, toolset, opencode } = base
+  const version = versions[opencode.major]
+  const access = version.access(layout, permissions, toolset)
+  const surfaces = readSurfaces({ layout, files, opencode, habits: version.habits, documents, permissions, access })
+  return { ...base, permissions, access, surfaces }
 }

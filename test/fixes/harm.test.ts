@@ -101,7 +101,9 @@ describe("a rule that the ask fix adds", () => {
 
   it("comes with the same care in the advice", () => {
     const { findings } = lint({ cwd: writeProject({ [TOOL]: RUNS_ANYTHING }) })
-    expect(findings.find(({ rule }) => rule === "ungated-tool")?.advice).toContain("keep `run` from agent `explore`")
+    expect(findings.find(({ rule }) => rule === "ungated-tool")?.advice).toContain(
+      "would lift a deny for the explore agent",
+    )
   })
 })
 
@@ -148,6 +150,11 @@ describe("the summary and --diff agree", () => {
   const INJECTION = 'return execSync(`git log --author="${args.table}" --since="${args.table.trim()}"`).toString()'
 
   it.each<[string, FileMap, string[]?]>([
+    ["two dead keys have one right name", json({ permission: { write: "deny", patch: "ask" } })],
+    [
+      "an argument array would still pick the program",
+      { [TOOL]: toolWith('execSync(`env "${args.table}"`); return String(execSync(`ls "./${args.table}"`))') },
+    ],
     ["one fix clears several findings", { [TOOL]: RUNS_ANYTHING }],
     ["a fix lets a tool load that has flaws of its own", { [TOOL]: toolWith(INJECTION, "parameters") }],
     ["the findings are in the baseline", { [TOOL]: toolWith(INJECTION) }, ["--update-baseline"]],

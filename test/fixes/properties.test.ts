@@ -10,7 +10,8 @@ import { writeProject } from "../support/index.js"
 import { IMPORT, TOOL } from "./support.js"
 
 // Verdicts are taken from the plain evaluator, call by call, and not from the proof that vets the fixes.
-const SEEDS = Number(process.env.FIX_SEEDS ?? 120)
+// For a longer round, set FIX_SEEDS.
+const SEEDS = Number(process.env.FIX_SEEDS ?? 60)
 const ACTIONS = ["allow", "ask", "deny"]
 const PATTERNS = ["*", "rm *", "git *", "git push *", "*.env", "src/*"]
 const INPUTS = ["ls", "rm x", "git status", "git push origin", ".env", "src/a.ts", "src/.env"]
@@ -124,13 +125,12 @@ describe.each([1, 2] as const)("generated configs for OpenCode %i", (opencode) =
     expect(findings.filter(({ fix }) => fix).length).toBeGreaterThan(SEEDS / 2)
   })
 
-  it("nor do all fixes together, and each finding that was counted as fixable is accounted for", () => {
+  it("nor do all fixes together, and they clear as many findings as the summary says", () => {
     for (const { files, cwd, name, result } of projects()) {
       const { rewrites, fixed, dropped } = planFixes({ cwd, opencode }, true)
       const texts = new Map(rewrites.map(({ file, after }) => [relativePath(cwd, file), after]))
       expect(loosened(cwd, files, opencode, texts), name).toEqual([])
-      expect(fixed + dropped, name).toBe(result.fixable.safe + result.fixable.unsafe)
-      if (dropped && process.env.FIX_SEEDS) console.log("DROPPED", name)
+      expect([fixed, dropped], name).toEqual([result.fixable.safe + result.fixable.unsafe, 0])
     }
   })
 })

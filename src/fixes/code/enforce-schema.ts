@@ -99,8 +99,10 @@ function editsFor(definition: Definition, awaited: boolean): Edit[] | undefined 
   const declare = (indent: string): string => `const ${name} = ${zod.name}.object(${script.moved(args, indent)})`
   const isReference = ts.isIdentifier(args) || ts.isShorthandPropertyAssignment(argsMember)
   const inside = [...(isReference ? [] : [script.replaceNode(args, `${name}.shape`)]), ...parse]
-  if (!ts.isArrowFunction(home))
-    return [...zod.edits, script.insertAbove(home, declare(script.indentAt(home.getStart()))), ...inside]
+  if (!ts.isArrowFunction(home)) {
+    const declaration = script.insertAbove(home, declare(script.indentAt(home.getStart())))
+    return [...zod.edits, { ...declaration, stacks: true }, ...inside]
+  }
   const value = editedBody(script, home, inside)
   return value && [...zod.edits, toBlock(script, home, declare, value)]
 }
