@@ -89,8 +89,9 @@ class Planner {
   }
 
   /** The safe fixes go first: the others build on them. */
-  private candidatesOf({ hits, analysis }: State): Candidate[] {
-    return candidatesIn(offersFor(hits, analysis))
+  private candidatesOf(state: State): Candidate[] {
+    const { analysis } = state
+    return candidatesIn(offersFor(state))
       .filter(
         ({ fix }) => (fix.safe || this.unsafe) && fix.edits.every(({ span }) => this.mayWrite(span.file, analysis)),
       )

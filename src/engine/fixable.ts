@@ -28,7 +28,7 @@ export function fixableAmong(
     candidatesOf: (state) =>
       state === first
         ? ofConfig
-        : candidatesIn(offersFor(state.hits.filter(isAboutConfig), state.analysis)).filter(editsOnlyConfig),
+        : candidatesIn(offersFor({ ...state, hits: state.hits.filter(isAboutConfig) })).filter(editsOnlyConfig),
     lintWith(texts) {
       const analysis = workspace.withConfig(first.analysis, new Map([...kept, ...texts]))
       return { analysis, ...runRules(analysis, levels) }

@@ -133,8 +133,8 @@ class Run {
     const presenter = new Presenter(analysis, this.workspace.cwd)
     const { hits, suppressed, usedSuppressions, crashes } = runRules(analysis, this.options.rules ?? {})
     this.projects.push(this.detach(presenter.summary()))
-    const offers = offersFor(hits, analysis)
     const state = { analysis, hits, suppressed }
+    const offers = offersFor(state)
     for (const { hit, fix } of fixableAmong(candidatesIn(offers), state, this.workspace, this.options.rules ?? {}))
       this.fixable.set(keyOf(hit), fix.safe)
     for (const hit of hits) {

@@ -1,10 +1,12 @@
 import type { Project } from "../facts/project.js"
+import type { Span } from "../facts/source.js"
 import { Batch } from "../fixes/batch.js"
-import { isConfigFile, type Fix } from "../fixes/fix.js"
+import { isConfigFile, type Edit, type Fix } from "../fixes/fix.js"
 import { groupsOf } from "../policy/groups.js"
 import { lossByShadowing, type Loosening } from "../policy/loosening.js"
 import { remember } from "../util/remember.js"
 import { ConfigTrial } from "./config-trial.js"
+import type { State } from "./fix-check.js"
 import type { Hit } from "./run-rules.js"
 import type { Analysis } from "./workspace.js"
 
@@ -17,11 +19,12 @@ const TRIALS_PER_FILE = 200
 export type Offer = { readonly fix: Fix; readonly harm?: never } | { readonly fix?: never; readonly harm: Loosening }
 
 /** Decides which findings have a fix. Reports, ESLint and `--fix` all ask here, so that none offers what another refuses. */
-export function offersFor(hits: readonly Hit[], analysis: Analysis): Map<Hit, Offer> {
+export function offersFor({ hits, suppressed, analysis }: State): Map<Hit, Offer> {
+  const partsComment = commentGuard(suppressed, analysis)
   const distinct = new Map<string, Fix>()
   const planned = hits.flatMap((hit) => {
     const fix = plan(hit, analysis)
-    if (!fix) return []
+    if (!fix || fix.edits.some(partsComment)) return []
     // Many findings can have the very same fix, as when one catch-all cancels them all.
     return { hit, fix: configOf(fix) ? remember(distinct, JSON.stringify(fix.edits), () => fix) : fix }
   })
@@ -44,6 +47,22 @@ const configOf = ({ edits }: Fix): string | undefined => edits.find(({ span }) =
 function plan(hit: Hit, analysis: Analysis): Fix | undefined {
   const fix = hit.report.fix && analysis.fixer.plan(hit.report.fix, projectOf(hit, analysis))
   return fix?.edits.some(({ span }) => analysis.config.ignores(span.file)) ? undefined : fix
+}
+
+/** Tells the edits that would move a suppressed finding off the line that its comment speaks of. */
+function commentGuard(suppressed: readonly Hit[], { locator }: Analysis): (edit: Edit) => boolean {
+  const lineOf = (span: Span): string => `${locator.locate(span).line}:${span.file}`
+  const lastStarts = new Map(
+    suppressed
+      .map(({ report }) => report.span)
+      .sort((a, b) => a.start - b.start)
+      .map((span) => [lineOf(span), span.start]),
+  )
+  return ({ span, text }) =>
+    lastStarts.size > 0 &&
+    text.includes("\n") &&
+    !isConfigFile(span.file) &&
+    span.start <= (lastStarts.get(lineOf(span)) ?? -1)
 }
 
 /** A fix that makes a tool load puts it in the place of whatever answers to its id now. */

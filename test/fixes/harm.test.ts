@@ -142,6 +142,8 @@ export default tool({
 })
 `,
     })
+    expect(lint({ cwd }).findings).toMatchObject([{ rule: "unvalidated-args" }])
+    expect(runCli(cwd).stdout).not.toContain("can be fixed")
     expect(runCli(cwd, ["--fix"]).stdout).toContain("1 suppressed")
   })
 })
