@@ -101,8 +101,7 @@ function fixHost({ whole, form, program }: Of<"host">, askFirst: string): string
   if (form === "relative")
     return "Start the address with a constant folder, and pass the value through `encodeURIComponent`."
   if (form === "server") return "Check the server against a list of constants."
-  if (form === "database")
-    return `Check a server against a list of constants. For the name of a database, ${MATCH_PATTERN}.`
+  if (form === "database") return `The name of a database can carry a \`host\` setting too: ${MATCH_PATTERN}.`
   if (!whole)
     return "Put a constant `/` between the host and the value, and pass the value through `encodeURIComponent`. If the value is meant to be part of the host, check it against a list of constants."
   const parsed = program

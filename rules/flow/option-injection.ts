@@ -1,4 +1,5 @@
-import type { Rule } from "../rule.js"
+import type { Project } from "../../src/facts/project.js"
+import type { Report, Rule } from "../rule.js"
 import { examplesOf } from "./examples.js"
 import { named, reportFlows, type FlowOf, type Wording } from "./flows.js"
 
@@ -8,6 +9,8 @@ const WAY_IN = {
   name: "becomes the name of an option or a setting",
   words: "is split into words at its spaces",
 }
+
+const reportOptions = reportFlows("option-injection", word)
 
 export const optionInjection: Rule = {
   id: "option-injection",
@@ -33,7 +36,15 @@ export const optionInjection: Rule = {
   cwe: 88,
   securitySeverity: 6.8,
   precision: "high",
-  check: reportFlows("option-injection", word),
+  check: (project, context) => [...reportOptions(project, context), ...coveredOptions(project)],
+}
+
+/** Where another rule reports the worse harm of the same text, a comment that accepts the options is still no fault. */
+function coveredOptions({ toolset }: Project): Report[] {
+  return toolset.tools
+    .flatMap(({ behaviour }) => behaviour.flows)
+    .filter(({ coversOption, sink }) => coversOption && sink !== "option")
+    .map(({ effect }) => ({ span: effect.span, message: "", advice: "", identity: [], harmless: true }))
 }
 
 function word(flow: FlowOf<"option-injection">): Wording {

@@ -25,6 +25,7 @@ const RANKING = Object.keys(SINKS)
 export interface Verdict extends Exposure {
   readonly sink: Sink
   readonly beneath?: Hazard
+  readonly coversOption: boolean
   readonly gates: ApiCall["gates"]
   readonly stoppedBySchema: boolean
 }
@@ -47,10 +48,22 @@ export function judge(call: ApiCall, read: Reader, memory: Memory): { actions: A
     const remaining = asDeclared.find((other) => isSameFlow(exposure, other))
     const guard = remaining?.guard ?? exposure.guard
     const beneath = hazardBeneath(exposure, asSent.exposures)
+    const coversOption = asSent.exposures.some(
+      ({ part, hazard }) =>
+        hazard.kind === "option" && hazard !== exposure.hazard && part.argument === exposure.part.argument,
+    )
     const isLeft = (others: readonly Exposure[]): boolean =>
       others.some(({ part }) => part.argument === exposure.part.argument)
     const gates = [...call.gates, ...[...unasked].flatMap(([gate, others]) => (isLeft(others) ? [] : [[gate]]))]
-    return { ...exposure, guard, beneath, gates, sink: SINKS[exposure.hazard.kind], stoppedBySchema: !remaining }
+    return {
+      ...exposure,
+      guard,
+      beneath,
+      coversOption,
+      gates,
+      sink: SINKS[exposure.hazard.kind],
+      stoppedBySchema: !remaining,
+    }
   })
   return { actions: asSent.actions, verdicts }
 }

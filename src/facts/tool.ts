@@ -109,6 +109,8 @@ export interface Flow {
   readonly hazard: Hazard
   /** For text in a command line: what it could still do in the program, were the shell or the options out of the way. */
   readonly beneath?: Hazard
+  /** The text can be read as an option too, which is the lesser harm. */
+  readonly coversOption?: boolean
   /** Guards in the declared schema count too. */
   readonly guard?: FailedGuard
   /** The dangerous call itself, with the evaluator's name for its API. */

@@ -11,6 +11,14 @@ const lintJob = (body: string, prelude = "", files = {}) =>
   flowFindings(lintFiles({ [TOOL]: toolAround(body, prelude), ...files }).findings)
 
 describe("a flow finding", () => {
+  it("leaves a comment on the lesser harm of its text valid, and is not hidden by it", () => {
+    const call = 'Bun.spawn(["make", text])'
+    const body = `\n// opencode-lint-disable-next-line option-injection -- The options are meant\n${call}`
+    const rules = lintFiles({ [TOOL]: toolAround(body) }).findings.map(({ rule }) => rule)
+    expect(rules).toContain("shell-injection")
+    expect(rules).not.toContain("invalid-suppression")
+  })
+
   it("sits on each call in the tool's file, with a trace from the argument to the helper's call", () => {
     const findings = lintJob(
       'run("ls")\nrun(`a ${args.text}`)\nrun(`b ${args.text}`)',

@@ -8,6 +8,8 @@ const docker = sharing({
     --service-ports --use-aliases --quiet-pull --abort-on-container-exit --services --load --push`,
 })
 
+const OTHER = docker("--filter --format --name --label --driver", { complete: true })
+
 const containerCommand = (values: string): Program =>
   docker(values, {
     roles: { "--entrypoint": "entrypoint", "--health-cmd": "shell" },
@@ -30,16 +32,16 @@ const CONTAINER_SUBCOMMANDS: Programs = {
 
 const COMPOSE = docker("-f -p", {
   subcommands: { ...CONTAINER_SUBCOMMANDS, "up down": docker("-t"), "ps ls images": docker() },
-  otherSubcommands: docker(),
+  otherSubcommands: OTHER,
 })
 
-const OBJECTS = docker("", { subcommands: CONTAINER_SUBCOMMANDS })
+const OBJECTS = docker("", { subcommands: CONTAINER_SUBCOMMANDS, otherSubcommands: OTHER })
 
 const kubectl = sharing({
   values: "-n -o -l -c -k -L",
   switches: `--all-namespaces --previous --timestamps --prefix --all-containers --all-pods --containers --sum --wait --now
     --overwrite --prune --server-side --force-conflicts --save-config --record --rm --attach --command --expose
-    --privileged --insecure-skip-tls-verify --cascade --validate`,
+    --privileged --insecure-skip-tls-verify --cascade --validate --leave-stdin-open --output-watch-events --server-print --insecure-skip-tls-verify-backend --use-protocol-buffers`,
   roles: { "-s --server": "host" },
   example: "--server=…",
 })
@@ -48,10 +50,9 @@ const kubectl = sharing({
 const IN_POD = kubectl("", { operands: ["data", "command"], separator: "changes-meaning" })
 
 const helm = sharing({
-  values: "-n -f -o -l",
-  switches: `--install --wait --wait-for-jobs --atomic --create-namespace --dependency-update --devel --generate-name
-    --replace --verify --strict --all-namespaces --deployed --failed --pending --short --untar --cleanup-on-fail
-    --versions --include-crds --keep-history --reset-values --reuse-values --server-side --rollback-on-failure`,
+  values: `-n -f -o -l --namespace --values --output --selector --set --set-string --set-json --version --revision
+    --timeout --kube-context --kubeconfig --description --filter --max --username --password`,
+  complete: true,
   roles: { "--post-renderer": "shell", "--repo --kube-apiserver": "host" },
   example: "--post-renderer=…",
 })
@@ -64,13 +65,25 @@ export const CONTAINERS: Programs = {
       ...CONTAINER_SUBCOMMANDS,
       compose: COMPOSE,
       "container image buildx": OBJECTS,
-      "network volume system": docker("", { subcommands: { "ls list inspect events": docker("-f") } }),
+      "network volume system": docker("", {
+        subcommands: { "ls list inspect events": docker("-f", { switches: "--cluster" }) },
+        otherSubcommands: OTHER,
+      }),
     },
-    otherSubcommands: docker(),
+    otherSubcommands: OTHER,
   }),
   "docker-compose podman-compose": COMPOSE,
   "kubectl oc": kubectl("-f", {
-    subcommands: { "exec run debug rsh": IN_POD, logs: kubectl(), patch: kubectl("-f -p") },
+    subcommands: {
+      "exec run rsh": IN_POD,
+      logs: kubectl(),
+      patch: kubectl("-f -p"),
+      "get describe delete scale rollout top explain events wait label annotate cp diff port-forward": kubectl("-f"),
+      debug: { ...IN_POD, complete: true },
+    },
+    otherSubcommands: kubectl("-f --namespace --context --selector --output --filename --image --from-literal", {
+      complete: true,
+    }),
   }),
-  helm: helm("", { subcommands: { search: { ...helm(), values: "-o" } } }),
+  helm: helm("", { subcommands: { search: { ...helm(), values: "-o --output --version" } } }),
 }

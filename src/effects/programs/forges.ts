@@ -2,13 +2,13 @@ import type { Program, Programs } from "./program.js"
 import { sharing } from "./rows.js"
 
 const gh = sharing({
-  values: "-R -q -L --json",
+  values: "-R -q -L",
   switches: `--web --editor --edit-last --create-if-none --draft --fill --fill-first --fill-verbose --squash --merge
     --rebase --auto --admin --approve --request-changes --undo --patch --required --fail-fast --checkout --comments
     --recurse-submodules --remove-milestone --remove-parent --remove-type --conflict-status --generate-notes --latest
     --notes-from-tag --prerelease --verify-tag --exclude-drafts --exclude-pre-releases --cleanup-tag --clobber --public
     --private --internal --push --clone --add-readme --archived --fork --failed --exit-status --log --log-failed
-    --compact --yaml --include --paginate --slurp --files --secret --locked --merged --include-prs --blame`,
+    --compact --yaml --include --paginate --slurp --files --secret --locked --merged --fail-on-no-commits --include-all-branches --accept-visibility-change-consequences --include-prs --blame`,
   roles: { "--hostname": "host", "--body-file --notes-file --input": "read" },
   example: "--repo=…",
 })
@@ -17,7 +17,11 @@ const gh = sharing({
 const posting = (values: string, own: Program = {}): Program =>
   gh(values, { roles: { "-F": "read" }, example: "--body-file=FILE", ...own })
 
-const group = (subcommands: Programs, values = ""): Program => gh(values, { subcommands })
+const OTHER = gh("--repo --jq --limit --format --owner --name --title --body --description --url --id", {
+  complete: true,
+})
+
+const group = (subcommands: Programs): Program => gh("", { subcommands, otherSubcommands: OTHER })
 
 const ISSUES_AND_PULLS: Programs = {
   "create new": posting("-a -b -B -H -l -m -p -r -t -T"),
@@ -53,7 +57,7 @@ export const FORGES: Programs = {
       upload: gh("", { operands: ["data", "read"] }),
     }),
     repo: group({
-      "create new edit": gh("-d -g -l -r -s -t -p"),
+      "create new edit": gh("-d -g -l -r -s -t -p", { switches: "--template" }),
       "list ls view sync": gh("-b -l -t", { switches: "--source" }),
       "clone fork": gh("-u", { separator: "forwards", switches: "--remote", example: "--upload-pack=…" }),
     }),
@@ -63,11 +67,11 @@ export const FORGES: Programs = {
       download: gh("-n -p", { roles: { "-D --dir": "write" } }),
     }),
     workflow: gh("-f -r -t", { roles: { "-F --field": "form-field" } }),
-    gist: group({ "create new": gh("-d -f", { operands: ["read"] }) }, "-d -f"),
+    gist: group({ "create new": gh("-d -f", { operands: ["read"] }), "edit view": gh("-d -f") }),
     search: gh("-B -H -t"),
     label: gh("-c -d -n -S -t"),
     "secret variable": gh("-a -b -e -o -r -v -t", { switches: "--user" }),
-    codespace: group({ ssh: gh("-c", { operands: ["posix-line"] }) }),
+    codespace: group({ ssh: gh("-c", { operands: ["posix-line"], complete: true }) }),
   }),
   glab: {
     ...GLAB,

@@ -41,7 +41,7 @@ export const GIT: Programs = {
     subcommands: {
       bisect: subcommand("", { separator: "none", subcommands: { run: { operands: ["command"] } } }),
       "log show diff whatchanged rev-list diff-tree diff-index diff-files reflog": HISTORY,
-      shortlog: ofRevisions(`${SELECTORS} --group`),
+      shortlog: ofRevisions("--author --grep --since --until --after --before --group"),
       "format-patch": ofRevisions("-v --subject-prefix --to --cc --base", {
         roles: { "-o --output-directory": "write" },
       }),
@@ -69,7 +69,8 @@ export const GIT: Programs = {
       submodule: subcommand("-b --branch --depth --name", {
         subcommands: { foreach: { complete: true, operands: ["line-or-command"] } },
       }),
-      "checkout range-diff reset rev-parse": subcommand("-b -B --orphan", { separator: "changes-meaning" }),
+      checkout: subcommand("-b -B --orphan", { separator: "changes-meaning" }),
+      "range-diff reset rev-parse": subcommand("", { separator: "changes-meaning" }),
       "blame annotate": subcommand("-L -S --since --date --ignore-rev", {
         roles: { "--contents": "read" },
         separator: "changes-meaning",

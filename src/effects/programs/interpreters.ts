@@ -59,7 +59,9 @@ export const INTERPRETERS: Programs = {
     attached: "-i -F -M -m -x -C -V",
     roles: { "-e -E": "code", "-M -m": "source" },
     modes: { "-n -p -a -F": { operands: ["source", "perl-file"] }, "-i": IN_PLACE },
+    implies: [/(?<!<)<(?:ARGV)?>/, "-n"],
   },
+  timeit: { values: "-n -r -u", complete: true, roles: { "-s --setup": "code" }, operands: ["code", "code"] },
   ruby: {
     ...SCRIPTING,
     values: "-I -C -E",

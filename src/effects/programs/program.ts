@@ -104,6 +104,8 @@ export interface Program {
   readonly lastOperand?: Role
   /** What some options change in this row, as `-i` does for the files of `sed`. Later entries win. */
   readonly modes?: Programs
+  /** Inline code that works as one of its options does. */
+  readonly implies?: readonly [code: RegExp, option: string]
   readonly stdin?: Role
   readonly subcommands?: Programs
   /** The row of every subcommand that is not listed. Without it, they share this row. */

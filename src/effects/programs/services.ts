@@ -15,12 +15,11 @@ const GCLOUD: Program = {
 /** Clients of networks, clouds and other services. */
 export const SERVICES: Programs = {
   curl: {
-    values: "-A -b -C -e -E -m -P -Q -r -t -u -U -w -X -y -Y -z",
-    switches: `--location --location-trusted --fail --fail-early --fail-with-body --compressed --insecure --head --include
-      --get --globoff --remote-name --remote-name-all --remote-header-name --remote-time --create-dirs --ipv4 --ipv6
-      --http1.0 --http1.1 --http2 --http2-prior-knowledge --http3 --anyauth --basic --digest --negotiate --ntlm --netrc
-      --netrc-optional --append --disable --parallel --path-as-is --progress-bar --retry-all-errors --retry-connrefused
-      --remove-on-error --tcp-nodelay --tlsv1 --tlsv1.2 --tlsv1.3 --ssl --ssl-reqd --proxytunnel --proxy-insecure --next`,
+    values: `-A -b -C -e -E -m -P -Q -r -t -u -U -w -X -y -Y -z --request --user --user-agent --cookie --referer --range
+      --max-time --connect-timeout --max-filesize --max-redirs --retry --retry-delay --retry-max-time --limit-rate
+      --write-out --data-raw --form-string --url-query --oauth2-bearer --aws-sigv4 --cacert --capath --cert --key
+      --netrc-file --noproxy --proxy-user --proto --proto-redir --interface --unix-socket --mail-from --mail-rcpt`,
+    complete: true,
     roles: {
       "--url": "url",
       "-x --proxy --preproxy --socks5 --socks5-hostname --connect-to --resolve": "host",
@@ -36,9 +35,9 @@ export const SERVICES: Programs = {
       /^(?:-[a-zA-Z]*[udFTnb]|--(?:user|netrc.*|cookie|oauth2-bearer|data.*|json|form|upload-file)|(?:-X)?(?:POST|PUT|PATCH|DELETE))$|^[\w-]*(?:auth|token|key|cookie)[\w-]*:/i,
   },
   wget: {
-    values: "-t -T -w -U -l -A -R -D -Q",
-    switches: `--spider --continue --mirror --server-response --page-requisites --convert-links --adjust-extension
-      --timestamping --content-disposition --span-hosts --background --https-only --trust-server-names`,
+    values: `-t -T -w -U -l -A -R -D -Q --tries --timeout --wait --user-agent --level --accept --reject --domains --header
+      --user --password --http-user --http-password --referer --method --post-data --body-data --limit-rate`,
+    complete: true,
     roles: {
       "-O --output-document -P --directory-prefix": "write",
       "-o --output-file -a --append-output": "log",

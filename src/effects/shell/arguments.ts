@@ -1,6 +1,6 @@
 import type { Text } from "../../evaluate/text.js"
 import { amended, flatMap } from "../../util/quick.js"
-import { constantOf, isFree, isModel, itemsOf, leadOf, literal } from "../parts.js"
+import { constantOf, isFree, isModel, itemsOf, leadOf, literal, outline } from "../parts.js"
 import { lookUp, programNamed } from "../programs/index.js"
 import type { Program, Role, TailRole } from "../programs/program.js"
 import { FORWARDED } from "../programs/rows.js"
@@ -107,6 +107,8 @@ class ArgumentReader {
     const { names, role, glued } = readOption(this.program, word, this.words[this.index + 1])
     for (const name of names) this.options.add(name)
     if (role) this.add(role, glued ?? this.words[++this.index] ?? [])
+    const [code, implied] = this.program.implies ?? []
+    if (role === "code" && implied && code?.test(outline(this.found.at(-1)?.word ?? []))) this.options.add(implied)
     // With the code given by an option, the first operand is no longer the code or its file.
     const [first] = this.operands
     const givesCode = role === "code" ? first === "script" || first === "source" : false

@@ -46,8 +46,19 @@ export function request(scan: Scan, text: Text, { program, form, privileged }: R
   )
   const actions = (open.length > 0 ? [undefined] : hostsOf(text)).map((host) => scan.act("network", [text], host))
   for (const action of actions) {
-    for (const { part, before } of open) {
-      scan.expose(action, part, { kind: "host", whole: before === "", program, form }, failedGuard(part, ATTEMPTS))
+    for (const slot of open) {
+      const { part, before } = slot
+      scan.expose(
+        action,
+        part,
+        {
+          kind: "host",
+          whole: before === "",
+          program,
+          form: form === "database" && namesServer(slot) ? "server" : form,
+        },
+        failedGuard(part, ATTEMPTS),
+      )
     }
     if (form !== "server" && form !== "database") exposeUrlPath(scan, action, text, program, privileged)
   }
@@ -62,10 +73,12 @@ export function connect(scan: Scan, text: Text, form: AddressForm, program?: str
 function picksServer(slot: Slot): boolean {
   const { part, before } = slot
   if (before === "") return canHold(part, "=:/")
-  if (/\bhost=$/.test(before)) return true
   const addsSetting = /^postgres\w*:|^\w+=/.test(before) && canHold(part, "=") && canHold(part, "?& ")
-  return addsSetting || (SCHEME.test(before) && picksHost(slot, false))
+  return addsSetting || namesServer(slot)
 }
+
+const namesServer = (slot: Slot): boolean =>
+  /\bhost=$/.test(slot.before) || (SCHEME.test(slot.before) && picksHost(slot, false))
 
 function picksHost({ part, before, after }: Slot, bareHost: boolean): boolean {
   if (before === "") return bareHost || canHold(part, ":") || after.startsWith(":")
