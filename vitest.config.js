@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config"
 
 /** These replace modules or parts of them, so each needs modules of its own. */
 const MOCKING = ["test/workspace/windows.test.ts", "test/cli/progress.test.ts", "test/eslint/plugin.test.ts"]
-const APART = ["test/conformance/**", "test/integration/**"]
+const APART = ["test/conformance/**", "test/integration/**", "test/sinks/**"]
 
 export default defineConfig({
   test: {

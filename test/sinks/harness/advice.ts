@@ -1,0 +1,54 @@
+import type { Probe } from "./probes.js"
+
+/** Words of a printed advice, and the edit that a reader makes of them. What the advice quotes is used as it stands. */
+type Remedy = readonly [words: RegExp, edit: (code: string, quoted: string, probe: Probe) => string]
+
+const REFUSE = 'throw new Error("Refused");'
+
+/** Puts statements right before the call. */
+const guarded = (code: string, statements: string) => code.replace(/\breturn /, () => `${statements} return `)
+
+const inCall = (code: string, pattern: RegExp, replacement: string) =>
+  code.replace(/\breturn .*/s, (call) => call.replace(pattern, replacement))
+
+const REMEDIES: readonly Remedy[] = [
+  [/dash.*`(if \(.*\)) throw new Error\(…\)`/, (code, test) => guarded(code, `${test} ${REFUSE}`)],
+  [/Put `(--[\w-]*)` before/, (code, separator) => inCall(code, /\.\.\.words|\bvalue\b/, `"${separator}", $&`)],
+  [/match[\w ]* `(\/\^.*?\$\/)`/, (code, pattern) => guarded(code, `if (!${pattern}.test(value)) ${REFUSE}`)],
+  [
+    /Take `(path\.resolve\(root, value\))`, and refuse the result unless it starts with `root \+ path\.sep`/,
+    (code, resolved) => guarded(code, `value = ${resolved}; if (!value.startsWith(root + path.sep)) ${REFUSE}`),
+  ],
+  [/`(path\.basename\(value\))` is enough/, (code, name) => guarded(code, `value = ${name};`)],
+  [
+    /unless its `hostname` is in a list(?:.*Pass on the parsed URL's `(href)`)?/,
+    (code, href) =>
+      guarded(
+        code,
+        `const url = new URL(value); if (![HOST].includes(url.hostname)) ${REFUSE} ${href ? "value = url.href;" : ""}`,
+      ),
+  ],
+  [
+    /Check the server against a list of constants/,
+    (code, _, { normal }) => guarded(code, `if (!["${normal}"].includes(value)) ${REFUSE}`),
+  ],
+  [
+    /Start the address with a constant folder, and pass the value through `(\w+)`/,
+    (code, encode) => inCall(code, /`\/\$\{value\}`|\bvalue\b/, `\`items/\${${encode}(value)}\``),
+  ],
+  [
+    /Pass the value through `encodeURIComponent`.*?`(if \(.*?\)) throw/,
+    (code, test) => guarded(code, `${test} ${REFUSE} value = encodeURIComponent(value);`),
+  ],
+  [/Open the connection with `(\{.*?\})`/, (code, options) => code.replace(/\{[^{}]*\}/, options)],
+  [/Open the connection with `("file:.*?")`/, (code, name) => code.replace('"app.db"', name.replace("…", "app.db"))],
+]
+
+/** The probe's code after each of the ways that the advice offers. */
+export function followed(advice: string, probe: Probe): string[] {
+  if (probe.mended) return probe.told?.split(" … ").every((words) => advice.includes(words)) ? [probe.mended] : []
+  return REMEDIES.flatMap(([words, edit]) => {
+    const match = words.exec(advice)
+    return match ? [edit(probe.code, match[1], probe)] : []
+  })
+}
