@@ -2,9 +2,9 @@ import type { Program, Programs } from "./program.js"
 import { sharing } from "./rows.js"
 
 const cargo = sharing({
-  values: "-p -F -j -Z",
-  switches: `--release --workspace --lib --bins --tests --benches --examples --doc --locked --frozen --offline --open
-    --all-features --all-targets --dev --build --optional`,
+  values: `-p -F -j -Z --package --features --jobs --target --target-dir --manifest-path --profile --bin --test --bench
+    --example --exclude --message-format --color --limit --registry --git --path --version`,
+  complete: true,
   roles: { "--config": "setting" },
   separator: "forwards",
   example: "--config=…",
@@ -18,16 +18,21 @@ const go = sharing({
   example: "-exec=…",
 })
 
-/** `--` ends the options of these, which is easy to get wrong among their other arguments. */
+/** Some of these drop the words after `--`, so it is not advised. */
 const checker = sharing({
-  switches: `--cache --list-different --strict --unsafe --apply --fix-dry-run --staged --changed --bail --coverage --ci
-    --headed --passWithNoTests --runInBand --findRelatedTests --runTestsByPath --run --ui --update`,
+  values: `--config --format --reporter --rule --ext --ignore-pattern --ignore-path --max-warnings --parser --log-level
+    --stdin-filename --stdin-filepath --stdin-file-path --testNamePattern --testPathPattern --grep --filter --project --dir
+    --root --timeout --workers --retries --shard --group --testsuite --tag --example --target --module --outDir`,
+  complete: true,
   separator: "changes-meaning",
   example: "--config=…",
 })
 
 const pythonChecker = sharing({
-  switches: "--strict --outputjson --pretty --statistics --unsafe-fixes --preview --exit-zero --error --autocorrect",
+  values: `--config --config-file --rcfile --select --extend-select --ignore --exclude --include --disable --enable
+    --line-length --max-line-length --format --output-format --target-version --python-version --stdin-filename --lang
+    --pattern --severity --except`,
+  complete: true,
 })
 
 const taskRunner = (values: string): Program => ({ values, separator: "forwards", example: "--config=…" })
@@ -50,8 +55,8 @@ export const BUILD_TOOLS: Programs = {
     example: "--command",
   },
   task: {
-    values: "-d -t -o -C",
-    switches: "--parallel --summary --status",
+    values: "-d -t -o -C --dir --taskfile --output",
+    complete: true,
     separator: "forwards",
     example: "--taskfile=…",
   },
@@ -107,14 +112,14 @@ export const BUILD_TOOLS: Programs = {
   unittest: { values: "-k -s -p -t", switches: "--failfast --buffer --locals" },
   vitest: checker("-t -c -r"),
   "jest playwright": checker("-t -c -g"),
-  mocha: checker("-g -t -R", { roles: { "-r --require": "source" }, switches: "--exit", separator: "none" }),
-  phpunit: checker("-c -d", { switches: "--testdox --colors --stop-on-failure" }),
-  rspec: checker("-e -t -f", { roles: { "-r --require": "source", "-o --out": "write" }, switches: "--fail-fast" }),
+  mocha: checker("-g -t -R", { roles: { "-r --require": "source" }, separator: "none" }),
+  phpunit: checker("-c -d"),
+  rspec: checker("-e -t -f", { roles: { "-r --require": "source", "-o --out": "write" } }),
   eslint: checker("-c -f", { roles: { "-o --output-file": "write" } }),
   "prettier biome": checker(),
   "oxlint stylelint": checker("-c -f"),
   markdownlint: checker("-c -i -p", { roles: { "-o --output": "write" } }),
-  tsc: checker("-p -t -m", { switches: "--noEmit --pretty --build --skipLibCheck --incremental", separator: "none" }),
+  tsc: checker("-p -t -m", { separator: "none" }),
   "ruff flake8 py_compile": pythonChecker(),
   "black isort": pythonChecker("-l"),
   pylint: pythonChecker("-d -e -f -j", {
@@ -125,7 +130,7 @@ export const BUILD_TOOLS: Programs = {
   "mypy pyright": pythonChecker("-p -m"),
   pyflakes: pythonChecker(),
   bandit: pythonChecker("-c -f -s -t -x", { roles: { "-o --output": "write" } }),
-  semgrep: pythonChecker("-c -f -e -l", { roles: { "-o --output": "write" }, switches: "--sarif --autofix" }),
+  semgrep: pythonChecker("-c -f -e -l", { roles: { "-o --output": "write" } }),
   shellcheck: pythonChecker("-f -e -i -s -S -o"),
   rubocop: pythonChecker("-c -f", { roles: { "-r --require": "source", "-o --out": "write" } }),
   "turbo nx lerna": taskRunner("-F -p -t"),

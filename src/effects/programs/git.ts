@@ -29,7 +29,7 @@ const fetching = sharing({
 const MESSAGE_FILE: Program["roles"] = { "-F --file": "read" }
 const REF_FILTERS = "--sort --format --contains --no-contains --merged --no-merged --points-at"
 const STRATEGY = "-X --strategy --strategy-option --cleanup"
-const MERCURIAL = "-r -R -T --rev --repository --cwd --template --message --user"
+const MERCURIAL = "-R -T --rev --repository --cwd --template --message --user"
 
 export const GIT: Programs = {
   git: {
@@ -129,9 +129,10 @@ export const GIT: Programs = {
     complete: true,
     roles: { "--config": "setting", "--ssh --remotecmd": "shell" },
     subcommands: {
+      "diff update cat annotate": { values: `-r ${MERCURIAL}`, complete: true, example: "--config=…" },
       "commit ci": { values: `-m -u -d -I -X ${MERCURIAL}`, complete: true, example: "--config=…" },
       "log history": {
-        values: `-l -b -k -u -d -I -X --limit --keyword ${MERCURIAL}`,
+        values: `-r -l -b -k -u -d -I -X --limit --keyword ${MERCURIAL}`,
         complete: true,
         example: "--config=…",
       },

@@ -13,7 +13,7 @@ const packageManager = sharing({
   switches: `--save-dev --save-exact --save --save-prod --save-optional --save-peer --dev --global --production --prod
     --frozen-lockfile --immutable --if-present --workspaces --workspace-root --include-workspace-root --legacy-peer-deps
     --prefer-offline --prefer-online --offline --parseable --exact --latest --peer --optional --audit --fund --parallel
-    --stream --foreground-scripts --provenance`,
+    --stream --foreground-scripts --trust --analyze --provenance`,
   roles: { "--registry": "host", "--script-shell": "shell" },
   example: "--registry=…",
 })
@@ -39,15 +39,16 @@ const SCRIPT_BY_NAME = packageManager("", { separator: "forwards" })
 const BUN: Program = { ...NODE, values: "--cwd --env-file --filter", runsPackageScripts: true }
 
 const environmentManager = sharing({
-  switches: `--upgrade --user --pre --dev --system --frozen --locked --outdated --editable --force-reinstall --files
-    --break-system-packages --all-extras`,
+  values: `--python --group --extra --optional --with --project --directory --package --name --prefix --channel --file
+    --requirement --constraint --target --format --source`,
+  complete: true,
   roles: { "--index-url --extra-index-url": "host" },
   example: "--index-url=…",
 })
 
 const RUN_OPTIONS = "-p -w --name --prefix --with --python --project --directory --extra --group --env-file"
 
-const PIP = environmentManager("-r -c -e -t -i -f")
+const PIP = environmentManager("-r -c -t -i", { subcommands: { install: environmentManager("-r -c -e -t -i -f") } })
 
 /** Package managers, which also run scripts and installed programs. */
 export const PACKAGE_MANAGERS: Programs = {
@@ -61,8 +62,8 @@ export const PACKAGE_MANAGERS: Programs = {
       exec: { operands: ["shell"] },
       run: BUN,
       test: {
-        values: "-t",
-        switches: "--coverage --bail --only --todo",
+        values: "-t --test-name-pattern --timeout --reporter",
+        complete: true,
         separator: "changes-meaning",
         example: "--preload=…",
       },

@@ -144,9 +144,8 @@ export const UTILITIES: Programs = {
     separator: "none",
   },
   gpg: {
-    values: "-r -u",
-    switches:
-      "--batch --armor --decrypt --encrypt --sign --verify --import --export --list-keys --fingerprint --recv-keys",
+    values: "-r -u --recipient --local-user --homedir --passphrase --passphrase-fd --default-key",
+    complete: true,
     roles: { "-o --output": "write", "--keyserver": "host" },
     separator: "changes-meaning",
   },
