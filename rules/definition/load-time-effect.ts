@@ -16,7 +16,7 @@ export const loadTimeEffect: Rule = {
   id: "load-time-effect",
   family: "definition",
   level: "warning",
-  summary: "Importing a tool's file starts a process, makes a request or writes a file.",
+  summary: "Importing a tool file or a plugin starts a process, makes a request or writes a file.",
   help: {
     why: "OpenCode imports every tool file and plugin when it opens the project. Their top-level code runs then, with no prompt, even if the tool is denied or never called. If that code throws in a tool file, every prompt fails.",
     fix: "Move the call into `execute`, or into a function that `execute` calls on first use.",
@@ -37,8 +37,11 @@ export const loadTimeEffect: Rule = {
         .filter(({ capability }) => DEEDS[capability])
         .map(({ span, api, capability }) => ({
           span,
-          message: `\`${api}\` ${DEEDS[capability]} as soon as OpenCode imports this file, with no prompt, even when the tool is denied.`,
-          advice: "Move the call into `execute`.",
+          message: `\`${api}\` ${DEEDS[capability]} as soon as OpenCode imports this file, with no prompt, whatever the permissions say.`,
+          advice:
+            toolset.tools.length > 0 && !toolset.hooks.some((hook) => hook.span.file === span.file)
+              ? "Move the call into `execute`."
+              : "Move the call into the hook or the tool that needs it.",
           identity: [api],
           tools: toolset.tools.filter(({ file }) => file === span.file).map(({ id }) => id),
         })),

@@ -1,3 +1,4 @@
+import type { Hook } from "../../src/facts/hooks.js"
 import type { Project } from "../../src/facts/project.js"
 import type { Flow, Hazard, Tool } from "../../src/facts/tool.js"
 import { keepDenies } from "../../src/policy/new-rules.js"
@@ -28,8 +29,8 @@ const TAKES_NO_DATA = /^g?sed$/
 const LIST_NAMES = "Check the name against a list of the ones that you mean to allow."
 const POSIX_SHELL = /^(?:ba|z|da|k|a)?sh$/
 
-export function adviceOn(flow: Flow, tool: Tool, project: Project): string {
-  const askFirst = approval(tool, project)
+export function adviceOn(flow: Flow, tool: Tool | Hook, project: Project): string {
+  const askFirst = "id" in tool ? approval(tool, project) : "make it a tool that asks first, as a hook cannot ask."
   return [flow.hazard, flow.beneath].flatMap((hazard) => (hazard ? remedy(hazard, askFirst) : [])).join(" ")
 }
 

@@ -1,3 +1,4 @@
+import type { Hook } from "../../src/facts/hooks.js"
 import type { Project } from "../../src/facts/project.js"
 import type { Flow, Hazard, Tool } from "../../src/facts/tool.js"
 import { isApproved } from "../../src/policy/approval.js"
@@ -56,11 +57,13 @@ const mildness = (flow: Flow): number =>
   Number(isRead(flow)) * 2 +
   Number(flow.guard !== undefined)
 
-/** A tool's unapproved flows for one rule. Of those that one call in its file carries to one sink, the worst counts. */
-export function flowsOf<Id extends RuleId>(project: Project, tool: Tool, id: Id): FlowOf<Id>[] {
+/** A tool's or a hook's unapproved flows for one rule. Of those that one call in its file carries to one sink, the worst counts. */
+export function flowsOf<Id extends RuleId>(project: Project, tool: Tool | Hook, id: Id): FlowOf<Id>[] {
   if (!tool.behaviour.flows.some((flow) => ruleOf(flow) === id)) return []
   const worst = new Map<string, Flow>()
-  for (const flow of tool.behaviour.flows.filter((candidate) => !isApproved(project, tool, candidate))) {
+  for (const flow of tool.behaviour.flows.filter(
+    (candidate) => !("id" in tool && isApproved(project, tool, candidate)),
+  )) {
     const key = [placeOf(flow), flow.argument].join()
     const rival = worst.get(key)
     if (!rival || mildness(flow) < mildness(rival)) worst.set(key, flow)
@@ -85,7 +88,7 @@ export function reportFlows<Id extends RuleId>(
   word: (flow: FlowOf<Id>) => Wording,
 ): (project: Project, context: RuleContext<unknown>) => Report[] {
   return (project, context) =>
-    project.toolset.tools.flatMap((tool) =>
+    [...project.toolset.tools, ...project.toolset.hooks].flatMap((tool) =>
       flowsOf(project, tool, id).map((flow) => {
         const wording = word(flow)
         const { span, api } = flow.effect
@@ -97,7 +100,7 @@ export function reportFlows<Id extends RuleId>(
           advice: adviceOn(flow, tool, project),
           related: remarks.map(({ note }) => note),
           identity: [flow.argument, api],
-          tools: [tool.id],
+          ...("id" in tool && { tools: [tool.id] }),
           sink: flow.sink,
           trace: flow.trace,
         }

@@ -1,3 +1,4 @@
+import type { Hook } from "../../src/facts/hooks.js"
 import type { Project } from "../../src/facts/project.js"
 import type { Note, Span } from "../../src/facts/source.js"
 import type { Ask, Flow, Tool } from "../../src/facts/tool.js"
@@ -12,11 +13,15 @@ interface Remark {
 }
 
 /** What stands between the model and the call, and why it does not clear the flow. */
-export function remarksOn(flow: Flow, tool: Tool, project: Project, context: RuleContext<unknown>): Remark[] {
+export function remarksOn(flow: Flow, tool: Tool | Hook, project: Project, context: RuleContext<unknown>): Remark[] {
+  if (!("id" in tool)) {
+    const sentence = `The \`${tool.name}\` hook does this with no prompt, whatever the permissions say.`
+    return [...guardRemarks(flow, context), { sentence, note: { span: tool.span, message: "The hook" } }]
+  }
   return [
     ...guardRemarks(flow, context),
     ...askRemarks(flow, tool, context),
-    ...hookRemarks(project, flow.effect.span, context),
+    ...hookRemarks(project, tool, flow.effect.span, context),
   ]
 }
 
@@ -51,9 +56,13 @@ function askRemarks(flow: Flow, tool: Tool, context: RuleContext<unknown>): Rema
   return [{ sentence, note: { span: ask.span, message: "The request for approval" } }]
 }
 
-export function hookRemarks({ toolset }: Project, from: Span, context: RuleContext<unknown>): Remark[] {
-  const hook = toolset.hooks.find(({ name }) => name === "tool.execute.before")
-  if (!hook) return []
-  const sentence = `A guard may sit in the \`${hook.name}\` hook (${context.place(hook.span, from)}), which is not analysed.`
-  return [{ sentence, note: { span: hook.span, message: "A hook that may hold a guard" } }]
+export function hookRemarks({ toolset }: Project, tool: Tool, from: Span, context: RuleContext<unknown>): Remark[] {
+  const unseen = toolset.hooks.find(({ name, behaviour }) => name === "tool.execute.before" && behaviour.partial)
+  const span = unseen?.span ?? toolset.plugins.intercept(tool.id, "*").refusal?.span
+  if (!span) return []
+  const hook = `\`tool.execute.before\` hook (${context.place(span, from)})`
+  const sentence = unseen
+    ? `A guard may sit in the ${hook}, which could not be followed.`
+    : `The ${hook} refuses some calls, but admits a value that does this.`
+  return [{ sentence, note: { span, message: unseen ? "A hook that may hold a guard" : "The guard that falls short" } }]
 }

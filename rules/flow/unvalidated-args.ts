@@ -48,11 +48,25 @@ export const unvalidatedArgs: Rule = {
   cwe: 20,
   securitySeverity: 7.3,
   precision: "high",
-  check: (project, context) =>
-    project.toolset.tools.flatMap(
+  check: (project, context) => [
+    ...project.toolset.tools.flatMap(
       (tool) => reportUnchecked(project, tool, context) ?? reportDefaults(project, tool) ?? [],
     ),
+    ...project.toolset.hooks.flatMap((hook) =>
+      flowsOf(project, hook, "unvalidated-args").slice(0, 1).map(reportInHook),
+    ),
+  ],
 }
+
+/** No schema stands before a hook, so its only flows under this rule are those into Bun's `$`. */
+const reportInHook = (flow: Flow): Report => ({
+  span: flow.effect.span,
+  message: `The model's ${named(flow)} goes into Bun's \`$\` as it was sent. A before hook runs ahead of any validation, so the model can send \`{"raw": "…"}\`, which Bun runs as shell text.`,
+  advice: CONVERT_TO_TEXT,
+  identity: ["hook"],
+  sink: flow.sink,
+  trace: flow.trace,
+})
 
 function reportUnchecked(project: Project, tool: Tool, context: RuleContext<unknown>): Report | undefined {
   const flows = flowsOf(project, tool, "unvalidated-args")
@@ -61,7 +75,7 @@ function reportUnchecked(project: Project, tool: Tool, context: RuleContext<unkn
   if (!first) return undefined
   const others = flows.filter((flow) => flow !== first)
   const { span } = first.effect
-  const hooks = hookRemarks(project, span, context)
+  const hooks = hookRemarks(project, tool, span, context)
   const parsingIsEnough = flows.every(({ stoppedBySchema }) => stoppedBySchema)
   const { unenforcedSchema } = project.opencode
   const onlyRaw = flows.every(({ hazard }) => hazard.kind === "raw-object")

@@ -1,5 +1,7 @@
 import type { Rule } from "../rule.js"
 import { commandArgumentInjection } from "./command-argument-injection.js"
+import { ineffectiveHook } from "./ineffective-hook.js"
+import { pluginOverridesPermission } from "./plugin-overrides-permission.js"
 import { poisonedInstructions } from "./poisoned-instructions.js"
 import { remoteScript } from "./remote-script.js"
 import { secretExposure } from "./secret-exposure.js"
@@ -10,5 +12,7 @@ export const surfaceRules: Rule[] = [
   remoteScript,
   unpinnedPackage,
   secretExposure,
+  ineffectiveHook,
+  pluginOverridesPermission,
   poisonedInstructions,
 ]

@@ -34,5 +34,6 @@ export const secretExposure: Rule = {
   cwe: 200,
   securitySeverity: 8.5,
   precision: "high",
-  check: ({ surfaces }) => surfaces.exposures.map((exposure) => reportDefect(exposure)),
+  check: ({ surfaces, toolset }) =>
+    [...surfaces.exposures, ...toolset.plugins.exposures].map((exposure) => reportDefect(exposure)),
 }

@@ -1,3 +1,4 @@
+import type { Verdict } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import type { Note } from "../facts/source.js"
 import { placeOf, type Place } from "./place.js"
@@ -16,11 +17,15 @@ const HOOKS = new Map([
 ])
 
 /** What OpenCode refuses or drops, what could not be read, and hooks. Only `config` matters to a hidden tool. */
-export function doubtsAboutVerdicts({ permissions, toolset, surfaces }: Project, { hidden = false } = {}): Note[] {
-  const hooks = toolset.hooks.flatMap(({ name, span }) => {
-    const message = hidden && name !== "config" ? undefined : HOOKS.get(name)
+export function doubtsAboutVerdicts({ permissions, toolset, surfaces }: Project, verdict?: Verdict): Note[] {
+  const hooks = toolset.hooks.flatMap(({ name, span, behaviour, intervenes }) => {
+    // A verdict names the hook that had a say in it, so the others matter only where their code was not followed.
+    const doubt = behaviour.partial && (!verdict?.hidden || name === "config") ? HOOKS.get(name) : undefined
+    const message =
+      doubt ?? (intervenes && !verdict ? `This plugin's \`${name}\` hook has a say in some calls.` : undefined)
     return message === undefined ? [] : { span, message }
   })
+  if (verdict?.plugin) hooks.unshift(verdict.plugin)
   return [
     ...permissions.problems.filter(({ fatal, mild }) => fatal || !mild),
     ...surfaces.problems.filter(({ fatal }) => fatal),

@@ -21,6 +21,7 @@ export class Coverage {
   add({ versions, files }: Analysis): void {
     for (const project of versions) {
       for (const { kind, name, span } of project.surfaces.parts) this.parts.set(`${kind} ${name} ${span.file}`, kind)
+      for (const { name, span } of project.toolset.hooks) this.parts.set(`${name} ${span.file}:${span.start}`, "hook")
       if (this.unread.size === 0) continue
       const read = new Set(filesReadFor(project).map((file) => files.realPath(file)))
       for (const path of this.unread) if (read.has(files.realPath(path))) this.unread.delete(path)

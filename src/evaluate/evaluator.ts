@@ -88,6 +88,8 @@ export interface ToolRun {
     readonly promise: "yes" | "no" | "maybe"
     readonly gates: ApiCall["gates"]
   }[]
+  /** Each reachable `throw`. It is `caught` if a `try` of the project is around it on every path. */
+  readonly throws: readonly { readonly span: Span; readonly caught: boolean }[]
   readonly gatesAtExit: readonly (readonly Gate[])[]
   readonly defaultsRead: readonly { readonly argument: string; readonly span: Span }[]
   readonly gaps: readonly Gap[]

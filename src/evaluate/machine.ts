@@ -81,6 +81,8 @@ export class Task {
   /** What the last `new` of an API made. Its callback really runs later, when a variable holds that. */
   constructed: Value = UNKNOWN
   lastThrow: Site | undefined
+  /** Each place that throws, and whether a `try` is around it on every path. */
+  readonly throws = new Map<ts.Node, { readonly site: Site; readonly caught: boolean }>()
   /** The thrown values that hold model text, until a `catch` takes them. */
   readonly thrown: Value[] = []
   /** The arguments that the code has used as keys to write into data that is not known, such as a parsed file. */
@@ -223,6 +225,9 @@ export class Machine {
 
   throwAt(site: Site): Value {
     if (!this.state.dead) this.task.lastThrow = site
+    const { throws, openTries } = this.task
+    if (!this.state.dead && throws.get(site.node)?.caught !== false)
+      throws.set(site.node, { site, caught: openTries > 0 })
     this.state.dead = true
     return UNDEFINED
   }

@@ -75,5 +75,6 @@ export function runTool(
   if (problem) task.noteFailure({ span, message: `the code that this \`execute\` runs ${problem}` })
   const defaultsRead = [...task.defaultsRead].map(([argument, at]) => ({ argument, span: at }))
   const gatesAtExit = approvalsAtExit.reduce(join, approvalsAtExit[0] ?? NOTHING).gates ?? []
-  return { returns, gatesAtExit, defaultsRead, gaps: [...task.gaps.values()] }
+  const throws = Array.from(task.throws.values(), ({ site: at, caught }) => ({ span: spanAt(at), caught }))
+  return { returns, throws, gatesAtExit, defaultsRead, gaps: [...task.gaps.values()] }
 }

@@ -9,7 +9,7 @@ export interface PermissionRule {
   /** As written, with `~` not expanded; `*` for the shorthand `"key": "ask"`. */
   readonly pattern: string
   readonly action: Action
-  readonly origin: "default" | "permission" | "legacy-tools" | "policy"
+  readonly origin: "default" | "permission" | "legacy-tools" | "policy" | "plugin"
   /** Set when the rule is written for one agent. */
   readonly agent?: string
   /** The entry that holds the action, and its key. Absent for defaults. */
@@ -116,6 +116,8 @@ export interface Verdict {
   readonly check?: Check
   /** The answer rests on a variable, or on code that could not be followed. */
   readonly uncertain?: boolean
+  /** The hook that has a say in it. */
+  readonly plugin?: Note
 }
 
 /** One question that a tool puts to the rules. */

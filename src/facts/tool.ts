@@ -1,4 +1,5 @@
 import type { FixIntent } from "./fix.js"
+import type { Hook, Plugins } from "./hooks.js"
 import type { Schema } from "./schema.js"
 import type { Gap, Note, Span, StringLiteral } from "./source.js"
 
@@ -221,15 +222,16 @@ export interface Toolset {
   readonly files: readonly string[]
   /** One for each id: the definition that wins. */
   readonly tools: readonly Tool[]
-  /** Plugin hooks, such as `tool.execute.before`, that may hold a guard or change the config. */
-  readonly hooks: readonly { readonly name: string; readonly span: Span }[]
+  /** The plugin hooks that OpenCode calls. */
+  readonly hooks: readonly Hook[]
+  readonly plugins: Plugins
   /** Ids that were meant as tools and are not loaded. */
   readonly skippedIds: readonly string[]
   readonly skipped: readonly SkippedTool[]
   /** Definitions that lose their id to another. */
   readonly duplicates: readonly { readonly id: string; readonly span: Span; readonly replacedBy: Span }[]
   readonly loadFailures: readonly Defect[]
-  /** What the top-level code of tool files, and of plugins with tools, does when OpenCode imports them. */
+  /** What the top-level code of tool files, and of plugins, does when OpenCode imports them. */
   readonly loadEffects: readonly Effect[]
   /** Some local file or plugin may define tools that are not in `tools`. Packaged plugins do not count. */
   readonly incomplete: boolean

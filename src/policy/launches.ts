@@ -14,4 +14,7 @@ export const WHEN: Readonly<Record<Trigger, string>> = {
 }
 
 /** All that acts with no prompt, other than a tool that the model calls. */
-export const launchesOf = ({ surfaces }: Project): Launch[] => [...surfaces.launches]
+export const launchesOf = ({ surfaces, toolset }: Project): Launch[] => [
+  ...surfaces.launches,
+  ...toolset.plugins.launches,
+]

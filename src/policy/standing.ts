@@ -29,6 +29,8 @@ export function standingOf(project: Project, agent: Agent, id: string): Standing
   const { access, toolset } = project
   if (access.kindOf(id) !== undefined && !access.offered(agent, id))
     return { outcome: "hidden", decidedBy: access.call(agent, id, "").decidedBy, exceptions: [] }
+  if (access.kindOf(id) !== undefined && toolset.plugins.refusesAll(id, ANY_INPUT))
+    return { outcome: "refused", exceptions: [] }
   const tool = toolset.tools.find((one) => one.id === id)
   return tool ? standingOfTool(project, agent, tool) : standingOfKey(project, agent, access.keyOf(id))
 }

@@ -7,8 +7,9 @@ export const DEPENDENCY_KEYS = ["dependencies", "devDependencies", "peerDependen
 const PLUGIN_APIS = ["@opencode-ai/plugin", "@opencode/plugin"]
 /** The API's name, or the name of a hook, which is all that is left of a compiled plugin that imported only types. */
 const PLUGIN_CODE =
-  /@opencode(?:-ai)?\/plugin|["'`](?:tool\.execute\.(?:before|after)|chat\.(?:message|params|headers)|shell\.env|permission\.ask(?:ed)?|session\.idle|experimental\.(?:chat|session)\.[\w.]+)["'`]|\.tool\s*\.(?:transform|hook)\s*\(/
-const NAMES_A_PLUGIN = /Plugin\b|\bplugin\b|\btool\s*:/
+  /@opencode(?:-ai)?\/plugin|["'`](?:tool\.execute\.(?:before|after)|chat\.(?:message|params|headers)|shell\.env|permission\.ask|experimental\.(?:chat|session)\.[\w.]+)["'`]|\.tool\s*\.(?:transform|hook)\s*\(/
+/** An app that drives OpenCode through its SDK has these too. */
+const WEAK_SIGNS = /Plugin\b|\btool\s*:|["'`](?:session\.idle|permission\.asked)["'`]/
 const RELATIVE_IMPORT = /(?<=\bfrom\s{0,9}["'])\.[^"'\n]*/g
 const BUILD_FOLDER = /^(?:\.\/)?(?:dist|build|out|lib)\/(?:(?:esm|cjs|src)\/)?/
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".js", ".mjs", ".cjs"]
@@ -43,7 +44,8 @@ export function pluginEntryOf(
   const content = files.read(join(folder, "package.json"))
   if (!("text" in content) || !content.text.includes("opencode")) return undefined
   const manifest = readData(files, join(folder, "package.json"))
-  const isAdvertised = JSON.stringify([manifest?.name, manifest?.keywords]).includes("opencode")
+  const labels = JSON.stringify([manifest?.name, manifest?.keywords])
+  const isAdvertised = labels.includes("opencode")
   if (!isAdvertised && !dependsOnPluginApi(manifest)) return undefined
 
   const declared = [exportedPath(manifest, "./server"), exportedPath(manifest, "."), manifest?.main, manifest?.module]
@@ -57,10 +59,12 @@ export function pluginEntryOf(
     return scriptAt(files, join(folder, "src", stem)) ?? scriptAt(files, join(folder, stem)) ?? built ?? []
   })
   const isPlugin = (text: string): boolean =>
-    showsPluginCode(text) || (isAdvertised && dependsOnPluginApi(manifest) && NAMES_A_PLUGIN.test(text))
+    showsPluginCode(text) ||
+    (isAdvertised && (dependsOnPluginApi(manifest) || labels.includes("plugin")) && WEAK_SIGNS.test(text))
   return entries.find((entry) => {
     for (const file of importedScripts(files, entry)) {
       const script = files.read(file)
+      if (file === entry && "text" in script && !/\bexports?\b/.test(script.text)) break
       // A file that cannot be read counts, so that the reason is reported and the package does not pass unseen.
       if ("text" in script ? isPlugin(script.text) : file === entry) return true
       // An app may well import one of its own tools, so only a package that says what it is gets a closer look.

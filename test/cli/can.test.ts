@@ -97,7 +97,7 @@ test("a tool file is gone on 2.x", () => {
 test("it warns of dropped rules and of hooks", () => {
   const files = {
     "opencode.json": '{ "permision": { "bash": "deny" } }',
-    ".opencode/plugins/guard.ts": 'export const Guard = async () => ({ "tool.execute.before": async () => {} })',
+    ".opencode/plugins/guard.ts": 'export const Guard = async () => ({ "tool.execute.before": require("os").guard })',
   }
   const { verdict, cautions } = ask(files, { tool: "bash", input: "ls" })
   expect(verdict).toBe("allow")

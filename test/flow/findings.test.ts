@@ -58,7 +58,7 @@ describe("a flow finding", () => {
   })
 
   it("says that a plugin's hook may hold a guard", () => {
-    const hook = 'export const Guard = async () => ({ "tool.execute.before": async () => {} })'
+    const hook = 'export const Guard = async () => ({ "tool.execute.before": require("os").guard })'
     const [finding] = lintJob("eval(text)", "", { ".opencode/plugins/guard.ts": hook })
     expect(finding.message).toContain("A guard may sit in the `tool.execute.before` hook")
   })

@@ -9,7 +9,8 @@ import { agentFile, ask, config, permission, pluginFile, SHELL, toolFile } from 
 const inventoryOf = (files, options = {}) => listTools(".", { cwd: writeProject(files), ...options })[0]
 const outcomes = ({ access }) => Object.fromEntries(access.map(({ agent, outcome }) => [agent, outcome]))
 const GUARD = {
-  ".opencode/plugins/guard.js": 'export const Guard = async () => ({ "tool.execute.before": async () => {} })\n',
+  ".opencode/plugins/guard.js":
+    'export const Guard = async () => ({ "tool.execute.before": async () => { throw new Error() } })\n',
 }
 
 const PROJECT = {

@@ -24,3 +24,30 @@ export const local = (...words: string[]) => server({ type: "local", command: wo
 /** Every finding, as `severity rule`. */
 export const outcome = (files: FileMap, opencode: LintOptions["opencode"] = 1) =>
   lintFiles(files, { opencode }).findings.map(({ severity, rule }) => `${severity} ${rule}`)
+
+/** A 1.x plugin. Its hooks start on line 5. */
+export const plugin = (hooks: string, top = "") => ({
+  [PLUGIN]: `import { execFileSync, execSync } from "node:child_process"
+import { readFileSync, writeFileSync } from "node:fs"
+${top}
+export const Probe = async ({ $, client }) => ({
+${hooks}
+})
+`,
+})
+
+export const before = (body: string, top = "") =>
+  plugin(`"tool.execute.before": async (input, output) => { ${body} },`, top)
+
+export const after = (body: string) => plugin(`"tool.execute.after": async (input, output) => { ${body} },`)
+
+export const onEvent = (body: string, top = "") => plugin(`event: async ({ event }) => { ${body} },`, top)
+
+export const onConfig = (body: string) => plugin(`config: async (config) => { ${body} },`)
+
+/** A 2.x plugin. */
+export const setup = (body: string) => ({
+  [PLUGIN]: `import { execSync } from "node:child_process"\nexport default { id: "probe", async setup(ctx) { ${body} } }\n`,
+})
+
+export const before2 = (body: string) => setup(`await ctx.tool.hook("execute.before", async (e) => { ${body} })`)

@@ -13,6 +13,7 @@ import type { Tool, Toolset } from "../../facts/tool.js"
 import { expandTilde } from "../places.js"
 import { callCustomTool } from "./custom.js"
 import { homeAsTilde, toolNamed } from "./names.js"
+import { answered, intercepted } from "./plugins.js"
 import { Rules, strictest, unruled } from "./rules.js"
 import { splitCommands, type CommandLine } from "./shell.js"
 
@@ -63,6 +64,9 @@ export function createAccess(
   const patternOf = ({ key, pattern }: PermissionRule): string =>
     enforcement.expandsHome(key) ? withHome(pattern) : pattern
   const rules = new Rules(permissions.policies, patternOf)
+  const { plugins } = toolset
+  const decide = (agent: Agent, check: Check): Verdict =>
+    answered(plugins, agent, rules.match(plugins.rewritten(agent), check))
 
   function kindOf(id: string): ReturnType<Access["kindOf"]> {
     return custom.has(id) ? "custom" : builtIns.has(id) ? "built-in" : serverOf(id) ? "mcp" : undefined
@@ -79,7 +83,7 @@ export function createAccess(
     const plugin = kind === "built-in" ? enforcement.pluginOf?.(id) : undefined
     if (plugin && permissions.pluginDisabled(plugin)) return absent(`The plugin \`${plugin}\` is switched off`)
     if (!kind && toolset.skippedIds.includes(id)) return absent(`${dialect.name} does not load its definition`)
-    return rules.hiding(agent, keyOf(id))
+    return rules.hiding(plugins.rewritten(agent), keyOf(id))
   }
 
   function callBuiltIn({ key, subject, neverPrompts }: BuiltInTool, input: string, match: Match): Verdict {
@@ -102,8 +106,10 @@ export function createAccess(
   function call(agent: Agent, written: string, input: string): Verdict {
     const id = kindOf(written) ? written : toolNamed(written, dialect)
     const hidden = hiding(agent, id)
-    if (hidden) return hidden
-    const match: Match = (check) => rules.match(agent, check)
+    return hidden ?? intercepted(plugins, id, input, (seen) => callOffered(id, seen, (check) => decide(agent, check)))
+  }
+
+  function callOffered(id: string, input: string, match: Match): Verdict {
     const tool = custom.get(id)
     if (tool) return callCustomTool(tool, input, match)
     const builtIn = builtIns.get(id)
@@ -117,7 +123,7 @@ export function createAccess(
 
   return {
     match: (agent, key, subject) =>
-      rules.match(agent, { key, subject: takesAbsolutePaths(key) ? withHome(subject) : subject }),
+      decide(agent, { key, subject: takesAbsolutePaths(key) ? withHome(subject) : subject }),
     kindOf,
     keyOf,
     offered: (agent, id) => hiding(agent, id) === undefined,

@@ -9,6 +9,7 @@ import type { Gap, Span } from "../../facts/source.js"
 import type { Defect, Effect, SkippedTool, Tool, Toolset } from "../../facts/tool.js"
 import { remember } from "../../util/remember.js"
 import type { Files } from "../../workspace/files.js"
+import type { RegisteredHook, Start } from "../hooks/protocol.js"
 import {
   failuresOf,
   gapsOf,
@@ -47,7 +48,8 @@ interface Loading {
 /** Collects what a version's loader finds, in OpenCode's load order, and makes the toolset of it. */
 export class ToolLoader {
   readonly manifests: Manifests
-  readonly hooks: Toolset["hooks"][number][] = []
+  readonly hooks: RegisteredHook[] = []
+  readonly starts: Start[] = []
   /** Some local file or plugin may define tools that were not found. */
   incomplete = false
   private interpreter?: Evaluator
@@ -156,7 +158,11 @@ export class ToolLoader {
     this.gaps.push(...gaps.filter(({ extent }) => extent === "file" || !this.broken.has(entry)))
   }
 
-  finish(): Toolset {
+  definitionOf(id: string): View | undefined {
+    return this.definitions.get(id)?.value
+  }
+
+  finish(): Omit<Toolset, "hooks" | "plugins"> {
     const definitions = [...this.definitions.values()]
     const skipped = this.skipped.filter(({ tool, value }) => !isLoadedAnyway(tool, value, definitions))
     // An alias was made in the same file as its original, so only those are compared.
@@ -169,7 +175,6 @@ export class ToolLoader {
     return {
       files: [...this.evaluatedFiles()],
       tools,
-      hooks: this.hooks,
       skipped: skipped.map(({ tool }) => tool),
       skippedIds: [...skipped.flatMap(({ tool }) => tool.id ?? []), ...this.withheldIds],
       duplicates: this.duplicates,

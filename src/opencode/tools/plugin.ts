@@ -2,7 +2,8 @@ import type { Module } from "../../evaluate/evaluator.js"
 import type { View } from "../../evaluate/view.js"
 import type { Permissions } from "../../facts/permissions.js"
 import { startOf, type Gap, type Note, type Span } from "../../facts/source.js"
-import type { Defect, Toolset } from "../../facts/tool.js"
+import type { Defect, Effect } from "../../facts/tool.js"
+import type { RegisteredHook } from "../hooks/protocol.js"
 import type { Registration, ToolLoader } from "./loader.js"
 
 /** What a plugin does when OpenCode starts it. */
@@ -10,7 +11,9 @@ export interface Plugin {
   readonly tools: Registration[]
   /** Tools that it hands over in a way that OpenCode does not look at. */
   readonly misplaced: { readonly id: string; readonly span: Span; readonly value: View }[]
-  readonly hooks: Toolset["hooks"][number][]
+  readonly hooks: RegisteredHook[]
+  /** What its function does while it starts. */
+  readonly effects: Effect[]
   /** Places where it may register tools that could not be evaluated. */
   readonly blindSpots: Note[]
   readonly gaps: Gap[]
@@ -26,6 +29,7 @@ export const emptyPlugin = (): Plugin => ({
   tools: [],
   misplaced: [],
   hooks: [],
+  effects: [],
   blindSpots: [],
   gaps: [],
 })
@@ -57,6 +61,8 @@ export function startPlugin(loader: ToolLoader, file: string, plugin: Plugin, is
     return []
   }
   loader.hooks.push(...plugin.hooks)
+  loader.starts.push({ file, effects: plugin.effects })
+  if (!isPackage || plugin.hooks.length > 0) loader.holdsTools(file)
   loader.addGaps(file, plugin.gaps)
   if (plugin.gaps.some(({ extent }) => extent === "file")) loader.incomplete = true
   for (const { span, message } of plugin.blindSpots) loader.mayHideTools(file, span, message)

@@ -41,6 +41,7 @@ export function routesTo(project: Project, agent: Agent, aim: Aim, input: string
   const shell = shellOf(project, agent)
   const commands = shell
     .reaching(aim, aim === "outside" ? outsideFile(input) : input)
+    .filter(({ input: line }) => !project.toolset.plugins.intercept(project.opencode.shellTool, line).refusal?.certain)
     .map(({ input: line, rule }): Route => {
       return { kind: rule === shell.openedBy ? "open-shell" : "command", how: `run ${code(line)}`, rule }
     })

@@ -98,7 +98,7 @@ function escapesByProgram(): Map<string, readonly string[]> {
 
 /** Whether the agent is offered OpenCode's own tool, rather than none or a custom tool of that name. */
 export const hasBuiltIn = ({ toolset, access }: Project, agent: Agent, id: string): boolean =>
-  !toolset.tools.some((tool) => tool.id === id) && access.offered(agent, id)
+  !toolset.tools.some((tool) => tool.id === id) && access.offered(agent, id) && !toolset.plugins.refusesAll(id, "*")
 
 const shells = oncePerProject(() => new Map<Agent, Shell>())
 

@@ -51,6 +51,7 @@ export function tighten(
   { limit, isOwn }: Limit,
 ): string {
   const rule = code(project.opencode.ruleText(key, pattern, limit))
+  if (decider.origin === "plugin") return "Take this out of the plugin."
   if (isOwn && decider.agent === undefined) return `Give the agent the rule ${rule}.`
   const goesFirst = isCatchAll(pattern) && keysWithPatterns(project).has(key)
   const denies = limit === "ask" && decider.agent === undefined ? keepDenies(project, key, pattern) : ""

@@ -75,6 +75,8 @@ export function directBreach(
   const builtIns = opencode.builtIns.filter((tool) => tool.key === key)
   const tool = builtIns.find(({ id }) => access.kindOf(id) === "built-in" && access.offered(agent, id))
   if (builtIns.length > 0 && !tool) return undefined
+  const usual = builtIns.length > 0 ? builtIns.filter(({ conditional }) => !conditional).map(({ id }) => id) : [key]
+  if (usual.length > 0 && usual.every((id) => project.toolset.plugins.refusesAll(id, pattern))) return undefined
   const isTooLoose = (rule: PermissionRule): boolean =>
     isLooser(rule.action, limit) && !rule.housekeeping && counts(rule)
   const book = rulebooks(project).of(agent)
@@ -110,13 +112,15 @@ function respelling(project: Project, agent: Agent, command: string, limit: Acti
   const { shellTool } = project.opencode
   const line = `env ${command}`
   const { openedBy } = shellOf(project, agent)
+  if (project.toolset.plugins.refusesAll(shellTool, line)) return []
   if (!openedBy || !isLooser(project.access.match(agent, shellTool, line).action, limit)) return []
   const how = `write it as ${code(line)}`
   return [{ ...breachBy(project, { kind: "open-shell", how, rule: openedBy }), mild: true }]
 }
 
 function breachOfCustomTool(project: Project, agent: Agent, tool: Tool, demand: CallDemand): Breach | undefined {
-  if (!project.access.offered(agent, tool.id)) return undefined
+  if (!project.access.offered(agent, tool.id) || project.toolset.plugins.refusesAll(tool.id, demand.pattern))
+    return undefined
   const { effects } = tool.behaviour
   if (demand.limit === "ask" && isCatchAll(demand.pattern) && isPromptedByBranch(project, agent, effects))
     return undefined

@@ -69,7 +69,7 @@ function breachOfTool(
 }
 
 const offeredTools = ({ toolset, access }: Project, agent: Agent): Tool[] =>
-  toolset.tools.filter(({ id }) => access.offered(agent, id))
+  toolset.tools.filter(({ id }) => access.offered(agent, id) && !toolset.plugins.refusesAll(id, "*"))
 
 export interface TargetList {
   readonly setting: "allowedPrograms" | "allowedHosts"

@@ -5,6 +5,7 @@ import { toolNamed } from "../../opencode/access/names.js"
 import { matchesWildcard } from "../../opencode/wildcard.js"
 import { groupsOf, unique } from "../groups.js"
 import { diagnoseKey, isKnownKey, isSlipOf } from "../keys.js"
+import { asPluginsLeaveIt } from "../plugins.js"
 import { delegationsOf } from "../routes/index.js"
 import { isBuiltInId, rulebooks } from "../rulebook.js"
 import { code, DOING } from "../wording.js"
@@ -27,7 +28,8 @@ export interface Violation extends Breach {
   readonly place?: Span
 }
 
-export function findViolations(project: Project, policy: Policy): Violation[] {
+export function findViolations(written: Project, policy: Policy): Violation[] {
+  const project = asPluginsLeaveIt(written)
   const found = rulebooks(project).agents.flatMap((agent) => violationsBy(project, agent, policy))
   const same = ({ entry, demand, cause, tool, span }: Violation): string =>
     JSON.stringify([entry, demand, cause, tool, span])

@@ -4,11 +4,15 @@ import type { AnalysisSettings } from "../../../facts/settings.js"
 import type { Toolset } from "../../../facts/tool.js"
 import type { Files } from "../../../workspace/files.js"
 import { exportedPath } from "../../../workspace/plugin-package.js"
+import { HarnessFiles } from "../../hooks/harness.js"
+import { finishWithHooks } from "../../hooks/index.js"
 import { exclude, excludePlugin, wrongPlace, wrongShape, wrongVersion } from "../../tools/exclusions.js"
 import { configFolders, firstFile, loadedScripts, PLUGIN_FOLDERS, TOOL_FOLDERS } from "../../tools/folders.js"
 import { ToolLoader } from "../../tools/loader.js"
 import { listedPlugins, noEntryFailure, PLUGIN_FAILS, startPlugin } from "../../tools/plugin.js"
 import { readSetupPlugin } from "../../v2/tools/plugins.js"
+import { dialect } from "../dialect.js"
+import { protocol } from "../hooks.js"
 import { defineTool, SUPPLIED_PACKAGES } from "./definition.js"
 import { excludeExports, isToolFile, loadToolFile } from "./files.js"
 import { findMisplaced } from "./misplaced.js"
@@ -33,7 +37,8 @@ const NOT_UNDER_TOOL = wrongShape(
 
 /** Tool files come first and plugins after them, so a plugin's tool wins an id that both use. */
 export function loadTools(layout: Layout, files: Files, permissions: Permissions, settings: AnalysisSettings): Toolset {
-  const loader = new ToolLoader(files, settings)
+  const harnesses = new HarnessFiles(files, layout.root)
+  const loader = new ToolLoader(harnesses, settings)
   const folders = configFolders(layout, files, "nearest-first")
   const toolFiles = folders.flatMap((folder) => loadedScripts(files, folder, TOOL_FOLDERS))
   for (const file of toolFiles) loadToolFile(loader, file)
@@ -46,7 +51,7 @@ export function loadTools(layout: Layout, files: Files, permissions: Permissions
   for (const file of plugins) loadPlugin(loader, file, layout.pluginEntries.includes(file))
 
   findMisplaced(loader, layout, folders, toolFiles)
-  return loader.finish()
+  return finishWithHooks({ loader, files: harnesses, layout, opencode: dialect, protocol, permissions, settings })
 }
 
 function listedEntries(loader: ToolLoader, permissions: Permissions): string[] {

@@ -1,8 +1,10 @@
+import { observeLoading } from "../../../effects/index.js"
 import type { Evaluator, Module } from "../../../evaluate/evaluator.js"
 import type { View } from "../../../evaluate/view.js"
 import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
-import { ignoreEffects, type Registration } from "../../tools/loader.js"
+import type { RegisteredHook } from "../../hooks/protocol.js"
+import type { Registration } from "../../tools/loader.js"
 import {
   alwaysThrows,
   emptyPlugin,
@@ -23,9 +25,12 @@ import {
   optionsOfKind,
   textOf,
 } from "../../tools/values.js"
+import { isHookName } from "../hooks.js"
 import { EVERY_PROMPT_FAILS } from "./definition.js"
 
 const HOOK_NAME = /^(?:config|event|auth|provider|dispose)$|\./
+const OTHER_HOOK_NAME = /^(?:on|before|after|[pP]re|[pP]ost)[A-Z_]|^(?:tool|session|chat)[A-Z_:]|^(?:stop|events)$/
+const NESTED_NAME = /^(?:hooks|tool(?:\.execute)?|chat|shell|command(?:\.execute)?)$/
 const STOP_EXPORTING = "Stop exporting it, or move it to a file in a subfolder."
 
 export interface ServerPlugin extends Plugin {
@@ -76,9 +81,9 @@ interface Origin {
 }
 
 function start(evaluator: Evaluator, server: View, origin: Origin): View | undefined {
-  // Starting is a plugin's job, so what it does meanwhile is not recorded.
-  const { result, gaps } = evaluator.call(server, ["opencode:input", "opencode:options"], ignoreEffects)
   const { plugin, span, isMeant } = origin
+  const observe = observeLoading((effect) => plugin.effects.push(effect))
+  const { result, gaps } = evaluator.call(server, ["opencode:input", "opencode:options"], observe)
   plugin.gaps.push(...gaps)
   if (!result) return undefined
   const isLost = gaps.some(({ extent }) => extent === "file")
@@ -97,19 +102,43 @@ function readHooks(hooks: View, origin: Origin): void {
   const { plugin } = origin
   for (const [name, value] of entriesOf(hooks)) {
     const span = keySpan(hooks, name, origin.span)
+    plugin.hooks.push(...nestedHooks(name, value, span))
     if (name === "tool") for (const map of value.options()) readToolMap(map, { ...origin, span })
     else if (isMeantAsTool(value)) plugin.misplaced.push({ id: name, span, value })
     else if (name === "tools")
       for (const [key, tool] of entriesOf(value).filter(([, entry]) => isMeantAsTool(entry)))
         plugin.misplaced.push({ id: textOf(tool.get("name")) ?? key, span, value: tool })
-    else if (HOOK_NAME.test(name) && !isNothing(value)) plugin.hooks.push({ name, span })
+    else if (
+      isMeantAsHook(name, value, origin) &&
+      !plugin.hooks.some((hook) => hook.value?.is(value) && hook.name === name)
+    )
+      plugin.hooks.push({ name, span, value })
   }
+}
+
+/** A helper that the file exports may return any methods, so only a plugin's own are judged by their look. */
+function isMeantAsHook(name: string, value: View, { isMeant }: Origin): boolean {
+  if (HOOK_NAME.test(name)) return !isNothing(value)
+  return isMeant && OTHER_HOOK_NAME.test(name) && value.kind === "function"
+}
+
+/** Hooks that are written as nested objects, as in `tool: { execute: { before } }` or `hooks: { … }`. */
+function nestedHooks(path: string, value: View, span: Span, depth = 0): RegisteredHook[] {
+  if (value.kind === "object" && depth < 3 && !isMeantAsTool(value) && NESTED_NAME.test(path))
+    return entriesOf(value).flatMap(([key, inner]) =>
+      nestedHooks(`${path}.${key}`, inner, keySpan(value, key, span), depth + 1),
+    )
+  const name = path.replace(/^hooks\./, "")
+  if (depth === 0 || value.kind !== "function" || (name === path && !isHookName(name))) return []
+  const advice = `Write it as the key \`${JSON.stringify(name)}\` of the object that the plugin returns.`
+  return [{ name, span, value, misplacement: { reason: "OpenCode does not look for hooks in nested objects", advice } }]
 }
 
 function readToolMap(map: View, { plugin, file, span, tools }: Origin): void {
   if (map.kind !== "object" && map.kind !== "array") return
   for (const [id, entry] of entriesOf(map)) {
     const idSpan = keySpan(map, id, span)
+    if (nestedHooks(`tool.${id}`, entry, idSpan, 1).length > 0) continue
     for (const value of optionsOfKind(entry, "object")) {
       const earlier = tools.get(id)
       if (earlier && !isMadeAlike(earlier.value, value))

@@ -6,6 +6,8 @@ import type { AnalysisSettings } from "../../../facts/settings.js"
 import type { Defect, Toolset } from "../../../facts/tool.js"
 import type { Files } from "../../../workspace/files.js"
 import { exportedPath } from "../../../workspace/plugin-package.js"
+import { HarnessFiles } from "../../hooks/harness.js"
+import { finishWithHooks } from "../../hooks/index.js"
 import { exclude, excludePlugin, wrongPlace, wrongShape, wrongVersion } from "../../tools/exclusions.js"
 import {
   configFolders,
@@ -28,6 +30,8 @@ import { scriptsBelow, straysAmong } from "../../tools/strays.js"
 import { isOpaque } from "../../tools/values.js"
 import { excludeExports } from "../../v1/tools/files.js"
 import { readServerPlugin } from "../../v1/tools/plugins.js"
+import { dialect } from "../dialect.js"
+import { protocol } from "../hooks.js"
 import { defineTool } from "./definition.js"
 import { readSetupPlugin, type SetupPlugin } from "./plugins.js"
 
@@ -58,7 +62,8 @@ const RETURNED = wrongShape(
 )
 
 export function loadTools(layout: Layout, files: Files, permissions: Permissions, settings: AnalysisSettings): Toolset {
-  const loader = new ToolLoader(files, settings)
+  const harnesses = new HarnessFiles(files, layout.root)
+  const loader = new ToolLoader(harnesses, settings)
   const folders = configFolders(layout, files, "outermost-first")
   const listed = listedPlugins(loader, permissions)
   const entries = new Set(folders.flatMap((folder) => discoveredEntries(loader, folder)))
@@ -80,7 +85,7 @@ export function loadTools(layout: Layout, files: Files, permissions: Permissions
   const toolFiles = folders.flatMap((folder) => loadedScripts(files, folder, TOOL_FOLDERS))
   for (const file of toolFiles) excludeExports(loader, loader.load(file), TOOL_FILE)
   for (const file of new Set([...elsewhere, ...pluginsAmongTools(loader, toolFiles)])) excludeStray(loader, file)
-  return loader.finish()
+  return finishWithHooks({ loader, files: harnesses, layout, opencode: dialect, protocol, permissions, settings })
 }
 
 function discoveredEntries(loader: ToolLoader, configFolder: string): string[] {

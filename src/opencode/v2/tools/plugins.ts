@@ -1,8 +1,9 @@
+import { observeLoading } from "../../../effects/index.js"
 import type { ApiCall, Evaluator, Module, Observer } from "../../../evaluate/evaluator.js"
 import type { View } from "../../../evaluate/view.js"
 import type { Span } from "../../../facts/source.js"
 import type { Defect } from "../../../facts/tool.js"
-import { ignoreEffects } from "../../tools/loader.js"
+import type { RegisteredHook } from "../../hooks/protocol.js"
 import { alwaysThrows, emptyPlugin, exportSpan, oneOfSeveral, PLUGIN_FAILS, type Plugin } from "../../tools/plugin.js"
 import {
   entriesOf,
@@ -12,15 +13,22 @@ import {
   isMeantAsTool,
   isNothing,
   isOpaque,
+  keySpan,
   optionsOfKind,
   textOf,
   valueSpan,
 } from "../../tools/values.js"
+import { SUBSCRIPTION } from "../hooks.js"
 
 const CONTEXT = "opencode:plugin"
 const EDITOR = `${CONTEXT}.tool.transform(#0)`
 const HOOK = /^opencode:plugin\.(\w+)\.hook$/
 const ADDS_NO_TOOLS = /^opencode:plugin\.(?:\w+\.hook|(?!tool\.)\w+\.transform(?:\(#0\).*)?)$/
+
+const RETURNED = {
+  reason: "OpenCode 2 does not look for hooks in what `setup` returns",
+  advice: 'Register it inside `setup`, as in `await ctx.tool.hook("execute.before", …)`.',
+}
 
 export interface SetupPlugin extends Plugin {
   readonly id?: string
@@ -50,9 +58,11 @@ export function readSetupPlugin(evaluator: Evaluator, module: Module, exportName
     plugin.blindSpots.push({ span, message: `The plugin's \`${key}\` could not be evaluated, and may register tools.` })
     return plugin
   }
+  const observe = observeLoading((effect) => plugin.effects.push(effect))
   const watch: Observer = (call) => {
+    if (call.name === `${CONTEXT}.${SUBSCRIPTION}` && key === "setup") addHook(plugin, SUBSCRIPTION, call.span, main)
     readCall(plugin, call, module.file)
-    return ADDS_NO_TOOLS.test(call.name) ? { kind: "subscription" } : ignoreEffects(call)
+    return ADDS_NO_TOOLS.test(call.name) ? { kind: "subscription" } : observe(call)
   }
   const { result, gaps } = evaluator.call(start, [CONTEXT], watch, main)
   plugin.gaps.push(...gaps)
@@ -61,6 +71,9 @@ export function readSetupPlugin(evaluator: Evaluator, module: Module, exportName
     for (const [id, value] of result ? entriesOf(result.get(group)) : [])
       if (isMeantAsTool(value))
         plugin.misplaced.push({ id: textOf(value.get("name")) ?? id, span: value.span ?? span, value })
+  for (const [name, value] of result ? entriesOf(result) : [])
+    if (/\.|^(?:event|config)$/.test(name) && value.kind === "function")
+      plugin.hooks.push({ name, span: keySpan(result ?? value, name, span), value, misplacement: RETURNED })
   return plugin
 }
 
@@ -73,7 +86,7 @@ function readCall(plugin: SetupPlugin, call: ApiCall, file: string): void {
   const [first] = call.arguments
   if (!name.startsWith(CONTEXT) || !first) return
   const domain = HOOK.exec(name)?.[1]
-  if (domain) addHook(plugin, `${domain}.${textOf(first) ?? "*"}`, span)
+  if (domain) addHook(plugin, `${domain}.${textOf(first) ?? "*"}`, span, call.arguments[1])
   else if (name === `${EDITOR}.update`) addHook(plugin, "tool.update", span)
   else if (name === `${EDITOR}.add`) for (const value of first.options()) addTool(plugin, value, call, file)
   else if (name === `${EDITOR}.remove`) removeTool(plugin, textOf(first))
@@ -81,8 +94,11 @@ function readCall(plugin: SetupPlugin, call: ApiCall, file: string): void {
     plugin.blindSpots.push({ span, message: "This callback could not be evaluated, and may register tools." })
 }
 
-function addHook({ hooks }: SetupPlugin, name: string, span: Span): void {
-  if (!hooks.some((hook) => hook.name === name && hook.span.start === span.start)) hooks.push({ name, span })
+function addHook({ hooks, usesEffect }: SetupPlugin, name: string, span: Span, value?: View): void {
+  const isSame = (hook: RegisteredHook): boolean =>
+    hook.name === name &&
+    (name === SUBSCRIPTION || (hook.span.start === span.start && (!value?.span || !!hook.value?.is(value))))
+  if (!hooks.some(isSame)) hooks.push({ name, span, value, usesEffect })
 }
 
 function removeTool({ tools, removed }: SetupPlugin, id: string | undefined): void {

@@ -1,0 +1,48 @@
+import { Recorder } from "../../effects/recorder.js"
+import type { Gap } from "../../facts/source.js"
+import type { Behaviour, Flow } from "../../facts/tool.js"
+import { isInHarness } from "./harness.js"
+import { AFTER, BEFORE, sent, toolCall } from "./protocol.js"
+import type { HookRunner, KnownHook } from "./runner.js"
+
+/** Runs a hook as an entry point, on all that the model controls in what it is given. */
+export function analyseHook(runner: HookRunner, hook: KnownHook): { behaviour: Behaviour; gaps: Gap[] } {
+  const { protocol, settings } = runner.setting
+  const { name, span, value } = hook
+  settings.onFile?.(span.file)
+  // A before hook is told of any name that the model sends. An after hook hears only of tools that exist.
+  const body =
+    name === BEFORE
+      ? toolCall(protocol.before, sent("tool name"), "sent")
+      : name === AFTER
+        ? toolCall(protocol.after, "host.tool", "sent")
+        : protocol.otherCall(name)
+  const recorder = new Recorder(value.span?.file ?? span.file, settings)
+  const run = runner.run({ values: { hook: value }, body }, (call) => recorder.observe(call), [hook])
+  const behaviour = recorder.finish(run)
+  const flows = behaviour.flows.filter((flow) => addsPower(name, flow)).map((flow) => withoutHarness(flow, hook))
+  const effects = behaviour.effects.map((effect) => (isInHarness(effect.span) ? { ...effect, span } : effect))
+  // The rest of the plugin's file has been checked, so only this hook is lost.
+  const gaps = run.gaps.map((gap): Gap => {
+    if (gap.extent === "value") return isInHarness(gap.span) ? { ...gap, span } : gap
+    const cause = gap.message.replace("this `execute`", "it")
+    return { span, extent: "value", message: `The analysis of the \`${name}\` hook stopped: ${cause}.` }
+  })
+  return { behaviour: { ...behaviour, flows, effects, asks: [], defaultsRead: [] }, gaps }
+}
+
+/** Whether the flow lets the model do more than the call that the hook was told of. */
+function addsPower(hook: string, { hazard, effect }: Flow): boolean {
+  // What a hook reads does not go back to the model, and checking the file of a call is what hooks are for.
+  if (hazard.kind === "path" && hazard.access === "read") return false
+  if (hook === BEFORE) return true
+  // By now the call has been validated and allowed, with this very path or address.
+  if (hazard.kind === "path") return effect.path !== "*"
+  return hazard.kind !== "raw-object" && !(hazard.kind === "host" && hazard.whole)
+}
+
+function withoutHarness(flow: Flow, { span }: KnownHook): Flow {
+  const [first] = flow.trace
+  const origin = first && isInHarness(first.span) ? [{ ...first, span }] : []
+  return { ...flow, trace: [...origin, ...flow.trace.filter((step) => !isInHarness(step.span))] }
+}

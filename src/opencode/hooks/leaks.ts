@@ -1,0 +1,32 @@
+import type { Defect, Effect } from "../../facts/tool.js"
+import { remember } from "../../util/remember.js"
+import type { Files } from "../../workspace/files.js"
+import { exposureOf, remoteHostsOf, sentBy } from "../surfaces/exposures.js"
+import { mayHoldSource, Slicer } from "./slice.js"
+
+const SUBJECT = "This call"
+
+/** The requests and command lines in code that send the user's secrets to a host where they do not belong. */
+export function findLeaks(files: Files, effects: readonly Effect[]): Defect[] {
+  const slicers = new Map<string, Slicer | undefined>()
+  const byPlace = new Map<string, Effect[]>()
+  for (const effect of effects) remember(byPlace, `${effect.span.file}:${effect.span.start}`, () => []).push(effect)
+  return [...byPlace.values()].flatMap((all) => {
+    const request = all.find(({ capability }) => capability === "network")
+    if (!request) return []
+    const { span, api } = request
+    // The effects of one API call are those of one command line. A helper's other calls only share its place.
+    const own = all.filter((effect) => effect.api === api)
+    if (own.some(({ capability }) => capability === "shell"))
+      return sentBy(SUBJECT, span, { effects: own, started: [] })
+    const slicer = remember(slicers, span.file, () => {
+      const content = files.read(span.file)
+      return "text" in content && mayHoldSource(content.text) ? Slicer.of(span.file, content.text) : undefined
+    })
+    const hosts = remoteHostsOf(all)
+    return (hosts.length > 0 ? (slicer?.sourcesOf(span, api) ?? []) : []).flatMap((source) => {
+      const exposures = hosts.map((host) => exposureOf(SUBJECT, span, source, host))
+      return exposures.every(({ length }) => length > 0) ? (exposures[0] ?? []) : []
+    })
+  })
+}

@@ -1,0 +1,68 @@
+import type { View } from "../../evaluate/view.js"
+import type { Span } from "../../facts/source.js"
+import type { Effect } from "../../facts/tool.js"
+
+/** A function that a plugin hands to OpenCode, under whatever name. */
+export interface RegisteredHook {
+  readonly name: string
+  readonly span: Span
+  readonly value?: View
+  /** Why OpenCode never calls it although its name is right, as a clause, and what to do about that. */
+  readonly misplacement?: { readonly reason: string; readonly advice: string }
+  /** It returns an Effect, which fails in a way of its own. */
+  readonly usesEffect?: boolean
+}
+
+/** What a plugin's function does when OpenCode starts it. */
+export interface Start {
+  readonly file: string
+  readonly effects: readonly Effect[]
+}
+
+/** How a hook is told of a tool call. All code here is JavaScript for a harness. */
+export interface CallShape {
+  /** The hook's parameters, given the tool's name and two properties. The hook may change the last parameter. */
+  parameters(tool: string, real: string, decoy: string): string[]
+  /** The key that holds the arguments. The decoy, `args`, is where people look for them in vain. */
+  readonly key: string
+  /** For messages: where the arguments are, and where they are not. */
+  readonly realPlace: string
+  readonly decoyPlace: string
+}
+
+/** How one version of OpenCode calls hooks. */
+export interface Protocol {
+  readonly before: CallShape
+  readonly after: CallShape
+  /** The key of the parameter under which an after hook replaces the result. */
+  readonly resultKey: string
+  /** Whether a new object in place of the arguments takes effect. Changing the old one always does. */
+  readonly takesNewArguments: boolean
+  /** The arguments of the built-in tools, first the one that the rules are matched against. */
+  readonly argumentsOf: Readonly<Record<string, readonly string[]>>
+  /** Why a hook of this name is never called, as a clause, and what to do about it. */
+  whyDead(name: string): RegisteredHook["misplacement"]
+  /** Statements that call a hook which is neither of the above, with all that the model controls in it. */
+  otherCall(name: string): string
+  /** Statements that tell a hook of a prompt. They end in `probe.passed(effect)`. Undefined if it hears of none. */
+  promptCall(name: string, prompt: { agent: string; key: string; subject: string; action: string }): string | undefined
+}
+
+export const BEFORE = "tool.execute.before"
+export const AFTER = "tool.execute.after"
+
+/** Statements that make one call of a tool hook. They leave `args`, `changed` and `result` behind. */
+export function toolCall(
+  shape: CallShape,
+  tool: string,
+  args: string,
+  properties?: [real: string, decoy: string],
+): string {
+  const parameters = shape.parameters(tool, ...(properties ?? [`${shape.key}: args,`, ""]))
+  return `const args = ${args}
+    const changed = ${parameters.at(-1)}
+    const result = await hook(${[...parameters.slice(0, -1), "changed"].join(", ")})`
+}
+
+/** Text of the model's in a harness. The name is what a message calls it. */
+export const sent = (name: string): string => `String(sent[${JSON.stringify(name)}])`
