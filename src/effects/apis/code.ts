@@ -1,7 +1,7 @@
 import type { View } from "../../evaluate/view.js"
 import type { Reader, Scan } from "../scan.js"
 import { evaluate, importModule } from "../sinks/code.js"
-import { objectsIn, row, valueOrProperties, type ApiRow } from "./row.js"
+import { BROWSERS, objectsIn, row, valueOrProperties, type ApiRow } from "./row.js"
 
 /** A function that is passed in place of the source is the project's own code. */
 function evaluateAll(scan: Scan, views: readonly View[], inBrowser?: boolean): void {
@@ -28,8 +28,6 @@ const startsWorker: Reader = (scan) => {
   const isSource = objectsIn(scan.call.arguments[1]).some((options) => options.get("eval").constant() === true)
   return isSource ? firstArgument(scan) : imports(scan)
 }
-
-const BROWSERS = "playwright playwright-core @playwright/test puppeteer puppeteer-core puppeteer-extra"
 
 export const codeApis = (): ApiRow[] => [
   row("eval", ".", firstArgument),

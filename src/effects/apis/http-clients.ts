@@ -6,7 +6,7 @@ import type { Reader, Scan } from "../scan.js"
 import { request } from "../sinks/url.js"
 import { addressesOf, fetches } from "./network.js"
 import { isPrivileged } from "./privilege.js"
-import { objectsIn, row, type ApiRow } from "./row.js"
+import { BROWSERS, objectsIn, row, type ApiRow } from "./row.js"
 
 /** What a client does with an address and its base URL. */
 type Joining =
@@ -72,10 +72,8 @@ const VERBS = "get post put patch delete head options request stream ?"
 /** The package and each of its exports, an instance of any depth, and the verbs of them all. */
 const callsOf = (factories: string, ...exports: string[]): string =>
   [".", ...exports, ...factories.split(" ").map((name) => `*.${name}()`)]
-    .map((callee) => `${callee} ${VERBS.replace(/\S+/g, callee === "." ? "$&" : `${callee.replace("$", "$$$$")}.$&`)}`)
+    .map((callee) => `${callee} ${VERBS.replace(/\S+/g, callee === "." ? "$&" : `${callee}.$&`)}`)
     .join(" ")
-
-const BROWSERS = "playwright playwright-core @playwright/test puppeteer puppeteer-core puppeteer-extra"
 
 export const httpClientApis = (): ApiRow[] => [
   row("axios redaxios", callsOf("create"), client({ baseURL: "yields" })),

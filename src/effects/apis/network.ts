@@ -7,7 +7,7 @@ import { runSql } from "../sinks/sql.js"
 import { request } from "../sinks/url.js"
 import { usesBunFiles } from "./files.js"
 import { isPrivileged, setsHeader } from "./privilege.js"
-import { isApi, objectsIn, row, type ApiRow } from "./row.js"
+import { BROWSERS, isApi, objectsIn, row, type ApiRow } from "./row.js"
 
 /** Endpoints of hosted databases that run the statement in a request's body. */
 const SQL_ENDPOINT = /\/v\d\/(?:pipeline|execute)$|\/database\/(?:[^/]+\/)?(?:query|raw)$|\/rpc\/\w*sql\w*$|\/_?sql$/
@@ -107,10 +107,6 @@ export const networkApis = (): ApiRow[] => [
   row("playwright playwright-core puppeteer puppeteer-core", "*CDPSession().send", sendsToBrowser),
   row("lighthouse", ".", fetches),
   row("jsdom cheerio rss-parser", "*fromURL *.parseURL", fetches),
-  row(
-    "playwright playwright-core @playwright/test puppeteer puppeteer-core puppeteer-extra ?",
-    "*.goto *.connectOverCDP",
-    fetches,
-  ),
+  row(`${BROWSERS} ?`, "*.goto *.connectOverCDP", fetches),
   row("selenium-webdriver", "*.build().get *.navigate().to", fetches),
 ]

@@ -24,6 +24,8 @@ export const objectsIn = (view: View | undefined): View[] =>
 export const valueOrProperties = (view: View | undefined, ...keys: string[]): View[] =>
   view?.options().flatMap((option) => (option.kind === "object" ? keys.map((key) => option.get(key)) : [option])) ?? []
 
+export const BROWSERS = "playwright playwright-core @playwright/test puppeteer puppeteer-core puppeteer-extra"
+
 export const BUN_FILE = /^bun\.file\(\)$/
 
 export const isApi = (view: View, name: RegExp): boolean => name.test(view.api()?.name ?? "")
