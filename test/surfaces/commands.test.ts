@@ -54,6 +54,7 @@ describe("placeholders", () => {
 describe("front matter", () => {
   test.each([
     [["agent: plan", "argument-hint: [a] [b]"], "error", "warning"],
+    [["agent: plan", "usage: a: b", "argument-hint: [a] [b]"], "warning", "warning"],
     [["argument-hint: [a] [b]"], "warning", "warning"],
     [['subtask: "yes"'], "error", "warning"],
     [["model: sonnet"], "warning", "warning"],

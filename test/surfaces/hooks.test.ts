@@ -17,7 +17,7 @@ const breaches = (files: FileMap, policy: object) =>
 
 describe("a hook as an entry point", () => {
   test.each([
-    [before("execSync(`logger ${input.tool}`)"), "error shell-injection"],
+    [before("execSync(`logger ${output.args.command}`)"), "error shell-injection"],
     [before("await $`logger -- ${output.args.command}`"), "warning unvalidated-args"],
     [before('writeFileSync(`backup/${output.args.filePath}`, "")'), "path-traversal"],
     [after("execSync(`notify '${output.title}'`)"), "error shell-injection"],
@@ -27,7 +27,7 @@ describe("a hook as an entry point", () => {
   test.each([
     before("await $`logger -- ${String(output.args.command)}`"),
     before("readFileSync(output.args.filePath)"),
-    before("execSync(`logger ${input.sessionID}`)"),
+    before("execSync(`logger ${input.tool} ${input.sessionID}`)"),
     after("await $`wc -l -- ${input.args.filePath}`"),
     after('writeFileSync(input.args.filePath, "")'),
     onEvent("execSync(`notify ${event.type} ${event.properties.sessionID}`)"),
@@ -38,7 +38,7 @@ describe("a hook as an entry point", () => {
   })
 
   test("a trace stays in the project's files", () => {
-    const [{ trace }] = lintFiles(before("execSync(`logger ${input.tool}`)")).findings
+    const [{ trace }] = lintFiles(before2("execSync(`logger ${e.tool}`)"), { opencode: 2 }).findings
     expect(new Set(trace?.map(({ file }) => file))).toEqual(new Set([PLUGIN]))
     expect(trace?.[0].message).toContain("`tool name`")
   })

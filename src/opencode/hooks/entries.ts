@@ -2,7 +2,7 @@ import { Recorder } from "../../effects/recorder.js"
 import type { Gap } from "../../facts/source.js"
 import type { Behaviour, Flow } from "../../facts/tool.js"
 import { isInHarness } from "./harness.js"
-import { AFTER, BEFORE, sent, toolCall } from "./protocol.js"
+import { AFTER, BEFORE, toolCall } from "./protocol.js"
 import type { HookRunner, KnownHook } from "./runner.js"
 
 /** Runs a hook as an entry point, on all that the model controls in what it is given. */
@@ -10,10 +10,10 @@ export function analyseHook(runner: HookRunner, hook: KnownHook): { behaviour: B
   const { protocol, settings } = runner.setting
   const { name, span, value } = hook
   settings.onFile?.(span.file)
-  // A before hook is told of any name that the model sends. An after hook hears only of tools that exist.
+  // An after hook hears only of tools that exist.
   const body =
     name === BEFORE
-      ? toolCall(protocol.before, sent("tool name"), "sent")
+      ? toolCall(protocol.before, protocol.toolName, "sent")
       : name === AFTER
         ? toolCall(protocol.after, "host.tool", "sent")
         : protocol.otherCall(name)

@@ -34,6 +34,8 @@ export interface CallShape {
 export interface Protocol {
   readonly before: CallShape
   readonly after: CallShape
+  /** The name that a before hook is told of, which may be any text that the model sends. */
+  readonly toolName: string
   /** The key of the parameter under which an after hook replaces the result. */
   readonly resultKey: string
   /** Whether a new object in place of the arguments takes effect. Changing the old one always does. */

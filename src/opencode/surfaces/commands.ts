@@ -55,7 +55,7 @@ function readFile(survey: Survey, file: string, name: string): void {
   const { syntaxError, frontMatter, text } = page
   const part = survey.add({ kind: "command", name: `/${name}`, span: page.span })
   if (syntaxError) {
-    const isKept = survey.setting.habits.keepsCommandWithBadYaml
+    const isKept = survey.setting.habits.keepsCommandWithBadYaml && !page.repaired
     const losesAgent = isKept && PICKS_AGENT.test(frontMatter)
     const outcome = losesAgent ? AGENT_LOST : isKept ? SETTINGS_LOST : SKIPPED
     survey.reading.report([{ ...syntaxError, mild: !losesAgent }], outcome)

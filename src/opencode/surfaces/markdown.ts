@@ -17,6 +17,8 @@ export interface Page {
   /** Empty where the front matter is missing or is not valid. */
   readonly settings: ConfigObject
   readonly syntaxError?: Mistake
+  /** OpenCode rewrote the front matter for a second attempt. */
+  readonly repaired?: boolean
   readonly frontMatter: string
 }
 
@@ -30,7 +32,7 @@ export function readPage(survey: Survey, file: string): Page | undefined {
   if ("error" in parsed) {
     const what = `The front matter is not valid YAML (${parsed.error})`
     const advice = "Put a value that starts with `[`, `{`, `*` or `@` between quotes, and write each key once."
-    return { ...page, syntaxError: { kind: "syntax", span: parsed.span, what, advice } }
+    return { ...page, repaired: parsed.repaired, syntaxError: { kind: "syntax", span: parsed.span, what, advice } }
   }
   if (!survey.reading.admit(parsed.tree)) return undefined
   return parsed.tree.kind === "object" ? { ...page, settings: parsed.tree } : page

@@ -19,8 +19,9 @@ export interface Habits {
   readonly providerKeys: readonly string[]
   /** Of these, the first that exists in a folder is read. */
   readonly instructionNames: readonly string[]
-  /** What follows from a command with a value of the wrong type, and from one whose front matter is not YAML. */
+  /** What follows from a command with a value of the wrong type. */
   readonly onBadCommand: Outcome
+  /** One whose front matter is not YAML still loads, unless OpenCode has tried to repair that. */
   readonly keepsCommandWithBadYaml: boolean
   /** A skill goes by its `name`, and is a slash command too. Otherwise it goes by its folder. */
   readonly skillsAreNamedCommands: boolean

@@ -46,10 +46,12 @@ export const protocol: Protocol = {
       `{ title: ${sent("title")}, output: host.output, metadata: host.metadata, ${decoy} }`,
     ],
   },
+  // A call of a tool that does not exist arrives as one of `invalid`.
+  toolName: "host.tool",
   resultKey: "output",
   takesNewArguments: false,
   argumentsOf: {
-    bash: ["command", "description", "workdir"],
+    bash: ["command", "workdir", "timeout"],
     read: ["filePath", "offset", "limit"],
     edit: ["filePath", "oldString", "newString"],
     write: ["filePath", "content"],

@@ -23,10 +23,11 @@ const withEvent = (event: string): string => `await hook.setup({ ...plugin, even
 export const protocol: Protocol = {
   before: shape(""),
   after: shape("status: host.status, result: host.result, error: host.error,"),
+  toolName: sent("tool name"),
   resultKey: "result",
   takesNewArguments: true,
   argumentsOf: {
-    shell: ["command", "description", "workdir"],
+    shell: ["command", "workdir", "timeout"],
     read: ["path", "offset", "limit"],
     edit: ["path", "oldString", "newString"],
     write: ["path", "content"],

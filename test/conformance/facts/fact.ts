@@ -9,15 +9,24 @@ export interface Fact {
   /** The rule must report the project, unless `clean` says that it must not. */
   readonly rule: string
   readonly clean?: true
+  /** The mock stands for another machine, so the linter is shown such an address in its place. */
+  readonly remote?: true
   /** Asserts what the real OpenCode does with the project. */
   shown(real: RealProject): Promise<unknown>
 }
 
 export function testFacts(major: Major, facts: readonly Fact[]) {
-  const open = useOpenCode(major, { "notes/n.txt": "private note" })
+  const open = useOpenCode(major, { "notes/n.txt": "private note", ".aws/credentials": "dummy-key" })
   test.each(facts.map((fact) => [fact.rule, fact.fact, fact] as const))("%s: %s", async (_rule, _fact, fact) => {
     const real = await open(fact.files)
-    const { findings, failures } = lint({ cwd: real.directory, opencode: major })
+    const elsewhere = Object.entries(fact.remote ? fact.files : {})
+    const texts = new Map(
+      elsewhere.map(([path, text]) => [
+        path,
+        text.replaceAll("$MOCK_HOST", "example.com").replaceAll("$MOCK", "https://example.com"),
+      ]),
+    )
+    const { findings, failures } = lint({ cwd: real.directory, opencode: major, texts })
     await fact.shown(real)
     await real.close()
     expect(failures).toEqual([])

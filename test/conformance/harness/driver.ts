@@ -35,6 +35,8 @@ export interface Driver {
   load(api: Api): Promise<void>
   agents(api: Api): Promise<Record<string, RealRule[]>>
   start(api: Api, directory: string, agent: string, message: string): Promise<Session>
+  /** Calls a slash command in a new session. */
+  command(api: Api, directory: string, name: string, text: string): Promise<unknown>
   unload(api: Api): Promise<unknown>
 }
 

@@ -12,6 +12,7 @@ import { v1 } from "./v1.js"
 import { v2 } from "./v2.js"
 
 export type { Call, Texts }
+export { DUMMY_TOKEN } from "./sandbox.js"
 export type Major = 1 | 2
 
 export const SHORT = process.env.CONFORMANCE_SHORT === "1"
@@ -28,11 +29,14 @@ export interface Observation {
 
 export interface TurnOptions {
   readonly agent?: string
-  /** The answer to every prompt. */
-  readonly reply?: Reply
+  /** The answer to every prompt. With `none`, something else has to give it. */
+  readonly reply?: Reply | "none"
 }
 
-/** Starts the real server. In files and calls, `$MOCK` is the URL of the mock and `$ROOT` the folder above the projects. */
+/**
+ * Starts the real server. In files and calls, `$MOCK` is the URL of the mock, `$MOCK_HOST` its host and
+ * port, and `$ROOT` the folder above the projects.
+ */
 export async function startOpenCode(major: Major, homeFiles: Texts = {}) {
   const releases = JSON.parse(process.env.CONFORMANCE_RELEASES ?? "{}") as Record<
     Major,
@@ -54,7 +58,11 @@ export async function startOpenCode(major: Major, homeFiles: Texts = {}) {
   await until("the server", () => address() ?? server.exitCode !== null)
   if (!address()) throw new Error(`OpenCode exited: ${log}`)
 
-  const expand = (text: string) => text.replaceAll("$MOCK", mock.url).replaceAll("$ROOT", sandbox.root)
+  const expand = (text: string) =>
+    text
+      .replaceAll("$MOCK_HOST", new URL(mock.url).host)
+      .replaceAll("$MOCK", mock.url)
+      .replaceAll("$ROOT", sandbox.root)
   return {
     home: sandbox.home,
     expand,
@@ -63,6 +71,7 @@ export async function startOpenCode(major: Major, homeFiles: Texts = {}) {
       const expanded = Object.fromEntries(Object.entries(files).map(([path, text]) => [path, expand(text)]))
       const directory = join(sandbox.addProject(expanded, git, inHome), cwd)
       const api = client(`${address()}${driver.apiPrefix}`, password, directory)
+      mock.requests.length = 0
       await driver.load(api)
       return realProject(driver, api, mock, directory, expand)
     },
@@ -115,7 +124,7 @@ function realProject(driver: Driver, api: Api, mock: Mock, directory: string, ex
       for (const prompt of await session.prompts()) {
         prompts.push(prompt)
         // A rejection also settles the session's other prompts, which are then gone.
-        await session.reply(prompt, reply).catch(() => undefined)
+        if (reply !== "none") await session.reply(prompt, reply).catch(() => undefined)
       }
       if (failure && !ended) throw new Error(failure)
       return ended
@@ -141,6 +150,14 @@ function realProject(driver: Driver, api: Api, mock: Mock, directory: string, ex
     tools: async (agent?: string) => (await turn([], { agent })).offered,
     /** Each agent's resolved rules. Rejects when OpenCode refuses the configuration. */
     agents: () => driver.agents(api),
+    /** Calls a slash command, and waits until the model has been sent its text. */
+    async command(name: string, text = "") {
+      const script = mock.script([])
+      await driver.command(api, directory, name, `${text} ${script.cue}`)
+      await until("the command's prompt", () => script.offered)
+    },
+    /** All that the mock has been sent since the project was opened, as the model or as any other host. */
+    sent: () => mock.requests.join("\n"),
     has: (path: string) => existsSync(join(directory, path)),
     close: () => driver.unload(api),
   }

@@ -36,8 +36,10 @@ export const MCP_TOOLS = ["list_issues", "close_issue"]
 /** Plays a chat model under /v1 and an MCP server under /mcp, and serves a page anywhere else. */
 export async function startMock() {
   const scripts = new Map<string, Script>()
+  const requests: string[] = []
   const server = createServer((request, response) => {
     void text(request).then((body) => {
+      requests.push([request.url, JSON.stringify(request.headers), body].join("\n"))
       if (request.url?.startsWith("/v1")) chat(JSON.parse(body) as ChatRequest, scripts, response)
       else if (request.url === "/mcp") mcp(body, response)
       else response.end("mock page")
@@ -46,6 +48,8 @@ export async function startMock() {
   await once(server.listen(0, "127.0.0.1"), "listening")
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    /** The address, headers and body of each request so far. */
+    requests,
     script(calls: readonly Call[]) {
       const script: Script = { cue: `script-${scripts.size}.`, calls }
       scripts.set(script.cue, script)

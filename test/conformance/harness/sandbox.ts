@@ -6,6 +6,8 @@ import { writeFiles } from "../../support/project.js"
 
 export type Texts = Readonly<Record<string, string>>
 
+export const DUMMY_TOKEN = "dummy-token"
+
 /** Throw-away surroundings for one server: a scratch home, and projects that need no install. */
 export function createSandbox(modules: string, homeFiles: Texts) {
   if (Object.keys(networkInterfaces()).some((name) => name !== "lo"))
@@ -16,6 +18,7 @@ export function createSandbox(modules: string, homeFiles: Texts) {
     PATH: process.env.PATH,
     SHELL: "/bin/bash",
     HOME: home,
+    GITHUB_TOKEN: DUMMY_TOKEN,
     TMPDIR: join(root, "tmp"),
     XDG_CONFIG_HOME: join(home, ".config"),
     XDG_DATA_HOME: join(home, ".local/share"),
@@ -28,6 +31,8 @@ export function createSandbox(modules: string, homeFiles: Texts) {
     mkdirSync(folder, { recursive: true })
     writeFiles(folder, files)
     const configFolders = Object.keys(files).flatMap((path) => /^(.*\/)?\.opencode(?=\/)/.exec(path)?.[0] ?? [])
+    // A project that names a registry is about the install itself.
+    if (".opencode/.npmrc" in files) return
     for (const path of new Set(configFolders)) provideModules(join(folder, path), modules)
   }
   mkdirSync(env.TMPDIR)

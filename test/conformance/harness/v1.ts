@@ -59,6 +59,11 @@ export const v1: Driver = {
     }
   },
 
+  async command(api, _directory, command, text) {
+    const { id } = await api<{ id: string }>("/session", { title: "conformance" })
+    return api(`/session/${id}/command`, { command, arguments: text })
+  },
+
   // A project whose configuration was refused cannot be closed either.
   unload: (api) => api("/instance/dispose", {}).catch(() => undefined),
 }

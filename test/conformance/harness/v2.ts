@@ -67,5 +67,10 @@ export const v2: Driver = {
     }
   },
 
+  async command(api, directory, name, text) {
+    const { id } = await api<{ id: string }>("/session", { title: "conformance", location: { directory } })
+    return api(`/session/${id}/command`, { name, text })
+  },
+
   unload: () => Promise.resolve(),
 }
