@@ -1,10 +1,10 @@
-import { readdirSync } from "node:fs"
 import { basename, dirname, extname, isAbsolute, join, resolve } from "node:path"
 import { Resolver } from "../evaluate/modules/resolve.js"
 import { remember } from "../util/remember.js"
 import { foldersAbove, gitRootOf } from "../workspace/discovery.js"
 import { DiskFiles } from "../workspace/disk.js"
 import { UsageError } from "../workspace/errors.js"
+import { fileSystem } from "../workspace/file-system.js"
 import type { FileText } from "../workspace/files.js"
 import { isInside, relativePath } from "../workspace/paths.js"
 import { DEFAULT_CONFIG, type Config, type RuleSettings } from "./config.js"
@@ -100,7 +100,9 @@ function checkModules(config: Config, resolver: Resolver, name: string, cwd: str
 
 function namesIn(folder: string): string[] {
   try {
-    return readdirSync(folder)
+    return fileSystem()
+      .list(folder)
+      .map(({ name }) => name)
   } catch {
     return [] // The search for projects reports a folder that it cannot list.
   }

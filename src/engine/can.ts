@@ -1,4 +1,3 @@
-import { statSync } from "node:fs"
 import { resolve } from "node:path"
 import { suggest } from "../config/suggest.js"
 import type { Action, Agent, PermissionRule, Verdict } from "../facts/permissions.js"
@@ -9,6 +8,7 @@ import { matchesWildcard } from "../opencode/wildcard.js"
 import { rulebooks } from "../policy/rulebook.js"
 import { standingOf } from "../policy/standing.js"
 import { UsageError } from "../workspace/errors.js"
+import { statIfAny } from "../workspace/file-system.js"
 import { asCautions, doubtsAboutVerdicts, type Caution } from "./cautions.js"
 import { maskAll } from "./mask.js"
 import { placeOf } from "./place.js"
@@ -72,7 +72,7 @@ export function can(question: Question): Answers {
   const layout = workspace.projectAt(dir)
   // Paths count from where OpenCode is started, which may lie below the folder that holds its files.
   const start = resolve(workspace.cwd, dir)
-  const analysis = workspace.analyse(statSync(start).isDirectory() ? { ...layout, root: start } : layout)
+  const analysis = workspace.analyse(statIfAny(start)?.isDirectory() ? { ...layout, root: start } : layout)
   checkNames(analysis, question)
   const versions = analysis.versions.map((project) => answer(analysis, project, question))
   const loosest = versions.reduce((a, b) => (STRICTNESS[b.verdict] < STRICTNESS[a.verdict] ? b : a))

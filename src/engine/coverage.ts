@@ -1,7 +1,7 @@
-import { statSync } from "node:fs"
 import { resolve } from "node:path"
 import type { Project } from "../facts/project.js"
 import type { PartKind } from "../facts/surfaces.js"
+import { statIfAny } from "../workspace/file-system.js"
 import { relativePath } from "../workspace/paths.js"
 import type { Analysis } from "./workspace.js"
 
@@ -15,7 +15,7 @@ export class Coverage {
     paths: readonly string[] = [],
   ) {
     const named = paths.map((path) => resolve(cwd, path))
-    this.unread = new Set(named.filter((path) => !statSync(path, { throwIfNoEntry: false })?.isDirectory()))
+    this.unread = new Set(named.filter((path) => !statIfAny(path)?.isDirectory()))
   }
 
   add({ versions, files }: Analysis): void {

@@ -1,4 +1,3 @@
-import { existsSync, lstatSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { basename, dirname, join, resolve } from "node:path"
 import type { Layout } from "../facts/project.js"
@@ -8,6 +7,7 @@ import { isConfigFolder, showsOpenCodeCode } from "./config-folder.js"
 import { readData } from "./data.js"
 import { DiskFiles } from "./disk.js"
 import { causeOf, UsageError } from "./errors.js"
+import { fileSystem, isPresent } from "./file-system.js"
 import { gitignoresAbove, isGitignored } from "./gitignore.js"
 import { ancestry, isInside, isScript, relativePath } from "./paths.js"
 import { dependsOnPluginApi, importedScripts, pluginEntryOf } from "./plugin-package.js"
@@ -92,7 +92,7 @@ export function topOf(layout: Layout): string {
 
 /** Found by looking for `.git`: running git would run what the checkout's git config tells it to. */
 export function gitRootOf(folder: string): string | undefined {
-  return ancestry(folder).find((candidate) => existsSync(join(candidate, ".git")))
+  return ancestry(folder).find((candidate) => isPresent(join(candidate, ".git")))
 }
 
 export function holdsOpenCodeFiles(folder: string): boolean {
@@ -102,7 +102,7 @@ export function holdsOpenCodeFiles(folder: string): boolean {
 /** True for a link that leads nowhere too. */
 export function exists(path: string): boolean {
   try {
-    return lstatSync(path, { throwIfNoEntry: false }) !== undefined
+    return fileSystem().lstat(path) !== undefined
   } catch {
     return false
   }
@@ -159,7 +159,7 @@ export function ownerOf(folder: string): string | undefined {
 
 function isFolder(path: string, given: string): boolean {
   try {
-    return statSync(path).isDirectory()
+    return fileSystem().stat(path).isDirectory()
   } catch (error) {
     const cause = path.includes(UNDECODED) ? "a name in its path is not valid UTF-8" : causeOf(error)
     throw new UsageError(`Cannot lint ${given}: ${cause}.`)
@@ -183,7 +183,7 @@ function isPluginEntry(file: string, owner: string | undefined): boolean {
 }
 
 function packageFolderOf(file: string): string {
-  return foldersAbove(dirname(file)).find((folder) => existsSync(join(folder, "package.json"))) ?? dirname(file)
+  return foldersAbove(dirname(file)).find((folder) => isPresent(join(folder, "package.json"))) ?? dirname(file)
 }
 
 /** Whether git would leave out a file at this path, which need not exist. */

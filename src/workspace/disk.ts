@@ -1,8 +1,8 @@
-import { lstatSync, readdirSync, readFileSync, realpathSync, statSync, type Dirent } from "node:fs"
 import { basename, dirname, join, relative, sep } from "node:path"
 import { compare } from "../util/compare.js"
 import { remember } from "../util/remember.js"
-import { causeOf } from "./errors.js"
+import { causeOf, UsageError } from "./errors.js"
+import { fileSystem, type FileSystem, type Listed } from "./file-system.js"
 import type { Files, FileText, FolderEntry } from "./files.js"
 import { isInside, leadsOut } from "./paths.js"
 import { UNDECODED, NOT_UTF_8 } from "./search.js"
@@ -36,9 +36,11 @@ export class DiskFiles implements Files {
   private readonly listings = new Map<string, readonly FolderEntry[]>()
   private readonly realFolders = new Map<string, string | Refusal>()
   private readonly realRoot: string
+  /** Kept, so that a commit that was mounted at the start is still what a later call reads. */
+  private readonly system = fileSystem()
 
   constructor(private readonly options: DiskOptions) {
-    this.realRoot = realpathSync.native(options.root)
+    this.realRoot = this.system.realPath(options.root)
   }
 
   read(path: string): FileText {
@@ -49,7 +51,7 @@ export class DiskFiles implements Files {
       if (entry.kind === "folder") return refusal("it is a folder")
       const { maxMiB = MAX_FILE_MIB } = this.options
       if (entry.size > maxMiB * 2 ** 20) return refusal(`it is larger than the limit of ${maxMiB} MiB`)
-      return unsaved === undefined ? readText(path) : { text: unsaved.replace(/^\uFEFF/, "") }
+      return unsaved === undefined ? readText(this.system, path) : { text: unsaved.replace(/^\uFEFF/, "") }
     })
   }
 
@@ -85,10 +87,10 @@ export class DiskFiles implements Files {
     return this.entries.keys()
   }
 
-  private readFolder(folder: string): Dirent[] {
+  private readFolder(folder: string): Listed[] {
     const entry = this.entry(folder)
     try {
-      if ("kind" in entry) return entry.kind === "folder" ? readdirSync(folder, { withFileTypes: true }) : []
+      if ("kind" in entry) return entry.kind === "folder" ? this.system.list(folder) : []
       if (!entry.missing && this.isInScope(folder)) this.unlisted.set(folder, entry.problem)
     } catch (error) {
       this.unlisted.set(folder, unreadable(error).problem)
@@ -96,14 +98,14 @@ export class DiskFiles implements Files {
     return []
   }
 
-  private kindOfEntry(folder: string, entry: Dirent): FolderEntry["kind"] {
+  private kindOfEntry(folder: string, entry: Listed): FolderEntry["kind"] {
     if (entry.name.includes(UNDECODED)) this.refuseIfUndecoded(join(folder, entry.name))
     if (entry.isFile()) return "file"
     if (entry.isDirectory()) return "folder"
     const path = join(folder, entry.name)
     const kind = this.kind(path) ?? "other"
     // A link to a folder above it would make every recursive walk endless.
-    return kind === "folder" && leadsBack(path) ? "other" : kind
+    return kind === "folder" && leadsBack(this.system, path) ? "other" : kind
   }
 
   /** A listed name that finds nothing has lost bytes, and must not pass for a missing file or an empty folder. */
@@ -126,11 +128,11 @@ export class DiskFiles implements Files {
   }
 
   private inspect(path: string): Entry {
-    const own = lstatSync(path, { throwIfNoEntry: false })
+    const own = this.system.lstat(path)
     if (!own) return MISSING
     const realPath = this.isTrusted(path) ? undefined : this.realPathInside(path, own.isFile())
     if (typeof realPath === "object") return realPath
-    const stats = own.isSymbolicLink() ? statSync(path) : own
+    const stats = own.isSymbolicLink() ? this.system.stat(path) : own
     if (!stats.isFile() && !stats.isDirectory()) return refusal("it is a pipe, a socket or a device, not a file")
     return { kind: stats.isFile() ? "file" : "folder", size: stats.size, realPath }
   }
@@ -144,7 +146,7 @@ export class DiskFiles implements Files {
       remember(this.realFolders, folder, () => this.realPathInside(folder, false)) === folder
     )
       return path
-    const way = relative(this.realRoot, realpathSync.native(path))
+    const way = relative(this.realRoot, this.system.realPath(path))
     if (leadsOut(way)) return refusal("it is a link that leads out of the repository")
     // CI systems keep their access token in the git config.
     return way.split(sep).includes(".git") ? refusal("it is one of git's own files") : join(this.options.root, way)
@@ -159,9 +161,9 @@ export class DiskFiles implements Files {
   }
 }
 
-function readText(path: string): FileText {
+function readText(system: FileSystem, path: string): FileText {
   try {
-    const bytes = readFileSync(path)
+    const bytes = system.read(path)
     return isUtf16(bytes) ? refusal("it is UTF-16, not UTF-8") : { text: UTF_8.decode(bytes) }
   } catch (error) {
     return unreadable(error)
@@ -174,12 +176,16 @@ function isUtf16([first, second]: Uint8Array): boolean {
   return first + second === 0xff + 0xfe || (first === 0) !== (second === 0)
 }
 
-function leadsBack(link: string): boolean {
-  const target = realpathSync.native(link)
+function leadsBack(system: FileSystem, link: string): boolean {
+  const target = system.realPath(link)
   for (let folder = dirname(link); folder !== dirname(folder); folder = dirname(folder)) {
-    if (isInside(target, realpathSync.native(folder))) return true
+    if (isInside(target, system.realPath(folder))) return true
   }
   return false
 }
 
-const unreadable = (error: unknown): Refusal => refusal(`it cannot be read (${causeOf(error)})`)
+function unreadable(error: unknown): Refusal {
+  // Git could not give a file that the commit has, which is no fault of the project.
+  if (error instanceof UsageError) throw error
+  return refusal(`it cannot be read (${causeOf(error)})`)
+}

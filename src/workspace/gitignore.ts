@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs"
 import { join } from "node:path"
 import type { Ignore } from "ignore"
 import { DiskFiles } from "./disk.js"
+import { isPresent } from "./file-system.js"
 import { ancestry, relativePath } from "./paths.js"
 
 export interface Gitignore {
@@ -19,7 +19,7 @@ export function gitignoreIn(folder: string): Gitignore[] {
 
 /** Those of the folders above a path, from `top` down. */
 export function gitignoresAbove(path: string, top: string): Gitignore[] {
-  return ancestry(path, top).slice(1).filter(existsSync).reverse().flatMap(gitignoreIn)
+  return ancestry(path, top).slice(1).filter(isPresent).reverse().flatMap(gitignoreIn)
 }
 
 /** The nearest `.gitignore` with something to say decides. The path is taken for a folder. */

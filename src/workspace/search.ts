@@ -4,6 +4,7 @@ import { basename, join, sep } from "node:path"
 import { remember } from "../util/remember.js"
 import { CONTENT_FOLDERS } from "./config-folder.js"
 import { causeOf } from "./errors.js"
+import { fileSystem, type Listed } from "./file-system.js"
 import { gitignoreIn, gitignoresAbove, isGitignored, type Gitignore } from "./gitignore.js"
 import { ancestry, isInside } from "./paths.js"
 
@@ -19,7 +20,7 @@ const NEVER_SEARCHED = new Set([".git", "node_modules", ".opencode"])
 export const UNDECODED = "\uFFFD"
 export const NOT_UTF_8 = "its name is not valid UTF-8"
 
-const isSearched = (entry: Dirent<string | Buffer>): boolean =>
+const isSearched = (entry: Listed<string | Buffer>): boolean =>
   entry.isDirectory() && !NEVER_SEARCHED.has(entry.name.toString())
 
 /** Walks folders for projects. Links to folders are not followed, so the search ends and stays in the repository. */
@@ -77,10 +78,10 @@ export class ProjectSearch {
   }
 
   /** With names as bytes where text would spoil one. */
-  private list(folder: string): Dirent<string | Buffer>[] {
+  private list(folder: string): Listed<string | Buffer>[] {
     try {
-      const entries = readdirSync(folder, { withFileTypes: true })
-      return entries.some(({ name }) => name.includes(UNDECODED)) ? listAsBytes(folder) : entries
+      const entries = fileSystem().list(folder)
+      return entries.some(({ name }) => name.includes(UNDECODED)) ? fileSystem().listAsBytes(folder) : entries
     } catch (error) {
       this.unsearched.set(folder, `it cannot be read (${causeOf(error)})`)
       return []
@@ -100,7 +101,7 @@ function mayHoldProject(folder: Buffer): boolean {
   }
 }
 
-const listAsBytes = (folder: string | Buffer): Dirent<Buffer>[] =>
+const listAsBytes = (folder: Buffer): Dirent<Buffer>[] =>
   readdirSync(folder, { withFileTypes: true, encoding: "buffer" })
 
 const joinBytes = (folder: string | Buffer, name: Buffer): Buffer =>
