@@ -26,7 +26,7 @@ export function createProgram(): Command {
 
   withProjectFlags(program)
     .argument("[paths...]", "folders to search for projects, or files of a project (default: .)")
-    .addOption(formatOption("text", "json", "sarif", "github"))
+    .addOption(formatOption("text", "json", "sarif", "github", "html"))
     .option("--output <file>", "write the report to a file")
     .option("--sarif <file>", "also write SARIF to a file")
     .addOption(
@@ -45,6 +45,7 @@ export function createProgram(): Command {
   withProjectFlags(program.command("tools"))
     .description("list each tool, what it can do, and whether it runs, prompts or is hidden for each agent")
     .argument("[path]", "a project, or a folder to search for projects", ".")
+    .option("--summary", "one row for each project and agent: commands, secrets, writes, network")
     .addOption(formatOption("text", "json"))
     .action((path: string, flags: ToolsFlags) => withActions((actions) => actions.runTools(path, flags)))
 

@@ -35,7 +35,7 @@ export class Coverage {
   }
 }
 
-const filesReadFor = ({ toolset, permissions, surfaces }: Project): string[] => [
+export const filesReadFor = ({ toolset, permissions, surfaces }: Project): string[] => [
   ...toolset.files,
   ...permissions.files,
   ...surfaces.files,

@@ -1,6 +1,6 @@
 import type { Project } from "../facts/project.js"
 import type { PartKind, Trigger } from "../facts/surfaces.js"
-import type { Capability } from "../facts/tool.js"
+import type { Capability, Effect } from "../facts/tool.js"
 import { groupsOf, unique } from "../policy/groups.js"
 import { launchesOf, WHEN } from "../policy/launches.js"
 import { compare } from "../util/compare.js"
@@ -22,16 +22,14 @@ export function listLaunches(analysis: Analysis, project: Project): LaunchEntry[
   return groupsOf(launchesOf(project), ({ part, when }) => JSON.stringify([part, when]))
     .map((same): LaunchEntry => {
       const [{ part, when }] = same
-      const byCapability = groupsOf(
-        same.flatMap(({ effects }) => effects),
-        ({ capability }) => capability,
-      )
-      const reach = byCapability.map((effects) => ({
-        capability: effects[0].capability,
-        targets: unique(effects.flatMap(({ target }) => target ?? [])),
-      }))
-      reach.sort((a, b) => compare(a.capability, b.capability))
+      const reach = reachOf(same.flatMap(({ effects }) => effects))
       return { kind: part.kind, name: part.name, when, ...placeOf(analysis, part.span), reach }
     })
     .sort((a, b) => TRIGGERS.indexOf(a.when) - TRIGGERS.indexOf(b.when))
+}
+
+export function reachOf(effects: readonly Effect[]): LaunchEntry["reach"] {
+  return groupsOf(effects, ({ capability }) => capability)
+    .map((same) => ({ capability: same[0].capability, targets: unique(same.flatMap(({ target }) => target ?? [])) }))
+    .sort((a, b) => compare(a.capability, b.capability))
 }

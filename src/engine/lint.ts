@@ -7,6 +7,7 @@ import { causeOf, UsageError } from "../workspace/errors.js"
 import { pathInWords, relativePath } from "../workspace/paths.js"
 import { Baselines, type BaselineOptions } from "./baselines.js"
 import { Coverage } from "./coverage.js"
+import { dossierOf, type Dossier } from "./dossier.js"
 import { candidatesIn, fixableAmong } from "./fixable.js"
 import { foldByCause } from "./fold.js"
 import { maskApparentSecrets } from "./mask.js"
@@ -24,6 +25,8 @@ export interface LintOptions extends WorkspaceOptions, BaselineOptions {
   readonly rules?: ForcedLevels
   /** Give an empty result, not an error, when there are no OpenCode files. */
   readonly allowEmpty?: boolean
+  /** Add what the HTML page shows of each project. */
+  readonly dossiers?: boolean
   /** Called before each project is analysed. */
   readonly onProgress?: (progress: { done: number; total: number; project: string }) => void
 }
@@ -82,6 +85,7 @@ export function lintProjects(
 /** Gathers plain data only, so that each project's syntax trees are freed before the next is read. */
 class Run {
   private readonly projects: ProjectSummary[] = []
+  private readonly dossiers: Dossier[] = []
   private readonly findings = new Map<string, Finding>()
   private readonly causes = new Map<Finding, string>()
   /** Whether the fix is safe, for each finding that has one. */
@@ -125,6 +129,7 @@ class Run {
       fixable: { safe, unsafe: this.fixable.size - safe },
       baselines,
       failures,
+      ...(this.options.dossiers && { dossiers: this.dossiers }),
     }
   }
 
@@ -151,6 +156,8 @@ class Run {
     }
     for (const file of lostFiles(analysis)) this.lost.add(file)
     this.coverage.add(analysis)
+    for (const project of this.options.dossiers ? analysis.versions : [])
+      this.dossiers.push(this.detach(dossierOf(analysis, project, this.workspace.cwd)))
     if (!isComplete(analysis)) this.complete = false
     return crashes.map(analysis.mask)
   }

@@ -1,6 +1,7 @@
 import type { Level } from "../../rules/rule.js"
 import type { PartKind } from "../facts/surfaces.js"
 import type { Capability, Sink } from "../facts/tool.js"
+import type { Dossier } from "./dossier.js"
 import type { UpgradeSummary } from "./upgrade.js"
 
 /** Lines and columns count from 1, columns in UTF-16 units. The end is exclusive. */
@@ -110,4 +111,6 @@ export interface LintResult {
   readonly fixable: { readonly safe: number; readonly unsafe: number }
   readonly baselines: readonly BaselineSummary[]
   readonly failures: readonly Failure[]
+  /** Set on request, for the HTML page. */
+  readonly dossiers?: readonly Dossier[]
 }

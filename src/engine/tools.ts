@@ -1,5 +1,5 @@
 import type { Agent, PermissionRule } from "../facts/permissions.js"
-import type { Project } from "../facts/project.js"
+import type { Layout, Project } from "../facts/project.js"
 import type { Capability, Tool } from "../facts/tool.js"
 import { WHY_UNASKED } from "../opencode/access/custom.js"
 import { isApproved } from "../policy/approval.js"
@@ -66,10 +66,15 @@ export interface Inventory {
 }
 
 /** @throws {UsageError} if there is no project at, below or above the path. */
+export function projectsNear(workspace: Workspace, path: string): Layout[] {
+  const below = workspace.projects([path])
+  return below.length > 0 ? below : [workspace.projectAt(path)]
+}
+
+/** @throws {UsageError} if there is no project at, below or above the path. */
 export function listTools(path: string, options: WorkspaceOptions): Inventory[] {
   const workspace = new Workspace(options)
-  const below = workspace.projects([path])
-  return (below.length > 0 ? below : [workspace.projectAt(path)]).flatMap((layout) => {
+  return projectsNear(workspace, path).flatMap((layout) => {
     const analysis = workspace.analyse(layout)
     const upgrade = summariseUpgrade(analysis)
     const inventories = analysis.versions.map((project): Inventory => ({

@@ -27,7 +27,7 @@ export function summaryLines(result: LintResult, palette: Palette): string[] {
   ]
 }
 
-function totals({ findings, suppressed, baselines, failures }: LintResult, palette: Palette): string {
+export function totals({ findings, suppressed, baselines, failures }: LintResult, palette: Palette): string {
   const levels = LEVELS.flatMap((level) => {
     const { length } = findings.filter(({ severity }) => severity === level)
     return length > 0 ? [palette[LEVEL_STYLES[level]](count(length, level))] : []
@@ -45,7 +45,7 @@ const MOST_UNREAD = 5
 const unreadLines = ({ unread }: LintResult): string[] =>
   unread.length > 0 ? [`Not read, as OpenCode does not load them from there: ${shortList(unread, MOST_UNREAD)}.`] : []
 
-function coverage({ projects, complete, checked: parts }: LintResult): string {
+export function coverage({ projects, complete, checked: parts }: LintResult): string {
   if (projects.length === 0) return "There are no OpenCode files to check."
   // A tool that several projects inherit counts once.
   const all = projects.flatMap((project) => project.tools)

@@ -24,6 +24,7 @@ test.each([
   [["--format", "json"], "hardcoded-secret"],
   [["--format", "sarif"], "hardcoded-secret"],
   [["--format", "github"], "hardcoded-secret"],
+  [["--format", "html"], "hardcoded-secret"],
   [["--diff", "--unsafe-fixes"], ""],
   [["tools"], "probe"],
   [["can", "bash", `curl -H ${TOKEN} x`, "--format", "json"], "curl -H ****"],

@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config"
 
-// These tests install packages, and need actionlint, lefthook, pre-commit and shellcheck on the PATH.
+// These tests install packages, and need actionlint, chromium, lefthook, pre-commit and shellcheck on the PATH.
 export default defineConfig({
   test: {
     include: ["test/integration/*.test.ts"],

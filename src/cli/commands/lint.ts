@@ -6,6 +6,7 @@ import { lint } from "../../engine/lint.js"
 import type { LintResult } from "../../engine/result.js"
 import type { ForcedLevels } from "../../engine/run-rules.js"
 import { formatGithub } from "../../report/github.js"
+import { formatHtml } from "../../report/html/index.js"
 import { formatJson } from "../../report/json.js"
 import { formatSarif } from "../../report/sarif.js"
 import { formatText } from "../../report/text.js"
@@ -21,7 +22,7 @@ import { noteWorkload } from "../workload.js"
 import { runFixes, type FixFlags } from "./fix.js"
 
 /** Each gives its report in pieces, so that a large one is never held as one string. */
-const FORMATS = { text: formatText, json: formatJson, sarif: formatSarif, github: formatGithub }
+const FORMATS = { text: formatText, json: formatJson, sarif: formatSarif, github: formatGithub, html: formatHtml }
 
 export interface LintFlags extends ProjectFlags, FixFlags {
   readonly format: keyof typeof FORMATS
@@ -44,7 +45,7 @@ export async function runLint(paths: readonly string[], flags: LintFlags): Promi
   }
   const options = { ...flags, paths, rules: flags.rule }
   const wereFixesSaved = await runFixes(options, flags)
-  const result = withProgress((listeners) => lint({ ...options, ...listeners }))
+  const result = withProgress((listeners) => lint({ ...options, ...listeners, dossiers: flags.format === "html" }))
   noteWorkload(result.projects.reduce((sum, { tools }) => sum + tools.length, 0))
   if (flags.updateBaseline) await deliverSignals()
   report(result, flags)
