@@ -17,6 +17,8 @@ export type PathTest = (path: string) => boolean
 
 /** The linter's own configuration, checked, with its paths made absolute. */
 export interface Config extends AnalysisSettings {
+  /** The file that it was read from, then those that it extends. */
+  readonly sources: readonly string[]
   readonly rules: RuleSettings
   readonly ignores: PathTest
   /** Whether a folder and all that is below it are ignored. */
@@ -30,6 +32,7 @@ export interface Config extends AnalysisSettings {
 }
 
 export const DEFAULT_CONFIG: Config = {
+  sources: [],
   rules: {},
   ignores: () => false,
   prunes: () => false,

@@ -1,19 +1,16 @@
-import { basename, dirname, extname, isAbsolute, join, resolve } from "node:path"
+import { dirname, isAbsolute, join, parse, resolve } from "node:path"
 import { Resolver } from "../evaluate/modules/resolve.js"
 import { remember } from "../util/remember.js"
 import { foldersAbove, gitRootOf } from "../workspace/discovery.js"
 import { DiskFiles } from "../workspace/disk.js"
 import { UsageError } from "../workspace/errors.js"
 import { fileSystem } from "../workspace/file-system.js"
-import type { FileText } from "../workspace/files.js"
 import { isInside, relativePath } from "../workspace/paths.js"
 import { DEFAULT_CONFIG, type Config, type RuleSettings } from "./config.js"
 import { globTest } from "./globs.js"
-import { describeMistakes } from "./mistakes.js"
-import { parseJson, parseYaml } from "./parse.js"
-import { configSchema, loadZod, type ConfigData } from "./schema.js"
+import { NAME, readConfig, type WrittenConfig } from "./read.js"
+import type { ConfigData } from "./schema.js"
 
-const NAME = "opencode-lint"
 const EXTENSIONS = ["", ".json", ".jsonc", ".yaml", ".yml"]
 const CONFIG_LIKE = /^\.?opencode-lint(rc|\.config)(\.(jsonc?|json5|ya?ml|toml|[cm]?[jt]s))?$/
 
@@ -58,15 +55,13 @@ export function strayConfigs(cwd: string): string[] {
   )
 }
 
+/** The user has named it, and not the checkout, so it and what it extends may lie anywhere. */
 function readNamedConfig(file: string, cwd: string): Config {
-  const content = new DiskFiles({ root: cwd, trusted: [dirname(file)] }).read(file)
-  const name = relativePath(cwd, file)
-  if (/\.[cm]?[jt]s$/.test(file))
-    throw new UsageError(`${name}: a config is never run as code. Write it as JSON or YAML.`)
+  const files = new DiskFiles({ root: cwd, trusted: [parse(file).root, parse(cwd).root] })
+  const written = readConfig(file, { files, cwd, origin: cwd })
+  if (!written) throw new UsageError(`${relativePath(cwd, file)} has no "${NAME}" key.`)
   // Paths count from the working folder, so that CI can pass a copy of the config that lies elsewhere.
-  const config = parseConfig(content, name, cwd)
-  if (!config) throw new UsageError(`${name} has no "${NAME}" key.`)
-  return config
+  return resolveConfig(written, cwd)
 }
 
 function readConfigIn(folder: string, cwd: string): Config | undefined {
@@ -75,12 +70,13 @@ function readConfigIn(folder: string, cwd: string): Config | undefined {
   if (places.length === 0) return undefined
   const files = new DiskFiles({ root: foldersAbove(folder).at(-1) ?? folder })
   for (const place of places) {
-    const content = files.read(join(folder, place))
+    const file = join(folder, place)
+    const content = files.read(file)
     if ("problem" in content && (content.missing || place === "package.json")) continue
-    const name = relativePath(cwd, join(folder, place))
-    const config = parseConfig(content, name, folder)
-    if (!config) continue
-    checkModules(config, new Resolver(files), name, cwd)
+    const written = readConfig(file, { files, cwd })
+    if (!written) continue
+    const config = resolveConfig(written, folder)
+    checkModules(config, new Resolver(files), relativePath(cwd, file), cwd)
     return config
   }
   return undefined
@@ -108,28 +104,14 @@ function namesIn(folder: string): string[] {
   }
 }
 
-/** Undefined for a package.json with no config in it. Paths in the config are relative to `folder`. */
-function parseConfig(content: FileText, name: string, folder: string): Config | undefined {
-  if ("problem" in content) throw new UsageError(`Cannot use the config ${name}: ${content.problem}.`)
-  const isPackage = basename(name) === "package.json"
-  if (isPackage && !content.text.includes(`"${NAME}"`)) return undefined
-  const isJson = extname(name).startsWith(".json")
-  const written = isJson ? parseJson(content.text, name, isPackage ? NAME : undefined) : parseYaml(content.text, name)
-  if (written === undefined) return undefined
-
-  const schema = configSchema(loadZod())
-  const checked = schema.safeParse(written, { jitless: true })
-  if (checked.success) return resolveConfig(checked.data, folder)
-  const mistakes = describeMistakes(checked.error.issues, schema)
-  throw new UsageError(`${name}${isPackage ? `, under "${NAME}",` : ""} is not a valid config:`, mistakes)
-}
-
-function resolveConfig(data: ConfigData, folder: string): Config {
+/** Paths count from `folder`, even in an extended file: a shared config speaks of each repository that uses it. */
+function resolveConfig({ data, sources }: WrittenConfig, folder: string): Config {
   const { ignore = [], overrides = [], sanitizers = [], sinks = [], opencode = "auto" } = data
   const located = <Entry extends { module: string }>(entry: Entry): Entry =>
     /^\.\.?\//.test(entry.module) ? { ...entry, module: resolve(folder, entry.module) } : entry
   const ignores = globTest(folder, ignore)
   return {
+    sources,
     rules: resolveRules(data.rules),
     ignores,
     prunes: ignore.some((glob) => glob.startsWith("!")) ? DEFAULT_CONFIG.prunes : ignores,

@@ -39,6 +39,7 @@ export function configSchema(z: Z) {
   return z
     .strictObject({
       $schema: z.string(),
+      extends: text.describe("A JSON or YAML config to start from, relative to this file"),
       rules: ruleSettings.describe("A level, or a level and options, for each rule that differs from its default"),
       ignore: z.array(text).describe("Globs of files and folders to leave out, relative to this file"),
       overrides: z.array(override).describe("Rule settings for some files. The last match wins"),

@@ -114,7 +114,12 @@ function takeSnapshot(layout: Layout, options: WorkspaceOptions): Snapshot {
   const { analysis } = workspace
   if (!analysis || failures.length > 0) throw new Error(failures.map(({ message }) => message).join("\n"))
   const configs = layout.folders.flatMap((folder) => CONFIG_PLACES.map((place) => join(folder, place)))
-  const paths = [...analysis.files.lookedAt(), ...configs, baselineOf(workspace, layout).file]
+  const paths = [
+    ...analysis.files.lookedAt(),
+    ...configs,
+    ...analysis.config.sources,
+    baselineOf(workspace, layout).file,
+  ]
   return {
     findings: withoutLeakingFixes(findings, analysis, workspace.cwd),
     texts: new Map(analysis.files.opened()),
