@@ -220,6 +220,10 @@ export interface SkippedTool extends Defect {
 export interface Toolset {
   /** Every file that was evaluated. */
   readonly files: readonly string[]
+  /** Each file that OpenCode itself imports, with all that is imported along with it. */
+  readonly entries: ReadonlyMap<string, readonly string[]>
+  /** Where those files import a package by its name. */
+  readonly packageImports: readonly { readonly specifier: string; readonly span: Span }[]
   /** One for each id: the definition that wins. */
   readonly tools: readonly Tool[]
   /** The plugin hooks that OpenCode calls. */

@@ -18,7 +18,7 @@ import { parseSource, type Content } from "../parse.js"
 import { unbundle } from "./bundles.js"
 import { type Imported, Linker } from "./linking.js"
 import type { ModuleRecord } from "./record.js"
-import { Resolver } from "./resolve.js"
+import { Resolver, unreadImport } from "./resolve.js"
 import { survey } from "./survey.js"
 
 const BASE_STEPS = 300_000
@@ -93,6 +93,8 @@ export class ModuleLoader {
     const from = site.source.fileName
     const target = this.resolver.resolve(specifier, from)
     if (!names && target !== "package") return { namespace: UNKNOWN }
+    if (!isListed && target === "package" && this.resolver.isPathIntoModules(specifier, from))
+      this.machine.task.noteFailure({ span: spanAt(site), message: unreadImport(specifier) })
     const record = typeof target === "object" ? this.load(target.file) : undefined
     const isClosed =
       record?.isLoaded && record.source && !record.failure && !record.commonJs && !isOpen(record.namespace)

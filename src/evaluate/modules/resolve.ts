@@ -22,6 +22,7 @@ const BUN_MODULES = new Set(
   node-fetch undici utf-8-validate ws ws/lib/websocket @vercel/fetch next/dist/compiled/node-fetch
   next/dist/compiled/undici next/dist/compiled/ws`.split(/\s+/),
 )
+const MODULES_FOLDER = /^.*[\\/]node_modules[\\/]/
 const DECLARATION_FILE = /\.d\.[cm]?ts$/
 
 /** Patterns such as `@lib/*`, and the absolute paths that they stand for. */
@@ -53,6 +54,12 @@ function expand(aliases: Aliases, specifier: string): readonly string[] {
   return matches.sort((one, other) => other.rank - one.rank)[0]?.targets ?? []
 }
 
+const isPath = (specifier: string): boolean => /^\.\.?(?:\/|$)/.test(specifier) || isAbsolute(specifier)
+
+/** Why the analysis stops at an import for which `isPathIntoModules` holds. */
+export const unreadImport = (specifier: string): string =>
+  `\`${specifier}\` leads into \`node_modules\`, which is never read. Import the package by its name, or move the file`
+
 /** Finds the project's own files as Bun would. It never looks into `node_modules`. */
 export class Resolver {
   private readonly aliasesByFolder = new Map<string, readonly Aliases[]>()
@@ -63,13 +70,13 @@ export class Resolver {
     // Bun looks for its own modules first, so no alias can put a stub in the place of `child_process`.
     if (isBuiltin(specifier) || BUN_MODULES.has(specifier)) return "package"
     const folder = dirname(this.files.realPath(from))
-    if (/^\.\.?(?:\/|$)/.test(specifier) || isAbsolute(specifier)) {
+    if (isPath(specifier)) {
       const path = resolve(folder, specifier.replace(/\?.*/, ""))
-      if (/[\\/]node_modules[\\/]/.test(specifier)) return "package"
+      if (MODULES_FOLDER.test(specifier)) return "package"
       return this.fileAt(path) ?? (this.files.kind(path) === "other" ? "outside" : "missing")
     }
     for (const path of this.aliasesOf(folder).flatMap((aliases) => expand(aliases, specifier))) {
-      const found = path.includes("node_modules") || DECLARATION_FILE.test(path) ? undefined : this.fileAt(path)
+      const found = MODULES_FOLDER.test(path) || DECLARATION_FILE.test(path) ? undefined : this.fileAt(path)
       if (found) return found
     }
     return "package"
@@ -88,6 +95,20 @@ export class Resolver {
     ]
     const file = candidates.find((candidate) => this.files.kind(candidate) === "file")
     return file === undefined ? undefined : { file }
+  }
+
+  /** Of an import that resolves to a package: whether it names a file under `node_modules`, which may be anyone's. */
+  isPathIntoModules(specifier: string, from: string): boolean {
+    if (isPath(specifier)) return true
+    if (isBuiltin(specifier) || BUN_MODULES.has(specifier)) return false
+    return (
+      this.aliasesOf(dirname(this.files.realPath(from)))
+        .flatMap((aliases) => expand(aliases, specifier))
+        .filter((path) => MODULES_FOLDER.test(path) && !DECLARATION_FILE.test(path))
+        .map((path) => `${path.replace(MODULES_FOLDER, "").replaceAll("\\", "/")}/`)
+        // An alias such as `"*": ["node_modules/*"]` only leads to the package of that name, or to its types.
+        .some((inner) => !inner.startsWith(`${specifier}/`) && !inner.startsWith("@types/"))
+    )
   }
 
   /** The tables of aliases that hold in a folder, in the order in which they are tried. */

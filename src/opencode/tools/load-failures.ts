@@ -1,6 +1,7 @@
 import { isBuiltin } from "node:module"
 import { dirname, resolve } from "node:path"
 import type { ApiCall, Evaluator, Import, Module } from "../../evaluate/evaluator.js"
+import { unreadImport, type Resolver } from "../../evaluate/modules/resolve.js"
 import type { Gap, Span } from "../../facts/source.js"
 import type { Defect } from "../../facts/tool.js"
 import { isIgnoredByGit } from "../../workspace/discovery.js"
@@ -22,12 +23,12 @@ export interface Importer {
   readonly consequence: string
 }
 
-/** A module and all that is imported with it. An import inside a `try` may fail, so it is not followed. */
-export function importGraph(entry: Module, evaluator: Evaluator): Module[] {
+/** A module and all that is imported with it. An import inside a `try` may fail, so it is followed only on request. */
+export function importGraph(entry: Module, evaluator: Evaluator, { withGuarded = false } = {}): Module[] {
   const graph = new Map([[entry.file, entry]])
   for (const module of graph.values())
     for (const { target, guarded } of module.imports)
-      if (typeof target === "object" && !guarded) graph.set(target.file, evaluator.load(target.file))
+      if (typeof target === "object" && (withGuarded || !guarded)) graph.set(target.file, evaluator.load(target.file))
   return [...graph.values()]
 }
 
@@ -118,10 +119,14 @@ function missingFile({ specifier, span }: Import): Defect {
   }
 }
 
+export function packageNameOf(specifier: string): string {
+  const path = specifier.replace(/^.*\/node_modules\//, "")
+  return path.split("/", path.startsWith("@") ? 2 : 1).join("/")
+}
+
 function packageFailure(imported: Import, { supplies }: Importer, manifests: Manifests): Defect | undefined {
   const { specifier, span, form } = imported
-  const path = specifier.replace(/^.*\/node_modules\//, "")
-  const name = path.split("/", path.startsWith("@") ? 2 : 1).join("/")
+  const name = packageNameOf(specifier)
   if (name === "@opencode-ai/plugin" && form === "require")
     return {
       kind: "require",
@@ -139,7 +144,7 @@ function packageFailure(imported: Import, { supplies }: Importer, manifests: Man
   }
 }
 
-export function* gapsOf({ failure, imports, bundled }: Module): Iterable<Gap> {
+export function* gapsOf({ failure, imports, bundled }: Module, resolver: Resolver): Iterable<Gap> {
   if (bundled) {
     const { packages, span } = bundled
     const names = packages.slice(0, 3).map((name) => `\`${name}\``)
@@ -149,6 +154,8 @@ export function* gapsOf({ failure, imports, bundled }: Module): Iterable<Gap> {
   }
   if (failure?.kind === "gap") yield { span: failure.span, message: failure.message, extent: "file" }
   for (const { target, span, specifier } of imports)
-    if (target === "outside")
+    if (target === "package" && resolver.isPathIntoModules(specifier, span.file))
+      yield { span, extent: "file", message: unreadImport(specifier) }
+    else if (target === "outside")
       yield { span, extent: "value", message: `\`${specifier}\` is outside the repository, so it was not read.` }
 }

@@ -1,6 +1,7 @@
 import { analyseTool, observeLoading } from "../../effects/index.js"
 import type { Evaluator, Module, ToolRun } from "../../evaluate/evaluator.js"
 import { createEvaluator } from "../../evaluate/index.js"
+import { Resolver } from "../../evaluate/modules/resolve.js"
 import type { Part, Text } from "../../evaluate/text.js"
 import type { View } from "../../evaluate/view.js"
 import type { Schema } from "../../facts/schema.js"
@@ -14,6 +15,7 @@ import {
   failuresOf,
   gapsOf,
   importGraph,
+  isRuntimeModule,
   isTestCall,
   missingImport,
   withConsequence,
@@ -64,12 +66,15 @@ export class ToolLoader {
   /** Entries with a load failure. It explains what is unknown in them, so their gaps are left out. */
   private readonly broken = new Set<string>()
   private readonly toolEntries = new Set<string>()
+  private readonly entries = new Map<string, string[]>()
+  private readonly resolver: Resolver
 
   constructor(
     readonly files: Files,
     private readonly settings: AnalysisSettings,
   ) {
     this.manifests = new Manifests(files)
+    this.resolver = new Resolver(files)
   }
 
   /** Made on first use, as many projects have no code. */
@@ -92,6 +97,11 @@ export class ToolLoader {
 
   /** Records what goes wrong when OpenCode imports an entry. */
   checkImport(entry: Module, importer: Importer): void {
+    const reached = importGraph(entry, this.evaluator, { withGuarded: true })
+    this.entries.set(
+      entry.file,
+      reached.map(({ file }) => file),
+    )
     const { testCall, failure: thrown } = this.loadings.get(entry.file) ?? {}
     const test = testRunnerImport(entry) ?? testCall
     if (test) {
@@ -99,8 +109,8 @@ export class ToolLoader {
       return this.failEntry(entry.file, testFileFailure(test, importer))
     }
     if (thrown) this.failEntry(entry.file, withConsequence(thrown, importer))
+    for (const module of reached) this.gaps.push(...gapsOf(module, this.resolver))
     for (const module of importGraph(entry, this.evaluator)) {
-      this.gaps.push(...gapsOf(module))
       this.incomplete ||= module.failure !== undefined
       for (const failure of failuresOf(module, importer, this.manifests)) this.failEntry(entry.file, failure)
     }
@@ -174,6 +184,12 @@ export class ToolLoader {
     })
     return {
       files: [...this.evaluatedFiles()],
+      entries: this.entries,
+      packageImports: (this.interpreter?.modules() ?? [])
+        .flatMap(({ imports }) => imports)
+        .filter(
+          ({ target, specifier }) => target === "package" && !/^[./]/.test(specifier) && !isRuntimeModule(specifier),
+        ),
       tools,
       skipped: skipped.map(({ tool }) => tool),
       skippedIds: [...skipped.flatMap(({ tool }) => tool.id ?? []), ...this.withheldIds],
