@@ -36,6 +36,8 @@ export function createProgram(): Command {
     .option("--no-inline-config", "ignore suppression comments")
     .option("--baseline <file>", "leave out the findings recorded in this file")
     .option("--update-baseline", "record the current findings in the baseline")
+    .option("--base <ref>", "take the config and the baseline from this commit, so that a change cannot relax them")
+    .addOption(new Option("--staged", "lint what is about to be committed").conflicts(["fix", "diff"]))
     .option("--fix", "make the safe fixes, and report what is left")
     .option("--unsafe-fixes", "with --fix or --diff, add the fixes that change behaviour")
     .addOption(new Option("--diff", "print the fixes as a patch, and write nothing").conflicts("updateBaseline"))

@@ -13,6 +13,8 @@ export interface BaselineOptions {
   readonly baseline?: string
   /** Record the current findings in the baseline. */
   readonly updateBaseline?: boolean
+  /** A git revision to take the config and the baseline from, so that a change cannot relax its own gate. */
+  readonly base?: string
 }
 
 /** The baselines of one run. Projects under different configs or repositories may each have their own. */
@@ -30,7 +32,8 @@ export class Baselines {
     const byFile = new Map<string, Baseline>()
     for (const layout of layouts) {
       const source = baselineOf(workspace, layout, options)
-      const baseline = remember(byFile, source.file, () => new Baseline(source, cwd, layout.root))
+      const read = (): Baseline => new Baseline(source, cwd, layout.root)
+      const baseline = remember(byFile, source.file, () => workspace.readSettings(read, options.baseline))
       if (baseline.exists || options.updateBaseline) this.byProject.set(relativePath(cwd, layout.root), baseline)
     }
     const roots = layouts.map(({ root }) => root)
@@ -63,7 +66,9 @@ export class Baselines {
 
 /** Where a project's baseline is, or would be written. */
 export function baselineOf(workspace: Workspace, layout: Layout, options: BaselineOptions = {}): BaselineSource {
-  const { baseline: named, updateBaseline: optional = false } = options
+  const { baseline: named, updateBaseline = false, base } = options
+  // The change that adds a baseline is judged without it.
+  const optional = updateBaseline || base !== undefined
   if (named !== undefined) return { file: resolve(workspace.cwd, named), optional }
   const configured = workspace.configFor(layout.root).baseline
   if (configured) return { ...configured, optional }

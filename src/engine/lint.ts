@@ -1,4 +1,5 @@
 import { invalidSuppression, reportFault } from "../../rules/meta/invalid-suppression.js"
+import { unanalyzed } from "../../rules/meta/unanalyzed.js"
 import { RULE_LEVELS, VERSION_SETTINGS } from "../config/choices.js"
 import { ruleNamed } from "../config/rule-ids.js"
 import type { Layout } from "../facts/project.js"
@@ -8,6 +9,7 @@ import { pathInWords, relativePath } from "../workspace/paths.js"
 import { Baselines, type BaselineOptions } from "./baselines.js"
 import { Coverage } from "./coverage.js"
 import { dossierOf, type Dossier } from "./dossier.js"
+import { Exemptions } from "./exemptions.js"
 import { candidatesIn, fixableAmong } from "./fixable.js"
 import { foldByCause } from "./fold.js"
 import { maskApparentSecrets } from "./mask.js"
@@ -16,6 +18,7 @@ import { byPlace } from "./order.js"
 import { Presenter } from "./presenter.js"
 import type { Failure, Finding, LintResult, ProjectSummary } from "./result.js"
 import { keyOf, lostFiles, runRules, type ForcedLevels } from "./run-rules.js"
+import { withSources } from "./sources.js"
 import { Workspace, type Analysis, type WorkspaceOptions } from "./workspace.js"
 
 export interface LintOptions extends WorkspaceOptions, BaselineOptions {
@@ -23,6 +26,8 @@ export interface LintOptions extends WorkspaceOptions, BaselineOptions {
   readonly paths?: readonly string[]
   /** Levels by rule id. They outrank the config, and set every finding of the rule. */
   readonly rules?: ForcedLevels
+  /** Lint the files as they are staged for the next commit. */
+  readonly staged?: boolean
   /** Give an empty result, not an error, when there are no OpenCode files. */
   readonly allowEmpty?: boolean
   /** Add what the HTML page shows of each project. */
@@ -36,8 +41,10 @@ export interface LintOptions extends WorkspaceOptions, BaselineOptions {
  * @throws {UsageError} for a missing path, a mistake in the linter's config or baseline, or no project at all.
  */
 export function lint(options: LintOptions = {}): LintResult {
-  const { workspace, layouts, paths } = prepare(options)
-  return lintProjects(workspace, layouts, { ...options, paths }, foldByCause)
+  return withSources(options, (sourced) => {
+    const { workspace, layouts, paths } = prepare(sourced)
+    return lintProjects(workspace, layouts, { ...sourced, paths }, foldByCause)
+  })
 }
 
 /** Checks the options and finds the projects. */
@@ -175,13 +182,19 @@ class Run {
   }
 }
 
-function isComplete({ versions, config }: Analysis): boolean {
-  const lost = versions.flatMap(({ toolset, permissions, surfaces }) => [
-    ...surfaces.gaps,
-    ...toolset.gaps,
-    ...permissions.gaps,
-    // A file with a syntax error is no gap, but its tools have not been seen either.
-    ...(toolset.incomplete ? toolset.loadFailures.filter(({ mild }) => !mild) : []),
-  ])
-  return lost.every(({ span }) => config.ignores(span.file))
+function isComplete(analysis: Analysis): boolean {
+  return analysis.versions.every((project) => {
+    const { toolset, permissions, surfaces } = project
+    const exemptions = new Exemptions(project, analysis)
+    const lost = [
+      ...surfaces.gaps,
+      ...toolset.gaps,
+      ...permissions.gaps,
+      // A file with a syntax error is no gap, but its tools have not been seen either.
+      ...(toolset.incomplete ? toolset.loadFailures.filter(({ mild }) => !mild) : []),
+    ]
+    return lost.every(
+      ({ span: { file } }) => analysis.config.ignores(file) && !exemptions.answerableFor(file, unanalyzed, {}),
+    )
+  })
 }

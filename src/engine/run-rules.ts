@@ -1,11 +1,12 @@
 import { rules } from "../../rules/index.js"
 import type { Level, Report, Rule, RuleOption } from "../../rules/rule.js"
 import { ruleSettingFor, type Config, type RuleLevel } from "../config/config.js"
-import { LEVELS } from "../config/choices.js"
+import { LEVELS, RULE_LEVELS } from "../config/choices.js"
 import type { Project } from "../facts/project.js"
 import type { SuppressionFault } from "../facts/suppression.js"
 import { causeOf } from "../workspace/errors.js"
 import { isInside } from "../workspace/paths.js"
+import { Exemptions } from "./exemptions.js"
 import { Suppressions, type Suppression } from "./suppressions.js"
 import type { Analysis } from "./workspace.js"
 
@@ -36,15 +37,16 @@ export function runRules(analysis: Analysis, forced: ForcedLevels): Outcome {
   const hits = new Map<string, Hit>()
   const suppressed = new Map<string, Hit>()
   const crashes: string[] = []
+  const projects = versions.map((project) => ({ project, exemptions: new Exemptions(project, analysis) }))
   const wasChecked = (rule: string, file: string): boolean =>
     crashes.length === 0 && levelSetFor(rule, file, config, forced) !== "off" && isSeenWhole(file, analysis)
 
   for (const rule of rules.filter(({ id }) => forced[id] !== "off")) {
     const faults = rule.family === "meta" ? suppressions.faults(wasChecked) : undefined
-    for (const project of versions) {
+    for (const { project, exemptions } of projects) {
       try {
         for (const report of reportsOf(rule, project, analysis, faults)) {
-          const severity = severityOf(rule, report, config, forced)
+          const severity = severityOf(rule, report, config, forced, exemptions)
           if (!severity) continue
           const hiding = [report.span, report.anchor].filter((span) => span && suppressions.hides(rule.id, span))
           const into = hiding.length > 0 ? suppressed : hits
@@ -80,11 +82,21 @@ function levelSetFor(rule: string, file: string, config: Config, forced: ForcedL
 }
 
 /** Undefined where the rule is off or the file is ignored. */
-function severityOf(rule: Rule, report: Report, config: Config, forced: ForcedLevels): Level | undefined {
+function severityOf(
+  rule: Rule,
+  report: Report,
+  config: Config,
+  forced: ForcedLevels,
+  exemptions: Exemptions,
+): Level | undefined {
   const files = [report.span.file, report.anchor?.file ?? report.span.file]
-  const [own, anchored] = files.map((file) =>
-    config.ignores(file) ? "off" : levelSetFor(rule.id, file, config, forced),
-  )
+  const levelIn = (file: string): RuleLevel | undefined =>
+    config.ignores(file) ? "off" : levelSetFor(rule.id, file, config, forced)
+  const rank = (level: RuleLevel = report.level ?? rule.level): number => RULE_LEVELS.indexOf(level)
+  const [own, anchored] = files.map((file) => {
+    const [here, there] = [file, exemptions.answerableFor(file, rule, report) ?? file].map(levelIn)
+    return rank(there) < rank(here) ? there : here
+  })
   return own === "off" || anchored === "off" ? undefined : (own ?? anchored ?? report.level ?? rule.level)
 }
 

@@ -5,12 +5,15 @@ import type { Layout, Project } from "../facts/project.js"
 import { startOf, type Gap } from "../facts/source.js"
 import { Fixer } from "../fixes/fixer.js"
 import { analyseProject, chooseVersion, withConfigFrom } from "../opencode/index.js"
-import { filesOf, findProjectAt, findProjects } from "../workspace/discovery.js"
+import { exists, filesOf, findProjectAt, findProjects, pluginEntriesOf } from "../workspace/discovery.js"
 import type { DiskFiles } from "../workspace/disk.js"
 import { UsageError } from "../workspace/errors.js"
+import { withMounted } from "../workspace/file-system.js"
 import { pathInWords } from "../workspace/paths.js"
+import type { BaseCommit } from "./base-commit.js"
 import { Locator } from "./locator.js"
 import { knownSecretsMask, maskApparentSecrets, type Mask } from "./mask.js"
+import { trustedSanitizers } from "./trusted-sanitizers.js"
 import type { AnalysisSettings } from "../facts/settings.js"
 
 /** What every command needs in order to find and read projects. */
@@ -27,6 +30,8 @@ export interface WorkspaceOptions {
   readonly inlineConfig?: boolean
   /** Unsaved texts by path, read in place of the files on disk. */
   readonly texts?: ReadonlyMap<string, string>
+  /** Set by the linter itself, from the option `base`. */
+  readonly baseCommit?: BaseCommit
   /** Called with its absolute path before a tool file or a plugin is loaded, and before each of its tools is analysed. */
   readonly onFile?: (file: string) => void
 }
@@ -45,6 +50,15 @@ export interface Analysis {
   readonly inlineConfig: boolean
   /** For every text from the project that is shown. */
   readonly mask: Mask
+  /** Set where there is a base commit. */
+  readonly history?: History
+}
+
+/** What a change has done to a project's files. */
+export interface History {
+  isChanged(file: string): boolean
+  /** Whether the project had and used the file at the base. */
+  wasUsed(file: string): boolean
 }
 
 export class Workspace {
@@ -54,7 +68,7 @@ export class Workspace {
 
   constructor(private readonly options: WorkspaceOptions) {
     this.cwd = resolve(options.cwd ?? ".")
-    this.configFor = configLookup(this.cwd, options.config)
+    this.configFor = this.configLookup()
     this.overlay = new Map(Array.from(options.texts ?? [], ([path, text]) => [resolve(this.cwd, path), text]))
   }
 
@@ -75,8 +89,15 @@ export class Workspace {
   analyse(layout: Layout): Analysis {
     const config = this.configFor(layout.root)
     const files = filesOf(layout, this.overlay)
-    const settings = { sanitizers: config.sanitizers, sinks: config.sinks, onFile: this.options.onFile }
-    const { versions, reason } = readVersions(layout, files, settings, this.options.opencode ?? config.opencode)
+    const { baseCommit: base, onFile, opencode = config.opencode } = this.options
+    const sanitizers = base ? trustedSanitizers(config.sanitizers, files, base) : config.sanitizers
+    const { versions, reason } = readVersions(
+      layout,
+      files,
+      { sanitizers, sinks: config.sinks, onFile },
+      opencode,
+      base,
+    )
     const maskKnown = knownSecretsMask(versions)
     return {
       layout,
@@ -88,7 +109,26 @@ export class Workspace {
       reason,
       inlineConfig: this.options.inlineConfig ?? true,
       mask: (text) => maskApparentSecrets(maskKnown(text)),
+      history: base && historyOf(base, layout, config, opencode),
     }
+  }
+
+  /**
+   * Runs an action that reads the linter's own config or baseline, which come from the base commit if there is one.
+   * Without one, a file that the user has named is read from the disk if it is not among the staged files.
+   */
+  readSettings<Result>(action: () => Result, named?: string): Result {
+    if (this.options.baseCommit) return this.options.baseCommit.within(action)
+    return named === undefined || exists(resolve(this.cwd, named)) ? action() : withMounted(undefined, action)
+  }
+
+  private configLookup(): ConfigLookup {
+    const { config: named, baseCommit: base } = this.options
+    if (named !== undefined && base?.within(() => !exists(resolve(this.cwd, named)))) {
+      throw new UsageError(`The base commit has no such config: ${named}. Merge the config before you name it.`)
+    }
+    const lookup = this.readSettings(() => configLookup(this.cwd, named), named)
+    return (folder) => this.readSettings(() => lookup(folder))
   }
 
   /** The same analysis after edits of its config files. The code is not analysed again. */
@@ -108,19 +148,43 @@ function readVersions(
   files: DiskFiles,
   settings: AnalysisSettings,
   setting: VersionSetting,
+  base?: BaseCommit,
 ): Pick<Analysis, "versions" | "reason"> {
-  const under = (major: 1 | 2): Project => withUnlistedFolders(analyseProject(layout, files, major, settings), files)
+  const under = (major: 1 | 2): Project => {
+    const project = analyseProject(layout, files, major, settings)
+    return withGaps(project, [
+      ...unlistedFolders(files),
+      ...(base?.unreadChanges(project, files, files.lookedAt()) ?? []),
+    ])
+  }
   if (setting === "both") return { versions: [under(1), under(2)] }
   if (setting !== "auto") return { versions: [under(setting)] }
   const { major, reason } = chooseVersion(layout, files)
   return { versions: [under(major)], reason }
 }
 
+/** The project is read at the base only if a question needs it, which few do. */
+function historyOf(base: BaseCommit, layout: Layout, config: Config, setting: VersionSetting): History {
+  let used: ReadonlySet<string> | undefined
+  const filesUsed = (): Set<string> => {
+    const files = filesOf(layout)
+    // The layout is the change's, and a plugin package may have had another entry.
+    const pluginEntries = layout.pluginEntries.length > 0 ? pluginEntriesOf(layout.root) : []
+    const { versions } = readVersions({ ...layout, pluginEntries }, files, config, setting)
+    const named = versions.flatMap(({ toolset, surfaces }) => [...toolset.files, ...surfaces.files])
+    return new Set([...named, ...Array.from(files.opened(), ([file]) => file)].filter((file) => files.kind(file)))
+  }
+  return { isChanged: base.isChanged, wasUsed: (file) => (used ??= base.within(filesUsed)).has(file) }
+}
+
 /** A folder that cannot be listed looks empty to the loaders, and must not pass for that. */
-function withUnlistedFolders(project: Project, { unlisted }: DiskFiles): Project {
-  if (unlisted.size === 0) return project
-  const gaps = Array.from(unlisted, ([folder, problem]): Gap => {
+function unlistedFolders({ unlisted }: DiskFiles): Gap[] {
+  return Array.from(unlisted, ([folder, problem]) => {
     return { span: startOf(folder), extent: "file", message: `This folder was not analysed: ${problem}.` }
   })
+}
+
+function withGaps(project: Project, gaps: readonly Gap[]): Project {
+  if (gaps.length === 0) return project
   return { ...project, toolset: { ...project.toolset, incomplete: true, gaps: [...project.toolset.gaps, ...gaps] } }
 }

@@ -125,6 +125,8 @@ function shapeOf(folder: string): Pick<Layout, "pluginEntries" | "isConfigFolder
   return { pluginEntries: [], ...(isConfigFolder(files, folder) && { isConfigFolder: true }) }
 }
 
+export const pluginEntriesOf = (folder: string): readonly string[] => shapeOf(folder).pluginEntries
+
 /** A package's `src/` has a `tools/` too, so a config folder with no config file counts only where one is expected. */
 function isUnmarkedRoot(folder: string, isNamed = false): boolean {
   const isExpected = isNamed || basename(folder) === "opencode" || exists(join(folder, ".git"))

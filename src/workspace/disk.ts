@@ -35,13 +35,11 @@ export class DiskFiles implements Files {
   private readonly texts = new Map<string, FileText>()
   private readonly listings = new Map<string, readonly FolderEntry[]>()
   private readonly realFolders = new Map<string, string | Refusal>()
-  private readonly realRoot: string
+  private realRoot?: string
   /** Kept, so that a commit that was mounted at the start is still what a later call reads. */
   private readonly system = fileSystem()
 
-  constructor(private readonly options: DiskOptions) {
-    this.realRoot = this.system.realPath(options.root)
-  }
+  constructor(private readonly options: DiskOptions) {}
 
   read(path: string): FileText {
     return remember(this.texts, path, () => {
@@ -146,6 +144,8 @@ export class DiskFiles implements Files {
       remember(this.realFolders, folder, () => this.realPathInside(folder, false)) === folder
     )
       return path
+    // Only now, since a commit may lack the folder altogether.
+    this.realRoot ??= this.system.realPath(this.options.root)
     const way = relative(this.realRoot, this.system.realPath(path))
     if (leadsOut(way)) return refusal("it is a link that leads out of the repository")
     // CI systems keep their access token in the git config.

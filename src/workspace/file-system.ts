@@ -15,6 +15,8 @@ export interface FileSystem {
   /** For a folder that has names which are not valid UTF-8. */
   listAsBytes(folder: string): Listed<Buffer>[]
   read(file: string): Buffer
+  /** Whether the path is known to be under version control, in which case `.gitignore` does not apply to it. */
+  isVersioned(path: string): boolean
 }
 
 /** A file system that stands in for one folder of the disk, as a commit does for the checkout. */
@@ -29,6 +31,7 @@ export const DISK: FileSystem = {
   list: (folder) => readdirSync(folder, { withFileTypes: true }),
   listAsBytes: (folder) => readdirSync(folder, { withFileTypes: true, encoding: "buffer" }),
   read: (file) => readFileSync(file),
+  isVersioned: () => false,
 }
 
 let current = DISK
@@ -59,6 +62,7 @@ function mounted(tree: Mountable): FileSystem {
     list: (folder) => at(folder).list(folder),
     listAsBytes: (folder) => at(folder).listAsBytes(folder),
     read: (file) => at(file).read(file),
+    isVersioned: (path) => at(path).isVersioned(path),
   }
 }
 

@@ -33,12 +33,16 @@ interface Folder {
   readonly type: "folder"
   readonly path: string
   readonly children: Map<string, Node>
-  /** The commit of a submodule that has not been listed yet. */
-  commit?: string
+  /** Set for a submodule. */
+  readonly commit?: string
+  /** Whether the submodule has been listed, or why it cannot be. */
+  listed?: true | Error
 }
 
 /** A commit or the index as a file system. Nothing is written to the disk, and a file is read when it is asked for. */
 export class GitTree implements Mountable {
+  /** The folders of the repository's own submodules. */
+  readonly submodules: readonly string[]
   private readonly top: Folder
 
   constructor(
@@ -48,6 +52,7 @@ export class GitTree implements Mountable {
   ) {
     this.top = folderAt(root)
     fill(this.top, entries)
+    this.submodules = entries.filter(({ mode }) => mode === SUBMODULE_MODE).map(({ name }) => join(root, name))
   }
 
   lstat(path: string): FileStats | undefined {
@@ -79,6 +84,24 @@ export class GitTree implements Mountable {
     const node = this.nodeAt(file)
     if (node.type !== "file") throw systemError("EISDIR")
     return contentOf(node)
+  }
+
+  isVersioned(path: string): boolean {
+    return this.tryFind(path, false) !== undefined
+  }
+
+  /** Equal in two trees if they have the same at a path and below it. Undefined where there is nothing. */
+  versionOf(path: string): string | undefined {
+    const node = this.tryFind(path, true)
+    return node && versionOf(node)
+  }
+
+  private tryFind(path: string, followsLast: boolean): Node | undefined {
+    try {
+      return isInside(this.root, path) ? this.find(path, followsLast).node : undefined
+    } catch {
+      return undefined
+    }
   }
 
   private nodeAt(path: string): Node {
@@ -119,11 +142,16 @@ export class GitTree implements Mountable {
   }
 
   private childrenOf(folder: Folder): ReadonlyMap<string, Node> {
-    if (folder.commit !== undefined) {
-      const entries = this.readSubmodule(folder.path, folder.commit)
-      if (entries) fill(folder, entries)
-      folder.commit = undefined
+    if (folder.commit !== undefined && !folder.listed) {
+      try {
+        const entries = this.readSubmodule(folder.path, folder.commit)
+        if (entries) fill(folder, entries)
+        folder.listed = true
+      } catch (error) {
+        folder.listed = error as Error
+      }
     }
+    if (folder.listed instanceof Error) throw folder.listed
     return folder.children
   }
 }
@@ -151,6 +179,11 @@ function fill(top: Folder, entries: readonly TreeEntry[]): void {
 function subfolderOf(parent: Folder, name: string): Folder {
   const child = remember(parent.children, name, () => folderAt(parent.path + sep + name))
   return child.type === "folder" ? child : subfolderOf(parent, `\uFFFD${name}`)
+}
+
+function versionOf(node: Node): string {
+  if (node.type !== "folder") return node.id
+  return node.commit ?? Array.from(node.children, ([name, child]) => `${name}\0${versionOf(child)}\0`).join("")
 }
 
 const neighboursOf = ({ folder }: Leaf): Leaf[] => [...folder.children.values()].filter((node) => "id" in node)

@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import type { Ignore } from "ignore"
 import { DiskFiles } from "./disk.js"
-import { isPresent } from "./file-system.js"
+import { fileSystem, isPresent } from "./file-system.js"
 import { ancestry, relativePath } from "./paths.js"
 
 export interface Gitignore {
@@ -9,10 +9,11 @@ export interface Gitignore {
   readonly patterns: Ignore
 }
 
-/** The folder's own `.gitignore`, if it has one that can be read. */
+/** The folder's own `.gitignore`, if it has one that can be read. Git does not follow a link by that name. */
 export function gitignoreIn(folder: string): Gitignore[] {
-  const content = new DiskFiles({ root: folder }).read(join(folder, ".gitignore"))
-  if (!("text" in content)) return []
+  const file = join(folder, ".gitignore")
+  const content = new DiskFiles({ root: folder }).read(file)
+  if (!("text" in content) || fileSystem().lstat(file)?.isSymbolicLink()) return []
   const ignore = require("ignore") as typeof import("ignore")
   return [{ folder, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(content.text) }]
 }
@@ -25,5 +26,6 @@ export function gitignoresAbove(path: string, top: string): Gitignore[] {
 /** The nearest `.gitignore` with something to say decides. The path is taken for a folder. */
 export function isGitignored(path: string, gitignores: readonly Gitignore[]): boolean {
   const verdicts = gitignores.map(({ folder, patterns }) => patterns.test(`${relativePath(folder, path)}/`))
-  return verdicts.findLast((verdict) => verdict.ignored || verdict.unignored)?.ignored ?? false
+  const isListed = verdicts.findLast((verdict) => verdict.ignored || verdict.unignored)?.ignored ?? false
+  return isListed && !fileSystem().isVersioned(path)
 }

@@ -23,6 +23,11 @@ export const NOT_UTF_8 = "its name is not valid UTF-8"
 const isSearched = (entry: Listed<string | Buffer>): boolean =>
   entry.isDirectory() && !NEVER_SEARCHED.has(entry.name.toString())
 
+const isCommittedModules = (folder: string, entry: Listed<string | Buffer>): boolean =>
+  entry.name.toString() === "node_modules" &&
+  entry.isDirectory() &&
+  fileSystem().isVersioned(join(folder, "node_modules"))
+
 /** Walks folders for projects. Links to folders are not followed, so the search ends and stays in the repository. */
 export class ProjectSearch {
   /** The folders that may hold a project and could not be searched, each with a clause that says why. */
@@ -66,13 +71,15 @@ export class ProjectSearch {
     const has = (name: string): boolean => entries.some((entry) => entry.name.toString() === name)
     if (INSTRUCTION_NAMES.some(has)) this.instructionFolders.add(folder)
     const gitignores = [...(has(".git") ? [] : inherited), ...(has(".gitignore") ? gitignoreIn(folder) : [])]
-    const nested = entries.filter(isSearched).flatMap(({ name }) => {
-      const child = join(folder, name.toString())
-      if (isGitignored(child, gitignores) || this.ignores?.(child)) return []
-      if (typeof name === "string" || isUtf8(name)) return this.walk(child, gitignores)
-      if (mayHoldProject(joinBytes(folder, name))) this.unsearched.set(child, NOT_UTF_8)
-      return []
-    })
+    const nested = entries
+      .filter((entry) => isSearched(entry) || isCommittedModules(folder, entry))
+      .flatMap(({ name }) => {
+        const child = join(folder, name.toString())
+        if (isGitignored(child, gitignores) || this.ignores?.(child)) return []
+        if (typeof name === "string" || isUtf8(name)) return this.walk(child, gitignores)
+        if (mayHoldProject(joinBytes(folder, name))) this.unsearched.set(child, NOT_UTF_8)
+        return []
+      })
     const isRoot = MARKERS.some(has) || (OTHER_SIGNS.some(has) && this.isUnmarkedRoot(folder))
     return isRoot ? [folder, ...nested] : nested
   }

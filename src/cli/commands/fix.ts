@@ -1,5 +1,6 @@
 import { planFixes, type FixPlan } from "../../engine/fix.js"
 import type { LintOptions } from "../../engine/lint.js"
+import { withSources } from "../../engine/sources.js"
 import { bomOf, save } from "../../fixes/save.js"
 import { formatDiff } from "../../report/diff.js"
 import { count } from "../../report/summary.js"
@@ -20,7 +21,9 @@ export async function runFixes(options: LintOptions, { fix, unsafeFixes = false,
     if (unsafeFixes) throw new UsageError("--unsafe-fixes needs --fix to write them, or --diff to show them.")
     return true
   }
-  const plan = withProgress((listeners) => planFixes({ ...options, ...listeners }, unsafeFixes))
+  const plan = withProgress((listeners) =>
+    withSources({ ...options, ...listeners }, (sourced) => planFixes(sourced, unsafeFixes)),
+  )
   const skipped = new Map(plan.skipped)
   if (diff) plan.rewrites.forEach(preview)
   else await saveAll(plan, skipped)

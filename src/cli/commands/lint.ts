@@ -33,6 +33,8 @@ export interface LintFlags extends ProjectFlags, FixFlags {
   readonly inlineConfig: boolean
   readonly baseline?: string
   readonly updateBaseline?: boolean
+  readonly base?: string
+  readonly staged?: boolean
   readonly allowEmpty?: boolean
 }
 
