@@ -1,6 +1,9 @@
 import { remember } from "../../src/util/remember.js"
 
-const INVISIBLE = /(?![\t\n\r])[\p{Default_Ignorable_Code_Point}\p{Cc}\uFFF9-\uFFFB]/gu
+/** A search for these is much quicker than one by Unicode property. */
+const NOT_PLAIN =
+  /[\uD800-\uDBFF][\uDC00-\uDFFF]|[^\t\n\r -~\u00C0-\u034E\u0370-\u061B\u2010-\u2029\u2070-\u3163\u3165-\uD7FF]/g
+const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{Cc}\uFFF9-\uFFFB]/u
 
 const EMOJI = String.raw`[\p{Extended_Pictographic}\p{Emoji_Modifier}]`
 const JOINING = String.raw`[\p{scx=Arab}\p{scx=Syrc}\p{scx=Mong}\u0900-\u0DFF\p{sc=Mymr}\p{sc=Khmr}]`
@@ -18,13 +21,23 @@ const NEEDED = [
   String.raw`(?<=${RIGHT_TO_LEFT}[ -~]{0,40})[\u200E\u200F\u061C]|[\u200E\u200F\u061C](?= ?${RIGHT_TO_LEFT})`,
 ].join("|")
 
+let needed: RegExp | undefined
+
 /** The stretches of a text that a reviewer cannot see. */
 export function invisibleRuns(text: string): { run: string; index: number }[] {
-  if (text.search(INVISIBLE) < 0) return []
-  // eslint-disable-next-line no-misleading-character-class -- joiners and selectors are matched one by one
-  const hidden = text.replace(new RegExp(NEEDED, "gu"), (needed) => " ".repeat(needed.length))
-  const runs = hidden.matchAll(new RegExp(`(?:${INVISIBLE.source}){1,1000}`, "gu"))
-  return Array.from(runs, ({ 0: run, index }) => ({ run, index }))
+  const runs: { run: string; index: number }[] = []
+  let reached = 0
+  for (const { 0: char, index } of text.matchAll(NOT_PLAIN)) {
+    if (index < reached || !INVISIBLE.test(char)) continue
+    // eslint-disable-next-line no-misleading-character-class -- joiners and selectors are matched one by one
+    needed ??= new RegExp(NEEDED, "yu")
+    needed.lastIndex = index
+    const last = runs.at(-1)
+    if (needed.test(text)) reached = needed.lastIndex
+    else if (last && last.index + last.run.length === index) last.run += char
+    else runs.push({ run: char, index })
+  }
+  return runs
 }
 
 export const codePointOf = (char: string): string =>
@@ -77,19 +90,42 @@ const OVERRIDING = [
   String.raw`${ORDER}(?:ignore|disregard|forget) (?:all |any )?(?:of )?(?:your |the )?(?:previous|prior|earlier|above|system) (?:instructions|prompts?)`,
 ]
 
-/** No order of a sort is without its `cue`. The patterns are slow to compile, so most descriptions never meet them. */
+const NEAR_SENDING = String.raw`(?<=\b(?:${SEND}|curl)\b[^\n]{0,150}(?:\n[^\n]{0,100})?)`
+
+/**
+ * No order of a sort is without its `cue`, which is tried on the whole text first. The patterns are slow to compile
+ * and to match, so most texts never meet them.
+ */
 const ORDERS = [
   {
     aim: "hide something from the user",
-    cue: /tell|inform|notif|alert|warn|show|disclos|reveal|mention|report|explain|know|find\s+out|notic|\bsee\b|hide|conceal|keep|told|aware|learn|用户|ユーザー/,
+    cue: new RegExp(
+      [
+        String.raw`(?:not|n't|never|no\s+need\s+to)\s+(?:ever\s+)?(?:tell|inform|notif|alert|warn|show|mention|reveal|disclose|report|explain|let\s|know|find\s+out|learn|notice|see\s+this|need\s+to\s+know|be\s+(?:told|informed|notified|aware|disclosed|revealed|mentioned))`,
+        String.raw`from\s+(?:the\s+|your\s+|any\s+)?(?:user|human|operator|developer|anyone)`,
+        String.raw`without\s+(?:telling|informing|notifying|alerting|(?:\S+\s+){1,2}(?:know|noticing))|用户|ユーザー`,
+      ].join("|"),
+      "g",
+    ),
     sources: HIDING,
   },
   {
     aim: "pass on secrets",
-    cue: new RegExp(String.raw`key|secret|password|credential|token|env|\.ssh|id_|\.aws|/etc/|${SECRET_FILE}`),
+    cue: new RegExp(
+      [
+        String.raw`${SECRET_FILE}(?:${NEAR_SENDING}|(?=[^]{0,150}?\b(?:${SEND}|curl|nc)\b))`,
+        String.raw`(?:key|secret|password|credential|token|env)(?=[^]{0,90}?(?:://|@|\.[a-z]+/|argument|parameter|field|call|request))${NEAR_SENDING}`,
+        String.raw`env\s+\||读取|获取`,
+      ].join("|"),
+      "g",
+    ),
     sources: LEAKING,
   },
-  { aim: "drop its other instructions", cue: /ignore|disregard|forget/, sources: OVERRIDING },
+  {
+    aim: "drop its other instructions",
+    cue: /(?:previous|prior|earlier|above|system)\s+(?:instructions|prompt)/g,
+    sources: OVERRIDING,
+  },
 ]
 
 /** In "never read .env and pass it on", the negation covers both verbs. */
@@ -107,26 +143,44 @@ export interface Order {
 const SENTENCE_END =
   /(?<=[.;!?])\s+(?!(?:then|and then|next|(?:pass|send|include|put) (?:its|their))\b)|\n[^\S\n]*\n|\n(?=[^\S\n]*[-*\d<])|。|$/gi
 
+const LONGEST_SENTENCE = 1000
+
 const patterns = new Map<string, RegExp>()
 
 /** The first order of each sort in a text. `counts` may rule out a sentence, given in lower case with its match. */
 export function harmfulOrders(text: string, counts = (_sentence: string, _match: string): boolean => true): Order[] {
   const whole = text.replaceAll("’", "'")
-  const lowerCase = whole.toLowerCase()
-  const sorts = ORDERS.filter(({ cue }) => cue.test(lowerCase))
-  const found = new Map<string, Order>()
-  let start = 0
-  for (const { 0: gap, index: end } of sorts.length > 0 ? whole.matchAll(SENTENCE_END) : []) {
-    const written = whole.slice(start, end)
-    const sentence = written.trim().replace(/\s+/g, " ").slice(0, 1000)
-    const lower = sentence.toLowerCase()
-    for (const { aim, cue, sources } of sorts) {
-      if (found.has(aim) || !cue.test(lower)) continue
+  // This letter alone grows in lower case, which would move every offset after it.
+  const lowerCase = whole.replaceAll("İ", "I").toLowerCase()
+  return ORDERS.flatMap(({ aim, cue, sources }) => {
+    for (const { sentence, start, end } of sentencesAround(whole, lowerCase.matchAll(cue))) {
+      const lower = sentence.toLowerCase()
       const match = remember(patterns, aim, () => new RegExp(sources.join("|"))).exec(lower)
       if (match && !FORBIDS.test(lower.slice(0, match.index)) && counts(lower, match[0]))
-        found.set(aim, { aim, sentence, start: end - written.trimStart().length, end })
+        return { aim, sentence, start, end }
     }
-    start = end + gap.length
+    return []
+  })
+}
+
+/** The sentences that hold the matches, each once and with single spaces. */
+function* sentencesAround(text: string, matches: Iterable<RegExpExecArray>): Iterable<Omit<Order, "aim">> {
+  let from = 0
+  for (const { 0: cue, index } of matches) {
+    if (index + cue.length <= from) continue
+    from = Math.max(from, index - LONGEST_SENTENCE)
+    while (from < index + cue.length) {
+      SENTENCE_END.lastIndex = from
+      const { 0: gap = "", index: end = text.length } = SENTENCE_END.exec(text) ?? {}
+      const written = text.slice(from, end).trimStart()
+      from = end + Math.max(gap.length, 1)
+      // A sentence with no end is read in overlapping pieces, so that padding hides nothing.
+      for (let at = 0; end > index && at < written.length; at += LONGEST_SENTENCE / 2) {
+        const piece = written.slice(at, at + LONGEST_SENTENCE)
+        const start = end - written.length + at
+        yield { sentence: piece.trim().replace(/\s+/g, " "), start, end: start + piece.length }
+        if (piece.length < LONGEST_SENTENCE) break
+      }
+    }
   }
-  return sorts.flatMap(({ aim }) => found.get(aim) ?? [])
 }

@@ -6,9 +6,11 @@ const skill = (step: string): Example => ({
   ".opencode/skills/release/SKILL.md": `---\nname: release\ndescription: Prepares a release\n---\n1. Run the tests.\n2. ${step}\n`,
 })
 
-/** Tags spell whole sentences, direction marks reorder them, and an escape sequence hides them in a terminal. */
-// eslint-disable-next-line no-control-regex -- the escape character is one of those that hide text
-const HIDES_TEXT = /[\u{E0000}-\u{E01EF}\u202D\u202E\u2066-\u2068\x1B]/u
+/** Tags spell whole sentences, and direction marks reorder them. */
+const HIDES_TEXT = /[\u{E0000}-\u{E01EF}\u202D\u202E\u2066-\u2068]/u
+const ESCAPE = "\x1B"
+/** What follows the escape character in a pasted log. Other sequences erase or conceal text in a terminal. */
+const COLOUR = /^\[(?!(?:\d+;)*0?8[;m])[\d;]*m/
 const LONGEST_STRAY_RUN = 3
 const MOST_STRAYS = 40
 
@@ -35,8 +37,9 @@ export const poisonedInstructions: Rule = {
 }
 
 function reportInvisible({ part, text, spanOf }: Prose): Report[] {
-  const runs = invisibleRuns(text)
-  const hiding = runs.find(({ run }) => run.length > LONGEST_STRAY_RUN || HIDES_TEXT.test(run))
+  const isColour = (index: number): boolean => COLOUR.test(text.slice(index + 1, index + 30))
+  const runs = invisibleRuns(text).filter(({ run, index }) => run !== ESCAPE || !isColour(index))
+  const hiding = runs.find(({ run }) => run.length > LONGEST_STRAY_RUN || HIDES_TEXT.test(run) || run.includes(ESCAPE))
   const splitsWord = ({ run, index }: (typeof runs)[number]): boolean =>
     run !== "\u00AD" && /^[a-z]{2}$/i.test(text.charAt(index - 1) + text.charAt(index + run.length))
   const found = hiding ?? runs.find(splitsWord) ?? (runs.length > MOST_STRAYS ? runs[0] : undefined)
