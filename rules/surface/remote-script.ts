@@ -17,7 +17,7 @@ export const remoteScript: Rule = {
   help: {
     why: [
       "Whoever controls the address decides what runs with the user's rights and environment. The code can change after the review, and no permission rule applies to it.",
-      "The rule follows a download through pipes, substitutions, variables and files into a shell or an interpreter. A download from this machine is fine, and so is one whose checksum or signature is verified first.",
+      "The rule follows a download through pipes, substitutions, variables and files into a shell or an interpreter, and the text of a response into `eval` or a command. A download from this machine is fine, and so is one whose checksum or signature is verified first.",
     ].join("\n\n"),
     fix: "Commit the script and run that copy, or install a fixed version of the program before OpenCode starts.",
   },

@@ -20,9 +20,10 @@ export function analyseTool(
 
 /** Reports the effects of code that runs outside any tool, each at the outermost call that leads to it. */
 export function observeLoading(record: (effect: Effect) => void): Observer {
+  const memory = newMemory()
   return (call) => {
     const read = readerOf(call)
-    const actions = read ? judge(call, read, newMemory()).actions : []
+    const actions = read ? judge(call, read, memory).actions : []
     for (const action of actions)
       record({
         ...action,

@@ -1,5 +1,6 @@
 import type { ApiCall, Gate } from "../evaluate/evaluator.js"
 import type { Hazard, Sink } from "../facts/tool.js"
+import { noteFetchedCode } from "./fetched.js"
 import { Scan, type Action, type Exposure, type Memory, type Reader } from "./scan.js"
 
 /** Most specific first: where one argument can do several kinds of harm in a call, the first is the one to report. */
@@ -34,6 +35,7 @@ export interface Verdict extends Exposure {
 export function judge(call: ApiCall, read: Reader, memory: Memory): { actions: Action[]; verdicts: Verdict[] } {
   const asSent = new Scan(call, memory, false)
   read(asSent)
+  noteFetchedCode(asSent)
   if (asSent.exposures.length === 0) return { actions: asSent.actions, verdicts: [] }
 
   const rescan = (assumeSchema: boolean): Exposure[] => {

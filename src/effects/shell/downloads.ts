@@ -13,6 +13,7 @@ const ORIGIN = "download:"
 const DOWNLOADERS = new Set(["curl", "wget"])
 /** Programs whose output is still the downloaded script. */
 const FILTERS = new Set(["cat", "tee", "base64", "gunzip", "gzip", "zcat", "xz", "tr", "sed", "tail"])
+const MOST_FILTERS = 50
 const VERIFIERS = /^(?:sha\d*sum|b2sum|gpgv?|cosign|minisign)$/
 const TAKES_CODE = /^(?:shell|shell-script|code|code-script|source|script|\w+-line)$/
 const POWERSHELL_DOWNLOAD = /\b(?:irm|iwr|Invoke-RestMethod|Invoke-WebRequest|DownloadString)\b/i
@@ -27,6 +28,8 @@ function hostIn(address: string): string {
   const host = /^(?:\w+:\/\/)?(?:[^/?#]*@)?(\[[^\]]*\]|[^/?#:]+)/.exec(address)?.[1] ?? ""
   return host.includes(HOLE) ? "" : host.toLowerCase()
 }
+
+export const downloadFrom = (address: string): OpaquePart => ({ kind: "opaque", api: ORIGIN + hostIn(address) })
 
 interface Download {
   readonly content: OpaquePart
@@ -45,14 +48,15 @@ function downloadOf({ words }: Command): Download | undefined {
   const output = found.find(({ role }) => role === "write")?.word
   const keepsName = name === "wget" || words.some((word) => /^(?:-\w*O\w*|--remote-name)$/.test(outline(word)))
   const file = output ? sketch(output) : keepsName ? /[^/]*$/.exec(address.replace(/[?#].*/s, ""))?.[0] : undefined
-  const content: OpaquePart = { kind: "opaque", api: ORIGIN + hostIn(address) }
+  const content = downloadFrom(address)
   return file === "-" || file === "/dev/stdout" ? { content } : { content, file }
 }
 
 /** The download that a command prints, if it prints one. */
 export function printedDownload(command: Command | undefined): OpaquePart | undefined {
   let source = command
-  while (source && FILTERS.has(programName(source.words[0] ?? []) ?? "")) source = source.pipedFrom
+  for (let left = MOST_FILTERS; left > 0 && source && FILTERS.has(programName(source.words[0] ?? []) ?? ""); left--)
+    source = source.pipedFrom
   const download = source && downloadOf(source)
   return download?.file === undefined ? download?.content : undefined
 }
