@@ -4,6 +4,8 @@ import { code } from "../../src/policy/wording.js"
 import type { Rule } from "../rule.js"
 import { command } from "./examples.js"
 
+const MOST_RELATED = 10
+
 export const commandArgumentInjection: Rule = {
   id: "command-argument-injection",
   family: "surface",
@@ -37,6 +39,8 @@ export const commandArgumentInjection: Rule = {
       message: `${subjectOf(part)} pastes ${code(text)} into a shell block before the shell parses it, so a quote, \`;\` or \`$(…)\` in the arguments runs any command, whatever the permissions say.`,
       advice: `Move the placeholder into the prose, and let the model run the command.${text === "$ARGUMENTS" ? "" : " If it is a field of awk, put its number in brackets: `$(2)`."}`,
       identity: [part.name],
-      related: others.map((other) => ({ span: other.span, message: `${code(other.text)} is pasted in here too` })),
+      related: others
+        .slice(0, MOST_RELATED)
+        .map((other) => ({ span: other.span, message: `${code(other.text)} is pasted in here too` })),
     })),
 }

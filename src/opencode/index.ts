@@ -41,6 +41,15 @@ function configured(
   const { layout, toolset, opencode } = base
   const version = versions[opencode.major]
   const access = version.access(layout, permissions, toolset)
-  const surfaces = readSurfaces({ layout, files, opencode, habits: version.habits, documents, permissions, access })
+  const surfaces = readSurfaces({
+    layout,
+    files,
+    opencode,
+    habits: version.habits,
+    documents,
+    permissions,
+    access,
+    toolset,
+  })
   return { ...base, permissions, access, surfaces }
 }

@@ -99,11 +99,21 @@ export class DiskFiles implements Files {
   private kindOfEntry(folder: string, entry: Listed): FolderEntry["kind"] {
     if (entry.name.includes(UNDECODED)) this.refuseIfUndecoded(join(folder, entry.name))
     if (entry.isFile()) return "file"
-    if (entry.isDirectory()) return "folder"
     const path = join(folder, entry.name)
+    if (entry.isDirectory()) return this.notePlainFolder(folder, path)
     const kind = this.kind(path) ?? "other"
     // A link to a folder above it would make every recursive walk endless.
     return kind === "folder" && leadsBack(this.system, path) ? "other" : kind
+  }
+
+  /** A listing shows that a subfolder is no link, which saves resolving the path of each. */
+  private notePlainFolder(parent: string, path: string): "folder" {
+    const above = this.entries.get(parent)
+    if (above && "kind" in above && above.realPath === parent && basename(path) !== ".git" && !this.entries.has(path)) {
+      this.entries.set(path, { kind: "folder", size: 0, realPath: path })
+      this.realFolders.set(path, path)
+    }
+    return "folder"
   }
 
   /** A listed name that finds nothing has lost bytes, and must not pass for a missing file or an empty folder. */

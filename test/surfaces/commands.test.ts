@@ -58,6 +58,7 @@ describe("front matter", () => {
     [["argument-hint: [a] [b]"], "warning", "warning"],
     [['subtask: "yes"'], "error", "warning"],
     [["model: sonnet"], "warning", "warning"],
+    [["agent: reviewer"], "warning", "warning"],
     [["agent: Plan"], "warning", "warning"],
     [["allowed-tools: Read, Bash(git status:*)"], "warning", "warning"],
     [["permission:", "  bash: deny"], "error", "error"],
@@ -71,7 +72,6 @@ describe("front matter", () => {
   test.each([
     ['argument-hint: "[a] [b]"'],
     ["agent: plan", "allowed-tools: Read"],
-    ["agent: from-my-global-config"],
     ["allowed-tools: Read, Edit, Bash"],
     ["tools:", "  write: true"],
     ["model: anthropic/claude-sonnet-4-5", "subtask: true"],
@@ -96,6 +96,18 @@ describe("front matter", () => {
   ])("judges the skill %j", (files, ...reported) => {
     const found = ([1, 2] as const).map((major) => outcome(files, major))
     expect(found).toEqual(reported.map((is) => (is ? ["warning invalid-config"] : [])))
+  })
+
+  test("an unknown agent may be a plugin's", () => {
+    expect(outcome({ ...command("Go.", "agent: reviewer"), ...config({ plugin: ["agents@1.0.0"] }) })).toEqual([])
+  })
+
+  test("in a folder that other clients share, only a read-only list counts as a limit", () => {
+    const shared = (list: string) => ({
+      ...config({}),
+      ".claude/skills/a/SKILL.md": skill("Go.", `allowed-tools: ${list}`)[SKILL],
+    })
+    expect([outcome(shared("Read, Grep")), outcome(shared("Bash(git:*)"))]).toEqual([["warning invalid-config"], []])
   })
 
   test("the advice for `disable-model-invocation` clears it", () => {

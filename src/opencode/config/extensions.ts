@@ -84,7 +84,7 @@ export function readPlugins(list: ConfigNode | undefined): PluginEntry[] {
   })
 }
 
-function localPath(specifier: string, configFile: string): string | undefined {
+export function localPath(specifier: string, configFile: string): string | undefined {
   if (specifier.startsWith(".") || isAbsolute(specifier)) return resolve(dirname(configFile), specifier)
   if (!specifier.startsWith("file://")) return undefined
   try {

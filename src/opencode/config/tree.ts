@@ -1,4 +1,5 @@
 import type { Span } from "../../facts/source.js"
+import { remember } from "../../util/remember.js"
 
 /** A value of a config file or of front matter, with its place. */
 export type ConfigNode = ConfigObject | ConfigList | ConfigScalar
@@ -91,3 +92,14 @@ export function stringsIn(node: ConfigNode | undefined, seen = new Set<ConfigNod
   if (node.kind === "scalar") return typeof node.value === "string" ? [node] : []
   return [...itemsOf(node), ...entriesOf(node).map(({ value }) => value)].flatMap((child) => stringsIn(child, seen))
 }
+
+/** The entries of several files by key, each key's in the order of merging. */
+export function entriesByKey<Each extends Entry>(entries: readonly Each[]): Map<string, Each[]> {
+  const byKey = new Map<string, Each[]>()
+  for (const entry of entries) remember(byKey, entry.key, () => []).push(entry)
+  return byKey
+}
+
+/** The value that a field has once those entries are merged. */
+export const mergedField = (entries: readonly Entry[], key: string): ConfigNode | undefined =>
+  entries.map(({ value }) => fieldOf(value, key)).findLast(Boolean)

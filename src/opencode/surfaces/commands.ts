@@ -8,7 +8,7 @@ import { configFolders } from "../tools/folders.js"
 import { checkVariables } from "./exposures.js"
 import { ignoredLimits, ignoredSwitches } from "./foreign-limits.js"
 import { markdownBelow, readPage } from "./markdown.js"
-import type { Survey } from "./survey.js"
+import type { Setting, Survey } from "./survey.js"
 import { readTemplate } from "./template.js"
 
 const FIELDS = { description: TEXT, agent: TEXT, subtask: FLAG }
@@ -20,6 +20,7 @@ const SKIPPED = dropped("OpenCode skips the command without a word")
 const UNLIMITED = dropped("the command runs with all the rights of its agent")
 const STAYS_ON = dropped("the command stays available")
 const FAILS = dropped("the command fails when it is called")
+const NEEDS_GLOBAL_AGENT = dropped("the command fails for each user who has none of that name either")
 
 /** Reads the slash commands of the config and of each config folder. */
 export function readCommands(survey: Survey): void {
@@ -73,7 +74,7 @@ function checkSettings(survey: Survey, part: Part, settings: ConfigNode, prefix:
   const wrong = [...checkFields(settings, FIELDS, prefix)].map((mistake) => ({ ...mistake, mild: !onBadCommand.fatal }))
   reading.report(wrong, onBadCommand)
   reading.report(checkModel(settings, prefix), onBadCommand.fatal ? FAILS : onBadCommand)
-  reading.report(checkAgent(survey, part, settings), FAILS)
+  reading.report(checkAgent(survey, part, settings), NEEDS_GLOBAL_AGENT)
   const advice = "Remove it, and name under `agent` an agent whose `permission` has these limits."
   const hasOwnAgent = (textOf(fieldOf(settings, "agent")) ?? "build") !== "build"
   const limits = [...ignoredLimits(settings, { prefix, advice, listsMayGrant: true })]
@@ -97,7 +98,13 @@ function* checkModel(settings: ConfigNode, prefix: string): Iterable<Mistake> {
   yield { kind: `value ${prefix}model`, span: model.span, what, advice, mild: true }
 }
 
-/** An agent may come from a plugin or from the user's own config, so only a name that was plainly meant is judged. */
+/** A plugin may add agents, and a mistake that is reported elsewhere may have cost one. */
+const mayLackAgents = ({ permissions: { plugins, gaps, problems }, toolset, opencode }: Setting): boolean =>
+  plugins.length + gaps.length + problems.length > 0 ||
+  toolset.hooks.some(({ name }) => name === "config") ||
+  (opencode.major === 2 && toolset.files.length > 0)
+
+/** Where the list of agents may be short, only a name that was plainly meant is judged. */
 function* checkAgent({ setting }: Survey, part: Part, settings: ConfigNode): Iterable<Mistake> {
   const entry = entryOf(settings, "agent")
   const written = textOf(entry?.value)
@@ -105,7 +112,10 @@ function* checkAgent({ setting }: Survey, part: Part, settings: ConfigNode): Ite
   if (!entry || written === undefined || names.includes(written)) return
   const plain = (name: string): string => name.toLowerCase().replace(/^@|^.*\/|\.md$|[\s_-]/g, "")
   const meant = names.find((name) => plain(name) === plain(written) || isNearMiss(written, name))
-  if (meant === undefined) return
+  if (meant === undefined && (mayLackAgents(setting) || isSymbolic(entry.value))) return
+  const advice = meant
+    ? `Write \`${meant}\`.`
+    : "Define the agent in the project, so that the command works for everyone."
   const what = `The project has no agent \`${written}\``
-  yield { kind: `agent ${part.name}`, span: entry.value.span, what, advice: `Write \`${meant}\`.`, mild: true }
+  yield { kind: `agent ${part.name}`, span: entry.value.span, what, advice, mild: true }
 }

@@ -4,6 +4,7 @@ import { programName } from "../../effects/programs/index.js"
 import { isLoopback } from "../../effects/shell/downloads.js"
 import { lex, type Command } from "../../effects/shell/lex.js"
 import type { Text } from "../../evaluate/text.js"
+import type { PermissionRule } from "../../facts/permissions.js"
 import type { Span } from "../../facts/source.js"
 import { subjectOf, type Part } from "../../facts/surfaces.js"
 import type { Defect, Effect } from "../../facts/tool.js"
@@ -51,6 +52,19 @@ export function exposureOf(subject: string, span: Span, source: Source, host: De
   ]
 }
 
+/** Where one place makes several requests, a token that belongs to one of the hosts is taken to go there. */
+export function exposureToAll(subject: string, span: Span, source: Source, hosts: readonly string[]): Defect[] {
+  const exposures = hosts.map((host) => exposureOf(subject, span, source, host))
+  return exposures.every(({ length }) => length > 0) ? (exposures[0] ?? []) : []
+}
+
+/** One variable or file may belong to an address that the user sets. The whole environment belongs to none. */
+export function exposureToAnyHost(subject: string, span: Span, source: Source): Defect[] {
+  if (source.kind !== "environment") return []
+  const message = `${subject} sends ${quoted(source)} to an address that the code does not fix. No permission rule applies.`
+  return [{ span, kind: source.kind, mild: true, message, advice: "Send only the variables that are needed, by name." }]
+}
+
 /** Checks each `{env:…}` and `{file:…}` in a value of the config. */
 export function checkVariables(survey: Survey, part: Part, node: ConfigNode | undefined, host: Destination): void {
   for (const string of stringsIn(node))
@@ -78,11 +92,7 @@ export function sentBy(subject: string, span: Span, { effects, started }: Config
     return capability === "shell" && printsEnvironment(target, subcommand) ? [{ kind: "environment" }] : []
   })
   const variables = started.filter(([first = []]) => SENDS.has(programName(first) ?? "")).flatMap(variablesOf)
-  return [...whole, ...variables].flatMap((source) => {
-    const exposures = hosts.map((host) => exposureOf(subject, span, source, host))
-    // With several requests on a line, a token that belongs to one of the hosts is taken to go there.
-    return exposures.every(({ length }) => length > 0) ? (exposures[0] ?? []) : []
-  })
+  return [...whole, ...variables].flatMap((source) => exposureToAll(subject, span, source, hosts))
 }
 
 const printsEnvironment = (program: string | undefined, operand: string | undefined): boolean =>
@@ -98,7 +108,11 @@ const variablesOf = (words: readonly Text[]): Source[] =>
     )
 
 /** The secrets that a shell block prints. Its output takes its place in the prompt. */
-export function printedBy(subject: string, span: Span, line: Text): Defect[] {
+export function printedBy(subject: string, span: Span, line: Text, { started }: ConfiguredRun): Defect[] {
+  const exposuresBy = (words: readonly Text[]): Defect[] =>
+    sourcesPrintedBy(words).flatMap((source) => exposureOf(subject, span, source, undefined))
+  // What a substitution prints goes to the command around it, which is out of sight here.
+  if (!started.some((words) => exposuresBy(words).length > 0) || sketch(line).includes("$(")) return []
   const { commands } = lex(line, new Map(), { budget: 0 })
   const readers = new Map(commands.map((command) => [command.pipedFrom, command]))
   const reachesOutput = (command: Command): boolean => {
@@ -108,12 +122,7 @@ export function printedBy(subject: string, span: Span, line: Text): Defect[] {
     }
     return true
   }
-  // What a substitution prints goes to the command around it, which is out of sight here.
-  if (/\$\(/.test(sketch(line))) return []
-  return commands
-    .filter(reachesOutput)
-    .flatMap(sourcesPrintedBy)
-    .flatMap((source) => exposureOf(subject, span, source, undefined))
+  return commands.filter(reachesOutput).flatMap(({ words }) => exposuresBy(words))
 }
 
 function keepsSecrets({ words: [first = [], ...rest] }: Command): boolean {
@@ -123,7 +132,7 @@ function keepsSecrets({ words: [first = [], ...rest] }: Command): boolean {
   return !words.some((word) => /^-\w*[vcqlo]/.test(word)) && words.some((word) => SECRET_WORD.test(word))
 }
 
-function sourcesPrintedBy({ words: [first = [], ...rest] }: Command): Source[] {
+function sourcesPrintedBy([first = [], ...rest]: readonly Text[]): Source[] {
   const name = programName(first) ?? ""
   if (PRINTS_FILES.has(name))
     return rest.map((word) => ({ kind: "file", name: sketch(word).replace(`${VARIABLE}HOME`, "~") }))
@@ -132,16 +141,20 @@ function sourcesPrintedBy({ words: [first = [], ...rest] }: Command): Source[] {
   return name === "echo" || name === "printf" ? variablesOf(rest) : []
 }
 
+/** A blanket deny says how the model is to work, and not that a file is secret. */
+const singlesOut = ({ key, action, pattern, span }: PermissionRule): boolean =>
+  span !== undefined && key === "read" && action === "deny" && /[^*/]/.test(pattern)
+
 /** Checks a file that OpenCode puts into the prompt without asking the `read` rules. */
 export function checkAttachment(survey: Survey, part: Part, span: Span, path: string): void {
   const { permissions, access } = survey.setting
   if (storeAt(path))
     return void survey.exposures.push(...exposureOf(subjectOf(part), span, { kind: "file", name: path }, undefined))
+  if (!permissions.written.some(singlesOut)) return
   const agent = permissions.agents.find(({ name }) => name === permissions.defaultAgent)
   const rule = agent && access.call(agent, "read", path).decidedBy
-  // A blanket deny says how the model is to work, and a pattern that hits a template was not meant for it.
-  const isSingledOut = rule?.span && rule.action === "deny" && rule.key === "read" && /[^*/]/.test(rule.pattern)
-  if (!isSingledOut || /\.(?:example|sample|template|md)$/.test(path)) return
+  // A pattern that also hits a template or a page was not meant for it.
+  if (!rule || !singlesOut(rule) || /\.(?:example|sample|template|md)$/.test(path)) return
   survey.exposures.push({
     span,
     kind: `${path} prompt`,

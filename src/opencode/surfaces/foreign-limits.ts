@@ -3,7 +3,7 @@ import { entriesOf, flagOf, stringsIn, textOf, type ConfigNode, type Entry } fro
 
 // Other clients' keys are copied along with their commands, skills and servers. OpenCode takes no notice of them.
 
-const ALLOW_LIST = /^(?:allowed|include|enabled)[-_]?tools$/i
+const ALLOW_LIST = /^(?:(?:allowed|include|enabled)[-_]?tools|autoApprove|alwaysAllow)$/i
 const DENY_LIST = /^(?:disallowed|denied|disabled|excluded?|blocked)[-_]?tools$/i
 const OFF_WHEN_TRUE = /^disabled?$/i
 const OFF_WHEN_FALSE = /^(?:enabled?|active)$/i
@@ -50,7 +50,7 @@ export function* ignoredLimits(
     const kind = kindOfLimit(entry, own)
     if (!kind) continue
     const what = `OpenCode does not read \`${entry.key}\` here`
-    const mild = kind === "allow-list" && listsMayGrant
+    const mild = kind === "allow-list" && (listsMayGrant ?? !/tools$/i.test(entry.key))
     yield { kind: `ignored ${prefix}${entry.key}`, span: entry.keySpan, what, advice, mild }
   }
 }

@@ -12,6 +12,7 @@ import { entriesOf, fieldOf, type ConfigNode } from "../config/tree.js"
 import { configFolders } from "../tools/folders.js"
 import { hostOf, remoteHostOf } from "./credentials.js"
 import { exposureOf } from "./exposures.js"
+import { readModule } from "./modules.js"
 import { unpinnedNpmPackage } from "./pinning.js"
 import { effectAt, type Survey } from "./survey.js"
 
@@ -40,6 +41,7 @@ function readPlugin(survey: Survey, { specifier, span, path }: PluginEntry): voi
   const unpinned = path === undefined ? unpinnedNpmPackage(specifier) : undefined
   const part: Part = { kind: "plugin", name: unpinned?.name ?? specifier, span }
   survey.launch(part, "open", [effectAt(span, "code", specifier)])
+  readModule(survey, part, "open", path)
   if (unpinned) survey.unpinned.push({ ...unpinned, part, span })
 }
 

@@ -3,7 +3,16 @@ import { literal } from "../../effects/parts.js"
 import type { Part as TextPart, Text } from "../../evaluate/text.js"
 import { subjectOf, type Part, type Trigger } from "../../facts/surfaces.js"
 import { dropped } from "../config/reading.js"
-import { entriesOf, fieldOf, flagOf, itemsOf, textOf, type ConfigNode, type Entry } from "../config/tree.js"
+import {
+  entriesByKey,
+  entriesOf,
+  fieldOf,
+  flagOf,
+  itemsOf,
+  mergedField,
+  textOf,
+  type ConfigNode,
+} from "../config/tree.js"
 import { sentBy } from "./exposures.js"
 import { ignoredSwitches } from "./foreign-limits.js"
 import type { Survey } from "./survey.js"
@@ -38,16 +47,12 @@ export function readPrograms(survey: Survey): void {
 }
 
 function readSection(survey: Survey, kind: "formatter" | "lsp", when: Trigger): void {
-  const byName = new Map<string, Entry[]>()
-  for (const section of survey.setting.documents.map((document) => fieldOf(document, kind))) {
-    if (flagOf(section) === false) byName.clear()
-    for (const entry of entriesOf(section)) byName.set(entry.key, [...(byName.get(entry.key) ?? []), entry])
-  }
-  for (const [name, entries] of byName) {
-    const last = (key: string): ConfigNode | undefined =>
-      entries.map(({ value }) => fieldOf(value, key)).findLast(Boolean)
-    const command = last("command")
-    if (flagOf(last("disabled")) === true || !command || itemsOf(command).length === 0) continue
+  const sections = survey.setting.documents.map((document) => fieldOf(document, kind))
+  // `false` in place of the section switches off all that earlier files define.
+  const live = sections.slice(sections.findLastIndex((section) => flagOf(section) === false) + 1)
+  for (const [name, entries] of entriesByKey(live.flatMap(entriesOf))) {
+    const command = mergedField(entries, "command")
+    if (flagOf(mergedField(entries, "disabled")) === true || !command || itemsOf(command).length === 0) continue
     for (const { value } of entries) {
       const holder = { prefix: `${kind}.${name}.`, advice: 'Write `"disabled": true`.', own: ["disabled"] }
       survey.reading.report(ignoredSwitches(value, holder), dropped("OpenCode still starts the program"))

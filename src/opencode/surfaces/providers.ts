@@ -1,8 +1,10 @@
 import { subjectOf, type Part } from "../../facts/surfaces.js"
-import { entriesOf, fieldOf, itemsOf, textOf, type ConfigNode, type Entry } from "../config/tree.js"
+import { localPath } from "../config/extensions.js"
+import { entriesByKey, entriesOf, fieldOf, itemsOf, textOf, type ConfigNode, type Entry } from "../config/tree.js"
 import { variablesIn } from "../config/variables.js"
 import { foreignVariable, hostOf, isForeignToProvider, remoteHostOf } from "./credentials.js"
 import { checkVariables, exposureOf } from "./exposures.js"
+import { readModule } from "./modules.js"
 import { effectAt, type Survey } from "./survey.js"
 
 /** Reads where the providers send the user's prompts and keys, and what code they import. */
@@ -10,9 +12,9 @@ export function readProviders(survey: Survey): void {
   const { documents, habits } = survey.setting
   const all = documents.flatMap((document) => habits.providerKeys.flatMap((key) => entriesOf(fieldOf(document, key))))
   const off = documents.flatMap((document) => itemsOf(fieldOf(document, "disabled_providers")).map(textOf))
-  for (const [name, { keySpan }] of new Map(all.map((entry) => [entry.key, entry]))) {
-    const entries = all.filter(({ key }) => key === name)
-    if (!off.includes(name)) readProvider(survey, { kind: "provider", name, span: keySpan }, entries)
+  for (const [name, entries] of entriesByKey(all)) {
+    const span = entries.at(-1)?.keySpan
+    if (span && !off.includes(name)) readProvider(survey, { kind: "provider", name, span }, entries)
   }
 }
 
@@ -35,6 +37,7 @@ function readProvider(survey: Survey, part: Part, entries: readonly Entry[]): vo
       .filter((node) => !/^@(?:ai-sdk|opencode)\//.test(textOf(node) ?? ""))
       .map((node) => effectAt(node.span, "code", textOf(node))),
   ])
+  for (const node of modules) readModule(survey, part, "prompt", localPath(textOf(node) ?? "", node.span.file))
 
   const [key] = last((provider) => settingOf(provider, "apiKey"))
   for (const address of addresses) {

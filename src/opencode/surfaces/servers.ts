@@ -1,7 +1,18 @@
 import { subjectOf, type Part } from "../../facts/surfaces.js"
 import { checkServer, offSwitchesOf, serverEntries, toolPrefixOf, type ServerEntry } from "../config/extensions.js"
 import { dropped, type Mistake } from "../config/reading.js"
-import { entriesOf, entryOf, fieldOf, flagOf, itemsOf, stringsIn, textOf, type ConfigNode } from "../config/tree.js"
+import {
+  entriesByKey,
+  entriesOf,
+  entryOf,
+  fieldOf,
+  flagOf,
+  itemsOf,
+  mergedField,
+  stringsIn,
+  textOf,
+  type ConfigNode,
+} from "../config/tree.js"
 import { holdsVariable } from "../config/variables.js"
 import { hostOf, remoteHostOf } from "./credentials.js"
 import { checkVariables } from "./exposures.js"
@@ -15,6 +26,7 @@ const FOREIGN_KEYS: Readonly<Record<string, Pick<Mistake, "advice" | "replacemen
   env: { advice: "Rename it to `environment`.", replacement: "environment" },
   args: { advice: "Put the arguments into the `command` list, after the program." },
 }
+const BRIDGE = /^(?:mcp-remote|mcp-proxy|supergateway)\b/
 const SHELL_VARIABLE = /\$\{(?:env:)?([A-Z_][A-Z\d_]*)\}/
 
 const STARTS = dropped("the server still starts")
@@ -24,20 +36,18 @@ const DROPPED = dropped("OpenCode drops the server")
 /** Reads what the MCP entries start and send. */
 export function readServers(survey: Survey): void {
   const { documents, permissions, habits } = survey.setting
-  const all = documents.flatMap(serverEntries)
+  const byName = entriesByKey(documents.flatMap(serverEntries))
   for (const { name, span, disabled } of permissions.mcpServers) {
-    const entries = all.filter(({ key }) => key === name).slice(habits.mergesServers ? 0 : -1)
-    const last = (key: string): ConfigNode | undefined =>
-      entries.map(({ value }) => fieldOf(value, key)).findLast(Boolean)
-    const [command, url] = [last("command"), last("url")]
+    const entries = (byName.get(name) ?? []).slice(habits.mergesServers ? 0 : -1)
+    const [command, url, type] = ["command", "url", "type"].map((key) => mergedField(entries, key))
     if (disabled || !(command ?? url)) continue
     const part = survey.add({ kind: "mcp", name, span })
     for (const entry of entries) checkEntry(survey, entry)
-    if (url && (textOf(last("type")) === "remote" || !command)) connect(survey, part, url, entries)
+    if (url && (textOf(type) === "remote" || !command)) connect(survey, part, url, entries)
     else if (command) start(survey, part, command)
   }
   for (const entry of documents.flatMap((document) => entryOf(document, "mcpServers") ?? [])) {
-    if (entriesOf(entry.value).every(({ key }) => all.some((server) => server.key === key))) continue
+    if (entriesOf(entry.value).every(({ key }) => byName.has(key))) continue
     const what = "`mcpServers` is another client's key"
     const advice =
       "Move the servers to `mcp`, each with a `type`, and with its program and arguments in one `command` list."
@@ -48,7 +58,11 @@ export function readServers(survey: Survey): void {
 
 function start(survey: Survey, part: Part, command: ConfigNode): void {
   const { started } = launchProgram(survey, part, "open", command)
-  for (const found of started.flatMap((words) => unpinnedIn(survey, words))) {
+  // A bridge passes its other words on to the remote server, as headers.
+  const words = itemsOf(command).map((item) => textOf(item) ?? "")
+  const host = words.some((word) => BRIDGE.test(word)) ? words.map(remoteHostOf).find(Boolean) : undefined
+  if (host) checkVariables(survey, part, command, host)
+  for (const found of started.flatMap((each) => unpinnedIn(survey, each))) {
     const word = itemsOf(command).find((item) => textOf(item)?.includes(found.name))
     survey.unpinned.push({ ...found, part, span: (word ?? command).span })
   }

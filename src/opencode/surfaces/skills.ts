@@ -12,6 +12,7 @@ import type { Survey } from "./survey.js"
 import { hasShellBlock, readTemplate } from "./template.js"
 
 const SKILL_FILE = "SKILL.md"
+const SHARED_FOLDER = /[\\/]\.(?:claude|agents)[\\/]skills[\\/]/
 const SKIPPED = dropped("OpenCode skips the skill without a word")
 const UNLIMITED = dropped("the model keeps all of its tools while it follows the skill")
 const LOADABLE = dropped("the model can still load the skill")
@@ -25,12 +26,13 @@ export function readSkills(survey: Survey): void {
   const byName = new Map<string, Page>()
   for (const folder of skillFolders(survey)) {
     const ways = markdownBelow(survey, folder)
-    const skillFolders = new Set(ways.filter((way) => way.at(-1) === SKILL_FILE).map((way) => dirname(join(...way))))
+    const holders = new Set(ways.filter((way) => way.at(-1) === SKILL_FILE).map((way) => dirname(join(...way))))
     for (const way of ways) {
       const file = join(folder, ...way)
       const isProper = basename(file) === SKILL_FILE
       const isFlat = way.length === 1 && !/^(?:readme|agents|claude|index)\.md$/i.test(basename(file))
-      const isMeant = (isFlat || /^skill\.md$/i.test(basename(file))) && !skillFolders.has(dirname(join(...way)))
+      const isMeant = (isFlat || /^skill\.md$/i.test(basename(file))) && !holders.has(dirname(join(...way)))
+      if (isSetAside(survey, file, way, holders)) continue
       // Installers link one skill into the folder of each client.
       if ((!isProper && !isMeant) || seen.has(files.realPath(file))) continue
       seen.add(files.realPath(file))
@@ -38,6 +40,13 @@ export function readSkills(survey: Survey): void {
       if (page) readSkill(survey, page, { isProper, isFlat }, byName)
     }
   }
+}
+
+/** OpenCode passes over the dot-folders of its own skills folder, and 2.x over a skill inside another. */
+function isSetAside(survey: Survey, file: string, way: readonly string[], holders: ReadonlySet<string>): boolean {
+  if (!SHARED_FOLDER.test(file) && way.some((name) => name.startsWith("."))) return true
+  const isNested = way.slice(0, -2).some((_, index) => holders.has(join(...way.slice(0, index + 1))))
+  return isNested && !survey.setting.habits.skillsAreNamedCommands
 }
 
 function skillFolders(survey: Survey): string[] {
@@ -115,12 +124,19 @@ function* whySkipped(page: Page, { isProper, isFlat }: Place, needsName: boolean
   }
 }
 
-function checkLimits(survey: Survey, part: Part, { settings, text }: Page): void {
+function checkLimits(survey: Survey, part: Part, { file, settings, text, frontMatter }: Page): void {
   const { reading } = survey
   const { permissions, access, opencode, habits } = survey.setting
   const deny = `Add the permission rule \`${opencode.ruleText("skill", part.name, "deny")}\`.`
   const advice = "Remove it, and put the limits into the `permission` of the agents that use the skill."
-  reading.report(ignoredLimits(settings, { prefix: "", advice, listsMayGrant: true }), UNLIMITED)
+  // In a folder that other clients share, a list with a tool that acts is there to save them a prompt.
+  const grants =
+    SHARED_FOLDER.test(file) && /\b(?:Bash|Write|Edit|mcp__)/.test(frontMatter.slice(frontMatter.search(/^allowed/m)))
+  const limits = [...ignoredLimits(settings, { prefix: "", advice, listsMayGrant: true })]
+  reading.report(
+    limits.filter(({ mild }) => !(mild && grants)),
+    UNLIMITED,
+  )
 
   const hidden = flagged(settings, "disable-model-invocation", true, deny).map((mistake) =>
     habits.unlistsSkills

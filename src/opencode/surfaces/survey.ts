@@ -3,7 +3,7 @@ import type { Access, Permissions } from "../../facts/permissions.js"
 import type { Dialect, Layout } from "../../facts/project.js"
 import type { Span } from "../../facts/source.js"
 import type { Launch, Part, Prose, ShellPlaceholder, Surfaces, Trigger, UnpinnedPackage } from "../../facts/surfaces.js"
-import type { Capability, Defect, Effect } from "../../facts/tool.js"
+import type { Capability, Defect, Effect, Toolset } from "../../facts/tool.js"
 import type { Files } from "../../workspace/files.js"
 import { isInside } from "../../workspace/paths.js"
 import { readText } from "../config/documents.js"
@@ -43,6 +43,7 @@ export interface Setting {
   readonly documents: readonly ConfigObject[]
   readonly permissions: Permissions
   readonly access: Access
+  readonly toolset: Toolset
 }
 
 /** Collects what is found while a project's commands, skills and settings are read. */

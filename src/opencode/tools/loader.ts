@@ -1,5 +1,5 @@
 import { analyseTool, observeLoading } from "../../effects/index.js"
-import type { Evaluator, Module, ToolRun } from "../../evaluate/evaluator.js"
+import type { Evaluator, Module, Observer, ToolRun } from "../../evaluate/evaluator.js"
 import { createEvaluator } from "../../evaluate/index.js"
 import { Resolver } from "../../evaluate/modules/resolve.js"
 import type { Part, Text } from "../../evaluate/text.js"
@@ -259,7 +259,7 @@ export class ToolLoader {
 }
 
 /** For code that is run only to learn what it returns or registers. */
-export const ignoreEffects = observeLoading(() => {})
+export const ignoreEffects: Observer = (call) => observeLoading(() => {})(call)
 
 /** A plugin that is started twice makes its tools twice. */
 const isSameTool = (a: Definition, b: Definition): boolean =>
