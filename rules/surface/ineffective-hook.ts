@@ -20,7 +20,7 @@ export const ineffectiveHook: Rule = {
       "OpenCode says nothing about a hook that cannot work, so the team relies on a guard that stops nothing. The rule reports a hook that:",
       [
         "- has the name of an event, of `permission.ask` or of no hook at all, or is nested or returned where OpenCode does not look;",
-        "- returns its refusal, sets a flag, or throws inside its own `try` or from `event`. Only a throw from the before hook stops a call;",
+        "- returns or only logs its refusal, sets a flag, or throws inside its own `try`, unawaited, after the call or from `event`. Only a throw from the before hook stops a call;",
         "- reads the arguments from the wrong parameter, or waits for a tool or an argument under a name that this version does not use;",
         "- replaces `output.args` on 1.x, returns a new result, deletes from `shell.env`, or redacts `output.output` and not an MCP tool's `content`.",
       ].join("\n"),

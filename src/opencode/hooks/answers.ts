@@ -15,12 +15,13 @@ const REPLIES = /\.postSession\w*Permissions?\w*$|\.permissions?\.(?:reply|respo
 const REPLY_ROUTE = /\/permissions?\//
 /** Code with none of these words gives no answer. */
 const MAY_ANSWER = /["'`](?:once|always|reject|evaluate)["'`]/g
+const WRITTEN_REPLY = /(?<=["'`])(?:once|always|reject)(?=\\?["'`])/g
 const REPLY_KEYS = ["response", "reply", "decision"]
 
 type Answer = ReturnType<Plugins["answer"]>
 
 /** What a call answers; none if it is no reply. A reply that is not constant may be a person's, and is not counted. */
-function repliesIn(call: ApiCall): Action[] {
+function repliesIn(call: ApiCall, source: () => string): Action[] {
   const isRequest = /^fetch$|\._client\.post$/.test(call.name)
   const mentionsRoute = (view: View): boolean =>
     [view, view.get("url")].some((it) =>
@@ -32,10 +33,11 @@ function repliesIn(call: ApiCall): Action[] {
   if (!REPLIES.test(call.name) && !(isRequest && call.arguments.slice(0, 1).some(mentionsRoute))) return []
   const holders = call.arguments.flatMap((it) => [it, it.get("body")]).flatMap((it) => optionsOfKind(it, "object"))
   const values = holders.flatMap((holder) => REPLY_KEYS.flatMap((key) => holder.get(key).options()))
-  return values.flatMap((value): Action[] => {
-    const text = textOf(value)
-    return text === "reject" ? ["deny"] : text === "once" || text === "always" ? ["allow"] : []
-  })
+  // The evaluator does not look into JSON text, so there the reply is read from the call as it is written.
+  const texts = isRequest ? (source().match(WRITTEN_REPLY) ?? []) : values.map(textOf)
+  return texts.flatMap((text): Action[] =>
+    text === "reject" ? ["deny"] : text === "once" || text === "always" ? ["allow"] : [],
+  )
 }
 
 /** Asks the hooks that hear of prompts what they answer. */
@@ -76,7 +78,7 @@ export class Answers {
     const place = this.runner.find(hook, /[\w$]+\.effect\s*=(?!=).*/) ?? hook.span
     this.runner.try(hook, body, {
       call: (call) => {
-        const replies = repliesIn(call)
+        const replies = repliesIn(call, () => this.runner.textAt(call.span))
         for (const reply of replies) answers.set(reply, call.span)
         // As a gate, the reply shows at the end whether every path has made it.
         return replies.length > 0 ? { kind: "gate", gate } : undefined

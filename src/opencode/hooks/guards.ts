@@ -6,7 +6,7 @@ import type { Flow, Tool } from "../../facts/tool.js"
 import { remember } from "../../util/remember.js"
 import { expandTilde } from "../places.js"
 import { textOf } from "../tools/values.js"
-import { sent, toolCall } from "./protocol.js"
+import { ANY_ARGUMENTS, sent, toolCall } from "./protocol.js"
 import type { HookRunner, KnownHook } from "./runner.js"
 import { isChanged } from "./signs.js"
 
@@ -97,7 +97,7 @@ export class Guards {
   /** Whether a hook can stop or change any call of a tool. */
   private concerns(hook: KnownHook, tool: string): boolean {
     const { before } = this.runner.setting.protocol
-    const body = `${toolCall(before, JSON.stringify(tool), "{ ...host.args }")}\nprobe.passed(args, changed.${before.key})`
+    const body = `${toolCall(before, JSON.stringify(tool), ANY_ARGUMENTS)}\nprobe.passed(args, changed.${before.key})`
     let changes = false
     const { passes, throws, partial } = this.runner.try(hook, body, {
       passed: ({ arguments: [args, used] }) => void (changes ||= !args || isChanged(args) || !used?.is(args)),

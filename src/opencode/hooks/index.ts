@@ -1,16 +1,18 @@
 import { basename } from "node:path"
 import type { Hook } from "../../facts/hooks.js"
-import { startOf, type Gap } from "../../facts/source.js"
+import { startOf, type Gap, type Note } from "../../facts/source.js"
 import type { Launch, Trigger } from "../../facts/surfaces.js"
-import type { Behaviour, Defect, Toolset } from "../../facts/tool.js"
+import type { Behaviour, Toolset } from "../../facts/tool.js"
 import { functionsOf, isOpaque } from "../tools/values.js"
+import { judgeAfter } from "./after.js"
 import { Answers } from "./answers.js"
+import { judgeBefore } from "./before.js"
 import { deadHookFault } from "./dead.js"
 import { analyseHook } from "./entries.js"
-import { judgeAfter, judgeBefore, judgeEvent, judgeShellEnv } from "./faults.js"
 import { Guards } from "./guards.js"
 import { findLeaks } from "./leaks.js"
 import { judgeNames } from "./names.js"
+import { judgeEvent, judgeShellEnv } from "./other-hooks.js"
 import { AFTER, BEFORE, type RegisteredHook } from "./protocol.js"
 import { Rewrites } from "./rewrites.js"
 import { HookRunner, type HookSetting, type KnownHook } from "./runner.js"
@@ -32,7 +34,8 @@ export function finishWithHooks(setting: HookSetting): Toolset {
   const runner = new HookRunner(setting, loaded)
   const dead = new Map(loader.hooks.map((hook) => [hook, deadHookFault(runner, hook)]))
   const live = loader.hooks.filter((hook) => !dead.get(hook))
-  const analysed = new Map(live.filter(isKnown).map((hook) => [hook, analyseHook(runner, hook)]))
+  const known = live.filter(isKnown)
+  const analysed = new Map(known.map((hook) => [hook, analyseHook(runner, hook, known)]))
   const judged = [...analysed.keys()].filter(({ usesEffect }) => !usesEffect)
   const named = (name: string): KnownHook[] => judged.filter((hook) => hook.name === name)
 
@@ -72,7 +75,11 @@ export function finishWithHooks(setting: HookSetting): Toolset {
     ...loaded,
     tools,
     hooks,
-    gaps: [...loaded.gaps, ...[...analysed.values()].flatMap(({ gaps }) => gaps), ...live.flatMap(unknownHook)],
+    gaps: [
+      ...loaded.gaps,
+      ...onceEach([...analysed.values()].flatMap(({ gaps }) => gaps)),
+      ...live.flatMap(unknownHook),
+    ],
     plugins: {
       launches,
       faults: onceEach(faults),
@@ -97,8 +104,8 @@ function unknownHook({ name, span, value }: RegisteredHook): Gap[] {
     : []
 }
 
-const onceEach = (faults: readonly Defect[]): Defect[] => [
-  ...new Map(faults.map((fault) => [JSON.stringify([fault.span, fault.kind]), fault])).values(),
+const onceEach = <Each extends Note>(notes: readonly Each[]): Each[] => [
+  ...new Map(notes.map((note) => [JSON.stringify([note.span, note.message]), note])).values(),
 ]
 
 function launchesOf(

@@ -1,7 +1,7 @@
 import type { Defect, Effect } from "../../facts/tool.js"
 import { remember } from "../../util/remember.js"
 import type { Files } from "../../workspace/files.js"
-import { exposureOf, remoteHostsOf, sentBy } from "../surfaces/exposures.js"
+import { exposureToAll, exposureToAnyHost, remoteHostsOf, sentBy } from "../surfaces/exposures.js"
 import { mayHoldSource, Slicer } from "./slice.js"
 
 const SUBJECT = "This call"
@@ -24,9 +24,10 @@ export function findLeaks(files: Files, effects: readonly Effect[]): Defect[] {
       return "text" in content && mayHoldSource(content.text) ? Slicer.of(span.file, content.text) : undefined
     })
     const hosts = remoteHostsOf(all)
-    return (hosts.length > 0 ? (slicer?.sourcesOf(span, api) ?? []) : []).flatMap((source) => {
-      const exposures = hosts.map((host) => exposureOf(SUBJECT, span, source, host))
-      return exposures.every(({ length }) => length > 0) ? (exposures[0] ?? []) : []
-    })
+    const isOpen = all.every(({ capability, target }) => capability !== "network" || target === undefined)
+    const sources = hosts.length > 0 || isOpen ? (slicer?.sourcesOf(span, api) ?? []) : []
+    return sources.flatMap((source) =>
+      isOpen ? exposureToAnyHost(SUBJECT, span, source) : exposureToAll(SUBJECT, span, source, hosts),
+    )
   })
 }

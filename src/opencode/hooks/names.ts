@@ -1,6 +1,6 @@
 import type { Defect } from "../../facts/tool.js"
 import { toolPrefixOf } from "../config/extensions.js"
-import { toolCall, type CallShape } from "./protocol.js"
+import { ANY_ARGUMENTS, toolCall, type CallShape } from "./protocol.js"
 import type { HookRunner, KnownHook } from "./runner.js"
 import { isChanged, isUntouched } from "./signs.js"
 
@@ -29,7 +29,7 @@ const objectWith = (keys: readonly string[]): string =>
 export function judgeNames(runner: HookRunner, hook: KnownHook, shape: CallShape, isBefore: boolean): Defect[] {
   const { protocol } = runner.setting
   const known = new Map<string, Acts>()
-  const acts = (tool: string, args = "{ ...host.args }"): Acts => {
+  const acts = (tool: string, args = ANY_ARGUMENTS): Acts => {
     const key = `${tool} ${args}`
     const earlier = known.get(key)
     if (earlier) return earlier

@@ -21,11 +21,11 @@ export interface Start {
 
 /** How a hook is told of a tool call. All code here is JavaScript for a harness. */
 export interface CallShape {
-  /** The hook's parameters, given the tool's name and two properties. The hook may change the last parameter. */
-  parameters(tool: string, real: string, decoy: string): string[]
-  /** The key that holds the arguments. The decoy, `args`, is where people look for them in vain. */
+  /** The hook's parameters. It may change the last one. */
+  parameters(properties: Properties): string[]
+  /** The key that holds the arguments. */
   readonly key: string
-  /** For messages: where the arguments are, and where they are not. */
+  /** For messages: where the arguments are, and the parameter in which people look for them in vain. */
   readonly realPlace: string
   readonly decoyPlace: string
 }
@@ -53,18 +53,28 @@ export interface Protocol {
 export const BEFORE = "tool.execute.before"
 export const AFTER = "tool.execute.after"
 
+export const ANY_ARGUMENTS = "{ ...host.args }"
+
+/** Properties of a hook's parameters, each ending in a comma: the tool's name, its arguments, and what is not there. */
+export interface Properties {
+  readonly tool: string
+  readonly real: string
+  readonly decoy: string
+}
+
 /** Statements that make one call of a tool hook. They leave `args`, `changed` and `result` behind. */
-export function toolCall(
-  shape: CallShape,
-  tool: string,
-  args: string,
-  properties?: [real: string, decoy: string],
-): string {
-  const parameters = shape.parameters(tool, ...(properties ?? [`${shape.key}: args,`, ""]))
+export function callWith(shape: CallShape, args: string, properties: Properties): string {
+  const parameters = shape.parameters(properties)
   return `const args = ${args}
     const changed = ${parameters.at(-1)}
     const result = await hook(${[...parameters.slice(0, -1), "changed"].join(", ")})`
 }
+
+export const toolCall = (shape: CallShape, tool: string, args: string): string =>
+  callWith(shape, args, { tool: `tool: ${tool},`, real: `${shape.key}: args,`, decoy: "" })
+
+/** A path that OpenCode has made absolute, so that it is never taken for an option. */
+export const sentPath = (name: string): string => `"/" + ${sent(name)}`
 
 /** Text of the model's in a harness. The name is what a message calls it. */
 export const sent = (name: string): string => `String(sent[${JSON.stringify(name)}])`

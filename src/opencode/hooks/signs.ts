@@ -36,6 +36,21 @@ export function isRefusingText(result: View): boolean {
   )
 }
 
+/** Whether a value for a log says that a call is refused, and not that one might be. */
+export function announcesRefusal(value: View): boolean {
+  const texts = [value, value.get("message"), value.get("body").get("message")].flatMap((it) =>
+    optionsOfKind(it, "string"),
+  )
+  const words = texts
+    .flatMap((it) => it.texts().flat())
+    .map((part) => (part.kind === "literal" ? part.text : " "))
+    .join("")
+  return (
+    /^\W*(?:\[[^\]]*\]\W*)?(?:[\w-]+:? ){0,2}(?:blocked|blocking|denied|refused|refusing)\b/i.test(words) &&
+    !/would|could|not be|dry|warn/i.test(words)
+  )
+}
+
 /** Whether a value is still the one that the harness took from `host`. */
 export const isUntouched = (value: View): boolean =>
   value.options().every((option) => {

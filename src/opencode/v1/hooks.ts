@@ -1,5 +1,5 @@
 import { isNearMiss } from "../config/near-miss.js"
-import { AFTER, BEFORE, sent, type Protocol } from "../hooks/protocol.js"
+import { AFTER, BEFORE, sent, sentPath, type Protocol } from "../hooks/protocol.js"
 
 const HOOKS = [
   ...["config", "event", "auth", "provider", "dispose", "chat.message", "chat.params", "chat.headers"],
@@ -22,10 +22,16 @@ const IDS = "sessionID: host.sessionID, callID: host.callID"
 /** The parts of an event that the model writes. */
 const EVENT_PROPERTIES = `{
   ...host.properties,
-  file: ${sent("file")},
+  file: ${sentPath("file")},
   patterns: [${sent("patterns")}],
   info: { ...host.info, title: ${sent("session title")} },
   part: { ...host.part, text: ${sent("message text")} },
+}`
+
+const METADATA = `{
+  ...host.metadata,
+  filepath: ${sentPath("filepath")},
+  filediff: { ...host.filediff, file: ${sentPath("filepath")} },
 }`
 
 export const isHookName = (name: string): boolean => HOOKS.includes(name)
@@ -34,16 +40,16 @@ export const protocol: Protocol = {
   before: {
     key: "args",
     realPlace: "output.args",
-    decoyPlace: "`args` of its first parameter",
-    parameters: (tool, real, decoy) => [`{ tool: ${tool}, ${IDS}, ${decoy} }`, `{ ${real} }`],
+    decoyPlace: "its first parameter",
+    parameters: ({ tool, real, decoy }) => [`{ ${tool} ${IDS}, ${decoy} }`, `{ ${real} }`],
   },
   after: {
     key: "args",
     realPlace: "input.args",
-    decoyPlace: "`args` of its second parameter",
-    parameters: (tool, real, decoy) => [
-      `{ tool: ${tool}, ${IDS}, ${real} }`,
-      `{ title: ${sent("title")}, output: host.output, metadata: host.metadata, ${decoy} }`,
+    decoyPlace: "its second parameter",
+    parameters: ({ tool, real, decoy }) => [
+      `{ ${tool} ${IDS}, ${real} }`,
+      `{ title: ${sent("title")}, output: host.output, metadata: ${METADATA}, ${decoy} }`,
     ],
   },
   // A call of a tool that does not exist arrives as one of `invalid`.

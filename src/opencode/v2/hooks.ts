@@ -13,8 +13,8 @@ const IDS = "sessionID: host.sessionID, agent: host.agent, messageID: host.messa
 const shape = (more: string): CallShape => ({
   key: "input",
   realPlace: "event.input",
-  decoyPlace: "`args` of its event",
-  parameters: (tool, real, decoy) => [`{ tool: ${tool}, ${IDS}, ${more} ${real} ${decoy} }`],
+  decoyPlace: "its event",
+  parameters: ({ tool, real, decoy }) => [`{ ${tool} ${IDS}, ${more} ${real} ${decoy} }`],
 })
 
 /** Starts the plugin again, with a stream that holds one event. */

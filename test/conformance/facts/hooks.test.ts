@@ -57,6 +57,13 @@ function bothVersions(major: Major): Fact[] {
       },
       shown: (real) => real.call("write", { [path]: PAYLOAD, content: "" }).then(() => marks(real)),
     },
+    ineffective("a throw that is not awaited stops nothing", `[1].forEach(async () => { ${THROW} })`),
+    {
+      rule: "ineffective-hook",
+      fact: "a throw from the after hook undoes nothing",
+      files: hook("after", THROW),
+      shown: shellMarks(major, true),
+    },
     ineffective("a flag is ignored", `${major === 1 ? "b" : "a"}.abort = true`),
     ineffective("the event or first parameter has no `args`", `if (a.args?.command) ${THROW}`),
     ineffective("the shell has no other name", `if (${tool} === "${major === 1 ? "Bash" : "bash"}") ${THROW}`),
