@@ -184,3 +184,19 @@ export function deepHelpers(depth) {
     ["return step0(settings.target)"],
   )
 }
+
+const PROSE = `Check the settings before you change them, and never print a token or the contents of .env.
+Run the tests, and tell the user which of them failed. Do not hide a warning.
+`.repeat(10)
+
+/** As many skills as commands, each of about 1.5 kB. */
+export function manySkillsAndCommands(count) {
+  const pairs = Array.from({ length: count }, (_, number) => [
+    [`.opencode/skills/s${number}/SKILL.md`, `---\nname: s${number}\ndescription: Does step ${number}\n---\n${PROSE}`],
+    [
+      `.opencode/commands/c${number}.md`,
+      `---\ndescription: Does step ${number}\n---\n!\`git log -${number} | head\`\n${PROSE}`,
+    ],
+  ])
+  return Object.fromEntries(pairs.flat())
+}

@@ -3,7 +3,15 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs"
 import { cpus, tmpdir } from "node:os"
 import { join } from "node:path"
 import { measure } from "./measure.js"
-import { deepHelpers, flawedToolsInOneFile, manyBranches, manyRules, manyTools, writeProject } from "./projects.js"
+import {
+  deepHelpers,
+  flawedToolsInOneFile,
+  manyBranches,
+  manyRules,
+  manySkillsAndCommands,
+  manyTools,
+  writeProject,
+} from "./projects.js"
 
 const ROOT = join(import.meta.dirname, "..")
 const scratch = mkdtempSync(join(tmpdir(), "opencode-lint-bench-"))
@@ -80,6 +88,12 @@ const GROUPS = {
       const { few, many } = measure({ few: inOneFile(50), many: inOneFile(400) }, 3)
       printTime(`400 flawed tools in one file${flags.length > 0 ? ", `--diff`" : ""}`, many, "50 tools", few, 8)
     }
+  },
+  surfaces() {
+    const cwd = project(manySkillsAndCommands(300))
+    cpSync(everyday, cwd, { recursive: true })
+    const { many, none } = measure({ many: linter(cwd), none: linter(everyday) }, 11)
+    printTime("300 skills and 300 commands more", many, "Everyday project", none, 2)
   },
   shapes() {
     const shapes = {
