@@ -33,11 +33,14 @@ it.each([
   'import type { Gone } from "./gone"',
   'import { Gone } from "some-types"; let value: Gone',
   'import path from "path"; import { $ } from "bun"; import { z as own } from "zod"; console.log(path, $, own)',
-  'import "../node_modules/@opencode-ai/plugin/dist/index.js"',
   'try { require("optional-package") } catch {}',
   'if (!process.env.KEY) throw new Error("Set KEY")',
 ])("accepts %s", (code) => {
   expect(rulesOf(withCode(code))).toEqual([])
+})
+
+it("takes a path into node_modules for code that was not read, and not for a missing file", () => {
+  expect(rulesOf(withCode('import "../node_modules/@opencode-ai/plugin/dist/index.js"'))).toEqual(["unanalyzed"])
 })
 
 it("reports a broken helper once, in the helper", () => {
