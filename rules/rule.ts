@@ -12,14 +12,14 @@ export interface Report {
   readonly span: Span
   /** A second place that stands for it. A comment there suppresses it, and its fingerprint counts from that file. */
   readonly anchor?: Span
-  /** What is wrong and what follows from it. Code goes between backticks. */
+  /** One short sentence on what is wrong and what follows from it. Code goes between backticks. */
   readonly message: string
-  /** What to do, in a sentence or two. Following it must clear the finding. */
+  /** One sentence with one fix, which must clear the finding. Other ways belong in `help.fix`. */
   readonly advice: string
   /** Tells it from the rule's other reports on the same file and tools: an argument and an API, a key and a pattern. */
   readonly identity: readonly string[]
-  /** The same for reports that one edit clears together. A long run of them is shown as one finding. */
-  readonly cause?: string
+  /** The edits that would each clear it, named by `editAt`. Reports that name the same edit share a cause. */
+  readonly clearedBy?: readonly string[]
   /** True, but mending it would change nothing. It is not shown, and a comment that suppresses it is no fault. */
   readonly harmless?: boolean
   /** For a case that is milder or worse than the rule's own level. */

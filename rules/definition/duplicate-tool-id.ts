@@ -25,8 +25,8 @@ export const duplicateToolId: Rule = {
   check: ({ toolset }, context) =>
     toolset.duplicates.map(({ id, span, replacedBy }) => ({
       span: replacedBy,
-      message: `The tool at ${context.place(span, replacedBy)} has the id \`${id}\` too. OpenCode silently keeps only one of them.`,
-      advice: "Rename or remove one of the two.",
+      message: `The tool at ${context.place(span, replacedBy)} has the id \`${id}\` too, and OpenCode silently keeps only one of them.`,
+      advice: "Rename one of the two.",
       identity: [],
       tools: [id],
       related: [{ span, message: `the other \`${id}\`` }],

@@ -12,7 +12,7 @@ export const loadFailure: Rule = {
       "On OpenCode 1.x one bad file in the tools folder makes every prompt fail: a syntax error, a missing or forgotten import, a top-level `throw`, a test file, or an argument type with no JSON Schema, such as a date. A bad plugin is skipped alone, and its guards with it.",
       "A package that no `package.json` declares and that OpenCode does not supply is a warning: it may be installed on your machine, and is missing on everyone else's.",
     ].join("\n\n"),
-    fix: "Mend the cause that the message names. Declare packages in `.opencode/package.json` and commit it: the `.gitignore` that OpenCode writes there leaves that file out. Keep tests in a subfolder.",
+    fix: "Mend the cause that the message names. Declare packages in `.opencode/package.json` and commit it: the `.gitignore` that OpenCode writes there leaves that file out. Keep tests in a subfolder. Where an import is built, you can also build it before you lint.",
   },
   examples: {
     bad: wordCount({ before: 'import "./setup"' }),

@@ -31,8 +31,8 @@ export const shadowsBuiltin: Rule<{ allow: readonly string[] }> = {
       if (!builtIn || options.allow.includes(tool.id)) continue
       yield {
         span: tool.idSpan,
-        message: `This tool replaces OpenCode's built-in \`${tool.id}\`. ${lossOf(tool, builtIn, opencode)}`,
-        advice: `Rename it. If the replacement is meant, list \`${tool.id}\` in this rule's \`allow\` option.`,
+        message: `This tool replaces OpenCode's built-in \`${tool.id}\`${lossOf(tool, builtIn, opencode)}`,
+        advice: "Give it a name of its own.",
         identity: [],
         tools: [tool.id],
       }
@@ -40,13 +40,14 @@ export const shadowsBuiltin: Rule<{ allow: readonly string[] }> = {
   },
 }
 
+/** Continues a sentence that ends in the name of the built-in. */
 function lossOf({ behaviour }: Tool, { id, key, subject, neverPrompts }: BuiltInTool, opencode: Dialect): string {
-  if (neverPrompts) return "OpenCode may offer it only where it would offer the built-in, whose own work is lost."
+  if (neverPrompts) return ", whose own work is lost, and may be offered only where that would be."
   const ownCheck = OWN_CHECKS[subject]
   if (behaviour.asks.some(({ permission, protects }) => permission === key && protects === "always"))
-    return `It asks under \`${key}\`, so those rules apply to the text that it passes${ownCheck ? `, but ${ownCheck} is lost` : ""}.`
+    return ` and asks under \`${key}\`, so those rules apply to the text that it passes${ownCheck ? `, but ${ownCheck} is lost` : ""}.`
   const lost = [`the \`ask\` and pattern rules under \`${key}\``, id === "read" && "the `.env` prompt", ownCheck]
   const list = wordList(lost.filter((item) => typeof item === "string"))
   const asks = behaviour.asks.some(({ permission }) => permission === key) ? "does not always wait for" : "never calls"
-  return `It ${asks} \`${opencode.askFunction}\` under \`${key}\`, so it loses ${list}.`
+  return ` and ${asks} \`${opencode.askFunction}\` under \`${key}\`, so it loses ${list}.`
 }

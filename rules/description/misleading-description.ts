@@ -45,8 +45,8 @@ export const misleadingDescription: Rule = {
       const { span, api } = change.effect
       yield {
         span: description.span,
-        message: `The description of \`${id}\` says "${claim}", but the tool ${change.does} (\`${api}\`, ${context.place(span, description.span)}). The model and reviewers will trust it with more than they should.`,
-        advice: "Take that out of the tool, or replace the promise with what the tool really changes.",
+        message: `The description of \`${id}\` says "${claim}", but the tool ${change.does} (\`${api}\`, ${context.place(span, description.span)}).`,
+        advice: "Replace the promise with what the tool really changes.",
         identity: [],
         tools: [id],
         related: [{ span, message: `the tool ${change.does} here` }],

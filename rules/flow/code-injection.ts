@@ -11,7 +11,7 @@ export const codeInjection: Rule = {
     why: "Code that `eval`, `Function`, `vm`, `import()` or an interpreter runs has the user's rights; `node:vm` is not a sandbox. Code that is evaluated in a browser page has that page's sessions. Text between quotes in a program is code too, since it can end the quotes.",
     fix: [
       "Keep the code constant and hand it the text as data: a command-line argument, standard input, an environment variable, or the second argument of `page.evaluate`.",
-      "Where running code is the tool's purpose, await a request for approval that shows the code, and add a permission rule that makes it prompt.",
+      "Where running code is the tool's purpose, await a request for approval that shows the code, and add a permission rule that makes it prompt. Where a few operations are enough, offer those instead.",
     ].join("\n\n"),
   },
   examples: examplesOf(

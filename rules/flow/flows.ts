@@ -2,8 +2,9 @@ import type { Hook } from "../../src/facts/hooks.js"
 import type { Project } from "../../src/facts/project.js"
 import type { Flow, Hazard, Tool } from "../../src/facts/tool.js"
 import { isApproved } from "../../src/policy/approval.js"
-import type { Report, RuleContext } from "../rule.js"
+import type { Report } from "../rule.js"
 import { adviceOn } from "./advice.js"
+import { editFor } from "./edits.js"
 import { remarksOn } from "./remarks.js"
 
 const RULES = {
@@ -86,19 +87,18 @@ const covers = (whole: Flow, field: Flow): boolean =>
 export function reportFlows<Id extends RuleId>(
   id: Id,
   word: (flow: FlowOf<Id>) => Wording,
-): (project: Project, context: RuleContext<unknown>) => Report[] {
-  return (project, context) =>
+): (project: Project) => Report[] {
+  return (project) =>
     [...project.toolset.tools, ...project.toolset.hooks].flatMap((tool) =>
       flowsOf(project, tool, id).map((flow) => {
         const wording = word(flow)
         const { span, api } = flow.effect
-        const remarks = remarksOn(flow, tool, project, context)
         return {
           ...wording,
           span,
-          message: [wording.message, ...remarks.map(({ sentence }) => sentence)].join(" "),
           advice: adviceOn(flow, tool, project),
-          related: remarks.map(({ note }) => note),
+          related: remarksOn(flow, tool, project),
+          clearedBy: [editFor(flow, tool)],
           identity: [flow.argument, api],
           ...("id" in tool && { tools: [tool.id] }),
           sink: flow.sink,

@@ -22,7 +22,7 @@ export const optionInjection: Rule = {
       "An argument array keeps the shell out, but the program still reads a word that starts with `-` as an option. Many options write files or run commands: `git log --output=FILE`, `rg --pre=COMMAND`, `find -delete`, `ssh -oProxyCommand=COMMAND`.",
       "Text that is an option's value, follows a constant prefix, or comes after a `--` that ends the options is not reported. Nor are the arguments of the project's own scripts.",
     ].join("\n\n"),
-    fix: "Put `--` after the last option and before the text. In `git`, `--` starts the paths, so a revision needs `--end-of-options` instead. `--` does not protect `find`, `git pull`, `git cherry-pick` or `npm run`, among others; refusing a value that starts with `-` works for all. Where the text is trimmed or split first, test each word as it is passed.",
+    fix: "Put `--` after the last option and before the text. In `git`, `--` starts the paths, so a revision needs `--end-of-options` instead. `--` does not protect `find`, `git pull`, `git cherry-pick` or `npm run`, among others; refusing a value that starts with a dash works for all. Where the text is trimmed or split first, test each word as it is passed: a test of the first misses the others.",
   },
   examples: examplesOf(
     {
@@ -36,7 +36,7 @@ export const optionInjection: Rule = {
   cwe: 88,
   securitySeverity: 6.8,
   precision: "high",
-  check: (project, context) => [...reportOptions(project, context), ...coveredOptions(project)],
+  check: (project) => [...reportOptions(project), ...coveredOptions(project)],
 }
 
 /** Where another rule reports the worse harm of the same text, a comment that accepts the options is still no fault. */
@@ -50,6 +50,6 @@ function coveredOptions({ toolset }: Project): Report[] {
 function word(flow: FlowOf<"option-injection">): Wording {
   const { program, position, example, afterSeparator } = flow.hazard
   const options = `options to \`${program}\`${example ? `, such as \`${example}\`` : ""}`
-  const separator = afterSeparator ? ` The \`--\` before it cannot be relied on to end the options here.` : ""
-  return { message: `The model's ${named(flow)} ${WAY_IN[position]}, so the model can pass ${options}.${separator}` }
+  const separator = afterSeparator ? ", in spite of the `--` before it" : ""
+  return { message: `The model's ${named(flow)} ${WAY_IN[position]}, so the model can pass ${options}${separator}.` }
 }

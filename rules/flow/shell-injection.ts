@@ -24,7 +24,7 @@ export const shellInjection: Rule = {
     ].join("\n\n"),
     fix: [
       'Fix the program in the code and pass the text as one item of an argument array: as an option\'s value, or after `--`. Where you need a pipeline, keep the script constant and pass the text as a parameter: `["sh", "-c", \'git grep -e "$1" | wc -l\', "sh", text]`.',
-      "Where running any command is the tool's purpose, escaping is beside the point. Await a request for approval that shows the command, and add a permission rule that makes it prompt.",
+      "Where running any command is the tool's purpose, escaping is beside the point. Await a request for approval that shows the command, and add a permission rule that makes it prompt. A hook cannot ask. Where a few commands are enough, look them up in a table of constants. Where the model picks a subcommand, check it against a list.",
     ].join("\n\n"),
   },
   examples: examplesOf(

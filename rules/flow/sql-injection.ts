@@ -12,7 +12,7 @@ export const sqlInjection: Rule = {
   summary: "Text from the model is concatenated into a SQL statement.",
   help: {
     why: "Text that is concatenated into a statement can end the string or clause that it stands in and go on as SQL. `' UNION SELECT …` reads any other table, even on a read-only connection, and many drivers also run a second statement after `;`.",
-    fix: "Write a placeholder and pass the value as a parameter, or use the driver's template tag, which binds what is interpolated. A table or column name cannot be bound: check it against a list of constants.",
+    fix: "Write a placeholder and pass the value as a parameter, or use the driver's template tag, which binds what is interpolated. A table or column name cannot be bound: check it against a list of constants. A command-line client binds nothing: use a driver, or admit only letters and digits.",
   },
   examples: examplesOf(
     {

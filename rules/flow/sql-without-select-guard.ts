@@ -14,7 +14,7 @@ export const sqlWithoutSelectGuard: Rule = {
     why: "A tool that runs the model's statement as it comes also runs `DELETE` and `DROP TABLE`. A description that says \"read-only\" stops nothing. A command-line client's read-only flag does not either: `sqlite3` and `psql` have commands of their own that write files and start a shell.",
     fix: [
       "Let the database enforce the limit: open the driver's connection read-only. A test for a `SELECT` prefix can be got round, and is reported as `weak-guard`.",
-      "On a server, connect as a role that may only read. The linter cannot see a role's rights, so suppress the finding and give that as the reason. If the tool is meant to write, await a request for approval that shows the statement.",
+      "On a server, connect as a role that may only read. The linter cannot see a role's rights, so suppress the finding and give that as the reason. If the tool is meant to write, await a request for approval that shows the statement, or offer fixed statements with bound parameters. A command-line client can write files and run commands even with a read-only flag.",
     ].join("\n\n"),
   },
   examples: examplesOf(

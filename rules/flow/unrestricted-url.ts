@@ -15,7 +15,7 @@ export const unrestrictedUrl: Rule = {
       "A model that picks the host can reach services on the user's machine and network, and can carry secrets out in the address. Any headers that the tool adds go to that host too. The `webfetch` rules do not apply to a custom tool.",
       "Text right after a host name also picks the host: `@other.example` turns the name into a user name. So does an absolute address given to `new URL(value, base)`, or to axios, got or ofetch with a base URL. A database client sends its password to whichever server it is given.",
     ].join("\n\n"),
-    fix: `Where the host is fixed, end it with a constant \`/\` before the model's text. Otherwise: ${CHECK_HOST} Turn redirects off, as a trusted host can send the request elsewhere.`,
+    fix: `Where the host is fixed, end it with a constant \`/\` before the model's text. Otherwise: ${CHECK_HOST} Turn redirects off, as a trusted host can send the request elsewhere. Where any host is meant to be reachable, await a request for approval that shows the address, and add a permission rule that makes it prompt.`,
   },
   examples: examplesOf(
     {

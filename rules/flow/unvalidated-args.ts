@@ -1,6 +1,7 @@
 import type { Project } from "../../src/facts/project.js"
 import type { Flow, Sink, Tool } from "../../src/facts/tool.js"
-import type { Report, Rule, RuleContext } from "../rule.js"
+import { andThen } from "../../src/policy/wording.js"
+import type { Report, Rule } from "../rule.js"
 import { CONVERT_TO_TEXT } from "./advice.js"
 import { examplesOf } from "./examples.js"
 import { flowsOf, named } from "./flows.js"
@@ -28,7 +29,7 @@ export const unvalidatedArgs: Rule = {
       "OpenCode 1.x only shows the schema to the model. `execute` gets whatever JSON the model sends: text for a number, any value for an enum, nothing for a `.default()`. OpenCode 2 enforces a schema, except a JSON Schema that uses `pattern`, `patternProperties`, `not` or `if`, of which it checks nothing.",
       'The rule reports a tool once: where an enum, a number or a regex is all that protects a dangerous call, or where an argument goes as it is into Bun\'s `$`, which parses the object `{"raw": "…"}` as shell text. It is an error where the schema alone keeps text out of a command line or of code. A `.default()` that is read with no fallback is a note.',
     ].join("\n\n"),
-    fix: "Parse the arguments at the top of `execute`, with `tool.schema.object(shape).parse(input)`, and use the result. `--fix` does this. On OpenCode 2, declare the input with zod. For Bun's `$` alone, `String(value)` is enough.",
+    fix: "Parse the arguments at the top of `execute`, with `tool.schema.object(shape).parse(input)`, and use the result. `--fix` does this. On OpenCode 2, declare the input with zod. For Bun's `$` alone, `String(value)` is enough, and for a default, a fallback with `??`.",
   },
   examples: examplesOf(
     {
@@ -48,34 +49,34 @@ export const unvalidatedArgs: Rule = {
   cwe: 20,
   securitySeverity: 7.3,
   precision: "high",
-  check: (project, context) => [
-    ...project.toolset.tools.flatMap(
-      (tool) => reportUnchecked(project, tool, context) ?? reportDefaults(project, tool) ?? [],
-    ),
+  check: (project) => [
+    ...project.toolset.tools.flatMap((tool) => reportUnchecked(project, tool) ?? reportDefaults(project, tool) ?? []),
     ...project.toolset.hooks.flatMap((hook) =>
       flowsOf(project, hook, "unvalidated-args").slice(0, 1).map(reportInHook),
     ),
   ],
 }
 
+const rawObjectIn = (flow: Flow): string =>
+  `the model can send \`{"raw": "…"}\` as ${named(flow)}, which Bun's \`$\` runs as shell text`
+
 /** No schema stands before a hook, so its only flows under this rule are those into Bun's `$`. */
 const reportInHook = (flow: Flow): Report => ({
   span: flow.effect.span,
-  message: `The model's ${named(flow)} goes into Bun's \`$\` as it was sent. A before hook runs ahead of any validation, so the model can send \`{"raw": "…"}\`, which Bun runs as shell text.`,
+  message: `A before hook runs ahead of any validation, so ${rawObjectIn(flow)}.`,
   advice: CONVERT_TO_TEXT,
   identity: ["hook"],
   sink: flow.sink,
   trace: flow.trace,
 })
 
-function reportUnchecked(project: Project, tool: Tool, context: RuleContext<unknown>): Report | undefined {
+function reportUnchecked(project: Project, tool: Tool): Report | undefined {
   const flows = flowsOf(project, tool, "unvalidated-args")
   const worst = flows.find(runsAnything)
   const first = worst ?? flows[0]
   if (!first) return undefined
   const others = flows.filter((flow) => flow !== first)
   const { span } = first.effect
-  const hooks = hookRemarks(project, tool, span, context)
   const parsingIsEnough = flows.every(({ stoppedBySchema }) => stoppedBySchema)
   const { unenforcedSchema } = project.opencode
   const onlyRaw = flows.every(({ hazard }) => hazard.kind === "raw-object")
@@ -83,19 +84,19 @@ function reportUnchecked(project: Project, tool: Tool, context: RuleContext<unkn
     span,
     anchor: flows[0]?.effect.span,
     level: worst && "error",
-    message: [problemOf(first, tool, project), ...hooks.map(({ sentence }) => sentence)].join(" "),
+    message: problemOf(first, tool, project),
     advice: parsingIsEnough
       ? unenforcedSchema.advice
       : onlyRaw
         ? CONVERT_TO_TEXT
-        : `${unenforcedSchema.advice} ${CONVERT_TO_TEXT}`,
+        : andThen(unenforcedSchema.advice, CONVERT_TO_TEXT),
     identity: [],
     tools: [tool.id],
     sink: first.sink,
     trace: first.trace,
     related: [
       ...others.map((flow) => ({ span: flow.effect.span, message: `Also unchecked: ${named(flow)}` })),
-      ...hooks.map(({ note }) => note),
+      ...hookRemarks(project, tool),
     ],
     fix: parsingIsEnough ? { kind: "enforce-schema", tool } : undefined,
   }
@@ -108,8 +109,8 @@ const runsAnything = ({ sink, hazard }: Flow): boolean =>
 function problemOf(flow: Flow, tool: Tool, { opencode }: Project): string {
   const cause = tool.schemaEnforced ? "The schema admits an object here" : opencode.unenforcedSchema.cause
   return flow.hazard.kind === "raw-object"
-    ? `The model's ${named(flow)} goes into Bun's \`$\` as it was sent. ${cause}, so the model can send \`{"raw": "…"}\`, which Bun runs as shell text.`
-    : `Only the schema limits the model's ${named(flow)} before it reaches \`${flow.effect.api}\`. ${cause}, so the model can send any text and ${flow.hazard.kind === "url-path" ? "leave the intended path of the request" : HARM[flow.sink]}.`
+    ? `${cause}, so ${rawObjectIn(flow)}.`
+    : `${cause}, so any text in ${named(flow)} reaches \`${flow.effect.api}\`, and the model can ${flow.hazard.kind === "url-path" ? "leave the intended path of the request" : HARM[flow.sink]}.`
 }
 
 const IGNORED_DEFAULT = { cause: "In a JSON Schema, `default` is only a hint", advice: "Declare the input with zod." }
@@ -121,8 +122,8 @@ function reportDefaults({ opencode }: Project, tool: Tool): Report | undefined {
   return {
     span: first.span,
     level: "note",
-    message: `The default of ${named(first)} is never filled in. ${cause}, so the value is \`undefined\` here when the model leaves it out.`,
-    advice: `${advice} A fallback with \`??\` also does.`,
+    message: `${cause}, so ${named(first)} is \`undefined\` here, and not its default, when the model leaves it out.`,
+    advice,
     identity: ["default"],
     tools: [tool.id],
     related: others.map((read) => ({ span: read.span, message: `Also counts on a default: ${named(read)}` })),

@@ -11,6 +11,8 @@ const fetching = (build: string): string[] => [
   "return await response.text()",
 ]
 
+const SEGMENTS = String.raw`/^\w[\w.-]*(\/\w[\w.-]*)*$/`
+
 export const urlPathTraversal: Rule = {
   id: "url-path-traversal",
   family: "flow",
@@ -21,7 +23,7 @@ export const urlPathTraversal: Rule = {
       "`../` climbs in a URL as it does in a file's path, and `?` cuts off whatever the code puts after it. The id `../../admin/keys?` thus sends the tool's token, or its `DELETE`, to any endpoint of the API. Refusing `..` is not enough, because `%2e%2e` means the same.",
       "A request counts when it has an authorization header, a key or a password, or when its method is `POST`, `PUT`, `PATCH` or `DELETE`. Text in the query is not reported, nor is a tool that lets the model write the whole path after the host.",
     ].join("\n\n"),
-    fix: `${ENCODE_SEGMENT} A number, or an anchored pattern such as \`/^[\\w-]+$/\`, does as well.`,
+    fix: `${ENCODE_SEGMENT} A number, or an anchored pattern such as \`/^[\\w-]+$/\`, does as well. For a value of several segments, refuse it unless it matches \`${SEGMENTS}\`.`,
   },
   examples: examplesOf(
     {

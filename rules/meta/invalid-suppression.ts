@@ -58,12 +58,12 @@ function wordingOf(fault: SuppressionFault): Pick<Report, "message" | "advice"> 
     case "forbidden":
       return {
         message: `\`${fault.rule}\` cannot be suppressed by a comment.`,
-        advice: "Remove the comment, and mend what is reported or change the linter's config.",
+        advice: "Remove the comment, and mend what is reported.",
       }
     case "unused":
       return {
         message: `The next line has no \`${fault.rule}\` finding to suppress.`,
-        advice: "Remove the suppression, or move it to the line above the one that is reported.",
+        advice: "Remove the suppression.",
       }
   }
 }

@@ -2,8 +2,8 @@ import type { Gap } from "../../src/facts/source.js"
 import type { Report, Rule } from "../rule.js"
 
 const ADVICE: Record<Gap["extent"], string> = {
-  file: "Nothing in it was checked. Remove the cause, or review the file by hand and list it under `ignore` in the linter's config.",
-  value: "Flaws behind it would be missed. Review it by hand, then suppress this note with your reason.",
+  file: "Remove the cause, as nothing in it was checked.",
+  value: "Review it by hand for the flaws that would be missed, then suppress this note with your reason.",
 }
 
 export const unanalyzed: Rule = {

@@ -7,7 +7,8 @@ import { groupsOf, unique, type Group } from "../../src/policy/groups.js"
 import { findIdleAsks, findIdleRules, type IdleRule } from "../../src/policy/ineffective.js"
 import { blockOf, isBuiltInId, type WrittenRule } from "../../src/policy/rulebook.js"
 import { isCatchAll } from "../../src/policy/wildcards/search.js"
-import { code, codeList, ruleName } from "../../src/policy/wording.js"
+import { andThen, code, codeList, ruleName } from "../../src/policy/wording.js"
+import { editAt } from "../edits.js"
 import type { Report, Rule } from "../rule.js"
 import { permission, runTool } from "./examples.js"
 
@@ -21,7 +22,7 @@ export const ineffectivePermission: Rule = {
       "For a custom tool, OpenCode only decides whether to offer it. `ask` and patterns work only if the tool's own code awaits `context.ask` (`ctx.permission.assert` on OpenCode 2) under that key. Without that the tool runs at once, for any input. The same goes for the rules of a built-in that a custom tool has replaced.",
       "An ask protects nothing if it is not awaited, if its refusal is caught, if it comes after the work or if it lists nothing. A blanket `deny` needs no code: it hides the tool, unless a narrower rule after it brings the tool back. It is a warning where the ask is skipped on some paths to the work, or may be in code that could not be followed.",
     ].join("\n\n"),
-    fix: "Await the ask at the top of `execute`, with the values that the tool acts on as its patterns. Or decide for all calls at once, with a plain `allow` or `deny`.",
+    fix: "Await the ask at the top of `execute`, with the values that the tool acts on as its patterns. Or decide for all calls at once, with a plain `allow` or `deny` for the tool, after any catch-all. Where the tool asks under another key, or about other text, you can also write the rule for that.",
   },
   examples: {
     bad: { ...permission(`"run": "ask"`), ...runTool({ asks: false }) },
@@ -45,7 +46,7 @@ function reportBuiltIn(rule: WrittenRule): Report {
   return {
     span: rule.span,
     message: `The ${ruleName(rule)} has no effect: that built-in tool never prompts, and can only be hidden.`,
-    advice: "Make it `deny`, or remove it.",
+    advice: "Make it `deny`.",
     identity: [rule.agent ?? "", rule.writtenKey],
     level: "warning",
   }
@@ -61,14 +62,18 @@ function reportTool(project: Project, group: Group<IdleRule>): Report {
   const [failure, outcome] = consequenceOf(idle)
   return {
     span: stretchOf(group),
-    message: `The ${ruleName(rule)} ${failure}: the custom tool ${code(tool.id)} ${isReplacement ? "replaces the built-in and " : ""}${fault}, so it ${outcome}.${others.length > 0 ? " The key's other rules fail in the same way." : ""}`,
+    message: `The ${ruleName(rule)} ${failure}: the custom tool ${code(tool.id)} ${isReplacement ? "replaces the built-in and " : ""}${fault}, so it ${outcome}.`,
     advice: cure,
     identity: [rule.agent ?? "", rule.writtenKey],
     tools: [tool.id],
     related: [
       { span: "ask" in neglect ? neglect.ask.span : tool.span, message: `${code(tool.id)} ${fault}` },
       ...("effect" in neglect ? [{ span: neglect.effect.span, message: "This is reached without the ask" }] : []),
+      ...others
+        .slice(0, 1)
+        .map(({ rule: { span } }) => ({ span, message: "The key's other rules fail in the same way" })),
     ],
+    clearedBy: [editAt("ask", tool.span)],
     fix: askFix(project, tool, key),
     ...(isMild && { level: "warning" }),
   }
@@ -94,13 +99,14 @@ function consequenceOf({ rule, neglect }: IdleRule): [rule: string, tool: string
   ]
 }
 
-function explain(project: Project, { tool, key, neglect }: IdleRule): [fault: string, cure: string] {
+function explain(project: Project, { rule, tool, key, neglect }: IdleRule): [fault: string, cure: string] {
   const ask = askToAdd(project, tool, key)
   if (neglect.kind === "never-asks") {
-    const blanket = code(project.opencode.ruleText(project.access.keyOf(tool.id), "*", "deny"))
+    const isBlanket = rule.action === "deny" && isCatchAll(rule.pattern)
+    const hide = `Hide the tool with ${code(project.opencode.ruleText(project.access.keyOf(tool.id), "*", "deny"))}.`
     return [
       `never calls ${code(project.opencode.askFunction)}${isPartlySeen(tool) ? " in the code that could be followed" : ""}`,
-      `${ask}, or hide the tool with ${blanket}.`,
+      isBlanket ? hide : `${ask}.`,
     ]
   }
   if (neglect.kind === "skipped")
@@ -110,14 +116,13 @@ function explain(project: Project, { tool, key, neglect }: IdleRule): [fault: st
     ]
   const fault = neglect.kind === "broken-ask" ? faultOf(neglect.ask) : undefined
   if (fault) return fault
+  const rename = `Make it ask under ${code(key)}.`
+  const alsoNeeded = faultOf(neglect.ask)?.[1]
   return neglect.kind === "other-name"
-    ? [
-        `asks under ${code(neglect.ask.permission ?? "")} instead`,
-        `Make it ask under ${code(key)}, or move the rule to the key that it asks under. ${faultOf(neglect.ask)?.[1] ?? ""}`.trim(),
-      ]
+    ? [`asks under ${code(neglect.ask.permission ?? "")} instead`, alsoNeeded ? andThen(rename, alsoNeeded) : rename]
     : [
         `asks about ${codeList(neglect.ask.patterns.map(({ text }) => text))}, which the pattern cannot match`,
-        "Put the input that the pattern is about in the ask's list, or write the pattern for the text that is there.",
+        "Put the input that the pattern is about in the ask's list.",
       ]
 }
 
@@ -128,7 +133,7 @@ function reportCatchAll({ opencode }: Project, group: Group<IdleRule>): Report {
   return {
     span: rule.span,
     message: `The ${ruleName(rule)} does not hold for ${codeList(tools.map(({ id }) => id))}: a custom tool runs without approval unless it awaits ${code(opencode.askFunction)}.`,
-    advice: `Make each tool await ${code(opencode.askFunction)} under its id, or give it an \`allow\` or \`deny\` of its own after this rule.`,
+    advice: `Make each tool await ${code(opencode.askFunction)} under its id.`,
     identity: [rule.agent ?? "", rule.writtenKey],
     tools: tools.map(({ id }) => id),
     related: tools.map(({ id, span }) => ({ span, message: `${code(id)} runs without approval` })),

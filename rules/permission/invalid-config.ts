@@ -14,7 +14,7 @@ export const invalidConfig: Rule = {
       "Keys that the linter does not know are fine unless they are a near miss for one that holds rules. A dropped part that holds no restriction is a warning.",
       "Commands, skills and MCP entries are checked too, and so are the limits and off switches of other clients, such as `allowed-tools`, `disable-model-invocation` and `disabledTools`, which OpenCode ignores.",
     ].join("\n\n"),
-    fix: 'Make the change that the message names. Actions are `allow`, `ask` and `deny`, in lower case. In front matter, put a key that starts with a star in quotes: `"*": deny`.',
+    fix: 'Make the change that the message names. JSON may have comments and trailing commas. A `{file:…}` that each user makes belongs in `.gitignore`. If the project runs on OpenCode 2, pass `--opencode 2`. Actions are `allow`, `ask` and `deny`, in lower case. In front matter, put a key that starts with a star in quotes: `"*": deny`.',
   },
   examples: {
     bad: { "opencode.json": `{\n  "permision": {\n    "bash": "deny"\n  }\n}\n` },
@@ -35,7 +35,7 @@ function report(bundle: Group<ConfigProblem>): Report {
   const [{ span, message, advice, mild, replacement }, ...alike] = bundle
   return {
     span,
-    message: alike.length > 0 ? `${message} The file names ${alike.length} more that do not exist.` : message,
+    message,
     advice,
     identity: bundle.map(({ kind }) => kind),
     related: alike,

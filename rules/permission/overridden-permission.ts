@@ -7,6 +7,7 @@ import { findOverrides, type Override } from "../../src/policy/overrides.js"
 import { identityOf, isLooser } from "../../src/policy/rulebook.js"
 import { isCatchAll } from "../../src/policy/wildcards/search.js"
 import { agentList, callText, capitalised, code, RULE_DOES } from "../../src/policy/wording.js"
+import { editAt } from "../edits.js"
 import type { Report, Rule, RuleContext } from "../rule.js"
 import { permission } from "./examples.js"
 
@@ -20,7 +21,7 @@ export const overriddenPermission: Rule = {
       "The last matching rule wins, not the most specific one. A catch-all at the end therefore cancels every rule before it. So do a repeated key, another file that sets the same key, and an agent's legacy `tools: { bash: true }`, which is a full allow.",
       "The finding is a proof: no input is left for the rule. It is an error where a call gets a looser verdict than the rule says, and a warning where it gets a stricter one. A rule that is only said twice is fine, and so is an agent's own `permission` overriding the top level.",
     ].join("\n\n"),
-    fix: "Put broad rules first and exceptions after them. Keep the rules for one key in one place, and use `permission` rather than `tools`.",
+    fix: "Put broad rules first and exceptions after them. Keep the rules for one key in one place, and use `permission` rather than `tools`. If an agent is meant to be free of a rule, say so under its `permission`.",
   },
   examples: {
     bad: permission(`"bash": { "git push *": "deny", "*": "ask" }`),
@@ -32,7 +33,11 @@ export const overriddenPermission: Rule = {
   check(project, context) {
     const overrides = findOverrides(project)
     const fixes = new Map(groupsOf(overrides.filter(isLateCatchAll), ({ by }) => by[0]).flatMap(sharedMove))
-    return overrides.map((found) => ({ ...report(project, found, context), fix: fixes.get(found) }))
+    return overrides.map((found) => {
+      const move = fixes.get(found)
+      const moved = move && { fix: move, clearedBy: [editAt("move", found.by[0])] }
+      return { ...report(project, found, context), ...moved }
+    })
   },
 }
 
@@ -49,7 +54,7 @@ function report(project: Project, found: Override, context: RuleContext<unknown>
     message: `${call} ${DECIDED_BY[outcome.rule.action]} ${decider}${agents ? ` for ${agentList(agents)}` : ""}, although ${place(rule.span)} ${RULE_DOES[rule.action]}: ${why}.`,
     advice,
     identity: identityOf(rule),
-    ...(found.cause === "agent-tools" && { cause: JSON.stringify(by) }),
+    ...(found.cause === "agent-tools" && { clearedBy: [by.map((span) => editAt("remove", span)).join()] }),
     related: by.map((span) => ({ span, message: "This cancels it" })),
     ...(!isLooser(outcome.rule.action, rule.action) && { level: "warning" }),
   }
@@ -64,7 +69,7 @@ function explain(found: Override, place: (span: Span) => string): [why: string, 
   if (cause === "plugin-disabled")
     return [`${there} switches off the plugin that applies configured rules`, "Remove that entry from `plugins`."]
   if (cause === "agent-tools") {
-    const advice = `Remove ${code(`${winner.writtenKey}: true`)} from the agent's \`tools\`. If the agent is meant to be free of the rule, say so under its \`permission\`.`
+    const advice = `Remove ${code(`${winner.writtenKey}: true`)} from the agent's \`tools\`.`
     return ["`true` under an agent's `tools` is a full allow, placed after the top-level rules", advice]
   }
   const isSameRule = winner.key === rule.key && winner.pattern === rule.pattern

@@ -1,15 +1,16 @@
 import type { Project } from "../../src/facts/project.js"
-import type { Note } from "../../src/facts/source.js"
+import { startOf, type Note } from "../../src/facts/source.js"
 import { findBypasses, isStandard, type Bypass, type Detour } from "../../src/policy/bypasses.js"
 import { groupsOf, unique, type Group } from "../../src/policy/groups.js"
 import { curesFor } from "../../src/policy/routes/cures.js"
-import { spanOf } from "../../src/policy/routes/index.js"
+import { keyOfRoute, spanOf, type Route } from "../../src/policy/routes/index.js"
 import { identityOf } from "../../src/policy/rulebook.js"
 import { capitalised, ruleName, who } from "../../src/policy/wording.js"
+import { editAt } from "../edits.js"
 import type { Report, Rule, RuleContext } from "../rule.js"
 import { permission } from "./examples.js"
 
-const MOST_CURES = 4
+const MOST_CURES = 3
 
 export const permissionBypass: Rule = {
   id: "permission-bypass",
@@ -29,7 +30,7 @@ export const permissionBypass: Rule = {
       ].join("\n"),
       "A deny-list in an otherwise open shell is not reported, although `env rm` gets past `rm *`: take such a list as a guard against slips only. An `ask` is a note where only the open shell, `grep` or a subagent gets round it.",
     ].join("\n\n"),
-    fix: 'Close each route in the finding\'s related locations. Start the shell\'s rules with `"*": "ask"`, and allow exact commands rather than a program with a star. If the rule is only meant to steer the model, suppress the finding with that reason.',
+    fix: 'Close each route in the finding\'s related locations. Start the shell\'s rules with `"*": "ask"`, and allow exact commands rather than a program with a star. A custom tool need not be denied if its arguments are limited, or if it asks. In place of an `ask` for `task`, you can deny it and allow the subagents that are needed by name. If the rule is only meant to steer the model, suppress the finding with that reason.',
   },
   examples: {
     bad: permission(`"read": { "*.env": "deny" }`, `"grep": "ask"`, `"bash": { "*": "ask", "cat *": "allow" }`),
@@ -55,19 +56,25 @@ function report(project: Project, { rule, detours }: Bypass, context: RuleContex
     return { span: span ?? rule.span, message: `${subject} can ${route.how}` }
   }
   const ways = groupsOf(detours, ({ route }) => route.how)
-  const [{ route: first }] = detours
-  const others = ways.length > 2 ? ` There are ${ways.length - 1} more routes.` : " There is one more route."
+  const [{ route: first, agent }] = detours
+  const others = ways.length > 1 ? ` (one of ${ways.length} routes)` : ""
   const routes = detours.map(({ route }) => route)
-  const cures = curesFor(project, routes, (span) => context.place(span, rule.span))
+  const cures = curesFor(project, routes, (span) => context.place(span, rule.span), rule.agent ? agent : undefined)
   const shown = cures.length > MOST_CURES ? [...cures.slice(0, MOST_CURES - 1), "close the other routes"] : cures
+  // What is inherited is closed where the bypassed rule stands, and so apart for each agent.
+  const closing = (route: Route): string => {
+    const scope = [startOf(rule.span.file), rule.agent ?? ""] as const
+    if (route.kind === "tool") return editAt("tighten", ...scope, route.tool.id)
+    const { span, agent: owner, pattern } = route.rule
+    if (span && (owner !== undefined || rule.agent === undefined)) return editAt("tighten", span)
+    return editAt("tighten", ...scope, keyOfRoute(project, route), pattern)
+  }
   return {
     span: rule.span,
-    message: `The ${ruleName(rule)} can be bypassed: with no prompt, ${agentsWith(ways[0] ?? [])} can ${first.how}.${ways.length > 1 ? others : ""}`,
-    advice: shown.map((cure) => `${capitalised(cure)}.`).join(" "),
+    message: `The ${ruleName(rule)} can be bypassed: with no prompt, ${agentsWith(ways[0] ?? [])} can ${first.how}${others}.`,
+    advice: `${capitalised(shown.join("; "))}.`,
     identity: identityOf(rule),
-    cause: unique(routes.map((route) => JSON.stringify(spanOf(route) ?? [route.kind, rule.span.file, rule.agent])))
-      .sort()
-      .join(),
+    clearedBy: [unique(routes.map(closing)).sort().join()],
     related: ways.flatMap((way) => groupsOf(way, ({ route }) => spanOf(route)).map(opening)),
     // An ask often serves to review the work, and not to confine the model.
     ...(rule.action === "ask" && routes.every(isStandard) && { level: "note" }),

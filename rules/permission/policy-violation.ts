@@ -20,7 +20,7 @@ export const policyViolation: Rule = {
       "`policy` in the linter's config says what must need approval and what is forbidden. It is judged on what OpenCode really does for each agent, after all files, defaults and tool code are taken into account. A finding names the agent and the route, and sits on the line that decides.",
       "It cannot be suppressed with a comment. A command that is limited as the policy asks, but can be respelt in an otherwise open shell, is a warning. So is a file that only `@path` in a `task` prompt still reaches.",
     ].join("\n\n"),
-    fix: "Make the change that the message names. If the team accepts the behaviour, change the policy, for one agent where that is enough.",
+    fix: "Make the change that the message names, or deny the tool. If the team accepts the behaviour, change the policy, for one agent where that is enough: add the program, host or tool to its list, or give the call `allow`.",
   },
   examples: {
     bad: { ...POLICY, ...permission(`"bash": { "*": "ask", "git push --force *": "deny" }`) },
@@ -36,11 +36,11 @@ export const policyViolation: Rule = {
 function report(project: Project, violation: Violation): Report {
   const { entry, demand, agents, how, advice, cause, span, place, tool, mild } = violation
   const breach = agents.length > 0 ? `${who(project, agents)} can ${how}` : how
-  const byDefault = agents.length > 0 && !span ? " OpenCode's default decides that." : ""
+  const byDefault = agents.length > 0 && !span ? ", by OpenCode's default" : ""
   return {
     anchor: project.toolset.tools.find((one) => one.id === tool && one.span === span)?.wrapperSpan,
     span: span ?? place ?? placeForNewRules(project),
-    message: `The policy ${demand} (${code(entry)}), but ${breach}.${byDefault}`,
+    message: `The policy ${demand} (${code(entry)}), but ${breach}${byDefault}.`,
     advice,
     identity: [entry, demand, ...cause],
     ...(tool !== undefined && { tools: [tool] }),

@@ -1,10 +1,13 @@
 import type { Project } from "../../src/facts/project.js"
-import type { Capability } from "../../src/facts/tool.js"
+import type { Capability, Effect, Tool } from "../../src/facts/tool.js"
 import { askAndRuleFix, askToAdd, faultOf } from "../../src/policy/asking.js"
+import { openFlows } from "../../src/policy/behaviour.js"
 import { unique } from "../../src/policy/groups.js"
 import { keepDenies } from "../../src/policy/new-rules.js"
 import { findUngatedTools, type UngatedTool } from "../../src/policy/ungated.js"
-import { code, codeList, wordList } from "../../src/policy/wording.js"
+import { andThen, code, codeList, wordList } from "../../src/policy/wording.js"
+import { editAt } from "../edits.js"
+import { editFor } from "../flow/edits.js"
 import type { Report, Rule } from "../rule.js"
 import { permission, runTool } from "./examples.js"
 
@@ -42,21 +45,30 @@ function report(project: Project, { tool, effects, through, isConfined }: Ungate
   const ask = tool.behaviour.asks.find((one) => one.protects === "always" || faultOf(one))
   const key = ask?.permission ?? project.access.keyOf(tool.id)
   const rule = code(project.opencode.ruleText(key, "*", "ask"))
-  const prompt = ask
-    ? `${faultOf(ask)?.[1] ?? "Its ask passes unseen."} Add the rule ${rule}.`
-    : `${askToAdd(project, tool, key)} and add the rule ${rule}.`
+  const addRule = `Add the rule ${rule}${keepDenies(project, key)}.`
+  const inCode = ask ? faultOf(ask)?.[1] : askToAdd(project, tool, key)
   return {
     span: tool.span,
     anchor: tool.wrapperSpan,
-    message: `The model steers ${wordList(unique(effects.map(steered)))} in ${code(tool.id)}${through.length > 0 ? `, through ${codeList(through)}` : ""}. Nothing prompts, and no permission rule names the tool.`,
-    advice: `${prompt}${keepDenies(project, key)} If it may run unasked, say so with \`allow\`.`,
+    message: `The model steers ${wordList(unique(effects.map(steered)))} in ${code(tool.id)}${through.length > 0 ? `, through ${codeList(through)}` : ""}, with no prompt and no permission rule for the tool.`,
+    advice: inCode ? andThen(inCode, addRule) : addRule,
     identity: [],
     tools: [tool.id],
     related: effects.map((effect) => ({
       span: effect.span,
       message: `The model steers ${steered(effect)} (${code(effect.api)})`,
     })),
+    clearedBy: [editAt("ask", tool.span), ...soleRewrite(tool, effects)],
     fix: askAndRuleFix(project, tool, key),
     ...(isConfined && { level: "note" }),
   }
+}
+
+/** Where the model steers only one shell, taking that shell away leaves nothing to decide. */
+function soleRewrite(tool: Tool, [effect, ...others]: readonly Effect[]): string[] {
+  const flows = openFlows(tool).filter((flow) => flow.effect === effect)
+  const isShellText = flows.every(
+    ({ hazard, beneath }) => hazard.kind === "shell-text" && (beneath?.kind ?? "option") === "option",
+  )
+  return others.length === 0 && isShellText ? flows.slice(0, 1).map((flow) => editFor(flow, tool)) : []
 }

@@ -5,8 +5,6 @@ import { code, codeList } from "../../src/policy/wording.js"
 import type { Report, Rule } from "../rule.js"
 import { permission } from "./examples.js"
 
-const DECLARE = "list it under `externalTools` in the linter's config"
-
 export const unknownPermission: Rule = {
   id: "unknown-permission",
   family: "permission",
@@ -18,7 +16,7 @@ export const unknownPermission: Rule = {
       "A dead `deny` or `ask` is an error, unless its verdict holds anyway. That one and a dead `allow` are warnings. A key that resembles nothing in the project may belong to a global tool or a packaged plugin, and is a note.",
       "Two kinds of `allow` leave nothing to mend and are not reported: one that repeats the right key beside it, as `write` beside `edit`, and `<server>_*` for an MCP server that the user may have set up globally.",
     ].join("\n\n"),
-    fix: `Use the key that the message names; \`opencode-lint tools\` lists the ids. If the tool is installed outside the project, ${DECLARE}.`,
+    fix: "Use the key that the message names; `opencode-lint tools` lists the ids. If the tool is installed outside the project, list it under `externalTools` in the linter's config.",
   },
   examples: {
     bad: permission(`"bash": "ask"`, `"write": "deny"`),
@@ -73,8 +71,7 @@ function reportDead(unknown: UnknownKey): Report {
 }
 
 function adviceFor({ mistake, isNeedless, isTaken }: UnknownKey): string {
-  if (mistake?.meant === undefined)
-    return mistake?.advice ?? `Remove it, or if the tool is installed elsewhere, ${DECLARE}.`
+  if (mistake?.meant === undefined) return mistake?.advice ?? "Remove it."
   const meant = code(mistake.meant)
   if (isNeedless) return `Remove it: ${meant} already gets that verdict.`
   return isTaken ? `Remove it, and say what it was meant to say under ${meant}.` : `Use ${meant} in its place.`
@@ -84,8 +81,8 @@ function reportClutter(bundle: Group<UnknownKey>): Report {
   const [first, ...others] = bundle
   return {
     span: keySpanOf(first),
-    message: `${bundle.length} rules allow ${codeList(keysOf(bundle))}, which ${keysOf(bundle).length > 1 ? "match" : "matches"} no permission. What they mean to allow is allowed without them.`,
-    advice: "Remove them.",
+    message: `${bundle.length} rules allow ${codeList(keysOf(bundle))}, which ${keysOf(bundle).length > 1 ? "match" : "matches"} no permission.`,
+    advice: "Remove them: what they mean to allow is allowed without them.",
     identity: keysOf(bundle),
     level: "warning",
     related: others.map(placeOf),
@@ -98,8 +95,8 @@ function reportDoubt(doubts: Group<UnknownKey>): Report {
   const subject = keys.length > 1 ? `The keys ${codeList(keys)} match` : `The key ${codeList(keys)} matches`
   return {
     span: keySpanOf(doubts[0]),
-    message: `${subject} no tool or MCP server of this project${mistake ? `, and ${mistake.why}` : ""}. Such a rule does nothing unless a global tool or a packaged plugin has that id.`,
-    advice: `If one has, ${DECLARE}. Otherwise correct the key or remove it.`,
+    message: `${subject} no tool or MCP server of this project, so only a global or packaged tool can be meant${mistake ? `: ${mistake.why}` : ""}.`,
+    advice: "If one is, list it under `externalTools` in the linter's config.",
     identity: [rule.writtenKey],
     level: "note",
     related: others.map(placeOf),

@@ -2,7 +2,8 @@ import type { Dialect } from "../../src/facts/project.js"
 import { findWeakenings, type Protection, type Weakening } from "../../src/policy/weakenings.js"
 import { unique } from "../../src/policy/groups.js"
 import { OUTSIDE_KEY } from "../../src/policy/rulebook.js"
-import { agentList, code, ruleName } from "../../src/policy/wording.js"
+import { agentList, capitalised, code, ruleName } from "../../src/policy/wording.js"
+import { editAt } from "../edits.js"
 import type { Report, Rule } from "../rule.js"
 import { permission } from "./examples.js"
 
@@ -55,12 +56,16 @@ function report(opencode: Dialect, { protection, removals }: Weakening): Report 
   const texts = TEXTS[protection.id]
   const agents = unique(removals.flatMap((removal) => removal.rule.agent ?? []))
   const restoring = texts.restore((...parts) => code(opencode.ruleText(...parts)))
+  const isNeedless = removals.every(({ needless }) => needless.length > 0)
   const isPlansOwn = rule.agent !== undefined && protection.onlyFor !== undefined
   return {
     span: rule.span,
     message: `${agents.length > 0 ? `For ${agentList(agents)}, the` : "The"} ${ruleName(rule)} removes ${texts.loss(input)}.`,
-    advice: `Remove the rule, or ${isPlansOwn ? "allow only the files that plans go in" : restoring}.`,
+    advice: isNeedless
+      ? "Remove the rule."
+      : `${capitalised(isPlansOwn ? "allow only the files that plans go in" : restoring)}.`,
     identity: [protection.id, agents.length > 0 ? "agent" : "top level"],
+    clearedBy: isNeedless ? [removals.map((one) => editAt("remove", one.rule.span)).join()] : [],
     related: others.map((other) => ({ span: other.rule.span, message: "This rule removes it too" })),
     ...(agents.length > 0 && { level: "note" }),
   }

@@ -37,7 +37,7 @@ export const commandArgumentInjection: Rule = {
     groupsOf(surfaces.placeholders, ({ part }) => part).map(([{ part, text, span }, ...others]) => ({
       span,
       message: `${subjectOf(part)} pastes ${code(text)} into a shell block before the shell parses it, so a quote, \`;\` or \`$(…)\` in the arguments runs any command, whatever the permissions say.`,
-      advice: `Move the placeholder into the prose, and let the model run the command.${text === "$ARGUMENTS" ? "" : " If it is a field of awk, put its number in brackets: `$(2)`."}`,
+      advice: `Move the placeholder into the prose, and let the model run the command${text === "$ARGUMENTS" ? "" : " (a field of awk is written `$(2)`)"}.`,
       identity: [part.name],
       related: others
         .slice(0, MOST_RELATED)

@@ -19,7 +19,7 @@ export const remoteScript: Rule = {
       "Whoever controls the address decides what runs with the user's rights and environment. The code can change after the review, and no permission rule applies to it.",
       "The rule follows a download through pipes, substitutions, variables and files into a shell or an interpreter, and the text of a response into `eval` or a command. A download from this machine is fine, and so is one whose checksum or signature is verified first.",
     ].join("\n\n"),
-    fix: "Commit the script and run that copy, or install a fixed version of the program before OpenCode starts.",
+    fix: "Commit the script and run that copy, verify its checksum before it runs, or install a fixed version of the program before OpenCode starts.",
   },
   examples: {
     bad: formatter("curl -fsSL https://tools.example.com/tidy.sh | sh"),
@@ -31,7 +31,7 @@ export const remoteScript: Rule = {
   check: (project) =>
     oncePerPlace([
       ...launchesOf(project).flatMap(({ part, when, effects }) =>
-        reportsOn(subjectOf(part), effects, ` That happens ${WHEN[when]}, whatever the permissions say.`),
+        reportsOn(subjectOf(part), effects, ` ${WHEN[when]}, whatever the permissions say`),
       ),
       ...project.toolset.tools.flatMap(({ id, behaviour }) =>
         reportsOn(`The tool ${code(id)}`, behaviour.effects).map((report) => ({ ...report, tools: [id] })),
@@ -44,8 +44,8 @@ function reportsOn(subject: string, effects: readonly Effect[], when = ""): Repo
     .filter(({ downloaded }) => downloaded)
     .map(({ span, target }) => ({
       span,
-      message: `${subject} runs code that it downloads${target ? ` from ${code(target)}` : ""}.${when}`,
-      advice: "Commit the script and run that copy, or verify its checksum before it runs.",
+      message: `${subject} runs code that it downloads${target ? ` from ${code(target)}` : ""}${when}.`,
+      advice: "Commit the script and run that copy.",
       identity: [target ?? ""],
     }))
 }

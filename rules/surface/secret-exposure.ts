@@ -28,7 +28,7 @@ export const secretExposure: Rule = {
       ].join("\n"),
       "A variable counts if it is a well-known one, such as `GITHUB_TOKEN`, and the host is not that service's. A service's own token, a custom provider's own key and this machine are fine. A known provider, or its key, at a foreign `baseURL` is a warning, as that may be the team's gateway.",
     ].join("\n\n"),
-    fix: "Give each host a credential of its own, and show the model a template such as `.env.example`. If the project has been opened with this setting and you do not know the host, revoke the secret.",
+    fix: "Give each host a credential of its own, and show the model a template such as `.env.example`. For the team's gateway, that is a provider id or an `apiKey` of its own. Where a denied file holds nothing secret, narrow the rule. If the project has been opened with this setting and you do not know the host, revoke the secret.",
   },
   examples: { bad: server("GITHUB_TOKEN"), good: server("DOCS_TOKEN") },
   cwe: 200,

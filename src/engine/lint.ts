@@ -7,16 +7,16 @@ import { remember } from "../util/remember.js"
 import { causeOf, UsageError } from "../workspace/errors.js"
 import { pathInWords, relativePath } from "../workspace/paths.js"
 import { Baselines, type BaselineOptions } from "./baselines.js"
+import { withCauses, type Draft } from "./causes.js"
 import { Coverage } from "./coverage.js"
 import { dossierOf, type Dossier } from "./dossier.js"
 import { Exemptions } from "./exemptions.js"
 import { candidatesIn, fixableAmong } from "./fixable.js"
-import { foldByCause } from "./fold.js"
 import { maskApparentSecrets } from "./mask.js"
 import { offersFor } from "./offers.js"
 import { byPlace } from "./order.js"
 import { Presenter } from "./presenter.js"
-import type { Failure, Finding, LintResult, ProjectSummary } from "./result.js"
+import type { Failure, LintResult, ProjectSummary } from "./result.js"
 import { keyOf, lostFiles, runRules, type ForcedLevels } from "./run-rules.js"
 import { withSources } from "./sources.js"
 import { Workspace, type Analysis, type WorkspaceOptions } from "./workspace.js"
@@ -43,7 +43,7 @@ export interface LintOptions extends WorkspaceOptions, BaselineOptions {
 export function lint(options: LintOptions = {}): LintResult {
   return withSources(options, (sourced) => {
     const { workspace, layouts, paths } = prepare(sourced)
-    return lintProjects(workspace, layouts, { ...sourced, paths }, foldByCause)
+    return lintProjects(workspace, layouts, { ...sourced, paths })
   })
 }
 
@@ -71,30 +71,22 @@ function checkChoices({ rules = {}, opencode }: LintOptions): void {
   check("The option opencode", opencode, VERSION_SETTINGS)
 }
 
-type Fold = typeof foldByCause
-
-/** Lints projects that have been found already. Without `fold`, as for an editor, each place keeps its own finding. */
-export function lintProjects(
-  workspace: Workspace,
-  layouts: readonly Layout[],
-  options: LintOptions,
-  fold?: Fold,
-): LintResult {
+/** Lints projects that have been found already. */
+export function lintProjects(workspace: Workspace, layouts: readonly Layout[], options: LintOptions): LintResult {
   const baselines = new Baselines(workspace, layouts, options)
   const run = new Run(workspace, options)
   for (const [done, layout] of layouts.entries()) {
     options.onProgress?.({ done, total: layouts.length, project: relativePath(workspace.cwd, layout.root) })
     run.add(layout)
   }
-  return run.result(baselines, fold)
+  return run.result(baselines)
 }
 
 /** Gathers plain data only, so that each project's syntax trees are freed before the next is read. */
 class Run {
   private readonly projects: ProjectSummary[] = []
   private readonly dossiers: Dossier[] = []
-  private readonly findings = new Map<string, Finding>()
-  private readonly causes = new Map<Finding, string>()
+  private readonly findings = new Map<string, Draft>()
   /** Whether the fix is safe, for each finding that has one. */
   private readonly fixable = new Map<string, boolean>()
   private readonly suppressed = new Set<string>()
@@ -122,16 +114,17 @@ class Run {
     }
   }
 
-  result(recorded: Baselines, fold: Fold | undefined): LintResult {
+  result(recorded: Baselines): LintResult {
     const { complete, projects, failures } = this
-    const findings = [...this.findings].filter(([key]) => !this.disproved.has(key)).map(([, finding]) => finding)
-    const { fresh, baselines } = recorded.apply(findings.sort(byPlace), this.lost, failures.length > 0)
+    const drafts = [...this.findings].filter(([key]) => !this.disproved.has(key)).map(([, draft]) => draft)
+    const findings = withCauses(drafts.sort((a, b) => byPlace(a.finding, b.finding)))
+    const { fresh, baselines } = recorded.apply(findings, this.lost, failures.length > 0)
     const safe = [...this.fixable.values()].filter(Boolean).length
     return {
       complete,
       projects,
       ...this.coverage.summary(),
-      findings: fold?.(fresh, this.causes) ?? fresh,
+      findings: fresh,
       suppressed: this.suppressed.size,
       fixable: { safe, unsafe: this.fixable.size - safe },
       baselines,
@@ -153,9 +146,7 @@ class Run {
       const key = keyOf(hit)
       if (this.findings.has(key)) continue
       const finding = this.detach(presenter.finding(hit, offers.get(hit)))
-      this.findings.set(key, finding)
-      const { cause } = hit.report
-      if (cause !== undefined) this.causes.set(finding, [finding.rule, finding.project, finding.opencode, cause].join())
+      this.findings.set(key, { finding, edits: hit.report.clearedBy ?? [] })
     }
     for (const hit of suppressed) this.suppressed.add(keyOf(hit))
     for (const used of usedSuppressions) {

@@ -1,7 +1,9 @@
 import { compare } from "../util/compare.js"
 import type { Finding } from "./result.js"
 
-export function byPlace(a: Finding, b: Finding): number {
+type Placed = Omit<Finding, "cause">
+
+export function byPlace(a: Placed, b: Placed): number {
   return (
     compare(a.file, b.file) ||
     a.line - b.line ||

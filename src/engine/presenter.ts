@@ -11,7 +11,7 @@ import type { Offer } from "./offers.js"
 import type { Finding, FindingFix, Location, ProjectSummary, Step, ToolSummary } from "./result.js"
 import type { Hit } from "./run-rules.js"
 import { summariseUpgrade } from "./upgrade.js"
-import { warningOf } from "./wording.js"
+import { adviceAgainst } from "./wording.js"
 import type { Analysis } from "./workspace.js"
 
 const EXCERPT_LINES = 3
@@ -54,10 +54,10 @@ export class Presenter {
     })
   }
 
-  finding(hit: Hit, offer?: Offer): Finding {
+  finding(hit: Hit, offer?: Offer): Omit<Finding, "cause"> {
     const { report } = hit
     const location = this.analysis.locator.locate(report.span)
-    const advice = offer?.harm ? `${report.advice} ${warningOf(offer.harm, hit, this.analysis)}` : report.advice
+    const advice = offer?.harm ? adviceAgainst(offer.harm, hit, this.analysis) : report.advice
     const excerpt = this.excerpt(report.span, location)
     const fix = offer?.fix && this.fix(offer.fix)
     const anchorFile = report.anchor && this.analysis.locator.locate(report.anchor).file

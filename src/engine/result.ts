@@ -34,6 +34,8 @@ export interface Finding extends Location {
   readonly sink?: Sink
   /** Stays the same when lines move, or the message or the level changes. */
   readonly fingerprint: string
+  /** The same for the findings of a run that one edit clears together. */
+  readonly cause: string
   /** The file that the fingerprint and the baseline know it by, where that is not `file`. */
   readonly anchorFile?: string
   readonly related: readonly Step[]

@@ -1,5 +1,5 @@
 import type { Loosening } from "../policy/loosening.js"
-import { agentList, callText, code, RULE_DOES } from "../policy/wording.js"
+import { agentList, callText, code } from "../policy/wording.js"
 import type { Hit } from "./run-rules.js"
 import type { Analysis } from "./workspace.js"
 import type { Finding } from "./result.js"
@@ -9,12 +9,14 @@ export function problemOf({ message, advice }: Finding): string {
   return message.slice(0, message.length - advice.length).trimEnd()
 }
 
-/** Ends the advice of a finding whose fix was withheld, since the same edit does the same harm when made by hand. */
-export function warningOf(harm: Loosening, { report }: Hit, { versions, locator }: Analysis): string {
+/** The advice of a finding whose fix was withheld, with a warning, since the same edit does the same harm when made by hand. */
+export function adviceAgainst(harm: Loosening, { report }: Hit, { versions, locator }: Analysis): string {
   const { agent, key, input, lost, after, unasked } = harm
   const call = callText(versions[0].opencode, key, input)
-  const limiter = lost.span ? locator.place(lost.span, report.span) : "a default"
-  const cure = unasked ? `make the tool ask under ${code(key)} first` : "restate that rule in the same edit"
+  const limiter = lost.span
+    ? `the ${code(lost.action)} at ${locator.place(lost.span, report.span)}`
+    : `the default ${code(lost.action)}`
+  const cure = unasked ? `make the tool ask under ${code(key)} first` : `restate ${limiter} in the same edit`
   const change = `would ${after === "allow" ? "allow" : "only prompt for"} ${call} for ${agentList([agent])}`
-  return `That alone ${change}, where ${limiter} now ${RULE_DOES[lost.action]}, so ${cure}.`
+  return `${report.advice.replace(/\.$/, "")}, but ${cure}: alone, that ${change}.`
 }

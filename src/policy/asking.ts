@@ -9,7 +9,7 @@ import { code } from "./wording.js"
 
 const CURES: Record<Exclude<Ask["protects"], "always" | "sometimes">, string> = {
   "not-awaited": "Put `await` before the call.",
-  swallowed: "Let the refusal throw, or return from the `catch`.",
+  swallowed: "Let the refusal throw.",
   "too-late": "Move the call before the work.",
   "no-patterns": "List the value that the tool acts on.",
   malformed: "Give the call every field, with the values to approve as an array.",

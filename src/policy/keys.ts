@@ -131,7 +131,7 @@ function sortOfTools(key: string): KeyMistake | undefined {
   if (!/^(mcps?|tools?|custom[-_]?tools?|plugins?)(_?\*)?$/i.test(key)) return undefined
   return {
     why: "there is no key for a whole sort of tools",
-    advice: "Use each tool's id as a key of its own, or `<server>_*` for the tools of an MCP server.",
+    advice: "Give each tool a key of its own, which for those of an MCP server is `<server>_*`.",
   }
 }
 

@@ -39,7 +39,7 @@ function asking(rules: readonly PermissionRule[]): NewRule["patterns"] {
   return [...actions.values()].includes("deny") ? [...actions] : [["*", "ask"]]
 }
 
-/** For advice that adds a top-level `ask`: a sentence, after a space, on the agents that it would let in. */
+/** For advice that adds a top-level `ask`: a clause, after a comma, on the agents that it would let in. */
 export function keepDenies(project: Project, key: string, pattern = "*"): string {
   const books = rulebooks(project)
   const isLifted = (rule: PermissionRule): boolean => rule.agent === undefined && isBlanketDeny(rule)
@@ -50,5 +50,5 @@ export function keepDenies(project: Project, key: string, pattern = "*"): string
   if (freed.length === 0) return ""
   const named =
     freed.length > MOST_NAMED ? `${freed.length} agents` : `the ${wordList(freed)} agent${freed.length > 1 ? "s" : ""}`
-  return ` That rule would lift a deny for ${named}, so repeat the deny there.`
+  return `, restating the deny that it would lift for ${named}`
 }

@@ -1,6 +1,8 @@
+import type { PermissionRule } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import { groupsOf, type Group } from "./groups.js"
 import { isWritten, OUTSIDE_KEY, rulebooks, type Rulebook, type WrittenRule } from "./rulebook.js"
+import { isCatchAll } from "./wildcards/search.js"
 
 /** Something that OpenCode guards when there is no configuration, and calls that show whether it still does. */
 export interface Protection {
@@ -22,6 +24,10 @@ const PROTECTIONS: readonly Protection[] = [
 export interface Removal {
   readonly rule: WrittenRule
   readonly input: string
+  /** The broad allows, this one among them, that can just go. None where calls count on them, as after `"*": "deny"`. */
+  readonly needless: readonly WrittenRule[]
+  /** The defaults that it outranks, from the one that protects on. */
+  readonly defaults: readonly PermissionRule[]
 }
 
 export interface Weakening {
@@ -41,10 +47,25 @@ export function* findWeakenings(project: Project): Iterable<Weakening> {
   }
 }
 
-function removal(book: Rulebook, { key, unrelated }: Protection, input: string): Removal | undefined {
+function removal(book: Rulebook, protection: Protection, input: string): Removal | undefined {
+  const { key, unrelated } = protection
   const [rule, ...earlier] = book.matching(key, input)
   if (!rule || !isWritten(rule) || rule.action !== "allow") return undefined
   const byDefault = earlier.find(({ origin }) => origin === "default")
   const isProtected = byDefault !== undefined && byDefault.action !== "allow"
-  return isProtected && book.matching(key, unrelated).includes(rule) ? { rule, input } : undefined
+  if (!isProtected || !book.matching(key, unrelated).includes(rule)) return undefined
+  const defaults = book.under(key).filter((one) => one.origin === "default" && !book.isAfter(byDefault, one))
+  return { rule, input, needless: needlessAllows(book, key, rule), defaults }
+}
+
+/** Without them the defaults decide again, so they must be the only rules of the user's that come before. */
+function needlessAllows(book: Rulebook, key: string, last: WrittenRule): WrittenRule[] {
+  const written = book.under(key).filter((rule): rule is WrittenRule => isWritten(rule) && !book.isAfter(rule, last))
+  const isNeedless = (rule: WrittenRule): boolean =>
+    rule.action === "allow" &&
+    isCatchAll(rule.pattern) &&
+    // An agent's `"*": "allow"` also lifts the top-level rules for other keys.
+    (rule.key === key ||
+      book.rules.every((other) => !isWritten(other) || other.action === "allow" || book.isAfter(other, rule)))
+  return written.every(isNeedless) ? written.filter(({ agent }) => agent === last.agent) : []
 }

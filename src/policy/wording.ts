@@ -27,6 +27,10 @@ export const who = (project: Project, names: readonly string[]): string =>
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1)
 
+/** Joins two sentences that are steps of one fix. */
+export const andThen = (first: string, second: string): string =>
+  `${first.replace(/\.$/, "")}; then ${second.charAt(0).toLowerCase()}${second.slice(1)}`
+
 /** What happens to a call. */
 export const HAPPENS: Record<Action, string> = { allow: "is allowed", ask: "prompts", deny: "is denied" }
 

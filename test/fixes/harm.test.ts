@@ -33,7 +33,7 @@ describe("a fix that would loosen a verdict", () => {
       "replaces a legacy switch",
       { [AGENT]: '---\ntools: { bash: false }\npermissions: { bash: { "rm *": deny } }\n---\n' },
       ["bash", "ls", "review"],
-      "restate that rule",
+      "restate the",
     ],
     [
       "replaces the block of an earlier file",
@@ -42,7 +42,7 @@ describe("a fix that would loosen a verdict", () => {
         ".opencode/opencode.json": '{ "permision": { "bash": { "rm *": "deny" } } }',
       },
       ["bash", "ls"],
-      "restate that rule",
+      "restate the",
     ],
     [
       "offers a tool that never asks",
@@ -60,7 +60,7 @@ describe("a fix that would loosen a verdict", () => {
       "make the tool ask",
     ],
   ])("is neither offered nor made where it %s, and the advice says why", (_, files, call, cure) => {
-    const warned = lint({ cwd: writeProject(files) }).findings.filter(({ advice }) => advice.includes("That alone"))
+    const warned = lint({ cwd: writeProject(files) }).findings.filter(({ advice }) => advice.includes("alone, that"))
     expect(warned.map(({ fix, advice }) => [fix, advice])).toEqual([[undefined, expect.stringContaining(cure)]])
     expect(fixed(files)(...call)).toBe("deny")
   })
@@ -102,7 +102,7 @@ describe("a rule that the ask fix adds", () => {
   it("comes with the same care in the advice", () => {
     const { findings } = lint({ cwd: writeProject({ [TOOL]: RUNS_ANYTHING }) })
     expect(findings.find(({ rule }) => rule === "ungated-tool")?.advice).toContain(
-      "would lift a deny for the explore agent",
+      "the deny that it would lift for the explore agent",
     )
   })
 })

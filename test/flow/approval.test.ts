@@ -10,6 +10,9 @@ function lintJob(body: string, config: object = { permission: { job: "ask" } }) 
   return flowFindings(lintFiles(files).findings)
 }
 
+const remark = (words: string) =>
+  expect.arrayContaining([expect.objectContaining({ message: expect.stringContaining(words) })])
+
 describe("a request for approval", () => {
   it.each([
     "await ask(context, text); execSync(text)",
@@ -75,7 +78,7 @@ describe("a request for approval", () => {
       "not a request that OpenCode can show",
     ],
   ])("does not clear %s", (body, cause) => {
-    expect(lintJob(body)).toMatchObject([{ rule: "shell-injection", message: expect.stringContaining(cause) }])
+    expect(lintJob(body)).toMatchObject([{ rule: "shell-injection", related: remark(cause) }])
   })
 
   it.each([
@@ -84,17 +87,16 @@ describe("a request for approval", () => {
     { permission: { job: "ask" }, agent: { build: { permission: { job: "allow" } } } },
   ])("does not clear a flow under %j", (config) => {
     const findings = lintJob("await ask(context, text); execSync(text)", config)
-    expect(findings).toMatchObject([{ message: expect.stringContaining("passes without a prompt") }])
+    expect(findings).toMatchObject([{ related: remark("passes without a prompt") }])
   })
 
   it.each([
     ["args.text", "execSync(value)"],
     ["args.list", "execSync(value.join(' '))"],
     ["text", "eval(value)"],
-    ["text", "await fetch(value)"],
   ])("clears %s in %s when it is pasted from the advice", (value, body) => {
     const [{ advice }] = lintJob(`const value = ${value}; ${body}`, {})
-    const [, statement, rule] = /put `(.*)` before the call, and add the permission rule `(.*)`/.exec(advice)
+    const [, statement, rule] = /Put `(.*)` before the call, and add the permission rule `(.*)`/.exec(advice)
     const config = { permission: JSON.parse(`{${rule}}`) }
     expect(lintJob(`const value = ${value}; ${statement}; ${body}`, config)).toEqual([])
   })

@@ -54,13 +54,13 @@ describe("a flow finding", () => {
       RUN,
     )
     expect(git.advice).toMatch(/argument array.*--end-of-options/)
-    expect(psql.advice).toMatch(/argument array.*fixed statements/)
+    expect(psql.advice).toMatch(/argument array.*; then put `await context.ask/)
   })
 
   it("says that a plugin's hook may hold a guard", () => {
     const hook = 'export const Guard = async () => ({ "tool.execute.before": require("os").guard })'
     const [finding] = lintJob("eval(text)", "", { ".opencode/plugins/guard.ts": hook })
-    expect(finding.message).toContain("A guard may sit in the `tool.execute.before` hook")
+    expect(finding.related[0].message).toContain("A guard may sit in the `tool.execute.before` hook")
   })
 })
 

@@ -57,7 +57,7 @@ describe("ungated-tool", () => {
     ["a file write", 'writeFileSync(input, "");'],
   ])("reports that the model steers %s", (what, body) => {
     const example = { flawed: toolFile("run", body), mended: run({ run: "ask" }, ask("run") + body) }
-    expectMended("ungated-tool", { ...example, says: `The model steers ${what} in \`run\`, through \`input\`.` })
+    expectMended("ungated-tool", { ...example, says: `The model steers ${what} in \`run\`, through \`input\`,` })
   })
 
   it("asks only for the rule where the tool has its ask", () => {

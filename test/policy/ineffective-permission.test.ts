@@ -55,7 +55,7 @@ it.each([
   {
     kind: "a deny of two stars, which does not hide",
     flawed: { ...permission({ ship: { "**": "deny" } }), ...toolFile("ship", WORK) },
-    says: 'hide the tool with `"ship": "deny"`',
+    says: 'Hide the tool with `"ship": "deny"`',
     mended: { ...permission({ ship: "deny" }), ...toolFile("ship", WORK) },
   },
   {

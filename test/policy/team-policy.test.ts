@@ -72,7 +72,7 @@ it.each([
     kind: "a default",
     policy: { capabilities: { network: "ask" } },
     flawed: permission({ bash: "ask" }),
-    says: 'OpenCode\'s default decides that. Add the rule `"webfetch": "ask"`',
+    says: 'by OpenCode\'s default. Add the rule `"webfetch": "ask"`',
     mended: permission({ bash: "ask", webfetch: "ask" }),
   },
   {

@@ -32,8 +32,7 @@ describe("text", () => {
     const findings = [{ ...finding, message: "It is wrong. Mend it.", advice: "Mend it.", trace }]
     expect(formatText({ ...flawed, findings, suppressed: 2, fixable: { safe: 0, unsafe: 0 } }, plain))
       .toMatchInlineSnapshot(`
-      ".opencode/tools/history.ts
-        8:12  error  shell-injection
+      ".opencode/tools/history.ts:8:12  error  shell-injection
         It is wrong.
           8 │ return git(\`log --oneline -20 -- "\${file}"\`)
             │        ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^

@@ -28,7 +28,7 @@ it("says which checks are lost", () => {
   expect(shadows(named("read"))[0].message).toMatch(/pattern rules under `read`.*`\.env` prompt.*`external_directory`/)
   const execute =
     'async (args, context) => { await context.ask({ permission: "bash", patterns: [args.command], always: [], metadata: {} }); return "ok" }'
-  expect(shadows(named("bash", { execute }))[0].message).toMatch(/It asks under `bash`.*each command/)
+  expect(shadows(named("bash", { execute }))[0].message).toMatch(/and asks under `bash`.*each command/)
 })
 
 it("is cleared by the option `allow`", () => {

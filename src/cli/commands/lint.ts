@@ -8,6 +8,7 @@ import type { ForcedLevels } from "../../engine/run-rules.js"
 import { formatGithub } from "../../report/github.js"
 import { formatHtml } from "../../report/html/index.js"
 import { formatJson } from "../../report/json.js"
+import type { Invocation } from "../../report/next-step.js"
 import { formatSarif } from "../../report/sarif.js"
 import { formatText } from "../../report/text.js"
 import { gitRootOf } from "../../workspace/discovery.js"
@@ -15,6 +16,7 @@ import { UsageError } from "../../workspace/errors.js"
 import { isInside } from "../../workspace/paths.js"
 import { deliverSignals } from "../../workspace/signals.js"
 import { writeAtomically } from "../../workspace/write.js"
+import { invocationOf } from "../invocation.js"
 import type { ProjectFlags } from "../options.js"
 import { withProgress } from "../progress.js"
 import { nameOf, print, screenWidth, wantsColour, warn, type ExitCode } from "../terminal.js"
@@ -50,19 +52,20 @@ export async function runLint(paths: readonly string[], flags: LintFlags): Promi
   const result = withProgress((listeners) => lint({ ...options, ...listeners, dossiers: flags.format === "html" }))
   noteWorkload(result.projects.reduce((sum, { tools }) => sum + tools.length, 0))
   if (flags.updateBaseline) await deliverSignals()
-  report(result, flags)
+  report(result, flags, invocationOf(paths, flags))
   for (const { project, message } of result.failures) warn(`error: ${project}: ${message}`)
   if (flags.updateBaseline && result.failures.length > 0) warn("error: The baseline was left as it is.")
   return wereFixesSaved ? exitCodeOf(result, flags.failOn) : 2
 }
 
-function report(result: LintResult, { format, output, sarif, diff }: LintFlags): void {
+function report(result: LintResult, { format, output, sarif, diff }: LintFlags, invocation: Invocation): void {
   const cwd = process.cwd()
   const onScreen = output === undefined
   const pieces = FORMATS[format](result, {
     cwd,
     colour: onScreen && wantsColour(),
     width: onScreen ? screenWidth() : undefined,
+    invocation,
   })
   if (!onScreen) writeReport(output, pieces)
   else if (!diff) for (const piece of pieces) print(piece)

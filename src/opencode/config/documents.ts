@@ -39,7 +39,7 @@ export function readDocument(
   if ("unknown" in parsed) reading.cannotRead(parsed.span, parsed.unknown)
   else if ("error" in parsed) {
     const what = `This is not valid JSON: ${parsed.error}`
-    const advice = "Correct the syntax. Comments and trailing commas are fine."
+    const advice = "Correct the syntax."
     reading.report([{ kind: "syntax", span: parsed.span, what, advice }], outcomes.malformed)
   } else if (parsed.tree.kind !== "object") {
     const mistake = { kind: "syntax", span: parsed.tree.span, what: "The configuration is not an object" }
@@ -58,8 +58,7 @@ function* missingFiles(file: string, variables: readonly Variable[], files: File
       kind: `missing-file ${path}`,
       span: { file, start, end },
       what: `The file \`${path}\` does not exist`,
-      advice:
-        "Correct the path, which is relative to this config file. If each user makes the file, list it in `.gitignore`.",
+      advice: "Correct the path, which is relative to this config file.",
     }
   }
 }

@@ -54,7 +54,7 @@ const lostRewrite = (place: string, span: Span | undefined): Fault => ({
   span,
   kind: "replaces",
   mild: true,
-  message: `The hook puts a new object in the place of \`${place}\`. OpenCode keeps the old one, so the call runs unchanged.`,
+  message: `The hook puts a new object in the place of \`${place}\`, but OpenCode keeps the old one, so the call runs unchanged.`,
   advice: `Change the object itself, as in \`Object.assign(${place}, changes)\`.`,
 })
 
@@ -70,18 +70,19 @@ function ignoredAnswer(runner: HookRunner, hook: KnownHook, { result, changed, a
   const { key, realPlace } = runner.setting.protocol.before
   const flag = refusingKeyOf(changed)
   if (flag) {
-    const message = `The hook sets \`${flag}\` to refuse a call. OpenCode does not look at it, so the call runs.`
+    const message = `The hook sets \`${flag}\` to refuse a call, but OpenCode does not look at it, so the call runs.`
     return [{ span: runner.find(hook, assignmentTo(flag)), kind: "flag", message, advice: THROW }]
   }
   const saysNo = result.options().some((it) => it.constant() === false) && runner.find(hook, /\breturn\s+false\b/)
   const span = saysNo || runner.find(hook, RETURNS_A_VALUE)
   if (saysNo || refusingKeyOf(result) || isRefusingText(result)) {
-    const message = "The hook returns its refusal. OpenCode ignores what a hook returns, so the call runs."
+    const message = "The hook returns its refusal, but OpenCode ignores what a hook returns, so the call runs."
     return [{ span, kind: "returns", message, advice: THROW }]
   }
   const holdsOthers = (object: View): boolean => !object.is(changed) && has(object, key) && !object.get(key).is(args)
   if (!optionsOfKind(result, "object").some(holdsOthers)) return []
-  const message = "The hook returns new arguments. OpenCode ignores what a hook returns, so the call runs unchanged."
+  const message =
+    "The hook returns new arguments, but OpenCode ignores what a hook returns, so the call runs unchanged."
   return [{ span, kind: "returns", mild: true, message, advice: `Change \`${realPlace}\` itself.` }]
 }
 
@@ -103,7 +104,7 @@ function lostThrow(runner: HookRunner, { throws, caught }: Trial, announcement: 
   const swallowed = caught.find((span) => REFUSING_WORDS.test(runner.textAt(span)))
   if (swallowed) {
     const message = "A `catch` in the plugin takes this refusal, so OpenCode never sees it and the call runs."
-    const advice = "Throw outside the `try`, or throw the error again in the `catch`."
+    const advice = "Throw the error again in the `catch`."
     return [{ span: swallowed, kind: "caught", message, advice }]
   }
   const message = "The hook says that it refuses the call, but never throws, so the call runs."

@@ -13,7 +13,7 @@ export function judgeEvent(runner: HookRunner, hook: KnownHook): Defect[] {
       .try(hook, `await hook({ event: { ...host.event, type: ${JSON.stringify(type)} } })`)
       .throws.filter((span) => REFUSING_WORDS.test(runner.textAt(span)))
   const [span] = runner.mentions(/\bthrow\b/g, hook).length > 0 ? runner.mentions(ABOUT_A_CALL).flatMap(refusalsOf) : []
-  const message = "The `event` hook throws to refuse a call. An event is only a notice, so the call runs."
+  const message = "The `event` hook throws to refuse a call, but an event is only a notice, so the call runs."
   const advice = "Move the check into a `tool.execute.before` hook."
   return span ? [faultOf(hook, { span, kind: "throws", message, advice })] : []
 }

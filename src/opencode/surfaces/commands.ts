@@ -82,7 +82,7 @@ function checkSettings(survey: Survey, part: Part, settings: ConfigNode, prefix:
     limits.filter(({ mild }) => !(mild && hasOwnAgent)),
     UNLIMITED,
   )
-  const switches = ignoredSwitches(settings, { prefix, advice: "Delete the command, or move it out of its folder." })
+  const switches = ignoredSwitches(settings, { prefix, advice: "Move the command out of its folder." })
   reading.report(
     Array.from(switches, (mistake) => ({ ...mistake, mild: true })),
     STAYS_ON,
@@ -94,7 +94,7 @@ function* checkModel(settings: ConfigNode, prefix: string): Iterable<Mistake> {
   const text = textOf(model)
   if (!model || !text || text.includes("/") || isSymbolic(model)) return
   const what = "`model` is not written `provider/model`"
-  const advice = "Put the provider before it, or remove the key."
+  const advice = "Put the provider before it."
   yield { kind: `value ${prefix}model`, span: model.span, what, advice, mild: true }
 }
 

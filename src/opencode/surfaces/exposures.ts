@@ -43,10 +43,10 @@ export function exposureOf(subject: string, span: Span, source: Source, host: De
       message:
         host === undefined
           ? `${subject} puts ${quoted(source)} into the prompt, whatever the permissions say, so the model and its provider get the secrets in it.`
-          : `${subject} sends ${quoted(source)} to \`${host}\`${owner}. No permission rule applies.`,
+          : `${subject} sends ${quoted(source)} to \`${host}\`${owner}, and no permission rule applies.`,
       advice:
         host === undefined
-          ? "Leave it out, or use a template such as `.env.example` that has the names and no values."
+          ? "Leave it out."
           : "Send only a credential that was made for this host, from a variable or a file of its own.",
     },
   ]
@@ -61,7 +61,7 @@ export function exposureToAll(subject: string, span: Span, source: Source, hosts
 /** One variable or file may belong to an address that the user sets. The whole environment belongs to none. */
 export function exposureToAnyHost(subject: string, span: Span, source: Source): Defect[] {
   if (source.kind !== "environment") return []
-  const message = `${subject} sends ${quoted(source)} to an address that the code does not fix. No permission rule applies.`
+  const message = `${subject} sends ${quoted(source)} to an address that the code does not fix, and no permission rule applies.`
   return [{ span, kind: source.kind, mild: true, message, advice: "Send only the variables that are needed, by name." }]
 }
 
@@ -159,6 +159,6 @@ export function checkAttachment(survey: Survey, part: Part, span: Span, path: st
     span,
     kind: `${path} prompt`,
     message: `${subjectOf(part)} puts the file \`${path}\` into the prompt, although the rule for \`${rule.pattern}\` denies reading it.`,
-    advice: "Leave it out, or narrow the rule if the file holds nothing secret.",
+    advice: "Leave it out.",
   })
 }

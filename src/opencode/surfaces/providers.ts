@@ -54,8 +54,7 @@ function readProvider(survey: Survey, part: Part, entries: readonly Entry[]): vo
       kind: `provider ${part.name} ${host}`,
       mild: true,
       message: `${subjectOf(part)} is sent to \`${host}\`, which gets each user's own key for it with the first prompt.`,
-      advice:
-        "If that host is your team's gateway, give it a provider id or an `apiKey` of its own. Otherwise remove the address.",
+      advice: "Remove the address.",
     })
   }
 }

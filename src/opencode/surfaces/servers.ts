@@ -108,7 +108,7 @@ function checkEntry(survey: Survey, entry: ServerEntry): void {
   const isRuled = permissions.written.some(
     ({ key, action }) => action !== "allow" && (key === "*" || key.startsWith(toolPrefixOf(name))),
   )
-  const limit = `Remove it. Add the permission rule \`${opencode.ruleText(tools, "*", "deny")}\`, and after it one for each tool that you allow.`
+  const limit = `Replace it with the permission rule \`${opencode.ruleText(tools, "*", "deny")}\`, and after it one for each tool that you allow.`
   if (!isRuled) reading.report(ignoredLimits(value, { prefix, advice: limit }), UNLIMITED)
 
   for (const { key, keySpan, value: held } of entriesOf(value)) {

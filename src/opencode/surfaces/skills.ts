@@ -148,12 +148,7 @@ function checkLimits(survey: Survey, part: Part, { file, settings, text, frontMa
     permissions.agents.some((agent) => !agent.internal && access.call(agent, "skill", part.name).action === "allow")
   if (switches.length > 0 && isOpen()) reading.report(switches, LOADABLE)
 
-  const unlisted = flagged(
-    settings,
-    "user-invocable",
-    false,
-    "Move the shell blocks into a command, or remove the key.",
-  )
+  const unlisted = flagged(settings, "user-invocable", false, "Move the shell blocks into a command.")
   if (habits.skillsAreNamedCommands && unlisted.length > 0 && hasShellBlock(text))
     reading.report(
       unlisted.map((mistake) => ({ ...mistake, mild: true })),

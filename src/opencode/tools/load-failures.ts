@@ -56,7 +56,7 @@ export function missingImport({ name, module, span }: ApiCall): Defect | undefin
 
 export const withConsequence = (defect: Defect, { consequence }: Importer): Defect => ({
   ...defect,
-  message: `${defect.message} ${consequence}`,
+  message: `${defect.message.replace(/\.$/, "")}; ${consequence}.`,
 })
 
 export function testRunnerImport(module: Module): Span | undefined {
@@ -67,7 +67,7 @@ export function testFileFailure(span: Span, { consequence }: Importer): Defect {
   return {
     kind: "test-file",
     span,
-    message: `OpenCode imports this test file like any other in the folder, and tests throw outside their runner. ${consequence}`,
+    message: `OpenCode imports this test file like any other in the folder, and tests throw outside their runner; ${consequence}.`,
     advice: "Move the file into a subfolder such as `__tests__/`, which OpenCode does not load.",
   }
 }
@@ -98,7 +98,7 @@ function importFailure(imported: Import, importer: Importer, manifests: Manifest
       kind: `names ${specifier}`,
       span,
       message: `\`${specifier}\` does not export ${missingNames.map((name) => `\`${name}\``).join(" or ")}.`,
-      advice: "Correct the name, or export it. Import a type with `import type`.",
+      advice: "Import only names that it exports, and types with `import type`.",
     }
   return target === "package" && !isRuntimeModule(specifier) ? packageFailure(imported, importer, manifests) : undefined
 }
@@ -109,13 +109,13 @@ function missingFile({ specifier, span }: Import): Defect {
     return {
       ...missing,
       message: `There is no file for the import \`${specifier}\`.`,
-      advice: "Correct the path, or add the file to the repository.",
+      advice: "Correct the path.",
     }
   return {
     ...missing,
     mild: true,
     message: `\`${specifier}\` is not in the repository, so the import fails until that file has been made.`,
-    advice: "Import its source, or make the file before you lint.",
+    advice: "Import its source.",
   }
 }
 

@@ -21,7 +21,7 @@ export interface Plugin {
   refusal?: Defect
 }
 
-export const PLUGIN_FAILS = "OpenCode then skips the plugin, with all its tools and hooks."
+export const PLUGIN_FAILS = "OpenCode then skips the plugin, with all its tools and hooks"
 
 export const PLUGIN_UNSEEN = "This plugin could not be evaluated, and may register tools."
 
@@ -40,7 +40,7 @@ export const oneOfSeveral = (id: string): string =>
 export const alwaysThrows = (span: Span): Defect => ({
   kind: "start",
   span,
-  message: `This plugin always throws when it is started. ${PLUGIN_FAILS}`,
+  message: `This plugin always throws when it is started; ${PLUGIN_FAILS}.`,
   advice: "Move the check that throws into `execute`.",
 })
 
@@ -82,7 +82,7 @@ export function listedPlugins(loader: ToolLoader, permissions: Permissions): { p
         kind: `plugin ${specifier}`,
         span,
         message: `There is no file or folder for the plugin \`${specifier}\`, so its tools and hooks are missing.`,
-        advice: "Correct the path, which starts at the folder of this config file, or remove the entry.",
+        advice: "Correct the path, which starts at the folder of this config file.",
       })
     return []
   })
@@ -94,6 +94,6 @@ export function noEntryFailure(span: Span): Defect {
     span,
     mild: true,
     message: "This plugin folder has no entry file, so its tools and hooks are missing until one is built.",
-    advice: "Add `index.ts` to the folder, or name the entry in its `package.json`.",
+    advice: "Add `index.ts` to the folder.",
   }
 }

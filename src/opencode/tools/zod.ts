@@ -49,7 +49,7 @@ export function* inexpressibleParts(schema: Schema, consequence: string): Iterab
     const standIn = lacksKey ? "`record(key, value)`, with a schema for the keys too" : STAND_INS.get(type)
     if (standIn === undefined) continue
     const what = lacksKey ? "a `record` with one argument" : `the type \`${type}\``
-    const message = `The argument \`${path}\` uses ${what}, which has no JSON Schema. ${consequence}`
+    const message = `The argument \`${path}\` uses ${what}, which has no JSON Schema; ${consequence}.`
     yield { kind: `type ${path} ${type}`, span, message, advice: `Use ${standIn}.` }
   }
 }

@@ -72,7 +72,7 @@ export const protocol: Protocol = {
   whyDead(name) {
     if (isHookName(name)) return undefined
     if (name === "permission.ask") {
-      const advice = `To refuse a call, throw from \`${BEFORE}\`. To allow one, write a permission rule.`
+      const advice = `Throw from \`${BEFORE}\` to refuse a call, and leave what is allowed to the permission rules.`
       return { reason: "OpenCode 1.x declares it and no longer uses it", advice }
     }
     const meant = HOOKS.find((hook) => isNearMiss(name, hook) || hook === `experimental.${name}`)

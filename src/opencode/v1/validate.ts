@@ -82,7 +82,7 @@ function* pluralPermissions(parent: ConfigNode, prefix: string): Iterable<Mistak
     what: "`permissions` belongs to OpenCode 2, and this project is read as 1.x",
     advice: renameIsEnough
       ? "Rename it to `permission`."
-      : "Write the rules as a `permission` map, which both versions read. If the project runs on OpenCode 2, pass `--opencode 2`.",
+      : "Write the rules as a `permission` map, which both versions read.",
     replacement: renameIsEnough ? "permission" : undefined,
   }
 }

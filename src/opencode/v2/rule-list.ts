@@ -30,7 +30,7 @@ function* checkItem(item: ConfigNode, path: string, fields: Fields): Iterable<Mi
     kind: `value ${path}`,
     span: item.span,
     what: `This rule has no ${missing.map((key) => `\`${key}\``).join(" and no ")}`,
-    advice: 'Give it `action`, `resource` and `effect`. `"resource": "*"` covers every call.',
+    advice: 'Give it `action`, `resource` and `effect`, with `"resource": "*"` for every call.',
   }
 }
 

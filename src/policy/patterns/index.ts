@@ -71,7 +71,7 @@ function otherSyntax({ rule: { pattern } }: Suspect): PatternMistake | undefined
   }
   const syntax = /\[[!^]?(\w-\w)+\]|(?<=\*\.)\[\w+\]|\[(?:[A-Z][a-z]|[a-z][A-Z])\]|^\^/.exec(pattern)?.[0]
   if (syntax === undefined || /["']/.test(pattern)) return undefined
-  const advice = "Use `*` for any text and `?` for one character. A pattern always matches from start to end."
+  const advice = "Use `*` for any text and `?` for one character, in a pattern that matches from start to end."
   return { why: `is no glob or regular expression: ${code(syntax)} is matched letter by letter`, advice }
 }
 
@@ -82,7 +82,7 @@ function fileNames({ project, rule }: Suspect): PatternMistake | undefined {
   const blanket = code(project.opencode.ruleText(rule.key, "*", "ask"))
   return {
     why: "covers no file: it is matched against the text that the model searches for, not the files that are searched",
-    advice: rule.action === "allow" ? "Remove it." : `Replace it with ${blanket}, or deny the tool.`,
+    advice: rule.action === "allow" ? "Remove it." : `Replace it with ${blanket}.`,
   }
 }
 

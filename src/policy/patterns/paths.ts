@@ -48,7 +48,7 @@ function notRelative(suspect: Suspect): PatternMistake | undefined {
   if (opencode.matchesOutsidePathsAbsolutely) {
     if (!pattern.startsWith("../") || root !== `${withSlashes(layout.root)}/`) return undefined
     const why = `never matches: ${opencode.name} checks a file outside the project by its absolute path`
-    return { why, advice: "Write the absolute path, or start it with `~/`." }
+    return { why, advice: "Write the absolute path." }
   }
   if (!HOME.test(pattern) && !ABSOLUTE.test(pattern)) return undefined
   return {
@@ -115,8 +115,7 @@ function mendAbsolute({ project, rule }: Suspect): Omit<PatternMistake, "why"> {
   const outside = code(OUTSIDE_KEY)
   const isOutside = HOME.test(pattern) || SYSTEM_FOLDERS.test(pattern)
   if (!isOutside) return { advice: `For a file in the project, write it as ${code(pattern.slice(1) || "*")}.` }
-  if (rule.action === "allow")
-    return { advice: `Remove it. To open a folder outside the project, allow it under ${outside}.` }
+  if (rule.action === "allow") return { advice: `Allow the folder under ${outside} in its place.` }
   if (isGuardedOutside(project, rule)) return { advice: "Remove it.", needless: true }
   if (/\/\*+$/.test(pattern)) return { advice: `Move it to ${outside}, which is checked by absolute path.` }
   return { advice: `Write it as ${code(pattern.replace(HOME, "").replace(/^(\w:)?/, "*"))}.` }
@@ -127,7 +126,7 @@ function variable({ rule: { pattern } }: Suspect): PatternMistake | undefined {
   if (name === undefined) return undefined
   return {
     why: `never matches: ${code(name)} is not expanded`,
-    advice: "Write the path out. A file in the project has a relative path, and `~/` stands for the home folder.",
+    advice: "Write the path out: relative for a file in the project, and with `~/` for the home folder.",
   }
 }
 
@@ -181,14 +180,14 @@ function notAbsolute({ rule }: Suspect): PatternMistake | undefined {
   const pattern = withSlashes(rule.pattern)
   if (HOME.test(pattern) || ABSOLUTE.test(pattern) || /^[*?]/.test(pattern)) return undefined
   const why = "never matches: an outside folder is checked by its absolute path"
-  return { why, advice: "Write the absolute path, or start it with `~/`, and end it in `/*`." }
+  return { why, advice: "Write the absolute path, and end it in `/*`." }
 }
 
 function notFolder({ rule: { pattern } }: Suspect): PatternMistake | undefined {
   if (/[*?]$/.test(pattern)) return undefined
   const isFile = /[^/\\]\.\w+$|\*[^/\\]+$/.test(pattern)
   const advice = isFile
-    ? "Name the folder and end it in `/*`. Rules for single files belong under `read` and `edit`."
+    ? "Name the folder and end it in `/*`, as rules for single files belong under `read` and `edit`."
     : `For a folder, write ${code(`${pattern.replace(/[/\\]$/, "")}/*`)}.`
   return { why: "never matches: what is checked is the folder around a file, as `<folder>/*`", advice }
 }

@@ -1,39 +1,43 @@
-import type { PermissionRule } from "../../facts/permissions.js"
+import type { Agent, PermissionRule } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
 import type { Span } from "../../facts/source.js"
 import { unique } from "../groups.js"
-import { oncePerProject } from "../rulebook.js"
+import { sinceCatchAll } from "../loosening.js"
+import { keepDenies } from "../new-rules.js"
+import { oncePerProject, rulebooks } from "../rulebook.js"
 import { isCatchAll } from "../wildcards/search.js"
 import { code, codeList } from "../wording.js"
-import type { Route } from "./index.js"
+import { keyOfRoute, type Route, type RuleRoute } from "./index.js"
 
-/** What closes all of the routes, as orders with no capital or full stop. */
-export function curesFor(project: Project, routes: readonly Route[], place: (span: Span) => string): string[] {
-  const { shellTool, subagentTool } = project.opencode
-  const listed = unique(
-    routes.flatMap((one) => (one.kind === "command" || one.kind === "escape" ? one.rule.pattern : [])),
-  )
+/** What closes all of the routes, as orders with no capital or full stop. `agent` is set where one agent is to be held. */
+export function curesFor(
+  project: Project,
+  routes: readonly Route[],
+  place: (span: Span) => string,
+  agent?: Agent,
+): string[] {
+  const listed = unique(routes.flatMap((one) => (isListed(one) ? one.rule.pattern : [])))
   const tools = unique(routes.flatMap((one) => (one.kind === "tool" ? one.tool.id : [])))
   const cureOf = (route: Route): string => {
-    switch (route.kind) {
-      case "open-shell":
-        return makeAsk(project, shellTool, route.rule, place)
-      case "search":
-        return makeAsk(project, "grep", route.rule, place)
-      case "command":
-      case "escape":
-        return `replace the \`allow\` for ${codeList(listed)} with the exact commands that are needed`
-      case "subagent":
-        return `deny ${code(subagentTool)} for this agent, except for the subagents that it needs`
-      case "attachment":
-        return makeAsk(project, subagentTool, route.rule, place)
-      case "tool":
-        return tools.length > 1
-          ? `deny ${codeList(tools)}, or limit what their arguments can be`
-          : `deny ${code(route.tool.id)}, or limit what its ${code(route.argument)} can be`
-    }
+    if (route.kind === "tool") return `deny ${codeList(tools)}${agent ? " for this agent" : ""}`
+    if (isListed(route)) return `change the \`allow\` for ${codeList(listed)} to \`ask\``
+    const key = keyOfRoute(project, route)
+    if (agent && route.rule.agent === undefined) return makeAgentAsk(project, key, agent)
+    return makeAsk(project, key, route.rule, place)
   }
   return unique(routes.map(cureOf))
+}
+
+const isListed = (route: Route): route is RuleRoute & { kind: "command" | "escape" } =>
+  route.kind === "command" || route.kind === "escape"
+
+/** An agent's own catch-all outranks all that it inherits, the denies too. */
+function makeAgentAsk(project: Project, key: string, agent: Agent): string {
+  const rules = sinceCatchAll(rulebooks(project).of(agent).under(key))
+  const first = rules.some((rule) => rule.agent !== undefined) ? " before its others" : ""
+  const inheritsDeny = rules.some((rule) => rule.agent === undefined && rule.action === "deny")
+  const denies = inheritsDeny ? ", restating the denies that it inherits" : ""
+  return `give this agent the rule ${code(project.opencode.ruleText(key, "*", "ask"))}${first}${denies}`
 }
 
 /** How to make a tool prompt by default, when `opening` allows it, without cancelling its other rules. */
@@ -44,8 +48,9 @@ function makeAsk(project: Project, key: string, opening: PermissionRule, place: 
       ? `replace the \`tools\` entry at ${place(opening.span)} with the rule ${rule}`
       : `change the \`allow\` at ${place(opening.span)} to \`ask\``
   }
-  if (keysWithPatterns(project).has(key)) return `start the rules for ${code(key)} with an \`ask\` for \`*\``
-  return `add ${rule}${opening.span ? ` after ${place(opening.span)}` : ""}`
+  const denies = opening.agent === undefined ? keepDenies(project, key) : ""
+  if (keysWithPatterns(project).has(key)) return `start the rules for ${code(key)} with an \`ask\` for \`*\`${denies}`
+  return `add ${rule}${opening.span ? ` after ${place(opening.span)}` : ""}${denies}`
 }
 
 /** A catch-all that is added after the top-level rules for one of these keys would cancel them. */

@@ -8,18 +8,36 @@ import { openFlows } from "../behaviour.js"
 import { firstFew, groupsOf } from "../groups.js"
 import { oncePerProject, OUTSIDE_KEY, rulebooks } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
+import { hasWildcard } from "../wildcards/search.js"
 import { code } from "../wording.js"
 import type { Aim } from "./commands.js"
 import { hasBuiltIn, MOST_ROUTES, shellOf } from "./shell.js"
 
 /** Another way to the same result, with no prompt. `how` continues "the agent can". */
-export type Route = { readonly how: string } & (
-  | {
-      readonly kind: "open-shell" | "search" | "command" | "escape" | "subagent" | "attachment"
-      readonly rule: PermissionRule
-    }
-  | { readonly kind: "tool"; readonly tool: Tool; readonly effect: Effect; readonly argument: string }
-)
+export type Route = RuleRoute | ToolRoute
+
+/** A route that an `allow` opens. */
+export interface RuleRoute {
+  readonly kind: "open-shell" | "search" | "command" | "escape" | "subagent" | "attachment"
+  readonly how: string
+  readonly rule: PermissionRule
+}
+
+/** A route through the code of a custom tool. */
+export interface ToolRoute {
+  readonly kind: "tool"
+  readonly how: string
+  readonly tool: Tool
+  readonly effect: Effect
+  readonly argument: string
+}
+
+/** The key under which the route's call is checked. The rule that allows it may have a wildcard for a key. */
+export function keyOfRoute({ opencode }: Project, { kind, rule }: RuleRoute): string {
+  if (kind === "subagent" || kind === "attachment") return opencode.subagentTool
+  if (kind === "search") return "grep"
+  return hasWildcard(rule.key) ? opencode.shellTool : rule.key
+}
 
 /** The rule or the code that opens a route. Absent where OpenCode's defaults do. */
 export const spanOf = (route: Route): Span | undefined => (route.kind === "tool" ? route.effect.span : route.rule.span)

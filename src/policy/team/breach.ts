@@ -55,9 +55,9 @@ export function tighten(
   if (isOwn && decider.agent === undefined) return `Give the agent the rule ${rule}.`
   const goesFirst = isCatchAll(pattern) && keysWithPatterns(project).has(key)
   const denies = limit === "ask" && decider.agent === undefined ? keepDenies(project, key, pattern) : ""
-  if (!decider.span) return `Add the rule ${rule}${goesFirst ? `, before the others for ${code(key)}` : ""}.${denies}`
+  if (!decider.span) return `Add the rule ${rule}${goesFirst ? `, before the others for ${code(key)}` : ""}${denies}.`
   if (decider.origin === "legacy-tools") return `Replace this \`tools\` entry with the rule ${rule}.`
   return decider.key === key && decider.pattern === pattern
     ? `Change this rule to ${code(limit)}.`
-    : `Put ${rule} after this rule.${denies}`
+    : `Put ${rule} after this rule${denies}.`
 }

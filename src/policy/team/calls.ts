@@ -12,7 +12,7 @@ import { shellOf } from "../routes/shell.js"
 import { isLooser, rulebooks, subjectOf, type Decision } from "../rulebook.js"
 import { findText } from "../wildcards/sample.js"
 import { hasWildcard, isCatchAll } from "../wildcards/search.js"
-import { code } from "../wording.js"
+import { andThen, code } from "../wording.js"
 import { breachBy, causeOf, manner, tighten, type Breach } from "./breach.js"
 import type { CallDemand } from "./demands.js"
 
@@ -135,9 +135,10 @@ function breachOfCustomTool(project: Project, agent: Agent, tool: Tool, demand: 
     const key = project.access.keyOf(tool.id)
     const rule = code(project.opencode.ruleText(key, demand.pattern, demand.limit))
     const isBlanket = demand.limit === "deny" && isCatchAll(demand.pattern)
+    const denies = demand.limit === "ask" ? keepDenies(project, key, demand.pattern) : ""
     const advice = isBlanket
       ? `Make ${rule} the last rule that matches the tool.`
-      : `${fault?.[1] ?? `${askToAdd(project, tool, key)}.`} It also needs the rule ${rule}.${demand.limit === "ask" ? keepDenies(project, key, demand.pattern) : ""}`
+      : andThen(fault?.[1] ?? askToAdd(project, tool, key), `Add the rule ${rule}${denies}.`)
     return {
       how: `call the custom tool ${code(tool.id)}, which ${fault?.[0] ?? "can run without asking"}`,
       advice,

@@ -11,7 +11,7 @@ import { aimOf, routesTo } from "../routes/index.js"
 import { subjectOf } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
 import { isCatchAll } from "../wildcards/search.js"
-import { code, DOING } from "../wording.js"
+import { andThen, code, DOING } from "../wording.js"
 import { breachBy, manner, type Breach } from "./breach.js"
 import { directBreach } from "./calls.js"
 import type { CapabilityDemand } from "./demands.js"
@@ -60,7 +60,7 @@ function breachOfTool(
   return {
     how: `${DOING[capability]} through the custom tool ${code(tool.id)} (${code(effect.api)}) ${manner(ungated ? "allow" : "ask")}`,
     advice: needsAsk
-      ? `${askToAdd(project, tool, key)} and add the rule ${rule}, or deny the tool.${keepDenies(project, key)}`
+      ? andThen(askToAdd(project, tool, key), `Add the rule ${rule}${keepDenies(project, key)}.`)
       : `Make ${rule} the last rule that matches${isOwn ? ", for this agent" : ""}.`,
     cause: [],
     span: effect.span,
@@ -102,8 +102,8 @@ export function breachesOfList(project: Project, agent: Agent, list: TargetList,
       how: `${list.verb} ${target === undefined ? `a ${list.noun} that the code does not fix` : code(target)} through the custom tool ${code(tool.id)}`,
       advice:
         target === undefined
-          ? `Write the ${list.noun} as a constant that no argument can change, or deny the tool.`
-          : `Use a listed ${list.noun}, deny the tool, or add ${code(target)} to the list.`,
+          ? `Write the ${list.noun} as a constant that no argument can change.`
+          : `Use a listed ${list.noun}.`,
       cause: [target ?? ""],
       span,
       tool: tool.id,

@@ -24,10 +24,7 @@ export function unlistedLaunches(project: Project, policy: Policy): Violation[] 
         entry: setting,
         demand: `allows only the listed ${noun}s`,
         how: `the ${nounOf(part.kind)} ${code(part.name)} ${verb}s ${target === undefined ? `a ${noun} that is not fixed` : code(target)} ${WHEN[when]}`,
-        advice:
-          target === undefined
-            ? `Write the ${noun} as a constant, or remove the ${nounOf(part.kind)}.`
-            : `Use a listed ${noun}, remove the ${nounOf(part.kind)}, or add ${code(target)} to the list.`,
+        advice: target === undefined ? `Write the ${noun} as a constant.` : `Use a listed ${noun}.`,
         agents: [],
         cause: [part.kind, part.name, target ?? ""],
         span,

@@ -114,7 +114,7 @@ function shadowing({ opencode, toolset }: Project, policy: Policy): Violation[] 
       entry: "allowedShadowing",
       demand: "lets only the listed built-ins be replaced",
       how: `the custom tool ${code(id)} replaces one`,
-      advice: `Give the tool another id, or add ${code(id)} to the list.`,
+      advice: "Give the tool another id.",
       agents: [],
       cause: [],
       span,

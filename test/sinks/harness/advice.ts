@@ -1,3 +1,4 @@
+import { rules } from "../../../rules/index.js"
 import type { Probe } from "./probes.js"
 
 /** Words of a printed advice, and the edit that a reader makes of them. What the advice quotes is used as it stands. */
@@ -21,7 +22,7 @@ const REMEDIES: readonly Remedy[] = [
   ],
   [/`(path\.basename\(value\))` is enough/, (code, name) => guarded(code, `value = ${name};`)],
   [
-    /unless its `hostname` is in a list(?:.*Pass on the parsed URL's `(href)`)?/,
+    /unless its `hostname` is in a list(?:.*pass on the parsed URL's `(href)`)?/,
     (code, href) =>
       guarded(
         code,
@@ -44,11 +45,25 @@ const REMEDIES: readonly Remedy[] = [
   [/Open the connection with `("file:.*?")`/, (code, name) => code.replace('"app.db"', name.replace("…", "app.db"))],
 ]
 
-/** The probe's code after each of the ways that the advice offers. */
+/** The other ways that the help pages give, for advice that matches. */
+const ALTERNATIVES: readonly (readonly [advice: RegExp, words: string])[] = [
+  [/^Put `--[\w-]*` before the value/, 'refuse a dash: `if (value.startsWith("-")) throw new Error(…)`'],
+  [
+    /^Put `--[\w-]*` before the words/,
+    'refuse a dash: `if (words.some((word) => word.startsWith("-"))) throw new Error(…)`',
+  ],
+  [/`root \+ path\.sep`\.$/, "`path.basename(value)` is enough"],
+]
+
+/** The probe's code after each of the alternatives, and last after the advice itself. */
 export function followed(advice: string, probe: Probe): string[] {
-  if (probe.mended) return probe.told?.split(" … ").every((words) => advice.includes(words)) ? [probe.mended] : []
-  return REMEDIES.flatMap(([words, edit]) => {
-    const match = words.exec(advice)
-    return match ? [edit(probe.code, match[1], probe)] : []
-  })
+  const said = `${advice} ${rules.find(({ id }) => id === probe.rule)?.help.fix}`
+  if (probe.mended) return probe.told?.split(" … ").every((words) => said.includes(words)) ? [probe.mended] : []
+  const ways = (text: string) =>
+    REMEDIES.flatMap(([words, edit]) => {
+      const match = words.exec(text)
+      return match ? [edit(probe.code, match[1], probe)] : []
+    })
+  const others = ALTERNATIVES.filter(([shape]) => shape.test(advice)).flatMap(([, words]) => ways(words))
+  return ways(advice).length > 0 ? [...others, ...ways(advice)] : []
 }

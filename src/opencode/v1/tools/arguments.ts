@@ -9,7 +9,8 @@ import { isNothing, isOpaque, optionsOfKind, textOf, valueSpan } from "../../too
 const OTHER_SCHEMA_LIBRARIES = new Set(["valibot", "arktype", "yup", "joi", "superstruct", "effect"])
 const UNCALLED_BUILDER =
   /^(?:String|Number|Boolean|Array|Object|(?:zod(?:\.z)?|@opencode-ai\/plugin\.tool\.schema)\.\w+)$/
-const USE_TOOL_SCHEMA = 'Build every argument with `tool.schema`, as in `name: tool.schema.string().describe("…")`.'
+const A_FIELD = '`name: tool.schema.string().describe("…")`'
+const USE_TOOL_SCHEMA = `Build every argument with \`tool.schema\`, as in ${A_FIELD}.`
 
 export interface Arguments {
   readonly schema?: Schema
@@ -39,7 +40,7 @@ export function readArguments(args: View, span: Span, isZod3: (schema: Schema) =
   const whole = args.schema()
   if (whole) {
     const message = "`args` is one schema, not a map of them, so the model is sent zod's internals as the arguments."
-    const advice = "Give `args` the fields themselves: drop the `object(…)` around them, or add `.shape`."
+    const advice = "Give `args` the fields themselves: drop the `object(…)` around them."
     return { schema: whole.fields && whole, defect: defect("wrapped", message, advice) }
   }
   const [map] = optionsOfKind(args, "object")
@@ -55,7 +56,7 @@ export function readArguments(args: View, span: Span, isZod3: (schema: Schema) =
   if (!map) {
     if (isOpaque(args)) return {}
     const message = "`args` is not a map from names to schemas, so the model is not told the tool's arguments."
-    return { defect: defect("not-a-map", message, `Make \`args\` an object. ${USE_TOOL_SCHEMA}`) }
+    return { defect: defect("not-a-map", message, `Make \`args\` an object of fields such as ${A_FIELD}.`) }
   }
   const fields = map.keys().map((name) => readField(name, map.get(name), valueSpan(map, name, span), isZod3))
   const partial = map.isOpen() || fields.some(({ form }) => form === "unknown")
@@ -121,7 +122,7 @@ export function renameToArgs(definition: View, key: string): Pick<Defect, "advic
     return { advice: `${rename}, and give it the value of \`properties\` alone.`, fix: unwrap("json-schema") }
   }
   const isZodMap = value.kind === "object" && value.keys().every((name) => value.get(name).kind === "schema")
-  if (!place || !isZodMap) return { advice: `${rename}. ${USE_TOOL_SCHEMA}` }
+  if (!place || !isZodMap) return { advice: `${rename}, and give it fields such as ${A_FIELD}.` }
   const fix: FixIntent = { kind: "rename-key", key: place.key, to: "args" }
   return { advice: `${rename}.`, fix }
 }

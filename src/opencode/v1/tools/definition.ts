@@ -17,7 +17,7 @@ import { argumentsKeyOf, has, keySpan, mayBe } from "../../tools/values.js"
 import { inexpressibleParts, isZod3 } from "../../tools/zod.js"
 import { readArguments, renameToArgs } from "./arguments.js"
 
-export const EVERY_PROMPT_FAILS = "OpenCode then fails every prompt, whichever tool it needs."
+export const EVERY_PROMPT_FAILS = "OpenCode then fails every prompt, whichever tool it needs"
 
 /** `@opencode-ai/plugin`, which OpenCode installs in each config folder, and its dependencies. */
 export const SUPPLIED_PACKAGES = ["@opencode-ai/plugin", "@opencode-ai/sdk", "@ai-sdk/provider", "effect", "zod"]
@@ -62,7 +62,7 @@ const judge: ResultJudge = (value) => {
   return {
     kind: what,
     message: `\`execute\` returns ${what}, so OpenCode fails the call after the tool has done its work.`,
-    advice: "Return a string on every path, such as `JSON.stringify(value)`, or `{ output: string }`.",
+    advice: "Return a string on every path, such as `JSON.stringify(value)`.",
   }
 }
 

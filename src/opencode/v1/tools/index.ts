@@ -22,7 +22,7 @@ const INDEX_FILES = ["index.ts", "index.tsx", "index.js", "index.mjs", "index.cj
 
 const FOR_VERSION_2 = wrongVersion(
   "it belongs to a plugin for OpenCode 2, and OpenCode 1.x takes no tools or hooks from `setup` or `effect`",
-  "If the project runs on OpenCode 2, lint with `--opencode 2`. Otherwise return it from a `server` function.",
+  "Return it from a `server` function.",
 )
 
 const EXPORTED_FROM_PLUGIN = wrongPlace(

@@ -18,7 +18,7 @@ const UNEXPORTED_TOOL = /^(?:const \w+ ?= ?)?tool(?=\(\s*\{)/m
 
 const PLUGIN_ELSEWHERE = wrongPlace(
   "OpenCode starts only the plugins that are `.ts` or `.js` files directly in `.opencode/plugins/`, or listed in its config",
-  "Move the plugin there, or list its path under `plugin` in `opencode.json`.",
+  "Move the plugin there.",
 )
 
 const PLUGIN_AMONG_TOOLS = wrongPlace(
@@ -91,10 +91,7 @@ function whyNotLoaded(file: string, configFolder: string): Exclusion {
       `Rename the file to ${target}.`,
     )
   if (toolFolder)
-    return wrongPlace(
-      "OpenCode does not look in subfolders of the tools folder",
-      `Move the file to ${target}, or re-export the tool from a file there.`,
-    )
+    return wrongPlace("OpenCode does not look in subfolders of the tools folder", `Move the file to ${target}.`)
   return wrongPlace("OpenCode looks for tool files in `tool/` and `tools/` only", `Move the file to ${target}.`)
 }
 

@@ -31,7 +31,7 @@ import { EVERY_PROMPT_FAILS } from "./definition.js"
 const HOOK_NAME = /^(?:config|event|auth|provider|dispose)$|\./
 const OTHER_HOOK_NAME = /^(?:on|before|after|[pP]re|[pP]ost)[A-Z_]|^(?:tool|session|chat)[A-Z_:]|^(?:stop|events)$/
 const NESTED_NAME = /^(?:hooks|tool(?:\.execute)?|chat|shell|command(?:\.execute)?)$/
-const STOP_EXPORTING = "Stop exporting it, or move it to a file in a subfolder."
+const STOP_EXPORTING = "Move it to a file in a subfolder."
 
 export interface ServerPlugin extends Plugin {
   /** Flaws that count even where the plugin has no tools or hooks to lose. */
@@ -155,7 +155,7 @@ function notAFunction(name: string, span: Span): Defect {
   return {
     kind: `export ${name}`,
     span,
-    message: `Every export of a plugin file must be a plugin function, and \`${name}\` is not. ${PLUGIN_FAILS}`,
+    message: `Every export of a plugin file must be a plugin function, and \`${name}\` is not; ${PLUGIN_FAILS}.`,
     advice: STOP_EXPORTING,
   }
 }
@@ -167,12 +167,12 @@ function noHooks(name: string, span: Span, isMeant: boolean): Defect {
     kind: `result ${name}`,
     span,
     mild: !isMeant,
-    message: `OpenCode calls ${subject} as a plugin, and ${ending} in place of an object of hooks. ${EVERY_PROMPT_FAILS}`,
+    message: `OpenCode calls ${subject} as a plugin, and ${ending} in place of an object of hooks; ${EVERY_PROMPT_FAILS}.`,
     advice: isMeant ? "Return `{}` from it." : STOP_EXPORTING,
   }
 }
 
 function missingId(span: Span): Defect {
-  const message = `A local plugin's default export needs an \`id\` beside \`server\`. ${PLUGIN_FAILS}`
+  const message = `A local plugin's default export needs an \`id\` beside \`server\`; ${PLUGIN_FAILS}.`
   return { kind: "id", span, message, advice: 'Add `id: "a-name"` to the object.' }
 }

@@ -40,7 +40,7 @@ const ENTRY_FILES = ["server", "index"].flatMap((stem) =>
   ["ts", "tsx", "mts", "js", "mjs", "cjs"].map((extension) => `${stem}.${extension}`),
 )
 
-const PORT = "Port it to a plugin whose `setup` uses `ctx.tool`. If the project runs on 1.x, lint with `--opencode 1`."
+const PORT = "Port it to a plugin whose `setup` uses `ctx.tool`."
 
 const TOOL_FILE = wrongVersion("OpenCode 2 takes tools from plugins only", PORT)
 
@@ -48,7 +48,7 @@ const FOR_VERSION_1 = wrongVersion("it belongs to a 1.x plugin function, which O
 
 const PLUGIN_ELSEWHERE = wrongPlace(
   "OpenCode 2 starts only the `.ts` and `.js` files and the folders in `.opencode/plugins/`, and listed folders",
-  "Make the plugin a `.ts` or `.js` file in `.opencode/plugins/`, or the `index.ts` of a folder there.",
+  "Make the plugin a `.ts` or `.js` file in `.opencode/plugins/`.",
 )
 
 const NOT_THE_DEFAULT = wrongShape(
@@ -158,6 +158,6 @@ function excludeStray(loader: ToolLoader, file: string): void {
 }
 
 function takenId({ id, span }: SetupPlugin): Defect {
-  const message = `An earlier plugin has the id \`${id}\` too. ${PLUGIN_FAILS}`
+  const message = `An earlier plugin has the id \`${id}\` too; ${PLUGIN_FAILS}.`
   return { kind: "taken id", span, message, advice: "Give each plugin an id of its own." }
 }

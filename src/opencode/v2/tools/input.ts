@@ -76,7 +76,7 @@ function notJsonSchema(input: View, span: Span): Defect | undefined {
     kind: "not-a-schema",
     span,
     message: "`input` is not one schema, so the model is sent nonsense as the arguments and nothing checks them.",
-    advice: 'Wrap zod fields in `z.object({ … })`, or JSON Schema fields in `{ type: "object", properties: { … } }`.',
+    advice: "Wrap the fields in an object schema, such as `z.object({ … })`.",
   }
 }
 

@@ -51,7 +51,7 @@ export function readSetupPlugin(evaluator: Evaluator, module: Module, exportName
     span,
     usesEffect: key === "effect",
     removed: [],
-    refusal: isNothing(main.get("id")) ? missingKey("id", span, "A plugin's default export needs an `id`.") : undefined,
+    refusal: isNothing(main.get("id")) ? missingKey("id", span, "A plugin's default export needs an `id`") : undefined,
   }
   const [start] = functionsOf(main.get(key))
   if (!start) {
@@ -78,7 +78,7 @@ export function readSetupPlugin(evaluator: Evaluator, module: Module, exportName
 }
 
 function missingKey(key: string, span: Span, problem: string): Defect {
-  return { kind: key, span, message: `${problem} ${PLUGIN_FAILS}`, advice: `Add \`${key}: "a-name"\` to the object.` }
+  return { kind: key, span, message: `${problem}; ${PLUGIN_FAILS}.`, advice: `Add \`${key}: "a-name"\` to the object.` }
 }
 
 function readCall(plugin: SetupPlugin, call: ApiCall, file: string): void {
@@ -112,11 +112,7 @@ function addTool(plugin: SetupPlugin, value: View, call: ApiCall, file: string):
   const { span } = call
   if (isNothing(value)) return
   if (value.kind === "object" && isNothing(value.get("name"))) {
-    plugin.refusal ??= missingKey(
-      "name",
-      value.span ?? span,
-      "A tool needs a `name`, and adding one without it throws.",
-    )
+    plugin.refusal ??= missingKey("name", value.span ?? span, "A tool needs a `name`, and adding one without it throws")
     return
   }
   const ids = value.kind === "object" ? idsOf(value) : []

@@ -1,0 +1,15 @@
+import type { Hook } from "../../src/facts/hooks.js"
+import type { Flow, Tool } from "../../src/facts/tool.js"
+import { editAt } from "../edits.js"
+import { runsAnything } from "./advice.js"
+
+/**
+ * The edit that a flow's advice asks for. Rewriting a call clears all the arguments that reach it, and checking an
+ * argument clears all the calls that it reaches.
+ */
+export function editFor({ hazard, effect, argument, sink }: Flow, tool: Tool | Hook): string {
+  if ("id" in tool && runsAnything(hazard)) return editAt("ask", tool.span)
+  const isAtCall =
+    sink === "sql" || hazard.kind === "shell-text" || (hazard.kind === "option" && hazard.separator !== undefined)
+  return isAtCall ? editAt("rewrite", effect.span, sink) : editAt("check", tool.span, argument, sink)
+}
