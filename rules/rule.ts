@@ -64,8 +64,8 @@ export interface Rule<Options = unknown> {
   /** `bad` gets this rule's finding; `good` gets no finding at all. */
   readonly examples: { readonly bad: Example; readonly good: Example }
   readonly cwe: number
-  /** From 0 to 10, as GitHub code scanning ranks it. */
-  readonly securitySeverity: number
+  /** From 0 to 10, as GitHub code scanning ranks it. A rule about style or about code that does not work has none. */
+  readonly securitySeverity?: number
   readonly precision: "very-high" | "high" | "medium"
   readonly options?: { readonly [Name in keyof Options]: RuleOption<Options[Name]> }
   check(project: Project, context: RuleContext<Options>): Iterable<Report>

@@ -20,7 +20,6 @@ export const duplicateToolId: Rule = {
     good: { ...wordCount(), ".opencode/tools/prose_count.ts": other },
   },
   cwe: 694,
-  securitySeverity: 5,
   precision: "very-high",
   check: ({ toolset }, context) =>
     toolset.duplicates.map(({ id, span, replacedBy }) => ({

@@ -19,7 +19,6 @@ export const invalidArgsSchema: Rule = {
     good: wordCount(),
   },
   cwe: 1286,
-  securitySeverity: 3,
   precision: "very-high",
   check: ({ toolset }) =>
     oncePerPlace(toolset.tools.flatMap(({ id, schemaDefect }) => (schemaDefect ? reportDefect(schemaDefect, id) : []))),

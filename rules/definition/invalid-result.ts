@@ -19,7 +19,6 @@ export const invalidResult: Rule = {
     good: wordCount(),
   },
   cwe: 393,
-  securitySeverity: 3,
   precision: "high",
   check: ({ toolset }) =>
     oncePerPlace(toolset.tools.flatMap(({ id, resultDefects }) => resultDefects.map((it) => reportDefect(it, id)))),

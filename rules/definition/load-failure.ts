@@ -19,7 +19,6 @@ export const loadFailure: Rule = {
     good: { ...wordCount({ before: 'import "./setup"' }), ".opencode/tools/setup.ts": "export {}\n" },
   },
   cwe: 248,
-  securitySeverity: 4,
   precision: "very-high",
   check: ({ toolset }) => toolset.loadFailures.map((failure) => reportDefect(failure)),
 }

@@ -19,7 +19,6 @@ export const toolNotLoaded: Rule = {
     good: wordCount(),
   },
   cwe: 561,
-  securitySeverity: 4,
   precision: "high",
   check: ({ toolset }) =>
     oncePerPlace(

@@ -26,7 +26,6 @@ export const missingDescribe: Rule<{ nested: boolean }> = {
     good: wordCount({ args: 'args: { text: tool.schema.string().min(1).describe("Text to count") }' }),
   },
   cwe: 1059,
-  securitySeverity: 2,
   precision: "very-high",
   options: { nested: { default: false, description: "Also require descriptions on the fields inside an argument." } },
   check: ({ toolset }, { options }) =>

@@ -14,7 +14,6 @@ export const missingDescription: Rule = {
   },
   examples: { bad: wordCount({ description: '""' }), good: wordCount() },
   cwe: 1059,
-  securitySeverity: 3,
   precision: "very-high",
   check: ({ toolset }) => [
     ...oncePerPlace(toolset.tools.filter(isBlank).map(reportBlank)),

@@ -26,7 +26,6 @@ export const vagueDescription: Rule = {
   },
   examples: { bad: wordCount({ description: '"TODO"' }), good: wordCount() },
   cwe: 1059,
-  securitySeverity: 2,
   precision: "high",
   *check({ toolset }) {
     const firstWith = new Map<string, Tool>()

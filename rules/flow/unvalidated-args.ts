@@ -47,7 +47,7 @@ export const unvalidatedArgs: Rule = {
     },
   ),
   cwe: 20,
-  securitySeverity: 7.3,
+  securitySeverity: 6.9,
   precision: "high",
   check: (project) => [
     ...project.toolset.tools.flatMap((tool) => reportUnchecked(project, tool) ?? reportDefaults(project, tool) ?? []),

@@ -30,7 +30,6 @@ export const invalidSuppression: Rule = {
     good: config(`${DIRECTIVE} unknown-permission -- the company's global plugin adds it`),
   },
   cwe: 1116,
-  securitySeverity: 2,
   precision: "very-high",
   check: (_project, { suppressionFaults = [] }) => suppressionFaults.map(reportFault),
 }

@@ -38,7 +38,6 @@ export default tool({
     },
   },
   cwe: 1059,
-  securitySeverity: 2,
   precision: "very-high",
   check: ({ toolset, permissions, surfaces }) =>
     [...permissions.gaps, ...surfaces.gaps, ...toolset.gaps].map(reportGap),

@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url"
 import type * as Sarif from "sarif"
 import manifest from "../../package.json" with { type: "json" }
 import { rules } from "../../rules/index.js"
-import type { Rule } from "../../rules/rule.js"
+import type { Level, Rule } from "../../rules/rule.js"
 import type { Finding, FindingFix, LintResult, Location, Step } from "../engine/result.js"
 import { groupsOf } from "../policy/groups.js"
 import { isInside, relativePath } from "../workspace/paths.js"
@@ -19,6 +19,13 @@ const RESULT_DEPTH = 4
 /** GitHub's limits. */
 const MAX_DESCRIPTION = 1024
 const MAX_LOCATIONS = 1000
+const MAX_SHOWN_LOCATIONS = 100
+/** The scores that GitHub calls high or critical, medium, and low. By default, only the first fail a pull request. */
+const SCORES: Readonly<Record<Level, readonly [lowest: number, highest: number]>> = {
+  error: [7, 10],
+  warning: [4, 6.9],
+  note: [0.1, 3.9],
+}
 
 type Artifacts = (file: string) => Sarif.ArtifactLocation
 
@@ -41,7 +48,7 @@ export function formatSarif(result: LintResult, { cwd }: { readonly cwd: string 
             fullName: `${manifest.name} ${manifest.version}`,
             version: manifest.version,
             semanticVersion: manifest.version,
-            rules: rules.map(descriptorOf),
+            rules: rules.map((rule) => descriptorOf(rule, result.findings)),
           },
         },
         invocations: [
@@ -57,8 +64,10 @@ export function formatSarif(result: LintResult, { cwd }: { readonly cwd: string 
   return toJsonPieces(log, RESULT_DEPTH)
 }
 
-function descriptorOf(rule: Rule): Sarif.ReportingDescriptor {
+function descriptorOf(rule: Rule, findings: readonly Finding[]): Sarif.ReportingDescriptor {
   const { id, summary, help, level, family, cwe, precision, securitySeverity } = rule
+  const score = scoreOf(rule, findings)
+  const isSecurity = securitySeverity !== undefined
   const full = `${summary} ${help.why.split("\n\n")[0] ?? ""}`
   return {
     id,
@@ -68,11 +77,24 @@ function descriptorOf(rule: Rule): Sarif.ReportingDescriptor {
     helpUri: cweAddress(cwe),
     defaultConfiguration: { level },
     properties: {
-      tags: ["security", family, `external/cwe/cwe-${String(cwe).padStart(3, "0")}`],
+      tags: [...(isSecurity ? ["security"] : []), family, `external/cwe/cwe-${String(cwe).padStart(3, "0")}`],
       precision,
-      "security-severity": securitySeverity.toFixed(1),
+      ...(score === undefined
+        ? { "problem.severity": level === "note" ? "recommendation" : level }
+        : { "security-severity": score.toFixed(1) }),
     },
   }
+}
+
+/**
+ * GitHub ranks every result by its rule's score and then disregards the result's level, so the score has to follow the
+ * level. No score fits results of several levels; with none, GitHub goes by the level of each.
+ */
+function scoreOf({ id, level: usual, securitySeverity }: Rule, findings: readonly Finding[]): number | undefined {
+  const [level = usual, another] = new Set(findings.filter(({ rule }) => rule === id).map(({ severity }) => severity))
+  if (securitySeverity === undefined || another) return undefined
+  const [lowest, highest] = SCORES[level]
+  return Math.min(Math.max(securitySeverity, lowest), highest)
 }
 
 function resultOf(finding: Finding, suffix: string, artifacts: Artifacts): Sarif.Result {
@@ -85,7 +107,7 @@ function resultOf(finding: Finding, suffix: string, artifacts: Artifacts): Sarif
     ruleId: rule,
     ruleIndex: rules.findIndex(({ id }) => id === rule),
     level: severity,
-    message: messageOf(finding.message + suffix),
+    message: messageLinking(finding.message + suffix, related),
     locations: [physical(finding)],
     partialFingerprints: { [FINGERPRINT_KEY]: finding.fingerprint },
     ...(related.length > 0 && {
@@ -120,7 +142,16 @@ function artifactOf(file: string, repository: string): Sarif.ArtifactLocation {
 }
 
 /** In a SARIF message, braces mark a placeholder and `[text](target)` is a link. */
-function messageOf(text: string): Sarif.Message {
+function messageOf(text: string, hasLinks = text.includes("](")): { text: string } {
   const plain = printable(text).replace(/[{}]/g, "$&$&")
-  return { text: plain.includes("](") ? plain.replace(/[\\[\]]/g, "\\$&") : plain }
+  return { text: hasLinks ? plain.replace(/[\\[\]]/g, "\\$&") : plain }
+}
+
+/** GitHub shows a related location only where the message links to its id. */
+function messageLinking(text: string, related: readonly Step[]): Sarif.Message {
+  if (related.length === 0) return messageOf(text)
+  const links = related
+    .slice(0, MAX_SHOWN_LOCATIONS)
+    .map(({ message }, index) => `[${messageOf(message, true).text}](${index + 1})`)
+  return { text: `${messageOf(text, true).text} See: ${links.join("; ")}.` }
 }

@@ -82,11 +82,57 @@ describe("SARIF", () => {
     for (const { shortDescription, fullDescription, help, properties } of run.tool.driver.rules) {
       expect(Math.max(shortDescription.text.length, fullDescription.text.length)).toBeLessThanOrEqual(1024)
       expect(help).toEqual({ text: expect.any(String), markdown: expect.stringContaining("## Fix") })
-      expect(properties).toEqual({
-        tags: expect.arrayContaining(["security", expect.stringMatching(/^external\/cwe\/cwe-\d+$/)]),
+      expect(properties).toMatchObject({
+        tags: expect.arrayContaining([expect.stringMatching(/^external\/cwe\/cwe-\d+$/)]),
         precision: expect.any(String),
-        "security-severity": expect.stringMatching(/^\d+\.\d$/),
       })
+    }
+  })
+
+  const propertiesOf = (id, { tool } = run) => tool.driver.rules.find((rule) => rule.id === id).properties
+
+  test("each result with a score is ranked by GitHub as its level says", () => {
+    const levelOf = (score) => (score >= 7 ? "error" : score >= 4 ? "warning" : "note")
+    const scored = run.results.filter(({ ruleId }) => "security-severity" in propertiesOf(ruleId))
+    expect(new Set(scored.map(({ level }) => level)).size).toBeGreaterThan(1)
+    for (const { ruleId, level } of scored) {
+      expect(levelOf(propertiesOf(ruleId)["security-severity"]), ruleId).toBe(level)
+    }
+  })
+
+  test.each([
+    ["error", "error", "7.0"],
+    ["warning", "warning", "6.5"],
+    ["note", "note", "3.9"],
+    ["error", "note", undefined],
+  ])("a rule whose findings the config makes %s and %s has the score %s", (one, other, score) => {
+    const config = {
+      rules: { "unrestricted-url": one },
+      overrides: [{ files: ["other.ts"], rules: { "unrestricted-url": other } }],
+    }
+    const root = writeProject({
+      [TOOL_FILE]: toolWith(FETCH),
+      ".opencode/tools/other.ts": toolWith(FETCH),
+      ".opencode-lintrc.json": JSON.stringify(config),
+    })
+    const [configured] = JSON.parse(formatSarif(lint({ cwd: root }), { cwd: root })).runs
+    expect(propertiesOf("unrestricted-url", configured)["security-severity"]).toBe(score)
+  })
+
+  test.each(["missing-describe", "vague-description", "invalid-result", "unanalyzed"])(
+    "%s is no security rule",
+    (id) => {
+      expect(propertiesOf(id).tags).not.toContain("security")
+      expect(Object.keys(propertiesOf(id))).toEqual(["tags", "precision", "problem.severity"])
+      expect(propertiesOf("shell-injection").tags).toContain("security")
+    },
+  )
+
+  test("a message links to each of its related locations", () => {
+    expect(run.results.some(({ relatedLocations }) => relatedLocations)).toBe(true)
+    for (const { message, relatedLocations = [] } of run.results) {
+      const linked = Array.from(message.text.matchAll(/\[(?:\\.|[^\\[\]])+\]\((\d+)\)/g), ([, id]) => Number(id))
+      expect(linked).toEqual(relatedLocations.map(({ id }) => id))
     }
   })
 
