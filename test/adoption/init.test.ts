@@ -40,7 +40,9 @@ describe("init", () => {
     const root = writeProject(files)
     const { status, stdout } = runCli(root, ["init", "--hook", "--workflow", "--baseline"])
     expect(status).toBe(0)
-    expect(stdout).toContain("Kept .husky/pre-commit. To run the linter from it, add:\n    opencode-lint --allow-empty")
+    expect(stdout).toContain(
+      "Kept .husky/pre-commit. To run the linter from it, add:\n    opencode-lint --staged --allow-empty",
+    )
     for (const [file, text] of Object.entries(files)) expect(read(root, file)).toBe(text)
     expect(existsSync(join(root, CONFIG))).toBe(false)
   })
@@ -50,10 +52,26 @@ describe("init", () => {
     expect(runCli(root, ["init", "--hook"]).stdout).toContain("To run the linter from it, add:")
   })
 
+  it("says that an older hook lacks --staged", () => {
+    const root = writeProject({ ".husky/pre-commit": "node_modules/.bin/opencode-lint --allow-empty\n" })
+    expect(runCli(root, ["init", "--hook"]).stdout).toContain("Give the linter `--staged` there")
+  })
+
+  it.each([".config/lefthook.yml", ".lefthook.toml", "lefthook.jsonc", "lefthook-local.yml"])(
+    "sees lefthook's %s, and writes no second config",
+    (config) => {
+      const root = writeProject({ [config]: "" })
+      for (const named of [[], ["lefthook"]]) {
+        expect(runCli(root, ["init", "--hook", ...named]).stdout).toContain(`Kept ${config}. To run the linter`)
+      }
+      expect(existsSync(join(root, "lefthook.yml"))).toBe(false)
+    },
+  )
+
   it("points the hook at an installation in a subfolder", () => {
     const root = writeProject({ "web app/node_modules/.bin/opencode-lint": "" })
     runCli(join(root, "web app"), ["init", "--hook", "husky"])
-    expect(read(root, ".husky/pre-commit")).toBe("'web app/node_modules/.bin/opencode-lint' --allow-empty\n")
+    expect(read(root, ".husky/pre-commit")).toBe("'web app/node_modules/.bin/opencode-lint' --staged --allow-empty\n")
   })
 
   it("records a baseline that lets old findings pass", () => {
@@ -102,6 +120,25 @@ describe.skipIf(process.platform === "win32")("init, with links and real hooks",
     expect(repository.refusedCommit({ [TOOL]: FLAWED })).toContain("shell-injection")
     expect(repository.must('node "$CLI" init --hook')).toContain(`Kept ${folder}/pre-commit, which is there already.`)
   })
+
+  it.each(["main", "second"])(
+    "writes a git hook for every worktree, with the linter installed in the %s one",
+    (one) => {
+      const repository = new Repository({ ".gitignore": "node_modules\n", [TOOL]: SAFE }, { CLI, FLAWED, TOOL })
+      repository.commit()
+      const folders = [repository.root, join(writeProject({}, { git: false }), "second tree")]
+      const [installed] = one === "main" ? folders : folders.toReversed()
+      repository.must(`git worktree add --quiet -b second "${folders[1]}" && cd "${installed}"
+      mkdir -p node_modules/.bin && ln -s "$CLI" node_modules/.bin/opencode-lint && node "$CLI" init --hook`)
+      for (const folder of folders) {
+        repository.must(`cd "${folder}" && git commit --quiet --allow-empty -m Safe`)
+        const { status, output } = repository.run(
+          `cd "${folder}" && echo "$FLAWED" > $TOOL && git commit --all -m Flaw`,
+        )
+        expect({ status, output }).toEqual({ status: 1, output: expect.stringContaining("shell-injection") })
+      }
+    },
+  )
 
   it("leaves alone a hooks folder that other repositories may share", () => {
     const SHARED = writeProject({}, { git: false })

@@ -20,6 +20,8 @@ function linkLinter(repository: Repository) {
 function expectToGuardCommits(repository: Repository) {
   repository.commit({ "README.md": "No OpenCode files yet.\n" })
   expect(repository.refusedCommit({ [TOOL]: FLAWED })).toContain("shell-injection")
+  const unstagedMend = repository.write({ [TOOL]: SAFE }).run("git commit --quiet -m Change")
+  expect(unstagedMend).toMatchObject({ status: 1, output: expect.stringContaining("shell-injection") })
   repository.commit({ [TOOL]: `import "../lib/limit"\n${SAFE}`, [HELPER]: "export const limit = 10\n" })
   // This commit holds no file at all, only a deletion.
   repository.must(`git rm --quiet ${HELPER}`)
@@ -53,5 +55,27 @@ describe("the hooks that init writes", () => {
     if (heading) expect(readFileSync(join(repository.root, file), "utf8")).toBe(documented(heading))
     repository.must(/Run `(.*)` once/.exec(said)?.[1] ?? "true")
     expectToGuardCommits(repository)
+    if (manager === "husky") return
+
+    const second = join(writeProject({}, { git: false }), "second")
+    repository.must(`git worktree add --quiet ${second} && cd ${second} && git commit --allow-empty -m Safe`)
+    const { status, output } = repository.run(`cd ${second} && git rm --quiet ${HELPER} && git commit -m Broken`)
+    expect({ status, output }).toEqual({ status: 1, output: expect.stringContaining("load-failure") })
+  })
+
+  it.each([
+    { husky: HUSKY, setUp: "web/node_modules/.bin/husky web/.husky", flag: "--hook" },
+    { husky: HUSKY, setUp: "web/node_modules/.bin/husky web/hooks", flag: "--hook git" },
+    { husky: HUSKY, setUp: "mkdir web/.husky && touch web/.husky/pre-push && git add web/.husky", flag: "--hook" },
+    { husky: "husky@8.0.3", setUp: "web/node_modules/.bin/husky install web/.husky", flag: "--hook husky" },
+  ])("guard commits with $husky in a subfolder, after `$setUp`", ({ husky, setUp, flag }) => {
+    const repository = newRepository().write({ "web/package.json": "{}\n" })
+    repository.must(`(cd web && npm install --save-dev ${husky}) && ${setUp}`)
+    repository.must('ln -s "$CLI" web/node_modules/.bin/opencode-lint', { CLI })
+    const said = repository.must(`web/node_modules/.bin/opencode-lint init ${flag}`)
+    expect(said).toMatch(/^Created web\/[.\w]+\/pre-commit$/m)
+    repository.must(/Run `(.*)` once/.exec(said)?.[1] ?? setUp)
+    expect(repository.refusedCommit({ [TOOL]: FLAWED })).toContain("shell-injection")
+    repository.commit({ [TOOL]: SAFE })
   })
 })
