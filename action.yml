@@ -41,6 +41,7 @@ runs:
       env:
         LINT_PATHS: ${{ inputs.paths }}
         LINT_BASE: ${{ inputs.base }}
+        LINT_TARGET_BRANCH: ${{ inputs.base == github.event.pull_request.base.sha && github.base_ref || '' }}
         LINT_CONFIG: ${{ inputs.config }}
         LINT_BASELINE: ${{ inputs.baseline }}
         LINT_FAIL_ON: ${{ inputs.fail-on }}

@@ -2,6 +2,7 @@ name: opencode-lint
 
 on:
   pull_request:
+  merge_group: # without it, a required check would stall a merge queue
   push:
     branches: [main]
 
@@ -25,7 +26,8 @@ jobs:
           sarif-file: ${{ runner.temp }}/opencode-lint.sarif
       # Remove this step where code scanning is off. The annotations and the gate do not need it.
       - uses: github/codeql-action/upload-sarif@v4
-        if: ${{ !cancelled() }}
+        # A merge queue may delete its branch before the upload ends, which would fail the job.
+        if: ${{ !cancelled() && github.event_name != 'merge_group' }}
         with:
           sarif_file: ${{ runner.temp }}/opencode-lint.sarif
           category: opencode-lint

@@ -5,6 +5,12 @@ set -euo pipefail
 cli="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/dist/cli.js"
 baseline="${LINT_BASELINE:-.opencode-lint-baseline.json}"
 
+# The base that GitHub reports for a pull request can lag behind the target branch, whose config may be stricter by now.
+target="refs/remotes/origin/${LINT_TARGET_BRANCH:-}"
+if [[ -n "${LINT_TARGET_BRANCH:-}" ]] && git show-ref --verify --quiet "$target"; then
+  LINT_BASE="$(git show-ref --verify --hash "$target")"
+fi
+
 flags=("--format=${LINT_FORMAT:-text}" "--fail-on=${LINT_FAIL_ON:-error}")
 [[ -z "${LINT_BASE:-}" ]] || flags+=("--base=$LINT_BASE")
 [[ -z "${LINT_CONFIG:-}" ]] || flags+=("--config=$LINT_CONFIG")

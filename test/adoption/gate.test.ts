@@ -6,6 +6,7 @@ import { REPOSITORY, runCli, writeProject, type FileMap } from "../support/index
 import { runStep, STEPS } from "./action.js"
 import { FLAWED, Repository, SAFE, TOOL } from "./repository.js"
 
+const LINT_STEP = STEPS.find(({ name }) => name === "Lint")
 const OFF = { rules: { "shell-injection": "off" } }
 const SUPPRESSED = FLAWED.replace(
   "    return",
@@ -17,7 +18,7 @@ function pullRequest(baseFiles: FileMap, changed: FileMap) {
   const repository = new Repository(baseFiles)
   const base = repository.commit()
   repository.commit(changed)
-  const gate = (inputs = {}) => runStep(STEPS.at(-1), repository, REPOSITORY, { base, ...inputs })
+  const gate = (inputs = {}) => runStep(LINT_STEP, repository, REPOSITORY, { base, ...inputs })
   return { repository, gate }
 }
 
@@ -103,6 +104,18 @@ describe.skipIf(process.platform === "win32")("the action's gate", () => {
     const { status, output } = pullRequest({}, { [TOOL]: SAFE }).gate({ base: "1".repeat(40) })
     expect(status).toBe(2)
     expect(output).toContain("fetch-depth: 0")
+  })
+
+  it("judges a pull request by the tip of its target branch, where the checkout has it", () => {
+    const repository = new Repository({ ".opencode-lintrc.json": JSON.stringify(OFF) })
+    const lax = repository.commit()
+    const strict = repository.commit({ ".opencode-lintrc.json": "{}" })
+    repository.must(`git switch --quiet --detach ${lax}`)
+    repository.commit({ [TOOL]: FLAWED })
+    const gate = () => runStep(LINT_STEP, repository, REPOSITORY, { base: lax }, "main")
+    expect(gate().status).toBe(0)
+    repository.must(`git update-ref refs/remotes/origin/main ${strict}`)
+    expect(gate().status).toBe(1)
   })
 
   it("takes every input as text", () => {

@@ -20,6 +20,10 @@ describe("GitHub Actions", () => {
     expect(repository.run("actionlint")).toMatchObject({ status: 0, output: "" })
   })
 
+  it("has a workflow that runs in a merge queue too", () => {
+    expect(parse(read("examples/github-workflow.yml")).on).toHaveProperty("merge_group")
+  })
+
   // actionlint reads an action's metadata only where a workflow uses it by path.
   it("has an action.yml that actionlint accepts, with the inputs that the workflow gives", () => {
     const workflow = read("examples/github-workflow.yml").replace("YOUR-ORG/opencode-lint@YOUR-COMMIT", "./linter")
@@ -48,12 +52,22 @@ describe("GitHub Actions", () => {
 })
 
 describe("the GitLab example", () => {
-  it("builds the linter from a clone, and fails the flaw", () => {
+  it("builds the linter from a clone, and fails a flaw on a branch from an old, lax commit", () => {
     const { url, commit } = cloneOfLinter()
-    const { checkout, base } = pullRequest()
+    const origin = new Repository({ ".opencode-lintrc.json": '{ "rules": { "shell-injection": "off" } }' })
+    const lax = origin.commit()
+    origin.commit({ ".opencode-lintrc.json": "{}" })
+    origin.must(`git tag main ${lax} && git switch --quiet --create change ${lax}`)
+    origin.commit({ [TOOL]: FLAWED })
+    // A runner fetches the merge request's own commits, and not the target branch.
+    const checkout = new Repository()
+    checkout.must(
+      `git remote add origin ${origin.root} && git fetch --quiet origin change && git checkout -q FETCH_HEAD`,
+    )
+
     const { variables, script } = parse(read("examples/gitlab-ci.yml"))["opencode-lint"]
-    expect(variables.LINT_BASE).toBe("$CI_MERGE_REQUEST_DIFF_BASE_SHA")
-    const env = { ...variables, LINT_BASE: base, LINT_REPOSITORY: url, LINT_COMMIT: commit }
+    const given = { CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main", CI_MERGE_REQUEST_DIFF_BASE_SHA: lax }
+    const env = { ...given, ...variables, LINT_REPOSITORY: url, LINT_COMMIT: commit }
     const { status, output } = checkout.run(script.join("\n"), { ...env, TMPDIR: new Repository().root })
     expect(output).toContain("shell-injection")
     expect(status).toBe(1)
