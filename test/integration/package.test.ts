@@ -1,10 +1,11 @@
 import { execFileSync, spawnSync } from "node:child_process"
-import { readdirSync } from "node:fs"
+import { copyFileSync } from "node:fs"
 import { join } from "node:path"
 import { beforeAll, describe, expect, test } from "vitest"
 import { fixture, REPOSITORY, writeFiles, writeProject } from "../support/index.js"
-import { cloneOfLinter } from "./support.js"
+import { cloneOfLinter, read } from "./support.js"
 
+const NPM_12 = "npm@12.2.3"
 const QUIET = ["--no-audit", "--no-fund", "--prefer-offline"]
 const run = (cwd: string, program: string, ...args: string[]) =>
   execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" })
@@ -17,11 +18,24 @@ function expectToLint(command: string) {
 describe("installed from npm pack", () => {
   const user = writeProject({ ...fixture("flawed"), "package.json": '{ "type": "module" }' })
 
+  const [tarball] = /\.\/opencode-lint-\S+\.tgz/.exec(read("README.md"))
+
   beforeAll(() => {
-    const packed = writeProject({})
-    run(cloneOfLinter().root, "npm", "pack", "--pack-destination", packed)
-    const [tarball] = readdirSync(packed).filter((name) => name.endsWith(".tgz"))
-    run(user, "npm", "install", ...QUIET, join(packed, tarball))
+    run(user, "npx", "--yes", NPM_12, "pack", cloneOfLinter().root)
+    run(user, "npx", "--yes", NPM_12, "install", ...QUIET, "--save-dev", tarball)
+  })
+
+  // The walk of a new user installs it with the machine's own npm.
+  test.each([
+    ["npm@10.9.11", "install --save-dev"],
+    ["pnpm@12.31.0", "add --save-dev"],
+    ["bun@1.5.0", "add --dev"],
+  ])("%s installs it as the README says", (manager, command) => {
+    expect(read("README.md")).toContain(`${manager.split("@")[0]} ${command}`)
+    const project = writeProject({ "package.json": "{}" })
+    copyFileSync(join(user, tarball), join(project, tarball))
+    run(project, "npx", "--yes", manager, ...command.split(" "), tarball)
+    expectToLint(join(project, "node_modules/.bin/opencode-lint"))
   })
 
   test("the command lints a project", () => expectToLint(join(user, "node_modules/.bin/opencode-lint")))

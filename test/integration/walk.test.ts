@@ -24,8 +24,7 @@ describe("a new user, with an old project", () => {
       [MAKE]: UNCHECKED,
     })
     project.commit()
-    const install = "npm install --save-dev git+file:///path/to/opencode-lint"
-    expect(read("README.md")).toContain(install)
+    const [install] = /^npm pack .*\nnpm install .*/m.exec(read("README.md"))
     project.must(install.replace("/path/to/opencode-lint", cloneOfLinter().root))
   })
 
@@ -58,6 +57,20 @@ describe("a new user, with an old project", () => {
     const { status, output } = project.run("npx eslint .opencode/tools/newer.ts")
     expect(output).toMatch(/error .* opencode-lint\/shell-injection/)
     expect(status).toBe(1)
+  })
+
+  it("is warned of `eslint --cache`, which misses a flaw that only a helper has gained", () => {
+    const helper = (command) => ({
+      ".opencode/lib/run.js": `import { execSync } from "node:child_process"\nexport const run = (text) => execSync(${command})\n`,
+    })
+    const tool = `import { run } from "../lib/run.js"\n${toolReturning("run(`git log --author=${args.author}`).toString()")}`
+    const lint = (flags) => project.run(`npx eslint ${flags} .opencode/tools/cached.ts`).output
+    project.write({ ".opencode/tools/cached.ts": tool, ...helper('"git log"') })
+    expect(lint("--cache")).not.toContain("shell-injection")
+    project.write(helper("text"))
+    expect(lint("--cache")).not.toContain("shell-injection")
+    expect(lint("")).toContain("shell-injection")
+    expect(read("docs/eslint.md")).toContain("Do not use `eslint --cache`")
   })
 
   it("gets the workflow from the installed package", () => {
