@@ -16,7 +16,7 @@ export function readModule(survey: Survey, part: Part, when: Trigger, path: stri
   loader.holdsTools(path)
   loader.addGaps(
     path,
-    importGraph(module, loader.evaluator).flatMap((each) => [...gapsOf(each)]),
+    importGraph(module, loader.evaluator).flatMap((each) => [...gapsOf(each, loader.resolver)]),
   )
   const effects: Effect[] = []
   for (const start of functionsOf(module.exports.get("default").get("tui"))) {

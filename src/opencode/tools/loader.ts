@@ -67,7 +67,7 @@ export class ToolLoader {
   private readonly broken = new Set<string>()
   private readonly toolEntries = new Set<string>()
   private readonly entries = new Map<string, string[]>()
-  private readonly resolver: Resolver
+  readonly resolver: Resolver
 
   constructor(
     readonly files: Files,
