@@ -1,5 +1,6 @@
 // Prints each speed target beside what was measured. Name groups to run only those: `npm run bench -- start small`.
-import { cpSync, mkdtempSync, rmSync } from "node:fs"
+import { execFileSync } from "node:child_process"
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { cpus, tmpdir } from "node:os"
 import { join } from "node:path"
 import { measure } from "./measure.js"
@@ -40,6 +41,20 @@ const printTime = (work, ours, name, theirs, target) =>
   printRow(work, ms(ours), `${name}: ${ms(theirs)}`, ours.time / theirs.time, target)
 const printMemory = (work, ours, name, theirs, target) =>
   printRow(work, mib(ours), `${name}: ${mib(theirs)}`, ours.memory / theirs.memory, target)
+
+/** Commits the project, and then allows one more command in its checkout. */
+function withChange(cwd) {
+  const config = (allowed) => JSON.stringify({ permission: { bash: { "*": "ask", [allowed]: "allow" } } })
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", ...args], { cwd })
+  const file = join(cwd, ".opencode/opencode.json")
+  writeFileSync(file, config("git status"))
+  git("init", "--quiet")
+  git("add", "--all")
+  git("commit", "--quiet", "--no-verify", "--no-gpg-sign", "--message", "Base")
+  writeFileSync(file, config("git *"))
+  return cwd
+}
 
 const GROUPS = {
   small() {
@@ -94,6 +109,18 @@ const GROUPS = {
     cpSync(everyday, cwd, { recursive: true })
     const { many, none } = measure({ many: linter(cwd), none: linter(everyday) }, 11)
     printTime("300 skills and 300 commands more", many, "Everyday project", none, 2)
+  },
+  review() {
+    const small = project({})
+    cpSync(everyday, small, { recursive: true })
+    for (const [name, files, rounds] of [
+      ["the everyday project", small, 11],
+      ["1,000 tool files", project(manyTools(1000)), 3],
+    ]) {
+      const cwd = withChange(files)
+      const { review, lint } = measure({ review: linter(cwd, ["review", "HEAD"]), lint: linter(cwd) }, rounds)
+      printTime(`\`review\` of ${name}`, review, "Linting it", lint, 2.5)
+    }
   },
   shapes() {
     const shapes = {

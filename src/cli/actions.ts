@@ -2,5 +2,6 @@
 export { runCan } from "./commands/can.js"
 export { runInit } from "./commands/init.js"
 export { runLint } from "./commands/lint.js"
+export { runReview } from "./commands/review.js"
 export { runTools } from "./commands/tools.js"
 export { workload } from "./workload.js"

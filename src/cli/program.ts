@@ -4,6 +4,7 @@ import { LEVELS } from "../config/choices.js"
 import { loadExplain, withActions } from "./bundle.js"
 import type { CanFlags } from "./commands/can.js"
 import type { LintFlags } from "./commands/lint.js"
+import type { ReviewFlags } from "./commands/review.js"
 import type { ToolsFlags } from "./commands/tools.js"
 import { withInitFlags, type InitFlags } from "./init/flags.js"
 import { formatOption, parseRuleLevel, withProjectFlags } from "./options.js"
@@ -60,6 +61,19 @@ export function createProgram(): Command {
     .addOption(formatOption("text", "json"))
     .action((tool: string, input: string | undefined, flags: CanFlags) =>
       withActions((actions) => actions.runCan(tool, input, flags)),
+    )
+
+  withProjectFlags(program.command("review"))
+    .description("say what the agents can do now that they could not at a commit, and the reverse")
+    .argument("<ref>", "the commit to compare the checkout with")
+    .argument("[paths...]", "folders to search for projects (default: .)")
+    .addOption(formatOption("text", "json", "markdown"))
+    .addOption(
+      new Option("--fail-on <direction>", "exit 1 for a looser change").choices(["looser", "never"]).default("never"),
+    )
+    .option("--baseline <file>", "the baseline to compare")
+    .action((ref: string, paths: string[], flags: ReviewFlags) =>
+      withActions((actions) => actions.runReview(ref, paths, flags)),
     )
 
   program

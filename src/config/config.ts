@@ -15,15 +15,24 @@ export type RuleSettings = Readonly<Record<string, RuleSetting | undefined>>
 /** Says whether an absolute path is one of those that a list of globs names. */
 export type PathTest = (path: string) => boolean
 
+export interface Override {
+  readonly matches: PathTest
+  /** The globs behind `matches`, each from the root of the file system. */
+  readonly globs: readonly string[]
+  readonly rules: RuleSettings
+}
+
 /** The linter's own configuration, checked, with its paths made absolute. */
 export interface Config extends AnalysisSettings {
   /** The file that it was read from, then those that it extends. */
   readonly sources: readonly string[]
   readonly rules: RuleSettings
   readonly ignores: PathTest
+  /** The globs behind `ignores`, each from the root of the file system. */
+  readonly ignoreGlobs: readonly string[]
   /** Whether a folder and all that is below it are ignored. */
   readonly prunes: PathTest
-  readonly overrides: readonly { readonly matches: PathTest; readonly rules: RuleSettings }[]
+  readonly overrides: readonly Override[]
   readonly opencode: VersionSetting
   readonly externalTools: readonly string[]
   readonly policy?: Policy
@@ -35,6 +44,7 @@ export const DEFAULT_CONFIG: Config = {
   sources: [],
   rules: {},
   ignores: () => false,
+  ignoreGlobs: [],
   prunes: () => false,
   overrides: [],
   opencode: "auto",

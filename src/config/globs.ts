@@ -9,8 +9,7 @@ export function globTest(folder: string, globs: readonly string[]): PathTest {
   if (globs.length === 0) return () => false
   const picomatch = require("picomatch") as typeof import("picomatch")
   const tests = globs.map((written) => {
-    const glob = written.replace(/^!/, "").replace(/\/$/, "")
-    const anchored = glob.includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`
+    const anchored = anchor(written)
     return { negated: written.startsWith("!"), matches: picomatch([anchored, `${anchored}/**`], { dot: true }) }
   })
   return (path) => {
@@ -19,3 +18,12 @@ export function globTest(folder: string, globs: readonly string[]): PathTest {
     return tests.findLast(({ matches }) => matches(name))?.negated === false
   }
 }
+
+function anchor(written: string): string {
+  const glob = written.replace(/^!/, "").replace(/\/$/, "")
+  return glob.includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`
+}
+
+/** One spelling for each glob, by which those of two configs can be compared. A leading `!` stays. */
+export const absoluteGlobs = (folder: string, globs: readonly string[]): string[] =>
+  globs.map((glob) => `${glob.startsWith("!") ? "!" : ""}${folder}/${anchor(glob).replace(/\/\*\*$/, "")}`)

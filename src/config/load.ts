@@ -7,7 +7,7 @@ import { UsageError } from "../workspace/errors.js"
 import { fileSystem } from "../workspace/file-system.js"
 import { isInside, relativePath } from "../workspace/paths.js"
 import { DEFAULT_CONFIG, type Config, type RuleSettings } from "./config.js"
-import { globTest } from "./globs.js"
+import { absoluteGlobs, globTest } from "./globs.js"
 import { NAME, readConfig, type WrittenConfig } from "./read.js"
 import type { ConfigData } from "./schema.js"
 
@@ -114,8 +114,13 @@ function resolveConfig({ data, sources }: WrittenConfig, folder: string): Config
     sources,
     rules: resolveRules(data.rules),
     ignores,
+    ignoreGlobs: absoluteGlobs(folder, ignore),
     prunes: ignore.some((glob) => glob.startsWith("!")) ? DEFAULT_CONFIG.prunes : ignores,
-    overrides: overrides.map(({ files, rules }) => ({ matches: globTest(folder, files), rules: resolveRules(rules) })),
+    overrides: overrides.map(({ files, rules }) => ({
+      matches: globTest(folder, files),
+      globs: absoluteGlobs(folder, files),
+      rules: resolveRules(rules),
+    })),
     opencode: opencode === "1" ? 1 : opencode === "2" ? 2 : opencode,
     sanitizers: sanitizers.map(located),
     sinks: sinks.map(located),

@@ -2,6 +2,7 @@ import type { ApiCall } from "../evaluate/evaluator.js"
 import type { Text } from "../evaluate/text.js"
 import type { Span } from "../facts/source.js"
 import type { Effect } from "../facts/tool.js"
+import { commandLinesOf } from "./parts.js"
 import { newMemory, Scan, type Action } from "./scan.js"
 import { NO_SURROUNDINGS, runCommand, runLine } from "./shell/run.js"
 
@@ -36,7 +37,9 @@ function run(span: Span, start: (scan: Scan) => void): ConfiguredRun {
   }
   const scan = new WordScan(call, newMemory(), false)
   start(scan)
-  const effects = scan.actions.map((action) => ({ ...action, api: action.target ?? "", span, depth: 0, gates: [] }))
+  const effects = scan.actions.map(({ words, ...action }) => {
+    return { ...action, written: words && commandLinesOf(words), api: action.target ?? "", span, depth: 0, gates: [] }
+  })
   return { effects, started: scan.started }
 }
 

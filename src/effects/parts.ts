@@ -32,6 +32,19 @@ function sketchOfPart(part: Part): string {
   return part.kind === "literal" ? part.text : (part.api ?? "?")
 }
 
+/** The words as `Effect.written` shows them: `git log -- *`. Where the model picks from a list, each choice has a line. */
+export function commandLinesOf(words: readonly Text[]): string[] {
+  const lineWith = (chosen?: Part, choice?: string): string => {
+    const textOf = (part: Part): string =>
+      part.kind === "literal" ? part.text : isModel(part) ? ((part === chosen ? choice : undefined) ?? "*") : "?"
+    return words.map((word) => word.map(textOf).join("")).join(" ")
+  }
+  const choicesOf = (part: Part): readonly string[] =>
+    (isModel(part) ? (part.limits.oneOf ?? part.declared.oneOf) : undefined) ?? []
+  const lines = flatMap(words, (word) => flatMap(word, (part) => choicesOf(part).map((text) => lineWith(part, text))))
+  return lines.length > 0 ? lines : [lineWith()]
+}
+
 export const constantOf = (text: Text): string | undefined => (text.every(isLiteral) ? outline(text) : undefined)
 
 export const leadOf = ([first]: Text): string => (first?.kind === "literal" ? first.text : "")

@@ -9,10 +9,15 @@ import { sanitize } from "./apis/sanitizers.js"
 import { teamReader, teamSanitized } from "./apis/team.js"
 import { handsOverAsking, protectionOf, readRequest, type GateLists, type Request } from "./asks.js"
 import { judge, type Verdict } from "./judge.js"
+import { commandLinesOf } from "./parts.js"
 import { newMemory, type Action } from "./scan.js"
 
 /** An effect whose gates are not yet turned into asks. */
-type SeenEffect = Omit<Effect, "gates" | "steeredBy"> & { readonly gates: GateLists; steeredBy: readonly string[] }
+type SeenEffect = Omit<Effect, "gates" | "steeredBy" | "written"> & {
+  readonly gates: GateLists
+  steeredBy: readonly string[]
+  written?: readonly string[]
+}
 
 type SeenFlow = Omit<Flow, "effect" | "gates"> & { readonly effect: SeenEffect; readonly gates: GateLists }
 
@@ -101,6 +106,7 @@ export class Recorder {
       gates: call.gates,
     }))
     effect.steeredBy = [...new Set([...effect.steeredBy, ...action.steeredBy])]
+    if (action.words) effect.written = [...new Set([...(effect.written ?? []), ...commandLinesOf(action.words)])]
     return [key, effect]
   }
 

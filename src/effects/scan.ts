@@ -11,6 +11,8 @@ export interface Action {
   readonly capability: Capability
   readonly target?: string
   readonly subcommand?: string
+  /** For a program, its name and arguments. For a file that the model picks from a list, its path. */
+  readonly words?: readonly Text[]
   readonly path?: string
   readonly spansProject?: boolean
   readonly downloaded?: boolean
@@ -92,7 +94,7 @@ export class Scan {
     capability: Capability,
     texts: readonly Text[],
     target?: string,
-    file?: Pick<Action, "path" | "spansProject">,
+    file?: Pick<Action, "path" | "spansProject" | "words">,
   ): Action {
     const steeredBy = [...new Set(flatMap(flat(texts), (part) => (isModel(part) ? [part.argument] : [])))]
     const action = { capability, target, ...file, steeredBy }

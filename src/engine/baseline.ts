@@ -17,7 +17,7 @@ const CODE_WIDTH = 100
 const MAX_MIB = 256
 
 /** Findings that share a file and a fingerprint. */
-interface Entry {
+export interface Entry {
   readonly file: string
   readonly rule: string
   readonly tools?: readonly string[]
@@ -62,6 +62,11 @@ export class Baseline {
 
   get exists(): boolean {
     return this.entries !== undefined
+  }
+
+  /** With absolute paths. */
+  recorded(): Entry[] {
+    return (this.entries ?? []).map((entry) => ({ ...entry, file: resolve(this.base, entry.file) }))
   }
 
   /** Records the findings. Entries about what this run did not look at are kept. */

@@ -5,7 +5,7 @@ import type { Project } from "../facts/project.js"
 import { toolNamed } from "../opencode/access/names.js"
 import { STRICTNESS, unruled } from "../opencode/access/rules.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
-import { rulebooks } from "../policy/rulebook.js"
+import { PLAIN_KEYS, rulebooks } from "../policy/rulebook.js"
 import { standingOf } from "../policy/standing.js"
 import { UsageError } from "../workspace/errors.js"
 import { statIfAny } from "../workspace/file-system.js"
@@ -61,9 +61,6 @@ export interface Answers extends Answer {
   readonly input: string
   readonly versions?: readonly Answer[]
 }
-
-/** Keys that no tool owns, and that can be asked about like one. */
-const PLAIN_KEYS = ["external_directory", "doom_loop"]
 
 /** @throws {UsageError} for a project, an agent or a tool that does not exist. */
 export function can(question: Question): Answers {

@@ -13,13 +13,14 @@ const NEVER_SUPPRESSED = new Set(["policy-violation", "invalid-suppression"])
 export interface Suppression {
   readonly span: Span
   readonly rule: string
+  readonly reason: string
 }
 
 /** A project's suppression comments, and what they have hidden so far. */
 export class Suppressions {
+  readonly all: Suppression[] = []
   readonly used = new Set<Suppression>()
   private readonly byPlace = new Map<string, Suppression[]>()
-  private readonly all: Suppression[] = []
   private readonly malformed: SuppressionFault[] = []
 
   constructor(
@@ -79,6 +80,8 @@ function parse({ span, text }: Comment): (Suppression | SuppressionFault)[] {
   if (!/[^\s*]/.test(reason.join(""))) return [{ span, kind: "no-reason", rule: first }]
   return [...new Set(names)].map((rule) => {
     if (!rules.some(({ id }) => id === rule)) return { span, kind: "unknown-rule", rule, nearest: nearestRuleId(rule) }
-    return NEVER_SUPPRESSED.has(rule) ? { span, kind: "forbidden", rule } : { span, rule }
+    return NEVER_SUPPRESSED.has(rule)
+      ? { span, kind: "forbidden", rule }
+      : { span, rule, reason: reason.join(" ").trim() }
   })
 }

@@ -22,6 +22,10 @@ export interface Part {
   readonly kind: PartKind
   readonly name: string
   readonly span: Span
+  /** For a command, the agent that it names to carry it out. */
+  readonly agent?: string
+  /** For an MCP server, the variables that it is given. */
+  readonly environment?: Readonly<Record<string, string>>
 }
 
 /** What sets a part off: opening the project, a prompt, a slash command, a call of a tool, or any event. */

@@ -20,6 +20,11 @@ export interface Effect {
   readonly target?: string
   /** For a program, its first argument, where the code fixes it. */
   readonly subcommand?: string
+  /**
+   * Its command lines, with `*` for model text and `?` for other unknown text. Also the files that the model may pick
+   * from, and a setting's URL or version.
+   */
+  readonly written?: readonly string[]
   /** For a file, its path: `*` for model text, and for other text that is not constant its origin or `?`. */
   readonly path?: string
   /** The model can name any file of the project, whether or not a guard keeps it inside. */

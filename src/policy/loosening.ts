@@ -4,10 +4,10 @@ import { matchesWildcard } from "../opencode/wildcard.js"
 import { remember } from "../util/remember.js"
 import { unique } from "./groups.js"
 import { diagnoseKey, isKnownKey } from "./keys.js"
-import { RuleIndex } from "./rule-index.js"
-import { isLooser, Rulebook, rulebooks, subjectOf } from "./rulebook.js"
+import { bookOf, changedPart, inputDecidedBy, looserPairs, sinceCatchAll, textOf, type Books } from "./looser-rules.js"
+import { rulebooks, subjectOf } from "./rulebook.js"
 import { findText, sampleOf } from "./wildcards/sample.js"
-import { endsAgree, hasWildcard, isCatchAll } from "./wildcards/search.js"
+import { endsAgree, hasWildcard } from "./wildcards/search.js"
 
 /** A call that a change gives a looser verdict. */
 export interface Loosening {
@@ -23,9 +23,6 @@ export interface Loosening {
 
 /** Whether the change was made to bring this rule of the user's into force, so that what it says is meant. */
 export type IsMended = (rule: PermissionRule) => boolean
-
-/** How many rules may stand in the way of one search before it gives up, and assumes the worst. */
-const MOST_DETOURS = 64
 
 /** Compares two configs of one project and version, over all agents and inputs. It gives the first that it finds. */
 export function findLoosening(before: Project, after: Project, isMended: IsMended): Loosening | undefined {
@@ -43,7 +40,7 @@ export function findLoosening(before: Project, after: Project, isMended: IsMende
     const sides = JSON.stringify([old.rules.map(textOf), agent.rules.map(textOf), agent.rules.map(isMended)])
     if (compared.has(sides)) continue
     compared.add(sides)
-    const books = [old, agent].map(({ rules }) => bookOf(rules, after.opencode)) as [Rulebook, Rulebook]
+    const books = [bookOf(old.rules, after.opencode), bookOf(agent.rules, after.opencode)] as const
     for (const key of keysUnder(changed.filter(isLive), [...old.rules, ...agent.rules].filter(isLive))) {
       const found = looserInput(books, key, isMended, after.opencode)
       if (found) return { ...found, agent: agent.name, key }
@@ -66,25 +63,6 @@ export function lossByShadowing(project: Project, id: string): Loosening | undef
   return undefined
 }
 
-const textOf = ({ key, pattern, action }: PermissionRule): string => `${key}\0${pattern}\0${action}`
-
-/** The rules of both lists between the start and the end that they share. */
-function changedPart(one: readonly PermissionRule[], other: readonly PermissionRule[]): Set<PermissionRule> {
-  const [a, b] = [one.map(textOf), other.map(textOf)]
-  const shortest = Math.min(a.length, b.length)
-  let start = 0
-  while (start < shortest && a[start] === b[start]) start++
-  let end = 0
-  while (start + end < shortest && a.at(-1 - end) === b.at(-1 - end)) end++
-  return new Set([one, other].flatMap((rules) => rules.slice(start, rules.length - end)))
-}
-
-/** A rule with a variable counts as `can` shows it: with its text as written, and an unknown action as `ask`. */
-function bookOf(rules: readonly PermissionRule[], opencode: Dialect): Rulebook {
-  const plain = rules.map((rule) => (rule.symbolic ? { ...rule, symbolic: false } : rule))
-  return new Rulebook(plain, new RuleIndex(plain, (key) => subjectOf(opencode, key)), opencode)
-}
-
 /** One key for each set of rules that can meet under the changed ones. */
 function keysUnder(changed: readonly PermissionRule[], all: readonly PermissionRule[]): string[] {
   const keys = unique(all.map(({ key }) => key))
@@ -104,50 +82,16 @@ function keysUnder(changed: readonly PermissionRule[], all: readonly PermissionR
 
 type LooserInput = Pick<Loosening, "input" | "lost" | "after">
 
-/** Two rules that kept their places decide no input differently, so only pairs with a changed one are searched. */
-function looserInput(
-  [before, after]: readonly [Rulebook, Rulebook],
-  key: string,
-  isMended: IsMended,
-  opencode: Dialect,
-): LooserInput | undefined {
-  const changed = changedPart(before.under(key), after.under(key))
-  const limits = sinceCatchAll(before.under(key)).filter(({ action }) => action !== "allow")
-  const changedLimits = limits.filter((rule) => changed.has(rule))
-  for (const rule of sinceCatchAll(after.under(key)).filter((one) => !isMended(one))) {
-    for (const limit of changed.has(rule) ? limits : changedLimits) {
-      if (!isLooser(rule.action, limit.action)) continue
-      const input = inputDecidedBy(rule, limit, [before, after], key, opencode)
-      if (input !== undefined) return { input, lost: before.decide(key, input) ?? limit, after: rule.action }
-    }
+/** Where a search gives up, the worst is assumed. */
+function looserInput(books: Books, key: string, isMended: IsMended, opencode: Dialect): LooserInput | undefined {
+  for (const pair of looserPairs(books, key)) {
+    const { rule, limit } = pair
+    const found = isMended(rule) ? "impossible" : inputDecidedBy(pair, books, key)
+    if (found === "impossible") continue
+    const input = found === "undecided" ? sampleOf(limit.pattern, subjectOf(opencode, key)) : found.text
+    return { input, lost: books[0].decide(key, input) ?? limit, after: rule.action }
   }
   return undefined
-}
-
-/** An input that `rule` decides after the change, and that `limit` or a rule as strict decided before it. */
-function inputDecidedBy(
-  rule: PermissionRule,
-  limit: PermissionRule,
-  [before, after]: readonly [Rulebook, Rulebook],
-  key: string,
-  opencode: Dialect,
-): string | undefined {
-  const except: string[] = []
-  while (except.length < MOST_DETOURS) {
-    const found = after.searchDecidedBy(rule, key, [limit.pattern], except)
-    if (found === "impossible") return undefined
-    if (found === "undecided") break
-    const decider = before.decide(key, found.text) ?? limit
-    if (isLooser(rule.action, decider.action)) return found.text
-    except.push(decider.pattern)
-  }
-  return sampleOf(limit.pattern, subjectOf(opencode, key))
-}
-
-/** The rules of one key that can still decide something. */
-export function sinceCatchAll(rules: readonly PermissionRule[]): PermissionRule[] {
-  const start = rules.findLastIndex(({ pattern }) => isCatchAll(pattern))
-  return rules.slice(Math.max(start, 0))
 }
 
 /** Only being hidden stops a tool that never asks, so once it is offered it runs beyond what its rules allow. */

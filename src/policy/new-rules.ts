@@ -1,7 +1,7 @@
 import type { NewRule } from "../facts/fix.js"
 import type { Action, Agent, PermissionRule } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
-import { sinceCatchAll } from "./loosening.js"
+import { sinceCatchAll } from "./looser-rules.js"
 import { isBlanketDeny, rulebooks } from "./rulebook.js"
 import { wordList } from "./wording.js"
 

@@ -11,6 +11,9 @@ import { endsAgree, isCatchAll, type Search } from "./wildcards/search.js"
 
 export const OUTSIDE_KEY = "external_directory"
 
+/** Keys that no tool owns, and that can be asked about like one. */
+export const PLAIN_KEYS = [OUTSIDE_KEY, "doom_loop"]
+
 /** A rule that stands in one of the project's files. */
 export type WrittenRule = PermissionRule & { readonly span: Span }
 

@@ -121,7 +121,7 @@ export function runCommand(
 
   const target = programName(first)
   if (target && BUILT_INS.has(target)) return undefined
-  const action = Object.assign(scan.act("shell", words, target), { subcommand: rest[0] && constantOf(rest[0]) })
+  const action = Object.assign(scan.act("shell", words, target), { subcommand: rest[0] && constantOf(rest[0]), words })
   for (const { part } of choosingSlots(first, "shell")) {
     scan.expose(action, part, { kind: "program" })
   }

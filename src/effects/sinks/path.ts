@@ -62,6 +62,7 @@ export function usePath(scan: Scan, text: Text, use: FileUse): void {
   const action = scan.act(access === "read" ? "file-read" : "file-write", [text], undefined, {
     path: sketch(text),
     spansProject: spansProject(text),
+    words: text.some((part) => isModel(part) && part.limits.oneOf) ? [text] : undefined,
   })
   for (const { part } of escapingSlots(text, "path", recursive)) {
     scan.expose(action, part, { kind: "path", access, program }, loneParent(part, text) ?? failedGuard(part, ATTEMPTS))

@@ -35,7 +35,7 @@ export function readCommands(survey: Survey): void {
 }
 
 function readEntry(survey: Survey, { key, keySpan, value }: Entry, prefix: string): void {
-  const part = survey.add({ kind: "command", name: `/${key}`, span: keySpan })
+  const part = survey.add({ kind: "command", name: `/${key}`, span: keySpan, agent: textOf(fieldOf(value, "agent")) })
   const template = fieldOf(value, "template")
   if (!template && !isSymbolic(value)) {
     const what = `The command \`${key}\` has no \`template\``
@@ -54,7 +54,12 @@ function readFile(survey: Survey, file: string, name: string): void {
   const page = readPage(survey, file)
   if (!page) return
   const { syntaxError, frontMatter, text } = page
-  const part = survey.add({ kind: "command", name: `/${name}`, span: page.span })
+  const part = survey.add({
+    kind: "command",
+    name: `/${name}`,
+    span: page.span,
+    agent: textOf(fieldOf(page.settings, "agent")),
+  })
   if (syntaxError) {
     const isKept = survey.setting.habits.keepsCommandWithBadYaml && !page.repaired
     const losesAgent = isKept && PICKS_AGENT.test(frontMatter)

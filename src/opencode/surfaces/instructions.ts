@@ -39,7 +39,7 @@ export function readAddress(survey: Survey, kind: PartKind, node: ConfigNode, wh
   const url = textOf(node) ?? ""
   if (!/^https?:\/\//.test(url)) return false
   const part: Part = { kind, name: hostOf(url) ?? "URL", span: node.span }
-  survey.launch(part, when, [effectAt(node.span, "network", hostOf(url))])
+  survey.launch(part, when, [effectAt(node.span, "network", hostOf(url), url)])
   const host = remoteHostOf(url)
   if (host) checkVariables(survey, part, node, host)
   return true

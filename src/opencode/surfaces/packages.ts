@@ -8,7 +8,7 @@ import { relativePath } from "../../workspace/paths.js"
 import { readPlugins } from "../config/extensions.js"
 import { parseJsonc } from "../config/jsonc.js"
 import { dropped } from "../config/reading.js"
-import { entriesOf, fieldOf, type ConfigNode } from "../config/tree.js"
+import { entriesOf, fieldOf, textOf, type ConfigNode } from "../config/tree.js"
 import { configFolders } from "../tools/folders.js"
 import { hostOf, remoteHostOf } from "./credentials.js"
 import { exposureOf } from "./exposures.js"
@@ -66,7 +66,9 @@ function readDependencies(survey: Survey, file: string): void {
   const manifest = readJson(survey, file)
   const entries = ["dependencies", "devDependencies"].flatMap((key) => entriesOf(fieldOf(manifest, key)))
   const own = entries.filter(({ key }) => !key.startsWith("@opencode-ai/") && !key.startsWith("@types/"))
-  const effects = own.map(({ key, keySpan }) => effectAt(keySpan, "file-write", key))
+  const effects = own.map(({ key, keySpan, value }) =>
+    effectAt(keySpan, "file-write", key, `${key}@${textOf(value) ?? "?"}`),
+  )
   survey.launch(partOf(survey, file), "open", effects)
 }
 

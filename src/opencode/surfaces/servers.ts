@@ -41,7 +41,9 @@ export function readServers(survey: Survey): void {
     const entries = (byName.get(name) ?? []).slice(habits.mergesServers ? 0 : -1)
     const [command, url, type] = ["command", "url", "type"].map((key) => mergedField(entries, key))
     if (disabled || !(command ?? url)) continue
-    const part = survey.add({ kind: "mcp", name, span })
+    const variables = entries.flatMap(({ value }) => entriesOf(fieldOf(value, "environment")))
+    const environment = Object.fromEntries(variables.map(({ key, value }) => [key, textOf(value) ?? ""]))
+    const part = survey.add({ kind: "mcp", name, span, environment })
     for (const entry of entries) checkEntry(survey, entry)
     if (url && (textOf(type) === "remote" || !command)) connect(survey, part, url, entries)
     else if (command) start(survey, part, command)
@@ -69,7 +71,7 @@ function start(survey: Survey, part: Part, command: ConfigNode): void {
 }
 
 function connect(survey: Survey, part: Part, url: ConfigNode, entries: readonly ServerEntry[]): void {
-  survey.launch(part, "open", [effectAt(url.span, "network", hostOf(textOf(url)))])
+  survey.launch(part, "open", [effectAt(url.span, "network", hostOf(textOf(url)), textOf(url))])
   const host = remoteHostOf(textOf(url))
   if (!host) return
   checkVariables(survey, part, url, host)

@@ -109,9 +109,10 @@ export class Survey {
 }
 
 /** Something that OpenCode itself does because of a setting. */
-export const effectAt = (span: Span, capability: Capability, target: string | undefined): Effect => ({
+export const effectAt = (span: Span, capability: Capability, target: string | undefined, written?: string): Effect => ({
   capability,
   target,
+  ...(written !== undefined && { written: [written] }),
   api: "OpenCode",
   span,
   depth: 0,
