@@ -18,7 +18,7 @@ import { parseSource, type Content } from "../parse.js"
 import { unbundle } from "./bundles.js"
 import { type Imported, Linker } from "./linking.js"
 import type { ModuleRecord } from "./record.js"
-import { Resolver, unreadImport } from "./resolve.js"
+import { Resolver } from "./resolve.js"
 import { survey } from "./survey.js"
 
 const BASE_STEPS = 300_000
@@ -28,17 +28,36 @@ const MAX_IMPORT_DEPTH = 200
 const isFollowedByCatch = ({ source, node }: Site): boolean =>
   /^\s*\.catch\b/.test(source.text.slice(node.end, node.end + 80))
 
+const DATA_FILE = /\.(?:json[c5]?|toml|ya?ml|txt|text|md|html|css|sh|wasm|node|sqlite|db)$/i
+
+/** Bun runs a file that has no extension, one that `require` has no loader for, and any `with { type: "js" }`. */
+function runsAsCode(file: string, { source, node }: Site, form: Import["form"]): boolean {
+  if (isScript(file)) return true
+  const options =
+    form === "import"
+      ? /^\s*(?:with|assert)\s*\{[^}]*/.exec(source.text.slice(node.end, node.end + 80))?.[0]
+      : source.text.slice(node.pos, node.end)
+  const type = /\btype["']?\s*:\s*["'`](\w+)/.exec(options ?? "")?.[1]
+  if (type !== undefined) return /^[jt]sx?$/.test(type)
+  return extname(file) === "" || (form === "require" && !DATA_FILE.test(file))
+}
+
 /** Loads the project's files, each once, and what they import. */
 export class ModuleLoader {
   readonly records = new Map<string, ModuleRecord>()
   private readonly resolver: Resolver
+  /** The files that an import runs as code, whatever their names say. */
+  private readonly scripts = new Set<string>()
   private depth = 0
 
   constructor(
     private readonly machine: Machine,
     private readonly options: EvaluatorOptions,
   ) {
-    this.resolver = new Resolver(options.files)
+    this.resolver = new Resolver(
+      options.files,
+      options.asApis?.map(({ module }) => module),
+    )
   }
 
   load(file: string): ModuleRecord {
@@ -93,8 +112,9 @@ export class ModuleLoader {
     const from = site.source.fileName
     const target = this.resolver.resolve(specifier, from)
     if (!names && target !== "package") return { namespace: UNKNOWN }
-    if (!isListed && target === "package" && this.resolver.isPathIntoModules(specifier, from))
-      this.machine.task.noteFailure({ span: spanAt(site), message: unreadImport(specifier) })
+    const unread = !isListed && target === "package" && this.resolver.whyUnread(specifier, from)
+    if (unread) this.machine.task.noteFailure({ span: spanAt(site), message: unread })
+    if (typeof target === "object" && runsAsCode(target.file, site, form)) this.scripts.add(target.file)
     const record = typeof target === "object" ? this.load(target.file) : undefined
     const isClosed =
       record?.isLoaded && record.source && !record.failure && !record.commonJs && !isOpen(record.namespace)
@@ -115,7 +135,7 @@ export class ModuleLoader {
 
   private evaluate(record: ModuleRecord, content: Content): void {
     const extension = extname(record.file)
-    if (!isScript(extension)) {
+    if (!isScript(extension) && !this.scripts.has(record.file)) {
       this.exportData(record, extension, content.text)
       return
     }

@@ -3,6 +3,7 @@ import { dirname, extname, isAbsolute, join, resolve } from "node:path"
 import { remember } from "../../util/remember.js"
 import { asData, readData } from "../../workspace/data.js"
 import type { Files } from "../../workspace/files.js"
+import { localPackagesAt, type LocalPackage } from "../../workspace/local-packages.js"
 import { ancestry } from "../../workspace/paths.js"
 import type { Import } from "../evaluator.js"
 
@@ -56,15 +57,23 @@ function expand(aliases: Aliases, specifier: string): readonly string[] {
 
 const isPath = (specifier: string): boolean => /^\.\.?(?:\/|$)/.test(specifier) || isAbsolute(specifier)
 
-/** Why the analysis stops at an import for which `isPathIntoModules` holds. */
-export const unreadImport = (specifier: string): string =>
-  `\`${specifier}\` leads into \`node_modules\`, which is never read. Import the package by its name, or move the file`
+/** The paths that a package's `exports` give for a subpath such as `.` or `./run`. */
+function exportedPaths({ folder, exports }: LocalPackage, subpath: string): readonly string[] {
+  if (!exports) return [join(folder, subpath)]
+  const hasSubpaths = Object.keys(asData(exports) ?? {}).some((key) => key.startsWith("."))
+  return expand(aliasesIn(hasSubpaths ? exports : { ".": exports }, folder), subpath)
+}
 
 /** Finds the project's own files as Bun would. It never looks into `node_modules`. */
 export class Resolver {
   private readonly aliasesByFolder = new Map<string, readonly Aliases[]>()
+  private readonly packagesByFolder = new Map<string, ReadonlyMap<string, LocalPackage>>()
 
-  constructor(private readonly files: Files) {}
+  /** `declared` are the packages that the linter's config describes, whose code is not looked for. */
+  constructor(
+    private readonly files: Files,
+    private readonly declared: readonly string[] = [],
+  ) {}
 
   resolve(specifier: string, from: string): Import["target"] {
     // Bun looks for its own modules first, so no alias can put a stub in the place of `child_process`.
@@ -75,7 +84,7 @@ export class Resolver {
       if (MODULES_FOLDER.test(specifier)) return "package"
       return this.fileAt(path) ?? (this.files.kind(path) === "other" ? "outside" : "missing")
     }
-    for (const path of this.aliasesOf(folder).flatMap((aliases) => expand(aliases, specifier))) {
+    for (const path of this.placesOf(specifier, folder)) {
       const found = MODULES_FOLDER.test(path) || DECLARATION_FILE.test(path) ? undefined : this.fileAt(path)
       if (found) return found
     }
@@ -97,18 +106,27 @@ export class Resolver {
     return file === undefined ? undefined : { file }
   }
 
-  /** Of an import that resolves to a package: whether it names a file under `node_modules`, which may be anyone's. */
-  isPathIntoModules(specifier: string, from: string): boolean {
-    if (isPath(specifier)) return true
-    if (isBuiltin(specifier) || BUN_MODULES.has(specifier)) return false
-    return (
-      this.aliasesOf(dirname(this.files.realPath(from)))
-        .flatMap((aliases) => expand(aliases, specifier))
-        .filter((path) => MODULES_FOLDER.test(path) && !DECLARATION_FILE.test(path))
-        .map((path) => `${path.replace(MODULES_FOLDER, "").replaceAll("\\", "/")}/`)
-        // An alias such as `"*": ["node_modules/*"]` only leads to the package of that name, or to its types.
-        .some((inner) => !inner.startsWith(`${specifier}/`) && !inner.startsWith("@types/"))
-    )
+  /** Of an import that resolves to a package: why it is none, but code that may be anyone's and that is not read. */
+  whyUnread(specifier: string, from: string): string | undefined {
+    if (/^(?:data|file):/.test(specifier))
+      return "Code that is imported by a URL is not read. Import a file by its path"
+    if (isBuiltin(specifier) || BUN_MODULES.has(specifier)) return undefined
+    const leadsIntoModules = this.placesOf(specifier, dirname(this.files.realPath(from)))
+      .filter((path) => MODULES_FOLDER.test(path) && !DECLARATION_FILE.test(path))
+      .map((path) => `${path.replace(MODULES_FOLDER, "").replaceAll("\\", "/")}/`)
+      // An alias such as `"*": ["node_modules/*"]` only leads to the package of that name, or to its types.
+      .some((inner) => !inner.startsWith(`${specifier}/`) && !inner.startsWith("@types/"))
+    if (!isPath(specifier) && !leadsIntoModules) return undefined
+    return `\`${specifier}\` leads into \`node_modules\`, which is never read. Import the package by its name, or move the file`
+  }
+
+  /** Where a name may lead within the project: by an alias, or as the name of a package that lies there. */
+  private placesOf(specifier: string, folder: string): string[] {
+    const aliased = this.aliasesOf(folder).flatMap((aliases) => expand(aliases, specifier))
+    const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/")
+    const local = remember(this.packagesByFolder, folder, () => localPackagesAt(this.files, folder)).get(name)
+    if (!local || this.declared.includes(specifier) || this.declared.includes(name)) return aliased
+    return [...aliased, ...exportedPaths(local, `.${specifier.slice(name.length)}`)]
   }
 
   /** The tables of aliases that hold in a folder, in the order in which they are tried. */

@@ -1,7 +1,7 @@
 import { isBuiltin } from "node:module"
 import { dirname, resolve } from "node:path"
 import type { ApiCall, Evaluator, Import, Module } from "../../evaluate/evaluator.js"
-import { unreadImport, type Resolver } from "../../evaluate/modules/resolve.js"
+import type { Resolver } from "../../evaluate/modules/resolve.js"
 import type { Gap, Span } from "../../facts/source.js"
 import type { Defect } from "../../facts/tool.js"
 import { isIgnoredByGit } from "../../workspace/discovery.js"
@@ -134,7 +134,7 @@ function packageFailure(imported: Import, { supplies }: Importer, manifests: Man
       message: `\`${name}\` is an ES module, and \`require\` cannot load it.`,
       advice: `Write \`import { tool } from "${name}"\` and export the tool with \`export\`.`,
     }
-  if (supplies.includes(name) || name.startsWith("#") || manifests.rangeOf(name, span.file)) return undefined
+  if (supplies.includes(name) || /^(?:#|data:|file:)/.test(name) || manifests.rangeOf(name, span.file)) return undefined
   return {
     kind: `package ${name}`,
     span,
@@ -153,9 +153,10 @@ export function* gapsOf({ failure, imports, bundled }: Module, resolver: Resolve
     yield { span, extent: "value", message: `The packages bundled in this file were taken on trust, unread: ${list}.` }
   }
   if (failure?.kind === "gap") yield { span: failure.span, message: failure.message, extent: "file" }
-  for (const { target, span, specifier } of imports)
-    if (target === "package" && resolver.isPathIntoModules(specifier, span.file))
-      yield { span, extent: "file", message: unreadImport(specifier) }
+  for (const { target, span, specifier } of imports) {
+    const unread = target === "package" && resolver.whyUnread(specifier, span.file)
+    if (unread) yield { span, extent: "file", message: unread }
     else if (target === "outside")
       yield { span, extent: "value", message: `\`${specifier}\` is outside the repository, so it was not read.` }
+  }
 }
