@@ -4,6 +4,8 @@ import type { Project } from "../facts/project.js"
 import { configFoldersOf } from "../opencode/places.js"
 import { PLUGIN_FOLDERS, TOOL_FOLDERS } from "../opencode/tools/folders.js"
 import { remember } from "../util/remember.js"
+import { isInside, relativePath } from "../workspace/paths.js"
+import { INSTRUCTION_NAMES } from "../workspace/search.js"
 import type { Analysis } from "./workspace.js"
 
 type Subject = Pick<Report, "tools" | "sink" | "level">
@@ -33,7 +35,7 @@ export class Exemptions {
     const isIgnored = config.ignores(file)
     if (ABOUT_THE_TEXT.has(rule.id) || !(isIgnored || (history && this.hasSettings(file)))) return undefined
     const isCode = report.sink !== undefined || this.importers.has(file) || this.project.toolset.files.includes(file)
-    if (!isCode) return undefined
+    if (!isCode) return this.placeOfNewlyNamed(file)
     // The advice for a file that cannot be read is to review it and then ignore it, which holds until it changes.
     const isUnread = rule.id === "unanalyzed" || (rule.id === "load-failure" && report.level !== undefined)
     const entries = this.entriesOf(file, report, isUnread)
@@ -50,6 +52,22 @@ export class Exemptions {
     const own = this.project.toolset.tools.filter(({ id }) => tools.includes(id)).map((tool) => tool.file)
     const reaching = own.filter((entry) => sink !== undefined || (importers?.includes(entry) ?? true))
     return reaching.length > 0 ? reaching : (importers ?? (sink === undefined ? [] : [file]))
+  }
+
+  /**
+   * A setting can name a file anywhere, as in `"instructions": ["vendor/a.md"]`. One that a change has switched on counts
+   * as lying in `.opencode`. OpenCode finds the files in hidden folders such as `.claude` by itself, so those stay exempt.
+   */
+  private placeOfNewlyNamed(file: string): string | undefined {
+    const { layout, surfaces } = this.project
+    const { config, history } = this.analysis
+    const isFoundUnnamed =
+      configFoldersOf(layout).some((folder) => isInside(folder, file)) ||
+      layout.folders.some((folder) => dirname(file) === folder || /^\.\w/.test(relativePath(folder, file))) ||
+      INSTRUCTION_NAMES.includes(basename(file))
+    if (!history || isFoundUnnamed || !surfaces.files.includes(file) || history.wasUsed(file)) return undefined
+    const place = join(layout.root, ".opencode", basename(file))
+    return config.ignores(place) ? undefined : place
   }
 
   private hasSettings(file: string): boolean {

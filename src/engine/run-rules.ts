@@ -37,13 +37,18 @@ export function runRules(analysis: Analysis, forced: ForcedLevels): Outcome {
   const hits = new Map<string, Hit>()
   const suppressed = new Map<string, Hit>()
   const crashes: string[] = []
-  const projects = versions.map((project) => ({ project, exemptions: new Exemptions(project, analysis) }))
+  const former = analysis.history?.former
+  const projects = [...(former ? [former] : []), ...versions].map((project) => {
+    return { project, exemptions: new Exemptions(project, analysis) }
+  })
   const wasChecked = (rule: string, file: string): boolean =>
     crashes.length === 0 && levelSetFor(rule, file, config, forced) !== "off" && isSeenWhole(file, analysis)
 
   for (const rule of rules.filter(({ id }) => forced[id] !== "off")) {
     const faults = rule.family === "meta" ? suppressions.faults(wasChecked) : undefined
     for (const { project, exemptions } of projects) {
+      // One line of config switches the assumed version, and the team may well go on running the former one.
+      if (project === former && rule.family !== "flow") continue
       try {
         for (const report of reportsOf(rule, project, analysis, faults)) {
           const severity = severityOf(rule, report, config, forced, exemptions)

@@ -7,6 +7,7 @@ import { commitTree, stagedTree, withMounted, type GitTree } from "../workspace/
 import { isInside, pathInWords } from "../workspace/paths.js"
 import type { BaseCommit } from "./base-commit.js"
 import type { LintOptions } from "./lint.js"
+import { AddedPaths } from "./other-case.js"
 import { unreadChanges } from "./unread-changes.js"
 
 /** A larger file counts as changed, unread. */
@@ -46,6 +47,7 @@ export function checkoutOf(index: GitTree, base: GitTree): Mountable {
 
 function baseCommitOf(base: GitTree, index: GitTree, linted: Mountable): BaseCommit {
   const changed = new Map<string, boolean>()
+  const added = new AddedPaths(index.paths(), base.paths())
   return {
     within: (action) => withMounted(base, action),
     isChanged: (file) =>
@@ -53,7 +55,7 @@ function baseCommitOf(base: GitTree, index: GitTree, linted: Mountable): BaseCom
         const content = contentIn(linted, file)
         return content === undefined || content !== contentIn(base, file)
       }),
-    unreadChanges: (project, files, lookedAt) => unreadChanges({ base, index }, project, files, lookedAt),
+    unreadChanges: (project, files, lookedAt) => unreadChanges({ base, index, added }, project, files, lookedAt),
   }
 }
 

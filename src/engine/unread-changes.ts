@@ -7,6 +7,7 @@ import { isPresent } from "../workspace/file-system.js"
 import type { Files } from "../workspace/files.js"
 import type { GitTree } from "../workspace/git.js"
 import { ancestry, isInside, isScript } from "../workspace/paths.js"
+import type { AddedPaths } from "./other-case.js"
 
 /** Bun takes a single file for a package too. */
 const PACKAGE_ENDINGS = ["", ".tsx", ".jsx", ".mts", ".ts", ".mjs", ".js", ".cts", ".cjs"]
@@ -14,11 +15,17 @@ const PACKAGE_ENDINGS = ["", ".tsx", ".jsx", ".mts", ".ts", ".mjs", ".js", ".cts
 interface Change {
   readonly base: GitTree
   readonly index: GitTree
+  readonly added: AddedPaths
 }
 
 /** The code that a change commits where OpenCode would run it and the linter does not read it. */
 export function unreadChanges(change: Change, project: Project, files: Files, lookedAt: Iterable<string>): Gap[] {
-  return [...committedPackages(change, project, files), ...absentSubmodules(change, project, files, [...lookedAt])]
+  const paths = [...lookedAt]
+  return [
+    ...committedPackages(change, project, files),
+    ...absentSubmodules(change, project, files, paths),
+    ...change.added.gapsIn(project.layout, paths),
+  ]
 }
 
 function isAddedOrChanged({ base, index }: Change, path: string): boolean {

@@ -59,6 +59,8 @@ export interface History {
   isChanged(file: string): boolean
   /** Whether the project had and used the file at the base. */
   wasUsed(file: string): boolean
+  /** The project as the base's version of OpenCode would load it, where the change makes `auto` choose the other. */
+  readonly former?: Project
 }
 
 export class Workspace {
@@ -90,15 +92,13 @@ export class Workspace {
     const config = this.configFor(layout.root)
     const files = filesOf(layout, this.overlay)
     const { baseCommit: base, onFile, opencode = config.opencode } = this.options
-    const sanitizers = base ? trustedSanitizers(config.sanitizers, files, base) : config.sanitizers
-    const { versions, reason } = readVersions(
-      layout,
-      files,
-      { sanitizers, sinks: config.sinks, onFile },
-      opencode,
-      base,
-    )
-    const maskKnown = knownSecretsMask(versions)
+    const sanitizers = base ? trustedSanitizers(config.sanitizers, layout, base) : config.sanitizers
+    const settings = { sanitizers, sinks: config.sinks, onFile }
+    const { versions, reason } = readVersions(layout, files, settings, opencode, base)
+    const major = opencode === "auto" ? base?.within(() => chooseVersion(layout, filesOf(layout)).major) : undefined
+    const isSwitched = major !== undefined && major !== versions[0].opencode.major
+    const former = isSwitched ? analyseProject(layout, files, major, settings) : undefined
+    const maskKnown = knownSecretsMask(former ? [...versions, former] : versions)
     return {
       layout,
       config,
@@ -109,7 +109,7 @@ export class Workspace {
       reason,
       inlineConfig: this.options.inlineConfig ?? true,
       mask: (text) => maskApparentSecrets(maskKnown(text)),
-      history: base && historyOf(base, layout, config, opencode),
+      history: base && { ...historyOf(base, layout, config, opencode), former },
     }
   }
 

@@ -96,6 +96,15 @@ export class GitTree implements Mountable {
     return node && versionOf(node)
   }
 
+  /** Every file and folder, but for what is inside a submodule. */
+  paths(): string[] {
+    const nodes: Node[] = [this.top]
+    for (const node of nodes) {
+      if (node.type === "folder" && !node.commit) for (const child of node.children.values()) nodes.push(child)
+    }
+    return nodes.map(({ path }) => path)
+  }
+
   private tryFind(path: string, followsLast: boolean): Node | undefined {
     try {
       return isInside(this.root, path) ? this.find(path, followsLast).node : undefined
