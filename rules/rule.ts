@@ -61,7 +61,7 @@ export interface Rule<Options = unknown> {
   readonly summary: string
   /** Markdown: what it reports and why that matters, then how to mend it. */
   readonly help: { readonly why: string; readonly fix: string }
-  /** `bad` gets this rule's finding; `good` gets no finding at all. */
+  /** `bad` gets this rule's finding; `good` gets none, apart from the note of `self-modification`. */
   readonly examples: { readonly bad: Example; readonly good: Example }
   readonly cwe: number
   /** From 0 to 10, as GitHub code scanning ranks it. A rule about style or about code that does not work has none. */

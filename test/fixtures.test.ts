@@ -20,6 +20,7 @@ const EXPECTED: Record<string, string[]> = {
     "ineffective-permission opencode.json:4",
     "overridden-permission opencode.json:6",
     "permission-bypass opencode.json:6",
+    "self-modification opencode.json:6",
     "unknown-permission opencode.json:7",
   ],
   hardened: [],
@@ -39,6 +40,7 @@ const EXPECTED: Record<string, string[]> = {
     "remote-script opencode.json:8",
   ],
   monorepo: [
+    "self-modification opencode.jsonc:4",
     "unmatchable-pattern opencode.jsonc:5",
     "unknown-permission packages/api/.opencode/agents/reviewer.md:5",
     "unrestricted-url packages/web/.opencode/tools/probe.ts:7",
@@ -47,6 +49,7 @@ const EXPECTED: Record<string, string[]> = {
     "ungated-tool .opencode/plugins/release.ts:15",
     "shell-injection .opencode/plugins/release.ts:19",
     "permission-bypass opencode.json:2",
+    "self-modification opencode.json:2",
   ],
 }
 

@@ -4,6 +4,7 @@ import { invalidConfig } from "./invalid-config.js"
 import { overriddenPermission } from "./overridden-permission.js"
 import { permissionBypass } from "./permission-bypass.js"
 import { policyViolation } from "./policy-violation.js"
+import { selfModification } from "./self-modification.js"
 import { ungatedTool } from "./ungated-tool.js"
 import { unknownPermission } from "./unknown-permission.js"
 import { unmatchablePattern } from "./unmatchable-pattern.js"
@@ -18,5 +19,6 @@ export const permissionRules: Rule[] = [
   permissionBypass,
   weakenedDefault,
   ungatedTool,
+  selfModification,
   policyViolation,
 ]

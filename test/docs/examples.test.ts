@@ -7,7 +7,9 @@ describe.each(rules)("$id", ({ id, examples }) => {
     expect(findingsOf(id, examples.bad)).not.toEqual([])
   })
 
-  test("its good example gets no finding at all", () => {
-    expect(brief(lintFiles(examples.good).findings)).toEqual([])
+  // An example of one permission rule would be buried under the rules that protect its own file.
+  test("its good example gets no finding, except for the note on who may edit it", () => {
+    const { findings } = lintFiles(examples.good)
+    expect(brief(findings.filter(({ rule }) => rule === id || rule !== "self-modification"))).toEqual([])
   })
 })

@@ -20,7 +20,7 @@ describe("a flow is approved", () => {
   it.each([
     ["by an ask that prompts", run({ run: "ask" })],
     ["under a catch-all", run({ "*": "ask" })],
-    ["under another tool's key", run({ bash: "ask" }, ask("bash") + SHELL)],
+    ["under another tool's key", run({ bash: "ask", edit: "ask" }, ask("bash") + SHELL)],
     ["with exact inputs allowed in advance", run({ run: { "*": "ask", "git status": "allow" } })],
     ["when the value is part of what is shown", run({ run: "ask" }, ask("run", "`run ${input}`") + SHELL)],
     [
