@@ -19,6 +19,9 @@ export const showsPluginCode = (text: string): boolean => PLUGIN_CODE.test(text)
 export const dependsOnPluginApi = (manifest: Data | undefined): boolean =>
   DEPENDENCY_KEYS.some((key) => PLUGIN_APIS.some((name) => asData(manifest?.[key])?.[name] !== undefined))
 
+const hasApiAsPeer = (manifest: Data | undefined): boolean =>
+  dependsOnPluginApi({ peerDependencies: manifest?.peerDependencies })
+
 /** The file that `exports` maps a subpath such as `.` or `./server` to, relative to the package. */
 export function exportedPath(manifest: Data | undefined, subpath: string): string | undefined {
   const exports = manifest?.exports
@@ -29,7 +32,7 @@ function conditionTarget(entry: unknown, depth = 0): string | undefined {
   if (typeof entry === "string") return entry
   const conditions = asData(entry)
   if (!conditions || depth > 3) return undefined
-  return conditionTarget(conditions.bun ?? conditions.import ?? conditions.default, depth + 1)
+  return conditionTarget(conditions.bun ?? conditions.import ?? conditions.node ?? conditions.default, depth + 1)
 }
 
 /**
@@ -51,12 +54,14 @@ export function pluginEntryOf(
   const declared = [exportedPath(manifest, "./server"), exportedPath(manifest, "."), manifest?.main, manifest?.module]
   const paths = declared.filter((path) => typeof path === "string")
   // An app that only has the API for the types of its own tools names no entry either.
-  const candidates = paths.length > 0 || !isAdvertised ? paths : ["index"]
+  const candidates = paths.length > 0 || !(isAdvertised || hasApiAsPeer(manifest)) ? paths : ["index"]
   const entries = candidates.flatMap((path) => {
     const built = scriptAt(files, join(folder, path))
     if (built && !isBuildOutput(built)) return built
     const stem = path.replace(BUILD_FOLDER, "")
-    return scriptAt(files, join(folder, "src", stem)) ?? scriptAt(files, join(folder, stem)) ?? built ?? []
+    // A bundle may have any name.
+    const bundled = stem === path ? undefined : scriptAt(files, join(folder, "src", "index"))
+    return scriptAt(files, join(folder, "src", stem)) ?? scriptAt(files, join(folder, stem)) ?? built ?? bundled ?? []
   })
   const isPlugin = (text: string): boolean =>
     showsPluginCode(text) ||

@@ -55,6 +55,9 @@ describe("a plugin package", () => {
     [{ ...manifest({ main: "./dist/index.js" }), ...source }, "src/probe.ts"],
     [{ ...manifest({ module: "src/index.ts" }), ...source }, "src/probe.ts"],
     [{ ...manifest({ exports: { ".": { types: "x.d.ts", import: "./dist/index.js" } } }), ...built }, "dist/probe.js"],
+    [{ ...manifest({ main: "dist/bundle.js" }), ...source }, "src/probe.ts"],
+    [{ ...manifest({ exports: { node: "./dist/index.js" } }), ...built }, "dist/probe.js"],
+    [{ ...manifest({ peerDependencies: { "@opencode-ai/plugin": "1" } }), ...source }, "src/probe.ts"],
     [{ ...manifest({ name: "opencode-probe" }), ...source }, "src/probe.ts"],
   ])("is found by its folder: %#", (files, file) => {
     expect(found(files)).toEqual([`unrestricted-url ${file}:7`])
