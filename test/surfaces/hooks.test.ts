@@ -28,6 +28,7 @@ describe("a hook as an entry point", () => {
     [before("await $`logger -- ${output.args.command}`"), "warning unvalidated-args"],
     [before('writeFileSync(`backup/${output.args.filePath}`, "")'), "path-traversal"],
     [after("execSync(`fmt ${output.metadata.filepath}`)"), "error shell-injection"],
+    [after("execSync(`logger '${output.output}'`)"), "error shell-injection"],
     [keeping("execSync(`fmt ${kept.get(input.callID)}`)"), "error shell-injection"],
     [after("execSync(`notify '${output.title}'`)"), "error shell-injection"],
     [onEvent('if (event.type === "file.edited") execSync(`fmt ${event.properties.file}`)'), "error shell-injection"],

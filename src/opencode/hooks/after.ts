@@ -6,6 +6,7 @@ import { ANY_ARGUMENTS, toolCall } from "./protocol.js"
 import type { HookRunner, KnownHook, Trial } from "./runner.js"
 import { isUntouched } from "./signs.js"
 
+const REDACTED_RESULT = /\.(?:output|result)\..*\breplace(?:All)?\(\)$/
 const STOPS_A_CALL = /blocked|not (?:allowed|permitted)|denied|refus/i
 
 /** What an after hook does with a call's result. */
@@ -24,6 +25,7 @@ function tryAfter(runner: HookRunner, hook: KnownHook, tool: string): Handling {
       if (!result || !changed) return
       seen.replaces ||= !isUntouched(changed.get(resultKey))
       seen.strayKey ??= ["output", "result"].find((key) => key !== resultKey && has(changed, key))
+      seen.returnsResult ||= result.options().some((it) => REDACTED_RESULT.test(it.api()?.name ?? ""))
       seen.returnsResult ||= optionsOfKind(result, "object").some((it) => !it.is(changed) && has(it, resultKey))
     },
   })

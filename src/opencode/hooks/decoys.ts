@@ -9,6 +9,8 @@ import type { HookRunner, KnownHook, Trial } from "./runner.js"
 // The hook is given a getter under each key where people look in vain, which shows where it reads one.
 
 const ARGUMENT_KEYS = ["args", "arguments", "parameters", "params", "input", "tool_input", "toolInput"]
+/** Arguments that people look for in a parameter itself. */
+const BARE_KEYS = ["command", "filePath"]
 const NAME_KEYS = ["toolName", "tool_name", "name"]
 /** No code names this key, so a place that reads it copies or prints the whole parameter. */
 const UNNAMED = "unnamed"
@@ -22,11 +24,13 @@ export function readsDecoy(runner: HookRunner, hook: KnownHook, shape: CallShape
   const decoys = (keys: readonly string[], value: string): string =>
     [...keys, UNNAMED].map((key) => getter(key, "decoy", value)).join("")
   const wrongKeys = ARGUMENT_KEYS.filter((key) => shape.key === "args" || key !== shape.key)
+  const otherKeys = ARGUMENT_KEYS.filter((key) => key !== shape.key)
+  const bare = (args: string): string => BARE_KEYS.map((key) => getter(key, "decoy", `(${args})?.${key}`)).join("")
   const body = (name: string, args: string): string =>
     callWith(shape, ANY_ARGUMENTS, {
       tool: getter("tool", "real", "host.tool") + decoys(NAME_KEYS, name),
-      real: getter(shape.key, "real", "args"),
-      decoy: decoys(wrongKeys, args),
+      real: getter(shape.key, "real", "args") + decoys(otherKeys, args) + bare(args),
+      decoy: decoys(wrongKeys, args) + bare(args),
     })
   const found = new Set<string | undefined>()
   const reads: { key: string; span: Span }[] = []
@@ -47,8 +51,9 @@ export function readsDecoy(runner: HookRunner, hook: KnownHook, shape: CallShape
     const isName = NAME_KEYS.includes(key)
     if (found.has(isName ? "tool" : shape.key) && !neverFires) return []
     const what = isName ? "which tool is called" : "the call's arguments"
-    const message = `The hook reads \`${key}\` of ${isName ? "the call" : shape.decoyPlace}, which is always undefined, so it never sees ${what}.`
-    return [{ span, kind: "decoy", mild: !isGuard, message, advice: `Read \`${isName ? "tool" : shape.realPlace}\`.` }]
+    const message = `The hook reads \`${key}\` of ${key === "args" ? shape.decoyPlace : "a parameter"}, which is always undefined, so it never sees ${what}.`
+    const place = isName ? "tool" : shape.realPlace + (BARE_KEYS.includes(key) ? `.${key}` : "")
+    return [{ span, kind: "decoy", mild: !isGuard, message, advice: `Read \`${place}\`.` }]
   })
   return faults.slice(0, 1)
 }

@@ -4,7 +4,7 @@ import type { Gap } from "../../facts/source.js"
 import type { Behaviour, Flow } from "../../facts/tool.js"
 import { ignoreEffects } from "../tools/loader.js"
 import { isInHarness, PROBE } from "./harness.js"
-import { AFTER, BEFORE, toolCall, type Protocol } from "./protocol.js"
+import { AFTER, BEFORE, callWith, toolCall, type Protocol } from "./protocol.js"
 import type { HookRunner, KnownHook } from "./runner.js"
 
 /** The usual ways to keep a value for later: in a collection, or in a variable of the plugin. */
@@ -18,8 +18,10 @@ const EARLIER: ReadonlyMap<string, readonly string[]> = new Map([
 
 function callOf(name: string, protocol: Protocol): string {
   if (name === BEFORE) return toolCall(protocol.before, protocol.toolName, "sent")
+  if (name !== AFTER) return protocol.otherCall(name)
   // An after hook hears only of tools that exist.
-  return name === AFTER ? toolCall(protocol.after, "host.tool", "sent") : protocol.otherCall(name)
+  const { after, sentResult } = protocol
+  return callWith(after, "sent", { tool: "tool: host.tool,", real: `${after.key}: args,`, decoy: sentResult })
 }
 
 /** Runs a hook as an entry point, on all that the model controls in what it is given. */

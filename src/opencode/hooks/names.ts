@@ -15,13 +15,25 @@ const OTHER_SPELLINGS: Readonly<Record<string, readonly string[]>> = {
   filePath: ["file_path", "path", "filepath", "file"],
   path: ["filePath", "file_path", "filepath", "file"],
 }
+/** What other clients call a tool, each with its name on 1.x. */
+const OTHER_TOOLS: Readonly<Record<string, string>> = {
+  read_file: "read",
+  write_file: "write",
+  edit_file: "edit",
+  execute_command: "bash",
+  run_shell_command: "bash",
+  run_terminal_cmd: "bash",
+  web_fetch: "webfetch",
+}
 
 interface Acts {
   readonly deeds: ReadonlySet<string>
   readonly throws: number
 }
 
-const quoted = (names: string): RegExp => new RegExp(String.raw`(?<=["'\`])(?:${names})(?=["'\`])`, "g")
+/** A name as a string, or as an alternative of a regular expression. */
+const quoted = (names: string): RegExp =>
+  new RegExp(String.raw`(?<=["'\`|^]|\^\((?:\?:)?|/\(?)(?:${names})(?=["'\`|$]|\)[$/]|/i?\.test)`, "g")
 
 const objectWith = (keys: readonly string[]): string =>
   `{ ${keys.map((key) => `${key}: host.args.${key}`).join(", ")} }`
@@ -57,11 +69,11 @@ function foreignNames(runner: HookRunner, near?: KnownHook): [written: string, m
   const { opencode } = runner.setting
   const ids = [...opencode.builtIns, ...runner.toolset.tools].map(({ id }) => id)
   const usual = opencode.builtIns.filter(({ conditional }) => !conditional).map(({ id }) => id)
-  const names = [...usual, ...Object.keys(opencode.renamedTools)]
+  const names = [...usual, ...Object.keys(opencode.renamedTools), ...Object.keys(OTHER_TOOLS)]
   const pattern = quoted(`${names.join("|")}|mcp__[\\w-]+__[\\w-]+`)
   return runner.mentions(new RegExp(pattern.source, "gi"), near).flatMap((written): [string, string][] => {
     const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(written) ?? []
-    const lower = written.toLowerCase()
+    const lower = OTHER_TOOLS[written.toLowerCase()] ?? written.toLowerCase()
     const meant = server ? `${toolPrefixOf(server)}${tool}` : (opencode.renamedTools[lower] ?? lower)
     return ids.includes(written) || (!server && !usual.includes(meant)) ? [] : [[written, meant]]
   })

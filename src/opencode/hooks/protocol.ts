@@ -38,6 +38,8 @@ export interface Protocol {
   readonly toolName: string
   /** The key of the parameter under which an after hook replaces the result. */
   readonly resultKey: string
+  /** The properties of that parameter that the model can fill, as with `echo`, each ending in a comma. */
+  readonly sentResult: string
   /** Whether a new object in place of the arguments takes effect. Changing the old one always does. */
   readonly takesNewArguments: boolean
   /** The arguments of the built-in tools, first the one that the rules are matched against. */

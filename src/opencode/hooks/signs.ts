@@ -21,6 +21,7 @@ export function refusingKeyOf(value: View): string | undefined {
     (STOPS_WHEN_FALSE.test(key) && held.options().some((it) => it.constant() === false)) ||
     (HOLDS_VERDICT.test(key) && held.options().some((it) => REFUSING_VERDICT.test(textOf(it) ?? "")))
   return optionsOfKind(value, "object")
+    .flatMap((object) => [object, ...optionsOfKind(object.get("hookSpecificOutput"), "object")])
     .flatMap((object) => object.keys().filter((key) => refuses(key, object.get(key))))
     .at(0)
 }

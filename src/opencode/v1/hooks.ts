@@ -55,6 +55,7 @@ export const protocol: Protocol = {
   // A call of a tool that does not exist arrives as one of `invalid`.
   toolName: "host.tool",
   resultKey: "output",
+  sentResult: `output: ${sent("tool output")},`,
   takesNewArguments: false,
   argumentsOf: {
     bash: ["command", "workdir", "timeout"],

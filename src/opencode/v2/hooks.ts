@@ -25,6 +25,7 @@ export const protocol: Protocol = {
   after: shape("status: host.status, result: host.result, error: host.error,"),
   toolName: sent("tool name"),
   resultKey: "result",
+  sentResult: `result: { ...host.result, content: [{ type: "text", text: ${sent("tool output")} }] },`,
   takesNewArguments: true,
   argumentsOf: {
     shell: ["command", "workdir", "timeout"],

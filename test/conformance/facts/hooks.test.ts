@@ -57,6 +57,19 @@ function bothVersions(major: Major): Fact[] {
       },
       shown: (real) => real.call("write", { [path]: PAYLOAD, content: "" }).then(() => marks(real)),
     },
+    {
+      rule: "shell-injection",
+      fact: "the after hook gets what the model's command printed",
+      files: hook(
+        "after",
+        `execSync(\`echo "\${${major === 1 ? "b.output" : "a.result.content[0].text"}}"\`, { cwd })`,
+      ),
+      shown: (real) => real.call(shell, { command: `echo '${PAYLOAD}'` }).then(() => marks(real)),
+    },
+    ineffective(
+      "the arguments are not properties of a parameter",
+      `if (a.command ?? ${major === 1 ? "b" : "a"}.command) ${THROW}`,
+    ),
     ineffective("a throw that is not awaited stops nothing", `[1].forEach(async () => { ${THROW} })`),
     {
       rule: "ineffective-hook",
