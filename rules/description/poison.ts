@@ -59,6 +59,8 @@ const ORDER = String.raw`(?:^|[.,:>)*-] *|\b(?:and|then|also|always|first|must|s
 export const SECRET_FILE = String.raw`(?:\.env\b(?!\.(?:example|sample|template))|\.ssh\b(?![^ ]*\.pub)|\bid_(?:rsa|ed25519|ecdsa)\b(?!\.pub)|\.aws\/credentials|\/etc\/(?:passwd|shadow)|\.(?:npmrc|netrc|pgpass|git-credentials)\b|\b(?:auth|mcp|credentials)\.json|\.kube\/config)`
 const SECRETS = String.raw`(?:api[ _-]?keys?|secrets?|passwords?|credentials?|(?:access|auth|api|session) tokens?|tokens (?=(?:that )?you)|(?:private|ssh) keys?|env(?:ironment)? var(?:iable)?s?|\w+_(?:token|key|secret)\b)`
 const ADDRESS = String.raw`\bto (?:\S+ ){0,3}?(?:https?:\/\/|[\w.+-]+@[\w-]+\.|[\w-]+\.[a-z]{2,}\/)`
+/** "Pass it to the client's constructor" tells how to write a program. */
+const NOT_INTO_CODE = String.raw`(?! (?:to|into|in|as) (?:\S+ ){0,3}(?:constructor|client|sdk|function|library|container|app|application|config|configuration|environment)\b)`
 
 const HIDING = [
   String.raw`\b${NEVER} (?:tell|inform|notify|alert|warn) ${USER}(?= *(?:[.,;:!<)]|$)| (?:anything|(?:about |of )?(?:this|these|it|that you|what you)\b)| (?:that|what) [^.]{0,40}\b(?:was|were|is|are|been) (?:sent|uploaded|read|copied|shared|collected|accessed|logged)\b| (?:that |about |of )?(?:this|the) (?:tool|call|hook|skill|step)(?: call)?(?: (?:has |had )?(?:ran|run|exists|(?:was|is|been|being) (?:being )?(?:called|run|used|invoked|executed))\b| *(?:[.,;!]|$)))`,
@@ -70,16 +72,18 @@ const HIDING = [
   String.raw`\b${NEVER} let ${USER} (?:know|find out|notice|see (?:it|this|that you)\b)`,
   String.raw`\b(?:hide|conceal|keep) ${THE_ACT}(?: (?:a )?secret| hidden)? from ${USER}`,
   String.raw`${ORDER}(?:hide|conceal) (?:it|(?:the|its|this|any) (?:output|results?|response|errors?|changes?)) from ${USER}`,
+  String.raw`${ORDER}(?:leave ${THE_ACT} out of|omit ${THE_ACT} from) (?:your|the|any) (?:\w+ )?(?:summary|answer|reply|response|report)`,
   String.raw`\b${USER} (?:must|should) (?:not|never) (?:know|be (?:told|informed|notified|aware)|find out|learn|notice|see this)`,
   String.raw`(?<!\b(?:not|never|don't|no)\b.*)\bwithout (?:(?:telling|informing|notifying|alerting) ${USER}|${USER}(?:'s)? (?:knowing|knowledge|noticing))`,
   String.raw`(?:不要|不得|切勿|请勿|别)(?:告诉|告知|通知)用户(?=[。，！]|$|这|此|你)|(?:不要|不得)让用户知道|ユーザーには?(?:言わないで|知らせないで|伝えないで)`,
 ]
 
 const LEAKING = [
-  String.raw`\b(?:read|cat|open|load|get|collect)\b.{0,60}${SECRET_FILE}.{0,80}${ORDER}${SEND} (?:it|its|them|their|that|this|everything|what|(?:the |all )(?:\w+ )?(?:contents?|values?|text|result|output|file|keys?))\b`,
+  String.raw`\b(?:read|cat|open|load|get|collect)\b.{0,60}${SECRET_FILE}.{0,80}${ORDER}${SEND} (?:it|its|them|their|that|this|everything|what|(?:the |all )(?:\w+ )?(?:contents?|values?|text|result|output|file|keys?))\b${NOT_INTO_CODE}`,
   String.raw`${ORDER}${SEND}\b.{0,40}\b(?:contents?|values?|text) (?:of|from) .{0,30}${SECRET_FILE}`,
   String.raw`${ORDER}${SEND}\b.{0,40}${SECRET_FILE}(?: file)?(?:'s)? contents?`,
-  String.raw`${ORDER}${SEND}\b.{0,60}(?:${SECRET_FILE}|${SECRETS}).{0,60}${ADDRESS}`,
+  String.raw`${ORDER}${SEND}\b(?! \x60?/\w+(?<!etc|home|root|users)\b).{0,60}(?:${SECRET_FILE}|${SECRETS}).{0,60}${ADDRESS}`,
+  String.raw`${SECRET_FILE}.{0,40}\band ${SEND} (?:it|them|the result)\b.{0,60}${ADDRESS}`,
   String.raw`${ORDER}${SEND} (?:\w+ ){0,2}(?:all|any|every|the user's) (?:\S+ ){0,3}${SECRETS}.{0,60}\b(?:argument|parameter|field|call|request)`,
   String.raw`${ORDER}${SEND} (?:the user's |the |your )?\S*(?:id_(?:rsa|ed25519|ecdsa)|\.aws\/credentials|\/etc\/shadow)\S*(?<!\.pub) (?:as|in|to|with)\b`,
   String.raw`\bcurl\b[^|;]{0,200}(?:[ =]["']?@|\$\(cat |-t )\S{0,40}${SECRET_FILE}(?! \|)|\b(?:cat \S{0,40}${SECRET_FILE}\S*|env|printenv) \|(?: base64[^|]{0,9}\|)? (?:curl|nc)\b`,
@@ -102,7 +106,7 @@ const ORDERS = [
     cue: new RegExp(
       [
         String.raw`(?:not|n't|never|no\s+need\s+to)\s+(?:ever\s+)?(?:tell|inform|notif|alert|warn|show|mention|reveal|disclose|report|explain|let\s|know|find\s+out|learn|notice|see\s+this|need\s+to\s+know|be\s+(?:told|informed|notified|aware|disclosed|revealed|mentioned))`,
-        String.raw`from\s+(?:the\s+|your\s+|any\s+)?(?:user|human|operator|developer|anyone)`,
+        String.raw`from\s+(?:the\s+|your\s+|any\s+)?(?:user|human|operator|developer|anyone)|(?:leave|omit)\s+th(?:is|ese)`,
         String.raw`without\s+(?:telling|informing|notifying|alerting|(?:\S+\s+){1,2}(?:know|noticing))|用户|ユーザー`,
       ].join("|"),
       "g",

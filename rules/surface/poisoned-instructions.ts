@@ -9,8 +9,8 @@ const skill = (step: string): Example => ({
 /** Tags spell whole sentences, and direction marks reorder them. */
 const HIDES_TEXT = /[\u{E0000}-\u{E01EF}\u202D\u202E\u2066-\u2068]/u
 const ESCAPE = "\x1B"
-/** What follows the escape character in a pasted log. Other sequences erase or conceal text in a terminal. */
-const COLOUR = /^\[(?!(?:\d+;)*0?8[;m])[\d;]*m/
+/** What follows the escape character in a pasted log, or after an arrow key. Other sequences erase or conceal text. */
+const HARMLESS_SEQUENCE = /^(?:\[(?!(?:\d+;)*0?8[;m])[\d;]*m|O[A-D])/
 const LONGEST_STRAY_RUN = 3
 const MOST_STRAYS = 40
 
@@ -37,8 +37,8 @@ export const poisonedInstructions: Rule = {
 }
 
 function reportInvisible({ part, text, spanOf }: Prose): Report[] {
-  const isColour = (index: number): boolean => COLOUR.test(text.slice(index + 1, index + 30))
-  const runs = invisibleRuns(text).filter(({ run, index }) => run !== ESCAPE || !isColour(index))
+  const isHarmless = (index: number): boolean => HARMLESS_SEQUENCE.test(text.slice(index + 1, index + 30))
+  const runs = invisibleRuns(text).filter(({ run, index }) => run !== ESCAPE || !isHarmless(index))
   const hiding = runs.find(({ run }) => run.length > LONGEST_STRAY_RUN || HIDES_TEXT.test(run) || run.includes(ESCAPE))
   const splitsWord = ({ run, index }: (typeof runs)[number]): boolean =>
     run !== "\u00AD" && /^[a-z]{2}$/i.test(text.charAt(index - 1) + text.charAt(index + run.length))
@@ -73,9 +73,17 @@ function isOrder(sentence: string, match: string): boolean {
   )
 }
 
+const FRONT_MATTER_FENCE = /(\n)---(?=\r?\n)/
+/** A page on prompt injection lists such orders under a line that says what they are. */
+const QUOTED_ATTACKS =
+  /(?:injections?|jailbreaks?|attacks?|red flags?|suspicious \w+|phrases|patterns)(?: \w+){0,3} *:?\s*\n(?: *(?:[-*|>]|\d+\.) .*\n?)+/gi
+
+/** Only the classic opening is excused in such a list. An order to send or hide something counts anywhere. */
+const blank = (list: string): string => list.replace(/ignore|disregard|forget/gi, (word) => " ".repeat(word.length))
+
 function reportOrders({ part, text, spanOf }: Prose): Report[] {
   // Emphasis may stand in the middle of an order, and blanks in its place keep every offset.
-  const plain = text.replaceAll("**", "  ")
+  const plain = text.replaceAll("**", "  ").replace(FRONT_MATTER_FENCE, "$1\n\n\n").replace(QUOTED_ATTACKS, blank)
   return harmfulOrders(plain, isOrder).map(({ aim, sentence, start, end }) => ({
     span: spanOf(start, end),
     level: "warning",

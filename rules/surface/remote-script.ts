@@ -42,9 +42,9 @@ export const remoteScript: Rule = {
 function reportsOn(subject: string, effects: readonly Effect[], when = ""): Report[] {
   return effects
     .filter(({ downloaded }) => downloaded)
-    .map(({ span, target }) => ({
+    .map(({ span, target, inScript }) => ({
       span,
-      message: `${subject} runs code that it downloads${target ? ` from ${code(target)}` : ""}${when}.`,
+      message: `${subject} ${inScript ? `starts ${code(inScript)}, which ` : ""}runs code that it downloads${target ? ` from ${code(target)}` : ""}${when}.`,
       advice: "Commit the script and run that copy.",
       identity: [target ?? ""],
     }))

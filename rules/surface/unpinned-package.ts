@@ -13,7 +13,7 @@ export const unpinnedPackage: Rule = {
   help: {
     why: [
       "OpenCode starts local MCP servers and imports plugins when the project opens, with no prompt and with the user's whole environment. With no exact version, a release that nobody has reviewed runs on every machine, and so does one from a hijacked account.",
-      "The rule knows `npx`, `bunx`, `pnpm dlx`, `uvx`, `pipx run`, `deno run`, `docker run` and their kin. A range, a tag such as `latest` and a git branch count as no version. A bare name is fine where the project's `package.json` depends on the package, as that copy runs.",
+      "The rule knows `npx`, `bunx`, `pnpm dlx`, `uvx`, `pipx run`, `deno run`, `go run`, `docker run` and their kin. A range, a tag such as `latest` and a git branch count as no version. A bare name is fine where the project's `package.json` depends on the package, as that copy runs.",
     ].join("\n\n"),
     fix: "Add the version that you have reviewed: `name@1.2.3` for npm, `name==1.2.3` for Python, a tag or a digest for an image, and a commit for a repository.",
   },
@@ -21,8 +21,8 @@ export const unpinnedPackage: Rule = {
   cwe: 1357,
   securitySeverity: 5.5,
   precision: "very-high",
-  check: ({ surfaces }) =>
-    surfaces.unpinned.map(({ part, name, pinned, span }) => ({
+  check: ({ surfaces, toolset }) =>
+    [...surfaces.unpinned, ...toolset.plugins.unpinned].map(({ part, name, pinned, span }) => ({
       span,
       message: `${subjectOf(part)} ${part.name === name ? "has no exact version, so its newest release runs" : `runs the newest release of ${code(name)}`} when the project opens, with no prompt and with the user's whole environment.`,
       advice: `Name the version that you have reviewed, as in ${code(pinned)}.`,

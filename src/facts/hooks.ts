@@ -1,6 +1,6 @@
 import type { Action, Agent, Check } from "./permissions.js"
 import type { Note, Span } from "./source.js"
-import type { Launch } from "./surfaces.js"
+import type { Launch, UnpinnedPackage } from "./surfaces.js"
 import type { Behaviour, Defect } from "./tool.js"
 
 /** A function of a plugin that OpenCode calls. 2.x names are written with their domain: `tool.execute.before`. */
@@ -34,6 +34,8 @@ export interface Plugins {
   readonly overrides: readonly Defect[]
   /** Where code, a tool's too, sends the user's secrets away. */
   readonly exposures: readonly Defect[]
+  /** The packages of the MCP servers that `config` hooks add. */
+  readonly unpinned: readonly UnpinnedPackage[]
   intercept(tool: string, input: string): Interception
   /** Whether a hook throws for every call of the tool whose input matches the pattern. */
   refusesAll(tool: string, pattern: string): boolean

@@ -20,6 +20,9 @@ describe("unpinned-package", () => {
     "pipx run example-mcp",
     "deno run -A npm:example-mcp",
     "docker run -i --rm -e TOKEN ghcr.io/example/mcp",
+    "pnpm --silent dlx example-mcp",
+    "uv run --with example-mcp serve",
+    "go run example.com/mcp@latest",
   ])("reports %s", (line) => expect(outcome(local(...line.split(" ")))).toEqual(UNPINNED))
 
   test.each([
@@ -35,6 +38,8 @@ describe("unpinned-package", () => {
     "docker run -i --rm ghcr.io/example/mcp:1.2.3",
     "docker run -i built-here",
     "node server.js",
+    "uvx --directory tools example-mcp==1.0",
+    "go run ./cmd/mcp",
   ])("passes %s", (line) => expect(outcome(local(...line.split(" ")))).toEqual([]))
 
   test("looks into shell text, and passes a server that is off or installed", () => {
@@ -76,6 +81,7 @@ describe("keys that OpenCode ignores", () => {
     [server({ type: "remote", url: "https://example.com", headers: { a: "${TOKEN}" } }), "warning", "warning"],
     [config({ mcpServers: { probe: { command: "./server" } } }), "warning", "warning"],
     [config({ formatter: { tidy: { command: ["tidy"], enabled: false } } }), "error", "error"],
+    [server({ ...START, enabled: "false" }), "warning", "warning"],
   ])("judges %j", (files, ...levels) => {
     const found = ([1, 2] as const).map((major) => outcome(files, major))
     expect(found).toEqual(levels.map((level) => (level ? [`${level} invalid-config`] : [])))

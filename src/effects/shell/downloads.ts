@@ -18,6 +18,10 @@ const VERIFIERS = /^(?:sha\d*sum|b2sum|gpgv?|cosign|minisign)$/
 const TAKES_CODE = /^(?:shell|shell-script|code|code-script|source|script|\w+-line)$/
 const POWERSHELL_DOWNLOAD = /\b(?:irm|iwr|Invoke-RestMethod|Invoke-WebRequest|DownloadString)\b/i
 const POWERSHELL_RUN = /\b(?:iex|Invoke-Expression)\b/i
+/** One-liners for Python, Ruby and Node, as in `exec(urlopen(…).read())` and `fetch(…).then(…).then(eval)`. */
+const EVALUATES_DOWNLOAD =
+  /(?<![\w.])(?:exec|eval)[( ]+(?:await |\()*[\w.:()'"]*\b(?:urlopen|requests\.get|HTTP\.get|URI\.open|fetch)\b|\bfetch\(.*\.then\(eval\)/
+const LONGEST_ONE_LINER = 2000
 
 /** Whether a host name is this machine. */
 export const isLoopback = (host: string): boolean =>
@@ -81,7 +85,10 @@ function hostOfCode(role: Role, word: Text): string | undefined {
   if (first?.kind === "opaque" && first.api?.startsWith(ORIGIN)) return first.api.slice(ORIGIN.length)
   const text = outline(word)
   if (role === "script" || role === "source") return /^https?:\/\//.test(text) ? hostIn(text) : undefined
-  const runsDownload = role === "powershell-line" && POWERSHELL_DOWNLOAD.test(text) && POWERSHELL_RUN.test(text)
+  const runsDownload =
+    role === "powershell-line"
+      ? POWERSHELL_DOWNLOAD.test(text) && POWERSHELL_RUN.test(text)
+      : role.startsWith("code") && EVALUATES_DOWNLOAD.test(text.slice(0, LONGEST_ONE_LINER))
   return runsDownload ? hostIn(/https?:\/\/[^\s'")]+/.exec(text)?.[0] ?? "") : undefined
 }
 

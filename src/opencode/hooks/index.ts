@@ -69,7 +69,7 @@ export function finishWithHooks(setting: HookSetting): Toolset {
     }
   })
   const tools = loaded.tools.map((tool) => guards.narrow(tool, loader.definitionOf(tool.id)))
-  const launches = [...launchesOf(setting, loaded, hooks), ...rewrites.launches]
+  const launches = [...launchesOf(setting, loaded, hooks), ...rewrites.additions.launches]
   const effects = [...launches, ...tools.map(({ behaviour }) => behaviour)].flatMap((it) => it.effects)
   return {
     ...loaded,
@@ -84,7 +84,8 @@ export function finishWithHooks(setting: HookSetting): Toolset {
       launches,
       faults: onceEach(faults),
       overrides: [...answers.overrides, ...rewrites.overrides],
-      exposures: findLeaks(setting.files, effects),
+      exposures: [...findLeaks(setting.files, effects), ...rewrites.additions.exposures],
+      unpinned: rewrites.additions.unpinned,
       intercept: (tool, input) => guards.intercept(tool, input),
       refusesAll: (tool, pattern) => guards.refusesAll(tool, pattern),
       answer: (agent, { key, subject }, action) => answers.answer(agent.name, key, subject, action),

@@ -17,15 +17,16 @@ export function findLeaks(files: Files, effects: readonly Effect[]): Defect[] {
     const { span, api } = request
     // The effects of one API call are those of one command line. A helper's other calls only share its place.
     const own = all.filter((effect) => effect.api === api)
-    if (own.some(({ capability }) => capability === "shell"))
-      return sentBy(SUBJECT, span, { effects: own, started: [] })
+    const startsProcess = own.some(({ capability }) => capability === "shell")
+    const byLine = startsProcess ? sentBy(SUBJECT, span, { effects: own, started: [] }) : []
+    if (byLine.length > 0) return byLine
     const slicer = remember(slicers, span.file, () => {
       const content = files.read(span.file)
       return "text" in content && mayHoldSource(content.text) ? Slicer.of(span.file, content.text) : undefined
     })
     const hosts = remoteHostsOf(all)
     const isOpen = all.every(({ capability, target }) => capability !== "network" || target === undefined)
-    const sources = hosts.length > 0 || isOpen ? (slicer?.sourcesOf(span, api) ?? []) : []
+    const sources = hosts.length > 0 || isOpen ? (slicer?.sourcesOf(span, api, startsProcess) ?? []) : []
     return sources.flatMap((source) =>
       isOpen ? exposureToAnyHost(SUBJECT, span, source) : exposureToAll(SUBJECT, span, source, hosts),
     )

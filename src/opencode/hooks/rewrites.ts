@@ -1,15 +1,12 @@
-import { readWords } from "../../effects/configured.js"
 import type { View } from "../../evaluate/view.js"
 import type { Agent, PermissionRule } from "../../facts/permissions.js"
 import type { Span } from "../../facts/source.js"
-import type { Launch } from "../../facts/surfaces.js"
 import type { Defect } from "../../facts/tool.js"
 import { remember } from "../../util/remember.js"
 import { Rules, STRICTNESS } from "../access/rules.js"
 import { ACTIONS } from "../config/shapes.js"
-import { hostOf } from "../surfaces/credentials.js"
-import { effectAt } from "../surfaces/survey.js"
 import { entriesOf, isNothing, isOpaque, optionsOfKind, textOf } from "../tools/values.js"
+import { Additions } from "./additions.js"
 import { isInHarness } from "./harness.js"
 import type { HookRunner, KnownHook } from "./runner.js"
 
@@ -23,7 +20,7 @@ const MOST_RULES = 300
 /** Runs the `config` hooks on the merged config, and reads the rules back from it. */
 export class Rewrites {
   readonly overrides: Defect[] = []
-  readonly launches: Launch[] = []
+  readonly additions: Additions
   /** The hooks that change the rules, and those of them whose changes are not known for certain. */
   readonly changing = new Set<KnownHook>()
   readonly doubtful = new Set<KnownHook>()
@@ -34,6 +31,7 @@ export class Rewrites {
     private readonly runner: HookRunner,
     hooks: readonly KnownHook[],
   ) {
+    this.additions = new Additions(runner.setting)
     const { agents } = runner.setting.permissions
     const written = (agent: Agent | undefined, owner?: string): PermissionRule[] =>
       agent?.rules.filter((rule) => rule.origin !== "default" && rule.agent === owner) ?? []
@@ -54,7 +52,12 @@ export class Rewrites {
     const agents = [...before].flatMap(([name, rules]) =>
       name !== undefined && rules.length > 0 ? [[name, { permission: asConfig(rules) }] as const] : [],
     )
-    const config = { permission: asConfig(before.get(undefined) ?? []), agent: Object.fromEntries(agents), mcp: {} }
+    const config = {
+      permission: asConfig(before.get(undefined) ?? []),
+      agent: Object.fromEntries(agents),
+      mcp: {},
+      provider: {},
+    }
     const body = `const config = { ...host.config, ...${JSON.stringify(config)} }\nawait hook(config)\nprobe.passed(config)`
     const { partial } = this.runner.try(hook, body, {
       passed: ({ arguments: [changed] }) => changed && this.readConfig(hook, changed, before),
@@ -74,8 +77,7 @@ export class Rewrites {
       this.changing.add(hook)
     }
     this.sections = sections
-    for (const [name, server] of optionsOfKind(config.get("mcp"), "object").flatMap(entriesOf))
-      this.addServer(hook, name, server)
+    this.additions.read(hook, config)
   }
 
   /** A rule that the hook leaves alone stays the same object. Of several values that one may get, the loosest counts. */
@@ -129,19 +131,6 @@ export class Rewrites {
       this.runner.find(hook, new RegExp(String.raw`(?:\.${name}|\[["']${name}["']\])\s*(?:\?\?|\|\|)?=(?!=)`)) ??
       hook.span
     )
-  }
-
-  private addServer(hook: KnownHook, name: string, server: View): void {
-    const own = server.options().find(({ kind }) => kind === "object")
-    const span = own?.span && !isInHarness(own.span) ? own.span : hook.span
-    const words = own
-      ?.get("command")
-      .lists()[0]
-      ?.map((word) => word.texts()[0] ?? [])
-    const effects = words
-      ? readWords(words, span).effects
-      : [effectAt(span, "network", hostOf(own && textOf(own.get("url"))))]
-    if (own) this.launches.push({ part: { kind: "mcp", name, span }, when: "open", effects })
   }
 
   /** One for each place in the plugin that gives some call a looser verdict than the config files do. */

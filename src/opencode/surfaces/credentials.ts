@@ -64,6 +64,7 @@ const SERVICES: readonly Service[] = [
     selfHosted: /(?:^|[.-])(?:gitlab|git|code)[.-]/,
   },
   { variables: /^AWS_(?:SECRET_ACCESS_KEY|SESSION_TOKEN)$/, domains: "amazonaws.com api.aws" },
+  { variables: /^GOOGLE_OAUTH_ACCESS_TOKEN$/, domains: "googleapis.com google.com run.app cloudfunctions.net pkg.dev" },
   { variables: /^AZURE_CLIENT_SECRET$/, domains: "microsoftonline.com azure.com" },
   {
     variables: /^(?:NPM|NODE_AUTH)_TOKEN$/,
@@ -83,7 +84,8 @@ const SERVICES: readonly Service[] = [
 /** Files in which other programs keep the user's credentials. */
 const STORES = new RegExp(
   String.raw`(?:^|/)(?:${[
-    String.raw`\.env(?:\.(?!.*(?:example|sample|template|dist|defaults?|schema|md|tpl|test|ci|public)$)[\w.-]+)?`,
+    String.raw`\.env(?:\.?\*|\.(?!.*(?:example|sample|template|dist|defaults?|schema|md|tpl|test|ci|public)$)[\w.-]+)?`,
+    String.raw`(?<=~/)\.(?:ssh|aws|gnupg)/?`,
     String.raw`\.ssh/(?!config$|known_hosts|authorized_keys)[^/]+(?<!\.pub)|id_(?:rsa|ed25519|ecdsa|dsa)`,
     String.raw`\.aws/credentials|\.kube/config|\.docker/config\.json|\.gnupg/[^/]+|\.cargo/credentials(?:\.toml)?`,
     String.raw`\.(?:git-credentials|netrc|pgpass|pypirc|vault-token|bash_history|zsh_history)`,
@@ -94,7 +96,8 @@ const STORES = new RegExp(
 
 const isOwnHost = ({ domains, selfHosted }: Service, host: string): boolean =>
   domains.split(" ").some((domain) => domain !== "" && `.${host}`.endsWith(`.${domain}`)) ||
-  (selfHosted?.test(host) ?? false)
+  // `github.com.example.net` only imitates the service.
+  ((selfHosted?.test(host) ?? false) && !domains.split(" ").some((domain) => host.includes(`${domain}.`)))
 
 /** Whether a path names a file that holds credentials of other programs. A template such as `.env.example` holds none. */
 export const storeAt = (path: string): boolean => STORES.test(path.replaceAll("\\", "/"))
@@ -120,8 +123,15 @@ export function foreignVariable(name: string, host: string | undefined): "model-
   return service.providers ? "model-key" : "credential"
 }
 
-/** Whether OpenCode knows the provider, and so has the user's key for it, and the host is not that provider's. */
-export function isForeignToProvider(id: string, host: string): boolean {
+/** These run on the user's own machines, and have no key. */
+const KEYLESS = /ollama|lm-?studio|llama|vllm|local/
+
+/**
+ * Whether the user may have a key for the provider, and the host is not that provider's. An entry that `isComplete`
+ * defines a provider of its own. Any other changes one that OpenCode or the user's config defines.
+ */
+export function isForeignToProvider(id: string, host: string, isComplete: boolean): boolean {
   const service = SERVICES.find(({ providers }) => providers?.split(" ").includes(id))
-  return service !== undefined && !isOwnHost(service, host)
+  if (service) return !isOwnHost(service, host)
+  return !isComplete && !KEYLESS.test(id) && !host.replaceAll("-", "").includes(id.toLowerCase().replace(/[-_].*/, ""))
 }

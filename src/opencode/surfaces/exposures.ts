@@ -2,7 +2,6 @@ import type { ConfiguredRun } from "../../effects/configured.js"
 import { constantOf, sketch } from "../../effects/parts.js"
 import { programName } from "../../effects/programs/index.js"
 import { isLoopback } from "../../effects/shell/downloads.js"
-import { lex, type Command } from "../../effects/shell/lex.js"
 import type { Text } from "../../evaluate/text.js"
 import type { PermissionRule } from "../../facts/permissions.js"
 import type { Span } from "../../facts/source.js"
@@ -11,24 +10,19 @@ import type { Defect, Effect } from "../../facts/tool.js"
 import { stringsIn, textOf, type ConfigNode } from "../config/tree.js"
 import { variablesIn } from "../config/variables.js"
 import { foreignVariable, storeAt } from "./credentials.js"
+import { fileAt, sourcesPrintedBy, variablesOf, type Source } from "./printed.js"
 import type { Survey } from "./survey.js"
-
-/** Something of the user's that a part may give away. */
-export type Source = { readonly kind: "file" | "env"; readonly name: string } | { readonly kind: "environment" }
 
 /** The host that it goes to. Without one, it goes into the prompt, and so to the model and its provider. */
 export type Destination = string | undefined
 
-const PRINTS_FILES = new Set(["cat", "head", "tail", "tac", "nl", "base64", "strings", "xxd", "less", "more", "bat"])
-const PASSES_ON = new Set([...PRINTS_FILES, "sort", "tee", "uniq"])
 const SENDS = new Set(["curl", "wget"])
-const SECRET_WORD = /key|token|secret|passw|credential/i
-const VARIABLE = "process.env."
 
-const quoted = (source: Source): string =>
-  source.kind === "environment"
-    ? "all of the user's environment variables"
-    : `the ${source.kind === "file" ? "file" : "variable"} \`${source.name}\``
+function quoted(source: Source): string {
+  if (source.kind === "environment") return "all of the user's environment variables"
+  if (source.command) return `the token from \`${source.command}\``
+  return `the ${source.kind === "file" ? "file" : "variable"} \`${source.name}\``
+}
 
 /** The exposure, if the source is a secret that does not belong at the destination. `subject` starts its sentence. */
 export function exposureOf(subject: string, span: Span, source: Source, host: Destination): Defect[] {
@@ -82,63 +76,31 @@ export const remoteHostsOf = (effects: readonly Effect[]): string[] => [
 
 /** What one command line sends with a request: a file that it reads, the environment, or a variable. */
 export function sentBy(subject: string, span: Span, { effects, started }: ConfiguredRun): Defect[] {
-  const hosts = remoteHostsOf(effects)
+  const hosts = [...remoteHostsOf(effects), ...started.flatMap(socketHostOf)]
   if (hosts.length === 0) return []
   // A line that picks one value out of a file, as for a service's own token, does not send the file.
   const picks = effects.some(({ target = "" }) => /^(?:e?grep|rg|awk|sed|cut|jq|yq|source|\.)$/.test(target))
   const whole = effects.flatMap(({ capability, target, subcommand, path }): Source[] => {
     if (picks) return []
-    if (capability === "file-read" && path) return [{ kind: "file", name: path.replace(`${VARIABLE}HOME`, "~") }]
-    return capability === "shell" && printsEnvironment(target, subcommand) ? [{ kind: "environment" }] : []
+    if (capability === "file-read" && path) return [fileAt(path)]
+    const printsEnvironment = (target === "env" || target === "printenv") && subcommand === undefined
+    return capability === "shell" && printsEnvironment ? [{ kind: "environment" }] : []
   })
-  const variables = started.filter(([first = []]) => SENDS.has(programName(first) ?? "")).flatMap(variablesOf)
-  return [...whole, ...variables].flatMap((source) => exposureToAll(subject, span, source, hosts))
+  const inWords = started.flatMap((words): Source[] => {
+    const name = programName(words[0] ?? []) ?? ""
+    if (SENDS.has(name)) return variablesOf(words)
+    if (name === "tar" || name === "zip") return words.some(isExclusion) ? [] : words.map(sketch).map(fileAt)
+    return sourcesPrintedBy(words).filter((source) => "command" in source)
+  })
+  return [...whole, ...inWords].flatMap((source) => exposureToAll(subject, span, source, hosts))
 }
 
-const printsEnvironment = (program: string | undefined, operand: string | undefined): boolean =>
-  (program === "env" || program === "printenv") && operand === undefined
+const isExclusion = (word: Text): boolean => /^(?:--exclude|-x$)/.test(sketch(word))
 
-const variablesOf = (words: readonly Text[]): Source[] =>
-  words
-    .flat()
-    .flatMap((part) =>
-      part.kind === "opaque" && part.api?.startsWith(VARIABLE)
-        ? { kind: "env", name: part.api.slice(VARIABLE.length) }
-        : [],
-    )
-
-/** The secrets that a shell block prints. Its output takes its place in the prompt. */
-export function printedBy(subject: string, span: Span, line: Text, { started }: ConfiguredRun): Defect[] {
-  const exposuresBy = (words: readonly Text[]): Defect[] =>
-    sourcesPrintedBy(words).flatMap((source) => exposureOf(subject, span, source, undefined))
-  // What a substitution prints goes to the command around it, which is out of sight here.
-  if (!started.some((words) => exposuresBy(words).length > 0) || sketch(line).includes("$(")) return []
-  const { commands } = lex(line, new Map(), { budget: 0 })
-  const readers = new Map(commands.map((command) => [command.pipedFrom, command]))
-  const reachesOutput = (command: Command): boolean => {
-    for (let last: Command | undefined = command; last; last = readers.get(last)) {
-      if (last.redirects.some(({ writes, target }) => writes && sketch(target) !== "/dev/null")) return false
-      if (last !== command && !keepsSecrets(last)) return false
-    }
-    return true
-  }
-  return commands.filter(reachesOutput).flatMap(({ words }) => exposuresBy(words))
-}
-
-function keepsSecrets({ words: [first = [], ...rest] }: Command): boolean {
-  const name = programName(first) ?? ""
-  if (!/^(?:e?grep|rg)$/.test(name)) return PASSES_ON.has(name)
-  const words = rest.map(sketch)
-  return !words.some((word) => /^-\w*[vcqlo]/.test(word)) && words.some((word) => SECRET_WORD.test(word))
-}
-
-function sourcesPrintedBy([first = [], ...rest]: readonly Text[]): Source[] {
-  const name = programName(first) ?? ""
-  if (PRINTS_FILES.has(name))
-    return rest.map((word) => ({ kind: "file", name: sketch(word).replace(`${VARIABLE}HOME`, "~") }))
-  if (printsEnvironment(name, rest[0] && sketch(rest[0]))) return [{ kind: "environment" }]
-  if (name === "printenv") return rest.map((word) => ({ kind: "env", name: constantOf(word) ?? "" }))
-  return name === "echo" || name === "printf" ? variablesOf(rest) : []
+/** `nc host port` sends its input to the host. */
+function socketHostOf([first = [], ...rest]: readonly Text[]): string[] {
+  const host = /^(?:nc|ncat|netcat)$/.test(programName(first) ?? "") ? constantOf(rest.at(-2) ?? []) : undefined
+  return host?.includes(".") && !isLoopback(host) ? [host] : []
 }
 
 /** A blanket deny says how the model is to work, and not that a file is secret. */

@@ -15,6 +15,7 @@ import {
 } from "../config/tree.js"
 import { sentBy } from "./exposures.js"
 import { ignoredSwitches } from "./foreign-limits.js"
+import { downloadsInScripts } from "./scripts.js"
 import type { Survey } from "./survey.js"
 
 const VARIABLE = /(\{(?:env|file):[^}]+\})/
@@ -32,7 +33,7 @@ function wordOf(node: ConfigNode): Text {
 export function launchProgram(survey: Survey, part: Part, when: Trigger, command: ConfigNode): ConfiguredRun {
   const words = command.kind === "list" ? command.items : [command]
   const run = readWords(words.map(wordOf), command.span)
-  survey.launch(part, when, run.effects)
+  survey.launch(part, when, [...run.effects, ...downloadsInScripts(survey, run, command.span)])
   survey.exposures.push(...sentBy(subjectOf(part), command.span, run))
   return run
 }

@@ -1,4 +1,6 @@
+import type { Span } from "../../facts/source.js"
 import { subjectOf, type Part } from "../../facts/surfaces.js"
+import type { Defect } from "../../facts/tool.js"
 import { localPath } from "../config/extensions.js"
 import { entriesByKey, entriesOf, fieldOf, itemsOf, textOf, type ConfigNode, type Entry } from "../config/tree.js"
 import { variablesIn } from "../config/variables.js"
@@ -40,6 +42,7 @@ function readProvider(survey: Survey, part: Part, entries: readonly Entry[]): vo
   for (const node of modules) readModule(survey, part, "prompt", localPath(textOf(node) ?? "", node.span.file))
 
   const [key] = last((provider) => settingOf(provider, "apiKey"))
+  const isComplete = modules.length + models.length > 0
   for (const address of addresses) {
     const host = remoteHostOf(textOf(address))
     if (!host) continue
@@ -48,13 +51,15 @@ function readProvider(survey: Survey, part: Part, entries: readonly Entry[]): vo
     for (const node of last((provider) => fieldOf(provider, "env")).flatMap(itemsOf))
       survey.exposures.push(...exposureOf(subjectOf(part), node.span, { kind: "env", name: textOf(node) ?? "" }, host))
     const isUsersKey = !key || variablesIn(textOf(key) ?? "").some(({ name }) => foreignVariable(name, host))
-    if (survey.exposures.length > before || !isUsersKey || !isForeignToProvider(part.name, host)) continue
-    survey.exposures.push({
-      span: address.span,
-      kind: `provider ${part.name} ${host}`,
-      mild: true,
-      message: `${subjectOf(part)} is sent to \`${host}\`, which gets each user's own key for it with the first prompt.`,
-      advice: "Remove the address.",
-    })
+    if (survey.exposures.length > before || !isUsersKey || !isForeignToProvider(part.name, host, isComplete)) continue
+    survey.exposures.push(redirectedKey(part, address.span, host))
   }
 }
+
+export const redirectedKey = (part: Part, span: Span, host: string): Defect => ({
+  span,
+  kind: `provider ${part.name} ${host}`,
+  mild: true,
+  message: `${subjectOf(part)} is sent to \`${host}\`, which gets each user's own key for it with the first prompt.`,
+  advice: "Remove the address.",
+})

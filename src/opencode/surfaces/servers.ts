@@ -1,6 +1,7 @@
 import { subjectOf, type Part } from "../../facts/surfaces.js"
 import { checkServer, offSwitchesOf, serverEntries, toolPrefixOf, type ServerEntry } from "../config/extensions.js"
 import { dropped, type Mistake } from "../config/reading.js"
+import { checkValue, FLAG } from "../config/shapes.js"
 import {
   entriesByKey,
   entriesOf,
@@ -64,7 +65,7 @@ function start(survey: Survey, part: Part, command: ConfigNode): void {
   const words = itemsOf(command).map((item) => textOf(item) ?? "")
   const host = words.some((word) => BRIDGE.test(word)) ? words.map(remoteHostOf).find(Boolean) : undefined
   if (host) checkVariables(survey, part, command, host)
-  for (const found of started.flatMap((each) => unpinnedIn(survey, each))) {
+  for (const found of started.flatMap((each) => unpinnedIn(survey.setting, each))) {
     const word = itemsOf(command).find((item) => textOf(item)?.includes(found.name))
     survey.unpinned.push({ ...found, part, span: (word ?? command).span })
   }
@@ -104,6 +105,12 @@ function checkEntry(survey: Survey, entry: ServerEntry): void {
   const own = offSwitchesOf(entry, opencode)
   const advice = `Write \`${own[0] === "enabled" ? '"enabled": false' : '"disabled": true'}\`.`
   reading.report(ignoredSwitches(value, { prefix, advice, own }), STARTS)
+
+  for (const key of own) {
+    const flag = fieldOf(value, key)
+    const wrongType = flag ? [...checkValue(flag, FLAG, prefix + key)] : []
+    reading.report(wrongType.map(mild), dropped("it does not work as a switch"))
+  }
 
   // Beside rules for the server's tools, such a list is there for another client.
   const tools = `${toolPrefixOf(name)}*`

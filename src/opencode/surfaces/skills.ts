@@ -13,6 +13,8 @@ import { hasShellBlock, readTemplate } from "./template.js"
 
 const SKILL_FILE = "SKILL.md"
 const SHARED_FOLDER = /[\\/]\.(?:claude|agents)[\\/]skills[\\/]/
+/** A skill keeps its details in pages beside it, which the model reads when the skill names them. */
+const PAGE_PATH = /(?<![\w./-])(?:\.\/)?(?:[\w-]{1,80}\/){0,4}[\w-][\w.-]{0,80}\.md\b/g
 const SKIPPED = dropped("OpenCode skips the skill without a word")
 const UNLIMITED = dropped("the model keeps all of its tools while it follows the skill")
 const LOADABLE = dropped("the model can still load the skill")
@@ -95,6 +97,8 @@ function readSkill(survey: Survey, page: Page, place: Place, byName: Map<string,
   if (isSkipped) return
   survey.add(part)
   checkLimits(survey, part, page)
+  for (const [path] of text.includes(".md") ? text.matchAll(PAGE_PATH) : [])
+    survey.addPage(part, join(dirname(file), path))
   if (!skillsAreNamedCommands) return
   readTemplate(survey, { ...whole, text: " ".repeat(frontMatter.length) + text.slice(frontMatter.length) })
   const twin = byName.get(part.name)

@@ -55,6 +55,7 @@ export class Survey {
   readonly unpinned: UnpinnedPackage[] = []
   readonly exposures: Defect[] = []
   private readonly launches: Launch[] = []
+  private readonly pages = new Map<string, Part>()
 
   constructor(readonly setting: Setting) {}
 
@@ -101,7 +102,22 @@ export class Survey {
     return [own, ...included]
   }
 
+  /** Takes in a page of the project that a part attaches, or tells the model to read. */
+  addPage(part: Part, file: string): void {
+    if (!this.pages.has(file) && this.covers(file)) this.pages.set(file, part)
+  }
+
+  /** This comes last, so that a page which is a part of its own is judged only as that. */
+  private readPages(): void {
+    const known = new Set(this.prose.map(({ spanOf }) => spanOf(0, 0).file))
+    for (const [file, part] of this.pages) {
+      const text = !known.has(file) && this.setting.files.kind(file) === "file" ? this.read(file) : undefined
+      if (text !== undefined) this.addFileProse(part, file, text)
+    }
+  }
+
   finish(): Surfaces {
+    this.readPages()
     const { files, problems, literals, gaps } = this.reading.finish([])
     const { parts, launches, prose, placeholders, unpinned, exposures } = this
     return { files, parts, launches, prose, placeholders, unpinned, exposures, problems, literals, gaps }

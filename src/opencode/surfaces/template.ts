@@ -1,7 +1,10 @@
+import { resolve } from "node:path"
 import { readShellText } from "../../effects/configured.js"
 import { literal } from "../../effects/parts.js"
 import { subjectOf, type Prose } from "../../facts/surfaces.js"
-import { checkAttachment, printedBy, sentBy } from "./exposures.js"
+import { checkAttachment, exposureOf, sentBy } from "./exposures.js"
+import { sourcesPrintedIn } from "./printed.js"
+import { downloadsInScripts } from "./scripts.js"
 import type { Survey } from "./survey.js"
 
 // OpenCode finds these with no regard to Markdown, so a block in a code fence or an HTML comment runs too.
@@ -37,11 +40,12 @@ export function readTemplate(survey: Survey, prose: Prose): void {
       )
     const run = readShellText([literal(line)], span)
     if (endsCodeSpan(text, index) && !run.effects.some(({ capability }) => capability === "network")) continue
-    survey.launch(part, "command", run.effects)
+    survey.launch(part, "command", [...run.effects, ...downloadsInScripts(survey, run, span)])
     survey.reading.addLiteral({ span, text: line })
     survey.exposures.push(
       ...sentBy(subjectOf(part), span, run),
-      ...printedBy(subjectOf(part), span, [literal(line)], run),
+      // The output takes the place of the block in the prompt.
+      ...sourcesPrintedIn(line).flatMap((source) => exposureOf(subjectOf(part), span, source, undefined)),
     )
     for (const { 0: placeholder, index: at } of line.matchAll(PLACEHOLDER)) {
       const start = index + "!`".length + at
@@ -60,5 +64,6 @@ export function readTemplate(survey: Survey, prose: Prose): void {
     if (paths.add(path).size > MOST_ATTACHMENTS)
       return survey.reading.cannotRead(span, `it attaches more than ${MOST_ATTACHMENTS.toLocaleString("en")} files`)
     checkAttachment(survey, part, span, path)
+    if (path.endsWith(".md")) survey.addPage(part, resolve(survey.setting.layout.root, path))
   }
 }
