@@ -4,6 +4,8 @@ import { groupsOf } from "../../src/policy/groups.js"
 import { toolAround } from "../flow/tool.js"
 import { brief, lintFiles, writeFiles, writeProject } from "../support/index.js"
 
+const ONLY_BYPASSES = { ".opencode-lintrc.json": '{ "rules": { "self-modification": "off" } }' }
+
 /** Each denied program stands on a line of its own, from line 4 on, and `find *` can start them all. */
 const denying = (...lines: string[]) => ({
   "opencode.jsonc": `{ "permission": { "bash": {
@@ -11,6 +13,7 @@ const denying = (...lines: string[]) => ({
     "find *": "allow",
     ${lines.map((line) => (line.startsWith("//") ? line : `"${line} *": "deny",`)).join("\n")}
   } } }`,
+  ...ONLY_BYPASSES,
 })
 
 const causesOf = (findings) => groupsOf(findings, ({ cause }) => cause).map(brief)
@@ -55,7 +58,7 @@ test("a finding that two edits would clear goes with one of them", () => {
 
 test("a cause stays when lines move, and equal projects do not share one", () => {
   const [[name, text]] = Object.entries(denying("rm"))
-  const causes = (files) => [...new Set(lintFiles(files).findings.map(({ cause }) => cause))]
+  const causes = (files) => [...new Set(lintFiles({ ...files, ...ONLY_BYPASSES }).findings.map(({ cause }) => cause))]
   expect(causes({ [name]: `\n\n${text}` })).toEqual(causes({ [name]: text }))
   expect(causes({ [`a/${name}`]: text, [`b/${name}`]: text })).toHaveLength(2)
 })
