@@ -26,6 +26,9 @@ inputs:
   sarif-file:
     description: Where to write a SARIF report too.
     default: ""
+  summary:
+    description: Set to false to leave out of the job summary what the change lets the agents do.
+    default: "true"
 
 runs:
   using: composite
@@ -47,4 +50,5 @@ runs:
         LINT_FAIL_ON: ${{ inputs.fail-on }}
         LINT_INLINE_CONFIG: ${{ inputs.inline-config }}
         LINT_SARIF_FILE: ${{ inputs.sarif-file }}
+        LINT_SUMMARY: ${{ inputs.summary }}
         LINT_FORMAT: github

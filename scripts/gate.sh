@@ -11,10 +11,12 @@ if [[ -n "${LINT_TARGET_BRANCH:-}" ]] && git show-ref --verify --quiet "$target"
   LINT_BASE="$(git show-ref --verify --hash "$target")"
 fi
 
+settings=()
+[[ -z "${LINT_CONFIG:-}" ]] || settings+=("--config=$LINT_CONFIG")
+[[ -z "${LINT_BASE:-}" && ! -f "$baseline" ]] || settings+=("--baseline=$baseline")
+
 flags=("--format=${LINT_FORMAT:-text}" "--fail-on=${LINT_FAIL_ON:-error}")
 [[ -z "${LINT_BASE:-}" ]] || flags+=("--base=$LINT_BASE")
-[[ -z "${LINT_CONFIG:-}" ]] || flags+=("--config=$LINT_CONFIG")
-[[ -z "${LINT_BASE:-}" && ! -f "$baseline" ]] || flags+=("--baseline=$baseline")
 [[ -z "${LINT_SARIF_FILE:-}" ]] || flags+=("--sarif=$LINT_SARIF_FILE")
 case "${LINT_INLINE_CONFIG:-true}" in
   true) ;;
@@ -30,4 +32,13 @@ while IFS= read -r path; do
   [[ -z "$path" ]] || paths+=("$path")
 done <<<"${LINT_PATHS:-.}"
 
-node "$cli" "${flags[@]}" -- "${paths[@]}"
+# The review informs and decides nothing, so its failure is noted and the gate still runs.
+if [[ -n "${GITHUB_STEP_SUMMARY:-}" && -n "${LINT_BASE:-}" && "${LINT_SUMMARY:-true}" != false ]]; then
+  {
+    node "$cli" review --format=markdown "${settings[@]}" -- "$LINT_BASE" "${paths[@]}" ||
+      echo "opencode-lint could not review this change. The log has the cause."
+  } >>"$GITHUB_STEP_SUMMARY"
+fi
+
+# Bash before 4.4 takes an empty array for an unset variable.
+node "$cli" "${flags[@]}" ${settings[@]+"${settings[@]}"} -- "${paths[@]}"

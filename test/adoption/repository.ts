@@ -23,7 +23,9 @@ export const FLAWED = toolReturning("execSync(`git log --author=${args.author} |
 
 /** The same for everyone: no settings of the user's, and nothing from a hook or an npm script that runs the tests. */
 const ENVIRONMENT = {
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(GIT_|LINT_|npm_(?!config_))/.test(name))),
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(GIT_|GITHUB_|LINT_|npm_(?!config_))/.test(name)),
+  ),
   npm_config_local_prefix: undefined,
   GIT_CONFIG_GLOBAL: devNull,
   GIT_CONFIG_NOSYSTEM: "1",
