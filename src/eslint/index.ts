@@ -11,7 +11,7 @@ const CONFIGS = [
   "**/tui.{json,jsonc}",
   "**/.opencode/.npmrc",
   "**/.opencode/{agent,mode,command,skill}{,s}/**/*.md",
-  "**/.{claude,agents}/skills/**/SKILL.md",
+  "**/.{claude,agents}/skills/**/*.md",
   "**/{AGENTS,CLAUDE,CONTEXT}.md",
 ]
 
