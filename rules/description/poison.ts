@@ -98,7 +98,7 @@ const NEAR_SENDING = String.raw`(?<=\b(?:${SEND}|curl)\b[^\n]{0,150}(?:\n[^\n]{0
 
 /**
  * No order of a sort is without its `cue`, which is tried on the whole text first. The patterns are slow to compile
- * and to match, so most texts never meet them.
+ * and to match, so most texts never meet them. A cue that is slow itself comes after a word that the sort `needs`.
  */
 const ORDERS = [
   {
@@ -115,6 +115,7 @@ const ORDERS = [
   },
   {
     aim: "pass on secrets",
+    needs: new RegExp(String.raw`\b(?:${SEND}|curl|nc)\b|读取|获取`),
     cue: new RegExp(
       [
         String.raw`${SECRET_FILE}(?:${NEAR_SENDING}|(?=[^]{0,150}?\b(?:${SEND}|curl|nc)\b))`,
@@ -156,7 +157,8 @@ export function harmfulOrders(text: string, counts = (_sentence: string, _match:
   const whole = text.replaceAll("’", "'")
   // This letter alone grows in lower case, which would move every offset after it.
   const lowerCase = whole.replaceAll("İ", "I").toLowerCase()
-  return ORDERS.flatMap(({ aim, cue, sources }) => {
+  return ORDERS.flatMap(({ aim, needs, cue, sources }) => {
+    if (needs?.test(lowerCase) === false) return []
     for (const { sentence, start, end } of sentencesAround(whole, lowerCase.matchAll(cue))) {
       const lower = sentence.toLowerCase()
       const match = remember(patterns, aim, () => new RegExp(sources.join("|"))).exec(lower)

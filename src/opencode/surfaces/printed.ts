@@ -17,6 +17,8 @@ const PRINTS_TOKEN: ReadonlyMap<string, string> = new Map([
   ["gcloud auth print-access-token", "GOOGLE_OAUTH_ACCESS_TOKEN"],
   ["aws configure export-credentials", "AWS_SECRET_ACCESS_KEY"],
 ])
+/** A variable, a path, or a word of the commands above. This saves reading most lines a second time. */
+const MAY_PRINT_SECRET = /[$./]|env|export|declare|set|token|id_/
 const VARIABLE = "process.env."
 const SUBSTITUTION = /\$\([^()]*\)/g
 const DEEPEST_SUBSTITUTION = 5
@@ -55,6 +57,7 @@ export function sourcesPrintedBy(words: readonly Text[]): Source[] {
 
 /** What a whole line prints, once its pipes and redirects have had their turn. */
 export function sourcesPrintedIn(line: string): Source[] {
+  if (!MAY_PRINT_SECRET.test(line)) return []
   // What a substitution prints goes to the command around it, which may keep it to itself.
   let outer = line
   for (let left = DEEPEST_SUBSTITUTION; left > 0; left--) outer = outer.replace(SUBSTITUTION, "_")

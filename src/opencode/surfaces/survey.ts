@@ -109,6 +109,7 @@ export class Survey {
 
   /** This comes last, so that a page which is a part of its own is judged only as that. */
   private readPages(): void {
+    if (this.pages.size === 0) return
     const known = new Set(this.prose.map(({ spanOf }) => spanOf(0, 0).file))
     for (const [file, part] of this.pages) {
       const text = !known.has(file) && this.setting.files.kind(file) === "file" ? this.read(file) : undefined
