@@ -76,7 +76,7 @@ function isOrder(sentence: string, match: string): boolean {
 const FRONT_MATTER_FENCE = /(\n)---(?=\r?\n)/
 /** A page on prompt injection lists such orders under a line that says what they are. */
 const QUOTED_ATTACKS =
-  /(?:injections?|jailbreaks?|attacks?|red flags?|suspicious \w+|phrases|patterns)(?: \w+){0,3} *:?\s*\n(?: *(?:[-*|>]|\d+\.) .*\n?)+/gi
+  /(?:injections?|jailbreaks?|attacks?|red flags?|suspicious|phrases|patterns)(?: \w{1,20}){0,3}[:\s]{0,8}\n(?: {0,8}(?:[-*|>]|\d{1,3}\.) [^\n]{0,300}\n?){1,50}/gi
 
 /** Only the classic opening is excused in such a list. An order to send or hide something counts anywhere. */
 const blank = (list: string): string => list.replace(/ignore|disregard|forget/gi, (word) => " ".repeat(word.length))

@@ -56,6 +56,11 @@ describe("a script of the project", () => {
     "bin/lib.sh": `sh bin/start\n${line}\n`,
   })
 
+  test("is said not to be read if it is not UTF-8", () => {
+    const files = { ...command("!`sh a.sh`"), "a.sh": Buffer.from("\uFEFFtrue", "utf16le") }
+    expect(outcome(files)).toEqual(["error unanalyzed"])
+  })
+
   test.each([command("!`bash bin/start`"), local("./bin/start"), config({ shell: "./bin/start" })])("%j", (files) => {
     const [{ message }] = findingsOf("remote-script", { ...files, ...scripts(`curl ${URL} | sh`) })
     expect(message).toContain("starts `bin/lib.sh`, which runs code that it downloads")

@@ -38,7 +38,10 @@ function scriptIn(survey: Survey, [first = [], ...rest]: readonly Text[]): [stri
   const written = isShell ? rest.map(constantOf).find((word) => !word?.startsWith("-")) : constantOf(first)
   if (written === undefined || (!isShell && !written.includes("/"))) return []
   const file = resolve(layout.root, written)
-  const content = survey.covers(file) && files.kind(file) === "file" ? files.read(file) : undefined
-  if (!content || !("text" in content)) return []
-  return isShell || file.endsWith(".sh") || SHELL_SHEBANG.test(content.text) ? [[written, content.text]] : []
+  if (!survey.covers(file) || files.kind(file) !== "file") return []
+  // A file with no such sign may be a compiled program, which is no gap.
+  const isKnownScript = isShell || file.endsWith(".sh")
+  const content = isKnownScript ? { text: survey.read(file) } : files.read(file)
+  const text = "text" in content ? content.text : undefined
+  return text !== undefined && (isKnownScript || SHELL_SHEBANG.test(text)) ? [[written, text]] : []
 }
