@@ -1,4 +1,5 @@
 import type { Change, Review, ReviewNote } from "../engine/review/result.js"
+import { MOST_DOINGS } from "../policy/changes/abilities.js"
 import { DIRECTIONS, type Direction } from "../policy/changes/change.js"
 import { agentList, code, codeList } from "../policy/wording.js"
 import { defuseCommands, printable } from "./escape.js"
@@ -17,6 +18,7 @@ export function formatReview(review: Review, options: { readonly colour: boolean
   const section = (heading: string, notes: readonly (Change | ReviewNote)[]): string[] => {
     const lines = notes.flatMap((note) => [
       `  ${printable(note.message)}`,
+      ...untoldOf(note).map((ability) => `    - ${printable(ability)}`),
       palette.dim(`    ${printable(detailsOf(note, review).join(" · "))}`),
     ])
     return notes.length > 0 ? [palette.bold(heading), ...lines, ""] : []
@@ -30,6 +32,12 @@ export function formatReview(review: Review, options: { readonly colour: boolean
   ]
   return defuseCommands(`${lines.join("\n")}\n`)
 }
+
+/** What a message only counts. */
+const untoldOf = (note: Change | ReviewNote): readonly string[] =>
+  "abilities" in note && note.abilities && note.abilities.length > MOST_DOINGS
+    ? note.abilities.filter((it) => !note.message.includes(it))
+    : []
 
 export const changesOf = ({ changes }: Review, direction: Direction): Change[] =>
   changes.filter((change) => change.direction === direction)

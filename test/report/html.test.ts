@@ -24,6 +24,7 @@ describe("--format html", () => {
     })
     expect(status).toBe(0)
     expect(stdout).toContain("Not everything could be analysed")
+    expect(stdout).toContain("OpenCode 1.x · 2 parts not read · 1 part run with no prompt")
     expect(stdout).toMatch(/Not read.*latin\.ts.*packaged plugin <code>opencode-pty/)
     expect(stdout).toContain(`hides the findings in <code>${TOOL_FILE}</code>`)
     expect(stdout).toContain("switches off <code>unanalyzed</code>")

@@ -72,11 +72,17 @@ describe("permissions", () => {
   })
 })
 
+it("still compares under the old version, where a change makes the project look like one for the other", () => {
+  const { changes } = reviewOf(ASKS, { ...permissions(["shell", "*", "ask"]), ...deploy('execSync("make")') })
+  expect(changes).toContainEqual(expect.objectContaining({ direction: "looser", subject: "deploy", opencode: [1] }))
+})
+
 describe("agents", () => {
   // prettier-ignore
   check([
     ["a new agent with more rights", ASKS, agentFile("ops", "mode: primary", "permission:", "  bash: allow"),
       "looser agent: The agent `ops` is new. For it, `bash` is allowed, where `build` got `ask`."],
+    ["a new agent that only shares what all have gained", ASKS, { ...permission({}), ...agentFile("ops", "mode: primary") }, "looser permission", "changed agent"],
     ["a new agent with fewer", ASKS, agentFile("ops", "permission:", "  edit: deny"), "changed agent: The agent `ops` is new."],
     ["an agent that becomes a subagent",
       { ...permission({ webfetch: "deny", bash: "deny", edit: "deny" }), ...agentFile("ops", "mode: primary", "permission:", "  webfetch: allow") },

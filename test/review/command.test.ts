@@ -34,6 +34,13 @@ describe("the review command", () => {
     })
   })
 
+  it("names all that a tool has gained, though its message counts some", () => {
+    const lines = ["a", "b", "c", "d", "e"].map((name) => `execSync("make ${name}");`).join("")
+    const { stdout } = run(ASKS, toolFile("deploy", `${lines} readFileSync(".env")`))
+    expect(stdout).toContain("start `make a`, read `.env`, start `make b`, start `make c` and do 2 more")
+    expect(stdout).toContain("    - start `make d`\n    - start `make e`\n")
+  })
+
   it("calls nothing unchanged that it could not analyse", () => {
     const broken = toolFile("deploy", "execSync(")
     expect(run(ASKS, {}).stdout).toBe("No change in what the agents can do since `main`, in 1 project.\n")

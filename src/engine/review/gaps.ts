@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto"
 import type { Project } from "../../facts/project.js"
-import type { Gap } from "../../facts/source.js"
+import { blindSpotsOf, type BlindSpot } from "../../policy/blind-spots.js"
 import { mapSides, unpaired, type Difference, type Side, type Sides } from "../../policy/changes/change.js"
 import { groupsOf } from "../../policy/groups.js"
 import { remember } from "../../util/remember.js"
@@ -8,18 +8,15 @@ import { relativePath } from "../../workspace/paths.js"
 import { essenceOf } from "./code.js"
 import { filesAround, type ReadProject } from "./probes.js"
 
+type Gap = Omit<BlindSpot, "cause">
+
 /** All that makes a reading less than the whole truth. */
-export function gapsOf({ toolset, permissions, surfaces, layout }: Project): Gap[] {
-  const failures = [
-    ...toolset.loadFailures.filter(({ mild }) => !mild && toolset.incomplete),
-    ...[...permissions.problems, ...surfaces.problems].filter(({ fatal }) => fatal),
-  ]
+export function gapsOf(project: Project): Gap[] {
+  const { permissions, surfaces, layout } = project
   const all = [
-    ...surfaces.gaps,
-    ...toolset.gaps,
-    ...permissions.gaps,
+    ...blindSpotsOf(project).filter(({ cause }) => cause === "lost"),
     ...(layout.unsearched ?? []),
-    ...failures.map(({ span, message }): Gap => ({ span, message, extent: "file" })),
+    ...[...permissions.problems, ...surfaces.problems].filter(({ fatal }) => fatal),
   ]
   return [...new Map(all.map((gap) => [JSON.stringify([gap.span, gap.message]), gap])).values()]
 }

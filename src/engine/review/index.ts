@@ -57,29 +57,29 @@ export function review(ref: string, given: ReviewOptions = {}): Review {
 const run = <Result>(action: () => Result): Result => action()
 
 function compareVersions(analyses: Sides<Analysis>, ledger: Ledger): void {
-  for (const [index, after] of analyses.after.versions.entries()) {
-    const projects = { before: analyses.before.versions[index] ?? analyses.before.versions[0], after }
-    const sides = mapSides(projects, (project, side): ReadProject => ({ project, files: analyses[side].files }))
-    const probes = probesFor(sides)
-    const { differences, doubts } = compareProjects(projects, probes)
-    ledger.addChanges(analyses, [after], [...differences, ...gapChanges(sides)])
+  const { before, after } = analyses
+  for (const [index, project] of after.versions.entries())
+    compare(analyses, { before: before.versions[index] ?? before.versions[0], after: project }, ledger)
+  // A change can make the project look like one for the other version, while the team goes on running the same.
+  const former = after.history?.former
+  if (former) compare(analyses, { before: before.versions[0], after: former }, ledger)
+}
 
-    const gaps = mapSides(projects, gapsOf)
-    ledger.addUnanalyzed(analyses, "after", [
-      ...gaps.after,
-      ...doubts,
-      ...(probes ? guardDoubts(sides, probes.length) : []),
-    ])
-    ledger.addUnanalyzed(
-      analyses,
-      "before",
-      unpaired(
-        gaps,
-        ({ message }) => message,
-        ({ span }) => span.file,
-      ).before,
-    )
-  }
+function compare(analyses: Sides<Analysis>, projects: Sides, ledger: Ledger): void {
+  const sides = mapSides(projects, (project, side): ReadProject => ({ project, files: analyses[side].files }))
+  const probes = probesFor(sides)
+  const { differences, doubts } = compareProjects(projects, probes)
+  ledger.addChanges(analyses, [projects.after], [...differences, ...gapChanges(sides)])
+
+  const gaps = mapSides(projects, gapsOf)
+  const sampled = probes ? guardDoubts(sides, probes.length) : []
+  ledger.addUnanalyzed(analyses, "after", [...gaps.after, ...doubts, ...sampled])
+  const closed = unpaired(
+    gaps,
+    ({ message }) => message,
+    ({ span }) => span.file,
+  ).before
+  ledger.addUnanalyzed(analyses, "before", closed)
 }
 
 /** Trying calls can show that two guards differ, and never that they are the same. */

@@ -17,13 +17,14 @@ export class Ledger {
 
   constructor(private readonly cwd: string) {}
 
-  addProject({ layout, versions }: Analysis): void {
-    this.projects.push({ root: relativePath(this.cwd, layout.root), opencode: majorsOf(versions) })
+  addProject({ layout, versions, history }: Analysis): void {
+    const compared = history?.former ? [...versions, history.former] : versions
+    this.projects.push({ root: relativePath(this.cwd, layout.root), opencode: majorsOf(compared) })
   }
 
   addChanges(analyses: Sides<Analysis>, versions: readonly Project[], differences: readonly Difference[]): void {
     const everyone = unique(versions.flatMap((project) => rulebooks(project).agents.map(({ name }) => name)))
-    for (const { direction, kind, subject, agents = [], call, ...note } of differences) {
+    for (const { direction, kind, subject, agents = [], call, abilities, ...note } of differences) {
       const isForAll = agents.length > 1 && everyone.every((name) => agents.includes(name))
       const change = masked(analyses, {
         direction,
@@ -34,6 +35,7 @@ export class Ledger {
         ...this.located(analyses, note, note.side),
         opencode: majorsOf(versions),
         ...(call && { call }),
+        ...(abilities && { abilities }),
       })
       const key = JSON.stringify([direction, subject, agents, keyOf(change), change.call])
       const earlier = this.changes.get(key) ?? change

@@ -21,6 +21,8 @@ export interface Change extends ReviewNote {
   /** The major versions of OpenCode that it holds on, of those that were compared. */
   readonly opencode: readonly (1 | 2)[]
   readonly call?: WitnessCall
+  /** All that was gained or lost, of which the message may name only some: "start `git push`". */
+  readonly abilities?: readonly string[]
 }
 
 export interface Review {

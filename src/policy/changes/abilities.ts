@@ -23,7 +23,7 @@ export interface Gain {
 }
 
 const FILE_VERBS: Partial<Record<Capability, string>> = { "file-read": "read", "file-write": "write" }
-const MOST_DOINGS = 4
+export const MOST_DOINGS = 4
 const MOST_COMPARED = 100
 
 /** Options, numbers and unknown text do not say what a command is for. In `kubectl -n prod delete *`, three words do. */
@@ -65,7 +65,7 @@ function doingOf({ capability, target, path, spansProject, downloaded }: Effect)
   const verb = FILE_VERBS[capability]
   if (verb && path !== undefined) {
     if (spansProject || path === "*") return `${verb} files that the model names`
-    return `${verb} ${path === "?" ? "files" : code(path.replace(/^opencode:context\./, ""))}`
+    return `${verb} ${path === "?" ? "files" : code(path.replace(/^opencode:\w+\.(?:directory|worktree)\b/, "."))}`
   }
   if (target === undefined) return downloaded ? "run downloaded code" : DOING[capability]
   if (capability === "shell") return `start ${code(target)}`
@@ -99,16 +99,22 @@ const isWithin = (effect: Effect, wider: Effect): boolean =>
   (wider.written?.some((pattern) => effect.written?.every((line) => matchesWildcard(pattern, line))) ?? true) &&
   matchesWildcard(wider.path ?? "*", effect.path ?? "")
 
-/** "start `git push` and read `.env`"; a long list ends in a count. */
-export function doingList(gains: readonly Pick<Gain, "doing">[]): string {
+/** What the gains allow, each once. */
+export function doingsOf(gains: readonly Pick<Gain, "doing">[]): string[] {
   const doings = unique(gains.map(({ doing }) => doing))
   // `npx server` starts `server` in turn, which the first line says already.
   const isImplied = (doing: string): boolean =>
     doing.startsWith("start `") && doings.some((other) => other.endsWith(` ${doing.slice("start `".length)}`))
-  const all = doings.length > MOST_COMPARED ? doings : doings.filter((doing) => !isImplied(doing))
-  const shown =
-    all.length > MOST_DOINGS ? [...all.slice(0, MOST_DOINGS - 1), `${all.length - MOST_DOINGS + 1} more`] : all
-  return wordList(shown)
+  return doings.length > MOST_COMPARED ? doings : doings.filter((doing) => !isImplied(doing))
+}
+
+/** "start `git push` and read `.env`". A long list shows one of each verb before a second of any, and ends in a count. */
+export function doingList(gains: readonly Pick<Gain, "doing">[]): string {
+  const all = doingsOf(gains)
+  if (all.length <= MOST_DOINGS) return wordList(all)
+  const firsts = groupsOf(all, (doing) => doing.split(" ")[0]).map(([first]) => first)
+  const shown = unique([...firsts, ...all]).slice(0, MOST_DOINGS)
+  return wordList([...shown, `do ${all.length - shown.length} more`])
 }
 
 /** Continues "the model can". */

@@ -3,9 +3,9 @@ import type { Note } from "../../facts/source.js"
 import { subjectOf, type Part } from "../../facts/surfaces.js"
 import { groupsOf, unique } from "../groups.js"
 import { EXTENTS, POWERS, powersOf, type PowerName } from "../powers.js"
-import { rulebooks } from "../rulebook.js"
+import { isLooser, rulebooks } from "../rulebook.js"
 import { code, codeList, HAPPENS } from "../wording.js"
-import { CallComparison, type LooserCall } from "./calls.js"
+import { CallComparison, verdictOn, type LooserCall } from "./calls.js"
 import { keptParts, mapSides, type Difference, type Sides } from "./change.js"
 import { callsText, configOf, verdictChange } from "./verdicts.js"
 
@@ -114,7 +114,11 @@ export class AgentComparison {
   private changeTo(agent: Agent, message: string, yardstick?: Agent): Difference {
     const { after: project } = this.projects
     const change = { ...about(agent), side: "after", span: agent.span ?? configOf(project) } as const
-    const calls = yardstick ? this.compare({ before: yardstick, after: agent }, "looser") : []
+    const heir = yardstick && this.agents.after.get(yardstick.name)
+    // What the yardstick has gained too is reported for it, and is not particular to this agent.
+    const isParticular = ({ tool, input, loose }: LooserCall): boolean =>
+      !heir || isLooser(loose.action, verdictOn({ project, agent: heir }, tool, input).action)
+    const calls = yardstick ? this.compare({ before: yardstick, after: agent }, "looser").filter(isParticular) : []
     const call = calls.find(({ loose }) => loose.action === "allow") ?? calls[0]
     if (!yardstick || !call) return { ...change, direction: "changed", message }
     const others = unique(calls.map(({ tool }) => tool)).filter((tool) => tool !== call.tool)

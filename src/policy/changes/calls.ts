@@ -140,7 +140,7 @@ export class CallComparison {
 
 const idIn = ({ access, opencode }: Project, id: string): string => (access.kindOf(id) ? id : toolNamed(id, opencode))
 
-const verdictOn = ({ project: { access }, agent }: Actor, tool: string, input: string): Verdict =>
+export const verdictOn = ({ project: { access }, agent }: Actor, tool: string, input: string): Verdict =>
   PLAIN_KEYS.includes(tool) ? access.match(agent, tool, input || "*") : access.call(agent, tool, input || "*")
 
 const onServer = (actor: Actor, tool: string): Verdict =>

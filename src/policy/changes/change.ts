@@ -47,6 +47,8 @@ export interface Difference {
   readonly side: Side
   readonly span: Span
   readonly call?: WitnessCall
+  /** All that was gained or lost, of which the message may name only some. Each continues "it can". */
+  readonly abilities?: readonly string[]
 }
 
 export const mapSides = <From, To>(sides: Sides<From>, convert: (thing: From, side: Side) => To): Sides<To> => ({

@@ -4,7 +4,7 @@ import type { Effect, Flow } from "../../facts/tool.js"
 import { groupsOf, unique } from "../groups.js"
 import { launchesOf, WHEN } from "../launches.js"
 import { code } from "../wording.js"
-import { abilitiesOf, doingList, gainsOver, harmOf, newFlows, type Ability, type Gain } from "./abilities.js"
+import { abilitiesOf, doingList, doingsOf, gainsOver, harmOf, newFlows, type Ability, type Gain } from "./abilities.js"
 import { mapSides, unpaired, type Difference, type Direction, type Side, type Sides } from "./change.js"
 
 /** These go by the name of a file, which says nothing of what they do. Code may move between them. */
@@ -35,10 +35,10 @@ function startersOf(project: Project): Starter[] {
 export function launchChanges(projects: Sides): Difference[] {
   const starters = mapSides(projects, startersOf)
   const byKey = mapSides(starters, (all) => new Map(all.map((starter) => [starter.key, starter])))
-  const doingsOf = ({ launches, when, abilities }: Starter): string =>
+  const signatureOf = ({ launches, when, abilities }: Starter): string =>
     JSON.stringify([launches[0]?.part.kind, when, abilities.map(({ doing }) => doing).sort()])
   // What is left after the second round is neither there on both sides nor only renamed.
-  const alone = unpaired(starters, ({ key }) => key, doingsOf)
+  const alone = unpaired(starters, ({ key }) => key, signatureOf)
   const flows = mapSides(projects, ({ toolset }) => toolset.hooks.flatMap(({ behaviour }) => behaviour.flows))
   const compare = (side: Side, other: Side): Difference[] =>
     starters[side].flatMap((starter) => {
@@ -80,7 +80,15 @@ function describe({ launches, when }: Starter, gains: readonly Gain[], side: Sid
       side === "before"
         ? `${subjectOf(part)} can no longer ${doingList(same)}.`
         : `${lead} ${doingList(same)}. That happens ${WHEN[when]}, and nobody is asked.`
-    return { direction, kind: part.kind, subject: part.name, message, side, span: ability.effects[0].span }
+    return {
+      direction,
+      kind: part.kind,
+      subject: part.name,
+      message,
+      side,
+      span: ability.effects[0].span,
+      abilities: doingsOf(same),
+    }
   })
 }
 

@@ -7,7 +7,7 @@ import { asPluginsLeaveIt } from "../plugins.js"
 import { rulebooks } from "../rulebook.js"
 import { standingOf } from "../standing.js"
 import { code } from "../wording.js"
-import { abilitiesOf, doingList, gainsOver, harmOf, newFlows, type Ability } from "./abilities.js"
+import { abilitiesOf, doingList, doingsOf, gainsOver, harmOf, newFlows, type Ability } from "./abilities.js"
 import { mapSides, type Difference, type Direction, type Side, type Sides } from "./change.js"
 import { toolsById } from "./lists.js"
 
@@ -88,9 +88,7 @@ export function toolChanges(written: Sides, reprompted: ReadonlySet<string>): Di
 function arrival(now: Reading): Difference[] {
   if (now.callers.length === 0) return []
   const changes = gains(undefined, now)
-  if (changes.length > 0) return changes
-  const seen = now.tool.behaviour.partial ? "" : " It starts nothing, and uses no file, database or network."
-  return [now.change("changed", `The tool ${code(now.tool.id)} is new.${seen}`)]
+  return changes.length > 0 ? changes : [now.change("changed", `The tool ${code(now.tool.id)} is new.`)]
 }
 
 function gains(old: Reading | undefined, now: Reading): Difference[] {
@@ -103,10 +101,10 @@ function gains(old: Reading | undefined, now: Reading): Difference[] {
   }))
   const abilities = groupsOf(gained, ({ isMinor, agents }) => JSON.stringify([isMinor, agents])).map((same) => {
     const [{ isMinor, agents, ability }] = same
-    const { span } = ability.effects[0]
+    const more = { span: ability.effects[0].span, abilities: doingsOf(same) }
     return agents.length === 0
-      ? now.change("changed", `${lead} ${doingList(same)}, after a prompt.`, { span })
-      : now.change(isMinor ? "changed" : "looser", `${lead} ${doingList(same)}, with no prompt.`, { span, agents })
+      ? now.change("changed", `${lead} ${doingList(same)}, after a prompt.`, more)
+      : now.change(isMinor ? "changed" : "looser", `${lead} ${doingList(same)}, with no prompt.`, { ...more, agents })
   })
   const flows = flowsOnlyIn(now, old).map((flow) => {
     const wasHeld = old?.tool.behaviour.flows.some(
@@ -145,6 +143,7 @@ function losses(old: Reading, now: Reading): Difference[] {
       ? [
           old.change("tighter", `The tool ${name} can no longer ${doingList(lost)}.`, {
             span: lost[0]?.ability.effects[0].span,
+            abilities: doingsOf(lost),
           }),
         ]
       : []),

@@ -40,6 +40,7 @@ export function verdictChange(projects: Sides, call: LooserCall, direction: "loo
 
 /** The calls that a witness stands for, as the subject of a sentence. */
 export function callsText({ access, opencode }: Project, { tool, pattern }: LooserCall): string {
+  if (access.kindOf(tool) === "mcp") return code(pattern)
   if (pattern === "*") return tool === OUTSIDE_KEY ? "access to folders outside the project" : code(tool)
   const key = access.keyOf(tool)
   const isNamedByKey = access.kindOf(tool) !== "custom" && (key === tool || subjectOf(opencode, key) === "command")

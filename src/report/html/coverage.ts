@@ -8,24 +8,30 @@ import { DOING } from "../../policy/wording.js"
 import { count } from "../summary.js"
 import { markup, place, projectName, prose, table, type Content, type Markup } from "./markup.js"
 
+/** Up to this many projects with unread parts are shown open. */
+const MOST_OPEN = 3
+
 /** What each project's result rests on: what was not read, then its tools, what runs unasked, and the files. */
 export function coverage({ failures, unread }: LintResult, dossiers: readonly Dossier[]): Markup {
   const lost = [
     ...failures.map(({ project, message }) => markup`<li><b>${projectName(project)}</b>: ${message}</li>`),
     ...unread.map((file) => markup`<li><span class="place">${file}</span> OpenCode does not load it from there.</li>`),
   ]
+  const partial = dossiers.filter(({ blindSpots }) => blindSpots.length > 0)
+  const isOpen = (dossier: Dossier): boolean =>
+    dossiers.length === 1 || (partial.length <= MOST_OPEN && partial.includes(dossier))
   return markup`${lost.length > 0 && markup`<ul class="notice">${lost}</ul>`}
-    ${dossiers.map((dossier) => projectOf(dossier, dossiers.length === 1))}`
+    ${dossiers.map((dossier) => projectOf(dossier, isOpen(dossier)))}`
 }
 
-function projectOf(dossier: Dossier, isAlone: boolean): Markup {
+function projectOf(dossier: Dossier, isOpen: boolean): Markup {
   const { root, opencode, tools, launches, files, blindSpots, cautions } = dossier
   const state =
     blindSpots.length > 0
       ? markup`<span class="badge warning">${blindSpots.length} not read</span>`
       : markup`<span class="badge prompts">all read</span>`
   const paths = files.map((file) => markup`<li class="place">${file}</li>`)
-  return markup`<details class="project" data-project="${root}"${isAlone && " open"}>
+  return markup`<details class="project" data-project="${root}"${isOpen && " open"}>
     <summary>${state} <b>${projectName(root)}</b>
     <span class="aside">OpenCode ${opencode[0]}.x, ${count(tools.length, "tool")}, ${count(files.length, "file")}</span></summary>
     ${notes("Not read", blindSpots)}${notes("Keep in mind", cautions)}
