@@ -51,7 +51,7 @@ describe("the HTML page in Chromium", () => {
     const press = async (...keys: string[]) => {
       for (const key of keys) await page.keyboard.press(key)
     }
-    await press("Tab", "Tab", "Tab", "Tab", "Tab", "s")
+    await press("Tab", "Tab", "Tab", "Tab", "Tab", "s", "h")
     expect(await shownRules(page)).toEqual(["shell-injection"])
     await press("Tab", "ArrowDown", "ArrowDown")
     expect(await page.locator("#nothing").isVisible()).toBe(true)

@@ -183,6 +183,9 @@ describe("what cannot be analysed", () => {
   check([
     ["a new gap is looser, and hides nothing as tighter", deploy('execSync("make")'), lost(), "looser unanalyzed: Something new here could not be analysed"],
     ["so is a syntax error", deploy('execSync("make")'), deploy('execSync("make"'), "looser unanalyzed"],
+    ["a changed script that a tool starts", { ...deploy('execSync("ruby bin/go.rb")'), "bin/go.rb": "puts 1" }, { "bin/go.rb": "system('id')" },
+      "changed unanalyzed: The project starts `bin/go.rb`, whose code has changed"],
+    ["a changed script that nothing starts", { ...deploy('execSync("ruby bin/go.rb")'), "bin/go.rb": "puts 1" }, { "bin/other.rb": "system('id')" }],
     ["an old gap in changed code", lost(), lost("helper.more(1)"), "changed unanalyzed"],
   ])
 

@@ -14,6 +14,7 @@ import { pairProjects, type Tree } from "./pairs.js"
 import { probesFor, type ReadProject } from "./probes.js"
 import type { Review } from "./result.js"
 import { SettingsComparison } from "./settings.js"
+import { startedFileChanges } from "./started-files.js"
 
 export type ReviewOptions = Pick<
   LintOptions,
@@ -69,11 +70,12 @@ function compare(analyses: Sides<Analysis>, projects: Sides, ledger: Ledger): vo
   const sides = mapSides(projects, (project, side): ReadProject => ({ project, files: analyses[side].files }))
   const probes = probesFor(sides)
   const { differences, doubts } = compareProjects(projects, probes)
-  ledger.addChanges(analyses, [projects.after], [...differences, ...gapChanges(sides)])
+  const started = startedFileChanges(sides)
+  ledger.addChanges(analyses, [projects.after], [...differences, ...gapChanges(sides), ...started])
 
   const gaps = mapSides(projects, gapsOf)
   const sampled = probes ? guardDoubts(sides, probes.length) : []
-  ledger.addUnanalyzed(analyses, "after", [...gaps.after, ...doubts, ...sampled])
+  ledger.addUnanalyzed(analyses, "after", [...gaps.after, ...doubts, ...sampled, ...started])
   const closed = unpaired(
     gaps,
     ({ message }) => message,
