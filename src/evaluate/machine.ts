@@ -1,16 +1,16 @@
 import type { ts } from "ts-morph"
 import type { Gap, Note, Span } from "../facts/source.js"
 import { remember } from "../util/remember.js"
-import { budget, OutOfSteps } from "./domain/budget.js"
-import { newFact, watchChoices } from "./domain/given.js"
-import { type Outcomes, truthOf } from "./domain/judge.js"
+import { budget, OutOfSteps } from "./domain/steps.js"
+import { newFact, watchChoices } from "./domain/conditions.js"
+import { type Outcomes, truthOf } from "./domain/outcomes.js"
 import { type Region, State } from "./domain/state.js"
 import {
   ALWAYS,
   type ArrayValue,
   type Cell,
   type Closure,
-  type Given,
+  type PathCondition,
   type Item,
   MISSING,
   type ObjectValue,
@@ -74,7 +74,7 @@ export class Task {
   readonly marks = new Map<string, Cell<Value>>()
   readonly frames: Frame[] = []
   /** What would be known of the arguments if their schema were enforced. */
-  declared: Given = ALWAYS
+  declared: PathCondition = ALWAYS
   /** Calls are not reported while a schema's refinements are tried out. */
   muted = false
   openTries = 0
@@ -210,7 +210,7 @@ export class Machine {
   /** Runs `body` once for each alternative of a value. */
   forEachOption(value: Value, body: (option: Value) => Value): Value {
     if (value.kind !== "union") return body(value)
-    for (const option of value.options) if (option.value.kind === "array") watchChoices(option.given)
+    for (const option of value.options) if (option.value.kind === "array") watchChoices(option.condition)
     return this.state.fork(value.options, body)
   }
 

@@ -1,8 +1,8 @@
 import type { Schema } from "../facts/schema.js"
-import { join, type Knowledge, NOTHING } from "./domain/knowledge.js"
-import { rootModel } from "./domain/model.js"
+import { join, type Constraints, NOTHING } from "./domain/constraints.js"
+import { sourceTaint } from "./domain/taint.js"
 import { refresh } from "./domain/union.js"
-import { type Given, type Model, optionsOf, type Site, type Value } from "./domain/values.js"
+import { type PathCondition, type Taint, optionsOf, type Site, type Value } from "./domain/values.js"
 import type { Observer, ToolEntry, ToolRun } from "./evaluator.js"
 import { callAt, callClosure, invoke } from "./language/calls.js"
 import { getMember } from "./language/members.js"
@@ -15,7 +15,7 @@ import { ValueView } from "./views.js"
 
 type Return = ToolRun["returns"][number]
 
-function knownIfEnforced(machine: Machine, schema: Schema, args: Model, site: Site): Given {
+function knownIfEnforced(machine: Machine, schema: Schema, args: Taint, site: Site): PathCondition {
   return machine.state.scratch((region) => {
     applySchema(machine, schema, args, site)
     return machine.state.factsSince(region)
@@ -43,12 +43,12 @@ export function runTool(
   const { value: tool, site } = definition as ValueView
   const task = new Task("run", observer, state.startRun())
   const returns: Return[] = []
-  const approvalsAtExit: Knowledge[] = []
+  const approvalsAtExit: Constraints[] = []
 
   const execute = (callee: Value): Value => {
     const target = (callee.kind === "api" ? wrappedFunction(callee) : undefined) ?? callee
     const entry = target.kind === "function" ? { source: target.scope.source, node: target.node } : site
-    const args = rootModel(schema)
+    const args = sourceTaint(schema)
     args.origin.isClosed = schemaEnforced && schema?.closed && !schema.partial && schema.checks.length === 0
     if (schema && schemaEnforced) applySchema(machine, schema, args, entry)
     else if (schema) task.declared = knownIfEnforced(machine, schema, args, entry)

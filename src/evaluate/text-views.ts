@@ -1,25 +1,25 @@
 import { amended } from "../util/quick.js"
-import { spend } from "./domain/budget.js"
+import { spend } from "./domain/steps.js"
 import type { Note } from "../facts/source.js"
-import { givenLookup } from "./domain/given.js"
-import type { Knowledge } from "./domain/knowledge.js"
-import { refreshModel } from "./domain/model.js"
+import { lookupUnder } from "./domain/conditions.js"
+import type { Constraints } from "./domain/constraints.js"
+import { refreshTaint } from "./domain/taint.js"
 import { type FlatPart } from "./domain/shapes.js"
-import { type Model, type Step } from "./domain/values.js"
+import { type Taint, type Step } from "./domain/values.js"
 import { type Machine, spanAt, Task } from "./machine.js"
 import type { Limits, ModelPart, Part, Text } from "./text.js"
 
-function limitsOf(known: Knowledge, isLoose = false): Limits {
+function limitsOf(known: Constraints, isOpaque = false): Limits {
   if (known.absent) return { type: "string", oneOf: [""] }
   const contained = Boolean(known.contained) || (known.rooted && known.noParentSegment)
-  return amended(known, { contained, type: isLoose ? (known.type ?? "string") : known.type })
+  return amended(known, { contained, type: isOpaque ? (known.type ?? "string") : known.type })
 }
 
 function traceOf(step: Step | undefined): Note[] {
   return step ? [...traceOf(step.previous), { span: spanAt(step), message: step.message }] : []
 }
 
-function pieceOf({ origin: { derivation }, parent }: Model): string | undefined {
+function pieceOf({ origin: { derivation }, parent }: Taint): string | undefined {
   const outer = parent && pieceOf(parent)
   if (!derivation) return outer
   const { key, on, many } = derivation
@@ -28,7 +28,7 @@ function pieceOf({ origin: { derivation }, parent }: Model): string | undefined 
 }
 
 /** Model text, as other layers see it. */
-export class ModelText implements ModelPart {
+export class TaintView implements ModelPart {
   readonly kind = "model"
   readonly argument: string
   readonly base: string | undefined
@@ -37,22 +37,22 @@ export class ModelText implements ModelPart {
 
   constructor(
     private readonly task: Task,
-    private readonly model: Model,
+    private readonly taint: Taint,
   ) {
-    const { argument, derivation } = model.origin
+    const { argument, derivation } = taint.origin
     this.argument = argument || "args"
     this.base = derivation?.base
-    this.piece = pieceOf(model)
-    this.limits = limitsOf(model.known, derivation?.loose)
+    this.piece = pieceOf(taint)
+    this.limits = limitsOf(taint.known, derivation?.isOpaque)
   }
 
   get declared(): Limits {
-    const { model, task } = this
-    return limitsOf(refreshModel(model, givenLookup(task.declared)).known, model.origin.derivation?.loose)
+    const { taint, task } = this
+    return limitsOf(refreshTaint(taint, lookupUnder(task.declared)).known, taint.origin.derivation?.isOpaque)
   }
 
   trace(): Note[] {
-    return traceOf(this.model.step)
+    return traceOf(this.taint.step)
   }
 }
 
@@ -66,7 +66,7 @@ export function textOfShape(machine: Machine, shape: readonly FlatPart[]): Text 
       if (last?.kind === "literal") parts[parts.length - 1] = { kind: "literal", text: last.text + part }
       else parts.push({ kind: "literal", text: part })
     } else if (part.kind === "unknown") parts.push({ kind: "opaque", api: part.api })
-    else parts.push(part.known.absent ? { kind: "opaque" } : new ModelText(machine.task, part))
+    else parts.push(part.known.absent ? { kind: "opaque" } : new TaintView(machine.task, part))
   }
   return parts
 }

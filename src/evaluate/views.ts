@@ -1,8 +1,8 @@
 import { amended, flatMap } from "../util/quick.js"
-import { spend } from "./domain/budget.js"
+import { spend } from "./domain/steps.js"
 import type { Schema } from "../facts/schema.js"
 import type { Span } from "../facts/source.js"
-import { elementOf, oneElementOf, standsForMany } from "./domain/model.js"
+import { elementOf, oneElementOf, standsForMany } from "./domain/taint.js"
 import { listShapes, textShapes } from "./domain/shapes.js"
 import { mapOptions, refresh } from "./domain/union.js"
 import {
@@ -16,22 +16,22 @@ import {
   stringOf,
 } from "./domain/values.js"
 import { getMember, ownKeys } from "./language/members.js"
-import { leavesOf, modelsIn, toText } from "./language/to-text.js"
+import { leavesOf, taintsIn, toText } from "./language/to-text.js"
 import { isOpen } from "./library/objects.js"
 import { type Machine, spanAt } from "./machine.js"
 import type { ModelPart, Text } from "./text.js"
-import { ModelText, textOfShape } from "./text-views.js"
+import { TaintView, textOfShape } from "./text-views.js"
 import type { Api, Primitive, View, ViewKind } from "./view.js"
 
 const STEPS_PER_VIEW = 4
 
 /** Lays out a list of the model's as two items, since a program may take the second in another way than the first. */
 function withSecondItem(item: Item): Item[] {
-  if (item.kind !== "stretch") return [item]
-  const options = item.options.map(({ value, given }) => {
+  if (item.kind !== "segment") return [item]
+  const options = item.options.map(({ value, condition }) => {
     const [only, other] = value
-    if (!only || other) return { value, given }
-    return { value: only.kind === "model" && standsForMany(only) ? [only, only] : withSecondItem(only), given }
+    if (!only || other) return { value, condition }
+    return { value: only.kind === "taint" && standsForMany(only) ? [only, only] : withSecondItem(only), condition }
   })
   return [amended(item, { options })]
 }
@@ -42,8 +42,8 @@ function kindOf(value: Value): ViewKind {
       return value.value === null ? "null" : (typeof value.value as ViewKind)
     case "unknown":
       return value.type ?? "unknown"
-    case "model":
-      if (value.origin.derivation?.loose || value.known.type === "array" || value.known.type === "object")
+    case "taint":
+      if (value.origin.derivation?.isOpaque || value.known.type === "array" || value.known.type === "object")
         return "model"
       return value.origin.derivation?.isText ? "string" : (value.known.type ?? "model")
     case "text":
@@ -83,9 +83,9 @@ export class ValueView implements View {
 
   forEachOption(look: (option: View) => void): void {
     const { state } = this.machine
-    for (const { value, given } of optionsOf(this.current()))
+    for (const { value, condition } of optionsOf(this.current()))
       state.scratch(() => {
-        state.assume(given)
+        state.assume(condition)
         look(this.viewOf(value))
       })
   }
@@ -110,7 +110,7 @@ export class ValueView implements View {
         return listShapes(flatMap(value.items.value, withSecondItem)).map((items) =>
           items.map((item) => this.viewOf(item)),
         )
-      const mayBeList = value.kind === "model" && (value.known.type ?? value.origin.schema?.type) === "array"
+      const mayBeList = value.kind === "taint" && (value.known.type ?? value.origin.schema?.type) === "array"
       if (!mayBeList) return []
       const [first, any] = [oneElementOf(value, "0"), elementOf(value)]
       return [[first.known.oneOf ? first : any, any].map((item) => this.viewOf(item))]
@@ -159,8 +159,8 @@ export class ValueView implements View {
   }
 
   modelParts(): ModelPart[] {
-    const models = flatMap(modelsIn([this.value]), (model) => leavesOf(model, this.site))
-    return models.filter(({ known }) => !known.absent).map((model) => new ModelText(this.machine.task, model))
+    const taints = flatMap(taintsIn([this.value]), (taint) => leavesOf(taint, this.site))
+    return taints.filter(({ known }) => !known.absent).map((taint) => new TaintView(this.machine.task, taint))
   }
 
   is(other: View): boolean {

@@ -1,7 +1,7 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
 import { charsOf } from "../../src/evaluate/charset.js"
-import { knowledgeFrom } from "../../src/evaluate/library/patterns/knowledge.js"
+import { constraintsFrom } from "../../src/evaluate/library/patterns/constraints.js"
 
 const CHARS = ["a", "B", "1", ".", "/", "-", ";", "\n"]
 const ATOMS = [
@@ -61,7 +61,7 @@ test("what is concluded from a regex holds of every text, whether it matches or 
   fc.assert(
     fc.property(regexes, (regex) => {
       const real = new RegExp(regex.pattern, regex.flags)
-      const { matched, unmatched } = knowledgeFrom({ kind: "regex", ...regex })
+      const { matched, unmatched } = constraintsFrom({ kind: "regex", ...regex })
       expect(TEXTS.find((text) => !admits(real.test(text) ? matched : unmatched, text))).toBeUndefined()
     }),
     { seed: 7, numRuns: 400 },
@@ -69,7 +69,7 @@ test("what is concluded from a regex holds of every text, whether it matches or 
 })
 
 test("an anchored pattern rules out what it does not list", () => {
-  const { matched } = knowledgeFrom({ kind: "regex", pattern: "^[a-z]+(?:\\.[a-z]+)*$", flags: "" })
+  const { matched } = constraintsFrom({ kind: "regex", pattern: "^[a-z]+(?:\\.[a-z]+)*$", flags: "" })
   expect(["a.a", "a;a", "-a", ".a"].map((text) => admits(matched, text))).toEqual([true, false, false, false])
   expect(matched.noParentSegment).toBe(true)
 })

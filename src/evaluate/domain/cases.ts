@@ -1,32 +1,32 @@
-import type { Knowledge } from "./knowledge.js"
-import type { Given } from "./values.js"
+import type { Constraints } from "./constraints.js"
+import type { PathCondition } from "./values.js"
 
 /**
  * What each of some joined paths knew, one of which holds. It lets `if (action === "run") check(name)` count under a
  * later test of `action`.
  */
-export type Cases = readonly Given[]
+export type Cases = readonly PathCondition[]
 
-function rulesOut({ oneOf, defined, truthy }: Knowledge, other: Knowledge): boolean {
+function rulesOut({ oneOf, defined, truthy }: Constraints, other: Constraints): boolean {
   if (other.absent) return truthy === true
   if (!oneOf || !(defined ?? other.defined)) return false
   return oneOf.every((text) => other.isNot?.includes(text) === true || other.oneOf?.includes(text) === false)
 }
 
 /** Whether no value can be as both say. */
-export function excludes(a: Knowledge, b: Knowledge): boolean {
+export function excludes(a: Constraints, b: Constraints): boolean {
   if (a.branches !== undefined && b.branches !== undefined) return (a.branches & b.branches) === 0n
   return rulesOut(a, b) || rulesOut(b, a)
 }
 
 /** Whether a later test may tell the two apart. A schema's constants do not say that the value is there. */
-export const differs = (a: Knowledge, b: Knowledge): boolean =>
+export const differs = (a: Constraints, b: Constraints): boolean =>
   excludes(a, b) || (a.oneOf !== undefined && b.oneOf !== undefined && a.oneOf[0] !== b.oneOf[0])
 
 const GUARDS = ["alphabet", "first", "chosen", "contained", "noParentSegment", "fixedHost", "hosts"] as const
 
 /** Whether a join has dropped a guard or an approval that one path had. */
-export function losesGuard(known: Knowledge, joined: Knowledge): boolean {
+export function losesGuard(known: Constraints, joined: Constraints): boolean {
   if (known.gates) return known.gates.some((gates) => !joined.gates?.includes(gates))
   if (known.cases) return known.cases.some((cases) => !joined.cases?.includes(cases))
   if (known.type === "number") return joined.type !== "number"

@@ -1,6 +1,6 @@
 import { flatMap } from "../../util/quick.js"
-import { spend } from "./budget.js"
-import { byQuote, fewModels, isTooLarge, joinModels, modelsInText, union } from "./union.js"
+import { spend } from "./steps.js"
+import { byQuote, fewTaints, isTooLarge, joinTaints, taintsInText, union } from "./union.js"
 import {
   literal,
   type Option,
@@ -19,12 +19,12 @@ const MAX_LITERAL_LENGTH = 1 << 20
 export function partsOf(value: Value): readonly TextPart[] {
   if (value.kind === "text") return value.parts
   if (value.kind === "literal") return value.value === "" ? [] : [String(value.value)]
-  return value.kind === "model" || value.kind === "union" || value.kind === "unknown" ? [value] : [SOME_STRING]
+  return value.kind === "taint" || value.kind === "union" || value.kind === "unknown" ? [value] : [SOME_STRING]
 }
 
 /** Whether a space comes before all the model text in some parts. In a command line, it is then not the program. */
 function followsSpace(parts: readonly TextPart[]): boolean {
-  const first = parts.find((part) => (typeof part === "string" ? part.includes(" ") : modelsInText(part).length > 0))
+  const first = parts.find((part) => (typeof part === "string" ? part.includes(" ") : taintsInText(part).length > 0))
   if (typeof first !== "object") return true
   return first.kind === "union" && first.options.every(({ value }) => followsSpace(partsOf(value)))
 }
@@ -34,14 +34,14 @@ function constantAt(end: "start" | "end", parts: readonly TextPart[]): string[] 
   const constant = end === "start" ? parts[0] : parts.at(-1)
   if (typeof constant !== "string") return []
   const beside = end === "start" ? parts.slice(0, 3) : parts.slice(-3)
-  const [quote] = typeof beside[1] === "object" && beside[1].kind === "model" ? byQuote(beside).keys() : []
+  const [quote] = typeof beside[1] === "object" && beside[1].kind === "taint" ? byQuote(beside).keys() : []
   return [!quote ? constant : end === "start" ? constant.slice(0, -1) : constant.slice(1)]
 }
 
 /** Keeps the constant ends and the model text with its quotes, with unknown text between. */
 function widened(text: TextValue): Value {
-  const quoted = [...byQuote(text.parts)].flatMap(([quote, models]) =>
-    fewModels(textValue(models, models.length)).map((model) => [quote, model, quote, SOME_STRING]),
+  const quoted = [...byQuote(text.parts)].flatMap(([quote, taints]) =>
+    fewTaints(textValue(taints, taints.length)).map((taint) => [quote, taint, quote, SOME_STRING]),
   )
   const start = constantAt("start", text.parts)
   const space = quoted.length > 0 && followsSpace(text.parts.slice(start.length)) ? [" ", SOME_STRING] : []
@@ -83,7 +83,7 @@ export function concat(...values: readonly (Value | string)[]): Value {
 export function isNormalized(value: Value): boolean {
   if (value.kind === "union") return value.options.some((option) => isNormalized(option.value))
   return Boolean(
-    value.kind === "text" ? value.normalized : value.kind === "model" && value.origin.derivation?.normalized,
+    value.kind === "text" ? value.normalized : value.kind === "taint" && value.origin.derivation?.normalized,
   )
 }
 
@@ -93,7 +93,7 @@ export const asNormalized = (value: Value): Value =>
 function sharedPart(a: TextPart, b: TextPart): TextPart | undefined {
   if (a === b) return a
   if (typeof a === "string" || typeof b === "string") return undefined
-  if (a.kind === "model") return b.kind === "model" && a.origin === b.origin ? joinModels(a, b) : undefined
+  if (a.kind === "taint") return b.kind === "taint" && a.origin === b.origin ? joinTaints(a, b) : undefined
   if (a.kind !== "union" || b.kind !== "union") return undefined
   return (a.original ?? a) === (b.original ?? b) ? (a.original ?? a) : undefined
 }
@@ -121,10 +121,10 @@ export function joinAppended(before: Value, options: readonly Option[]): Value {
   if (!isString || !options.some(({ value }) => value.kind === "text")) return union(options)
   const start = [...partsOf(before)]
   const suffixes: Option[] = []
-  for (const { value, given } of options) {
+  for (const { value, condition } of options) {
     const suffix = suffixAfter(start, partsOf(value))
     if (!suffix) return union(options)
-    suffixes.push({ value: textOf(suffix), given })
+    suffixes.push({ value: textOf(suffix), condition })
   }
   return textOf([...start, ...partsOf(union(suffixes))])
 }

@@ -1,11 +1,11 @@
 import { flatMap } from "../../util/quick.js"
 import { partsOf } from "./concat.js"
 import { isFixed, possibleOptions } from "./items.js"
-import type { Item, Model, TextPart, Unknown, Value } from "./values.js"
+import type { Item, Taint, TextPart, Unknown, Value } from "./values.js"
 
 const MAX_SHAPES = 128
 
-export type FlatPart = string | Model | Unknown
+export type FlatPart = string | Taint | Unknown
 
 /**
  * Lays out a sequence with choices in it. The nth shape takes the nth alternative of every choice, so that each
@@ -49,7 +49,7 @@ export function listShapes(items: readonly Item[]): (readonly Value[])[] {
   if (isFixed(items)) return [items]
   return diagonal(
     items.map((item) =>
-      item.kind === "stretch" ? flatMap(possibleOptions(item), ({ value }) => listShapes(value)) : [[item]],
+      item.kind === "segment" ? flatMap(possibleOptions(item), ({ value }) => listShapes(value)) : [[item]],
     ),
   )
 }

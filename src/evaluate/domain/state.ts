@@ -1,8 +1,17 @@
-import { spend } from "./budget.js"
-import { impliedBy, NOW } from "./given.js"
-import { meet } from "./knowledge.js"
-import { type AnyCell, joinPaths, type Path } from "./paths.js"
-import { ALWAYS, type Cell, type Fact, type Given, type Item, type Option, UNDEFINED, type Value } from "./values.js"
+import { spend } from "./steps.js"
+import { impliedBy, NOW } from "./conditions.js"
+import { meet } from "./constraints.js"
+import { type AnyCell, joinPaths, type Path } from "./joins.js"
+import {
+  ALWAYS,
+  type Cell,
+  type Fact,
+  type PathCondition,
+  type Item,
+  type Option,
+  UNDEFINED,
+  type Value,
+} from "./values.js"
 
 const GAP_BEFORE_RUN = 100_000
 const NO_WRITES: Path["writes"] = new Map()
@@ -51,9 +60,9 @@ export class State {
     cell.value = value
   }
 
-  assume(given: Given): void {
-    for (const { fact, known } of given) this.write(fact, meet(fact.value, known))
-    for (const { fact } of given) if (fact.cases?.value.cases) this.assumeImplied(fact)
+  assume(condition: PathCondition): void {
+    for (const { fact, known } of condition) this.write(fact, meet(fact.value, known))
+    for (const { fact } of condition) if (fact.cases?.value.cases) this.assumeImplied(fact)
   }
 
   private assumeImplied(key: Fact): void {
@@ -83,13 +92,13 @@ export class State {
   }
 
   /** Runs `body` for each option from the current state, knowing its facts, and joins the runs that end alive. */
-  fork<T>(options: readonly Option<T>[], body: (value: T, given: Given) => Value): Value {
+  fork<T>(options: readonly Option<T>[], body: (value: T, condition: PathCondition) => Value): Value {
     if (this.dead) return UNDEFINED
     const region = this.open()
     for (let index = 0; index < options.length; index++) {
       const option = options[index] as Option<T>
-      if (option.given.length) this.assume(option.given)
-      const value = body(option.value, option.given)
+      if (option.condition.length) this.assume(option.condition)
+      const value = body(option.value, option.condition)
       if (index === options.length - 1 && !region.paths.length) return this.close(region, value)
       if (!this.isDead()) region.paths.push(this.capture(region, value, true))
       this.undo(region, true)
@@ -100,8 +109,8 @@ export class State {
 
   either(first: () => Value, second: () => Value, whenFirst = ALWAYS, whenSecond = ALWAYS): Value {
     const options = [
-      { value: first, given: whenFirst },
-      { value: second, given: whenSecond },
+      { value: first, condition: whenFirst },
+      { value: second, condition: whenSecond },
     ]
     return this.fork(options, run)
   }
@@ -145,23 +154,23 @@ export class State {
     if (this.depth > 0) for (const entry of entries) if (entry.cell.born < region.openedAt) this.trail.push(entry)
   }
 
-  factsSince(region: Region): Given {
+  factsSince(region: Region): PathCondition {
     const facts = new Set<Fact>()
-    for (const { cell } of this.entriesSince(region)) if (cell.holds === "knowledge") facts.add(cell as Fact)
+    for (const { cell } of this.entriesSince(region)) if (cell.holds === "constraints") facts.add(cell as Fact)
     return [...facts].map((fact) => ({ fact, known: fact.value }))
   }
 
   /** Takes back what was learnt in a region, and keeps what it wrote to variables and objects. */
   forgetFacts(region: Region): void {
     for (const { cell, old } of this.entriesSince(region).reverse())
-      if (cell.holds === "knowledge") this.write(cell, old)
+      if (cell.holds === "constraints") this.write(cell, old)
   }
 
   /** The variables and objects older than the region that it changed. */
   changesSince(region: Region): Set<AnyCell> {
     const changed = new Set<AnyCell>()
     for (const { cell } of this.entriesSince(region))
-      if (cell.holds !== "knowledge" && cell.born < region.openedAt) changed.add(cell)
+      if (cell.holds !== "constraints" && cell.born < region.openedAt) changed.add(cell)
     return changed
   }
 

@@ -4,7 +4,7 @@ import type { Span } from "../../facts/source.js"
 import type { Gate } from "../evaluator.js"
 import type { Check } from "../text.js"
 import type { Primitive } from "../view.js"
-import type { Knowledge } from "./knowledge.js"
+import type { Constraints } from "./constraints.js"
 import type { Scope } from "./scope.js"
 
 /** A node with its file, from which a span can be made when one is needed. */
@@ -17,14 +17,14 @@ export interface Site {
 
 /** One mutable place. Only `State` writes to it, so that a branch can be undone. */
 export interface Cell<T> {
-  readonly holds: "value" | "items" | "knowledge"
+  readonly holds: "value" | "items" | "constraints"
   value: T
   readonly born: number
   /** When it was last saved to the trail. */
   saved: number
 }
 
-export interface Fact extends Cell<Knowledge> {
+export interface Fact extends Cell<Constraints> {
   /** For the fact of a field or an element, that of the value which holds it. */
   readonly holder: Fact | undefined
   /** Holds the `cases` that this fact tells apart. They are kept out of its own value, which derived values copy. */
@@ -33,11 +33,11 @@ export interface Fact extends Cell<Knowledge> {
 
 export interface Assumption {
   readonly fact: Fact
-  readonly known: Knowledge
+  readonly known: Constraints
 }
 
 /** What is known on the paths that lead to one alternative. Each fact occurs once. Most hold one or two, hence no map. */
-export type Given = readonly Assumption[]
+export type PathCondition = readonly Assumption[]
 
 export interface Literal {
   readonly kind: "literal"
@@ -52,7 +52,7 @@ export interface Unknown {
   readonly positive?: boolean
   readonly api?: string
   /** Whatever an earlier call of a tool left in a module's variable. */
-  readonly leftOver?: boolean
+  readonly fromEarlierCall?: boolean
   /** It is the index of a loop that has got to this item of this list. */
   readonly position?: { readonly list: Value; readonly item: Value }
   /** It is where the last slash of this text stands, plus an offset. */
@@ -63,14 +63,14 @@ export interface Unknown {
 export interface Derivation {
   /** Two derivations of one value with the same key give the same value. */
   readonly key: string
-  readonly down: (parent: Knowledge) => Knowledge
-  readonly up?: (child: Knowledge) => Knowledge
+  readonly down: (parent: Constraints) => Constraints
+  readonly up?: (child: Constraints) => Constraints
   readonly on?: Check["on"]
   /** A path with its `..` segments folded. */
   readonly normalized?: boolean
   readonly base?: string
   /** The result of an unknown call, which is taken for text. */
-  readonly loose?: boolean
+  readonly isOpaque?: boolean
   /** It is a string, even where what is known of it still says that it spells a number. */
   readonly isText?: boolean
   /** It stands for all the items of a list at once. */
@@ -97,20 +97,20 @@ export interface Step extends Site {
   readonly length: number
 }
 
-export interface Model {
-  readonly kind: "model"
+export interface Taint {
+  readonly kind: "taint"
   readonly origin: Origin
   /** Carried with the value, so that it outlives the branch that established it. */
-  readonly known: Knowledge
+  readonly known: Constraints
   /** The origin's fact when `known` was last brought up to date. */
-  readonly seen: Knowledge
-  readonly parent: Model | undefined
+  readonly seen: Constraints
+  readonly parent: Taint | undefined
   readonly step: Step | undefined
   /** What it last became when brought up to date. A value kept in an object is refreshed again on every read. */
-  refreshed: Model | undefined
+  refreshed: Taint | undefined
 }
 
-export type TextPart = string | Model | Unknown | Union
+export type TextPart = string | Taint | Unknown | Union
 
 /** A string that is not constant. A union among its parts holds strings. */
 export interface TextValue {
@@ -122,7 +122,7 @@ export interface TextValue {
 
 export interface Option<T = Value> {
   readonly value: T
-  readonly given: Given
+  readonly condition: PathCondition
 }
 
 export interface Union {
@@ -133,14 +133,14 @@ export interface Union {
   readonly original?: Union
 }
 
-/** A stretch of an array that differs between paths, or that repeats. */
-export interface Stretch {
-  readonly kind: "stretch"
+/** A segment of an array that differs between paths, or that repeats. */
+export interface Segment {
+  readonly kind: "segment"
   readonly options: readonly Option<readonly Item[]>[]
   readonly size: number
 }
 
-export type Item = Value | Stretch
+export type Item = Value | Segment
 
 export interface ArrayValue {
   readonly kind: "array"
@@ -159,7 +159,7 @@ export interface ObjectValue {
   /** What is stored under keys that are not known. */
   readonly others: Cell<Value>
   /** Those keys, where they hold model text. */
-  modelKeys?: Cell<Value>
+  taintedKeys?: Cell<Value>
   readonly site: Site | undefined
   readonly places: Map<string, { readonly key: Site; readonly value: Site }>
   prototype?: ObjectValue
@@ -183,7 +183,7 @@ export interface Closure {
 
 export interface Call extends Site {
   readonly items: readonly Item[]
-  /** The arguments with every stretch laid out flat. */
+  /** The arguments with every segment laid out flat. */
   readonly args: readonly Value[]
   readonly template?: readonly string[]
   readonly isNew?: boolean
@@ -219,7 +219,7 @@ export interface PromiseValue {
   /** Undefined when it always rejects. */
   readonly value: Value | undefined
   /** What holds once it has been awaited. */
-  readonly given: Given
+  readonly condition: PathCondition
   readonly gates: readonly Gate[]
 }
 
@@ -231,7 +231,7 @@ export interface SchemaValue {
 export type Value =
   | Literal
   | Unknown
-  | Model
+  | Taint
   | TextValue
   | Union
   | ArrayValue
@@ -245,14 +245,14 @@ export type Value =
 
 export const literal = (value: Primitive): Literal => ({ kind: "literal", value })
 
-export function modelValue(
+export function taintValue(
   origin: Origin,
-  known: Knowledge,
-  seen: Knowledge,
-  parent: Model | undefined,
+  known: Constraints,
+  seen: Constraints,
+  parent: Taint | undefined,
   step: Step | undefined,
-): Model {
-  return { kind: "model", origin, known, seen, parent, step, refreshed: undefined }
+): Taint {
+  return { kind: "taint", origin, known, seen, parent, step, refreshed: undefined }
 }
 
 export const textValue = (parts: readonly TextPart[], size: number, normalized?: boolean): TextValue => ({
@@ -274,7 +274,7 @@ export const SOME_STRING: Unknown = { kind: "unknown", type: "string" }
 export const SOME_NUMBER: Unknown = { kind: "unknown", type: "number" }
 export const SOME_BOOLEAN: Unknown = { kind: "unknown", type: "boolean" }
 export const POSITIVE: Unknown = { kind: "unknown", type: "number", positive: true }
-export const ALWAYS: Given = []
+export const ALWAYS: PathCondition = []
 
 export const isNullish = (value: Value): boolean =>
   value.kind === "literal" && (value.value === undefined || value.value === null)
@@ -292,10 +292,10 @@ export function stringOf(value: Value | undefined): string | undefined {
 }
 
 export function optionsOf(value: Value): readonly Option[] {
-  return value.kind === "union" ? value.options : [{ value, given: ALWAYS }]
+  return value.kind === "union" ? value.options : [{ value, condition: ALWAYS }]
 }
 
 export function sizeOf(part: Item | string): number {
   if (typeof part === "string") return 1
-  return part.kind === "text" || part.kind === "union" || part.kind === "stretch" ? part.size : 1
+  return part.kind === "text" || part.kind === "union" || part.kind === "segment" ? part.size : 1
 }

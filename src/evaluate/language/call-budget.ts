@@ -1,5 +1,5 @@
-import { pace } from "../domain/budget.js"
-import { isFinite } from "../domain/knowledge.js"
+import { pace } from "../domain/steps.js"
+import { isFinite } from "../domain/constraints.js"
 import type { Scope } from "../domain/scope.js"
 import {
   type ApiValue,
@@ -13,7 +13,7 @@ import {
 } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { itemsTaken } from "./skipped-calls.js"
-import { modelsIn } from "./to-text.js"
+import { taintsIn } from "./to-text.js"
 
 // A tree of calls is exponential in its depth. So a call is followed only while it could show something new.
 
@@ -42,11 +42,11 @@ const LEADS_TO_ASK = new Set([
 
 /** The model text that goes into a call, and its limits. */
 function inputOf(closure: Closure, made: Call): string {
-  const models = modelsIn(itemsTaken(closure, made)).map(({ origin, known }) => {
+  const taints = taintsIn(itemsTaken(closure, made)).map(({ origin, known }) => {
     const flags = [known.contained, known.fixedHost, known.noParentSegment, known.singleQuotesEscaped, isFinite(known)]
     return `${origin.argument}:${known.alphabet ?? ""}:${flags.map(Number).join("")}`
   })
-  return [...new Set(models)].join()
+  return [...new Set(taints)].join()
 }
 
 /** The calls in the tool's own file that lead here, as each is a place for a finding. */
@@ -63,7 +63,7 @@ function isPlain({ task }: Machine, closure: Closure, made: Call, self: Value | 
   if (task.kind !== "run" || isInFunction(closure.scope)) return false
   const isActive = (value: Value): boolean =>
     isCallable(value) || (value.kind === "api" && LEADS_TO_ASK.has(value.name))
-  return !made.args.some(isActive) && !modelsIn(self ? [self, ...made.items] : made.items).length
+  return !made.args.some(isActive) && !taintsIn(self ? [self, ...made.items] : made.items).length
 }
 
 export const activeCalls = ({ task }: Machine, { node }: Closure): number =>
@@ -85,7 +85,7 @@ export function isWorthFollowing(machine: Machine, closure: Closure, made: Call,
   // followed only a little further, as it may be what quotes the model's text.
   if (isCostly && !cost.isEventful && pace() === "hurried")
     return (
-      modelsIn(made.items).length > 0 && task.count(closure.node, "with model text") * cost.steps <= STEPS_FOR_QUOTING
+      taintsIn(made.items).length > 0 && task.count(closure.node, "with model text") * cost.steps <= STEPS_FOR_QUOTING
     )
   const atSite = task.count(made.node)
   if (task.kind !== "run")
@@ -98,7 +98,7 @@ export function isWorthFollowing(machine: Machine, closure: Closure, made: Call,
   if (isCostly && pace() === "hurried") {
     const isNew = (input: string): boolean => task.count(closure.node, `with ${input}`) === 1
     if (cost.steps < HUGE_STEPS) return isNew(inputOf(closure, made))
-    return modelsIn(made.items).filter(({ origin }) => isNew(origin.argument)).length > 0
+    return taintsIn(made.items).filter(({ origin }) => isNew(origin.argument)).length > 0
   }
   return task.count(made.node, `${closure.node.pos} ${routeTo(machine, made)} ${inputOf(closure, made)}`) <= limit
 }
@@ -128,6 +128,6 @@ export function memoKey(machine: Machine, closure: Closure, made: Call, self: Va
 export function keepResult(machine: Machine, key: string, result: Value): void {
   // A call that asked has to ask again on the next path.
   const hasAsked = !key.startsWith(approvalsSoFar(machine))
-  if (!hasAsked && !machine.state.isDead() && isImmutable(result) && !modelsIn([result]).length)
+  if (!hasAsked && !machine.state.isDead() && isImmutable(result) && !taintsIn([result]).length)
     machine.task.results.set(key, result)
 }

@@ -1,5 +1,5 @@
 import { ts } from "ts-morph"
-import { budget } from "../domain/budget.js"
+import { budget } from "../domain/steps.js"
 import { flatItems, itemAt, itemsFrom } from "../domain/items.js"
 import type { Scope } from "../domain/scope.js"
 import { mapOptions, refresh } from "../domain/union.js"
@@ -25,7 +25,7 @@ import { withoutNullish } from "./members.js"
 import { uncounted } from "./operators.js"
 import { noteFollowed, resultOfSkipped } from "./skipped-calls.js"
 import { executeBlock } from "./statements.js"
-import { taintOf } from "./to-text.js"
+import { taintThrough } from "./to-text.js"
 import { traced } from "./traces.js"
 import { apiOfType, bind, withDefault } from "./variables.js"
 
@@ -39,7 +39,7 @@ function callTarget(machine: Machine, target: Value, made: Call, self: Value | u
   if (target.kind === "native") return target.run(made)
   if (target.kind === "api") return callApi(machine, target, made)
   if (target.kind === "unknown") return callApi(machine, unknownApi(target), made)
-  if (target.kind !== "function") return taintOf([target, ...made.items], "call") ?? UNKNOWN
+  if (target.kind !== "function") return taintThrough([target, ...made.items], "call") ?? UNKNOWN
   if (target.asApi) return callApi(machine, target.asApi, made)
   return made.isNew ? construct(machine, target, made) : callClosure(machine, target, made, { self })
 }
@@ -147,9 +147,9 @@ function runBody(
   const most = task.costs.get(node)
   const steps = Math.max(before.steps - budget.left, most?.steps ?? 0)
   task.costs.set(node, { steps, isEventful: task.events > before.events || Boolean(most?.isEventful) })
-  const given = yielded?.items.value.length ? yielded : result
-  noteFollowed(machine, closure, made, given)
-  return given
+  const condition = yielded?.items.value.length ? yielded : result
+  noteFollowed(machine, closure, made, condition)
+  return condition
 }
 
 export function callClosure(machine: Machine, closure: Closure, made: Call, settings: CallSettings): Value {

@@ -1,5 +1,5 @@
 import { ts } from "ts-morph"
-import { decided, MAYBE, NO, type Outcomes } from "../domain/judge.js"
+import { decided, MAYBE, NO, type Outcomes } from "../domain/outcomes.js"
 import type { Scope } from "../domain/scope.js"
 import {
   type Call,
@@ -16,7 +16,7 @@ import { hasModifier } from "../syntax.js"
 import { call, callClosure } from "./calls.js"
 import { evaluate, siteOf } from "./expressions.js"
 import { propertyKey, spreadInto } from "./literals.js"
-import { isAssignedLater } from "./left-overs.js"
+import { isAssignedLater } from "./module-state.js"
 import { getComputed, setEntry } from "./members.js"
 import { executeBlock } from "./statements.js"
 import { readVariable } from "./variables.js"

@@ -1,6 +1,16 @@
 import { ts } from "ts-morph"
-import { spend } from "../domain/budget.js"
-import { canBe, decided, judge, MAYBE, negated, nullishOf, type Outcomes, truthOf, verdict } from "../domain/judge.js"
+import { spend } from "../domain/steps.js"
+import {
+  canBe,
+  decided,
+  judge,
+  MAYBE,
+  negated,
+  nullishOf,
+  type Outcomes,
+  truthOf,
+  verdict,
+} from "../domain/outcomes.js"
 import type { Scope } from "../domain/scope.js"
 import { keepOptions, mapOptions, refresh, union } from "../domain/union.js"
 import {
@@ -99,7 +109,9 @@ function either(machine: Machine, left: Value, right: () => Value): Value {
   )
   const isTest = (value: Value): boolean => value.kind === "union" && value.options.every(isBoolean)
   if (result.kind !== "union" || !result.options.some(isOpaque) || !isTest(last)) return result
-  return union(result.options.map((option) => (isOpaque(option) ? { value: TRUE, given: option.given } : option)))
+  return union(
+    result.options.map((option) => (isOpaque(option) ? { value: TRUE, condition: option.condition } : option)),
+  )
 }
 
 function logical(machine: Machine, operator: ts.SyntaxKind, left: Value, right: () => Value): Value {

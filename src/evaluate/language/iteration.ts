@@ -1,14 +1,14 @@
 import { ts } from "ts-morph"
 import { flatMap } from "../../util/quick.js"
-import { pace, spend } from "../domain/budget.js"
-import { joinGiven } from "../domain/given.js"
-import { optionalItem, possibleOptions, repeated, stretch } from "../domain/items.js"
-import { ABSENT } from "../domain/knowledge.js"
+import { pace, spend } from "../domain/steps.js"
+import { joinConditions } from "../domain/conditions.js"
+import { optionalItem, possibleOptions, repeated, segment } from "../domain/items.js"
+import { ABSENT } from "../domain/constraints.js"
 import { refresh, union } from "../domain/union.js"
 import {
   ALWAYS,
   EMPTY_STRING,
-  type Given,
+  type PathCondition,
   type Item,
   literal,
   type Option,
@@ -25,10 +25,10 @@ import { isEventStream, apiMember } from "../library/api-names.js"
 import { piecesOf } from "../library/text/split.js"
 import type { Machine } from "../machine.js"
 import { condensed } from "./condense.js"
-import { widenStore } from "./left-overs.js"
+import { widenStore } from "./module-state.js"
 import { entryOf, getMember, otherKeyOf, ownKeys, withoutNullish } from "./members.js"
-import { itemsOfModel, toText } from "./to-text.js"
-import { anotherLike, elementOf, keyOf } from "../domain/model.js"
+import { itemsOfTaint, toText } from "./to-text.js"
+import { anotherLike, elementOf, keyOf } from "../domain/taint.js"
 import { noteUse, readAt } from "./traces.js"
 
 export interface Entry {
@@ -37,7 +37,7 @@ export interface Entry {
   /** It stands for any number of entries. */
   readonly repeats?: boolean
   /** What holds if that number is 0. */
-  readonly whenNone?: Given
+  readonly whenNone?: PathCondition
 }
 
 function itemsOfOption(machine: Machine, value: Value, site: Site): readonly Item[] {
@@ -45,11 +45,11 @@ function itemsOfOption(machine: Machine, value: Value, site: Site): readonly Ite
     case "array":
       widenStore(machine, value)
       return value.items.value
-    case "model":
+    case "taint":
       noteUse(machine, value)
-      return (value.known.type ?? value.origin.schema?.type) === "string" && !value.origin.derivation?.loose
+      return (value.known.type ?? value.origin.schema?.type) === "string" && !value.origin.derivation?.isOpaque
         ? piecesOf(machine, value, EMPTY_STRING).slice(-1)
-        : itemsOfModel(value)
+        : itemsOfTaint(value)
     case "text":
       return piecesOf(machine, value, EMPTY_STRING).slice(-1)
     case "literal":
@@ -68,7 +68,11 @@ function itemsOfOption(machine: Machine, value: Value, site: Site): readonly Ite
 export function itemsOf(machine: Machine, value: Value, site: Site): readonly Item[] {
   const iterable = withoutNullish(value)
   if (iterable.kind !== "union") return itemsOfOption(machine, iterable, site)
-  return [stretch(iterable.options.map(({ value, given }) => ({ value: itemsOfOption(machine, value, site), given })))]
+  return [
+    segment(
+      iterable.options.map(({ value, condition }) => ({ value: itemsOfOption(machine, value, site), condition })),
+    ),
+  ]
 }
 
 function objectEntries(machine: Machine, object: ObjectValue, site: Site): Entry[] {
@@ -93,7 +97,7 @@ export function entriesOf(machine: Machine, value: Value, site: Site): Entry[] {
     if (option.kind === "literal") return []
     if (option.kind === "array")
       return [{ key: SOME_STRING, value: getMember(machine, option, "0", site), repeats: true }]
-    if (option.kind !== "model") return [{ key: SOME_STRING, value: UNKNOWN, repeats: true }]
+    if (option.kind !== "taint") return [{ key: SOME_STRING, value: UNKNOWN, repeats: true }]
     const fields = option.origin.schema?.fields
     if (fields)
       return [...fields.keys()].map((key) => ({ key: literal(key), value: getMember(machine, option, key, site) }))
@@ -113,24 +117,28 @@ export function entryItems(entries: readonly Entry[], item: (entry: Entry) => Va
     const unset = value.kind === "union" ? value.options.find((option) => option.value === MISSING) : undefined
     if (!unset) return item(entry)
     const set = optionsOf(value).filter((option) => option !== unset)
-    return optionalItem(item({ key, value: union(set) }), set.map(({ given }) => given).reduce(joinGiven), unset.given)
+    return optionalItem(
+      item({ key, value: union(set) }),
+      set.map(({ condition }) => condition).reduce(joinConditions),
+      unset.condition,
+    )
   })
 }
 
 /**
- * Runs `body` for each item in order. A stretch forks: one path for each way it may be, so what the body learns of the
+ * Runs `body` for each item in order. A segment forks: one path for each way it may be, so what the body learns of the
  * element of a model's list holds of the whole list afterwards. `isRepeated` tells the body that it stands for many.
  */
 export function forEachItem(
   machine: Machine,
   items: readonly Item[],
   body: (item: Value, isRepeated: boolean) => void,
-  inStretch = false,
+  inSegment = false,
 ): void {
-  for (const item of inStretch ? items : condensed(items)) {
+  for (const item of inSegment ? items : condensed(items)) {
     if (machine.state.isDead()) return
     spend(1)
-    if (item.kind !== "stretch") body(refresh(item), inStretch)
+    if (item.kind !== "segment") body(refresh(item), inSegment)
     else
       machine.state.fork(possibleOptions(item), (inner) => {
         forEachItem(machine, inner, body, true)
@@ -145,14 +153,14 @@ export function flatMapItems(machine: Machine, items: readonly Item[], body: (it
   return flatMap(condensed(items), (item) => {
     if (state.isDead()) return []
     spend(1)
-    if (item.kind !== "stretch") return body(refresh(item))
+    if (item.kind !== "segment") return body(refresh(item))
     const options: Option<readonly Item[]>[] = []
-    state.fork(possibleOptions(item), (inner, given) => {
-      const mapped = flatMapItems(machine, inner, body).map((each) => (each.kind === "stretch" ? each : refresh(each)))
-      if (!state.isDead()) options.push({ value: mapped, given })
+    state.fork(possibleOptions(item), (inner, condition) => {
+      const mapped = flatMapItems(machine, inner, body).map((each) => (each.kind === "segment" ? each : refresh(each)))
+      if (!state.isDead()) options.push({ value: mapped, condition })
       return UNDEFINED
     })
-    return options.length ? [stretch(options)] : []
+    return options.length ? [segment(options)] : []
   })
 }
 
@@ -171,5 +179,5 @@ export function twiceIfChanging(machine: Machine, loop: ts.Node, item: Value, bo
   machine.state.close(region)
   // A flag that one item has set says nothing of the next.
   const setsVariable = changes.some((cell) => cell.holds === "value")
-  if (goesOn && !machine.state.isDead()) body(setsVariable && item.kind === "model" ? anotherLike(item) : item)
+  if (goesOn && !machine.state.isDead()) body(setsVariable && item.kind === "taint" ? anotherLike(item) : item)
 }

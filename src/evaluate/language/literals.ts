@@ -1,9 +1,9 @@
 import { ts } from "ts-morph"
 import { flatMap } from "../../util/quick.js"
-import { spend } from "../domain/budget.js"
+import { spend } from "../domain/steps.js"
 import { concat } from "../domain/concat.js"
 import { bounded } from "../domain/items.js"
-import { nullishOf } from "../domain/judge.js"
+import { nullishOf } from "../domain/outcomes.js"
 import type { Scope } from "../domain/scope.js"
 import { anyOf, refresh } from "../domain/union.js"
 import {
@@ -36,10 +36,10 @@ function spreadOption(machine: Machine, target: ObjectValue, source: Value, site
     }
     if (source.others.value !== MISSING) setEntry(machine, target, otherKeyOf(source), source.others.value, site)
     if (source.spread) spreadInto(machine, target, source.spread, site)
-  } else if (source.kind === "model" || source.kind === "api" || source.kind === "unknown") {
-    const declared = source.kind === "model" ? source.origin.schema?.fields : undefined
+  } else if (source.kind === "taint" || source.kind === "api" || source.kind === "unknown") {
+    const declared = source.kind === "taint" ? source.origin.schema?.fields : undefined
     // `{ ...defaults, ...args }`: what the model sends wins.
-    for (const key of source.kind === "model" ? ownKeys(target) : []) {
+    for (const key of source.kind === "taint" ? ownKeys(target) : []) {
       if (declared && !declared.has(key)) continue
       const [before, sent] = [entryOf(machine, target, key, site), getMember(machine, source, key, site)]
       setEntry(

@@ -1,5 +1,5 @@
 import { ts } from "ts-morph"
-import { truthOf } from "../domain/judge.js"
+import { truthOf } from "../domain/outcomes.js"
 import type { Scope } from "../domain/scope.js"
 import type { Region } from "../domain/state.js"
 import { refresh } from "../domain/union.js"

@@ -1,10 +1,10 @@
 import { remember } from "../../util/remember.js"
-import { spend } from "../domain/budget.js"
-import { meetGiven, newFact, onBranch } from "../domain/given.js"
+import { spend } from "../domain/steps.js"
+import { meetConditions, newFact, onBranch } from "../domain/conditions.js"
 import { anyItem, isFixed, itemAt, lengthOf, repeated } from "../domain/items.js"
-import { NOTHING, oneOf } from "../domain/knowledge.js"
-import { elementOf, fieldOf, isKeyOf, isList, narrowing, oneElementOf } from "../domain/model.js"
-import { anyOf, identityOf, keepOptions, mapOptions, modelsInText, refresh, union } from "../domain/union.js"
+import { NOTHING, oneOf } from "../domain/constraints.js"
+import { elementOf, fieldOf, isKeyOf, isList, narrowing, oneElementOf } from "../domain/taint.js"
+import { anyOf, identityOf, keepOptions, mapOptions, taintsInText, refresh, union } from "../domain/union.js"
 import {
   ALWAYS,
   type ArrayValue,
@@ -14,8 +14,8 @@ import {
   isNullish,
   literal,
   MISSING,
-  type Model,
-  modelValue,
+  type Taint,
+  taintValue,
   type ObjectValue,
   optionsOf,
   type Site,
@@ -31,13 +31,13 @@ import { setUrlPart, urlPart } from "../library/urls.js"
 import { schemaMember } from "../library/zod/methods.js"
 import type { Machine } from "../machine.js"
 import { invoke } from "./calls.js"
-import { widenProperty, widenStore } from "./left-overs.js"
+import { widenProperty, widenStore } from "./module-state.js"
 import { toText } from "./to-text.js"
 import { noteUse, readAt } from "./traces.js"
 
 const isIndex = (key: string): boolean => /^\d+$/.test(key)
 
-const isStringModel = (model: Model): boolean => (model.known.type ?? model.origin.schema?.type) === "string"
+const isTaintedString = (taint: Taint): boolean => (taint.known.type ?? taint.origin.schema?.type) === "string"
 
 export function staticsOf(machine: Machine, closure: Closure): ObjectValue {
   return (closure.statics ??= machine.object())
@@ -79,24 +79,24 @@ export function entryOf(machine: Machine, object: ObjectValue, key: string, site
   return value === MISSING ? UNDEFINED : refresh(value)
 }
 
-function modelMember(machine: Machine, model: Model, key: string, site: Site): Value {
-  noteUse(machine, model)
-  if (key === "length" && !model.origin.schema?.fields?.has(key))
-    return lengthOf([repeated(isList(model) ? elementOf(model) : model)])
-  const overwritten = model.origin.overwritten?.get(key)?.value
+function taintMember(machine: Machine, taint: Taint, key: string, site: Site): Value {
+  noteUse(machine, taint)
+  if (key === "length" && !taint.origin.schema?.fields?.has(key))
+    return lengthOf([repeated(isList(taint) ? elementOf(taint) : taint)])
+  const overwritten = taint.origin.overwritten?.get(key)?.value
   if (overwritten) return refresh(overwritten)
-  if (model.origin.isClosed && !model.origin.schema?.fields?.has(key)) return UNDEFINED
-  if (!isIndex(key)) return readAt(fieldOf(model, key), site)
-  return isStringModel(model) ? characterAt(toText(machine, model), literal(Number(key))) : oneElementOf(model, key)
+  if (taint.origin.isClosed && !taint.origin.schema?.fields?.has(key)) return UNDEFINED
+  if (!isIndex(key)) return readAt(fieldOf(taint, key), site)
+  return isTaintedString(taint) ? characterAt(toText(machine, taint), literal(Number(key))) : oneElementOf(taint, key)
 }
 
 /** Where `args.name = …` is stored. Until then, and on other paths, it holds what the model sent. */
-function overwriteCell(machine: Machine, model: Model, key: string, site: Site): Cell<Value> {
-  const cells = (model.origin.overwritten ??= new Map<string, Cell<Value>>())
+function overwriteCell(machine: Machine, taint: Taint, key: string, site: Site): Cell<Value> {
+  const cells = (taint.origin.overwritten ??= new Map<string, Cell<Value>>())
   return remember(cells, key, () => {
     // The cell outlives this branch, so it must not carry what the branch has tested.
-    const { origin, parent, step } = readAt(fieldOf(model, key), site)
-    return machine.state.cell(modelValue(origin, NOTHING, NOTHING, parent, step), -1)
+    const { origin, parent, step } = readAt(fieldOf(taint, key), site)
+    return machine.state.cell(taintValue(origin, NOTHING, NOTHING, parent, step), -1)
   })
 }
 
@@ -111,8 +111,8 @@ function memberOfOption(machine: Machine, value: Value, key: string, site: Site)
       return isIndex(key)
         ? refresh(itemAt(value.items.value, Number(key)))
         : ((key === "groups" ? value.groups : undefined) ?? UNKNOWN)
-    case "model":
-      return modelMember(machine, value, key, site)
+    case "taint":
+      return taintMember(machine, value, key, site)
     case "api":
       return apiMember(value, key)
     case "function":
@@ -152,29 +152,29 @@ export function lookUp(machine: Machine, table: ObjectValue, key: Value, site: S
   return mapOptions(key, (option) => {
     if (option.kind === "literal") return entryOf(machine, table, String(option.value), site)
     widenStore(machine, table)
-    const allowed = option.kind === "model" ? option.known.oneOf : undefined
+    const allowed = option.kind === "taint" ? option.known.oneOf : undefined
     const keys = ownKeys(table).filter((name) => allowed?.includes(name) ?? true)
     spend(keys.length * 4)
     const choice = newFact()
     const hits = keys.map((name, index) => ({
       value: entryOf(machine, table, name, site),
-      given: meetGiven(
+      condition: meetConditions(
         onBranch(choice, index + 1),
-        option.kind === "model" ? narrowing(option, oneOf([name])) : ALWAYS,
+        option.kind === "taint" ? narrowing(option, oneOf([name])) : ALWAYS,
       ),
     }))
     const others = table.spread ? getComputed(machine, table.spread, option, site) : refresh(table.others.value)
-    const miss = { value: anyOf([others, UNDEFINED]), given: onBranch(choice, 0) }
+    const miss = { value: anyOf([others, UNDEFINED]), condition: onBranch(choice, 0) }
     return union(allowed?.length === keys.length && keys.length ? hits : [...hits, miss])
   })
 }
 
 /** A hit in a table that the model did not write, such as a parsed file, shows that the key is one of the table's. */
 function storedUnder({ task }: Machine, key: Value, entry: Value): Value {
-  if (key.kind !== "model" || task.storedKeys.has(key.origin.argument)) return entry
+  if (key.kind !== "taint" || task.storedKeys.has(key.origin.argument)) return entry
   return union([
-    { value: entry, given: narrowing(key, { chosen: true }) },
-    { value: UNDEFINED, given: ALWAYS },
+    { value: entry, condition: narrowing(key, { chosen: true }) },
+    { value: UNDEFINED, condition: ALWAYS },
   ])
 }
 
@@ -187,10 +187,10 @@ export function getComputed(machine: Machine, value: Value, key: Value, site: Si
     if (optionsOf(key).every(({ value }) => value.kind === "literal"))
       return mapOptions(key, (each) => getComputed(machine, option, each, site))
     if (option.kind === "array") return refresh(anyItem(option.items.value))
-    if (option.kind === "model" && isStringModel(option) && !option.origin.derivation?.loose)
+    if (option.kind === "taint" && isTaintedString(option) && !option.origin.derivation?.isOpaque)
       return characterAt(toText(machine, option), key)
-    if (option.kind === "model" && key.kind === "model" && isKeyOf(key, option)) return readAt(elementOf(option), site)
-    if (option.kind === "model") return readAt(oneElementOf(option, `@${site.node.pos}`), site)
+    if (option.kind === "taint" && key.kind === "taint" && isKeyOf(key, option)) return readAt(elementOf(option), site)
+    if (option.kind === "taint") return readAt(oneElementOf(option, `@${site.node.pos}`), site)
     if (option.kind === "api")
       return option.taint ? apiMember(option, "?") : storedUnder(machine, key, apiMember(option, "?"))
     if (option.kind === "unknown" && !option.type) return storedUnder(machine, key, UNKNOWN)
@@ -209,11 +209,11 @@ function setItem(machine: Machine, array: ArrayValue, key: Value, value: Value):
 }
 
 /** What a key that is not known may be. */
-export const otherKeyOf = ({ modelKeys }: ObjectValue): Value => refresh(modelKeys?.value ?? SOME_STRING)
+export const otherKeyOf = ({ taintedKeys }: ObjectValue): Value => refresh(taintedKeys?.value ?? SOME_STRING)
 
-function noteModelKey(machine: Machine, object: ObjectValue, key: Value): void {
-  object.modelKeys ??= machine.state.cell(SOME_STRING, object.others.born)
-  machine.state.write(object.modelKeys, anyOf([object.modelKeys.value, key]))
+function noteTaintedKey(machine: Machine, object: ObjectValue, key: Value): void {
+  object.taintedKeys ??= machine.state.cell(SOME_STRING, object.others.born)
+  machine.state.write(object.taintedKeys, anyOf([object.taintedKeys.value, key]))
 }
 
 /** Stores an entry. `isCertain` is false when the object is only one of those that may be meant. */
@@ -230,7 +230,7 @@ export function setEntry(
   for (const { value: each } of keys) {
     const cell = each.kind === "literal" ? ownCell(machine, object, String(each.value)) : object.others
     if (each.kind === "literal") widenProperty(machine, object, String(each.value), cell, site.source)
-    else if (modelsInText(each).length) noteModelKey(machine, object, toText(machine, each))
+    else if (taintsInText(each).length) noteTaintedKey(machine, object, toText(machine, each))
     const replaces = (isCertain && keys.length === 1 && cell !== object.others) || cell.value === MISSING
     machine.state.write(cell, replaces ? value : anyOf([cell.value, value]))
   }
@@ -241,11 +241,11 @@ export function setMember(machine: Machine, target: Value, key: Value, value: Va
   for (const { value: each } of targets) {
     if (each.kind === "array") setItem(machine, each, key, value)
     else if (each.kind === "function") setEntry(machine, staticsOf(machine, each), key, value, site)
-    else if (each.kind === "model" && key.kind === "literal")
+    else if (each.kind === "taint" && key.kind === "literal")
       machine.state.write(overwriteCell(machine, each, String(key.value), site), value)
     else if (each.kind === "object" && each.builtIn === "URL") setUrlPart(machine, each, key, value)
     else if (each.kind === "object") setEntry(machine, each, key, value, site, targets.length === 1)
     else if (each.kind === "unknown" || each.kind === "api")
-      for (const { origin } of modelsInText(key)) machine.task.storedKeys.add(origin.argument)
+      for (const { origin } of taintsInText(key)) machine.task.storedKeys.add(origin.argument)
   }
 }

@@ -1,6 +1,6 @@
 import { ts } from "ts-morph"
 import { concat, isNormalized } from "../domain/concat.js"
-import { meetGiven } from "../domain/given.js"
+import { meetConditions } from "../domain/conditions.js"
 import {
   decided,
   everyOption,
@@ -13,16 +13,16 @@ import {
   nullishOf,
   type Outcomes,
   verdict,
-} from "../domain/judge.js"
-import { ABSENT, type Knowledge, meet, NOTHING, oneOf } from "../domain/knowledge.js"
-import { narrowing } from "../domain/model.js"
-import { mapOptions, modelsInText } from "../domain/union.js"
+} from "../domain/outcomes.js"
+import { ABSENT, type Constraints, meet, NOTHING, oneOf } from "../domain/constraints.js"
+import { narrowing } from "../domain/taint.js"
+import { mapOptions, taintsInText } from "../domain/union.js"
 import {
   ALWAYS,
   isNullish,
   type Literal,
   literal,
-  type Model,
+  type Taint,
   optionsOf,
   type Site,
   SOME_NUMBER,
@@ -39,43 +39,43 @@ import { amended } from "../../util/quick.js"
 const K = ts.SyntaxKind
 
 const isReference = (value: Value): boolean =>
-  !["literal", "unknown", "model", "text", "api", "union"].includes(value.kind)
+  !["literal", "unknown", "taint", "text", "api", "union"].includes(value.kind)
 
 /** A comparison with part of a value, such as its first word or its host, is recorded for the messages. */
-export function comparedPart(model: Model, site: Site, matched: boolean): Knowledge {
-  let on = model.origin.derivation?.on
-  for (let parent = model.parent; parent && !on; parent = parent.parent) on = parent.origin.derivation?.on
+export function comparedPart(taint: Taint, site: Site, matched: boolean): Constraints {
+  let on = taint.origin.derivation?.on
+  for (let parent = taint.parent; parent && !on; parent = parent.parent) on = parent.origin.derivation?.on
   if (on !== "hostname" && on !== "first-word") return NOTHING
   return { checks: [{ kind: "part-allow-list", span: spanAt(site), matched, on }] }
 }
 
 /** Whether a model value is one of some constants. */
-export function isAmong(model: Model, constants: readonly string[], site: Site): Outcomes {
-  const { oneOf: possible, isNot = [], absent } = model.known
+export function isAmong(taint: Taint, constants: readonly string[], site: Site): Outcomes {
+  const { oneOf: possible, isNot = [], absent } = taint.known
   const left = constants.filter((text) => !isNot.includes(text) && (possible?.includes(text) ?? (!absent || !text)))
   if (!left.length) return NO
   const truthy = !left.includes("") || undefined
   const yes = left.every((text) => !text)
     ? ABSENT
-    : meet(amended(oneOf(left), { truthy }), comparedPart(model, site, true))
+    : meet(amended(oneOf(left), { truthy }), comparedPart(taint, site, true))
   const others = possible?.filter((text) => !left.includes(text))
-  if (others && !others.length && !model.origin.schema?.optional) return { yes: narrowing(model, yes) }
-  return narrows(model, yes, meet({ isNot: left, oneOf: others }, comparedPart(model, site, false)))
+  if (others && !others.length && !taint.origin.schema?.optional) return { yes: narrowing(taint, yes) }
+  return narrows(taint, yes, meet({ isNot: left, oneOf: others }, comparedPart(taint, site, false)))
 }
 
-function modelEquals(model: Model, other: Value, site: Site): Outcomes {
+function taintEquals(taint: Taint, other: Value, site: Site): Outcomes {
   if (other.kind === "literal") {
-    if (typeof other.value === "string") return isAmong(model, [other.value], site)
+    if (typeof other.value === "string") return isAmong(taint, [other.value], site)
     if (isNullish(other))
-      return model.known.defined ? NO : narrows(model, ABSENT, other.value === null ? NOTHING : { defined: true })
-    return narrows(model, { chosen: true, defined: true }, NOTHING)
+      return taint.known.defined ? NO : narrows(taint, ABSENT, other.value === null ? NOTHING : { defined: true })
+    return narrows(taint, { chosen: true, defined: true }, NOTHING)
   }
-  if (other.kind === "model") {
+  if (other.kind === "taint") {
     // `basename(name) === name` gives each side the other's limits.
-    const limitsOf = ({ known }: Model): Knowledge => amended(known, { checks: undefined })
-    return { yes: meetGiven(narrowing(model, limitsOf(other)), narrowing(other, limitsOf(model))), no: ALWAYS }
+    const limitsOf = ({ known }: Taint): Constraints => amended(known, { checks: undefined })
+    return { yes: meetConditions(narrowing(taint, limitsOf(other)), narrowing(other, limitsOf(taint))), no: ALWAYS }
   }
-  return modelsInText(other).length ? MAYBE : narrows(model, { chosen: true }, NOTHING)
+  return taintsInText(other).length ? MAYBE : narrows(taint, { chosen: true }, NOTHING)
 }
 
 function textEquals(text: TextValue, other: Value): Outcomes {
@@ -83,10 +83,10 @@ function textEquals(text: TextValue, other: Value): Outcomes {
   if (other.kind === "literal" && constant === undefined) return NO
   if (constant !== undefined && text.parts.some((part) => typeof part === "string" && !constant.includes(part)))
     return NO
-  const theirs = modelsInText(other)
-  const ours = modelsInText(text).filter(({ origin }) => !theirs.some((model) => model.origin === origin))
+  const theirs = taintsInText(other)
+  const ours = taintsInText(text).filter(({ origin }) => !theirs.some((taint) => taint.origin === origin))
   const known = theirs.length ? (isNormalized(text) ? { contained: true } : NOTHING) : { chosen: true }
-  return { yes: ours.map((model) => narrowing(model, known)).reduce(meetGiven, ALWAYS), no: ALWAYS }
+  return { yes: ours.map((taint) => narrowing(taint, known)).reduce(meetConditions, ALWAYS), no: ALWAYS }
 }
 
 function optionEquals(a: Value, b: Value, site: Site): Outcomes {
@@ -95,8 +95,8 @@ function optionEquals(a: Value, b: Value, site: Site): Outcomes {
     const [reference, other] = isReference(a) ? [a, b] : [b, a]
     return isReference(other) || other.kind === "literal" ? decided(reference === other) : MAYBE
   }
-  if (a.kind === "model") return modelEquals(a, b, site)
-  if (b.kind === "model") return modelEquals(b, a, site)
+  if (a.kind === "taint") return taintEquals(a, b, site)
+  if (b.kind === "taint") return taintEquals(b, a, site)
   if (a.kind === "text") return textEquals(a, b)
   if (b.kind === "text") return textEquals(b, a)
   const [unknown, other] = a.kind === "literal" ? [b, a] : [a, b]
@@ -115,8 +115,8 @@ export function equals(a: Value, b: Value, site: Site): Outcomes {
 
 /** `x === (a ? "b" : "c")` shows that `x` is one of the two, where testing each in turn would show it to be both. */
 export function strictlyEquals(a: Value, b: Value, site: Site): Outcomes {
-  const [one, several] = a.kind === "model" ? [a, b] : [b, a]
-  if (one.kind !== "model" || several.kind !== "union" || modelsInText(several).length) return equals(a, b, site)
+  const [one, several] = a.kind === "taint" ? [a, b] : [b, a]
+  if (one.kind !== "taint" || several.kind !== "union" || taintsInText(several).length) return equals(a, b, site)
   return narrows(one, { chosen: true }, NOTHING)
 }
 
@@ -132,7 +132,7 @@ function typeNameOf(value: Value): string | undefined {
   if (value.kind === "literal") return typeof value.value
   if (value.kind === "unknown") return value.type
   if (value.kind === "api" && isAlwaysThere(value.name)) return value.name === value.module ? "object" : "function"
-  return value.kind === "model" || value.kind === "api" ? undefined : (TYPE_NAMES[value.kind] ?? "object")
+  return value.kind === "taint" || value.kind === "api" ? undefined : (TYPE_NAMES[value.kind] ?? "object")
 }
 
 export const typeOf = (value: Value): Value =>
@@ -145,9 +145,9 @@ export const typeOf = (value: Value): Value =>
 export function hasType(value: Value, name: string): Outcomes {
   return judge(value, (option) => {
     const actual = typeNameOf(option)
-    if (option.kind !== "model") return actual ? decided(actual === name) : MAYBE
+    if (option.kind !== "taint") return actual ? decided(actual === name) : MAYBE
     if (name === "undefined") return nullishOf(option)
-    if (option.known.type === "string" && option.known.defined && !option.origin.derivation?.loose)
+    if (option.known.type === "string" && option.known.defined && !option.origin.derivation?.isOpaque)
       return decided(name === "string")
     if (name === "object") return MAYBE
     const isJson = name === "string" || name === "number" || name === "boolean"
@@ -173,8 +173,8 @@ function ordered(a: Value, b: Value, holds: (a: number, b: number) => boolean): 
     judge(b, (right) => {
       const [lefts, rights] = [boundsOf(left), boundsOf(right)]
       // A comparison with a number is false of any text that is not a number.
-      const model = left.kind === "model" && rights ? left : right.kind === "model" && lefts ? right : undefined
-      if (model) return narrows(model, { type: "number", defined: true }, NOTHING)
+      const taint = left.kind === "taint" && rights ? left : right.kind === "taint" && lefts ? right : undefined
+      if (taint) return narrows(taint, { type: "number", defined: true }, NOTHING)
       if (!lefts || !rights) return MAYBE
       const results = new Set(lefts.flatMap((x) => rights.map((y) => holds(x, y))))
       return results.size > 1 ? MAYBE : decided(results.has(true))
@@ -183,7 +183,7 @@ function ordered(a: Value, b: Value, holds: (a: number, b: number) => boolean): 
 }
 
 function isNumeric(value: Value): boolean {
-  if (value.kind === "model") return value.known.type === "number" && !value.origin.derivation?.isText
+  if (value.kind === "taint") return value.known.type === "number" && !value.origin.derivation?.isText
   return value.kind === "unknown"
     ? value.type === "number"
     : value.kind === "literal" && typeof value.value !== "string"

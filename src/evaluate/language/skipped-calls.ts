@@ -5,20 +5,20 @@ import {
   type Call,
   type Closure,
   type Item,
-  type Model,
+  type Taint,
   optionsOf,
   UNDEFINED,
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
 import type { EarlierCalls, Machine } from "../machine.js"
-import { modelsIn, taintOf } from "./to-text.js"
+import { taintsIn, taintThrough } from "./to-text.js"
 
 // A call that is not followed is taken to pass on its model text, as far as earlier calls of the function did.
 
-const rootOf = ({ origin }: Model): string => origin.argument.replace(/[.[].*/s, "")
+const rootOf = ({ origin }: Taint): string => origin.argument.replace(/[.[].*/s, "")
 
-const holdsModel = (value: Value): boolean => modelsIn([value]).length > 0
+const isTainted = (value: Value): boolean => taintsIn([value]).length > 0
 
 /** The arguments that a function can read. `list.map(quote)` hands the whole list to a `quote` that takes one item. */
 export function itemsTaken({ node, scope }: Closure, { items }: Call): readonly Item[] {
@@ -36,10 +36,10 @@ function noteCarriers(earlier: EarlierCalls, result: Value): void {
       !value.spread &&
       !value.builtIn &&
       !value.prototype &&
-      !holdsModel(value.others.value)
+      !isTainted(value.others.value)
     ) {
-      for (const [key, cell] of value.properties) if (holdsModel(cell.value)) earlier.carriers.add(key)
-    } else if (holdsModel(value)) earlier.carriers = undefined
+      for (const [key, cell] of value.properties) if (isTainted(cell.value)) earlier.carriers.add(key)
+    } else if (isTainted(value)) earlier.carriers = undefined
   }
 }
 
@@ -49,10 +49,10 @@ export function noteFollowed({ task, state }: Machine, { node }: Closure, made: 
   task.earlierCalls.set(node, earlier)
   let returned: Set<string> | undefined
   made.args.forEach((value, index) => {
-    const given = earlier.passedOn[index] ? [] : modelsIn([value]).map(rootOf)
-    if (!given.length) return
-    const roots = (returned ??= new Set(modelsIn([result]).map(rootOf)))
-    earlier.passedOn[index] = given.some((root) => root === "" || roots.has(root))
+    const condition = earlier.passedOn[index] ? [] : taintsIn([value]).map(rootOf)
+    if (!condition.length) return
+    const roots = (returned ??= new Set(taintsIn([result]).map(rootOf)))
+    earlier.passedOn[index] = condition.some((root) => root === "" || roots.has(root))
   })
   if (earlier.passedOn.includes(true)) noteCarriers(earlier, result)
 }
@@ -61,8 +61,8 @@ export function resultOfSkipped(machine: Machine, closure: Closure, made: Call):
   const { node } = closure
   const earlier = isFixed(made.items) ? machine.task.earlierCalls.get(node) : undefined
   const items = itemsTaken(closure, made).filter((_, index) => earlier?.passedOn[index] ?? true)
-  const taint = taintOf(items, `@${node.pos}`)
-  const isTried = made.args.every((value, index) => earlier?.passedOn[index] !== undefined || !holdsModel(value))
+  const taint = taintThrough(items, `@${node.pos}`)
+  const isTried = made.args.every((value, index) => earlier?.passedOn[index] !== undefined || !isTainted(value))
   if (!taint || !earlier?.carriers?.size || !isTried) return taint ?? UNKNOWN
   const object = machine.object(made, Object.fromEntries([...earlier.carriers].map((key) => [key, taint])))
   machine.state.write(object.others, UNKNOWN)

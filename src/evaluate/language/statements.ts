@@ -1,7 +1,7 @@
 import { ts } from "ts-morph"
-import { spend } from "../domain/budget.js"
+import { spend } from "../domain/steps.js"
 import type { Scope } from "../domain/scope.js"
-import { anyOf, modelsInText, refresh } from "../domain/union.js"
+import { anyOf, taintsInText, refresh } from "../domain/union.js"
 import { type Cell, literal, SOME_NUMBER, SOME_STRING, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { byKind, hasModifier } from "../syntax.js"
@@ -70,7 +70,7 @@ function tryAndCatch(machine: Machine, block: ts.Block, clause: ts.CatchClause, 
     execute(machine, block, scope)
     task.openTries--
     for (const cell of state.changesSince(region))
-      if (cell.holds === "value" && modelsInText(cell.value as Value).length)
+      if (cell.holds === "value" && taintsInText(cell.value as Value).length)
         stored.set(cell as Cell<Value>, refresh(cell.value as Value))
     state.close(region)
     return UNDEFINED
@@ -163,7 +163,7 @@ const HANDLERS = byKind([
   on<ts.ThrowStatement>(K.ThrowStatement, (machine, node, scope) => {
     const error = evaluate(machine, node.expression, scope)
     const text = machine.task.openTries && error.kind === "object" ? toText(machine, error) : error
-    if (machine.task.openTries && modelsInText(text).length) machine.task.thrown.push(text)
+    if (machine.task.openTries && taintsInText(text).length) machine.task.thrown.push(text)
     machine.throwAt(siteOf(node, scope))
   }),
   on<ts.TryStatement>(K.TryStatement, tryStatement),

@@ -1,17 +1,17 @@
 import { amended, flatMap } from "../../util/quick.js"
-import { spend } from "../domain/budget.js"
+import { spend } from "../domain/steps.js"
 import { concat } from "../domain/concat.js"
 import { possibleOptions } from "../domain/items.js"
-import { NOTHING } from "../domain/knowledge.js"
-import { derive, isList, manyOf, elementOf, fieldOf, textDerivation, throughUnknown } from "../domain/model.js"
-import { anyOf, mapOptions, modelsInText, refresh, union } from "../domain/union.js"
+import { NOTHING } from "../domain/constraints.js"
+import { derive, isList, manyOf, elementOf, fieldOf, textDerivation, throughUnknown } from "../domain/taint.js"
+import { anyOf, mapOptions, taintsInText, refresh, union } from "../domain/union.js"
 import {
   constantOf,
   EMPTY_STRING,
   isNullish,
   type Item,
   literal,
-  type Model,
+  type Taint,
   type Site,
   SOME_NUMBER,
   SOME_STRING,
@@ -46,9 +46,9 @@ export function toText(machine: Machine, value: Value, depth = 0): Value {
       return typeof value.value === "string" ? value : literal(String(value.value))
     case "text":
       return value
-    case "model":
+    case "taint":
       noteUse(machine, value)
-      if (isList(value) && depth < MAX_NESTING) return joinText(machine, itemsOfModel(value), literal(","), depth + 1)
+      if (isList(value) && depth < MAX_NESTING) return joinText(machine, itemsOfTaint(value), literal(","), depth + 1)
       return value.known.type === "string" && value.known.defined ? value : derive(value, AS_STRING)
     case "union":
       if (isSomeNumber(value)) return SOME_STRING
@@ -73,8 +73,8 @@ export function toText(machine: Machine, value: Value, depth = 0): Value {
 
 /** Whether a value stands for any number of the pieces that `split` made. */
 function isEverySegment(value: Value | undefined): boolean {
-  const derivation = value?.kind === "model" ? value.origin.derivation : undefined
-  if (value?.kind !== "model" || !derivation?.isText || derivation.key === "first") return false
+  const derivation = value?.kind === "taint" ? value.origin.derivation : undefined
+  if (value?.kind !== "taint" || !derivation?.isText || derivation.key === "first") return false
   return derivation.many ?? isEverySegment(value.parent)
 }
 
@@ -85,8 +85,8 @@ export function joinText(machine: Machine, items: readonly Item[], separator: Va
     spend(list.length)
     const pieces = list.map((item, index) => {
       const starts = isFirst && index === 0
-      if (item.kind === "stretch")
-        return union(possibleOptions(item).map(({ value, given }) => ({ value: render(value, starts), given })))
+      if (item.kind === "segment")
+        return union(possibleOptions(item).map(({ value, condition }) => ({ value: render(value, starts), condition })))
       const text = mapOptions(refresh(item), (each) => (isNullish(each) ? EMPTY_STRING : toText(machine, each, depth)))
       // Segments of a path that are joined again can climb together, as none can alone.
       const all = list !== items && isSlash && isEverySegment(item) ? concat(text, separator, text) : text
@@ -98,14 +98,14 @@ export function joinText(machine: Machine, items: readonly Item[], separator: Va
 }
 
 /** All the model values anywhere inside, one for each origin. */
-export function modelsIn(values: readonly Item[]): Model[] {
+export function taintsIn(values: readonly Item[]): Taint[] {
   if (values.every(holdsNothing)) return []
-  const found = new Map<unknown, Model>()
+  const found = new Map<unknown, Taint>()
   const visited = new Set<Item>()
   const visit = (item: Item | undefined): void => {
     if (!item || holdsNothing(item) || visited.has(item) || visited.size > MAX_VISITED) return
     visited.add(item)
-    if (item.kind === "stretch") for (const { value } of item.options) value.forEach(visit)
+    if (item.kind === "segment") for (const { value } of item.options) value.forEach(visit)
     else if (item.kind === "union") for (const { value } of item.options) visit(value)
     else if (item.kind === "array") item.items.value.forEach(visit)
     else if (item.kind === "promise") visit(item.value)
@@ -114,8 +114,8 @@ export function modelsIn(values: readonly Item[]): Model[] {
       visit(item.others.value)
       visit(item.spread)
     } else
-      for (const model of modelsInText(refresh(item.kind === "api" ? (item.taint ?? UNKNOWN) : item)))
-        found.set(model.origin, model)
+      for (const taint of taintsInText(refresh(item.kind === "api" ? (item.taint ?? UNKNOWN) : item)))
+        found.set(taint.origin, taint)
   }
   values.forEach(visit)
   return [...found.values()]
@@ -125,21 +125,21 @@ const holdsNothing = (item: Item): boolean =>
   item.kind === "literal" || item.kind === "unknown" || (item.kind === "api" && !item.taint)
 
 /** The declared strings inside a model value, or else the value itself. */
-export function leavesOf(model: Model, site: Site): Model[] {
-  const { schema, overwritten } = model.origin
-  if (isList(model)) return leavesOf(elementOf(model), site)
-  if (!schema?.fields) return [model]
+export function leavesOf(taint: Taint, site: Site): Taint[] {
+  const { schema, overwritten } = taint.origin
+  if (isList(taint)) return leavesOf(elementOf(taint), site)
+  if (!schema?.fields) return [taint]
   return flatMap([...schema.fields.keys()], (name) => {
     const assigned = overwritten?.get(name)?.value
-    return assigned ? modelsInText(refresh(assigned)) : leavesOf(readAt(fieldOf(model, name), site), site)
+    return assigned ? taintsInText(refresh(assigned)) : leavesOf(readAt(fieldOf(taint, name), site), site)
   })
 }
 
 /** The model text that may come out of a call which is not followed; undefined when none went in. */
-export function taintOf(values: readonly Item[], key: string): Value | undefined {
-  const models = modelsIn(values).map((model) => throughUnknown(isList(model) ? elementOf(model) : model, key))
-  return models.length ? anyOf(models) : undefined
+export function taintThrough(values: readonly Item[], key: string): Value | undefined {
+  const taints = taintsIn(values).map((taint) => throughUnknown(isList(taint) ? elementOf(taint) : taint, key))
+  return taints.length ? anyOf(taints) : undefined
 }
 
 /** The items that iterating a model value gives. */
-export const itemsOfModel = (model: Model): Item[] => [manyOf(elementOf(model))]
+export const itemsOfTaint = (taint: Taint): Item[] => [manyOf(elementOf(taint))]

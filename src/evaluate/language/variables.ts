@@ -1,5 +1,5 @@
 import { ts } from "ts-morph"
-import { nullishOf } from "../domain/judge.js"
+import { nullishOf } from "../domain/outcomes.js"
 import { itemAt, itemsFrom } from "../domain/items.js"
 import type { Scope, Variable } from "../domain/scope.js"
 import { keepOptions, mapOptions, refresh } from "../domain/union.js"
@@ -9,7 +9,7 @@ import type { Machine } from "../machine.js"
 import { unwrap } from "../syntax.js"
 import { evaluate, siteOf } from "./expressions.js"
 import { itemsOf } from "./iteration.js"
-import { widenVariable } from "./left-overs.js"
+import { widenVariable } from "./module-state.js"
 import { propertyKey, spreadInto } from "./literals.js"
 import { getComputed, getMember, setMember } from "./members.js"
 import { traced } from "./traces.js"
@@ -117,12 +117,12 @@ export function bind(
   })
 }
 
-export function declareAll(machine: Machine, list: ts.VariableDeclarationList, scope: Scope, given?: Value): void {
+export function declareAll(machine: Machine, list: ts.VariableDeclarationList, scope: Scope, condition?: Value): void {
   const kind = list.flags & ts.NodeFlags.Const ? "const" : list.flags & ts.NodeFlags.BlockScoped ? "let" : "var"
   for (const { name, initializer, type } of list.declarations) {
     if (initializer?.kind === ts.SyntaxKind.NewExpression && kind !== "var" && ts.isIdentifier(name))
       scope.declare(name.text, { read: () => machine.task.constructed })
-    let value = given ?? (initializer ? evaluate(machine, initializer, scope) : UNDEFINED)
+    let value = condition ?? (initializer ? evaluate(machine, initializer, scope) : UNDEFINED)
     if (ts.isIdentifier(name)) value = traced(value, siteOf(name, scope), () => `It goes into \`${name.text}\``)
     bind(machine, name, value, scope, { kind, type })
   }

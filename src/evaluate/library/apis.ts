@@ -1,9 +1,9 @@
 import { amended, flatMap } from "../../util/quick.js"
-import { spend } from "../domain/budget.js"
+import { spend } from "../domain/steps.js"
 import { partsOf, spendOnText } from "../domain/concat.js"
-import { isList } from "../domain/model.js"
+import { isList } from "../domain/taint.js"
 import { anyItem } from "../domain/items.js"
-import { type Knowledge, meet } from "../domain/knowledge.js"
+import { type Constraints, meet } from "../domain/constraints.js"
 import { anyOf } from "../domain/union.js"
 import {
   type ApiValue,
@@ -20,7 +20,7 @@ import { CallView } from "../call-view.js"
 import type { CallResult } from "../evaluator.js"
 import { call, invoke } from "../language/calls.js"
 import { itemsOf } from "../language/iteration.js"
-import { leavesOf, modelsIn, taintOf } from "../language/to-text.js"
+import { leavesOf, taintsIn, taintThrough } from "../language/to-text.js"
 import { noteUse } from "../language/traces.js"
 import type { Machine } from "../machine.js"
 import type { Limits } from "../text.js"
@@ -44,21 +44,23 @@ const CACHE_PACKAGE = /^(?:lru-cache|quick-lru|node-cache|@isaacs\/ttlcache)$/
 const RUNS_IN_PAGE = /\.(?:evaluate|evaluateHandle|waitForFunction)$/
 
 function limited(api: ApiValue, made: Call, limits: Limits): Value {
-  const down = (known: Knowledge): Knowledge =>
+  const down = (known: Constraints): Constraints =>
     limits.alphabet === undefined ? meet(structureLimits(known), limits) : limits
-  const models = flatMap(modelsIn([api, ...made.items]), (model) => leavesOf(model, made))
-  return models.length ? anyOf(models.map((model) => deriveText(model, { key: `?${api.name}`, down }))) : SOME_STRING
+  const taints = flatMap(taintsIn([api, ...made.items]), (taint) => leavesOf(taint, made))
+  return taints.length ? anyOf(taints.map((taint) => deriveText(taint, { key: `?${api.name}`, down }))) : SOME_STRING
 }
 
 /** The functions among the arguments. A tool's `execute` in an object is being defined, not called. */
 function callbacksIn(machine: Machine, { args }: Call): Value[] {
-  const given = flatMap(args, (value) => optionsOf(value).map((option) => option.value))
-  const inObjects = flatMap(given, (value) =>
+  const condition = flatMap(args, (value) => optionsOf(value).map((option) => option.value))
+  const inObjects = flatMap(condition, (value) =>
     value.kind === "object" && machine.task.kind === "run"
       ? flatMap([...value.properties], ([key, cell]) => (key === "execute" ? [] : cell.value))
       : [],
   )
-  return [...given, ...inObjects].filter((value) => isCallable(value) && !(value.kind === "function" && value.isGetter))
+  return [...condition, ...inObjects].filter(
+    (value) => isCallable(value) && !(value.kind === "function" && value.isGetter),
+  )
 }
 
 /** A function for a browser page gets the call's other arguments, after the element if it has a parameter to spare. */
@@ -69,14 +71,14 @@ function pageArguments(callback: Value, { args }: Call): Value[] {
 
 function runCallbacks(machine: Machine, api: ApiValue, made: Call): void {
   const [first] = made.args
-  const list = first && (first.kind === "array" || (first.kind === "model" && isList(first))) ? first : undefined
+  const list = first && (first.kind === "array" || (first.kind === "taint" && isList(first))) ? first : undefined
   for (const callback of callbacksIn(machine, made)) {
     const parameters: Value[] = CALLBACK_PARAMETERS.map((index) => callbackParameter(api, index))
     // A helper such as `pMap(list, fn)` hands its callback the items.
     if (list && api.module !== "child_process") parameters[0] = anyItem(itemsOf(machine, list, made))
-    const given = callback === first && RUNS_IN_PAGE.test(api.name) ? pageArguments(callback, made) : parameters
-    if (api.name === "setTimeout" || api.name === "setInterval") given.unshift(...made.args.slice(2))
-    machine.perhaps(() => awaitValue(machine, invoke(machine, callback, given, made)))
+    const condition = callback === first && RUNS_IN_PAGE.test(api.name) ? pageArguments(callback, made) : parameters
+    if (api.name === "setTimeout" || api.name === "setInterval") condition.unshift(...made.args.slice(2))
+    machine.perhaps(() => awaitValue(machine, invoke(machine, callback, condition, made)))
   }
 }
 
@@ -90,7 +92,7 @@ export function wrappedFunction(api: ApiValue): Value | undefined {
 function resultOf(machine: Machine, api: ApiValue, made: Call, answer: CallResult | undefined): Value {
   if (answer?.kind === "gate") return approval(machine, answer.gate)
   if (answer?.kind === "limited") return limited(api, made, answer.limits)
-  const taint = answer || NEVER_ECHOES.test(api.name) ? undefined : taintOf([api, ...made.items], api.name)
+  const taint = answer || NEVER_ECHOES.test(api.name) ? undefined : taintThrough([api, ...made.items], api.name)
   if (taint && api.unresolved && !answer)
     machine.noteGap(api.name, made, `Model text goes into code from \`${api.unresolved}\`, which could not be read.`)
   return apiResult(api, made.args, taint)

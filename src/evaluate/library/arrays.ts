@@ -7,15 +7,15 @@ import {
   itemsFrom,
   lengthOf,
   repeated,
-  stretch,
+  segment,
   optionalItem,
 } from "../domain/items.js"
-import { spend } from "../domain/budget.js"
-import { meetGiven } from "../domain/given.js"
-import { judge, MAYBE, negated, type Outcomes, truthOf, verdict } from "../domain/judge.js"
-import { ABSENT } from "../domain/knowledge.js"
-import { isList, narrowing, oneAmong, standsForMany } from "../domain/model.js"
-import { anyOf, refresh, refreshGiven, whereUndefined } from "../domain/union.js"
+import { spend } from "../domain/steps.js"
+import { meetConditions } from "../domain/conditions.js"
+import { judge, MAYBE, negated, type Outcomes, truthOf, verdict } from "../domain/outcomes.js"
+import { ABSENT } from "../domain/constraints.js"
+import { isList, narrowing, oneAmong, standsForMany } from "../domain/taint.js"
+import { anyOf, refresh, refreshUnder, whereUndefined } from "../domain/union.js"
 import {
   ALWAYS,
   type ArrayValue,
@@ -33,7 +33,7 @@ import {
 } from "../domain/values.js"
 import { invoke } from "../language/calls.js"
 import { flatMapItems, forEachItem, itemsOf, twiceIfChanging } from "../language/iteration.js"
-import { widenStore } from "../language/left-overs.js"
+import { widenStore } from "../language/module-state.js"
 import { isAmong, strictlyEquals } from "../language/operators.js"
 import { joinText, toText } from "../language/to-text.js"
 import type { Machine } from "../machine.js"
@@ -80,9 +80,9 @@ function search(
   forEachItem(machine, items, (item, isRepeated) => {
     const { yes, no } = test(item)
     // One of the model's items that passes says nothing of the others.
-    const standsForMany = isRepeated && item.kind === "model"
+    const standsForMany = isRepeated && item.kind === "taint"
     machine.branch({ yes: standsForMany ? yes && ALWAYS : yes, no }, () => {
-      machine.state.jump(end, found(refreshGiven(item, yes ?? ALWAYS)))
+      machine.state.jump(end, found(refreshUnder(item, yes ?? ALWAYS)))
       return UNDEFINED
     })
   })
@@ -108,7 +108,7 @@ function contains(list: ListCall): Outcomes {
       ),
     )
   return judge(needle, (option) => {
-    if (option.kind === "model") return isAmong(option, constants, call)
+    if (option.kind === "taint") return isAmong(option, constants, call)
     return option.kind === "unknown"
       ? MAYBE
       : truthOf(
@@ -126,19 +126,21 @@ function filter(list: ListCall): Value {
   const test = passes(list)
   const kept = flatMapItems(list.machine, list.items, (item) => {
     const { yes, no } = test(item)
-    if (!yes || !no) return yes ? [refreshGiven(item, yes)] : []
-    return [optionalItem(refreshGiven(item, yes), yes, no)]
+    if (!yes || !no) return yes ? [refreshUnder(item, yes)] : []
+    return [optionalItem(refreshUnder(item, yes), yes, no)]
   })
   return list.machine.array(kept, list.call)
 }
 
-const isArrayLike = (value: Value): boolean => value.kind === "array" || (value.kind === "model" && isList(value))
+const isArrayLike = (value: Value): boolean => value.kind === "array" || (value.kind === "taint" && isList(value))
 
 function flattened(machine: Machine, value: Value, call: Call): readonly Item[] {
   if (value.kind !== "union") return isArrayLike(value) ? itemsOf(machine, value, call) : [value]
   if (!value.options.some((option) => isArrayLike(option.value))) return [value]
   return [
-    stretch(value.options.map((option) => ({ value: flattened(machine, option.value, call), given: option.given }))),
+    segment(
+      value.options.map((option) => ({ value: flattened(machine, option.value, call), condition: option.condition })),
+    ),
   ]
 }
 
@@ -192,8 +194,8 @@ const changing =
 /** A list that items are taken from can end up empty whatever it held. */
 const drained = (items: readonly Item[]): Item[] =>
   items.map((item) =>
-    item.kind === "stretch"
-      ? stretch([...item.options.filter(({ value }) => value.length), { value: [], given: ALWAYS }])
+    item.kind === "segment"
+      ? segment([...item.options.filter(({ value }) => value.length), { value: [], condition: ALWAYS }])
       : item,
   )
 
@@ -218,11 +220,11 @@ function find(list: ListCall): Value {
   const place = `found@${call.node.pos} ${machine.task.count(call.node, "find")}`
   let noneFound = ALWAYS
   const found = (item: Value): Value => {
-    if (item.kind !== "model" || !standsForMany(item)) return item
+    if (item.kind !== "taint" || !standsForMany(item)) return item
     const one = oneAmong(item, place)
-    noneFound = meetGiven(noneFound, narrowing(one, ABSENT))
+    noneFound = meetConditions(noneFound, narrowing(one, ABSENT))
     // Taken as truthy, so that `if (!found)` shows that no item passed.
-    return refreshGiven(one, narrowing(one, { truthy: true, defined: true }))
+    return refreshUnder(one, narrowing(one, { truthy: true, defined: true }))
   }
   const result = search(list, passes(list), found, UNDEFINED)
   return noneFound.length ? whereUndefined(result, noneFound) : result
@@ -240,7 +242,7 @@ const METHODS: Record<string, (list: ListCall) => Value> = {
     ({ items }) => itemAt(items, 0),
   ),
   pop: changing(
-    ({ items }) => drained(items.at(-1)?.kind === "stretch" ? items : items.slice(0, -1)),
+    ({ items }) => drained(items.at(-1)?.kind === "segment" ? items : items.slice(0, -1)),
     ({ items }) => lastOf(items),
   ),
   splice: changing(spliced, ({ machine, items }) => machine.array([repeated(anyItem(items))])),
@@ -248,7 +250,7 @@ const METHODS: Record<string, (list: ListCall) => Value> = {
   fill: changing(({ call }) => [repeated(call.args[0] ?? UNDEFINED)]),
   sort: ({ self }) => self,
   delete: changing(
-    ({ items }) => drained(items).map((item) => (item.kind === "stretch" ? item : optionalItem(item))),
+    ({ items }) => drained(items).map((item) => (item.kind === "segment" ? item : optionalItem(item))),
     () => verdict(MAYBE),
   ),
   clear: () => UNDEFINED,

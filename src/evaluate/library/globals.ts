@@ -1,8 +1,8 @@
 import { concat } from "../domain/concat.js"
 import { flatItems } from "../domain/items.js"
-import { decided, judge, MAYBE, narrows, negated, type Outcomes, truthOf, verdict } from "../domain/judge.js"
-import { NOTHING } from "../domain/knowledge.js"
-import { derive } from "../domain/model.js"
+import { decided, judge, MAYBE, narrows, negated, type Outcomes, truthOf, verdict } from "../domain/outcomes.js"
+import { NOTHING } from "../domain/constraints.js"
+import { derive } from "../domain/taint.js"
 import { mapOptions } from "../domain/union.js"
 import {
   type Call,
@@ -29,7 +29,7 @@ import { decoded, encoded } from "./text/changes.js"
 /** Stays tied to its source, as a text is numeric once its `Number` has been shown to be a real one. */
 function toNumber(_: Machine, call: Call): Value {
   return mapOptions(firstOf(call), (value) => {
-    if (value.kind !== "model") return value.kind === "literal" ? literal(Number(value.value)) : SOME_NUMBER
+    if (value.kind !== "taint") return value.kind === "literal" ? literal(Number(value.value)) : SOME_NUMBER
     return derive(value, {
       key: "Number",
       down: () => ({ type: "number", defined: true }),
@@ -40,7 +40,7 @@ function toNumber(_: Machine, call: Call): Value {
 
 function isNumber(value: Value): Outcomes {
   return judge(value, (option) =>
-    option.kind === "model"
+    option.kind === "taint"
       ? narrows(option, { type: "number", defined: true }, NOTHING)
       : option.kind === "text"
         ? decided(false)
@@ -117,7 +117,7 @@ export const globalFunctions = (): Functions => ({
   "Number.isNaN": (_, call) =>
     verdict(
       judge(firstOf(call), (value) =>
-        value.kind === "model" && value.known.type === "number" ? negated(isNumber(value)) : MAYBE,
+        value.kind === "taint" && value.known.type === "number" ? negated(isNumber(value)) : MAYBE,
       ),
     ),
   "parseInt parseFloat Number.parseInt Number.parseFloat Date.now Date.parse performance.now Buffer.byteLength": () =>

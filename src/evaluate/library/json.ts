@@ -1,13 +1,13 @@
-import { spend } from "../domain/budget.js"
+import { spend } from "../domain/steps.js"
 import { ALL_CHARS, charRange, charsOf } from "../charset.js"
 import { concat } from "../domain/concat.js"
-import { isFinite, type Knowledge, NOTHING } from "../domain/knowledge.js"
-import { derive } from "../domain/model.js"
-import { anyOf, mapOptions, modelsInText } from "../domain/union.js"
+import { isFinite, type Constraints, NOTHING } from "../domain/constraints.js"
+import { derive } from "../domain/taint.js"
+import { anyOf, mapOptions, taintsInText } from "../domain/union.js"
 import {
   type Call,
   literal,
-  type Model,
+  type Taint,
   type Site,
   SOME_STRING,
   stringOf,
@@ -15,7 +15,7 @@ import {
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import { leavesOf, modelsIn, toText } from "../language/to-text.js"
+import { leavesOf, taintsIn, toText } from "../language/to-text.js"
 import { type Machine, spanAt } from "../machine.js"
 import type { Primitive } from "../view.js"
 import type { Functions } from "./functions.js"
@@ -38,8 +38,8 @@ export function fromJson(machine: Machine, data: unknown, site?: Site): Value {
   )
 }
 
-function insideQuotes(model: Model, site: Site): Model {
-  const down = (known: Knowledge): Knowledge => {
+function insideQuotes(taint: Taint, site: Site): Taint {
+  const down = (known: Constraints): Constraints => {
     const alphabet = known.alphabet ?? ALL_CHARS
     return {
       ...structureLimits(known),
@@ -48,24 +48,24 @@ function insideQuotes(model: Model, site: Site): Model {
       checks: [{ kind: "json", span: spanAt(site), matched: true }],
     }
   }
-  return deriveText(model, { key: "json text", down })
+  return deriveText(taint, { key: "json text", down })
 }
 
 function stringify(machine: Machine, call: Call): Value {
   return mapOptions(call.args[0] ?? UNDEFINED, (value) => {
     if (value.kind === "literal") return value.value === undefined ? UNDEFINED : literal(JSON.stringify(value.value))
-    const models = modelsIn([value]).flatMap((model) => leavesOf(model, call))
-    const isString = value.kind === "text" || (value.kind === "model" && models[0]?.origin === value.origin)
+    const taints = taintsIn([value]).flatMap((taint) => leavesOf(taint, call))
+    const isString = value.kind === "text" || (value.kind === "taint" && taints[0]?.origin === value.origin)
     if (isString) {
       const escape = (constant: string): string => JSON.stringify(constant).slice(1, -1)
       return concat(
         '"',
-        mapParts(toText(machine, value), escape, (model) => insideQuotes(model, call)),
+        mapParts(toText(machine, value), escape, (taint) => insideQuotes(taint, call)),
         '"',
       )
     }
-    if (!models.length) return SOME_STRING
-    return concat("{", ...models.flatMap((model) => [SOME_STRING, '"', insideQuotes(model, call), '"']), "}")
+    if (!taints.length) return SOME_STRING
+    return concat("{", ...taints.flatMap((taint) => [SOME_STRING, '"', insideQuotes(taint, call), '"']), "}")
   })
 }
 
@@ -73,9 +73,9 @@ function parse(machine: Machine, call: Call): Value {
   return mapOptions(toText(machine, call.args[0] ?? UNDEFINED), (text) => {
     const constant = stringOf(text)
     if (constant !== undefined) return parsedConstant(machine, constant, call)
-    const down = (known: Knowledge): Knowledge => (isFinite(known) ? { chosen: true } : NOTHING)
-    const models = modelsInText(text).map((model) => derive(model, { key: ".(json)", down }))
-    return models.length ? anyOf(models) : UNKNOWN
+    const down = (known: Constraints): Constraints => (isFinite(known) ? { chosen: true } : NOTHING)
+    const taints = taintsInText(text).map((taint) => derive(taint, { key: ".(json)", down }))
+    return taints.length ? anyOf(taints) : UNKNOWN
   })
 }
 

@@ -1,14 +1,14 @@
 import { partsOf, spendOnText } from "../domain/concat.js"
 import { itemsFrom } from "../domain/items.js"
-import { everyOption, verdict } from "../domain/judge.js"
-import { isList, narrowing } from "../domain/model.js"
+import { everyOption, verdict } from "../domain/outcomes.js"
+import { isList, narrowing } from "../domain/taint.js"
 import { refresh } from "../domain/union.js"
 import {
   type ApiValue,
   type Call,
   isCallable,
   type Item,
-  type Model,
+  type Taint,
   optionsOf,
   UNDEFINED,
   UNKNOWN,
@@ -17,7 +17,7 @@ import {
 import { call, callAt } from "../language/calls.js"
 import { itemsOf } from "../language/iteration.js"
 import { findProperty, getMember, withoutNullish } from "../language/members.js"
-import { modelsIn, taintOf, toText } from "../language/to-text.js"
+import { taintsIn, taintThrough, toText } from "../language/to-text.js"
 import { noteUse } from "../language/traces.js"
 import type { Machine } from "../machine.js"
 import { apiMember, unknownApi } from "./api-names.js"
@@ -65,23 +65,23 @@ const isText = (value: Value): boolean =>
 
 /** Strings and lists share some methods, so what the model was asked to send decides. */
 const takesAsText = (value: Value, name: string): boolean =>
-  isText(value) || (value.kind === "model" && !(isListMethod(name) && isList(value)))
+  isText(value) || (value.kind === "taint" && !(isListMethod(name) && isList(value)))
 
 function callOnText(machine: Machine, receiver: Value, name: string, made: Call): Value {
   const text = toText(machine, receiver)
   spendOnText(partsOf(text))
   // No JSON value but a string has these methods, so any other has thrown by now.
   for (const { value } of isListMethod(name) ? [] : optionsOf(receiver))
-    if (value.kind === "model") machine.state.assume(narrowing(value, { type: "string", defined: true }))
+    if (value.kind === "taint") machine.state.assume(narrowing(value, { type: "string", defined: true }))
   return stringMethod(name)?.(machine, text, made) ?? UNKNOWN
 }
 
-const GIVEN_DATA = /^(?:process\.(?:env|argv|platform)|import\.meta\.|__(?:dir|file)name)/
+const RUNTIME_DATA = /^(?:process\.(?:env|argv|platform)|import\.meta\.|__(?:dir|file)name)/
 const OPENCODE_DATA = /^opencode:(?:context|options|input\.(?:directory|worktree))/
 
 /** What an API gave back, as opposed to a module or a client that is still to be called. */
 const isData = ({ name }: ApiValue): boolean =>
-  name.includes(")") || name.startsWith("?") || GIVEN_DATA.test(name) || OPENCODE_DATA.test(name)
+  name.includes(")") || name.startsWith("?") || RUNTIME_DATA.test(name) || OPENCODE_DATA.test(name)
 
 /** A method whose name shows the data to be a promise, a list, a regex or a string. */
 function dataMethod(machine: Machine, data: ApiValue, name: string, made: Call): Value | undefined {
@@ -93,7 +93,7 @@ function dataMethod(machine: Machine, data: ApiValue, name: string, made: Call):
     return verdict(hasKey(machine, data, first, made))
   if (name === "test" && first) return regexMethod(machine, data, name, made)
   if (name === "slice") return data
-  if (name === "join" && !modelsIn(made.items).length) return toText(machine, data)
+  if (name === "join" && !taintsIn(made.items).length) return toText(machine, data)
   const isString = data.taint !== undefined || !COMMON_NAMES.has(name) || first?.kind === "regex"
   return stringMethod(name) && isString ? callOnText(machine, data, name, made) : undefined
 }
@@ -107,13 +107,13 @@ function apiMethod(machine: Machine, api: ApiValue, name: string, made: Call): V
   return result ?? call(machine, apiMember(api, name), made)
 }
 
-function modelMethod(machine: Machine, model: Model, name: string, made: Call): Value {
-  const isLoose = model.origin.derivation?.loose
-  if (isListMethod(name)) return listMethod(machine, model, name, made)
-  if (PROMISE_METHODS.has(name)) return promiseMethod(machine, model, name, made)
-  return isLoose
-    ? apiMethod(machine, { ...unknownApi(UNKNOWN), taint: model }, name, made)
-    : (taintOf([model], name) ?? UNKNOWN)
+function taintMethod(machine: Machine, taint: Taint, name: string, made: Call): Value {
+  const isOpaque = taint.origin.derivation?.isOpaque
+  if (isListMethod(name)) return listMethod(machine, taint, name, made)
+  if (PROMISE_METHODS.has(name)) return promiseMethod(machine, taint, name, made)
+  return isOpaque
+    ? apiMethod(machine, { ...unknownApi(UNKNOWN), taint: taint }, name, made)
+    : (taintThrough([taint], name) ?? UNKNOWN)
 }
 
 function hasOwnMethod(receiver: Value, name: string): boolean {
@@ -136,8 +136,8 @@ function methodOfOption(machine: Machine, receiver: Value, name: string, made: C
       return apiMethod(machine, receiver, name, made)
     case "unknown":
       return apiMethod(machine, unknownApi(receiver), name, made)
-    case "model":
-      return modelMethod(machine, receiver, name, made)
+    case "taint":
+      return taintMethod(machine, receiver, name, made)
     case "array":
       return isListMethod(name) ? listMethod(machine, receiver, name, made) : UNKNOWN
     case "regex":

@@ -1,18 +1,18 @@
-import { meetGiven } from "../domain/given.js"
+import { meetConditions } from "../domain/conditions.js"
 import { isFixed, itemAt, repeated } from "../domain/items.js"
-import { decided, judge, MAYBE, narrows, NO, type Outcomes, verdict, YES } from "../domain/judge.js"
-import { ABSENT, NOTHING } from "../domain/knowledge.js"
-import { elementOf, isList, narrowing } from "../domain/model.js"
-import { anyOf, modelsInText } from "../domain/union.js"
+import { decided, judge, MAYBE, narrows, NO, type Outcomes, verdict, YES } from "../domain/outcomes.js"
+import { ABSENT, NOTHING } from "../domain/constraints.js"
+import { elementOf, isList, narrowing } from "../domain/taint.js"
+import { anyOf, taintsInText } from "../domain/union.js"
 import {
   ALWAYS,
   type Call,
-  type Given,
+  type PathCondition,
   isNullish,
   type Item,
   literal,
   MISSING,
-  type Model,
+  type Taint,
   type ObjectValue,
   optionsOf,
   type Site,
@@ -23,7 +23,7 @@ import {
 } from "../domain/values.js"
 import { invoke } from "../language/calls.js"
 import { entriesOf, type Entry, entryItems, forEachItem, itemsOf } from "../language/iteration.js"
-import { widenStore } from "../language/left-overs.js"
+import { widenStore } from "../language/module-state.js"
 import { spreadInto } from "../language/literals.js"
 import {
   findProperty,
@@ -45,8 +45,8 @@ export const isOpen = (object: ObjectValue): boolean => object.spread !== undefi
 function objectHasKey(machine: Machine, object: ObjectValue, key: Value, site: Site): Outcomes {
   widenStore(machine, object)
   return judge(key, (name) => {
-    if (name.kind === "model" && modelsInText(otherKeyOf(object)).length) return MAYBE
-    if (name.kind === "model")
+    if (name.kind === "taint" && taintsInText(otherKeyOf(object)).length) return MAYBE
+    if (name.kind === "taint")
       return isOpen(object) ? narrows(name, { chosen: true }, NOTHING) : isAmong(name, ownKeys(object), site)
     if (name.kind !== "literal") return MAYBE
     const stored = findProperty(object, String(name.value))?.value
@@ -60,11 +60,11 @@ export function hasKey(machine: Machine, holder: Value, key: Value, site: Site):
   return judge(holder, (option) => {
     if (option.kind === "object") return objectHasKey(machine, option, key, site)
     if (option.kind === "literal" || option.kind === "text") return decided(false)
-    if (option.kind === "model") return MAYBE
+    if (option.kind === "taint") return MAYBE
     return {
-      yes: modelsInText(key)
-        .map((model) => narrowing(model, { chosen: true }))
-        .reduce(meetGiven, ALWAYS),
+      yes: taintsInText(key)
+        .map((taint) => narrowing(taint, { chosen: true }))
+        .reduce(meetConditions, ALWAYS),
       no: ALWAYS,
     }
   })
@@ -137,13 +137,13 @@ function arrayFrom(machine: Machine, call: Call): Value {
 }
 
 /** What was sent in place of a declared list is one value, with no element that a later test could miss. */
-const whenNoList = (model: Model): Given =>
-  isList(model) ? meetGiven(narrowing(model, { type: "object" }), narrowing(elementOf(model), ABSENT)) : ALWAYS
+const whenNoList = (taint: Taint): PathCondition =>
+  isList(taint) ? meetConditions(narrowing(taint, { type: "object" }), narrowing(elementOf(taint), ABSENT)) : ALWAYS
 
 function isArray(value: Value): Outcomes {
   return judge(value, (option) => {
-    if (option.kind === "model")
-      return option.known.type && !option.origin.derivation?.loose
+    if (option.kind === "taint")
+      return option.known.type && !option.origin.derivation?.isOpaque
         ? decided(option.known.type === "array")
         : { yes: narrowing(option, { type: "array", defined: true }), no: whenNoList(option) }
     return option.kind === "api" || (option.kind === "unknown" && !option.type)

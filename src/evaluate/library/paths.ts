@@ -2,16 +2,16 @@ import { posix } from "node:path"
 import { amended, flatMap } from "../../util/quick.js"
 import { ALL_CHARS, charsOf } from "../charset.js"
 import { asNormalized, concat, isNormalized, partsOf, textOf } from "../domain/concat.js"
-import { judge, MAYBE, type Outcomes, verdict } from "../domain/judge.js"
-import { admitsAny, isFinite, type Knowledge, NOTHING } from "../domain/knowledge.js"
-import { narrowing } from "../domain/model.js"
+import { judge, MAYBE, type Outcomes, verdict } from "../domain/outcomes.js"
+import { admitsAny, isFinite, type Constraints, NOTHING } from "../domain/constraints.js"
+import { narrowing } from "../domain/taint.js"
 import { outlineOfShape, textShapes, type FlatPart } from "../domain/shapes.js"
-import { anyOf, changeModels, mapOptions, modelsInText } from "../domain/union.js"
+import { anyOf, mapTaints, mapOptions, taintsInText } from "../domain/union.js"
 import {
   type Call,
   type Derivation,
   literal,
-  type Model,
+  type Taint,
   NULL,
   SOME_STRING,
   stringOf,
@@ -28,7 +28,7 @@ import { charLimits, deriveText, somePart, structureLimits } from "./text/parts.
 import { startsWith } from "./text/tests.js"
 
 const SLASH = charsOf("/")
-const CONTAINED: Knowledge = { contained: true }
+const CONTAINED: Constraints = { contained: true }
 /** Marks the start of each argument of `resolve`, where an absolute path takes over. */
 const NEW_ARGUMENT = "\uE000"
 
@@ -55,17 +55,17 @@ function normalized(path: Value): Value {
   return mapOptions(path, (option) => {
     const constant = stringOf(option)
     if (constant !== undefined) return literal(posix.normalize(constant))
-    if (option.kind === "model") return deriveText(option, NORMALIZED)
+    if (option.kind === "taint") return deriveText(option, NORMALIZED)
     const [lead] = partsOf(option)
     return asNormalized(
       typeof lead === "string" && /^\/+$/.test(lead)
-        ? changeModels(option, (model) => deriveText(model, UNDER_ROOT))
+        ? mapTaints(option, (taint) => deriveText(taint, UNDER_ROOT))
         : option,
     )
   })
 }
 
-function canLeave(known: Knowledge, before: string, after: string): boolean {
+function canLeave(known: Constraints, before: string, after: string): boolean {
   const startsArgument = before.endsWith(NEW_ARGUMENT)
   if (startsArgument && admitsAny(known.alphabet, "/") && admitsAny(known.first, "/") && !known.rooted) return true
   if (known.noParentSegment || !admitsAny(known.alphabet, ".")) return false
@@ -81,9 +81,9 @@ const sketchOf = (parts: readonly FlatPart[]): string =>
     .replaceAll(NEW_ARGUMENT, "/")
     .slice(1)
 
-function resolvedPart(model: Model, shape: readonly FlatPart[], index: number): Model {
+function resolvedPart(taint: Taint, shape: readonly FlatPart[], index: number): Taint {
   const [before, after] = [outlineOfShape(shape.slice(0, index)), outlineOfShape(shape.slice(index + 1))]
-  const down = (known: Knowledge): Knowledge =>
+  const down = (known: Constraints): Constraints =>
     amended(structureLimits(known), {
       alphabet: known.alphabet && known.alphabet | SLASH,
       first: SLASH,
@@ -92,10 +92,10 @@ function resolvedPart(model: Model, shape: readonly FlatPart[], index: number): 
       rooted: undefined,
       contained: known.contained ?? (canLeave(known, before, after) ? undefined : true),
     })
-  const up = (known: Knowledge): Knowledge =>
+  const up = (known: Constraints): Constraints =>
     known.contained || known.rooted || isFinite(known) ? CONTAINED : { alphabet: known.alphabet }
-  const base = before.length > NEW_ARGUMENT.length ? sketchOf(shape) : model.origin.derivation?.base
-  return deriveText(model, {
+  const base = before.length > NEW_ARGUMENT.length ? sketchOf(shape) : taint.origin.derivation?.base
+  return deriveText(taint, {
     key: `resolve ${before} ${after} ${base ?? ""}`,
     normalized: true,
     on: "resolved-path",
@@ -109,7 +109,7 @@ function resolvedPart(model: Model, shape: readonly FlatPart[], index: number): 
 function absolute(segments: Value): Value {
   const results = flatMap(textShapes(segments), (shape) =>
     flatMap(shape, (part, index) =>
-      typeof part !== "string" && part.kind === "model" ? resolvedPart(part, shape, index) : [],
+      typeof part !== "string" && part.kind === "taint" ? resolvedPart(part, shape, index) : [],
     ),
   )
   if (results.length) return anyOf(results)
@@ -123,7 +123,7 @@ function absolute(segments: Value): Value {
 /** Any segment but a string has thrown by the time that the call returns. */
 function joined(machine: Machine, { args, items }: Call, separator: string): Value {
   const text = joinText(machine, items, literal(separator))
-  for (const value of args) if (value.kind === "model") machine.state.assume(narrowing(value, { type: "string" }))
+  for (const value of args) if (value.kind === "taint") machine.state.assume(narrowing(value, { type: "string" }))
   return text
 }
 
@@ -134,18 +134,18 @@ const realPath = (machine: Machine, call: Call): Value => absolute(concat(NEW_AR
 
 function relative(machine: Machine, call: Call): Value {
   const [from, to] = [firstText(machine, call), toText(machine, call.args[1] ?? UNDEFINED)]
-  const isRootChosen = (model: Model): boolean =>
-    modelsInText(from).some(({ origin }) => origin.argument === model.origin.argument)
-  const down = (known: Knowledge): Knowledge =>
+  const isRootChosen = (taint: Taint): boolean =>
+    taintsInText(from).some(({ origin }) => origin.argument === taint.origin.argument)
+  const down = (known: Constraints): Constraints =>
     amended(charLimits(known), { first: ALL_CHARS & ~SLASH, contained: known.contained })
-  const up = (known: Knowledge): Knowledge =>
+  const up = (known: Constraints): Constraints =>
     known.contained || known.noLeadingParent || known.noParentSegment || isFinite(known) || !admitsAny(known.first, ".")
       ? CONTAINED
       : NOTHING
-  const parts = modelsInText(to).map((model) =>
+  const parts = taintsInText(to).map((taint) =>
     deriveText(
-      model,
-      isRootChosen(model)
+      taint,
+      isRootChosen(taint)
         ? { key: "relative to itself", down }
         : { key: "relative", normalized: true, on: "resolved-path", down, up },
     ),
@@ -178,7 +178,7 @@ export function basename(path: Value, suffix?: Value): Value {
       .map((part) =>
         typeof part === "string" ? part.slice(part.lastIndexOf("/") + 1) : part.kind === "unknown" ? SOME_STRING : part,
       )
-    return changeModels(textOf(name), (model) => deriveText(model, BASENAME))
+    return mapTaints(textOf(name), (taint) => deriveText(taint, BASENAME))
   })
 }
 
@@ -186,8 +186,8 @@ function dirname(path: Value): Value {
   return mapOptions(path, (option) => {
     const constant = stringOf(option)
     if (constant !== undefined) return literal(posix.dirname(constant))
-    if (!modelsInText(option).length) return someFolder(option)
-    if (option.kind !== "model") {
+    if (!taintsInText(option).length) return someFolder(option)
+    if (option.kind !== "taint") {
       const tail = partsOf(option).at(-1)
       const shorter =
         typeof tail === "string" && tail.includes("/")
@@ -207,7 +207,7 @@ function dirname(path: Value): Value {
 }
 
 function extname(path: Value): Value {
-  const down = (known: Knowledge): Knowledge =>
+  const down = (known: Constraints): Constraints =>
     amended(BASENAME.down(known), { first: charsOf("."), noParentSegment: true })
   return mapOptions(path, (option) =>
     option.kind === "literal"
@@ -230,7 +230,7 @@ function parse(machine: Machine, call: Call): Value {
 /** The result of `resolve` is absolute whatever went in, and nothing follows from seeing that. */
 const isAbsolute = (path: Value, call: Call): Outcomes =>
   judge(path, (option) =>
-    option.kind === "model" && option.known.first === SLASH ? MAYBE : startsWith(option, literal("/"), call),
+    option.kind === "taint" && option.known.first === SLASH ? MAYBE : startsWith(option, literal("/"), call),
   )
 
 export const pathFunctions = (): Functions => ({

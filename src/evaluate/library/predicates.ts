@@ -1,30 +1,30 @@
 import { charsOf, WORD_CHARS } from "../charset.js"
-import { judge, MAYBE, narrows, type Outcomes, verdict } from "../domain/judge.js"
-import { type Knowledge, NOTHING } from "../domain/knowledge.js"
-import { refreshGiven } from "../domain/union.js"
+import { judge, MAYBE, narrows, type Outcomes, verdict } from "../domain/outcomes.js"
+import { type Constraints, NOTHING } from "../domain/constraints.js"
+import { refreshUnder } from "../domain/union.js"
 import { ALWAYS, type Call, NULL, UNDEFINED } from "../domain/values.js"
 import { toText } from "../language/to-text.js"
 import { spanAt } from "../machine.js"
 import type { Functions, LibraryFunction } from "./functions.js"
 
-const showing = ({ args }: Call, known: Knowledge): Outcomes =>
-  judge(args[0] ?? UNDEFINED, (value) => (value.kind === "model" ? narrows(value, known, NOTHING) : MAYBE))
+const showing = ({ args }: Call, known: Constraints): Outcomes =>
+  judge(args[0] ?? UNDEFINED, (value) => (value.kind === "taint" ? narrows(value, known, NOTHING) : MAYBE))
 
 /** Starts with a letter or a digit, and has no other punctuation than this. */
-const token = (punctuation: string): Knowledge => ({
+const token = (punctuation: string): Constraints => ({
   alphabet: WORD_CHARS | charsOf(punctuation),
   first: WORD_CHARS | (charsOf(punctuation) & charsOf(":")),
   noParentSegment: true,
 })
 
 const admits =
-  (known: Knowledge): LibraryFunction =>
+  (known: Constraints): LibraryFunction =>
   (_, call) =>
     verdict(showing(call, known))
 
 const validVersion: LibraryFunction = (machine, call) => {
   const outcomes = showing(call, token(".+-"))
-  return verdict(outcomes, refreshGiven(toText(machine, call.args[0] ?? UNDEFINED), outcomes.yes ?? ALWAYS), NULL)
+  return verdict(outcomes, refreshUnder(toText(machine, call.args[0] ?? UNDEFINED), outcomes.yes ?? ALWAYS), NULL)
 }
 
 /** Well-known tests of a text, by what they admit. */

@@ -1,8 +1,8 @@
 import { amended, flatMap } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
-import { knownIn } from "../domain/given.js"
+import { knownIn } from "../domain/conditions.js"
 import { flatItems, repeated } from "../domain/items.js"
-import { everyOption } from "../domain/judge.js"
+import { everyOption } from "../domain/outcomes.js"
 import { mapOptions, anyOf, refresh } from "../domain/union.js"
 import {
   ALWAYS,
@@ -22,15 +22,15 @@ import { invoke } from "../language/calls.js"
 import { flatMapItems, itemsOf } from "../language/iteration.js"
 import type { Machine } from "../machine.js"
 
-export const resolved = (value: Value): PromiseValue => ({ kind: "promise", value, given: ALWAYS, gates: [] })
+export const resolved = (value: Value): PromiseValue => ({ kind: "promise", value, condition: ALWAYS, gates: [] })
 
-export const REJECTED: PromiseValue = { kind: "promise", value: undefined, given: ALWAYS, gates: [] }
+export const REJECTED: PromiseValue = { kind: "promise", value: undefined, condition: ALWAYS, gates: [] }
 
 export function approval(machine: Machine, gate: Gate): PromiseValue {
   return {
     kind: "promise",
     value: UNDEFINED,
-    given: [{ fact: machine.approvals, known: { gates: [[gate]] } }],
+    condition: [{ fact: machine.approvals, known: { gates: [[gate]] } }],
     gates: [gate],
   }
 }
@@ -52,10 +52,10 @@ export function awaitValue(machine: Machine, value: Value): Value {
     if (option.kind !== "promise") return answerOf(option)
     for (const gate of option.gates) gate.awaited = true
     machine.task.awaitedGates.push(...option.gates)
-    for (const [gate, ...others] of knownIn(option.given, machine.approvals).gates ?? [])
+    for (const [gate, ...others] of knownIn(option.condition, machine.approvals).gates ?? [])
       if (gate && !others.length) markPassed(machine, gate)
     if (!option.value) machine.state.dead = true
-    machine.state.assume(option.given)
+    machine.state.assume(option.condition)
     return option.value ? awaitValue(machine, refresh(option.value)) : UNDEFINED
   })
 }
@@ -68,7 +68,7 @@ export function deferred(machine: Machine, body: () => Value): PromiseValue {
   const attempt = (): Value => {
     const region = state.open()
     const result = body()
-    if (!state.isDead()) promise = amended(resolved(refresh(result)), { given: state.factsSince(region) })
+    if (!state.isDead()) promise = amended(resolved(refresh(result)), { condition: state.factsSince(region) })
     state.forgetFacts(region)
     return state.close(region)
   }
@@ -82,7 +82,7 @@ export function deferred(machine: Machine, body: () => Value): PromiseValue {
   return amended(promise, { gates })
 }
 
-const isGiven = (handler: Value | undefined): handler is Value => handler !== undefined && handler.kind !== "literal"
+const isPassed = (handler: Value | undefined): handler is Value => handler !== undefined && handler.kind !== "literal"
 
 function settle(
   machine: Machine,
@@ -96,7 +96,7 @@ function settle(
   const handle = (handler: Value, value: Value): Value => awaitValue(machine, invoke(machine, handler, [value], call))
   const fulfil = (): Value => {
     const value = awaitValue(machine, promise)
-    return isGiven(onValue) ? handle(onValue, value) : value
+    return isPassed(onValue) ? handle(onValue, value) : value
   }
   const recover = (handler: Value): Value => {
     const gates = task.awaitedGates.slice(firstGate)
@@ -104,7 +104,7 @@ function settle(
     for (const gate of state.isDead() ? [] : gates) gate.caught = true
     return value
   }
-  return deferred(machine, () => (isGiven(onError) ? state.either(fulfil, () => recover(onError)) : fulfil()))
+  return deferred(machine, () => (isPassed(onError) ? state.either(fulfil, () => recover(onError)) : fulfil()))
 }
 
 export const PROMISE_METHODS: ReadonlySet<string> = new Set(["then", "catch", "finally"])

@@ -1,7 +1,7 @@
 import { amended, flatMap } from "../../util/quick.js"
 import { concat } from "../domain/concat.js"
-import { verdict } from "../domain/judge.js"
-import { anyOf, modelsInText } from "../domain/union.js"
+import { verdict } from "../domain/outcomes.js"
+import { anyOf, taintsInText } from "../domain/union.js"
 import {
   type Call,
   literal,
@@ -32,7 +32,7 @@ const replace =
   (all: boolean): Method =>
   (machine, text, call) =>
     machine.forEachOption(call.args[0] ?? UNDEFINED, (pattern) =>
-      findsFolders(pattern) && stringOf(call.args[1] ?? UNDEFINED) === "" && modelsInText(text).length
+      findsFolders(pattern) && stringOf(call.args[1] ?? UNDEFINED) === "" && taintsInText(text).length
         ? basename(text)
         : replaced(machine, text, pattern, call.args[1] ?? UNDEFINED, all, call),
     )

@@ -1,7 +1,7 @@
 import { ALL_CHARS, charsOf } from "../charset.js"
 import { concat, partsOf } from "../domain/concat.js"
-import { MAYBE, verdict } from "../domain/judge.js"
-import { admitsAny, isFinite, type Knowledge, NOTHING } from "../domain/knowledge.js"
+import { MAYBE, verdict } from "../domain/outcomes.js"
+import { admitsAny, isFinite, type Constraints, NOTHING } from "../domain/constraints.js"
 import { mapOptions, refresh } from "../domain/union.js"
 import {
   type Call,
@@ -40,7 +40,7 @@ const hostDerivation = (name: string): Derivation => ({
   on: "hostname",
   down: ({ fixedHost, alphabet = ALL_CHARS }) =>
     fixedHost ? { chosen: true } : { alphabet: alphabet & ~charsOf(name === "origin" ? " ?#@\\" : " ?#@\\/") },
-  up: (known: Knowledge): Knowledge => {
+  up: (known: Constraints): Constraints => {
     const hosts = known.oneOf?.map((host) => host.replace(/^\w+:\/\/|:\d+$/g, ""))
     return isFinite(known) || known.inDomain ? { fixedHost: true, hosts } : NOTHING
   },
@@ -95,13 +95,13 @@ function resolvedAgainst(address: Value, base: Value): Value {
   const [lead, next] = partsOf(address)
   const canStartHost = (part: typeof lead, chars: string): boolean =>
     typeof part === "object" &&
-    (part.kind === "union" || (part.kind === "model" && !isFinite(part.known) && admitsAny(part.known.alphabet, chars)))
+    (part.kind === "union" || (part.kind === "taint" && !isFinite(part.known) && admitsAny(part.known.alphabet, chars)))
   if (typeof lead === "string" ? /^(?:[a-z][\w+.-]*:|\/\/)/i.test(lead) : canStartHost(lead, ":/\\")) return address
   const addsSecondSlash =
     lead === "/" &&
     canStartHost(next, "/\\") &&
     typeof next === "object" &&
-    next.kind === "model" &&
+    next.kind === "taint" &&
     admitsAny(next.known.first, "/")
   return addsSecondSlash
     ? concat("https:/", address)

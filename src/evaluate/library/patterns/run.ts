@@ -1,4 +1,4 @@
-import { spend } from "../../domain/budget.js"
+import { spend } from "../../domain/steps.js"
 import type { RegexValue } from "../../domain/values.js"
 import type { Machine } from "../../machine.js"
 import { costOfMatching, patternOf } from "./syntax.js"

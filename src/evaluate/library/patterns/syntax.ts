@@ -12,7 +12,7 @@ import {
   withBothCases,
   WORD_CHARS,
 } from "../../charset.js"
-import { spend } from "../../domain/budget.js"
+import { spend } from "../../domain/steps.js"
 import type { RegexValue } from "../../domain/values.js"
 
 /** Far longer than a real validator. It bounds the depth of every walk over a pattern. */

@@ -1,5 +1,5 @@
 import { flat, flatMap } from "../../../util/quick.js"
-import { spend } from "../../domain/budget.js"
+import { spend } from "../../domain/steps.js"
 import { charsOf, listChars, WORD_CHARS } from "../../charset.js"
 import { summarize } from "./summary.js"
 import { charsMatchedBy, childrenOf, type Element, isCharNode } from "./syntax.js"
@@ -35,7 +35,7 @@ export function certainWords(node: Element, flags: string): string[] {
   return node.min > MAX_REPEATS ? [] : flat(inner).map((word) => word.repeat(node.min))
 }
 
-/** Words that cover every match, with `NAME` or `ANY` for each stretch that varies. */
+/** Words that cover every match, with `NAME` or `ANY` for each segment that varies. */
 export function outlines(node: Element, flags: string): string[] {
   if (node.type === "Character") return [String.fromCodePoint(node.value)]
   if (node.type === "Assertion") return [markOf(node.kind) ?? ""]

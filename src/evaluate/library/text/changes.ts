@@ -1,13 +1,13 @@
 import { amended } from "../../../util/quick.js"
 import { ALL_CHARS, charsOf, SPACES, withBothCases, WORD_CHARS } from "../../charset.js"
 import { partsOf, textOf } from "../../domain/concat.js"
-import { isFinite, type Knowledge, NOTHING, oneOf } from "../../domain/knowledge.js"
+import { isFinite, type Constraints, NOTHING, oneOf } from "../../domain/constraints.js"
 import { mapOptions } from "../../domain/union.js"
 import {
   constantOf,
   type Derivation,
   literal,
-  type Model,
+  type Taint,
   SOME_STRING,
   stringOf,
   type Value,
@@ -16,13 +16,13 @@ import { charLimits, deriveText, fromCopy, mapParts, somePart, structureLimits }
 
 /** A change that keeps a normalized path normalized. */
 function changed(text: Value, onConstant: (text: string) => string, derivation: Derivation): Value {
-  const onModel = (model: Model): Model => {
-    const down = (parent: Knowledge): Knowledge =>
+  const onTaint = (taint: Taint): Taint => {
+    const down = (parent: Constraints): Constraints =>
       parent.oneOf ? oneOf(parent.oneOf.map(onConstant)) : derivation.down(parent)
-    return deriveText(model, amended(derivation, { down, normalized: model.origin.derivation?.normalized }))
+    return deriveText(taint, amended(derivation, { down, normalized: taint.origin.derivation?.normalized }))
   }
   return mapOptions(text, (option) => {
-    const result = mapParts(option, onConstant, onModel)
+    const result = mapParts(option, onConstant, onTaint)
     return result.kind === "text" && option.kind === "text"
       ? amended(result, { normalized: option.normalized })
       : result
@@ -51,7 +51,7 @@ export function trimmed(text: Value, sides: "trim" | "trimStart" | "trimEnd"): V
   })
 }
 
-function inBothCases(known: Knowledge): Knowledge {
+function inBothCases(known: Constraints): Constraints {
   const { alphabet, first } = known
   return amended(known, { alphabet: alphabet && withBothCases(alphabet), first: first && withBothCases(first) })
 }
@@ -66,7 +66,7 @@ export function recased(text: Value, how: "toLowerCase" | "toUpperCase"): Value 
 }
 
 /** What a test of a text's first characters says of the text. */
-function fromStart(known: Knowledge): Knowledge {
+function fromStart(known: Constraints): Constraints {
   const banned = known.isNot?.filter((text) => text.length === 1).join("")
   const first = known.first ?? known.alphabet ?? (banned ? ALL_CHARS & ~charsOf(banned) : undefined)
   return first === undefined ? NOTHING : { first }
@@ -86,7 +86,7 @@ export function sliced(text: Value, args: readonly Value[], how: "slice" | "subs
       return Number.isNaN(start) || Number.isNaN(end) ? SOME_STRING : literal(constant[how](start, end))
     if (start === 0) {
       const up = end === 1 ? fromStart : undefined
-      return option.kind === "model"
+      return option.kind === "taint"
         ? deriveText(option, { key: `slice 0 ${end || key}`, on: "first-word", down: structureLimits, up })
         : option
     }
@@ -109,26 +109,26 @@ const UNRESERVED = "-.!~*'()"
 export function encoded(text: Value, kept = UNRESERVED): Value {
   const plain = WORD_CHARS | charsOf(kept)
   const narrowed = (set = ALL_CHARS): bigint => (set & ~plain ? (set & plain) | charsOf("%") : set)
-  const down = (known: Knowledge): Knowledge =>
+  const down = (known: Constraints): Constraints =>
     amended(structureLimits(known), {
       alphabet: narrowed(known.alphabet) | ((known.alphabet ?? ALL_CHARS) & ~plain ? charsOf("0123456789ABCDEF") : 0n),
       first: narrowed(known.first ?? known.alphabet),
     })
   const onConstant = (constant: string): string =>
     constant.replace(/\W/g, (char) => (kept.includes(char) ? char : "%20"))
-  return mapParts(text, onConstant, (model) => deriveText(model, { key: `encode ${kept}`, down }))
+  return mapParts(text, onConstant, (taint) => deriveText(taint, { key: `encode ${kept}`, down }))
 }
 
 /** Decoding brings back whatever an earlier test ruled out, unless the test ruled out the escapes too. */
 export function decoded(text: Value, marker?: string): Value {
-  const down = (known: Knowledge): Knowledge =>
+  const down = (known: Constraints): Constraints =>
     marker && !isFinite(known) && known.alphabet !== undefined && !(known.alphabet & charsOf(marker))
       ? structureLimits(known)
       : NOTHING
   return mapParts(
     text,
     (constant) => (marker ? constant : SOME_STRING),
-    (model) => deriveText(model, { key: `decode ${marker ?? ""}`, down }),
+    (taint) => deriveText(taint, { key: `decode ${marker ?? ""}`, down }),
   )
 }
 
@@ -137,5 +137,5 @@ export const reshaped = (text: Value, key: string): Value =>
   mapParts(
     text,
     () => SOME_STRING,
-    (model) => deriveText(model, { key, down: key === "repeat" ? charLimits : structureLimits, up: fromCopy }),
+    (taint) => deriveText(taint, { key, down: key === "repeat" ? charLimits : structureLimits, up: fromCopy }),
   )

@@ -1,5 +1,5 @@
-import { verdict } from "../../domain/judge.js"
-import { identityOf, modelsInText, refresh } from "../../domain/union.js"
+import { verdict } from "../../domain/outcomes.js"
+import { identityOf, taintsInText, refresh } from "../../domain/union.js"
 import { type Call, literal, optionsOf, SOME_NUMBER, stringOf, type Value } from "../../domain/values.js"
 import type { Machine } from "../../machine.js"
 import { basename } from "../paths.js"
@@ -18,7 +18,7 @@ export function findsFolders(pattern: Value): boolean {
 
 export function lastIndexOf(text: Value, call: Call): Value {
   const [needle, from] = call.args
-  if (!needle || from || stringOf(needle) !== "/" || !modelsInText(text).length) return SOME_NUMBER
+  if (!needle || from || stringOf(needle) !== "/" || !taintsInText(text).length) return SOME_NUMBER
   const found: Value = { kind: "unknown", type: "number", positive: true, lastSlash: { of: text, offset: 0 } }
   return verdict(includes(text, needle, call), found, literal(-1))
 }

@@ -1,6 +1,6 @@
 import { repeated } from "../../domain/items.js"
-import { verdict } from "../../domain/judge.js"
-import { meet } from "../../domain/knowledge.js"
+import { verdict } from "../../domain/outcomes.js"
+import { meet } from "../../domain/constraints.js"
 import {
   ALWAYS,
   type ArrayValue,
@@ -13,7 +13,7 @@ import {
   type Value,
 } from "../../domain/values.js"
 import type { Machine } from "../../machine.js"
-import { capturesOf } from "../patterns/knowledge.js"
+import { capturesOf } from "../patterns/constraints.js"
 import { runnable } from "../patterns/run.js"
 import { charLimits, somePart } from "./parts.js"
 import { firstPiece, several } from "./split.js"
@@ -42,7 +42,7 @@ function matchArray(machine: Machine, text: Value, regex: RegexValue, site: Site
 /** The first match stands apart, as code that splits a command this way goes on to test its first word. */
 function everyMatch(machine: Machine, text: Value, regex: RegexValue, site: Site): ArrayValue {
   const [any = SOME_STRING] = capturedFrom(text, regex, true)
-  return machine.array(any.kind === "model" ? [firstPiece(any), several(any)] : [repeated(any)], site)
+  return machine.array(any.kind === "taint" ? [firstPiece(any), several(any)] : [repeated(any)], site)
 }
 
 /** `regex.exec(text)`, and `text.match(regex)` when `all` is set for a global regex. */

@@ -1,11 +1,11 @@
 import { amended, flat, flatMap } from "../../../util/quick.js"
-import { spend } from "../../domain/budget.js"
+import { spend } from "../../domain/steps.js"
 import { ALL_CHARS, type CharSet, charsOf, NO_CHARS } from "../../charset.js"
 import { concat } from "../../domain/concat.js"
-import { isFinite, type Knowledge, meet, NOTHING } from "../../domain/knowledge.js"
+import { isFinite, type Constraints, meet, NOTHING } from "../../domain/constraints.js"
 import { textShapes } from "../../domain/shapes.js"
-import { mapOptions, modelsInText } from "../../domain/union.js"
-import { isCallable, literal, type Model, type Site, SOME_STRING, stringOf, type Value } from "../../domain/values.js"
+import { mapOptions, taintsInText } from "../../domain/union.js"
+import { isCallable, literal, type Taint, type Site, SOME_STRING, stringOf, type Value } from "../../domain/values.js"
 import { invoke } from "../../language/calls.js"
 import { toText } from "../../language/to-text.js"
 import { type Machine, spanAt } from "../../machine.js"
@@ -61,7 +61,7 @@ function searchFor(pattern: Value, all: boolean): Search {
 }
 
 /** The limits after a replacement that escapes what it finds, if this is one. */
-function escaped(known: Knowledge, { removed, words }: Search, replacement: string): Knowledge | undefined {
+function escaped(known: Constraints, { removed, words }: Search, replacement: string): Constraints | undefined {
   if (!removed) return undefined
   const spelt = words.length === 1 && words[0] ? replacement.replaceAll(MATCH, () => words[0] as string) : replacement
   const isWritten = (form: (match: string) => string): boolean =>
@@ -82,7 +82,7 @@ function escaped(known: Knowledge, { removed, words }: Search, replacement: stri
   return doubled ? amended(kept, { doubled: (known.doubled ?? NO_CHARS) | doubled }) : undefined
 }
 
-function firstAfter(known: Knowledge, search: Search, added: string, followsReplace: boolean): CharSet | undefined {
+function firstAfter(known: Constraints, search: Search, added: string, followsReplace: boolean): CharSet | undefined {
   const first = known.first ?? known.alphabet ?? ALL_CHARS
   const leads = flatMap(search.words, (word) => (word.length === 2 && word.startsWith(START) ? word.charAt(1) : []))
   // A slug collapses runs of dashes first, and then needs to strip only one.
@@ -94,20 +94,20 @@ function firstAfter(known: Knowledge, search: Search, added: string, followsRepl
     : ALL_CHARS & ~stripped
 }
 
-function leavesNoParent(model: Model, known: Knowledge, search: Search, added: string): boolean {
+function leavesNoParent(taint: Taint, known: Constraints, search: Search, added: string): boolean {
   if (added.includes("..")) return false
   const removesDots =
     search.isGlobal && search.words.includes("..") && (search.touched === charsOf(".") || /^[^.]+$/.test(added))
   const stripsLeading =
-    search.repeats && search.words.includes(`${START}../`) && model.origin.derivation?.normalized === true
+    search.repeats && search.words.includes(`${START}../`) && taint.origin.derivation?.normalized === true
   // Taking characters out can bring two dots together.
   return (
     removesDots || stripsLeading || (known.noParentSegment === true && (search.isAnchored || /^[^.]+$/.test(added)))
   )
 }
 
-function replacedInModel(model: Model, search: Search, replacement: string | undefined, site: Site): Model {
-  const down = (known: Knowledge): Knowledge => {
+function replacedInTaint(taint: Taint, search: Search, replacement: string | undefined, site: Site): Taint {
+  const down = (known: Constraints): Constraints => {
     const checks = [{ kind: "replace", span: spanAt(site), operand: search.source, matched: false } as const]
     if (replacement === undefined) return amended(structureLimits(known), { checks })
     const added = replacement.replaceAll(MATCH, "")
@@ -119,17 +119,17 @@ function replacedInModel(model: Model, search: Search, replacement: string | und
         alphabet: ((known.alphabet ?? ALL_CHARS) & ~(keepsMatch ? NO_CHARS : search.removed)) | charsOf(added),
         first: keepsMatch
           ? known.first
-          : firstAfter(known, search, added, Boolean(model.origin.derivation?.key.startsWith("replace"))),
+          : firstAfter(known, search, added, Boolean(taint.origin.derivation?.key.startsWith("replace"))),
         backslashed: untouched(known.backslashed) | ((known.backslashed ?? NO_CHARS) & BACKSLASH),
         doubled: untouched(known.doubled) | ((known.doubled ?? NO_CHARS) & BACKSLASH),
         singleQuotesEscaped: known.singleQuotesEscaped && !added.includes("'"),
-        noParentSegment: leavesNoParent(model, known, search, added) || undefined,
+        noParentSegment: leavesNoParent(taint, known, search, added) || undefined,
       })
     return meet(limits, { checks })
   }
   // Swapping separators or cutting an end off is how a value is tidied for a test.
   const isTidying = replacement === "/" || (replacement === "" && search.isAnchored)
-  const up = (known: Knowledge): Knowledge => {
+  const up = (known: Constraints): Constraints => {
     const { noParentSegment, contained, fixedHost, inDomain } = known
     if (!isTidying) return known.absent && replacement === "" ? { alphabet: search.touched } : NOTHING
     const first = replacement === "/" ? known.first && known.first | search.touched : undefined
@@ -138,7 +138,7 @@ function replacedInModel(model: Model, search: Search, replacement: string | und
       : { first, noParentSegment, contained, fixedHost, inDomain }
   }
   const key = `replace ${search.source} ${search.isGlobal} ${replacement ?? site.node.pos}`
-  return deriveText(model, { key, down, up, normalized: isTidying && model.origin.derivation?.normalized })
+  return deriveText(taint, { key, down, up, normalized: isTidying && taint.origin.derivation?.normalized })
 }
 
 function replacedInConstant(
@@ -178,12 +178,12 @@ function replacedInConstant(
 /** What a replacer function gives, with `$&` for the match, when that is all that varies in it. */
 function replacerResult(machine: Machine, text: Value, pattern: Value, replacer: Value, site: Site): Value {
   const captured = pattern.kind === "regex" ? capturedFrom(text, pattern) : [pattern]
-  const own = new Set(flatMap(captured, modelsInText).map(({ origin }) => origin))
+  const own = new Set(flatMap(captured, taintsInText).map(({ origin }) => origin))
   const result = toText(machine, invoke(machine, replacer, captured, site))
-  const isOwn = (model: Model): boolean => own.has(model.origin) || (model.parent !== undefined && isOwn(model.parent))
-  if (!modelsInText(result).every(isOwn)) return result
+  const isOwn = (taint: Taint): boolean => own.has(taint.origin) || (taint.parent !== undefined && isOwn(taint.parent))
+  if (!taintsInText(result).every(isOwn)) return result
   const shapes = textShapes(result).map((shape) =>
-    shape.map((part) => (typeof part === "string" ? part : part.kind === "model" ? MATCH : "")),
+    shape.map((part) => (typeof part === "string" ? part : part.kind === "taint" ? MATCH : "")),
   )
   return result.kind === "unknown" ? result : literal(flat(shapes).join(""))
 }
@@ -205,17 +205,17 @@ export function replaced(
     const inserted = isCallable(replacement)
       ? replacerResult(machine, option, pattern, replacement, site)
       : toText(machine, replacement)
-    const holdsModel = modelsInText(inserted).length > 0
+    const isTainted = taintsInText(inserted).length > 0
     if (option.kind === "literal" || option.kind === "unknown")
-      return holdsModel ? concat(SOME_STRING, inserted, SOME_STRING) : SOME_STRING
+      return isTainted ? concat(SOME_STRING, inserted, SOME_STRING) : SOME_STRING
     const search = searchFor(pattern, all)
     const template = stringOf(inserted)?.replace(/\$\d/g, () => MATCH)
     const result = mapParts(
       option,
       (part) =>
         search.isAnchored ? part : (replacedInConstant(machine, part, pattern, all, replacement, site) ?? part),
-      (model) => replacedInModel(model, search, template, site),
+      (taint) => replacedInTaint(taint, search, template, site),
     )
-    return holdsModel && option.kind === "model" ? concat(result, inserted) : result
+    return isTainted && option.kind === "taint" ? concat(result, inserted) : result
   })
 }

@@ -1,18 +1,18 @@
 import { amended } from "../../../util/quick.js"
-import { spend } from "../../domain/budget.js"
+import { spend } from "../../domain/steps.js"
 import { ALL_CHARS, type CharSet, charsOf } from "../../charset.js"
 import { textOf } from "../../domain/concat.js"
-import { repeated, stretch } from "../../domain/items.js"
-import { isFinite, type Knowledge, NOTHING } from "../../domain/knowledge.js"
+import { repeated, segment } from "../../domain/items.js"
+import { isFinite, type Constraints, NOTHING } from "../../domain/constraints.js"
 import { type FlatPart, textShapes } from "../../domain/shapes.js"
-import { modelsInText } from "../../domain/union.js"
+import { taintsInText } from "../../domain/union.js"
 import {
   ALWAYS,
   type Item,
-  type Model,
+  type Taint,
   sizeOf,
   SOME_STRING,
-  type Stretch,
+  type Segment,
   stringOf,
   type Value,
 } from "../../domain/values.js"
@@ -34,16 +34,16 @@ function separatingChars(separator: Value): CharSet {
 }
 
 /** Stands for all the pieces at once, so what holds of it says something of the whole. */
-function everyPiece(model: Model, separator: Value): Model {
+function everyPiece(taint: Taint, separator: Value): Taint {
   const chars = separatingChars(separator)
   const name = separator.kind === "regex" ? separator.pattern : stringOf(separator)
   const isPathSeparator = (chars & charsOf("/")) !== 0n
-  const down = ({ alphabet = ALL_CHARS, noParentSegment, contained, safeFor }: Knowledge): Knowledge => ({
+  const down = ({ alphabet = ALL_CHARS, noParentSegment, contained, safeFor }: Constraints): Constraints => ({
     alphabet: alphabet & ~chars,
-    noParentSegment: noParentSegment ?? (model.origin.derivation?.normalized ? contained : undefined),
+    noParentSegment: noParentSegment ?? (taint.origin.derivation?.normalized ? contained : undefined),
     safeFor,
   })
-  const up = (piece: Knowledge): Knowledge => {
+  const up = (piece: Constraints): Constraints => {
     if (name === undefined) return NOTHING
     if (isFinite(piece)) return { chosen: true }
     const cannotBeParent = piece.noParentSegment ?? piece.noLeadingParent ?? piece.isNot?.includes("..")
@@ -53,13 +53,13 @@ function everyPiece(model: Model, separator: Value): Model {
       ...(isPathSeparator && cannotBeParent && { noParentSegment: true }),
     }
   }
-  return deriveText(model, { key: `split ${name ?? "(unknown)"}`, on: "part", many: true, down, up })
+  return deriveText(taint, { key: `split ${name ?? "(unknown)"}`, on: "part", many: true, down, up })
 }
 
 /** A normalized path has `..` first or not at all. */
-export function firstPiece(pieces: Model): Model {
+export function firstPiece(pieces: Taint): Taint {
   const isOfPath = pieces.parent?.origin.derivation?.normalized && pieces.origin.derivation?.key === "split /"
-  const up = ({ isNot }: Knowledge): Knowledge =>
+  const up = ({ isNot }: Constraints): Constraints =>
     isOfPath && isNot?.includes("..") ? { noParentSegment: true } : NOTHING
   return deriveText(pieces, {
     key: "first",
@@ -70,15 +70,15 @@ export function firstPiece(pieces: Model): Model {
 }
 
 export function isOneCharacter(value: Value | undefined): boolean {
-  const key = value?.kind === "model" ? value.origin.derivation?.key : undefined
+  const key = value?.kind === "taint" ? value.origin.derivation?.key : undefined
   const isOneOfThem = key === "first" || key?.startsWith(".#")
-  return isOneOfThem && value?.kind === "model" ? isOneCharacter(value.parent) : key === "split "
+  return isOneOfThem && value?.kind === "taint" ? isOneCharacter(value.parent) : key === "split "
 }
 
 /** At least one `element`. */
-export const several = (element: Value): Stretch => ({
-  kind: "stretch",
-  options: [{ value: [element], given: ALWAYS }],
+export const several = (element: Value): Segment => ({
+  kind: "segment",
+  options: [{ value: [element], condition: ALWAYS }],
   size: 2,
 })
 
@@ -93,9 +93,9 @@ function splitShape(machine: Machine, shape: readonly FlatPart[], separator: Val
   }
   for (const part of shape) {
     if (typeof part !== "string") {
-      const pieces = part.kind === "model" ? everyPiece(part, separator) : SOME_STRING
-      current.push(pieces.kind === "model" ? firstPiece(pieces) : pieces)
-      later.push(pieces.kind === "model" ? several(pieces) : repeated(pieces))
+      const pieces = part.kind === "taint" ? everyPiece(part, separator) : SOME_STRING
+      current.push(pieces.kind === "taint" ? firstPiece(pieces) : pieces)
+      later.push(pieces.kind === "taint" ? several(pieces) : repeated(pieces))
       continue
     }
     const real = separator.kind === "regex" ? runnable(machine, separator, part) : stringOf(separator)
@@ -115,7 +115,7 @@ function splitShape(machine: Machine, shape: readonly FlatPart[], separator: Val
 /** What `text.split(separator)` holds. */
 export function piecesOf(machine: Machine, text: Value, separator: Value): readonly Item[] {
   if (sizeOf(text) > MAX_EXACT_SIZE)
-    return [SOME_STRING, ...modelsInText(text).map((model) => everyPiece(model, separator))].map(repeated)
+    return [SOME_STRING, ...taintsInText(text).map((taint) => everyPiece(taint, separator))].map(repeated)
   const lists = textShapes(text).map((shape) => splitShape(machine, shape, separator))
-  return lists.length === 1 && lists[0] ? lists[0] : [stretch(lists.map((value) => ({ value, given: ALWAYS })))]
+  return lists.length === 1 && lists[0] ? lists[0] : [segment(lists.map((value) => ({ value, condition: ALWAYS })))]
 }

@@ -1,17 +1,17 @@
 import { amended, flatMap } from "../../../util/quick.js"
 import { charsOf } from "../../charset.js"
 import { isNormalized, partsOf } from "../../domain/concat.js"
-import { meetGiven } from "../../domain/given.js"
-import { decided, judge, MAYBE, NO, type Outcomes, verdict, YES } from "../../domain/judge.js"
-import { type Knowledge, meet, NOTHING } from "../../domain/knowledge.js"
-import { narrowing } from "../../domain/model.js"
+import { meetConditions } from "../../domain/conditions.js"
+import { decided, judge, MAYBE, NO, type Outcomes, verdict, YES } from "../../domain/outcomes.js"
+import { type Constraints, meet, NOTHING } from "../../domain/constraints.js"
+import { narrowing } from "../../domain/taint.js"
 import { outlineOfShape, textShapes } from "../../domain/shapes.js"
-import { modelsInText, union } from "../../domain/union.js"
+import { taintsInText, union } from "../../domain/union.js"
 import {
   ALWAYS,
-  type Given,
+  type PathCondition,
   literal,
-  type Model,
+  type Taint,
   POSITIVE,
   type RegexValue,
   type Site,
@@ -21,27 +21,27 @@ import {
 } from "../../domain/values.js"
 import { type Machine, spanAt } from "../../machine.js"
 import type { Check } from "../../text.js"
-import { containing, knowledgeFrom, lacking } from "../patterns/knowledge.js"
+import { containing, constraintsFrom, lacking } from "../patterns/constraints.js"
 import { runnable } from "../patterns/run.js"
 import { END, START } from "../patterns/words.js"
 import { isOneCharacter } from "./split.js"
 
 /** What each side of a test shows of the text that was tested. */
 interface Finding {
-  readonly yes: Knowledge
-  readonly no: Knowledge
+  readonly yes: Constraints
+  readonly no: Constraints
   readonly check: Pick<Check, "kind" | "operand">
 }
 
 /** What holds of each model part when `known` holds of the whole string. */
-function ofPart(known: Knowledge, text: Value, isFirst: boolean): Knowledge {
+function ofPart(known: Constraints, text: Value, isFirst: boolean): Constraints {
   const { alphabet, first, noLeadingParent, contained, fixedHost, hosts, chosen, oneOf } = known
   // Normalizing folds `..` away, so its absence shows something only at the start of a relative path.
   const isRelative = typeof partsOf(text)[0] === "string" || isFirst
   const noParentSegment = isNormalized(text)
     ? isRelative && (noLeadingParent ?? known.noParentSegment)
     : known.noParentSegment
-  if (text.kind === "model") return noParentSegment ? amended(known, { noParentSegment }) : known
+  if (text.kind === "taint") return noParentSegment ? amended(known, { noParentSegment }) : known
   return {
     alphabet,
     contained,
@@ -53,20 +53,20 @@ function ofPart(known: Knowledge, text: Value, isFirst: boolean): Knowledge {
   }
 }
 
-function applied(text: Value, { yes, no, check }: Finding, site: Site, except: readonly Model[] = []): Outcomes {
-  const models = modelsInText(text).filter(
-    ({ origin }) => !except.some((model) => model.origin.argument === origin.argument),
+function applied(text: Value, { yes, no, check }: Finding, site: Site, except: readonly Taint[] = []): Outcomes {
+  const taints = taintsInText(text).filter(
+    ({ origin }) => !except.some((taint) => taint.origin.argument === origin.argument),
   )
   const [lead] = partsOf(text)
-  const leading = typeof lead === "object" ? modelsInText(lead).map(({ origin }) => origin) : []
+  const leading = typeof lead === "object" ? taintsInText(lead).map(({ origin }) => origin) : []
   const on = isNormalized(text) ? "resolved-path" : undefined
-  const side = (known: Knowledge, matched: boolean): Given =>
-    models
-      .map((model) => {
+  const side = (known: Constraints, matched: boolean): PathCondition =>
+    taints
+      .map((taint) => {
         const checks: Check[] = [{ kind: check.kind, operand: check.operand, span: spanAt(site), matched, on }]
-        return narrowing(model, meet(ofPart(known, text, leading.includes(model.origin)), { checks }))
+        return narrowing(taint, meet(ofPart(known, text, leading.includes(taint.origin)), { checks }))
       })
-      .reduce(meetGiven, ALWAYS)
+      .reduce(meetConditions, ALWAYS)
   return { yes: side(yes, true), no: side(no, false) }
 }
 
@@ -84,8 +84,8 @@ function prefixFinding(text: Value, prefix: Value): Finding {
   const lead = shapes.length === 1 && typeof shapes[0]?.[0] === "string" ? shapes[0][0] : ""
   const address =
     /^[^:]+\/$/.test(operand) && operand.startsWith("*") ? { fixedHost: true } : containing([START + lead])
-  const started = lead ? amended<Knowledge>(address, { first: charsOf(lead.charAt(0)) }) : address
-  const yes = namesFolder && isNormalized(text) ? amended<Knowledge>(started, { contained: true }) : started
+  const started = lead ? amended<Constraints>(address, { first: charsOf(lead.charAt(0)) }) : address
+  const yes = namesFolder && isNormalized(text) ? amended<Constraints>(started, { contained: true }) : started
   // Behind a folder, a path that has no `..` stays in it.
   const rooted = namesFolder ? { rooted: true } : NOTHING
   return {
@@ -103,7 +103,7 @@ export function startsWith(value: Value, prefix: Value, site: Site): Outcomes {
       if (lead.startsWith(constant)) return YES
       if (text.kind === "literal" || !constant.startsWith(lead)) return NO
     }
-    return isConstantLike(text) ? MAYBE : applied(text, prefixFinding(text, prefix), site, modelsInText(prefix))
+    return isConstantLike(text) ? MAYBE : applied(text, prefixFinding(text, prefix), site, taintsInText(prefix))
   })
 }
 
@@ -111,7 +111,7 @@ export function endsWith(value: Value, suffix: Value, site: Site): Outcomes {
   const constant = stringOf(suffix)
   const operand = outlineOf(suffix)
   // `"." + domain`, with the domain from a list that the model does not write.
-  const yes = operand === ".*" && !modelsInText(suffix).length ? { inDomain: true } : containing([operand + END])
+  const yes = operand === ".*" && !taintsInText(suffix).length ? { inDomain: true } : containing([operand + END])
   return judge(value, (text) => {
     const last = partsOf(text).at(-1) ?? ""
     if (
@@ -127,7 +127,7 @@ export function endsWith(value: Value, suffix: Value, site: Site): Outcomes {
 /** `"<>/".includes(char)` tests one character against a list. An item of what an unknown call gave is taken for one. */
 function isPartOf(constant: string, needle: Value): Outcomes {
   return judge(needle, (option) => {
-    if (option.kind !== "model") return MAYBE
+    if (option.kind !== "taint") return MAYBE
     return isOneCharacter(option) || option.origin.derivation?.key === "?[]"
       ? { yes: narrowing(option, { alphabet: charsOf(constant) }), no: narrowing(option, lacking([...constant])) }
       : { yes: narrowing(option, { chosen: true }), no: ALWAYS }
@@ -141,7 +141,7 @@ export function includes(value: Value, needle: Value, site: Site): Outcomes {
     if (constant !== undefined && partsOf(text).some((part) => typeof part === "string" && part.includes(constant)))
       return YES
     if (text.kind === "literal" && constant !== undefined) return decided(constant === "")
-    if (text.kind === "literal" && modelsInText(needle).length) return isPartOf(String(text.value), needle)
+    if (text.kind === "literal" && taintsInText(needle).length) return isPartOf(String(text.value), needle)
     return applied(text, { yes: NOTHING, no: constant ? lacking([constant]) : NOTHING, check }, site)
   })
 }
@@ -149,12 +149,12 @@ export function includes(value: Value, needle: Value, site: Site): Outcomes {
 export function indexOf(value: Value, needle: Value, site: Site): Value {
   const [text, constant] = [stringOf(value), stringOf(needle)]
   if (text !== undefined && constant !== undefined) return literal(text.indexOf(constant))
-  if (!modelsInText(value).length) return SOME_NUMBER
+  if (!taintsInText(value).length) return SOME_NUMBER
   const [atStart, anywhere] = [startsWith(value, needle, site), includes(value, needle, site)]
-  const later = anywhere.yes && atStart.no && meetGiven(anywhere.yes, atStart.no)
-  const nowhere = anywhere.no && meetGiven(anywhere.no, atStart.no ?? ALWAYS)
+  const later = anywhere.yes && atStart.no && meetConditions(anywhere.yes, atStart.no)
+  const nowhere = anywhere.no && meetConditions(anywhere.no, atStart.no ?? ALWAYS)
   const ways = [[literal(0), atStart.yes] as const, [POSITIVE, later] as const, [literal(-1), nowhere] as const]
-  return union(flatMap(ways, ([index, given]) => (given ? [{ value: index, given }] : [])))
+  return union(flatMap(ways, ([index, condition]) => (condition ? [{ value: index, condition }] : [])))
 }
 
 export function matches(machine: Machine, value: Value, regex: RegexValue, site: Site): Outcomes {
@@ -162,9 +162,9 @@ export function matches(machine: Machine, value: Value, regex: RegexValue, site:
     const constant = stringOf(text)
     const real = constant === undefined ? undefined : runnable(machine, regex, constant)
     if (real) return decided(real.test(constant ?? ""))
-    if (!modelsInText(text).length) return MAYBE
-    const { unmatched } = knowledgeFrom(regex)
-    const { matched } = knowledgeFrom(
+    if (!taintsInText(text).length) return MAYBE
+    const { unmatched } = constraintsFrom(regex)
+    const { matched } = constraintsFrom(
       isOneCharacter(text) ? amended(regex, { pattern: `^(?:${regex.pattern})$` }) : regex,
     )
     return applied(text, { yes: matched, no: unmatched, check: { kind: "pattern", operand: regex.pattern } }, site)

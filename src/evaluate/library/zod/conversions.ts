@@ -1,6 +1,6 @@
 import { mayConvert, type Schema } from "../../../facts/schema.js"
 import { amended } from "../../../util/quick.js"
-import { canBe } from "../../domain/judge.js"
+import { canBe } from "../../domain/outcomes.js"
 import type { Call, Value } from "../../domain/values.js"
 import { getMember } from "../../language/members.js"
 import type { Machine } from "../../machine.js"
@@ -30,6 +30,6 @@ export function methodConverts(machine: Machine, schema: Schema, name: string, c
   if (name === "url") return normalises(machine, call)
   // `readonly` freezes the value, so code that sorts the list in place would throw.
   if (name === "readonly") return !["string", "number", "boolean", "enum"].includes(schema.type)
-  const converts = (given: Value): boolean => given.kind !== "schema" || mayConvert(given.schema)
+  const converts = (condition: Value): boolean => condition.kind !== "schema" || mayConvert(condition.schema)
   return TAKES_SCHEMAS.has(name) ? call.args.some(converts) : !KEEPS_VALUE.has(name)
 }

@@ -2,7 +2,7 @@ import { ts } from "ts-morph"
 import type { Schema, SchemaCheck } from "../../../facts/schema.js"
 import type { Span } from "../../../facts/source.js"
 import { amended, flatMap } from "../../../util/quick.js"
-import { canBe, verdict } from "../../domain/judge.js"
+import { canBe, verdict } from "../../domain/outcomes.js"
 import {
   ALWAYS,
   type Call,
@@ -135,10 +135,10 @@ function changed(machine: Machine, schema: Schema, name: string, call: Call): Sc
 }
 
 function safeParse(machine: Machine, schema: Schema, call: Call): Value {
-  const { value, given } = deferred(machine, () => applySchema(machine, schema, call.args[0] ?? UNDEFINED, call))
+  const { value, condition } = deferred(machine, () => applySchema(machine, schema, call.args[0] ?? UNDEFINED, call))
   const success = machine.object(call, { success: TRUE, data: value ?? UNKNOWN })
   return verdict(
-    { yes: given, no: ALWAYS },
+    { yes: condition, no: ALWAYS },
     success,
     machine.object(call, { success: FALSE, error: amended(UNKNOWN, { positive: true }) }),
   )

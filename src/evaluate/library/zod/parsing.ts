@@ -1,11 +1,11 @@
 import type { Schema, SchemaCheck } from "../../../facts/schema.js"
 import { amended } from "../../../util/quick.js"
 import { charsOf, DIGITS, LOWER_CASE, UPPER_CASE, WORD_CHARS } from "../../charset.js"
-import { spend } from "../../domain/budget.js"
-import { nullishOf, type Outcomes, truthOf } from "../../domain/judge.js"
-import { type Knowledge, NOTHING, oneOf } from "../../domain/knowledge.js"
-import { narrowing } from "../../domain/model.js"
-import { modelsInText, refresh } from "../../domain/union.js"
+import { spend } from "../../domain/steps.js"
+import { nullishOf, type Outcomes, truthOf } from "../../domain/outcomes.js"
+import { type Constraints, NOTHING, oneOf } from "../../domain/constraints.js"
+import { narrowing } from "../../domain/taint.js"
+import { taintsInText, refresh } from "../../domain/union.js"
 import {
   ALWAYS,
   literal,
@@ -28,13 +28,13 @@ import { endsWith, includes, matches, startsWith } from "../text/tests.js"
 export const operands = new WeakMap<SchemaCheck, Value>()
 
 const ALPHANUMERIC = DIGITS | LOWER_CASE | UPPER_CASE
-const madeOf = (others: string, first = ALPHANUMERIC): Knowledge => ({
+const madeOf = (others: string, first = ALPHANUMERIC): Constraints => ({
   alphabet: ALPHANUMERIC | first | charsOf(others),
   first,
   noParentSegment: true,
 })
 
-const FORMATS: readonly (readonly [RegExp, Knowledge])[] = [
+const FORMATS: readonly (readonly [RegExp, Constraints])[] = [
   [/^(?:g?uid|uuid(?:v\d)?|cuid2|ulid|hex|date|duration)$/, madeOf("-")],
   [/^(?:datetime|time|ip(?:v[46])?|e164)$/, madeOf("-:.+")],
   [/^hostname$/, madeOf("-.")],
@@ -43,7 +43,7 @@ const FORMATS: readonly (readonly [RegExp, Knowledge])[] = [
   [/^email$/, madeOf("@.", WORD_CHARS | charsOf("-+'"))],
 ]
 
-function knowledgeOfType({ type, values }: Schema): Knowledge {
+function constraintsOfType({ type, values }: Schema): Constraints {
   if (type === "string" || type === "number" || type === "boolean" || type === "array") return { type }
   if (type === "tuple") return { type: "array" }
   if (type === "null") return { chosen: true }
@@ -53,12 +53,12 @@ function knowledgeOfType({ type, values }: Schema): Knowledge {
     : { chosen: true }
 }
 
-function assumeOf(machine: Machine, value: Value, known: Knowledge): void {
-  const models =
+function assumeOf(machine: Machine, value: Value, known: Constraints): void {
+  const taints =
     value.kind === "text" && (known.alphabet ?? known.chosen)
-      ? modelsInText(value)
+      ? taintsInText(value)
       : optionsOf(value).map((option) => option.value)
-  for (const model of models) if (model.kind === "model") machine.state.assume(narrowing(model, known))
+  for (const taint of taints) if (taint.kind === "taint") machine.state.assume(narrowing(taint, known))
 }
 
 function textTest(machine: Machine, { name, argument }: SchemaCheck, text: Value, site: Site): Outcomes | undefined {
@@ -100,7 +100,7 @@ function applyToParts(machine: Machine, schema: Schema, value: Value, site: Site
   }
   const alternatives = (subject: Value): Value =>
     machine.state.fork(
-      members.map((value) => ({ value, given: ALWAYS })),
+      members.map((value) => ({ value, condition: ALWAYS })),
       (member) => applySchema(machine, member, subject, site),
     )
   const [last] = members.slice(-1)
@@ -119,7 +119,7 @@ const changesValue = ({ checks }: Schema): boolean =>
 
 function applyToPresent(machine: Machine, schema: Schema, sent: Value, site: Site): Value {
   const isCoerced = schema.checks[0]?.name === "coerce"
-  assumeOf(machine, sent, knowledgeOfType(schema))
+  assumeOf(machine, sent, constraintsOfType(schema))
   if (isCoerced && (schema.type === "number" || schema.type === "boolean")) return SOME_NUMBER
   applyToParts(machine, schema, refresh(sent), site)
   return schema.checks.reduce((value, check) => applyCheck(machine, check, value, site), refresh(sent))

@@ -1,16 +1,16 @@
-import { pace, spend } from "./budget.js"
+import { pace, spend } from "./steps.js"
 import { type Cases, excludes, losesGuard } from "./cases.js"
-import { ABSENT, contradicts, join, type Knowledge, meet, NOTHING } from "./knowledge.js"
-import { ALWAYS, type Assumption, type Fact, type Given } from "./values.js"
+import { ABSENT, contradicts, join, type Constraints, meet, NOTHING } from "./constraints.js"
+import { ALWAYS, type Assumption, type Fact, type PathCondition } from "./values.js"
 
 /** Tells what is known of a fact: now, or on some other path. */
-export type Lookup = (fact: Fact) => Knowledge
+export type Lookup = (fact: Fact) => Constraints
 
 export const NOW: Lookup = (fact) => fact.value
 
 /** A fact is older than every branch, because the value that it is about may be found again outside the branch. */
 export const newFact = (holder?: Fact): Fact => ({
-  holds: "knowledge",
+  holds: "constraints",
   value: NOTHING,
   born: -1,
   saved: -1,
@@ -24,29 +24,29 @@ const MOST = { usual: { facts: 64, choices: 8 }, hurried: { facts: 10, choices: 
 const MAX_CASES = 32
 
 /** Keeps the latest facts, and every proof that a path is contained: one test can give that for many alternatives. */
-export function trimmed(given: Given): Given {
+export function trimmed(condition: PathCondition): PathCondition {
   const most = MOST[pace()]
-  if (given.length <= most.choices) return given
+  if (condition.length <= most.choices) return condition
   let choices = 0
-  for (const { known } of given) if (known.branches !== undefined) choices++
-  const recent = given.filter(({ known }) => known.branches === undefined || choices-- <= most.choices)
+  for (const { known } of condition) if (known.branches !== undefined) choices++
+  const recent = condition.filter(({ known }) => known.branches === undefined || choices-- <= most.choices)
   let excess = recent.length - most.facts
   return excess > 0 ? recent.filter(({ known }) => known.contained || excess-- <= 0) : recent
 }
 
-function indexOfFact(given: Given, fact: Fact): number {
-  for (let index = 0; index < given.length; index++) if (given[index]?.fact === fact) return index
+function indexOfFact(condition: PathCondition, fact: Fact): number {
+  for (let index = 0; index < condition.length; index++) if (condition[index]?.fact === fact) return index
   return -1
 }
 
-export function knownIn(given: Given, fact: Fact): Knowledge {
-  const index = indexOfFact(given, fact)
-  return index < 0 ? NOTHING : (given[index] as Assumption).known
+export function knownIn(condition: PathCondition, fact: Fact): Constraints {
+  const index = indexOfFact(condition, fact)
+  return index < 0 ? NOTHING : (condition[index] as Assumption).known
 }
 
-const stepsToCompare = (a: Given, b: Given): number => (a.length * b.length) >> 10
+const stepsToCompare = (a: PathCondition, b: PathCondition): number => (a.length * b.length) >> 10
 
-export function meetGiven(a: Given, b: Given): Given {
+export function meetConditions(a: PathCondition, b: PathCondition): PathCondition {
   if (!b.length || a === b) return a
   if (!a.length) return b
   spend((a.length + b.length) / 8 + stepsToCompare(a, b))
@@ -60,15 +60,15 @@ export function meetGiven(a: Given, b: Given): Given {
 }
 
 /** In `job && !isValid(job.name)`, the way on which there is no job takes nothing from the test of its name. */
-function lacksHolder(given: Given, fact: Fact): boolean {
-  for (let { holder } = fact; holder; holder = holder.holder) if (knownIn(given, holder).absent) return true
+function lacksHolder(condition: PathCondition, fact: Fact): boolean {
+  for (let { holder } = fact; holder; holder = holder.holder) if (knownIn(condition, holder).absent) return true
   return false
 }
 
-const tellsApart = (fact: Fact, a: Knowledge, b: Knowledge): boolean =>
+const tellsApart = (fact: Fact, a: Constraints, b: Constraints): boolean =>
   a.branches === undefined ? excludes(a, b) : fact.cases !== undefined && a.branches !== b.branches
 
-export function joinGiven(a: Given, b: Given): Given {
+export function joinConditions(a: PathCondition, b: PathCondition): PathCondition {
   if (a === b) return a
   if (!a.length || !b.length) return ALWAYS
   spend(a.length / 8 + stepsToCompare(a, b))
@@ -87,7 +87,7 @@ export function joinGiven(a: Given, b: Given): Given {
 }
 
 /** Keeps the guards that joining some paths would lose, for when a later test of `key` tells which path it was. */
-export function casesBy(key: Fact, paths: Cases, joined: Lookup): Given {
+export function casesBy(key: Fact, paths: Cases, joined: Lookup): PathCondition {
   const isLost = ({ fact, known }: Assumption): boolean => fact !== key && losesGuard(known, joined(fact))
   if (pace() === "hurried" || !paths.some((path) => path.some(isLost))) return ALWAYS
   key.cases ??= newFact(key.holder)
@@ -95,12 +95,12 @@ export function casesBy(key: Fact, paths: Cases, joined: Lookup): Given {
 }
 
 /** Has `joinGiven` keep the cases of a choice. Most choices are never looked at again, so it does not by itself. */
-export function watchChoices(given: Given): void {
-  for (const { fact, known } of given) if (known.branches !== undefined) fact.cases ??= newFact()
+export function watchChoices(condition: PathCondition): void {
+  for (const { fact, known } of condition) if (known.branches !== undefined) fact.cases ??= newFact()
 }
 
 /** What else holds, where what is known of `key` rules out some of the paths that were joined earlier. */
-export function impliedBy(key: Fact, lookup: Lookup): Given {
+export function impliedBy(key: Fact, lookup: Lookup): PathCondition {
   const { cases, holder } = key
   // The cases of a nested field leave out the path on which its object is missing.
   if (!cases || (holder?.holder && !lookup(key).truthy)) return ALWAYS
@@ -110,28 +110,28 @@ export function impliedBy(key: Fact, lookup: Lookup): Given {
     spend(paths.length)
     const left = paths.filter((path) => !path.some(({ fact, known }) => excludes(known, lookup(fact))))
     if (!left.length || left.length === paths.length) continue
-    const shared = left.reduce(joinGiven)
-    implied = meetGiven(implied, shared)
+    const shared = left.reduce(joinConditions)
+    implied = meetConditions(implied, shared)
     for (const earlier of knownIn(shared, cases).cases ?? []) if (pending.size < MAX_CASES) pending.add(earlier)
   }
   return implied
 }
 
-export function isPossible(given: Given, lookup: Lookup): boolean {
-  for (const { fact, known } of given) if (contradicts(known, lookup(fact))) return false
+export function isPossible(condition: PathCondition, lookup: Lookup): boolean {
+  for (const { fact, known } of condition) if (contradicts(known, lookup(fact))) return false
   return true
 }
 
-const BRANCHES = Array.from({ length: 128 }, (_, index): Knowledge => ({ branches: 1n << BigInt(index) }))
+const BRANCHES = Array.from({ length: 128 }, (_, index): Constraints => ({ branches: 1n << BigInt(index) }))
 
 /** Marks one of several paths, so that a later test of one of its values rules out the other paths' values. */
-export function onBranch(choice: Fact, index: number): Given {
+export function onBranch(choice: Fact, index: number): PathCondition {
   const known = BRANCHES[index]
   return known ? [{ fact: choice, known }] : ALWAYS
 }
 
-/** What is known now, and `given` besides. */
-export const givenLookup =
-  (given: Given): Lookup =>
+/** What is known now, and `condition` besides. */
+export const lookupUnder =
+  (condition: PathCondition): Lookup =>
   (fact) =>
-    meet(fact.value, knownIn(given, fact))
+    meet(fact.value, knownIn(condition, fact))

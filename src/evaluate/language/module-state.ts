@@ -9,7 +9,7 @@ import { assignedTarget } from "../syntax.js"
 // A module's state lives on between calls: `if (!page) throw` does not throw once another tool has opened the page.
 // So before a run first touches a place that the code assigns somewhere, that place is widened for good.
 
-const LEFT_OVER: Unknown = { kind: "unknown", leftOver: true }
+const FROM_EARLIER_CALL: Unknown = { kind: "unknown", fromEarlierCall: true }
 
 const assignedByFile = new WeakMap<ts.SourceFile, Set<string>>()
 const widened = new WeakSet<Cell<unknown>>()
@@ -45,7 +45,7 @@ export const isAssignedLater = (source: ts.SourceFile, property: string): boolea
 const outlivesRun = ({ task }: Machine, cell: Cell<unknown>): boolean =>
   task.kind === "run" && cell.born < task.startedAt && !widened.has(cell)
 
-function widen(cell: Cell<Value>, isAssigned: boolean, other: Value = LEFT_OVER): void {
+function widen(cell: Cell<Value>, isAssigned: boolean, other: Value = FROM_EARLIER_CALL): void {
   widened.add(cell)
   if (isAssigned) cell.value = anyOf([cell.value, other])
 }
@@ -60,7 +60,7 @@ export function widenVariable(
   if (!outlivesRun(machine, variable.cell)) return
   const isAssigned = assignedNames(source).has(name)
   const api = isAssigned ? hint() : undefined
-  widen(variable.cell, isAssigned, api?.kind === "api" ? { ...LEFT_OVER, api: api.name } : LEFT_OVER)
+  widen(variable.cell, isAssigned, api?.kind === "api" ? { ...FROM_EARLIER_CALL, api: api.name } : FROM_EARLIER_CALL)
 }
 
 export function widenProperty(
@@ -85,6 +85,6 @@ export function widenStore(machine: Machine, store: ObjectValue | ArrayValue): v
       widen(store.others, !store.properties.size && store.others.value === MISSING)
   } else if (outlivesRun(machine, store.items)) {
     widened.add(store.items)
-    if (!store.items.value.length) store.items.value = [repeated(LEFT_OVER)]
+    if (!store.items.value.length) store.items.value = [repeated(FROM_EARLIER_CALL)]
   }
 }

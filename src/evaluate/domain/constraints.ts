@@ -5,7 +5,7 @@ import type { Check, Limits } from "../text.js"
 import type { Cases } from "./cases.js"
 
 /** What the tests on a path have shown: a value's limits, and what only the evaluator itself needs. */
-export interface Knowledge extends Limits {
+export interface Constraints extends Limits {
   /** It is falsy, or it is the element of an empty list. Every limit holds of it. */
   readonly absent?: boolean
   readonly truthy?: boolean
@@ -25,16 +25,16 @@ export interface Knowledge extends Limits {
   readonly cases?: readonly Cases[]
 }
 
-export const NOTHING: Knowledge = {}
-export const ABSENT: Knowledge = { absent: true }
+export const NOTHING: Constraints = {}
+export const ABSENT: Constraints = { absent: true }
 
 const MAX_LISTED = 16
 
 type Combine = {
-  readonly [K in Exclude<keyof Knowledge, "branches">]-?: (
-    a: NonNullable<Knowledge[K]>,
-    b: NonNullable<Knowledge[K]>,
-  ) => Knowledge[K]
+  readonly [K in Exclude<keyof Constraints, "branches">]-?: (
+    a: NonNullable<Constraints[K]>,
+    b: NonNullable<Constraints[K]>,
+  ) => Constraints[K]
 }
 
 const common = <T>(a: readonly T[], b: readonly T[]): T[] => a.filter((item) => b.includes(item))
@@ -120,11 +120,11 @@ const combine = (table: Combine, key: string, a: unknown, b: unknown): unknown =
   a === b ? a : (table[key as keyof Combine] as (a: unknown, b: unknown) => unknown)(a, b)
 
 /** One segment of a path, and not `..`. */
-const isOtherName = ({ isNot, alphabet }: Knowledge): boolean =>
+const isOtherName = ({ isNot, alphabet }: Constraints): boolean =>
   isNot?.includes("..") === true && !admitsAny(alphabet, "/")
 
 /** What is known when both hold. */
-export function meet(a: Knowledge, b: Knowledge): Knowledge {
+export function meet(a: Constraints, b: Constraints): Constraints {
   if (a === b || b === NOTHING) return a
   if (a === NOTHING) return b
   if (a.branches !== undefined && b.branches !== undefined) return { branches: a.branches & b.branches }
@@ -137,17 +137,17 @@ export function meet(a: Knowledge, b: Knowledge): Knowledge {
     if (result === a) result = Object.assign({}, result)
     result[key] = old === undefined ? added : combine(MEET, key, old, added)
   }
-  const met: Knowledge = result
+  const met: Constraints = result
   return isOtherName(met) && !met.noParentSegment ? amended(met, { noParentSegment: true }) : met
 }
 
 /** Whether the model can at most pick among values that it did not write. */
-export function isFinite(known: Knowledge): boolean {
+export function isFinite(known: Constraints): boolean {
   return Boolean(known.absent ?? known.oneOf ?? known.chosen) || known.type === "number" || known.type === "boolean"
 }
 
 /** What is known when one of the two holds. */
-export function join(a: Knowledge, b: Knowledge): Knowledge {
+export function join(a: Constraints, b: Constraints): Constraints {
   if (a === b) return a
   if (a === NOTHING || b === NOTHING) return NOTHING
   if (a.branches !== undefined && b.branches !== undefined) return { branches: a.branches | b.branches }
@@ -166,13 +166,13 @@ export function join(a: Knowledge, b: Knowledge): Knowledge {
   return Object.keys(result).length ? result : NOTHING
 }
 
-export function contradicts(a: Knowledge, b: Knowledge): boolean {
+export function contradicts(a: Constraints, b: Constraints): boolean {
   if (a === b || b === NOTHING) return false
   if (a.branches !== undefined && b.branches !== undefined) return (a.branches & b.branches) === 0n
   return Boolean((a.absent && b.truthy) ?? (a.truthy && b.absent))
 }
 
-export function oneOf(constants: readonly string[]): Knowledge {
+export function oneOf(constants: readonly string[]): Constraints {
   const first = charsOf(constants.map((text) => text.slice(0, 1)).join(""))
   return { type: "string", oneOf: constants, alphabet: charsOf(constants.join("")), first, defined: true }
 }

@@ -1,15 +1,15 @@
 import type { AST } from "@eslint-community/regexpp"
 import { remember } from "../../../util/remember.js"
 import { ALL_CHARS, charsOf } from "../../charset.js"
-import { atSameCost } from "../../domain/budget.js"
-import { join, type Knowledge, meet, NOTHING, oneOf } from "../../domain/knowledge.js"
+import { atSameCost } from "../../domain/steps.js"
+import { join, type Constraints, meet, NOTHING, oneOf } from "../../domain/constraints.js"
 import type { RegexValue } from "../../domain/values.js"
 import { isAnchored, summarize, type Summary } from "./summary.js"
 import { type Element, nodesIn, type Pattern, patternOf } from "./syntax.js"
 import { ANY, certainWords, END, isExact, NAME, outlines, START, withoutMarks } from "./words.js"
 
 /** What is known of a text that contains none of these words. */
-export function lacking(words: readonly string[]): Knowledge {
+export function lacking(words: readonly string[]): Constraints {
   const catches = (text: string): boolean => words.some((word) => word !== "" && text.includes(word))
   const chars = words.filter((word) => word.length === 1 && word !== START && word !== END).join("")
   const leads = words.flatMap((word) => (word.length === 2 && word.startsWith(START) ? word.charAt(1) : [])).join("")
@@ -30,7 +30,7 @@ const OWN_DOMAIN = new RegExp(String.raw`(?:^|\.)[\w-]+\.[\w-]+$|^[\w-]+$`)
 const DOMAIN_END = new RegExp(String.raw`[${START}.][\w-]+\.[a-z][\w.-]*${END}$`, "i")
 
 /** What is known of a text that contains one of these words. */
-export function containing(words: readonly string[]): Knowledge {
+export function containing(words: readonly string[]): Constraints {
   const hosts = words.map((word) => URL_START.exec(word)?.[1] ?? "")
   if (words.length && hosts.every((host) => OWN_DOMAIN.test(host)))
     return { fixedHost: true, hosts: hosts.every(isExact) ? [...new Set(hosts)] : undefined }
@@ -38,7 +38,7 @@ export function containing(words: readonly string[]): Knowledge {
 }
 
 /** What is known of a text that a piece of a pattern matches whole. */
-export function matchedWhole({ alphabet, first, beforeDot }: Summary): Knowledge {
+export function matchedWhole({ alphabet, first, beforeDot }: Summary): Constraints {
   const startsSegmentWithDot = (first & charsOf(".")) | (beforeDot & charsOf("/\\"))
   const canClimb = beforeDot & charsOf(".") && startsSegmentWithDot
   return { alphabet, first, ...(!canClimb && { noParentSegment: true }) }
@@ -60,7 +60,7 @@ function forbiddenWords({ elements }: AST.Alternative, flags: string): string[] 
   })
 }
 
-function whenMatched(alternative: AST.Alternative, flags: string): Knowledge {
+function whenMatched(alternative: AST.Alternative, flags: string): Constraints {
   if (flags.includes("m")) return NOTHING
   const words = outlines(alternative, flags)
   const asAddress = containing(words)
@@ -75,8 +75,8 @@ function whenMatched(alternative: AST.Alternative, flags: string): Knowledge {
 }
 
 export interface PatternKnowledge {
-  readonly matched: Knowledge
-  readonly unmatched: Knowledge
+  readonly matched: Constraints
+  readonly unmatched: Constraints
 }
 
 const byPattern = new WeakMap<Pattern, () => PatternKnowledge>()
@@ -88,7 +88,7 @@ const study = ({ root, flags }: Pattern): PatternKnowledge => ({
 })
 
 /** What a text can be when it matches a regex, and when it does not. */
-export function knowledgeFrom(regex: RegexValue): PatternKnowledge {
+export function constraintsFrom(regex: RegexValue): PatternKnowledge {
   return remember(byValue, regex, () => {
     const pattern = patternOf(regex)
     if (!pattern) return { matched: NOTHING, unmatched: NOTHING }
@@ -98,7 +98,7 @@ export function knowledgeFrom(regex: RegexValue): PatternKnowledge {
 
 export interface Capture {
   readonly name?: string
-  readonly known: Knowledge
+  readonly known: Constraints
 }
 
 /** The whole match, and then each capturing group. */

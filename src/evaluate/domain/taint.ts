@@ -1,17 +1,17 @@
 import { amended } from "../../util/quick.js"
-import { spend } from "./budget.js"
+import { spend } from "./steps.js"
 import type { Schema } from "../../facts/schema.js"
-import { type Lookup, newFact } from "./given.js"
-import { ABSENT, isFinite, type Knowledge, meet, NOTHING } from "./knowledge.js"
+import { type Lookup, newFact } from "./conditions.js"
+import { ABSENT, isFinite, type Constraints, meet, NOTHING } from "./constraints.js"
 import {
   ALWAYS,
-  modelValue,
+  taintValue,
   type Assumption,
   type Derivation,
-  type Given,
-  type Model,
+  type PathCondition,
+  type Taint,
   type Origin,
-  type Stretch,
+  type Segment,
 } from "./values.js"
 
 /** Past this many derivations a value keeps the limits that it has, and no longer follows its parent's. */
@@ -21,29 +21,29 @@ const MAX_DEPTH = 16
 const keepsParent = ({ depth, derivation }: Origin): boolean =>
   depth % MAX_DEPTH !== 0 || (derivation?.on !== undefined && depth < 4 * MAX_DEPTH)
 
-export function rootModel(schema: Schema | undefined): Model {
+export function sourceTaint(schema: Schema | undefined): Taint {
   const origin = { fact: newFact(), argument: "", schema, depth: 0, children: new Map() }
-  return modelValue(origin, NOTHING, NOTHING, undefined, undefined)
+  return taintValue(origin, NOTHING, NOTHING, undefined, undefined)
 }
 
-function inherited(derivation: Derivation, parent: Knowledge): Knowledge {
+function inherited(derivation: Derivation, parent: Constraints): Constraints {
   if (parent.absent) return ABSENT
   const known = derivation.down(parent)
   return parent.checks && !derivation.key.startsWith(".") ? meet({ checks: parent.checks }, known) : known
 }
 
 /** For `list[0].name`, the origin of `list[].name`, if the code has read that. */
-function inEveryElement(parent: Model | undefined, key = ""): Origin | undefined {
+function inEveryElement(parent: Taint | undefined, key = ""): Origin | undefined {
   if (!parent || !key.startsWith(".")) return undefined
   if (key.startsWith(".#")) return parent.origin
   return inEveryElement(parent.parent, parent.origin.derivation?.key)?.children.get(key)
 }
 
 function child(
-  parent: Model,
+  parent: Taint,
   derivation: Derivation,
   { argument, schema }: Pick<Origin, "argument" | "schema">,
-): Model {
+): Taint {
   let origin = parent.origin.children.get(derivation.key)
   if (!origin) {
     const fact = newFact(derivation.key.startsWith(".") ? parent.origin.fact : undefined)
@@ -54,19 +54,19 @@ function child(
   const seen = origin.fact.value
   const ofAll = inEveryElement(parent, derivation.key)?.fact.value ?? NOTHING
   const known = meet(meet(inherited(derivation, parent.known), ofAll), seen)
-  return modelValue(origin, known, seen, keepsParent(origin) ? parent : undefined, parent.step)
+  return taintValue(origin, known, seen, keepsParent(origin) ? parent : undefined, parent.step)
 }
 
-export function derive(parent: Model, derivation: Derivation): Model {
+export function derive(parent: Taint, derivation: Derivation): Taint {
   return child(parent, derivation, { argument: parent.origin.argument })
 }
 
-const SOME_TEXT: Knowledge = { type: "string", defined: true }
-const CHOSEN_TEXT: Knowledge = { type: "string", defined: true, chosen: true }
+const SOME_TEXT: Constraints = { type: "string", defined: true }
+const CHOSEN_TEXT: Constraints = { type: "string", defined: true, chosen: true }
 
 /** A derivation that gives text. Whatever is made from one of a few harmless values is harmless too. */
 export function textDerivation(derivation: Derivation): Derivation {
-  const down = (parent: Knowledge): Knowledge => {
+  const down = (parent: Constraints): Constraints => {
     const known = derivation.down(parent)
     if (parent.type === "number" || parent.type === "boolean")
       return amended(known, { type: parent.type, defined: true })
@@ -76,30 +76,30 @@ export function textDerivation(derivation: Derivation): Derivation {
 }
 
 /** An unknown call cleans nothing, and is not blamed for undoing a guard either. */
-export function throughUnknown(parent: Model, key: string): Model {
-  const down = (known: Knowledge): Knowledge => {
+export function throughUnknown(parent: Taint, key: string): Taint {
+  const down = (known: Constraints): Constraints => {
     const { alphabet, first, noParentSegment, contained, fixedHost, hosts, safeFor } = known
     return isFinite(known)
       ? { chosen: true }
       : { alphabet, first, noParentSegment, contained, fixedHost, hosts, safeFor }
   }
-  return derive(parent, { key: `?${key}`, down, loose: true })
+  return derive(parent, { key: `?${key}`, down, isOpaque: true })
 }
 
-const MEMBER = (parent: Knowledge): Knowledge => (isFinite(parent) ? { chosen: true } : NOTHING)
+const MEMBER = (parent: Constraints): Constraints => (isFinite(parent) ? { chosen: true } : NOTHING)
 
-export function fieldOf(parent: Model, name: string): Model {
+export function fieldOf(parent: Taint, name: string): Taint {
   const { argument, schema, derivation } = parent.origin
-  if (derivation?.loose) return throughUnknown(parent, name)
+  if (derivation?.isOpaque) return throughUnknown(parent, name)
   const traits = { argument: argument ? `${argument}.${name}` : name, schema: schema?.fields?.get(name) }
   if (schema?.type === "record") return oneElementOf(parent, name)
   return child(parent, { key: `.${name}`, down: MEMBER }, traits)
 }
 
 /** Stands for every element of an array, or every value of a record, at once. */
-export function elementOf(parent: Model): Model {
+export function elementOf(parent: Taint): Taint {
   const { argument, schema, derivation } = parent.origin
-  if (derivation?.loose) return throughUnknown(parent, "[]")
+  if (derivation?.isOpaque) return throughUnknown(parent, "[]")
   const member = schema?.type === "array" || schema?.type === "record" ? schema.members?.at(-1) : undefined
   return child(parent, { key: ".[]", down: MEMBER, many: true }, { argument: `${argument}[]`, schema: member })
 }
@@ -107,73 +107,73 @@ export function elementOf(parent: Model): Model {
 const KEYS: Derivation = { key: ".(key)", down: (parent) => (isFinite(parent) ? CHOSEN_TEXT : SOME_TEXT), many: true }
 
 /** Stands for every key of an object at once. */
-export function keyOf(parent: Model): Model {
+export function keyOf(parent: Taint): Taint {
   const { argument, schema, derivation } = parent.origin
-  if (derivation?.loose) return throughUnknown(parent, "(key)")
+  if (derivation?.isOpaque) return throughUnknown(parent, "(key)")
   if (schema?.type === "record")
     return child(parent, KEYS, { argument: `${argument}[]`, schema: schema.members?.at(-2) })
   return child(parent, KEYS, { argument: argument ? `${argument}.(key)` : "(key)" })
 }
 
-export const isKeyOf = (key: Model, holder: Model): boolean => holder.origin.children.get(KEYS.key) === key.origin
+export const isKeyOf = (key: Taint, holder: Taint): boolean => holder.origin.children.get(KEYS.key) === key.origin
 
-export const standsForMany = ({ origin: { derivation }, parent }: Model): boolean =>
+export const standsForMany = ({ origin: { derivation }, parent }: Taint): boolean =>
   derivation?.many ?? (derivation?.isText === true && !derivation.on && parent !== undefined && standsForMany(parent))
 
 /** What holds of all elements holds of this one, and not the reverse. */
-export const oneElementOf = (parent: Model, key: string): Model => oneAmong(elementOf(parent), key)
+export const oneElementOf = (parent: Taint, key: string): Taint => oneAmong(elementOf(parent), key)
 
-export function oneAmong(element: Model, key: string): Model {
-  const down = (known: Knowledge): Knowledge => known
-  return child(element, { key: `.#${key}`, down, loose: element.origin.derivation?.loose }, element.origin)
+export function oneAmong(element: Taint, key: string): Taint {
+  const down = (known: Constraints): Constraints => known
+  return child(element, { key: `.#${key}`, down, isOpaque: element.origin.derivation?.isOpaque }, element.origin)
 }
 
 /** Stands for several of the elements, but not for all. */
-export const someAmong = (element: Model, key: string): Model =>
+export const someAmong = (element: Taint, key: string): Taint =>
   child(
     element,
-    { key: `.#${key}`, down: (known) => known, loose: element.origin.derivation?.loose, many: true },
+    { key: `.#${key}`, down: (known) => known, isOpaque: element.origin.derivation?.isOpaque, many: true },
     element.origin,
   )
 
 /** A second element with the same limits, whose tests say nothing of the first, nor of what both came from. */
-export function anotherLike(element: Model): Model {
+export function anotherLike(element: Taint): Taint {
   const derivation = element.origin.derivation && amended(element.origin.derivation, { up: undefined })
   const origin = amended(element.origin, { derivation, fact: newFact(), children: new Map() })
-  return modelValue(origin, element.known, NOTHING, element.parent, element.step)
+  return taintValue(origin, element.known, NOTHING, element.parent, element.step)
 }
 
 /** Any number of `element`, or none. */
-export function manyOf(element: Model): Stretch {
-  const none: Given = [{ fact: element.origin.fact, known: ABSENT }]
+export function manyOf(element: Taint): Segment {
+  const none: PathCondition = [{ fact: element.origin.fact, known: ABSENT }]
   const options = [
-    { value: [element], given: ALWAYS },
-    { value: [], given: none },
+    { value: [element], condition: ALWAYS },
+    { value: [], condition: none },
   ]
-  return { kind: "stretch", options, size: 2 }
+  return { kind: "segment", options, size: 2 }
 }
 
-export function refreshModel(model: Model, lookup: Lookup): Model {
-  const seen = lookup(model.origin.fact)
-  const parent = model.parent && refreshModel(model.parent, lookup)
-  if (seen === model.seen && parent === model.parent) return model
+export function refreshTaint(taint: Taint, lookup: Lookup): Taint {
+  const seen = lookup(taint.origin.fact)
+  const parent = taint.parent && refreshTaint(taint.parent, lookup)
+  if (seen === taint.seen && parent === taint.parent) return taint
   spend(1)
-  const { refreshed } = model
+  const { refreshed } = taint
   if (refreshed?.seen === seen && refreshed.parent === parent) return refreshed
-  const { derivation } = model.origin
-  const fromParent = parent && parent !== model.parent && derivation ? inherited(derivation, parent.known) : NOTHING
-  const known = meet(meet(model.known, fromParent), seen)
-  return (model.refreshed = modelValue(model.origin, known, seen, parent, model.step))
+  const { derivation } = taint.origin
+  const fromParent = parent && parent !== taint.parent && derivation ? inherited(derivation, parent.known) : NOTHING
+  const known = meet(meet(taint.known, fromParent), seen)
+  return (taint.refreshed = taintValue(taint.origin, known, seen, parent, taint.step))
 }
 
 /** What it means, for a value and those that it was made from, that `known` holds of it. */
-export function narrowing(model: Model, known: Knowledge): Given {
-  const given: Assumption[] = []
+export function narrowing(taint: Taint, known: Constraints): PathCondition {
+  const condition: Assumption[] = []
   // Where `list ?? defaults` gives the defaults, the list has no element that a later test could miss.
-  if (known.absent && mayBeList(model)) given.push({ fact: elementOf(model).origin.fact, known: ABSENT })
-  let current: Model | undefined = model
+  if (known.absent && mayBeList(taint)) condition.push({ fact: elementOf(taint).origin.fact, known: ABSENT })
+  let current: Taint | undefined = taint
   while (current && known !== NOTHING) {
-    given.push({ fact: current.origin.fact, known })
+    condition.push({ fact: current.origin.fact, known })
     const derivation: Derivation | undefined = current.origin.derivation
     if (!derivation || derivation.key.startsWith(".")) break
     const checks = known.checks?.map((check) =>
@@ -182,12 +182,12 @@ export function narrowing(model: Model, known: Knowledge): Given {
     known = meet(derivation.up?.(known) ?? NOTHING, checks ? { checks } : NOTHING)
     current = current.parent
   }
-  return given
+  return condition
 }
 
 /** A member of parsed JSON has no schema to say what it is. */
-const mayBeList = (model: Model): boolean =>
-  isList(model) || (!model.origin.schema && model.origin.derivation?.key.startsWith(".") === true)
+const mayBeList = (taint: Taint): boolean =>
+  isList(taint) || (!taint.origin.schema && taint.origin.derivation?.key.startsWith(".") === true)
 
 /** Whether the model was asked to send a list here, or the code has seen one. */
-export const isList = (model: Model): boolean => (model.known.type ?? model.origin.schema?.type) === "array"
+export const isList = (taint: Taint): boolean => (taint.known.type ?? taint.origin.schema?.type) === "array"

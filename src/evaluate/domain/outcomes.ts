@@ -1,15 +1,15 @@
 import { amended } from "../../util/quick.js"
-import { joinGiven, meetGiven } from "./given.js"
-import { ABSENT, type Knowledge } from "./knowledge.js"
-import { narrowing } from "./model.js"
+import { joinConditions, meetConditions } from "./conditions.js"
+import { ABSENT, type Constraints } from "./constraints.js"
+import { narrowing } from "./taint.js"
 import { union } from "./union.js"
 import {
   ALWAYS,
   type Assumption,
   FALSE,
-  type Given,
+  type PathCondition,
   isNullish,
-  type Model,
+  type Taint,
   SOME_BOOLEAN,
   TRUE,
   type Union,
@@ -18,8 +18,8 @@ import {
 
 /** The outcomes of a test: what holds if it passes, and if it fails. One that cannot happen is absent. */
 export interface Outcomes {
-  readonly yes?: Given
-  readonly no?: Given
+  readonly yes?: PathCondition
+  readonly no?: PathCondition
 }
 
 export const YES: Outcomes = { yes: ALWAYS }
@@ -29,8 +29,8 @@ export const MAYBE: Outcomes = { yes: ALWAYS, no: ALWAYS }
 export const decided = (passes: boolean): Outcomes => (passes ? YES : NO)
 export const negated = ({ yes, no }: Outcomes): Outcomes => ({ yes: no, no: yes })
 
-export function narrows(model: Model, yes: Knowledge, no: Knowledge): Outcomes {
-  return { yes: narrowing(model, yes), no: narrowing(model, no) }
+export function narrows(taint: Taint, yes: Constraints, no: Constraints): Outcomes {
+  return { yes: narrowing(taint, yes), no: narrowing(taint, no) }
 }
 
 /**
@@ -43,23 +43,29 @@ export function judge(value: Value, test: (option: Value) => Outcomes): Outcomes
   return { yes: sideOf(value, results, "yes"), no: sideOf(value, results, "no") }
 }
 
-function sideOf({ options }: Union, results: readonly Outcomes[], side: keyof Outcomes): Given | undefined {
+function sideOf({ options }: Union, results: readonly Outcomes[], side: keyof Outcomes): PathCondition | undefined {
   const shown = results.map((outcomes) => (side === "yes" ? outcomes.yes : outcomes.no))
-  let reached: Given | undefined
+  let reached: PathCondition | undefined
   let ways = 0
-  options.forEach(({ given }, index) => {
-    if (shown[index]) reached = ways++ && reached ? joinGiven(reached, given) : given
+  options.forEach(({ condition }, index) => {
+    if (shown[index]) reached = ways++ && reached ? joinConditions(reached, condition) : condition
   })
   if (!reached) return undefined
-  return shown.reduce<Given>((all, given = ALWAYS) => meetGiven(all, ways > 1 ? perhapsUnused(given) : given), reached)
+  return shown.reduce<PathCondition>(
+    (all, condition = ALWAYS) => meetConditions(all, ways > 1 ? perhapsUnused(condition) : condition),
+    reached,
+  )
 }
 
 const showsPresence = ({ known }: Assumption): boolean => known.truthy ?? known.defined ?? false
 
 /** That `a ?? b` is there does not show that both are, which would rule out the `else` of a later `if (a)`. */
-function perhapsUnused(given: Given): Given {
-  if (!given.some(showsPresence)) return given
-  return given.map(({ fact, known }) => ({ fact, known: amended(known, { truthy: undefined, defined: undefined }) }))
+function perhapsUnused(condition: PathCondition): PathCondition {
+  if (!condition.some(showsPresence)) return condition
+  return condition.map(({ fact, known }) => ({
+    fact,
+    known: amended(known, { truthy: undefined, defined: undefined }),
+  }))
 }
 
 /** A value that tells, when it is tested later, how the test came out. */
@@ -67,8 +73,8 @@ export function verdict({ yes, no }: Outcomes, passed: Value = TRUE, failed: Val
   if (!yes || !no) return yes ? passed : failed
   if (!yes.length && !no.length && passed === TRUE) return SOME_BOOLEAN
   return union([
-    { value: passed, given: yes },
-    { value: failed, given: no },
+    { value: passed, condition: yes },
+    { value: failed, condition: no },
   ])
 }
 
@@ -79,7 +85,7 @@ function truthOfOption(value: Value): Outcomes {
   switch (value.kind) {
     case "literal":
       return decided(Boolean(value.value))
-    case "model":
+    case "taint":
       if (value.known.absent ?? value.known.truthy) return decided(!value.known.absent)
       return narrows(value, { truthy: true, defined: true }, ABSENT)
     case "text":
@@ -98,7 +104,7 @@ export const truthOf = (value: Value): Outcomes => judge(value, truthOfOption)
 export const canBe = (value: Value, side: keyof Outcomes): boolean => Boolean(truthOf(value)[side])
 
 function nullishOfOption(value: Value): Outcomes {
-  if (value.kind === "model") return value.known.defined ? NO : narrows(value, ABSENT, { defined: true })
+  if (value.kind === "taint") return value.known.defined ? NO : narrows(value, ABSENT, { defined: true })
   if (value.kind === "api") return isAlwaysThere(value.name) ? NO : MAYBE
   if (value.kind === "unknown" && !value.type) return MAYBE
   return decided(isNullish(value))

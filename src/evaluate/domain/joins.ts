@@ -1,10 +1,10 @@
 import { differs } from "./cases.js"
 import { joinAppended } from "./concat.js"
-import { casesBy, type Lookup, meetGiven, newFact, onBranch, trimmed } from "./given.js"
+import { casesBy, type Lookup, meetConditions, newFact, onBranch, trimmed } from "./conditions.js"
 import { joinItems } from "./items.js"
-import { ABSENT, join, type Knowledge, meet } from "./knowledge.js"
+import { ABSENT, join, type Constraints, meet } from "./constraints.js"
 import { refresh, union } from "./union.js"
-import type { Assumption, Cell, Fact, Given, Item, Option, Value } from "./values.js"
+import type { Assumption, Cell, Fact, PathCondition, Item, Option, Value } from "./values.js"
 
 export type AnyCell = Cell<unknown>
 
@@ -19,7 +19,7 @@ export interface Path {
 interface Way {
   readonly path: Path
   readonly lookup: Lookup
-  readonly given: Given
+  readonly condition: PathCondition
 }
 
 const valueOn = <T>(path: Path, cell: Cell<T>): T => (path.writes.get(cell) as T | undefined) ?? cell.value
@@ -30,7 +30,7 @@ export function joinPaths(paths: readonly [Path, ...Path[]]): Pick<Path, "writes
   const changed = new Set<AnyCell>()
   for (const path of paths) {
     for (const cell of path.writes.keys()) {
-      if (cell.holds !== "knowledge") changed.add(cell)
+      if (cell.holds !== "constraints") changed.add(cell)
       else if (!writes.has(cell)) writes.set(cell, joinFact(paths, cell as Fact))
     }
   }
@@ -43,56 +43,58 @@ export function joinPaths(paths: readonly [Path, ...Path[]]): Pick<Path, "writes
   const choice = newFact()
   const ways = paths.map((path, index) => wayOf(path, writes, onBranch(choice, index)))
   for (const cell of changed) writes.set(cell, joinCell(ways, cell))
-  const result = ({ path, given, lookup }: Way): Option => ({ value: refresh(path.value, lookup), given })
+  const result = ({ path, condition, lookup }: Way): Option => ({ value: refresh(path.value, lookup), condition })
   return { writes, value: isOneResult ? first : union(ways.map(result)) }
 }
 
 /** A path on which a list is empty, or an object is missing, takes nothing from a test of what it would hold. */
-function knownOn(path: Path, fact: Fact): Knowledge {
-  const written = path.writes.get(fact) as Knowledge | undefined
+function knownOn(path: Path, fact: Fact): Constraints {
+  const written = path.writes.get(fact) as Constraints | undefined
   if (written) return written
   for (let { holder } = fact; holder; holder = holder.holder) if (valueOn(path, holder).absent) return ABSENT
   return fact.value
 }
 
-function joinFact(paths: readonly [Path, ...Path[]], fact: Fact): Knowledge {
+function joinFact(paths: readonly [Path, ...Path[]], fact: Fact): Constraints {
   let known = knownOn(paths[0], fact)
   for (let index = 1; index < paths.length; index++) known = join(known, knownOn(paths[index] as Path, fact))
   return known
 }
 
-function factsOf({ writes }: Path): Given {
+function factsOf({ writes }: Path): PathCondition {
   const facts: Assumption[] = []
   for (const [cell, known] of writes)
-    if (cell.holds === "knowledge") facts.push({ fact: cell as Fact, known: known as Knowledge })
+    if (cell.holds === "constraints") facts.push({ fact: cell as Fact, known: known as Constraints })
   return facts
 }
 
 /** Adds to the joined facts the cases of each model value, and each choice, on which the paths differ. */
 function keepCases(paths: readonly [Path, ...Path[]], joined: Map<AnyCell, unknown>): void {
-  const lookup: Lookup = (fact) => (joined.get(fact) as Knowledge | undefined) ?? fact.value
-  let facts: Given[] | undefined
+  const lookup: Lookup = (fact) => (joined.get(fact) as Constraints | undefined) ?? fact.value
+  let facts: PathCondition[] | undefined
   for (const [cell, value] of paths[0].writes) {
     const key = cell as Fact
-    const first = value as Knowledge
-    if (cell.holds !== "knowledge") continue
+    const first = value as Constraints
+    if (cell.holds !== "constraints") continue
     if (!paths.some((path) => differs(first, valueOn(path, key)))) continue
     for (const { fact, known } of casesBy(key, (facts ??= paths.map(factsOf)), lookup))
       joined.set(fact, meet(lookup(fact), known))
   }
 }
 
-function wayOf(path: Path, joined: Path["writes"], branch: Given): Way {
+function wayOf(path: Path, joined: Path["writes"], branch: PathCondition): Way {
   const learnt = factsOf(path).filter(({ fact, known }) => known !== joined.get(fact))
-  return { path, lookup: (fact) => valueOn(path, fact), given: meetGiven(trimmed(learnt), branch) }
+  return { path, lookup: (fact) => valueOn(path, fact), condition: meetConditions(trimmed(learnt), branch) }
 }
 
 function joinCell(allWays: readonly Way[], cell: AnyCell): unknown {
   const ways = allWays.filter(({ path }) => cell.born <= path.endedAt)
   if (cell.holds === "items")
-    return joinItems(ways.map(({ path, given, lookup }) => ({ value: valueOn(path, cell) as Item[], given, lookup })))
+    return joinItems(
+      ways.map(({ path, condition, lookup }) => ({ value: valueOn(path, cell) as Item[], condition, lookup })),
+    )
   return joinAppended(
     cell.value as Value,
-    ways.map(({ path, given, lookup }) => ({ value: refresh(valueOn(path, cell) as Value, lookup), given })),
+    ways.map(({ path, condition, lookup }) => ({ value: refresh(valueOn(path, cell) as Value, lookup), condition })),
   )
 }
