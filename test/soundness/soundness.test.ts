@@ -1,0 +1,20 @@
+// A short round of the comparison with real runs. `npm run soundness` runs a long one, and shows any of its programs.
+import { expect, test } from "vitest"
+import { lint } from "../../src/index.js"
+import { builtInPieces } from "./pieces.js"
+import { planOfPiece, planOfSeed } from "./plan.js"
+import { failureLines, faultLines } from "./report.js"
+import { figuresOf, missedTargets } from "./score.js"
+import { outcomesOf } from "./trial.js"
+import { harmlessWork } from "./work.js"
+
+const pieces = builtInPieces()
+
+test.each([
+  ["each piece alone", [...pieces, ...harmlessWork].map(planOfPiece)],
+  ["200 chains", Array.from({ length: 200 }, (_, seed) => planOfSeed(seed, pieces))],
+])("the linter meets its targets on %s", async (_, plans) => {
+  const outcomes = await outcomesOf(plans, lint)
+  expect(faultLines(outcomes)).toEqual([])
+  expect(missedTargets(figuresOf(outcomes)), failureLines(outcomes).join("\n")).toEqual([])
+})
