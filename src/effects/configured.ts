@@ -32,6 +32,7 @@ function run(span: Span, start: (scan: Scan) => void): ConfiguredRun {
     spelling: undefined,
     stack: [],
     gates: [],
+    isTainted: false,
     whereSkipped: () => {},
     mark: () => false,
   }

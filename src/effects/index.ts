@@ -6,16 +6,33 @@ import { judge } from "./judge.js"
 import { Recorder } from "./recorder.js"
 import { newMemory } from "./scan.js"
 
-/** Runs a tool on arguments that the model controls. `file` is the one that OpenCode loads it from. */
-export function analyseTool(
-  evaluator: Evaluator,
-  entry: ToolEntry,
-  file: string,
-  settings: AnalysisSettings,
-): { behaviour: Behaviour; run: ToolRun } {
-  const recorder = new Recorder(file, settings)
+export interface Analysis {
+  readonly behaviour: Behaviour
+  readonly run: ToolRun
+}
+
+/** `file` is the one that OpenCode loads the tool from. */
+type Entry = ToolEntry & { readonly file: string }
+
+function analyseTool(evaluator: Evaluator, entry: Entry, settings: AnalysisSettings): Analysis {
+  settings.onFile?.(entry.file)
+  const recorder = new Recorder(entry.file, settings)
   const run = evaluator.run(entry, (call) => recorder.observe(call))
   return { behaviour: recorder.finish(run), run }
+}
+
+/**
+ * Runs each tool on arguments that the model controls. What one call leaves in a module's variable is model text for
+ * the next, so a tool that reads such a place runs again until nothing new is left anywhere.
+ */
+export function analyseTools(evaluator: Evaluator, entries: readonly Entry[], settings: AnalysisSettings): Analysis[] {
+  const analyses = entries.map((entry) => analyseTool(evaluator, entry, settings))
+  while (analyses.some(({ run }) => run.isStale()))
+    entries.forEach((entry, index) => {
+      const after = analyses[index]?.run
+      if (after?.isStale()) analyses[index] = analyseTool(evaluator, { ...entry, after }, settings)
+    })
+  return analyses
 }
 
 /** Reports the effects of code that runs outside any tool, each at the outermost call that leads to it. */

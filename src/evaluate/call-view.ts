@@ -1,7 +1,8 @@
 import type { Span } from "../facts/source.js"
 import { flatMap } from "../util/quick.js"
 import { remember } from "../util/remember.js"
-import { type ApiValue, type Call, FALSE, type Site, TRUE, type Value } from "./domain/values.js"
+import type { Site } from "./domain/code.js"
+import { type ApiValue, type Call, FALSE, TRUE, type Value } from "./domain/values.js"
 import type { ApiCall, Gate } from "./evaluator.js"
 import { type Machine, spanAt } from "./machine.js"
 import { methodSpelling } from "./spelling.js"
@@ -22,6 +23,7 @@ export class CallView implements ApiCall {
     private readonly machine: Machine,
     api: ApiValue,
     private readonly call: Call,
+    readonly isTainted: boolean,
   ) {
     this.name = api.name
     this.module = api.module
@@ -41,9 +43,7 @@ export class CallView implements ApiCall {
 
   /** A callback's caller is the call that it stands in, which adds nothing. */
   get stack(): Span[] {
-    return flatMap(this.machine.task.frames, ({ caller, closure }) =>
-      caller && closure && !isInside(closure, caller) ? spanAt(caller) : [],
-    )
+    return flatMap(this.machine.task.stack, ({ caller, closure }) => (isInside(closure, caller) ? [] : spanAt(caller)))
   }
 
   whereSkipped(look: (gate: Gate) => void): void {
@@ -56,7 +56,7 @@ export class CallView implements ApiCall {
 
   mark(label: string): boolean {
     const { state, task } = this.machine
-    const cell = remember(task.marks, label, () => state.cell(FALSE, -1))
+    const cell = remember(task.marks, label, () => state.cell(FALSE, task.owner))
     const wasMarked = cell.value !== FALSE
     state.write(cell, TRUE)
     return wasMarked

@@ -23,6 +23,8 @@ export interface ApiCall extends Api {
   readonly spelling: string | undefined
   /** The calls of project functions that lead here, outermost first. */
   readonly stack: readonly Span[]
+  /** Whether there is model text anywhere inside the arguments. */
+  readonly isTainted: boolean
   /** The gates passed so far: of each inner list, at least one on every path. */
   readonly gates: readonly (readonly Gate[])[]
   /** For each gate that only some paths have passed, calls `look` while the views show the other paths. */
@@ -31,7 +33,7 @@ export interface ApiCall extends Api {
   mark(label: string): boolean
 }
 
-/** What a call gives back. With no answer, it passes on the model text in its arguments unless it is awaited. */
+/** What a call gives back. With no answer it is an unknown call, which may return, store or call back with its arguments. */
 export type CallResult =
   /** File contents, process output, a response: not the model's text. */
   | { readonly kind: "clean" }
@@ -61,7 +63,7 @@ export interface Module {
   readonly file: string
   /** The namespace object. For CommonJS, `default` is `module.exports`. */
   readonly exports: View
-  /** Why it was not evaluated. `syntax` stops OpenCode too; `gap` is a limit of this analysis or an unreadable file. */
+  /** Why it was not evaluated. `syntax` stops the host too; `gap` is a limit of this analysis or an unreadable file. */
   readonly failure?: Note & { readonly kind: "syntax" | "gap" }
   /** A `throw` that ends loading on every path. */
   readonly throws?: Span
@@ -71,17 +73,37 @@ export interface Module {
   readonly literals: readonly StringLiteral[]
 }
 
+/** What the evaluator has to know of the program that loads the project's code and calls its entry points. */
+export interface HostModel {
+  /** The method of a definition that the host calls, and the API that it passes after the untrusted arguments. */
+  readonly entry: { readonly method: string; readonly context: string }
+  /** Copies of zod that come with the host's SDK, by the name of their API. */
+  readonly zodCopies: readonly { readonly name: string; readonly library: Schema["library"] }[]
+  /** Whether a function of the SDK is there only for its types, and gives back its first argument. */
+  returnsArgument(name: string): boolean
+  /** The type of an API that is always there. */
+  typeOf(name: string): "object" | "function" | undefined
+  /** Whether an API is plain data, such as the name of a folder, and not a client that is still to be called. */
+  isData(name: string): boolean
+  /** Whether an API is a stream that gives nothing while an entry point runs. */
+  isIdle(name: string): boolean
+}
+
 export interface ToolEntry {
-  /** The tool object. Its `execute` is called with model-controlled arguments and `opencode:context`. */
+  /** The object whose entry method is called with model-controlled arguments. */
   readonly definition: View
   readonly schema?: Schema
   readonly schemaEnforced: boolean
-  /** The second parameter has no `ask`, and goes by `opencode:call`. */
-  readonly lacksAsk?: boolean
+  /** The API that takes the place of the host's usual context. */
+  readonly context?: string
+  /** The observer reports each call at the last place in this file that leads to it. */
+  readonly file?: string
+  /** An earlier run of this entry that has turned out stale. This one then starts with what other runs have stored. */
+  readonly after?: ToolRun
 }
 
 export interface ToolRun {
-  /** What each reachable `return` of `execute` gives, awaited. Falling off the end is `undefined` at the function. */
+  /** What each reachable `return` of the entry method gives, awaited. Falling off the end is `undefined` at the function. */
   readonly returns: readonly {
     readonly value: View
     readonly span: Span
@@ -93,10 +115,13 @@ export interface ToolRun {
   readonly gatesAtExit: readonly (readonly Gate[])[]
   readonly defaultsRead: readonly { readonly argument: string; readonly span: Span }[]
   readonly gaps: readonly Gap[]
+  /** Whether some run has since left model text or code in a module's variable or a global that this one read. */
+  isStale(): boolean
 }
 
 export interface EvaluatorOptions {
   readonly files: Files
+  readonly host: HostModel
   /** Is told of the calls that top-level code makes. */
   readonly onLoad: Observer
   /** Exports of project files to treat as APIs, named `<module>.<export>`, in place of following them. */
@@ -111,6 +136,6 @@ export interface Evaluator {
   modules(): Module[]
   /** Calls a function with one API for each name in `apis`, and awaits the result. One that always throws has none. */
   call(callee: View, apis: readonly string[], observer: Observer, self?: View): { result?: View; gaps: readonly Gap[] }
-  /** Runs a tool. Later runs do not see the model text that it stores in module variables. */
+  /** Runs an entry point, and undoes all that it did. See `ToolRun.isStale` for what it stored. */
   run(tool: ToolEntry, observer: Observer): ToolRun
 }

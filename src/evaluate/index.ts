@@ -1,23 +1,43 @@
 import { remember } from "../util/remember.js"
 import { UNKNOWN, type Value } from "./domain/values.js"
 import type { Evaluator, EvaluatorOptions, Module, Observer, ToolEntry, ToolRun } from "./evaluator.js"
-import { invoke } from "./language/calls.js"
-import { packageApi } from "./library/api-names.js"
-import { awaitValue } from "./library/promises.js"
-import { Machine, spanAt, Task } from "./machine.js"
+import { call } from "./language/calls.js"
+import { evaluate, evaluateAwaited } from "./language/expressions.js"
+import { execute } from "./language/statements.js"
+import { builtInItems, builtInMember } from "./library/built-in-members.js"
+import { setUrlPart } from "./library/urls.js"
+import { callAt, Machine, type Semantics, spanAt } from "./machine.js"
 import { ModuleLoader } from "./modules/loader.js"
 import type { ModuleRecord } from "./modules/record.js"
 import { emptySource } from "./parse.js"
 import { runTool } from "./run.js"
+import { hostApi } from "./runtime/api-names.js"
+import { awaitValue } from "./runtime/awaiting.js"
+import { drivenResult } from "./runtime/generators.js"
+import { Persistence } from "./runtime/persistence.js"
+import { Task } from "./task.js"
 import type { View } from "./view.js"
 import { ValueView } from "./views.js"
 
 class Interpreter implements Evaluator {
-  private readonly machine: Machine = new Machine((...request) => this.loader.importAt(...request))
+  private readonly machine: Machine
+  private readonly persistence: Persistence
   private readonly loader: ModuleLoader
   private readonly shown = new Map<ModuleRecord, Module>()
 
   constructor(options: EvaluatorOptions) {
+    const semantics: Semantics = {
+      evaluate,
+      evaluateAwaited,
+      execute,
+      call,
+      builtInMember,
+      setBuiltInMember: setUrlPart,
+      builtInItems,
+      importModule: (...request) => this.loader.importAt(...request),
+    }
+    this.machine = new Machine(semantics, options.host)
+    this.persistence = new Persistence(this.machine)
     this.loader = new ModuleLoader(this.machine, options)
   }
 
@@ -36,9 +56,14 @@ class Interpreter implements Evaluator {
     const task = new Task("call", observer, machine.state.clock)
     let result = UNKNOWN as Value | undefined
     const problem = machine.performFor(site.source.fileName, task, () => {
-      result = awaitValue(
+      const made = callAt(
+        site,
+        apis.map((name) => hostApi(machine, name)),
+        { isAwaited: true },
+      )
+      result = drivenResult(
         machine,
-        invoke(machine, value, apis.map(packageApi), site, (self as ValueView | undefined)?.value),
+        awaitValue(machine, machine.call(value, made, (self as ValueView | undefined)?.value)),
       )
       if (machine.state.isDead()) result = undefined
     })
@@ -47,7 +72,7 @@ class Interpreter implements Evaluator {
   }
 
   run(tool: ToolEntry, observer: Observer): ToolRun {
-    return runTool(this.machine, tool, observer)
+    return runTool(this.machine, this.persistence, tool, observer)
   }
 
   private show(record: ModuleRecord): Module {

@@ -2,12 +2,9 @@ import { basename } from "node:path"
 import { ts } from "ts-morph"
 import { type Note, type Span, startOf } from "../facts/source.js"
 import { remember } from "../util/remember.js"
+import { STOPS_AT } from "./limits.js"
 
 export type Parsed = { readonly source: ts.SourceFile } | { readonly failure: Note & { kind: "syntax" | "gap" } }
-
-/** Real code makes under one node a character. Only the parser's backtracking, which can be exponential, makes more. */
-const NODES_PER_CHARACTER = 4
-const MIN_NODE_BUDGET = 100_000
 
 type NodeConstructor = new (kind: number, pos: number, end: number) => ts.Node
 
@@ -25,7 +22,7 @@ function CountedNode(kind: number, pos: number, end: number): ts.Node {
 }
 
 function createSourceFile(file: string, text: string): ts.SourceFile {
-  nodesLeft = MIN_NODE_BUDGET + text.length * NODES_PER_CHARACTER
+  nodesLeft = STOPS_AT.parserNodes + text.length * STOPS_AT.parserNodesPerCharacter
   objectAllocator.getNodeConstructor = () => CountedNode as unknown as NodeConstructor
   try {
     const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone }

@@ -1,4 +1,7 @@
 import { ts } from "ts-morph"
+import { remember } from "../util/remember.js"
+import type { Site } from "./domain/code.js"
+import type { Scope } from "./domain/values.js"
 
 const K = ts.SyntaxKind
 
@@ -47,3 +50,22 @@ export function byKind<Row>(rows: readonly [ts.SyntaxKind, Row][]): readonly (Ro
   for (const [kind, row] of rows) table[kind] = row
   return table
 }
+
+export const siteOf = (node: ts.Node, { source }: Scope): Site => ({ source, node })
+
+declare module "./domain/code.js" {
+  interface Languages {
+    javascript: {
+      source: ts.SourceFile
+      node: ts.Node
+      definition: ts.FunctionLikeDeclaration | ts.ClassLikeDeclaration
+      annotation: ts.TypeNode
+    }
+  }
+}
+
+const argumentUses = new WeakMap<ts.Node, boolean>()
+
+/** Whether a function may read `arguments`. */
+export const usesArguments = (node: ts.Node, { text }: ts.SourceFile): boolean =>
+  remember(argumentUses, node, () => text.slice(node.pos, node.end).includes("arguments"))

@@ -1,12 +1,13 @@
-import { amended } from "../util/quick.js"
-import { spend } from "./domain/steps.js"
 import type { Note } from "../facts/source.js"
+import { amended } from "../util/quick.js"
 import { lookupUnder } from "./domain/conditions.js"
 import type { Constraints } from "./domain/constraints.js"
+import type { FlatPart } from "./domain/shapes.js"
+import { spend } from "./domain/steps.js"
 import { refreshTaint } from "./domain/taint.js"
-import { type FlatPart } from "./domain/shapes.js"
-import { type Taint, type Step } from "./domain/values.js"
-import { type Machine, spanAt, Task } from "./machine.js"
+import type { Step, Taint } from "./domain/values.js"
+import { type Machine, spanAt } from "./machine.js"
+import type { Task } from "./task.js"
 import type { Limits, ModelPart, Part, Text } from "./text.js"
 
 function limitsOf(known: Constraints, isOpaque = false): Limits {

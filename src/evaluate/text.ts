@@ -39,6 +39,8 @@ export interface Limits {
   /** As a URL, its host is not the model's to pick. `hosts` lists them where they are constants. */
   readonly fixedHost?: boolean
   readonly hosts?: readonly string[]
+  /** Its host was tested as `new URL` reads it, but this is the raw text, which another parser may read differently. */
+  readonly hostAsParsed?: boolean
   /** Cleared for these sinks by a sanitizer. */
   readonly safeFor?: readonly Sink[]
   readonly checks?: readonly Check[]
@@ -52,7 +54,7 @@ export interface LiteralPart {
 /** Text that is neither constant nor the model's: an environment variable, a file's content. */
 export interface OpaquePart {
   readonly kind: "opaque"
-  /** What it came from, if an API: `opencode:context.worktree`, `process.cwd()`, `process.env.SHELL`. */
+  /** What it came from, if an API: `process.cwd()`, `process.env.SHELL`. */
   readonly api?: string
 }
 

@@ -31,7 +31,7 @@ export interface Api {
    * `child_process.exec`, `fs/promises.rm`, `fs.promises.rm`, `bun.$`, `bun.file().text`, `fetch`, `Function`,
    * `better-sqlite3().prepare`, `pg.Pool().connect().query`, `postgres().begin(#0).unsafe`.
    *
-   * `?` stands for a receiver that is not known (`?.query`). `opencode:context` is `execute`'s second parameter.
+   * `?` stands for a receiver that is not known (`?.query`). The host names what it hands to an entry point.
    */
   readonly name: string
   /** The package, or `""` for a global and `?` for what is not known. */

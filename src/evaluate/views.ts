@@ -1,26 +1,32 @@
-import { amended, flatMap } from "../util/quick.js"
-import { spend } from "./domain/steps.js"
 import type { Schema } from "../facts/schema.js"
 import type { Span } from "../facts/source.js"
-import { elementOf, oneElementOf, standsForMany } from "./domain/taint.js"
+import { amended, flatMap } from "../util/quick.js"
+import type { Site } from "./domain/code.js"
+import { taintsIn } from "./domain/heap.js"
 import { listShapes, textShapes } from "./domain/shapes.js"
+import { spend } from "./domain/steps.js"
+import { storedAround } from "./domain/stored.js"
+import { elementOf, oneElementOf, standsForMany } from "./domain/taint.js"
 import { mapOptions, refresh } from "./domain/union.js"
 import {
   type ApiValue,
   constantOf,
   type Item,
   optionsOf,
-  type Site,
-  UNDEFINED,
-  type Value,
   stringOf,
+  UNDEFINED,
+  UNKNOWN,
+  type Value,
 } from "./domain/values.js"
-import { getMember, ownKeys } from "./language/members.js"
-import { leavesOf, taintsIn, toText } from "./language/to-text.js"
-import { isOpen } from "./library/objects.js"
 import { type Machine, spanAt } from "./machine.js"
-import type { ModelPart, Text } from "./text.js"
+import { settledIn } from "./runtime/awaiting.js"
+import { itemsOf } from "./runtime/iteration.js"
+import { getMember } from "./runtime/members.js"
+import { isOpen, ownKeys } from "./runtime/properties.js"
+import { asArray } from "./runtime/stores.js"
+import { leavesOf, toText } from "./runtime/to-text.js"
 import { TaintView, textOfShape } from "./text-views.js"
+import type { ModelPart, Text } from "./text.js"
 import type { Api, Primitive, View, ViewKind } from "./view.js"
 
 const STEPS_PER_VIEW = 4
@@ -106,12 +112,15 @@ export class ValueView implements View {
 
   lists(): View[][] {
     return flatMap(optionsOf(this.value), ({ value }) => {
+      if (value.kind === "api" && value.module === "?" && storedAround(value).length)
+        return this.viewOf(this.machine.array(itemsOf(this.machine, value, this.site))).lists()
       if (value.kind === "array")
         return listShapes(flatMap(value.items.value, withSecondItem)).map((items) =>
           items.map((item) => this.viewOf(item)),
         )
       const mayBeList = value.kind === "taint" && (value.known.type ?? value.origin.schema?.type) === "array"
       if (!mayBeList) return []
+      if (value.origin.items) return this.viewOf(asArray(this.machine, value)).lists()
       const [first, any] = [oneElementOf(value, "0"), elementOf(value)]
       return [[first.known.oneOf ? first : any, any].map((item) => this.viewOf(item))]
     })
@@ -146,7 +155,9 @@ export class ValueView implements View {
 
   awaited(): View {
     const settled = (value: Value): Value =>
-      mapOptions(value, (option) => (option.kind === "promise" ? settled(option.value ?? UNDEFINED) : option))
+      mapOptions(value, (option) =>
+        option.kind === "promise" ? settled(settledIn(option.result) ?? (option.isOpen ? UNKNOWN : UNDEFINED)) : option,
+      )
     return this.viewOf(settled(this.value))
   }
 

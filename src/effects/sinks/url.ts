@@ -1,5 +1,5 @@
 import { ALL_CHARS, charsOf } from "../../evaluate/charset.js"
-import type { Text } from "../../evaluate/text.js"
+import type { ModelPart, Text } from "../../evaluate/text.js"
 import type { AddressForm } from "../../facts/tool.js"
 import { allows, denies, failedGuard, quoting, type Attempt } from "../guards.js"
 import { canHold, canStartWith, HOLE, isModel, outline, slotsOf, type Slot } from "../parts.js"
@@ -31,6 +31,14 @@ const ATTEMPTS: readonly Attempt[] = [
   },
 ]
 
+const REPARSED = {
+  name: "The test of the parsed host",
+  flaw: "does not hold for the raw text, in which the program does not end the host at a backslash",
+}
+
+const isReparsed = (part: ModelPart, program: string | undefined): boolean =>
+  program !== undefined && part.limits.hostAsParsed === true && canHold(part, "\\") && canHold(part, "@")
+
 export interface Requester {
   /** A program, unlike an API, takes an address with no scheme. */
   readonly program?: string
@@ -42,7 +50,9 @@ export interface Requester {
 export function request(scan: Scan, text: Text, { program, form, privileged }: Requester = {}): void {
   const takesBareHost = form ? form === "server" : program !== undefined
   const open = slotsOf(text, "url").filter(
-    (slot) => !slot.part.limits.fixedHost && (form === "database" ? picksServer(slot) : picksHost(slot, takesBareHost)),
+    (slot) =>
+      (!slot.part.limits.fixedHost || isReparsed(slot.part, program)) &&
+      (form === "database" ? picksServer(slot) : picksHost(slot, takesBareHost)),
   )
   const actions = (open.length > 0 ? [undefined] : hostsOf(text)).map((host) => scan.act("network", [text], host))
   for (const action of actions) {
@@ -57,7 +67,9 @@ export function request(scan: Scan, text: Text, { program, form, privileged }: R
           program,
           form: form === "database" && namesServer(slot) ? "server" : form,
         },
-        failedGuard(part, ATTEMPTS),
+        isReparsed(part, program)
+          ? { ...REPARSED, span: part.trace().at(-1)?.span ?? scan.call.span }
+          : failedGuard(part, ATTEMPTS),
       )
     }
     if (form !== "server" && form !== "database") exposeUrlPath(scan, action, text, program, privileged)

@@ -1,11 +1,4 @@
 import type { Constraints } from "./constraints.js"
-import type { PathCondition } from "./values.js"
-
-/**
- * What each of some joined paths knew, one of which holds. It lets `if (action === "run") check(name)` count under a
- * later test of `action`.
- */
-export type Cases = readonly PathCondition[]
 
 function rulesOut({ oneOf, defined, truthy }: Constraints, other: Constraints): boolean {
   if (other.absent) return truthy === true

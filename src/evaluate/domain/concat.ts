@@ -1,4 +1,5 @@
 import { flatMap } from "../../util/quick.js"
+import { WIDENS_AT } from "../limits.js"
 import { spend } from "./steps.js"
 import { byQuote, fewTaints, isTooLarge, joinTaints, taintsInText, union } from "./union.js"
 import {
@@ -8,12 +9,10 @@ import {
   SOME_STRING,
   stringOf,
   type TextPart,
-  textValue,
   type TextValue,
+  textValue,
   type Value,
 } from "./values.js"
-
-const MAX_LITERAL_LENGTH = 1 << 20
 
 /** The parts of a value that is already a string. */
 export function partsOf(value: Value): readonly TextPart[] {
@@ -39,9 +38,9 @@ function constantAt(end: "start" | "end", parts: readonly TextPart[]): string[] 
 }
 
 /** Keeps the constant ends and the model text with its quotes, with unknown text between. */
-function widened(text: TextValue): Value {
+export function widenedText(text: TextValue): Value {
   const quoted = [...byQuote(text.parts)].flatMap(([quote, taints]) =>
-    fewTaints(textValue(taints, taints.length)).map((taint) => [quote, taint, quote, SOME_STRING]),
+    fewTaints(taints).map((taint) => [quote, taint, quote, SOME_STRING]),
   )
   const start = constantAt("start", text.parts)
   const space = quoted.length > 0 && followsSpace(text.parts.slice(start.length)) ? [" ", SOME_STRING] : []
@@ -61,13 +60,13 @@ export function textOf(pieces: readonly TextPart[]): Value {
     if (typeof piece !== "string" || typeof last !== "string") {
       parts.push(piece)
       size += sizeOf(piece)
-    } else if (last.length + piece.length <= MAX_LITERAL_LENGTH) parts[parts.length - 1] = last + piece
+    } else if (last.length + piece.length <= WIDENS_AT.literalLength) parts[parts.length - 1] = last + piece
     else parts[parts.length - 1] = SOME_STRING
   }
   const [only = ""] = parts
   if (parts.length < 2) return typeof only === "string" ? literal(only) : only
   const text = textValue(parts, size)
-  return isTooLarge(size) ? widened(text) : text
+  return isTooLarge(text) ? widenedText(text) : text
 }
 
 /** Joins values that are already strings. */

@@ -1,36 +1,35 @@
-import { pace, spend } from "./steps.js"
-import { type Cases, excludes, losesGuard } from "./cases.js"
-import { ABSENT, contradicts, join, type Constraints, meet, NOTHING } from "./constraints.js"
-import { ALWAYS, type Assumption, type Fact, type PathCondition } from "./values.js"
+import { WIDENS_AT } from "../limits.js"
+import { excludes, losesGuard } from "./cases.js"
+import {
+  ABSENT,
+  ALWAYS,
+  type Assumption,
+  type Cases,
+  type Constraints,
+  contradicts,
+  Fact,
+  join,
+  meet,
+  NOTHING,
+  type PathCondition,
+} from "./constraints.js"
+import { spend } from "./steps.js"
 
 /** Tells what is known of a fact: now, or on some other path. */
 export type Lookup = (fact: Fact) => Constraints
 
 export const NOW: Lookup = (fact) => fact.value
 
-/** A fact is older than every branch, because the value that it is about may be found again outside the branch. */
-export const newFact = (holder?: Fact): Fact => ({
-  holds: "constraints",
-  value: NOTHING,
-  born: -1,
-  saved: -1,
-  holder,
-  cases: undefined,
-})
-
-/** Knowing less is always safe, and a long run learns far more than any later test asks about. */
-const MOST = { usual: { facts: 64, choices: 8 }, hurried: { facts: 10, choices: 2 } }
-
-const MAX_CASES = 32
-
-/** Keeps the latest facts, and every proof that a path is contained: one test can give that for many alternatives. */
+/**
+ * Shortens a condition, which is always sound. It keeps the latest facts, and every proof that a path is contained, as
+ * one test can give that for many alternatives.
+ */
 export function trimmed(condition: PathCondition): PathCondition {
-  const most = MOST[pace()]
-  if (condition.length <= most.choices) return condition
+  if (condition.length <= WIDENS_AT.choices) return condition
   let choices = 0
   for (const { known } of condition) if (known.branches !== undefined) choices++
-  const recent = condition.filter(({ known }) => known.branches === undefined || choices-- <= most.choices)
-  let excess = recent.length - most.facts
+  const recent = condition.filter(({ known }) => known.branches === undefined || choices-- <= WIDENS_AT.choices)
+  let excess = recent.length - WIDENS_AT.facts
   return excess > 0 ? recent.filter(({ known }) => known.contained || excess-- <= 0) : recent
 }
 
@@ -59,7 +58,7 @@ export function meetConditions(a: PathCondition, b: PathCondition): PathConditio
   return trimmed(result)
 }
 
-/** In `job && !isValid(job.name)`, the way on which there is no job takes nothing from the test of its name. */
+/** After `job && !isValid(job.name)` has failed, either there is no job or its name is valid, and both are safe. */
 function lacksHolder(condition: PathCondition, fact: Fact): boolean {
   for (let { holder } = fact; holder; holder = holder.holder) if (knownIn(condition, holder).absent) return true
   return false
@@ -89,14 +88,15 @@ export function joinConditions(a: PathCondition, b: PathCondition): PathConditio
 /** Keeps the guards that joining some paths would lose, for when a later test of `key` tells which path it was. */
 export function casesBy(key: Fact, paths: Cases, joined: Lookup): PathCondition {
   const isLost = ({ fact, known }: Assumption): boolean => fact !== key && losesGuard(known, joined(fact))
-  if (pace() === "hurried" || !paths.some((path) => path.some(isLost))) return ALWAYS
-  key.cases ??= newFact(key.holder)
+  if (!paths.some((path) => path.some(isLost))) return ALWAYS
+  key.cases ??= new Fact(key.holder, key.made)
   return [{ fact: key.cases, known: { cases: [paths] } }]
 }
 
 /** Has `joinGiven` keep the cases of a choice. Most choices are never looked at again, so it does not by itself. */
 export function watchChoices(condition: PathCondition): void {
-  for (const { fact, known } of condition) if (known.branches !== undefined) fact.cases ??= newFact()
+  for (const { fact, known } of condition)
+    if (known.branches !== undefined) fact.cases ??= new Fact(undefined, fact.made)
 }
 
 /** What else holds, where what is known of `key` rules out some of the paths that were joined earlier. */
@@ -112,7 +112,7 @@ export function impliedBy(key: Fact, lookup: Lookup): PathCondition {
     if (!left.length || left.length === paths.length) continue
     const shared = left.reduce(joinConditions)
     implied = meetConditions(implied, shared)
-    for (const earlier of knownIn(shared, cases).cases ?? []) if (pending.size < MAX_CASES) pending.add(earlier)
+    for (const earlier of knownIn(shared, cases).cases ?? []) if (pending.size < WIDENS_AT.cases) pending.add(earlier)
   }
   return implied
 }
@@ -135,3 +135,47 @@ export const lookupUnder =
   (condition: PathCondition): Lookup =>
   (fact) =>
     meet(fact.value, knownIn(condition, fact))
+
+/** What tests have shown for the choices in a condition, where the condition or the current path makes those choices. */
+export function shownUnder(condition: PathCondition, lookup: Lookup): PathCondition {
+  let all = ALWAYS
+  for (const { fact: choice } of condition)
+    for (const { choices, shown } of (choice.implied && lookup(choice.implied).implications) ?? []) {
+      const isMade = ({ fact, known }: Assumption): boolean => {
+        const { branches } = meet(knownIn(condition, fact), lookup(fact))
+        return branches !== undefined && (branches & ~(known.branches ?? 0n)) === 0n
+      }
+      if (choices.every(isMade)) all = meetConditions(all, shown)
+    }
+  return all
+}
+
+/** The fewest of a condition's choices that set it apart from each of some others. Undefined if none do. */
+function choicesAgainst(condition: PathCondition, others: readonly PathCondition[]): PathCondition | undefined {
+  const choices: Assumption[] = []
+  for (const other of others) {
+    const tells = ({ fact, known }: Assumption): boolean =>
+      known.branches !== undefined && excludes(known, knownIn(other, fact))
+    if (choices.some(tells)) continue
+    const choice = condition.find(tells)
+    if (!choice) return undefined
+    choices.push(choice)
+  }
+  return choices
+}
+
+/**
+ * Says that `shown` holds only where one alternative, and none of the others, is the real one. Alternatives that no
+ * choice sets apart are parts of one value, as with a path that is resolved from two arguments, and hold together.
+ */
+export function onlyWhere(
+  condition: PathCondition,
+  others: readonly PathCondition[],
+  shown: PathCondition,
+): PathCondition {
+  const choices = shown.length ? choicesAgainst(condition, others) : undefined
+  const key = choices?.at(-1)?.fact
+  if (!choices || !key) return shown
+  key.implied ??= new Fact(undefined, key.made)
+  return [{ fact: key.implied, known: { implications: [{ choices, shown }] } }]
+}

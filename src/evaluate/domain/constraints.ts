@@ -1,10 +1,11 @@
 import { amended } from "../../util/quick.js"
 import { charsOf } from "../charset.js"
 import type { Gate } from "../evaluator.js"
+import { WIDENS_AT } from "../limits.js"
 import type { Check, Limits } from "../text.js"
-import type { Cases } from "./cases.js"
+import { Cell } from "./cell.js"
 
-/** What the tests on a path have shown: a value's limits, and what only the evaluator itself needs. */
+/** What the tests on a path have shown of a value: its limits, and what only the evaluator itself needs. */
 export interface Constraints extends Limits {
   /** It is falsy, or it is the element of an empty list. Every limit holds of it. */
   readonly absent?: boolean
@@ -12,6 +13,8 @@ export interface Constraints extends Limits {
   /** It is neither null nor undefined. */
   readonly defined?: boolean
   readonly isNot?: readonly string[]
+  /** It does not have this type. So where a schema says that it has, it is missing. */
+  readonly unlessType?: Limits["type"]
   readonly noLeadingParent?: boolean
   /** As a path, it starts with a folder that the model does not pick. */
   readonly rooted?: boolean
@@ -23,12 +26,58 @@ export interface Constraints extends Limits {
   readonly gates?: readonly (readonly Gate[])[]
   /** Only in a fact's `cases`. */
   readonly cases?: readonly Cases[]
+  /** Only in a choice's `implied`. */
+  readonly implications?: readonly Implication[]
 }
 
+/** On the paths that made these choices, this much is known. */
+export interface Implication {
+  readonly choices: PathCondition
+  readonly shown: PathCondition
+}
+
+/** Holds what is known of one tainted value, or of one choice between paths. */
+export class Fact extends Cell<Constraints> {
+  /** Holds the `cases` that this fact tells apart. They are kept out of its own value, which derived values copy. */
+  cases: Fact | undefined = undefined
+  /** Of a choice: holds what tests have shown of the alternatives that it selects. */
+  implied: Fact | undefined = undefined
+
+  constructor(
+    /** For the fact of a field or an element, that of the value which holds it. */
+    readonly holder: Fact | undefined,
+    made: number | undefined,
+  ) {
+    // A fact is older than every branch, because the value that it is about may be found again outside the branch.
+    super("constraints", NOTHING, -1, made)
+  }
+}
+
+/** The fact of a tainted value. Another call may derive the same value, so it belongs to no call. */
+export const newFact = (holder?: Fact): Fact => new Fact(holder, -1)
+
+/** The fact that says which of some paths was taken. */
+export const newChoice = (): Fact => new Fact(undefined, undefined)
+
+export interface Assumption {
+  readonly fact: Fact
+  readonly known: Constraints
+}
+
+/** What is known on the paths that lead to one alternative. Each fact occurs once. Most hold one or two, hence no map. */
+export type PathCondition = readonly Assumption[]
+
+/**
+ * What each of some joined paths knew, one of which holds. It lets `if (action === "run") check(name)` count under a
+ * later test of `action`.
+ */
+export type Cases = readonly PathCondition[]
+
+export const ALWAYS: PathCondition = []
 export const NOTHING: Constraints = {}
 export const ABSENT: Constraints = { absent: true }
 
-const MAX_LISTED = 16
+const MAX_LISTED = WIDENS_AT.listedConstraints
 
 type Combine = {
   readonly [K in Exclude<keyof Constraints, "branches">]-?: (
@@ -57,6 +106,7 @@ const flags = (combine: (a: boolean, b: boolean) => boolean) =>
     noLeadingParent: combine,
     contained: combine,
     fixedHost: combine,
+    hostAsParsed: combine,
     inDomain: combine,
     rooted: combine,
   }) satisfies Partial<Combine>
@@ -82,10 +132,37 @@ function joinGates(a: readonly (readonly Gate[])[], b: readonly (readonly Gate[]
   return lastOfA && lastOfB ? [...common(a, b), together(lastOfA, lastOfB)] : common(a, b)
 }
 
+const sameChoices = (a: PathCondition, b: PathCondition): boolean =>
+  a.length === b.length &&
+  a.every(({ fact, known }, index) => b[index]?.fact === fact && b[index].known.branches === known.branches)
+
+/** All that a list of implications shows for some choices, by fact. */
+function shownFor(implications: readonly Implication[], choices: PathCondition): Map<Fact, Constraints> {
+  const shown = new Map<Fact, Constraints>()
+  for (const each of implications)
+    for (const { fact, known } of sameChoices(each.choices, choices) ? each.shown : [])
+      shown.set(fact, meet(shown.get(fact) ?? NOTHING, known))
+  return shown
+}
+
+/** After `isA(name) || isB(name)`, each alternative of `name` has passed one of the two tests. */
+function joinImplications(a: readonly Implication[], b: readonly Implication[]): Implication[] {
+  const firsts = a.filter((each, index) => a.findIndex(({ choices }) => sameChoices(choices, each.choices)) === index)
+  return firsts.map(({ choices }) => {
+    const other = shownFor(b, choices)
+    const shown = [...shownFor(a, choices)].map(([fact, known]) => ({
+      fact,
+      known: join(known, other.get(fact) ?? NOTHING),
+    }))
+    return { choices, shown: shown.filter(({ known }) => known !== NOTHING) }
+  })
+}
+
 const MEET: Combine = {
   ...flags(either),
   // Text made from a number or a boolean is as harmless as they are.
   type: (a, b) => (a === "number" || a === "boolean" ? a : b),
+  unlessType: (a) => a,
   oneOf: common,
   isNot: (a, b) => together(a, b).slice(-MAX_LISTED),
   hosts: common,
@@ -97,11 +174,13 @@ const MEET: Combine = {
   checks: (a, b) => [...a, ...checksOnlyIn(b, a)].slice(0, MAX_LISTED),
   gates: together,
   cases: (a, b) => together(a, b).slice(-MAX_LISTED),
+  implications: (a, b) => together(a, b).slice(-WIDENS_AT.facts),
 }
 
 const JOIN: Combine = {
   ...flags(both),
   type: (a, b) => (a === b ? a : undefined),
+  unlessType: (a, b) => (a === b ? a : undefined),
   oneOf: together,
   isNot: common,
   hosts: together,
@@ -113,6 +192,7 @@ const JOIN: Combine = {
   checks: joinChecks,
   gates: joinGates,
   cases: common,
+  implications: joinImplications,
 }
 
 type Fields = Record<string, unknown>
@@ -138,6 +218,7 @@ export function meet(a: Constraints, b: Constraints): Constraints {
     result[key] = old === undefined ? added : combine(MEET, key, old, added)
   }
   const met: Constraints = result
+  if (met.type && met.type === met.unlessType && !met.defined) return amended(met, ABSENT)
   return isOtherName(met) && !met.noParentSegment ? amended(met, { noParentSegment: true }) : met
 }
 
@@ -152,7 +233,7 @@ export function join(a: Constraints, b: Constraints): Constraints {
   if (a === NOTHING || b === NOTHING) return NOTHING
   if (a.branches !== undefined && b.branches !== undefined) return { branches: a.branches | b.branches }
   if (isFinite(a) !== isFinite(b) || a.absent || b.absent) {
-    // The harmless side takes nothing from the other's limits.
+    // A number or one of a few constants is harmless at any sink, so the other side's constraints decide alone.
     const wider = a.absent || (isFinite(a) && !b.absent) ? b : a
     return amended(wider, { truthy: a.truthy && b.truthy, defined: a.defined && b.defined, isNot: undefined })
   }

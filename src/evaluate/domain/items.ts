@@ -1,25 +1,25 @@
 import { flatMap } from "../../util/quick.js"
-import { lookupUnder, impliedBy, isPossible, joinConditions, type Lookup, meetConditions, NOW } from "./conditions.js"
-import { manyOf, oneAmong, standsForMany } from "./taint.js"
-import { anyOf, mapTaints, isTooLarge, refresh, refreshUnder, union, whereUndefined } from "./union.js"
+import { WIDENS_AT } from "../limits.js"
+import { impliedBy, isPossible, joinConditions, type Lookup, lookupUnder, meetConditions, NOW } from "./conditions.js"
+import { ALWAYS, type Assumption, type PathCondition } from "./constraints.js"
+import { spend } from "./steps.js"
+import { manyOf, oneAmong, someAmong, standsForMany } from "./taint.js"
+import { anyOf, mapTaints, refresh, taintsInText, union, whereUndefined } from "./union.js"
 import {
-  ALWAYS,
-  type Assumption,
-  type PathCondition,
   type Item,
   literal,
-  type Taint,
   type Option,
   POSITIVE,
+  type Segment,
   sizeOf,
   SOME_NUMBER,
-  type Segment,
   stringOf,
+  type Taint,
+  textValue,
   UNDEFINED,
   type Value,
 } from "./values.js"
 
-const MAX_ITEMS = 10_000
 const NO_ITEMS: Option<readonly Item[]> = { value: [], condition: ALWAYS }
 
 const sizeOfItems = (items: readonly Item[]): number => items.reduce((sum, item) => sum + sizeOf(item), 0)
@@ -33,7 +33,7 @@ export function repeated(element: Value): Segment {
 
 const isSimplyEmpty = ({ value, condition }: Option<readonly Item[]>): boolean => !value.length && !condition.length
 
-/** What may be left out of a list that may be empty is still only that, and each level would cost a fork. */
+/** An optional segment around another optional segment says no more than the inner one, and would cost a fork. */
 function nestedOptional([some, none, other]: readonly Option<readonly Item[]>[]): Segment | undefined {
   const inner = some?.value.length === 1 && !some.condition.length ? some.value[0] : undefined
   const isOptional = inner?.kind === "segment" && inner.options.some(isSimplyEmpty)
@@ -45,7 +45,7 @@ export function segment(options: readonly Option<readonly Item[]>[]): Segment {
   if (nested) return nested
   const size = options.reduce((sum, { value }) => sum + sizeOfItems(value), 1)
   const exact: Segment = { kind: "segment", options, size }
-  return isTooLarge(size) ? repeated(anyItem([exact])) : exact
+  return size > WIDENS_AT.size ? repeated(anyItem([exact])) : exact
 }
 
 /** One item that may be left out. */
@@ -57,7 +57,7 @@ export const optionalItem = (item: Value, whenThere = ALWAYS, whenNot = ALWAYS):
 
 /** Keeps a list that keeps doubling within bounds, and its first items in order. */
 export function bounded(items: readonly Item[]): readonly Item[] {
-  return items.length > MAX_ITEMS ? [...items.slice(0, 100), repeated(anyItem(items.slice(100)))] : items
+  return items.length > WIDENS_AT.listItems ? [...items.slice(0, 100), repeated(anyItem(items.slice(100)))] : items
 }
 
 export function possibleOptions(item: Segment): readonly Option<readonly Item[]>[] {
@@ -80,15 +80,17 @@ function withImplied({ value, condition }: Option<readonly Item[]>): Option<read
     .filter(isChoiceWithCases)
     .map(({ fact }) => impliedBy(fact, lookupUnder(condition)))
     .reduce(meetConditions, ALWAYS)
-  return { value: implied.length ? refreshItems(value, implied) : value, condition }
+  return { value: implied.length ? refreshItems(value, lookupUnder(implied)) : value, condition }
 }
 
-const refreshItems = (items: readonly Item[], known: PathCondition): Item[] =>
-  items.map((item) =>
-    item.kind === "segment"
-      ? segment(item.options.map(({ value, condition }) => ({ value: refreshItems(value, known), condition })))
-      : refreshUnder(item, known),
-  )
+function refreshItems(items: readonly Item[], lookup: Lookup): readonly Item[] {
+  const refreshed = items.map((item) => {
+    if (item.kind !== "segment") return refresh(item, lookup)
+    const options = item.options.map(({ value, condition }) => ({ value: refreshItems(value, lookup), condition }))
+    return options.every(({ value }, index) => value === item.options[index]?.value) ? item : segment(options)
+  })
+  return refreshed.every((item, index) => item === items[index]) ? items : refreshed
+}
 
 export function isFixed(items: readonly Item[]): items is readonly Value[] {
   for (const item of items) if (item.kind === "segment") return false
@@ -125,9 +127,26 @@ export function itemAt(items: readonly Item[], index: number): Value {
   return UNDEFINED
 }
 
+/** The list without its first `start` items. Where a segment comes first, any of the next few may be among those. */
 export function itemsFrom(items: readonly Item[], start: number): readonly Item[] {
   const firstSegment = items.findIndex((item) => item.kind === "segment")
-  return items.slice(firstSegment < 0 ? start : Math.min(start, firstSegment))
+  if (firstSegment < 0 || start <= firstSegment) return items.slice(start)
+  let left = start - firstSegment
+  return items.slice(firstSegment).map((item) => (item.kind !== "segment" && left-- > 0 ? optionalItem(item) : item))
+}
+
+/** A long list that varies between paths, as each tainted item once and then any number of the other items. */
+export function condensed(items: readonly Item[]): readonly Item[] {
+  if (
+    isFixed(items) ||
+    items.reduce((sum, item) => sum + (item.kind === "segment" ? item.size : 0), 0) <= WIDENS_AT.walkedItems
+  )
+    return items
+  const all = flatItems(items)
+  spend(all.length)
+  const taints = all.filter((item) => item.kind === "taint")
+  const others = all.filter((item) => item.kind !== "taint")
+  return [...taintsInText(textValue(taints, taints.length)), ...(others.length ? [anyOf(others)] : [])].map(repeated)
 }
 
 /** What holds if the list is empty; undefined when it cannot be. */
@@ -173,11 +192,32 @@ export function joinItems(options: readonly (Option<readonly Item[]> & { lookup:
   let tail = 0
   while (head + tail < shortest && lists.every((list) => list.at(-1 - tail) === first.at(-1 - tail))) tail++
   const middles = options.map(({ value, condition, lookup }) => ({
-    value: value
-      .slice(head, value.length - tail)
-      .map((item) => (item.kind === "segment" ? item : refresh(item, lookup))),
+    value: refreshItems(value.slice(head, value.length - tail), lookup),
     condition,
   }))
   if (middles.every(({ value }) => !value.length)) return first
   return [...first.slice(0, head), segment(middles), ...first.slice(first.length - tail)]
 }
+
+/**
+ * Like `itemsFrom`. A tainted element that stood for all of them then stands only for the later ones, so that a test
+ * of `list.slice(1)` does not clear the whole list.
+ */
+export function itemsAfter(items: readonly Item[], start: number): readonly Item[] {
+  const skipped = start - items.findIndex((item) => item.kind === "segment")
+  const later = (item: Item): Item => {
+    const each = item.kind === "segment" ? anyItem([item]) : undefined
+    const isElement = each?.kind === "taint" && each.origin.derivation?.many && !each.origin.derivation.isText
+    return isElement ? manyOf(someAmong(each, `from ${skipped}`)) : item
+  }
+  const rest = itemsFrom(items, start)
+  return skipped > 0 && !isFixed(items) ? rest.map(later) : rest
+}
+
+export const reversed = (items: readonly Item[]): Item[] =>
+  items.toReversed().map((item) => {
+    const isOrdered = item.kind === "segment" && item.options.some(({ value }) => value.length > 1)
+    return isOrdered
+      ? segment(item.options.map(({ value, condition }) => ({ value: reversed(value), condition })))
+      : item
+  })

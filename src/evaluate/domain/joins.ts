@@ -1,12 +1,20 @@
 import { differs } from "./cases.js"
+import type { AnyCell, Cell } from "./cell.js"
 import { joinAppended } from "./concat.js"
-import { casesBy, type Lookup, meetConditions, newFact, onBranch, trimmed } from "./conditions.js"
+import { casesBy, type Lookup, meetConditions, onBranch, trimmed } from "./conditions.js"
+import {
+  ABSENT,
+  type Assumption,
+  type Constraints,
+  type Fact,
+  join,
+  meet,
+  newChoice,
+  type PathCondition,
+} from "./constraints.js"
 import { joinItems } from "./items.js"
-import { ABSENT, join, type Constraints, meet } from "./constraints.js"
 import { refresh, union } from "./union.js"
-import type { Assumption, Cell, Fact, PathCondition, Item, Option, Value } from "./values.js"
-
-export type AnyCell = Cell<unknown>
+import type { Item, Option, Value } from "./values.js"
 
 /** One way through a stretch of code: what it wrote, and its result. */
 export interface Path {
@@ -40,14 +48,14 @@ export function joinPaths(paths: readonly [Path, ...Path[]]): Pick<Path, "writes
     (first.kind === "literal" || first.kind === "unknown") && paths.every(({ value }) => value === first)
   if (!changed.size && isOneResult) return { writes, value: first }
 
-  const choice = newFact()
+  const choice = newChoice()
   const ways = paths.map((path, index) => wayOf(path, writes, onBranch(choice, index)))
   for (const cell of changed) writes.set(cell, joinCell(ways, cell))
   const result = ({ path, condition, lookup }: Way): Option => ({ value: refresh(path.value, lookup), condition })
   return { writes, value: isOneResult ? first : union(ways.map(result)) }
 }
 
-/** A path on which a list is empty, or an object is missing, takes nothing from a test of what it would hold. */
+/** Where a list is empty or an object is missing, every constraint holds of its members, since there are none. */
 function knownOn(path: Path, fact: Fact): Constraints {
   const written = path.writes.get(fact) as Constraints | undefined
   if (written) return written

@@ -1,20 +1,9 @@
-import { amended } from "../../util/quick.js"
-import { joinConditions, meetConditions } from "./conditions.js"
-import { ABSENT, type Constraints } from "./constraints.js"
+import { amended, flatMap } from "../../util/quick.js"
+import { joinConditions, meetConditions, onBranch, onlyWhere } from "./conditions.js"
+import { ABSENT, ALWAYS, type Assumption, type Constraints, newChoice, type PathCondition } from "./constraints.js"
 import { narrowing } from "./taint.js"
-import { union } from "./union.js"
-import {
-  ALWAYS,
-  type Assumption,
-  FALSE,
-  type PathCondition,
-  isNullish,
-  type Taint,
-  SOME_BOOLEAN,
-  TRUE,
-  type Union,
-  type Value,
-} from "./values.js"
+import { anyOf, union } from "./union.js"
+import { type ApiValue, FALSE, isNullish, SOME_BOOLEAN, type Taint, TRUE, type Union, type Value } from "./values.js"
 
 /** The outcomes of a test: what holds if it passes, and if it fails. One that cannot happen is absent. */
 export interface Outcomes {
@@ -34,8 +23,8 @@ export function narrows(taint: Taint, yes: Constraints, no: Constraints): Outcom
 }
 
 /**
- * Tests each alternative of a value. What the test shows of one alternative is taken to hold whichever was the real
- * one, as the others are then not in use: `(args.ref || "main")` is checked once it has passed a check.
+ * Tests each alternative of a value. What the test shows of one alternative holds only where that one is in use: a
+ * check of `args.alias ?? args.name` clears that value, but not `args.name` by itself.
  */
 export function judge(value: Value, test: (option: Value) => Outcomes): Outcomes {
   if (value.kind !== "union") return test(value)
@@ -44,17 +33,17 @@ export function judge(value: Value, test: (option: Value) => Outcomes): Outcomes
 }
 
 function sideOf({ options }: Union, results: readonly Outcomes[], side: keyof Outcomes): PathCondition | undefined {
-  const shown = results.map((outcomes) => (side === "yes" ? outcomes.yes : outcomes.no))
-  let reached: PathCondition | undefined
-  let ways = 0
-  options.forEach(({ condition }, index) => {
-    if (shown[index]) reached = ways++ && reached ? joinConditions(reached, condition) : condition
+  const ways = flatMap(options, ({ condition }, index) => {
+    const shown = results[index]?.[side]
+    return shown ? { condition, shown } : []
   })
-  if (!reached) return undefined
-  return shown.reduce<PathCondition>(
-    (all, condition = ALWAYS) => meetConditions(all, ways > 1 ? perhapsUnused(condition) : condition),
-    reached,
-  )
+  if (!ways.length) return undefined
+  let all = ways.map(({ condition, shown }) => meetConditions(condition, shown)).reduce(joinConditions)
+  for (const way of ways.length > 1 ? ways : []) {
+    const others = way.shown.length ? ways.filter((other) => other !== way).map(({ condition }) => condition) : []
+    all = meetConditions(all, onlyWhere(way.condition, others, perhapsUnused(way.shown)))
+  }
+  return all
 }
 
 const showsPresence = ({ known }: Assumption): boolean => known.truthy ?? known.defined ?? false
@@ -78,8 +67,8 @@ export function verdict({ yes, no }: Outcomes, passed: Value = TRUE, failed: Val
   ])
 }
 
-/** Code often tests for `context.ask` before it calls it. */
-export const isAlwaysThere = (api: string): boolean => api === "opencode:context" || api === "opencode:context.ask"
+/** The type of an API that the host always supplies. Code often tests for a host's function before it calls it. */
+export const certainType = ({ host, name }: ApiValue): "object" | "function" | undefined => host?.typeOf(name)
 
 function truthOfOption(value: Value): Outcomes {
   switch (value.kind) {
@@ -93,7 +82,7 @@ function truthOfOption(value: Value): Outcomes {
     case "unknown":
       return value.positive ? YES : MAYBE
     case "api":
-      return isAlwaysThere(value.name) ? YES : MAYBE
+      return certainType(value) ? YES : MAYBE
     default:
       return YES
   }
@@ -105,7 +94,7 @@ export const canBe = (value: Value, side: keyof Outcomes): boolean => Boolean(tr
 
 function nullishOfOption(value: Value): Outcomes {
   if (value.kind === "taint") return value.known.defined ? NO : narrows(value, ABSENT, { defined: true })
-  if (value.kind === "api") return isAlwaysThere(value.name) ? NO : MAYBE
+  if (value.kind === "api") return certainType(value) ? NO : MAYBE
   if (value.kind === "unknown" && !value.type) return MAYBE
   return decided(isNullish(value))
 }
@@ -114,3 +103,16 @@ export const nullishOf = (value: Value): Outcomes => judge(value, nullishOfOptio
 
 export const everyOption = (value: Value, passes: (option: Value) => boolean): boolean =>
   value.kind === "union" ? value.options.every((option) => passes(option.value)) : passes(value)
+
+/** A boolean that is kept in a variable, so that all later tests of it come out the same way on one path. */
+export function asOneChoice(value: Value): Value {
+  if (value === SOME_BOOLEAN) return anyOf([TRUE, FALSE])
+  if (value.kind !== "union" || !everyOption(value, (option) => option === TRUE || option === FALSE)) return value
+  const choice = newChoice()
+  return union(
+    value.options.map((option, index) => ({
+      value: option.value,
+      condition: meetConditions(option.condition, onBranch(choice, index)),
+    })),
+  )
+}

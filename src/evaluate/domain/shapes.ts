@@ -1,9 +1,8 @@
 import { flatMap } from "../../util/quick.js"
 import { partsOf } from "./concat.js"
 import { isFixed, possibleOptions } from "./items.js"
+import { spend } from "./steps.js"
 import type { Item, Taint, TextPart, Unknown, Value } from "./values.js"
-
-const MAX_SHAPES = 128
 
 export type FlatPart = string | Taint | Unknown
 
@@ -13,8 +12,9 @@ export type FlatPart = string | Taint | Unknown
  */
 function diagonal<T>(choices: readonly (readonly T[])[][]): T[][] {
   const count = choices.reduce((most, alternatives) => Math.max(most, alternatives.length), 1)
+  spend(((count - 1) * choices.length) / 4)
   const shapes: T[][] = []
-  for (let nth = 0; nth < Math.min(count, MAX_SHAPES); nth++)
+  for (let nth = 0; nth < count; nth++)
     shapes.push(flatMap(choices, (alternatives) => alternatives[nth % alternatives.length] ?? []))
   return shapes
 }

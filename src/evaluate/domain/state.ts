@@ -1,31 +1,35 @@
+import { type AnyCell, Cell } from "./cell.js"
+import { impliedBy, NOW, shownUnder, trimmed } from "./conditions.js"
+import { ALWAYS, type Fact, meet, type PathCondition } from "./constraints.js"
+import { joinPaths, type Path } from "./joins.js"
 import { spend } from "./steps.js"
-import { impliedBy, NOW } from "./conditions.js"
-import { meet } from "./constraints.js"
-import { type AnyCell, joinPaths, type Path } from "./joins.js"
-import {
-  ALWAYS,
-  type Cell,
-  type Fact,
-  type PathCondition,
-  type Item,
-  type Option,
-  UNDEFINED,
-  type Value,
-} from "./values.js"
+import { anyOf } from "./union.js"
+import { type Item, type Option, UNDEFINED, type Value } from "./values.js"
 
 const GAP_BEFORE_RUN = 100_000
 const NO_WRITES: Path["writes"] = new Map()
 
 const run = (branch: () => Value): Value => branch()
+const nothing = (): Value => UNDEFINED
 
 /** A stretch of code that can be left early, by `return`, `break` or `continue`. */
 export interface Region {
   readonly trailLength: number
   readonly openedAt: number
-  readonly depth: number
+  readonly outer: Region | undefined
   readonly paths: Path[]
   /** The result of a jump straight to its end, for which nothing had to be saved. */
-  direct?: Value
+  direct: Value | undefined
+  /** When a jump last left it for a region further out. */
+  leftAt: number
+}
+
+/** One value that a cell was given on some path. */
+export interface Write {
+  readonly cell: AnyCell
+  readonly value: unknown
+  /** What had been learnt in the innermost `try` by then, so that a flag set after a check still vouches for it. */
+  readonly condition: PathCondition
 }
 
 /**
@@ -36,8 +40,11 @@ export class State {
   /** The current path has ended, by a jump or a throw. */
   dead = false
   clock = 0
+  /** Every write of the running task, on any path. Code that may start at any point, such as a `catch`, reads it. */
+  history: Write[] = []
   private pastClock = 0
-  private depth = 0
+  private innermost: Region | undefined = undefined
+  private innermostTry: Region | undefined = undefined
   private readonly trail: { readonly cell: AnyCell; readonly old: unknown }[] = []
 
   /** A method, because TypeScript takes a field that was just tested to be unchanged by calls. */
@@ -45,23 +52,42 @@ export class State {
     return this.dead
   }
 
-  cell(value: Value, born = this.clock): Cell<Value> {
-    return { holds: "value", value, born, saved: born }
+  /** With `owner`, the cell counts as old as that one, so that a branch which adds a property can be undone. */
+  cell(value: Value, owner?: Pick<AnyCell, "born" | "made">): Cell<Value> {
+    return new Cell("value", value, owner?.born ?? this.clock, owner?.made)
   }
 
-  itemsCell(value: readonly Item[]): Cell<readonly Item[]> {
-    return { holds: "items", value, born: this.clock, saved: this.clock }
+  itemsCell(items: readonly Item[], owner?: Pick<AnyCell, "born" | "made">): Cell<readonly Item[]> {
+    return new Cell("items", items, owner?.born ?? this.clock, owner?.made)
   }
 
   write<T>(cell: Cell<T>, value: T): void {
-    if (cell.value === value || this.dead) return
-    if (cell.saved < this.clock) this.trail.push({ cell, old: cell.value })
+    if (this.dead || cell.value === value) return
+    if (cell.holds !== "constraints") {
+      const { innermostTry } = this
+      const isFlag = innermostTry && cell.born < innermostTry.openedAt && (value as Value).kind === "literal"
+      this.history.push({ cell, value, condition: isFlag ? trimmed(this.factsSince(innermostTry)) : ALWAYS })
+      cell.alertWatchers()
+    }
+    this.set(cell, value)
+  }
+
+  /** A weak update: the cell may hold the new value, or still the old one. */
+  add(cell: Cell<Value>, value: Value): void {
+    if (cell.value !== value) this.write(cell, anyOf([cell.value, value]))
+  }
+
+  /** Writes a value that is made of those which the history has already, such as their join. */
+  set<T>(cell: Cell<T>, value: T): void {
+    if (cell.value === value) return
+    if (cell.saved < this.clock) this.trail.push({ cell, old: cell.current })
     cell.saved = this.clock
-    cell.value = value
+    cell.current = value
   }
 
   assume(condition: PathCondition): void {
     for (const { fact, known } of condition) this.write(fact, meet(fact.value, known))
+    for (const { fact, known } of shownUnder(condition, NOW)) this.write(fact, meet(fact.value, known))
     for (const { fact } of condition) if (fact.cases?.value.cases) this.assumeImplied(fact)
   }
 
@@ -70,19 +96,24 @@ export class State {
   }
 
   open(): Region {
-    return { trailLength: this.trail.length, openedAt: ++this.clock, depth: ++this.depth, paths: [], direct: undefined }
+    const { trail, innermost: outer } = this
+    const openedAt = ++this.clock
+    return (this.innermost = { trailLength: trail.length, openedAt, outer, paths: [], direct: undefined, leftAt: -1 })
   }
 
   jump(region: Region, value: Value = UNDEFINED): void {
     if (this.dead) return
-    if (region.depth === this.depth) region.direct = value
-    else region.paths.push(this.capture(region, value, false))
+    if (region === this.innermost) region.direct = value
+    else {
+      for (let inner = this.innermost; inner && inner !== region; inner = inner.outer) inner.leftAt = this.clock
+      region.paths.push(this.capture(region, value, false))
+    }
     this.dead = true
   }
 
   /** Ends a region, joining the jumps to it with the current path, whose result is `value`. */
   close(region: Region, value: Value = UNDEFINED): Value {
-    this.depth = region.depth - 1
+    this.innermost = region.outer
     if (region.direct) this.dead = false
     value = region.direct ?? value
     if (!region.paths.length) return value
@@ -103,7 +134,7 @@ export class State {
       if (!this.isDead()) region.paths.push(this.capture(region, value, true))
       this.undo(region, true)
     }
-    this.depth = region.depth - 1
+    this.innermost = region.outer
     return this.merge(region)
   }
 
@@ -115,6 +146,24 @@ export class State {
     return this.fork(options, run)
   }
 
+  /** Runs code that may never run, such as a callback given to an API. */
+  perhaps(body: () => unknown): void {
+    this.either(() => (body(), UNDEFINED), nothing)
+  }
+
+  /** Runs `body`, then `recover` from the state before it, and joins the two. `recover` gets what `body` wrote. */
+  attempt(body: () => Value, recover: (from: number, region: Region) => Value): Value {
+    if (this.dead) return UNDEFINED
+    const { innermostTry, history } = this
+    const from = history.length
+    const region = (this.innermostTry = this.open())
+    const value = body()
+    this.innermostTry = innermostTry
+    if (!this.isDead()) region.paths.push(this.capture(region, value, true))
+    this.undo(region, true)
+    return this.close(region, recover(from, region))
+  }
+
   /** Runs `body` and then forgets all that it did, even if it throws. */
   scratch<T>(body: (region: Region) => T): T {
     const region = this.open()
@@ -122,10 +171,15 @@ export class State {
     try {
       return body(region)
     } finally {
-      this.undo(region, true)
-      this.depth = region.depth - 1
+      this.rollBack(region)
       this.dead = wasDead
     }
+  }
+
+  /** Ends a region and takes back what it did. */
+  rollBack(region: Region): void {
+    this.undo(region, true)
+    this.innermost = region.outer
   }
 
   /** Moves the clock on for a run, and leaves a gap before it for `backdated`. Gives the run's start. */
@@ -146,18 +200,26 @@ export class State {
     }
   }
 
-  /** Ends a region whatever state it is in. What it wrote to the cells that it made can no longer be undone. */
-  keep(region: Region): void {
-    this.depth = region.depth - 1
-    if (this.trail.length === region.trailLength) return
-    const entries = this.trail.splice(region.trailLength)
-    if (this.depth > 0) for (const entry of entries) if (entry.cell.born < region.openedAt) this.trail.push(entry)
+  /** Runs a task with a history of its own. What it wrote to the cells that it made can no longer be undone. */
+  apart(body: () => void): void {
+    const { dead, history, innermostTry } = this
+    const region = this.open()
+    this.dead = false
+    this.history = []
+    this.innermostTry = undefined
+    try {
+      body()
+    } finally {
+      Object.assign(this, { dead, history, innermostTry, innermost: region.outer })
+      const entries = this.trail.splice(region.trailLength)
+      if (region.outer) for (const entry of entries) if (entry.cell.born < region.openedAt) this.trail.push(entry)
+    }
   }
 
   factsSince(region: Region): PathCondition {
     const facts = new Set<Fact>()
     for (const { cell } of this.entriesSince(region)) if (cell.holds === "constraints") facts.add(cell as Fact)
-    return [...facts].map((fact) => ({ fact, known: fact.value }))
+    return [...facts].map((fact) => ({ fact, known: fact.current }))
   }
 
   /** Takes back what was learnt in a region, and keeps what it wrote to variables and objects. */
@@ -166,11 +228,11 @@ export class State {
       if (cell.holds === "constraints") this.write(cell, old)
   }
 
-  /** The variables and objects older than the region that it changed. */
-  changesSince(region: Region): Set<AnyCell> {
-    const changed = new Set<AnyCell>()
-    for (const { cell } of this.entriesSince(region))
-      if (cell.holds !== "constraints" && cell.born < region.openedAt) changed.add(cell)
+  /** The variables and objects older than the region that it changed, each with what it held before. */
+  changesSince(region: Region): Map<AnyCell, unknown> {
+    const changed = new Map<AnyCell, unknown>()
+    for (const { cell, old } of this.entriesSince(region))
+      if (cell.holds !== "constraints" && cell.born < region.openedAt && !changed.has(cell)) changed.set(cell, old)
     return changed
   }
 
@@ -183,15 +245,19 @@ export class State {
   private capture(region: Region, value: Value, skipYoung: boolean): Path {
     let writes: Map<AnyCell, unknown> | undefined
     for (const { cell } of this.entriesSince(region))
-      if (!skipYoung || cell.born < region.openedAt) (writes ??= new Map()).set(cell, cell.value)
+      if (!skipYoung || cell.born < region.openedAt) (writes ??= new Map()).set(cell, cell.current)
     return { writes: writes ?? NO_WRITES, value, endedAt: this.clock++ }
   }
 
   private undo(region: Region, skipYoung: boolean): void {
+    let kept: State["trail"] | undefined
     while (this.trail.length > region.trailLength) {
-      const { cell, old } = this.trail.pop() as State["trail"][number]
-      if (!skipYoung || cell.born < region.openedAt) cell.value = old
+      const entry = this.trail.pop() as State["trail"][number]
+      if (!skipYoung || entry.cell.born < region.openedAt) entry.cell.current = entry.old
+      // A jump may have carried the cell out of the branch, and its path needs the value from before this write.
+      else if (entry.cell.born <= region.leftAt) (kept ??= []).push(entry)
     }
+    if (kept) this.trail.push(...kept.reverse())
     this.clock++
     this.dead = false
   }
@@ -205,8 +271,8 @@ export class State {
     const joined = paths.length === 1 ? first : joinPaths(paths as [Path, ...Path[]])
     spend(joined.writes.size * paths.length)
     for (const [cell, value] of joined.writes) {
-      if (cell.born >= openedAt) cell.value = value
-      else this.write(cell, value)
+      if (cell.born >= openedAt) cell.current = value
+      else this.set(cell, value)
     }
     return joined.value
   }

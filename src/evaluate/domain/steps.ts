@@ -5,16 +5,13 @@ export class OutOfSteps extends Error {}
  * The steps left to the running task. A step is about the work of evaluating one expression; operations on large values
  * pay by their size, so that the count bounds the time and yet is the same on every machine.
  */
-export const budget = { left: Infinity, hurryAt: 0 }
+export const budget = { left: Infinity }
 
 export function spend(steps: number): void {
   if ((budget.left -= steps) < 0) throw new OutOfSteps()
 }
 
-/** A long task settles for a rougher look at what it has seen before. */
-export const pace = (): "usual" | "hurried" => (budget.left < budget.hurryAt ? "hurried" : "usual")
-
-/** Computes once, and spends as much on each later call, so that no budget depends on what was analysed before. */
+/** Computes once, and spends as much on each later call, so that the cache does not change where a limit is met. */
 export function atSameCost<Result>(compute: () => Result): () => Result {
   let done: { readonly result: Result; readonly steps: number } | undefined
   return () => {

@@ -1,25 +1,24 @@
-import { amended } from "../../util/quick.js"
-import { spend } from "./steps.js"
 import type { Schema } from "../../facts/schema.js"
-import { type Lookup, newFact } from "./conditions.js"
-import { ABSENT, isFinite, type Constraints, meet, NOTHING } from "./constraints.js"
+import { amended } from "../../util/quick.js"
+import { WIDENS_AT } from "../limits.js"
+import type { Lookup } from "./conditions.js"
 import {
+  ABSENT,
   ALWAYS,
-  taintValue,
   type Assumption,
-  type Derivation,
+  type Constraints,
+  isFinite,
+  meet,
+  newFact,
+  NOTHING,
   type PathCondition,
-  type Taint,
-  type Origin,
-  type Segment,
-} from "./values.js"
-
-/** Past this many derivations a value keeps the limits that it has, and no longer follows its parent's. */
-const MAX_DEPTH = 16
+} from "./constraints.js"
+import { spend } from "./steps.js"
+import { type Derivation, type Item, type Origin, type Segment, type Taint, taintValue } from "./values.js"
 
 /** A part, a host or a relative path is often made only to be tested, and that test has to reach the whole. */
 const keepsParent = ({ depth, derivation }: Origin): boolean =>
-  depth % MAX_DEPTH !== 0 || (derivation?.on !== undefined && depth < 4 * MAX_DEPTH)
+  depth % WIDENS_AT.derivations !== 0 || (derivation?.on !== undefined && depth < 4 * WIDENS_AT.derivations)
 
 export function sourceTaint(schema: Schema | undefined): Taint {
   const origin = { fact: newFact(), argument: "", schema, depth: 0, children: new Map() }
@@ -75,7 +74,7 @@ export function textDerivation(derivation: Derivation): Derivation {
   return amended(derivation, { down, isText: true })
 }
 
-/** An unknown call cleans nothing, and is not blamed for undoing a guard either. */
+/** The result of an unknown call. Such a call is no sanitizer, and is assumed to add no character that a check refused. */
 export function throughUnknown(parent: Taint, key: string): Taint {
   const down = (known: Constraints): Constraints => {
     const { alphabet, first, noParentSegment, contained, fixedHost, hosts, safeFor } = known
@@ -83,7 +82,7 @@ export function throughUnknown(parent: Taint, key: string): Taint {
       ? { chosen: true }
       : { alphabet, first, noParentSegment, contained, fixedHost, hosts, safeFor }
   }
-  return derive(parent, { key: `?${key}`, down, isOpaque: true })
+  return derive(parent, { key: `?${key}`, down, isOpaque: true, encoding: parent.origin.derivation?.encoding })
 }
 
 const MEMBER = (parent: Constraints): Constraints => (isFinite(parent) ? { chosen: true } : NOTHING)
@@ -120,6 +119,12 @@ export const isKeyOf = (key: Taint, holder: Taint): boolean => holder.origin.chi
 export const standsForMany = ({ origin: { derivation }, parent }: Taint): boolean =>
   derivation?.many ?? (derivation?.isText === true && !derivation.on && parent !== undefined && standsForMany(parent))
 
+/** Whether a value is, or is made from, one that stands for all the items of a list. */
+export function isAmongMany({ origin: { derivation }, parent }: Taint): boolean {
+  if (derivation?.many) return true
+  return !derivation?.key.startsWith(".#") && parent !== undefined && isAmongMany(parent)
+}
+
 /** What holds of all elements holds of this one, and not the reverse. */
 export const oneElementOf = (parent: Taint, key: string): Taint => oneAmong(elementOf(parent), key)
 
@@ -139,9 +144,25 @@ export const someAmong = (element: Taint, key: string): Taint =>
 /** A second element with the same limits, whose tests say nothing of the first, nor of what both came from. */
 export function anotherLike(element: Taint): Taint {
   const derivation = element.origin.derivation && amended(element.origin.derivation, { up: undefined })
-  const origin = amended(element.origin, { derivation, fact: newFact(), children: new Map() })
+  const origin = amended(element.origin, {
+    derivation,
+    fact: newFact(),
+    children: new Map(),
+    overwritten: undefined,
+    items: undefined,
+  })
   return taintValue(origin, element.known, NOTHING, element.parent, element.step)
 }
+
+/** A value with the same constraints that no test of another value narrows. It can stand in for any that is alike. */
+export function detached({ origin: { argument, derivation }, known, step }: Taint): Taint {
+  const own = derivation && amended(derivation, { up: undefined, encoding: undefined })
+  const origin = { fact: newFact(), argument, derivation: own, depth: 0, children: new Map() }
+  return taintValue(origin, known, NOTHING, undefined, step)
+}
+
+/** The items that iterating a tainted value gives. */
+export const itemsOfTaint = (taint: Taint): readonly Item[] => taint.origin.items?.value ?? [manyOf(elementOf(taint))]
 
 /** Any number of `element`, or none. */
 export function manyOf(element: Taint): Segment {

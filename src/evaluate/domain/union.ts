@@ -1,42 +1,54 @@
+import { flatMap } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
-import { pace, spend } from "./steps.js"
+import { WIDENS_AT } from "../limits.js"
 import {
-  lookupUnder,
   isPossible,
   joinConditions,
+  knownIn,
   type Lookup,
+  lookupUnder,
   meetConditions,
-  newFact,
   NOW,
   onBranch,
+  shownUnder,
 } from "./conditions.js"
-import { join } from "./constraints.js"
-import { refreshTaint } from "./taint.js"
+import { ALWAYS, join, meet, newChoice, type PathCondition } from "./constraints.js"
+import { limitsKey } from "./keys.js"
+import { spend } from "./steps.js"
+import { detached, refreshTaint } from "./taint.js"
 import {
-  type PathCondition,
-  type Taint,
-  taintValue,
+  isNullish,
+  isPrimitive,
   type Option,
   optionsOf,
   type Origin,
+  PENDING,
   sizeOf,
   SOME_STRING,
+  type Taint,
+  taintValue,
   type TextPart,
-  textValue,
   type TextValue,
+  textValue,
   UNDEFINED,
   type Union,
   UNKNOWN,
   type Value,
 } from "./values.js"
 
-const MAX_OPTIONS = 128
-const MAX_KEPT = 16
-const MAX_FORMS = 2
-/** The most nodes in one string or union. Past it, only the model text in it is kept. */
-const MAX_SIZE = { usual: 2000, hurried: 40 }
+export const isTooLarge = (value: TextValue | Union): boolean =>
+  value.size > WIDENS_AT.size || (value.size > WIDENS_AT.untaintedSize && isLongProse(value))
 
-export const isTooLarge = (size: number): boolean => size > MAX_SIZE[pace()]
+/** A table of constants stays exact, as a later test may pick one of them. */
+const isLongProse = (value: TextValue | Union): boolean =>
+  (value.kind === "text" || value.size > 2 * value.options.length) && !hasTaint(value)
+
+export function hasTaint(part: Value | string): boolean {
+  if (typeof part === "string") return false
+  if (part.kind === "text") return part.parts.some(hasTaint)
+  if (part.kind === "union") return part.options.some(({ value }) => hasTaint(value))
+  return part.kind === "taint" || (part.kind === "api" && part.taint !== undefined)
+}
 
 export function joinTaints(a: Taint, b: Taint): Taint {
   if (a === b) return a
@@ -47,11 +59,10 @@ export function joinTaints(a: Taint, b: Taint): Taint {
 /** Values with the same key are merged into one alternative. */
 function mergeKey(value: Value): unknown {
   if (value.kind === "literal") return value.value
-  if (value.kind === "unknown" && value.type === "string") return SOME_STRING
-  if (value.kind === "api" && !value.taint && !value.unresolved && value.module === "?") return UNKNOWN
   if (value.kind === "taint") return value.origin
-  const isMadeHere = value.kind === "object" || value.kind === "array"
-  return isMadeHere && value.site && pace() === "hurried" ? value.site.node : value
+  if (value.kind === "unknown" && value.type === "string") return SOME_STRING
+  const isBare = value.kind === "api" && !value.taint && !value.unresolved && value.stored.current === UNDEFINED
+  return isBare && value.module === "?" ? UNKNOWN : value
 }
 
 const isFromEarlierCall = ({ value }: Option): boolean => value.kind === "unknown" && value.fromEarlierCall === true
@@ -84,15 +95,20 @@ export function union(options: readonly Option[]): Value {
   let size = 1
   for (const { value } of distinct) size += sizeOf(value)
   const result: Union = { kind: "union", options: distinct, size, original: undefined }
-  return distinct.length > MAX_OPTIONS || isTooLarge(size) ? widened(result) : result
+  if (size <= WIDENS_AT.untaintedSize) return result
+  const primitives = distinct.filter(({ value }) => isPrimitive(value)).length
+  const canShrink = size - distinct.length > 4 * primitives
+  return primitives > WIDENS_AT.alternatives || (canShrink && isTooLarge(result)) ? widened(result) : result
 }
 
-/** The model text in a value that has grown too large: a few forms of each argument. */
-export function fewTaints(value: Value): Taint[] {
-  const counts = new Map<string, number>()
-  const isAmongFirst = ({ origin: { argument } }: Taint): boolean =>
-    (counts.set(argument, (counts.get(argument) ?? 0) + 1).get(argument) ?? 0) <= MAX_FORMS
-  return taintsInText(value).filter(isAmongFirst).slice(0, MAX_KEPT)
+/** Thins out the taint of a value that has grown too large. Forms of one argument with equal limits become one. */
+export function fewTaints(taints: readonly Taint[]): Taint[] {
+  const groups = new Map<string, Taint[]>()
+  for (const taint of taintsInText(textValue(taints, taints.length)))
+    remember(groups, `${taint.origin.argument} ${limitsKey(taint.known)}`, () => []).push(taint)
+  return flatMap([...groups.values()], (group) =>
+    group.length > WIDENS_AT.formsPerArgument ? detached(group[0] as Taint) : group,
+  )
 }
 
 /** The model text in some parts, apart by the quotes that stand directly around it. */
@@ -110,23 +126,34 @@ export function byQuote(parts: readonly (Value | string)[], found = new Map<stri
   return found
 }
 
-function widened(value: Union): Value {
-  const taints = [...byQuote([value])].flatMap(([quote, parts]) =>
-    fewTaints(textValue(parts, parts.length)).map((taint): Value =>
-      quote ? textValue([quote, taint, quote], 0) : taint,
-    ),
+/** Keeps every object and function, and of the primitives only their taint with the quotes around it. */
+function widened({ options }: Union): Value {
+  const primitives = options.filter(({ value }) => isPrimitive(value) && value !== PENDING && !isNullish(value))
+  const taints = [...byQuote([{ kind: "union", options: primitives, size: 0 }])].flatMap(([quote, parts]) =>
+    fewTaints(parts).map((taint): Value => (quote ? textValue([quote, taint, quote], 0) : taint)),
   )
-  const isPrimitive = ({ value }: Option): boolean => ["text", "literal", "taint", "unknown"].includes(value.kind)
-  const others = value.options.filter((option) => !isPrimitive(option)).slice(0, MAX_KEPT)
-  const rest = value.options.some((option) => option.value.kind === "text") ? SOME_STRING : UNKNOWN
-  return anyOf([...taints, ...others.map((option) => option.value), rest])
+  const isString = ({ value }: Option): boolean =>
+    value.kind === "literal" ? typeof value.value === "string" : value.kind !== "unknown" || value.type === "string"
+  const rest = primitives.every(isString) ? SOME_STRING : UNKNOWN
+  const dropped = new Set(primitives)
+  const all = [
+    ...[...taints, rest].map((value) => ({ value, condition: ALWAYS })),
+    ...options.filter((option) => !dropped.has(option)),
+  ]
+  return all.length > 1 ? { kind: "union", options: all, size: all.length + 1, original: undefined } : rest
 }
 
 export function anyOf(values: readonly Value[]): Value {
   if (values.length === 1 && values[0]) return values[0]
-  const choice = newFact()
+  const choice = newChoice()
   return union(values.map((value, index) => ({ value, condition: onBranch(choice, index) })))
 }
+
+/** Several taints that are all in one value, so that a test of the value is a test of each. */
+export const allOf = (taints: readonly Value[]): Value => union(taints.map((value) => ({ value, condition: ALWAYS })))
+
+/** The same alternatives, as a new choice that no earlier test says anything about. */
+export const unconditional = (value: Value): Value => anyOf(optionsOf(value).map((option) => option.value))
 
 /** Applies an operation without side effects to each alternative. */
 export function mapOptions(value: Value, change: (option: Value) => Value): Value {
@@ -194,13 +221,20 @@ function changeText(text: TextValue, change: TaintChange, lookup: Lookup | undef
   return parts ? textValue(parts, text.size, text.normalized) : text
 }
 
+function refreshOption({ value, condition }: Option, change: TaintChange, lookup: Lookup): Value | undefined {
+  if (!isPossible(condition, lookup)) return undefined
+  const shown = value.kind === "taint" || value.kind === "text" ? shownUnder(condition, lookup) : ALWAYS
+  return shown.length
+    ? refresh(value, (fact) => meet(lookup(fact), knownIn(shown, fact)))
+    : mapTaints(value, change, lookup)
+}
+
 function changeUnion(value: Union, change: TaintChange, lookup: Lookup | undefined): Union {
   spend(value.options.length / 8)
   let options: Option[] | undefined
   for (let index = 0; index < value.options.length; index++) {
     const option = value.options[index] as Option
-    const changed =
-      !lookup || isPossible(option.condition, lookup) ? mapTaints(option.value, change, lookup) : undefined
+    const changed = lookup ? refreshOption(option, change, lookup) : mapTaints(option.value, change)
     if (changed !== option.value) options ??= value.options.slice(0, index)
     if (changed) options?.push(changed === option.value ? option : { value: changed, condition: option.condition })
   }

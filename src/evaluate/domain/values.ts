@@ -1,67 +1,47 @@
-import { ts } from "ts-morph"
 import type { Schema } from "../../facts/schema.js"
-import type { Span } from "../../facts/source.js"
-import type { Gate } from "../evaluator.js"
+import type { Gate, HostModel } from "../evaluator.js"
 import type { Check } from "../text.js"
 import type { Primitive } from "../view.js"
-import type { Constraints } from "./constraints.js"
-import type { Scope } from "./scope.js"
+import { type Cell, nextSerial } from "./cell.js"
+import type { Annotation, Definition, Site, Source } from "./code.js"
+import { ALWAYS, type Constraints, type Fact, type PathCondition } from "./constraints.js"
 
-/** A node with its file, from which a span can be made when one is needed. */
-export interface Site {
-  readonly source: ts.SourceFile
-  readonly node: ts.Node
-  /** Takes the place of the node's own span. */
-  readonly span?: Span
-}
-
-/** One mutable place. Only `State` writes to it, so that a branch can be undone. */
-export interface Cell<T> {
-  readonly holds: "value" | "items" | "constraints"
-  value: T
-  readonly born: number
-  /** When it was last saved to the trail. */
-  saved: number
-}
-
-export interface Fact extends Cell<Constraints> {
-  /** For the fact of a field or an element, that of the value which holds it. */
-  readonly holder: Fact | undefined
-  /** Holds the `cases` that this fact tells apart. They are kept out of its own value, which derived values copy. */
-  cases: Fact | undefined
-}
-
-export interface Assumption {
-  readonly fact: Fact
-  readonly known: Constraints
-}
-
-/** What is known on the paths that lead to one alternative. Each fact occurs once. Most hold one or two, hence no map. */
-export type PathCondition = readonly Assumption[]
+// The abstract values. docs/architecture.md has a glossary of the terms.
 
 export interface Literal {
   readonly kind: "literal"
   readonly value: Primitive
 }
 
-/** Neither constant nor the model's. */
+/** A value that is neither constant nor tainted. */
 export interface Unknown {
   readonly kind: "unknown"
   readonly type?: "string" | "number" | "boolean"
   /** A number of 1 or more. */
   readonly positive?: boolean
   readonly api?: string
-  /** Whatever an earlier call of a tool left in a module's variable. */
+  /** It stands for whatever an earlier call left in a module's variable. */
   readonly fromEarlierCall?: boolean
-  /** It is the index of a loop that has got to this item of this list. */
-  readonly position?: { readonly list: Value; readonly item: Value }
+  /** What the code has stored in it, if it is an object. */
+  readonly stored?: Cell<Value>
+  readonly position?: Position
   /** It is where the last slash of this text stands, plus an offset. */
   readonly lastSlash?: { readonly of: Value; readonly offset: number }
+  /** It is the length of this text. */
+  readonly lengthOf?: Value
 }
 
-/** How one model value is made from another, and what a limit on either says of the other. */
+/** Says of a number that it is the index of a loop which has got to this item of this list. */
+export interface Position {
+  readonly list: Value
+  readonly item: Cell<Value>
+  /** Nothing leaves the loop before the end of the list. */
+  readonly visitsAll: boolean
+}
+
+/** How one tainted value is made from another, and what a constraint on either says of the other. */
 export interface Derivation {
-  /** Two derivations of one value with the same key give the same value. */
+  /** Two derivations of one value with the same key give the same value. A leading dot marks a member. */
   readonly key: string
   readonly down: (parent: Constraints) => Constraints
   readonly up?: (child: Constraints) => Constraints
@@ -69,15 +49,23 @@ export interface Derivation {
   /** A path with its `..` segments folded. */
   readonly normalized?: boolean
   readonly base?: string
-  /** The result of an unknown call, which is taken for text. */
+  /** It came out of an unknown call, so its shape is not known. */
   readonly isOpaque?: boolean
   /** It is a string, even where what is known of it still says that it spells a number. */
   readonly isText?: boolean
   /** It stands for all the items of a list at once. */
   readonly many?: boolean
+  /** It is its parent in this encoding, such as `base64`, so the matching decoder gives the parent back. */
+  readonly encoding?: string
+  /** What comparing it with another value shows of its parent, where that is more than `up` can say. */
+  readonly compare?: (
+    parent: Taint,
+    other: Value,
+    site: Site,
+  ) => { yes?: PathCondition; no?: PathCondition } | undefined
 }
 
-/** The identity of a model value: what tests on it narrow. */
+/** The identity of a tainted value: what tests on it narrow. */
 export interface Origin {
   readonly fact: Fact
   readonly argument: string
@@ -89,6 +77,8 @@ export interface Origin {
   isClosed?: boolean
   /** The fields that the code has assigned. */
   overwritten?: Map<string, Cell<Value>>
+  /** What the code has added to it as a list, or under a key that is not known. */
+  items?: Cell<readonly Item[]>
 }
 
 export interface Step extends Site {
@@ -97,6 +87,7 @@ export interface Step extends Site {
   readonly length: number
 }
 
+/** A value that the attacker controls. */
 export interface Taint {
   readonly kind: "taint"
   readonly origin: Origin
@@ -120,6 +111,7 @@ export interface TextValue {
   readonly normalized?: boolean
 }
 
+/** One alternative, and what is known on the paths that lead to it. */
 export interface Option<T = Value> {
   readonly value: T
   readonly condition: PathCondition
@@ -133,7 +125,7 @@ export interface Union {
   readonly original?: Union
 }
 
-/** A segment of an array that differs between paths, or that repeats. */
+/** A run of items in a list that differs between paths, or that repeats. */
 export interface Segment {
   readonly kind: "segment"
   readonly options: readonly Option<readonly Item[]>[]
@@ -147,8 +139,8 @@ export interface ArrayValue {
   readonly items: Cell<readonly Item[]>
   readonly site: Site | undefined
   readonly isSet?: boolean
-  /** The named groups of a match. */
-  readonly groups?: ObjectValue
+  /** Its named properties, such as the `groups` of a match. */
+  named?: ObjectValue
   /** Lets `split(a).join(b)` be read as a replacement. */
   readonly split?: { readonly text: Value; readonly separator: Value; readonly items: readonly Item[] }
 }
@@ -158,19 +150,18 @@ export interface ObjectValue {
   readonly properties: Map<string, Cell<Value>>
   /** What is stored under keys that are not known. */
   readonly others: Cell<Value>
-  /** Those keys, where they hold model text. */
-  taintedKeys?: Cell<Value>
   readonly site: Site | undefined
   readonly places: Map<string, { readonly key: Site; readonly value: Site }>
   prototype?: ObjectValue
-  /** Model objects and APIs spread into it, which supply the keys that it lacks. */
+  /** Tainted and unknown objects that were spread into it, and supply the keys that it lacks. */
   spread?: Value
-  builtIn?: "Map" | "URL" | "URLSearchParams"
+  builtIn?: "Map" | "URL" | "URLSearchParams" | "Proxy" | "RegExp"
+  isFrozen?: boolean
 }
 
 export interface Closure {
   readonly kind: "function"
-  readonly node: ts.FunctionLikeDeclaration | ts.ClassLikeDeclaration
+  readonly node: Definition
   readonly scope: Scope
   /** Its own properties, made when first needed. */
   statics?: ObjectValue
@@ -190,22 +181,30 @@ export interface Call extends Site {
   readonly isAwaited?: boolean
 }
 
-/** A function that the evaluator supplies. */
+/** A function that the evaluator supplies. It keeps values only in `bound`, where the analysis can see them. */
 export interface Native {
   readonly kind: "native"
-  readonly run: (call: Call) => Value
+  readonly run: (call: Call, bound: readonly Value[], self: Value | undefined) => Value
+  readonly bound?: readonly Value[]
   readonly isGetter?: boolean
 }
 
+/** Something outside the project, named by the way that the code got to it. */
 export interface ApiValue {
   readonly kind: "api"
   readonly name: string
   readonly module: string
   readonly earlier: readonly (readonly Value[])[]
-  /** The model text that went into it and may come out. */
+  /** What the code has stored in it or handed to it. All members of one object share the cell. */
+  readonly stored: Cell<Value>
+  /** The taint that went into it and may come out. */
   readonly taint?: Value
   /** The import of project code that could not be followed. */
   readonly unresolved?: string
+  /** It comes from a call whose behaviour is known, so it is data such as a file's text, and no package's object. */
+  readonly isKnown?: boolean
+  /** Set on what the host hands to an entry point, and on all that is reached from it. */
+  readonly host?: HostModel
 }
 
 export interface RegexValue {
@@ -216,8 +215,11 @@ export interface RegexValue {
 
 export interface PromiseValue {
   readonly kind: "promise"
-  /** Undefined when it always rejects. */
-  readonly value: Value | undefined
+  /** What it is fulfilled with, and what it is rejected with. Each is `PENDING` on the paths where it is not. */
+  readonly result: Cell<Value>
+  readonly error: Cell<Value>
+  /** Code that has not been seen may still fulfil it. */
+  readonly isOpen: boolean
   /** What holds once it has been awaited. */
   readonly condition: PathCondition
   readonly gates: readonly Gate[]
@@ -242,6 +244,44 @@ export type Value =
   | RegexValue
   | PromiseValue
   | SchemaValue
+
+export interface Variable {
+  readonly cell: Cell<Value>
+  readonly type?: Annotation
+}
+
+/** An import, which is looked up on each read so that cycles and later assignments are seen. */
+export interface Link {
+  readonly read: () => Value
+}
+
+export class Scope {
+  readonly made = nextSerial()
+  private variables: Map<string, Variable | Link> | undefined = undefined
+
+  constructor(
+    readonly source: Source,
+    /** The state's clock when it was made. */
+    readonly born: number,
+    readonly parent?: Scope,
+  ) {}
+
+  declare(name: string, variable: Variable | Link): void {
+    ;(this.variables ??= new Map()).set(name, variable)
+  }
+
+  own(name: string): Variable | Link | undefined {
+    return this.variables?.get(name)
+  }
+
+  entries(): Iterable<[string, Variable | Link]> {
+    return this.variables ?? []
+  }
+
+  find(name: string): Variable | Link | undefined {
+    return this.variables?.get(name) ?? this.parent?.find(name)
+  }
+}
 
 export const literal = (value: Primitive): Literal => ({ kind: "literal", value })
 
@@ -274,7 +314,7 @@ export const SOME_STRING: Unknown = { kind: "unknown", type: "string" }
 export const SOME_NUMBER: Unknown = { kind: "unknown", type: "number" }
 export const SOME_BOOLEAN: Unknown = { kind: "unknown", type: "boolean" }
 export const POSITIVE: Unknown = { kind: "unknown", type: "number", positive: true }
-export const ALWAYS: PathCondition = []
+export const PENDING: Unknown = { kind: "unknown" }
 
 export const isNullish = (value: Value): boolean =>
   value.kind === "literal" && (value.value === undefined || value.value === null)
@@ -299,3 +339,7 @@ export function sizeOf(part: Item | string): number {
   if (typeof part === "string") return 1
   return part.kind === "text" || part.kind === "union" || part.kind === "segment" ? part.size : 1
 }
+
+/** Whether a value has no cell inside it, so that it can be copied or dropped without a look at the heap. */
+export const isPrimitive = ({ kind }: Value): boolean =>
+  kind === "literal" || kind === "text" || kind === "taint" || kind === "unknown"

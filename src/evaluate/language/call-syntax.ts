@@ -1,18 +1,17 @@
 import { ts } from "ts-morph"
-import type { Scope } from "../domain/scope.js"
-import { type Call, literal, stringOf, type Value } from "../domain/values.js"
-import { globalApi } from "../library/api-names.js"
-import { callApi } from "../library/apis.js"
+import { everyOption } from "../domain/outcomes.js"
+import { hasTaint } from "../domain/union.js"
+import { type Call, type Scope, UNKNOWN, type Value } from "../domain/values.js"
+import { importAt } from "../library/globals.js"
 import { callMethod } from "../library/methods.js"
-import { resolved } from "../library/promises.js"
-import type { Machine } from "../machine.js"
-import { unwrap } from "../syntax.js"
-import { call, callAt } from "./calls.js"
-import { callSuper, superMethod } from "./classes.js"
-import { accessedKey, evaluate, mayEndChain, siteOf, unlessNullish } from "./expressions.js"
+import { callUnknownMethod } from "../library/unknown-calls.js"
+import { callAt, type Machine } from "../machine.js"
+import { resolved } from "../runtime/awaiting.js"
+import { getComputed } from "../runtime/members.js"
+import { siteOf, unwrap } from "../syntax.js"
+import { accessedKey, mayEndChain, unlessNullish } from "./chains.js"
+import { callSuper, callSuperMethod } from "./classes.js"
 import { itemList } from "./literals.js"
-import { getComputed } from "./members.js"
-import { readVariable } from "./variables.js"
 
 const K = ts.SyntaxKind
 
@@ -25,8 +24,8 @@ function callMade(machine: Machine, node: CallNode, scope: Scope, isAwaited: boo
   const { template } = node
   const spans = ts.isTemplateExpression(template) ? template.templateSpans : []
   const strings = ts.isTemplateExpression(template) ? [template.head, ...spans.map((span) => span.literal)] : [template]
-  const values = spans.map((span) => evaluate(machine, span.expression, scope))
-  return callAt(site, values, { template: strings.map((piece) => piece.rawText ?? piece.text) })
+  const values = spans.map((span) => machine.evaluate(span.expression, scope))
+  return callAt(site, values, { template: strings.map((piece) => piece.rawText ?? piece.text), isAwaited })
 }
 
 /** The method that is called, if it is one. */
@@ -45,19 +44,15 @@ function callOn(
   scope: Scope,
   isAwaited: boolean,
 ): Value {
-  if (!method) return call(machine, target, callMade(machine, node, scope, isAwaited))
+  if (!method) return machine.call(target, callMade(machine, node, scope, isAwaited))
   const key = accessedKey(machine, method, scope)
-  const name = stringOf(key)
-  if (name !== undefined) return callMethod(machine, target, name, callMade(machine, node, scope, isAwaited))
-  const callee = getComputed(machine, target, key, siteOf(method, scope))
-  return call(machine, callee, callMade(machine, node, scope, isAwaited), target)
-}
-
-export function importAt(machine: Machine, importCall: Call, form: "require" | "dynamic"): Value {
-  return machine.forEachOption(importCall.args[0] ?? literal(""), (option) => {
-    const specifier = stringOf(option)
-    if (specifier !== undefined) return machine.importModule(specifier, importCall, form)
-    return callApi(machine, globalApi(form === "dynamic" ? "import" : "require"), importCall)
+  const made = callMade(machine, node, scope, isAwaited)
+  const isOptional = node.kind === K.CallExpression && node.questionDotToken !== undefined
+  return machine.forEachOption(everyOption(key, ({ kind }) => kind === "literal") ? key : UNKNOWN, (option) => {
+    const name = option.kind === "literal" ? String(option.value) : undefined
+    if (name !== undefined) return callMethod(machine, target, name, made, isOptional)
+    const callee = getComputed(machine, target, key, siteOf(method, scope))
+    return hasTaint(target) ? callUnknownMethod(machine, target, "?", made) : machine.call(callee, made, target)
   })
 }
 
@@ -68,21 +63,20 @@ export function callExpression(machine: Machine, node: CallNode, scope: Scope, i
   const first = method?.expression ?? callee
   if (first.kind === K.SuperKeyword) {
     if (!method) return callSuper(machine, callMade(machine, node, scope, isAwaited), scope)
-    const inherited = superMethod(machine, accessedKey(machine, method, scope), siteOf(method, scope), scope)
-    return call(machine, inherited, callMade(machine, node, scope, isAwaited), readVariable(machine, "this", scope))
+    const key = accessedKey(machine, method, scope)
+    return callSuperMethod(machine, key, callMade(machine, node, scope, isAwaited), scope)
   }
   if (first.kind === K.ImportKeyword)
-    return resolved(importAt(machine, callMade(machine, node, scope, isAwaited), "dynamic"))
-  const target = evaluate(machine, first, scope)
+    return resolved(machine, importAt(machine, callMade(machine, node, scope, isAwaited), "dynamic"))
+  const target = machine.evaluate(first, scope)
   return mayEndChain(method ?? node, target)
     ? unlessNullish(machine, target, (present) => callOn(machine, node, method, present, scope, isAwaited))
     : callOn(machine, node, method, target, scope, isAwaited)
 }
 
 export function newExpression(machine: Machine, node: ts.NewExpression, scope: Scope): Value {
-  const callee = evaluate(machine, node.expression, scope)
-  return call(
-    machine,
+  const callee = machine.evaluate(node.expression, scope)
+  return machine.call(
     callee,
     callAt(siteOf(node, scope), itemList(machine, node.arguments ?? [], scope), { isNew: true }),
   )

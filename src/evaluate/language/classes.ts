@@ -1,46 +1,58 @@
 import { ts } from "ts-morph"
-import { decided, MAYBE, NO, type Outcomes } from "../domain/outcomes.js"
-import type { Scope } from "../domain/scope.js"
+import { amended, flatMap } from "../../util/quick.js"
+import type { Site } from "../domain/code.js"
+import { MAYBE, NO, type Outcomes, YES } from "../domain/outcomes.js"
+import { heldEntry } from "../domain/stored.js"
+import { mapOptions } from "../domain/union.js"
 import {
   type Call,
   type Closure,
   literal,
   type ObjectValue,
-  type Site,
+  optionsOf,
+  type Scope,
   UNDEFINED,
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
+import { callMethod } from "../library/methods.js"
 import type { Machine } from "../machine.js"
-import { hasModifier } from "../syntax.js"
-import { call, callClosure } from "./calls.js"
-import { evaluate, siteOf } from "./expressions.js"
-import { propertyKey, spreadInto } from "./literals.js"
-import { isAssignedLater } from "./module-state.js"
-import { getComputed, setEntry } from "./members.js"
-import { executeBlock } from "./statements.js"
-import { readVariable } from "./variables.js"
+import { entryOf, getComputed } from "../runtime/members.js"
+import { isAssignedLater } from "../runtime/module-state.js"
+import { boundFunction } from "../runtime/natives.js"
+import { findProperty, inheritsFrom, prototypeOf, setPrototype, symbolKey } from "../runtime/properties.js"
+import { setEntry, spreadInto } from "../runtime/stores.js"
+import { hasModifier, siteOf } from "../syntax.js"
+import { executeBody } from "./blocks.js"
+import { decorated, decoratedField } from "./decorators.js"
+import { callClosure } from "./functions.js"
+import { memberKey } from "./literals.js"
+import { declareFinal, propertyKey, readVariable } from "./variables.js"
 
 /** The class that the running method belongs to. No variable can have this name. */
 const OWN_CLASS = "(class)"
 
 const isStatic = (member: ts.Node): boolean => hasModifier(member, ts.SyntaxKind.StaticKeyword)
 
-function prototypeOf(value: Value | undefined): ObjectValue | undefined {
-  const prototype = value?.kind === "function" ? value.statics?.properties.get("prototype")?.value : undefined
-  return prototype?.kind === "object" ? prototype : undefined
-}
+const prototypeOfClass = (machine: Machine, value: Value | undefined): ObjectValue | undefined =>
+  value?.kind === "function" ? prototypeOf(machine, value) : undefined
 
 function scopeWithThis(machine: Machine, scope: Scope, self: Value): Scope {
-  const inner = scope.child()
-  inner.declare("this", { cell: machine.state.cell(self) })
+  const inner = machine.scope(scope)
+  declareFinal(machine, inner, "this", self)
   return inner
 }
 
 function defineField(machine: Machine, holder: ObjectValue, field: ts.PropertyDeclaration, scope: Scope): void {
   if (!field.initializer) return
   const key = propertyKey(machine, field.name, scope)
-  setEntry(machine, holder, key, evaluate(machine, field.initializer, scope), siteOf(field, scope))
+  setEntry(
+    machine,
+    holder,
+    key,
+    decoratedField(machine, field, machine.evaluate(field.initializer, scope), holder, scope),
+    siteOf(field, scope),
+  )
   if (key.kind === "literal")
     holder.places.set(String(key.value), { key: siteOf(field.name, scope), value: siteOf(field.initializer, scope) })
 }
@@ -53,54 +65,84 @@ function defineStatic(machine: Machine, statics: ObjectValue, field: ts.Property
 }
 
 export function classValue(machine: Machine, node: ts.ClassLikeDeclaration, outer: Scope): Value {
-  const scope = outer.child()
+  const scope = machine.scope(outer)
   const base = node.heritageClauses?.find(({ token }) => token === ts.SyntaxKind.ExtendsKeyword)?.types[0]
-  const closure: Closure = { kind: "function", node, scope, parent: base && evaluate(machine, base.expression, outer) }
-  for (const name of [OWN_CLASS, node.name?.text ?? OWN_CLASS])
-    scope.declare(name, { cell: machine.state.cell(closure) })
+  const closure: Closure = { kind: "function", node, scope, parent: base && machine.evaluate(base.expression, outer) }
+  for (const name of [OWN_CLASS, node.name?.text ?? OWN_CLASS]) declareFinal(machine, scope, name, closure)
   const site = siteOf(node, scope)
-  const statics = (closure.statics = machine.object(site))
-  const prototype = machine.object(site)
-  prototype.prototype = prototypeOf(closure.parent)
-  setEntry(machine, statics, literal("prototype"), prototype, site)
+  const prototype = machine.object(site, { [symbolKey("constructor")]: closure })
+  const statics = (closure.statics = machine.object(site, { prototype }))
+  for (const { value } of optionsOf(closure.parent ?? UNDEFINED))
+    if (prototype.prototype) setPrototype(machine, prototype, prototypeOfClass(machine, value) ?? UNDEFINED)
+    else prototype.prototype = prototypeOfClass(machine, value)
   for (const member of node.members) {
-    if ((!ts.isMethodDeclaration(member) && !ts.isGetAccessor(member)) || !member.body) continue
+    if ((!ts.isMethodDeclaration(member) && !ts.isAccessor(member)) || !member.body) continue
     const method: Closure = { kind: "function", node: member, scope, isGetter: ts.isGetAccessor(member) }
-    setEntry(machine, isStatic(member) ? statics : prototype, propertyKey(machine, member.name, scope), method, site)
+    const [holder, key] = [isStatic(member) ? statics : prototype, propertyKey(machine, member.name, scope)]
+    setEntry(machine, holder, memberKey(member, key), decorated(machine, member, method, holder, key, scope), site)
   }
   const staticScope = scopeWithThis(machine, scope, closure)
   for (const member of node.members) {
     if (ts.isPropertyDeclaration(member) && isStatic(member)) defineStatic(machine, statics, member, staticScope)
-    if (ts.isClassStaticBlockDeclaration(member)) executeBlock(machine, member.body.statements, staticScope.child())
+    if (ts.isClassStaticBlockDeclaration(member))
+      executeBody(machine, member.body.statements, machine.scope(staticScope))
   }
-  return closure
+  return decorated(machine, node, closure, statics, literal(node.name?.text), outer)
+}
+
+/** An instance of a built-in class or of a package's supplies the members that the subclass lacks. */
+function inheritUnknown(machine: Machine, parent: Value, instance: ObjectValue, made: Call): void {
+  const base = machine.call(parent, amended(made, { isNew: true }))
+  if (base.kind === "object" && !base.builtIn) return spreadInto(machine, instance, base, made)
+  instance.spread = base
+  if (base.kind !== "api") return
+  // A base class such as a stream calls the methods that are named like `_write`.
+  const hooks = flatMap([...(instance.prototype?.properties ?? [])], ([name, cell]) =>
+    name.startsWith("_") ? cell.value : [],
+  )
+  for (const hook of hooks)
+    machine.state.add(base.stored, heldEntry(base.name, boundFunction(machine, hook, instance, [])))
 }
 
 function initializeParent(machine: Machine, parent: Value | undefined, instance: ObjectValue, made: Call): void {
-  if (parent?.kind === "function") initialize(machine, parent, instance, made)
-  else if (parent) spreadInto(machine, instance, call(machine, parent, { ...made, isNew: true }), made)
+  if (!parent) return
+  machine.forEachOption(parent, (option) => {
+    if (option.kind === "function") initialize(machine, option, instance, made)
+    else inheritUnknown(machine, option, instance, made)
+    return UNDEFINED
+  })
 }
 
+function defineFields(
+  machine: Machine,
+  { node, scope: outer }: Closure,
+  instance: ObjectValue,
+  parameters: Scope | undefined,
+  site: Site,
+): void {
+  const { members } = node as ts.ClassLikeDeclaration
+  for (const { name, modifiers } of (parameters && constructorOf(members)?.parameters) ?? [])
+    if (parameters && modifiers && ts.isIdentifier(name))
+      setEntry(machine, instance, literal(name.text), readVariable(machine, name.text, parameters), site)
+  const scope = scopeWithThis(machine, outer, instance)
+  for (const member of members)
+    if (ts.isPropertyDeclaration(member) && !isStatic(member)) defineField(machine, instance, member, scope)
+}
+
+const constructorOf = (members: readonly ts.ClassElement[]): ts.ConstructorDeclaration | undefined =>
+  members.filter(ts.isConstructorDeclaration).find(({ body }) => body)
+
 function initialize(machine: Machine, closure: Closure, instance: ObjectValue, made: Call): Value {
-  const { node } = closure
+  const { node, parent } = closure
   if (!ts.isClassLike(node)) return callClosure(machine, closure, made, { self: instance })
-  const defineFields = (): void => {
-    const scope = scopeWithThis(machine, closure.scope, instance)
-    for (const member of node.members)
-      if (ts.isPropertyDeclaration(member) && !isStatic(member)) defineField(machine, instance, member, scope)
-  }
-  const constructor = node.members.filter(ts.isConstructorDeclaration).find(({ body }) => body)
+  const constructor = constructorOf(node.members)
   if (!constructor) {
-    initializeParent(machine, closure.parent, instance, made)
-    defineFields()
+    initializeParent(machine, parent, instance, made)
+    defineFields(machine, closure, instance, undefined, made)
     return UNDEFINED
   }
-  const prepare = (scope: Scope): void => {
-    for (const { name, modifiers } of constructor.parameters)
-      if (modifiers && ts.isIdentifier(name))
-        setEntry(machine, instance, literal(name.text), readVariable(machine, name.text, scope), made)
-    defineFields()
-  }
+  // The fields of a subclass are defined once `super()` has returned.
+  const prepare = parent ? undefined : (scope: Scope): void => defineFields(machine, closure, instance, scope, made)
   return callClosure(machine, { kind: "function", node: constructor, scope: closure.scope }, made, {
     self: instance,
     prepare,
@@ -109,34 +151,66 @@ function initialize(machine: Machine, closure: Closure, instance: ObjectValue, m
 
 export function construct(machine: Machine, closure: Closure, made: Call): Value {
   const instance = machine.object(made)
-  instance.prototype = prototypeOf(closure)
-  const returned = initialize(machine, closure, instance, made)
-  return returned.kind === "object" ? returned : instance
+  instance.prototype = prototypeOf(machine, closure)
+  // A constructor that returns an object, such as a proxy or a cached instance, gives that in place of its own.
+  const returned = initialize(machine, closure, instance, amended(made, { isNew: false }))
+  return mapOptions(returned, (option) => (option.kind === "literal" || option.kind === "text" ? instance : option))
 }
 
-function parentClass(machine: Machine, scope: Scope): Value | undefined {
-  const own = readVariable(machine, OWN_CLASS, scope)
-  return own.kind === "function" ? own.parent : undefined
+function ownClass(machine: Machine, scope: Scope): Closure | undefined {
+  const own = scope.find(OWN_CLASS) && readVariable(machine, OWN_CLASS, scope)
+  return own?.kind === "function" ? own : undefined
 }
 
 export function callSuper(machine: Machine, made: Call, scope: Scope): Value {
-  const instance = readVariable(machine, "this", scope)
-  if (instance.kind === "object") initializeParent(machine, parentClass(machine, scope), instance, made)
-  return UNDEFINED
+  const own = ownClass(machine, scope)
+  return machine.forEachOption(readVariable(machine, "this", scope), (instance) => {
+    if (instance.kind !== "object" || !own) return instance
+    initializeParent(machine, own.parent, instance, made)
+    defineFields(machine, own, instance, scope, made)
+    return instance
+  })
 }
 
-export function superMethod(machine: Machine, key: Value, site: Site, scope: Scope): Value {
-  const prototype = prototypeOf(parentClass(machine, scope))
-  return prototype ? getComputed(machine, prototype, key, site) : UNKNOWN
+/** Where `super.name` is looked up: in the parent class, or for an object literal's method in the object's prototype. */
+function inheritedFrom(machine: Machine, self: Value, key: Value, scope: Scope): Value {
+  const own = ownClass(machine, scope)
+  return mapOptions(self, (option) => {
+    if (option.kind !== "object") return own?.parent ?? UNKNOWN
+    const prototype = (own ? prototypeOf(machine, own) : option)?.prototype
+    const isThere = key.kind !== "literal" || findProperty(prototype, String(key.value))
+    return (isThere ? prototype : undefined) ?? option.spread ?? prototype ?? UNKNOWN
+  })
 }
 
-export function instanceOf(value: Value, constructor: Value): Outcomes {
+export function superMember(machine: Machine, key: Value, site: Site, scope: Scope): Value {
+  const self = readVariable(machine, "this", scope)
+  return machine.forEachOption(inheritedFrom(machine, self, key, scope), (holder) =>
+    holder.kind === "object" && !holder.builtIn && key.kind === "literal"
+      ? entryOf(machine, holder, String(key.value), site, self)
+      : getComputed(machine, holder, key, site),
+  )
+}
+
+export function callSuperMethod(machine: Machine, key: Value, made: Call, scope: Scope): Value {
+  const self = readVariable(machine, "this", scope)
+  return machine.forEachOption(inheritedFrom(machine, self, key, scope), (holder) => {
+    const isOwnCode = holder.kind === "function" || (holder.kind === "object" && !holder.builtIn)
+    if (!isOwnCode && key.kind === "literal") return callMethod(machine, holder, String(key.value), made)
+    return machine.call(getComputed(machine, holder, key, made), made, self)
+  })
+}
+
+export function instanceOf(machine: Machine, value: Value, constructor: Value): Outcomes {
+  if (constructor.kind === "function" && findProperty(constructor.statics, symbolKey("hasInstance"))) return MAYBE
   if (value.kind === "literal" || value.kind === "text") return NO
-  if (constructor.kind === "api" && constructor.name === "Error" && value.kind !== "api" && value.kind !== "unknown")
-    return decided(value.kind === "object" && value.properties.has("stack"))
-  const wanted = prototypeOf(constructor)
-  if (value.kind !== "object" || !wanted) return MAYBE
-  let { prototype } = value
-  while (prototype && prototype !== wanted) prototype = prototype.prototype
-  return decided(prototype === wanted)
+  const isError = constructor.kind === "api" && constructor.name === "Error"
+  if (isError && value.kind === "taint") return value.origin.derivation?.isOpaque ? MAYBE : NO
+  if (value.kind !== "object" || value.builtIn === "Proxy") return MAYBE
+  const wanted = prototypeOfClass(machine, constructor)
+  const isInstance = isError
+    ? findProperty(value, "stack") !== undefined
+    : wanted && inheritsFrom(value.prototype, wanted)
+  if (isInstance) return YES
+  return isInstance === undefined || value.spread || (isError && value.prototype) ? MAYBE : NO
 }

@@ -1,8 +1,9 @@
 import { ts } from "ts-morph"
-import { spend } from "../domain/steps.js"
+import { taintsIn } from "../domain/heap.js"
 import {
   canBe,
   decided,
+  everyOption,
   judge,
   MAYBE,
   negated,
@@ -11,7 +12,7 @@ import {
   truthOf,
   verdict,
 } from "../domain/outcomes.js"
-import type { Scope } from "../domain/scope.js"
+import { spend } from "../domain/steps.js"
 import { keepOptions, mapOptions, refresh, union } from "../domain/union.js"
 import {
   FALSE,
@@ -19,7 +20,7 @@ import {
   literal,
   NULL,
   type Option,
-  type Site,
+  type Scope,
   SOME_BOOLEAN,
   SOME_NUMBER,
   TRUE,
@@ -27,50 +28,29 @@ import {
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import { globalNamed } from "../library/api-names.js"
-import { push } from "../library/arrays.js"
 import { hasKey } from "../library/objects.js"
-import { awaitValue } from "../library/promises.js"
 import type { Machine } from "../machine.js"
-import { byKind, isAssignment, unwrap } from "../syntax.js"
+import { globalNamed, packageApi } from "../runtime/api-names.js"
+import { awaitValue } from "../runtime/awaiting.js"
+import { getComputed } from "../runtime/members.js"
+import { add, applyOperator, counted, hasType, isNumeric, numberFrom, typeOf } from "../runtime/operators.js"
+import { noteFlagUse } from "../runtime/traces.js"
+import { byKind, isAssignment, siteOf, unwrap } from "../syntax.js"
 import { callExpression, newExpression } from "./call-syntax.js"
-import { classValue, instanceOf } from "./classes.js"
-import { itemsOf } from "./iteration.js"
+import { accessedKey, mayEndChain, unlessNullish } from "./chains.js"
+import { classValue, instanceOf, superMember } from "./classes.js"
 import { itemList, objectLiteral, regexLiteral, templateLiteral } from "./literals.js"
-import { getComputed, withoutNullish } from "./members.js"
-import { applyOperator, hasType, typeOf, uncounted } from "./operators.js"
-import { noteFlagUse } from "./traces.js"
-import { assign, readVariable } from "./variables.js"
+import { assign, declareFinal, readVariable } from "./variables.js"
+import { yieldEach, yieldValue } from "./yielding.js"
 
 const K = ts.SyntaxKind
-
-export const siteOf = (node: ts.Node, { source }: Scope): Site => ({ source, node })
-
-const isOptional = (node: ts.Node): boolean => (node.flags & ts.NodeFlags.OptionalChain) !== 0
-
-/** Of what is not known, only a variable of the environment is expected to be unset. */
-const isTakenAsPresent = (value: Value): boolean =>
-  value.kind === "unknown" || (value.kind === "api" && !/^(?:process|bun)\.env\.\w+$/.test(value.name))
-
-/** Whether what is before a `.` or a `?.` may end an optional chain. */
-export const mayEndChain = (node: ts.Node, receiver: Value): boolean => isOptional(node) && !isTakenAsPresent(receiver)
-
-/** In an optional chain, null and undefined give undefined. */
-export function unlessNullish(machine: Machine, receiver: Value, step: (receiver: Value) => Value): Value {
-  return machine.branch(
-    nullishOf(receiver),
-    () => UNDEFINED,
-    () => step(withoutNullish(refresh(receiver))),
-  )
-}
-
-export const accessedKey = (machine: Machine, node: ts.AccessExpression, scope: Scope): Value =>
-  node.kind === K.PropertyAccessExpression ? literal(node.name.text) : evaluate(machine, node.argumentExpression, scope)
 
 const readMember = (machine: Machine, node: ts.AccessExpression, scope: Scope, receiver: Value): Value =>
   getComputed(machine, receiver, accessedKey(machine, node, scope), siteOf(node, scope))
 
 function access(machine: Machine, node: ts.AccessExpression, scope: Scope): Value {
+  if (node.expression.kind === K.SuperKeyword)
+    return superMember(machine, accessedKey(machine, node, scope), siteOf(node, scope), scope)
   const receiver = evaluate(machine, node.expression, scope)
   return mayEndChain(node, receiver)
     ? unlessNullish(machine, receiver, (present) => readMember(machine, node, scope, present))
@@ -96,7 +76,8 @@ function onSide(value: Value, side: keyof Outcomes): Value {
   })
 }
 
-const isOpaque = ({ value }: Option): boolean => value.kind === "unknown" || value.kind === "api"
+const isOpaque = ({ value }: Option): boolean =>
+  (value.kind === "unknown" || value.kind === "api") && !taintsIn([value]).length
 const isBoolean = ({ value }: Option): boolean => value === TRUE || value === FALSE
 
 /** In `count || !isValid(name)`, the count is left only where it was truthy, which it cannot itself remember. */
@@ -131,19 +112,15 @@ function assignment(machine: Machine, node: ts.BinaryExpression, scope: Scope): 
     return value
   }
   const right = (): Value => evaluate(machine, node.right, scope)
-  if (operator === K.EqualsToken)
-    return store(ts.isBinaryExpression(node.right) && machine.task.kind === "run" ? uncounted(right()) : right())
+  if (operator === K.EqualsToken) return store(right())
   const left = evaluate(machine, node.left, scope)
   const shortCircuit = LOGICAL[operator]
   if (shortCircuit) return logical(machine, shortCircuit, left, () => store(right()))
-  const result = applyOperator(
-    machine,
-    operator === K.PlusEqualsToken ? K.PlusToken : operator,
-    left,
-    right(),
-    siteOf(node, scope),
+  const step = right()
+  if (operator !== K.PlusEqualsToken) return store(applyOperator(machine, operator, left, step, siteOf(node, scope)))
+  return store(
+    everyOption(left, isNumeric) && everyOption(step, isNumeric) ? counted(left, step) : add(machine, left, step),
   )
-  return store(uncounted(result))
 }
 
 const EQUALITIES = new Map([
@@ -163,7 +140,7 @@ function idiom(machine: Machine, node: ts.BinaryExpression, scope: Scope): Outco
     return isEquality ? outcomes : negated(outcomes)
   }
   if (machine.task.kind !== "load") return undefined
-  // A file that OpenCode imports is never the main script.
+  // A file that the host imports is never the main script.
   const text = scope.source.text.slice(node.pos, node.end)
   const isMainTest =
     text.includes("require.main") ||
@@ -177,7 +154,7 @@ function applyBinary(machine: Machine, node: ts.BinaryExpression, left: Value, s
   const right = evaluate(machine, node.right, scope)
   const site = siteOf(node, scope)
   if (operator === K.InKeyword) return verdict(hasKey(machine, right, left, site))
-  if (operator === K.InstanceOfKeyword) return verdict(judge(left, (option) => instanceOf(option, right)))
+  if (operator === K.InstanceOfKeyword) return verdict(judge(left, (option) => instanceOf(machine, option, right)))
   return applyOperator(machine, operator, left, right, site)
 }
 
@@ -205,10 +182,10 @@ function unary(machine: Machine, node: ts.PrefixUnaryExpression | ts.PostfixUnar
   noteFlagUse(machine, operand)
   if (node.operator === K.ExclamationToken) return verdict(negated(truthOf(operand)))
   if (node.operator === K.PlusPlusToken || node.operator === K.MinusMinusToken)
-    assign(machine, node.operand, SOME_NUMBER, scope)
+    assign(machine, node.operand, counted(operand, literal(node.operator === K.PlusPlusToken ? 1 : -1)), scope)
   const isNegativeConstant =
     node.operator === K.MinusToken && operand.kind === "literal" && typeof operand.value === "number"
-  return isNegativeConstant ? literal(-Number(operand.value)) : SOME_NUMBER
+  return isNegativeConstant ? literal(-Number(operand.value)) : (numberFrom([operand]) ?? SOME_NUMBER)
 }
 
 function conditional(machine: Machine, node: ts.ConditionalExpression, scope: Scope): Value {
@@ -221,19 +198,39 @@ function conditional(machine: Machine, node: ts.ConditionalExpression, scope: Sc
   )
 }
 
+/** Evaluates an expression whose result is awaited at once, so that an async function in it runs to its end. */
+export function evaluateAwaited(machine: Machine, wrapped: ts.Expression, scope: Scope): Value {
+  const node = unwrap(wrapped)
+  return ts.isCallExpression(node) ? callExpression(machine, node, scope, true) : evaluate(machine, node, scope)
+}
+
 function yieldExpression(machine: Machine, node: ts.YieldExpression, scope: Scope): Value {
-  const value = node.expression ? evaluate(machine, node.expression, scope) : UNDEFINED
-  // `yield*` on what is no list is how Effect awaits.
-  if (node.asteriskToken && value.kind !== "array") return awaitValue(machine, value)
-  const yielded = machine.task.frames.at(-1)?.yielded
-  if (yielded) push(machine, yielded, node.asteriskToken ? itemsOf(machine, value, siteOf(node, scope)) : [value])
-  return UNKNOWN
+  if (!node.expression) return yieldValue(machine, UNDEFINED)
+  if (!node.asteriskToken) return yieldValue(machine, evaluate(machine, node.expression, scope))
+  return yieldEach(machine, evaluateAwaited(machine, node.expression, scope), siteOf(node, scope))
+}
+
+/** JSX is a call of a package's function with the values in it. */
+function markup(machine: Machine, node: ts.Expression, scope: Scope): Value {
+  const values: Value[] = []
+  const visit = (child: ts.Node): void => {
+    const inner =
+      ts.isJsxExpression(child) || ts.isJsxSpreadAttribute(child)
+        ? child.expression
+        : ts.isJsxOpeningLikeElement(child) && ts.isIdentifier(child.tagName)
+          ? child.tagName
+          : undefined
+    if (inner) values.push(evaluate(machine, inner, scope))
+    if (!inner || ts.isJsxOpeningLikeElement(child)) ts.forEachChild(child, visit)
+  }
+  visit(node)
+  return machine.invoke(packageApi(machine, "jsx"), values, siteOf(node, scope))
 }
 
 function functionExpression(machine: Machine, node: ts.FunctionExpression, scope: Scope): Value {
-  const own = node.name ? scope.child() : scope
+  const own = node.name ? machine.scope(scope) : scope
   const closure: Value = { kind: "function", node, scope: own }
-  if (node.name) own.declare(node.name.text, { cell: machine.state.cell(closure) })
+  if (node.name) declareFinal(machine, own, node.name.text, closure)
   return closure
 }
 
@@ -253,6 +250,7 @@ const HANDLERS = byKind([
   on<ts.TrueLiteral>(K.TrueKeyword, () => TRUE),
   on<ts.FalseLiteral>(K.FalseKeyword, () => FALSE),
   on<ts.NullLiteral>(K.NullKeyword, () => NULL),
+  on<ts.PrivateIdentifier>(K.PrivateIdentifier, (_, node) => literal(node.text)),
   on<ts.OmittedExpression>(K.OmittedExpression, () => UNDEFINED),
   on<ts.RegularExpressionLiteral>(K.RegularExpressionLiteral, (_, node) => regexLiteral(node)),
   on<ts.TemplateExpression>(K.TemplateExpression, templateLiteral),
@@ -266,8 +264,8 @@ const HANDLERS = byKind([
   on<ts.ThisExpression>(K.ThisKeyword, (machine, _, scope) =>
     scope.find("this") ? readVariable(machine, "this", scope) : UNKNOWN,
   ),
-  on<ts.MetaProperty>(K.MetaProperty, (_, node) =>
-    node.keywordToken === K.ImportKeyword ? globalNamed("import.meta") : UNKNOWN,
+  on<ts.MetaProperty>(K.MetaProperty, (machine, node) =>
+    node.keywordToken === K.ImportKeyword ? globalNamed(machine, "import.meta") : UNKNOWN,
   ),
   on<ts.PropertyAccessExpression>(K.PropertyAccessExpression, access),
   on<ts.ElementAccessExpression>(K.ElementAccessExpression, access),
@@ -275,12 +273,7 @@ const HANDLERS = byKind([
   on<ts.NewExpression>(K.NewExpression, newExpression),
   on<ts.TaggedTemplateExpression>(K.TaggedTemplateExpression, callExpression),
   on<ts.AwaitExpression>(K.AwaitExpression, (machine, { expression }, scope) =>
-    awaitValue(
-      machine,
-      ts.isCallExpression(expression)
-        ? callExpression(machine, expression, scope, true)
-        : evaluate(machine, expression, scope),
-    ),
+    awaitValue(machine, evaluateAwaited(machine, expression, scope)),
   ),
   on<ts.YieldExpression>(K.YieldExpression, yieldExpression),
   on<ts.BinaryExpression>(K.BinaryExpression, binary),
@@ -304,5 +297,5 @@ export function evaluate(machine: Machine, wrapped: ts.Expression, scope: Scope)
   spend(1)
   const node = unwrap(wrapped)
   const handler = HANDLERS[node.kind] as Handler<ts.Expression> | undefined
-  return handler ? handler(machine, node, scope) : UNKNOWN
+  return handler ? handler(machine, node, scope) : markup(machine, node, scope)
 }

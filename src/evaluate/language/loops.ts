@@ -1,22 +1,27 @@
 import { ts } from "ts-morph"
-import { truthOf } from "../domain/outcomes.js"
-import type { Scope } from "../domain/scope.js"
+import { amended, flatMap } from "../../util/quick.js"
+import { remember } from "../../util/remember.js"
+import type { Site } from "../domain/code.js"
 import type { Region } from "../domain/state.js"
+import { anotherLike, standsForMany } from "../domain/taint.js"
 import { refresh } from "../domain/union.js"
-import { ALWAYS, type Item, SOME_NUMBER, TRUE, UNDEFINED, type Value } from "../domain/values.js"
-import { awaitValue } from "../library/promises.js"
-import type { JumpTarget, Machine } from "../machine.js"
-import { evaluate, siteOf } from "./expressions.js"
-import { entriesOf, entryItems, forEachItem, itemsOf, needsSecondRound, twiceIfChanging } from "./iteration.js"
-import { strictlyEquals } from "./operators.js"
-import { execute, hoistFunctions } from "./statements.js"
-import { assign, declareAll } from "./variables.js"
+import { type Item, optionsOf, type Scope, SOME_NUMBER, UNDEFINED, type Value } from "../domain/values.js"
+import type { Machine } from "../machine.js"
+import { awaitValue } from "../runtime/awaiting.js"
+import { leaveStatements } from "../runtime/exceptions.js"
+import { entryItems, forEachItem, forEachOf, type Visitor } from "../runtime/iteration.js"
+import { strictlyEquals } from "../runtime/operators.js"
+import { findProperty, symbolKey } from "../runtime/properties.js"
+import { assignedTarget, siteOf } from "../syntax.js"
+import type { JumpTarget } from "../task.js"
+import { executeAll } from "./blocks.js"
+import { hoistBlock } from "./hoisting.js"
+import { assign, declareAll, declareFinal } from "./variables.js"
 
-function withTarget(machine: Machine, target: JumpTarget, body: () => void): void {
-  const targets = machine.task.frames.at(-1)?.targets
-  targets?.push(target)
+export function withTarget({ task }: Machine, target: JumpTarget, body: () => void): void {
+  task.targets.push(target)
   body()
-  targets?.pop()
+  task.targets.pop()
 }
 
 function jumpTo(machine: Machine, region: Region): Value {
@@ -30,35 +35,18 @@ function round(
   scope: Scope,
   breakTo: Region,
   labels: readonly string[],
-  isShared = false,
+  onLeave?: () => void,
 ): void {
   const continueTo = machine.state.open()
-  withTarget(machine, { labels, breakTo, continueTo, sharedRound: isShared ? continueTo : undefined }, () => {
-    execute(machine, body, scope)
-  })
+  withTarget(machine, { labels, breakTo, onLeave }, () =>
+    withTarget(machine, { labels, continueTo }, () => machine.execute(body, scope)),
+  )
   machine.state.close(continueTo)
 }
 
-function visitItems(
-  machine: Machine,
-  loop: ts.IterationStatement,
-  items: readonly Item[],
-  scope: Scope,
-  labels: readonly string[],
-  enter: (item: Value, inner: Scope) => void,
-): void {
-  const end = machine.state.open()
-  forEachItem(machine, items, (item, isRepeated) => {
-    const once = (each: Value): void => {
-      const inner = scope.child()
-      enter(each, inner)
-      round(machine, loop.statement, inner, end, labels, isRepeated)
-    }
-    if (isRepeated) twiceIfChanging(machine, loop, item, once)
-    else once(item)
-  })
-  machine.state.close(end)
-}
+/** Whether a loop's body spells out the collection that the loop walks. */
+const mentions = ({ statement }: ts.IterationStatement, subject: ts.Node, { source }: Scope): boolean =>
+  source.text.slice(statement.pos, statement.end).includes(source.text.slice(subject.getStart(source), subject.end))
 
 export function forEachLoop(
   machine: Machine,
@@ -66,26 +54,53 @@ export function forEachLoop(
   scope: Scope,
   labels: readonly string[],
 ): void {
+  const { state } = machine
   const site = siteOf(node.expression, scope)
-  const subject = evaluate(machine, node.expression, scope)
   const isForOf = ts.isForOfStatement(node)
-  const items = isForOf
-    ? itemsOf(machine, subject, site)
-    : entryItems(entriesOf(machine, subject, site), ({ key }) => key)
-  visitItems(machine, node, items, scope, labels, (item, inner) => {
-    const value = isForOf && node.awaitModifier ? awaitValue(machine, item) : refresh(item)
+  const isAwaited = isForOf && node.awaitModifier !== undefined
+  const subject = machine.evaluate(node.expression, scope)
+  if (isAwaited) awaitValue(machine, UNDEFINED)
+  const end = state.open()
+  const visit: Visitor = (item, leave) => {
+    const inner = machine.scope(scope)
+    const value = isAwaited ? awaitValue(machine, item) : refresh(item)
     if (ts.isVariableDeclarationList(node.initializer)) declareAll(machine, node.initializer, inner, value)
     else assign(machine, node.initializer, value, inner)
-  })
+    round(machine, node.statement, inner, end, labels, leave)
+  }
+  const visitAll: Visitor = (item, leave) => {
+    // While the loop runs, the items that are still to come have not been tested.
+    if (item.kind === "taint" && standsForMany(item) && mentions(node, node.expression, scope))
+      state.perhaps(() => visit(anotherLike(item), leave))
+    visit(item, leave)
+  }
+  if (isForOf) forEachOf(machine, subject, site, visitAll)
+  else forEachItem(machine, enumerableKeys(machine, subject, site), site, visit)
+  state.close(end)
 }
 
-/** The counter and the list of a loop of the form `for (let i = 0; i < list.length; i++)`. */
-function countedList({
-  initializer,
-  condition,
-  incrementor,
-}: ts.ForStatement): [counter: string, list: ts.Expression] | undefined {
-  const [counter, other] = initializer && ts.isVariableDeclarationList(initializer) ? initializer.declarations : []
+/** `for … in` also lists what an object inherits from another that is no class's prototype. */
+function enumerableKeys(machine: Machine, subject: Value, site: Site): Item[] {
+  const inherited = flatMap(optionsOf(subject), ({ value }) =>
+    value.kind === "object" && value.prototype && !findProperty(value, symbolKey("constructor"))
+      ? enumerableKeys(machine, value.prototype, site)
+      : [],
+  )
+  return [...entryItems(machine, subject, site, ({ key }) => key), ...inherited]
+}
+
+interface CountedLoop {
+  readonly counter: string
+  readonly list: ts.Expression
+  readonly visitsAll: boolean
+}
+
+const countedLoops = new WeakMap<ts.Node, CountedLoop | undefined>()
+
+/** The parts of a loop of the form `for (let i = 0; i < list.length; i++)`, whose body leaves the counter alone. */
+function countedLoop({ initializer, condition, incrementor, statement }: ts.ForStatement): CountedLoop | undefined {
+  const isLet = initializer && ts.isVariableDeclarationList(initializer) && initializer.flags & ts.NodeFlags.Let
+  const [counter, other] = isLet ? initializer.declarations : []
   if (
     !counter?.initializer ||
     other ||
@@ -95,66 +110,77 @@ function countedList({
   )
     return undefined
   const { text } = counter.name
-  const isCounter = (node: ts.Node): boolean => ts.isIdentifier(node) && node.text === text
+  const isCounter = (node: ts.Node | undefined): boolean =>
+    node !== undefined && ts.isIdentifier(node) && node.text === text
   const startsAtZero = ts.isNumericLiteral(counter.initializer) && counter.initializer.text === "0"
-  const stepsByOne =
-    incrementor &&
-    (ts.isPostfixUnaryExpression(incrementor) || ts.isPrefixUnaryExpression(incrementor)) &&
-    isCounter(incrementor.operand)
+  const isUnary = incrementor && (ts.isPostfixUnaryExpression(incrementor) || ts.isPrefixUnaryExpression(incrementor))
+  const stepsByOne = isUnary && incrementor.operator === ts.SyntaxKind.PlusPlusToken && isCounter(incrementor.operand)
   const { left, operatorToken, right } = condition
-  const endsAtLength =
-    isCounter(left) &&
-    operatorToken.kind === ts.SyntaxKind.LessThanToken &&
-    ts.isPropertyAccessExpression(right) &&
-    right.name.text === "length"
-  return startsAtZero && stepsByOne && endsAtLength ? [text, right.expression] : undefined
+  const isBelow = isCounter(left) && operatorToken.kind === ts.SyntaxKind.LessThanToken
+  if (!startsAtZero || !stepsByOne || !isBelow || !ts.isPropertyAccessExpression(right) || right.name.text !== "length")
+    return undefined
+  const holds = (node: ts.Node, test: (node: ts.Node) => boolean): boolean =>
+    test(node) || Boolean(ts.forEachChild(node, (child) => holds(child, test)))
+  const list = right.expression
+  const isList = (node: ts.Node | undefined): boolean =>
+    node !== undefined && ts.isIdentifier(node) && ts.isIdentifier(list) && node.text === list.text
+  if (holds(statement, (node) => isCounter(assignedTarget(node)) || isList(assignedTarget(node)))) return undefined
+  return {
+    counter: text,
+    list,
+    visitsAll: !holds(statement, (node) => ts.isBreakStatement(node) || ts.isReturnStatement(node)),
+  }
 }
 
 /** A loop that counts through a list visits every item, as `for … of` does. */
 export function forLoop(machine: Machine, node: ts.ForStatement, scope: Scope, labels: readonly string[]): void {
-  const [counter, subject] = countedList(node) ?? []
-  if (!counter || !subject) {
-    whileLoop(machine, node, scope, labels)
-    return
-  }
-  const list = evaluate(machine, subject, scope)
-  visitItems(machine, node, itemsOf(machine, list, siteOf(subject, scope)), scope, labels, (item, inner) => {
-    inner.declare(counter, { cell: machine.state.cell({ ...SOME_NUMBER, position: { list, item } }) })
+  const { state } = machine
+  const counted = remember(countedLoops, node, () => countedLoop(node))
+  const list = counted && machine.evaluate(counted.list, scope)
+  if (!counted || !list || optionsOf(list).some(({ value }) => value.kind === "object"))
+    return whileLoop(machine, node, scope, labels)
+  const end = state.open()
+  forEachOf(machine, list, siteOf(counted.list, scope), (item, leave) => {
+    const inner = machine.scope(scope)
+    const position = { list, item: state.cell(item), visitsAll: counted.visitsAll }
+    declareFinal(machine, inner, counted.counter, amended(SOME_NUMBER, { position }))
+    round(machine, node.statement, inner, end, labels, leave)
   })
+  state.close(end)
 }
 
-/** Runs two rounds, the second of which stands for all later ones. */
+/** Runs a loop to its fixpoint. The code after it is reached only from the rounds in which the loop could end. */
 export function whileLoop(
   machine: Machine,
   node: ts.ForStatement | ts.WhileStatement | ts.DoStatement,
   outer: Scope,
   labels: readonly string[],
 ): void {
-  const scope = outer.child()
+  const { state } = machine
+  const scope = machine.scope(outer)
   const condition = ts.isForStatement(node) ? node.condition : node.expression
   const { initializer, incrementor } = ts.isForStatement(node)
     ? node
     : { initializer: undefined, incrementor: undefined }
   if (initializer && ts.isVariableDeclarationList(initializer)) declareAll(machine, initializer, scope)
-  else if (initializer) evaluate(machine, initializer, scope)
-  const end = machine.state.open()
-  const test = (): Value => (condition ? evaluate(machine, condition, scope) : TRUE)
-  const rounds = needsSecondRound(machine, node) ? 2 : 1
-  for (let count = 0; count < rounds && !machine.state.isDead(); count++) {
-    if (count || !ts.isDoStatement(node))
+  else if (initializer) machine.evaluate(initializer, scope)
+  const end = state.open()
+  const test = (): void => {
+    if (condition && !state.isDead())
       machine.when(
-        test(),
+        machine.evaluate(condition, scope),
         () => UNDEFINED,
         () => jumpTo(machine, end),
       )
-    round(machine, node.statement, scope, end, labels)
-    if (incrementor) evaluate(machine, incrementor, scope)
   }
-  const isEndless = !condition || condition.kind === ts.SyntaxKind.TrueKeyword
-  // An endless loop is left only by the jumps that the two rounds have seen.
-  if (isEndless) machine.state.dead = true
-  else if (!machine.state.isDead()) machine.state.assume(truthOf(test()).no ?? ALWAYS)
-  machine.state.close(end)
+  if (!ts.isDoStatement(node)) test()
+  machine.repeat(siteOf(node, scope), () => {
+    round(machine, node.statement, scope, end, labels)
+    if (incrementor && !state.isDead()) machine.evaluate(incrementor, scope)
+    test()
+  })
+  state.dead = true
+  state.close(end)
 }
 
 export function switchStatement(
@@ -164,8 +190,8 @@ export function switchStatement(
   labels: readonly string[],
 ): void {
   const { state } = machine
-  const subject = evaluate(machine, node.expression, outer)
-  const scope = outer.child()
+  const subject = machine.evaluate(node.expression, outer)
+  const scope = machine.scope(outer)
   const end = state.open()
   // Regions close innermost first, so the first clause's is opened last.
   const clauses = node.caseBlock.clauses
@@ -173,11 +199,11 @@ export function switchStatement(
     .map((clause) => ({ clause, start: state.open() }))
     .reverse()
   for (const { clause, start } of clauses) {
-    hoistFunctions(machine, clause.statements, scope)
+    hoistBlock(machine, clause.statements, scope)
     if (ts.isDefaultClause(clause) || state.isDead()) continue
     const matches = strictlyEquals(
       refresh(subject),
-      evaluate(machine, clause.expression, scope),
+      machine.evaluate(clause.expression, scope),
       siteOf(clause.expression, scope),
     )
     machine.branch(matches, () => jumpTo(machine, start))
@@ -186,7 +212,7 @@ export function switchStatement(
   withTarget(machine, { labels, breakTo: end }, () => {
     for (const { clause, start } of clauses) {
       state.close(start)
-      for (const statement of clause.statements) execute(machine, statement, scope)
+      executeAll(machine, clause.statements, scope)
     }
   })
   state.close(end)
@@ -200,22 +226,19 @@ export function labelled(
 ): void {
   const labels = [...outerLabels, node.label.text]
   const breakTo = machine.state.open()
-  withTarget(machine, { labels, breakTo, needsLabel: true }, () => {
-    execute(machine, node.statement, scope, labels)
-  })
+  withTarget(machine, { labels, breakTo, needsLabel: true }, () => machine.execute(node.statement, scope, labels))
   machine.state.close(breakTo)
 }
 
 export function jumpOut(machine: Machine, node: ts.BreakStatement | ts.ContinueStatement): void {
   const regionOf = (target: JumpTarget): Region | undefined =>
     ts.isBreakStatement(node) ? target.breakTo : target.continueTo
-  const target = machine.task.frames
-    .at(-1)
-    ?.targets.findLast(
-      (each) => regionOf(each) && (node.label ? each.labels.includes(node.label.text) : !each.needsLabel),
-    )
+  const target = machine.task.targets.findLast(
+    (each) => regionOf(each) && (node.label ? each.labels?.includes(node.label.text) : !each.needsLabel),
+  )
   const region = target && regionOf(target)
-  // The items after this one go untested, so what this one passed does not hold of the list.
-  if (target?.sharedRound && ts.isBreakStatement(node)) machine.state.forgetFacts(target.sharedRound)
-  if (region) machine.state.jump(region)
+  if (!region) return
+  leaveStatements(machine, target)
+  target.onLeave?.()
+  machine.state.jump(region)
 }

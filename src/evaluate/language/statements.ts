@@ -1,36 +1,28 @@
 import { ts } from "ts-morph"
 import { spend } from "../domain/steps.js"
-import type { Scope } from "../domain/scope.js"
-import { anyOf, taintsInText, refresh } from "../domain/union.js"
-import { type Cell, literal, SOME_NUMBER, SOME_STRING, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
+import {
+  constantOf,
+  literal,
+  type ObjectValue,
+  type Scope,
+  SOME_NUMBER,
+  UNDEFINED,
+  type Value,
+} from "../domain/values.js"
 import type { Machine } from "../machine.js"
-import { byKind, hasModifier } from "../syntax.js"
-import { returnFrom } from "./calls.js"
+import { caughtValue, recovering, throwValue, withCleanUp } from "../runtime/exceptions.js"
+import { getMember } from "../runtime/members.js"
+import { staticsOf } from "../runtime/properties.js"
+import { setEntry } from "../runtime/stores.js"
+import { noteFlagUse } from "../runtime/traces.js"
+import { byKind, hasModifier, siteOf } from "../syntax.js"
+import { executeBlock, executeBody } from "./blocks.js"
 import { classValue } from "./classes.js"
-import { evaluate, siteOf } from "./expressions.js"
+import { evaluateResult, returnFrom } from "./functions.js"
 import { forEachLoop, forLoop, jumpOut, labelled, switchStatement, whileLoop } from "./loops.js"
-import { propertyKey } from "./literals.js"
-import { setEntry } from "./members.js"
-import { toText } from "./to-text.js"
-import { noteFlagUse } from "./traces.js"
-import { bind, declareAll } from "./variables.js"
+import { bind, declare, declareAll, declareFinal, propertyKey, readVariable } from "./variables.js"
 
 const K = ts.SyntaxKind
-const MAX_THROWN = 4
-
-export function hoistFunctions(machine: Machine, statements: readonly ts.Statement[], scope: Scope): void {
-  for (const node of statements) {
-    if (node.kind !== K.FunctionDeclaration) continue
-    const declaration = node as ts.FunctionDeclaration
-    const cell = machine.state.cell({ kind: "function", node: declaration, scope })
-    if (declaration.body) scope.declare(declaration.name?.text ?? "default", { cell })
-  }
-}
-
-export function executeBlock(machine: Machine, statements: readonly ts.Statement[], scope: Scope): void {
-  hoistFunctions(machine, statements, scope)
-  for (const statement of statements) execute(machine, statement, scope)
-}
 
 /** An `else if` chain is one fork, so that a long one neither recurses nor joins again and again. */
 function ifStatement(machine: Machine, node: ts.IfStatement, scope: Scope): void {
@@ -38,7 +30,7 @@ function ifStatement(machine: Machine, node: ts.IfStatement, scope: Scope): void
   let current: ts.Statement | undefined = node
   while (current && ts.isIfStatement(current) && !machine.state.isDead()) {
     const { expression, thenStatement, elseStatement }: ts.IfStatement = current
-    const condition = evaluate(machine, expression, scope)
+    const condition = machine.evaluate(expression, scope)
     noteFlagUse(machine, condition)
     const isChained: boolean = elseStatement !== undefined && ts.isIfStatement(elseStatement)
     machine.when(
@@ -58,87 +50,82 @@ function ifStatement(machine: Machine, node: ts.IfStatement, scope: Scope): void
   machine.state.close(end)
 }
 
-/** Anything in a `try` may throw, so its `catch` starts without the guards and approvals of the `try`. */
 function tryAndCatch(machine: Machine, block: ts.Block, clause: ts.CatchClause, scope: Scope): void {
   const { state, task } = machine
-  const [firstGate, firstThrown] = [task.awaitedGates.length, task.thrown.length]
-  // The `try` may have got as far as storing model text.
-  const stored = new Map<Cell<Value>, Value>()
-  const attempt = (): Value => {
-    const region = state.open()
-    task.openTries++
-    execute(machine, block, scope)
-    task.openTries--
-    for (const cell of state.changesSince(region))
-      if (cell.holds === "value" && taintsInText(cell.value as Value).length)
-        stored.set(cell as Cell<Value>, refresh(cell.value as Value))
-    state.close(region)
-    return UNDEFINED
-  }
-  const recover = (): Value => {
+  const firstGate = task.awaitedGates.length
+  const recover = (thrown: readonly Value[]): Value => {
     const gates = task.awaitedGates.slice(firstGate)
     const returns = task.frames.at(-1)?.returnTo.paths
     const returnsBefore = returns?.length
-    for (const [cell, value] of stored) state.write(cell, anyOf([cell.value, value]))
-    const inner = scope.child()
-    const quoted = task.thrown.splice(firstThrown).slice(0, MAX_THROWN)
-    const error = quoted.length ? machine.object(undefined, { message: anyOf(quoted), stack: SOME_STRING }) : UNKNOWN
+    const inner = machine.scope(scope)
     if (clause.variableDeclaration)
-      bind(machine, clause.variableDeclaration.name, anyOf([error, UNKNOWN]), inner, { kind: "let" })
+      bind(machine, clause.variableDeclaration.name, caughtValue(machine, thrown), inner, { kind: "let" })
     execute(machine, clause.block, inner)
     const goesOn = !state.isDead() || (task.frames.length > 1 && returns?.length !== returnsBefore)
     for (const gate of goesOn ? gates : []) gate.caught = true
     return UNDEFINED
   }
-  state.either(attempt, recover)
+  const attempt = (): Value => {
+    task.openCatches++
+    execute(machine, block, scope)
+    task.openCatches--
+    return UNDEFINED
+  }
+  recovering(machine, attempt, recover)
 }
 
 function tryStatement(machine: Machine, { tryBlock, catchClause, finallyBlock }: ts.TryStatement, scope: Scope): void {
-  const { state } = machine
-  const guarded = (): Value => {
-    if (catchClause) tryAndCatch(machine, tryBlock, catchClause, scope)
-    else execute(machine, tryBlock, scope)
-    return UNDEFINED
-  }
-  if (!finallyBlock) {
-    guarded()
-    return
-  }
-  // On the way out of a throw, none of the guards and approvals in the `try` has been passed.
-  state.scratch(() => execute(machine, finallyBlock, scope))
-  const region = state.open()
-  guarded()
-  const hasLeft = state.isDead()
-  // When every path has left, the `finally` still runs, on the variables as the last of them had them.
-  state.dead = false
-  execute(machine, finallyBlock, scope)
-  state.dead ||= hasLeft
-  state.close(region)
+  const body = (): void =>
+    catchClause ? tryAndCatch(machine, tryBlock, catchClause, scope) : execute(machine, tryBlock, scope)
+  if (finallyBlock) withCleanUp(machine, body, () => execute(machine, finallyBlock, scope))
+  else body()
+}
+
+/** The object of an enum or a namespace. Several declarations of one name add to the same object. */
+function mergedObject(machine: Machine, name: ts.Identifier, scope: Scope): ObjectValue {
+  const earlier = scope.own(name.text) && readVariable(machine, name.text, scope)
+  if (earlier?.kind === "function") return staticsOf(machine, earlier)
+  if (earlier?.kind === "object") return earlier
+  const members = machine.object(siteOf(name, scope))
+  declareFinal(machine, scope, name.text, members)
+  return members
 }
 
 function enumDeclaration(machine: Machine, node: ts.EnumDeclaration, scope: Scope): void {
-  const site = siteOf(node, scope)
-  const members = machine.object(site)
-  bind(machine, node.name, members, scope, { kind: "const" })
-  for (const [index, { name, initializer }] of node.members.entries()) {
-    const value = initializer ? evaluate(machine, initializer, scope) : index ? SOME_NUMBER : literal(0)
-    setEntry(machine, members, propertyKey(machine, name, scope), value, site)
+  const members = mergedObject(machine, node.name, scope)
+  let next: Value = literal(0)
+  for (const { name, initializer } of node.members) {
+    const value: Value = initializer ? machine.evaluate(initializer, scope) : next
+    setEntry(machine, members, propertyKey(machine, name, scope), value, siteOf(node, scope))
+    next = typeof constantOf(value) === "number" ? literal(Number(constantOf(value)) + 1) : SOME_NUMBER
   }
 }
 
 function namespaceDeclaration(machine: Machine, { name, body }: ts.ModuleDeclaration, scope: Scope): void {
-  if (!ts.isIdentifier(name) || !body || !ts.isModuleBlock(body)) return
-  const inner = scope.child(true)
-  const members = machine.object(siteOf(name, scope))
-  bind(machine, name, members, scope, { kind: "const" })
-  executeBlock(machine, body.statements, inner)
+  if (!ts.isIdentifier(name) || !body) return
+  const members = mergedObject(machine, name, scope)
+  const inner = machine.scope(scope)
+  for (const [key, cell] of members.properties) inner.declare(key, { cell })
+  // `namespace A.B {}` is a namespace `A` that holds `B`.
+  if (ts.isModuleDeclaration(body)) namespaceDeclaration(machine, body, inner)
+  else if (ts.isModuleBlock(body)) executeBody(machine, body.statements, inner)
   for (const [key, variable] of inner.entries()) if ("cell" in variable) members.properties.set(key, variable.cell)
 }
 
+/** `import short = Some.Name`. One of a file is linked before the module runs. */
+function aliasDeclaration(machine: Machine, { name, moduleReference }: ts.ImportEqualsDeclaration, scope: Scope): void {
+  const valueOf = (entity: ts.EntityName): Value =>
+    ts.isIdentifier(entity)
+      ? readVariable(machine, entity.text, scope)
+      : getMember(machine, valueOf(entity.left), entity.right.text, siteOf(entity, scope))
+  if (!ts.isExternalModuleReference(moduleReference)) declareFinal(machine, scope, name.text, valueOf(moduleReference))
+}
+
 function returnStatement(machine: Machine, node: ts.ReturnStatement, scope: Scope): void {
-  const value = node.expression ? evaluate(machine, node.expression, scope) : UNDEFINED
   const frame = machine.task.frames.at(-1)
-  if (frame) returnFrom(machine, frame, value, siteOf(node, scope))
+  if (!frame) return
+  const value = node.expression ? evaluateResult(machine, frame, node.expression, scope) : UNDEFINED
+  returnFrom(machine, frame, value, siteOf(node, scope))
 }
 
 type Handler<N> = (machine: Machine, node: N, scope: Scope, labels: readonly string[]) => unknown
@@ -149,23 +136,27 @@ const on = <N extends ts.Statement>(kind: N["kind"], handler: Handler<N>): [ts.S
 ]
 
 const HANDLERS = byKind([
-  on<ts.ExpressionStatement>(K.ExpressionStatement, (machine, node, scope) =>
-    evaluate(machine, node.expression, scope),
-  ),
+  on<ts.ExpressionStatement>(K.ExpressionStatement, (machine, node, scope) => machine.evaluate(node.expression, scope)),
   on<ts.VariableStatement>(K.VariableStatement, (machine, node, scope) => {
     if (!hasModifier(node, K.DeclareKeyword)) declareAll(machine, node.declarationList, scope)
   }),
   on<ts.Block>(K.Block, (machine, node, scope) => {
-    executeBlock(machine, node.statements, scope.child())
+    executeBlock(machine, node.statements, machine.scope(scope))
   }),
   on<ts.IfStatement>(K.IfStatement, ifStatement),
   on<ts.ReturnStatement>(K.ReturnStatement, returnStatement),
-  on<ts.ThrowStatement>(K.ThrowStatement, (machine, node, scope) => {
-    const error = evaluate(machine, node.expression, scope)
-    const text = machine.task.openTries && error.kind === "object" ? toText(machine, error) : error
-    if (machine.task.openTries && taintsInText(text).length) machine.task.thrown.push(text)
-    machine.throwAt(siteOf(node, scope))
+  on<ts.ThrowStatement>(K.ThrowStatement, (machine, node, scope) =>
+    throwValue(machine, machine.evaluate(node.expression, scope), siteOf(node, scope)),
+  ),
+  on<ts.WithStatement>(K.WithStatement, (machine, node, scope) => {
+    machine.noteGap(
+      "with",
+      siteOf(node.expression, scope),
+      "The names inside a `with` statement could not be resolved.",
+    )
+    execute(machine, node.statement, scope)
   }),
+  on<ts.ImportEqualsDeclaration>(K.ImportEqualsDeclaration, aliasDeclaration),
   on<ts.TryStatement>(K.TryStatement, tryStatement),
   on<ts.SwitchStatement>(K.SwitchStatement, switchStatement),
   on<ts.ForOfStatement>(K.ForOfStatement, forEachLoop),
@@ -177,12 +168,15 @@ const HANDLERS = byKind([
   on<ts.ContinueStatement>(K.ContinueStatement, jumpOut),
   on<ts.LabeledStatement>(K.LabeledStatement, labelled),
   on<ts.EnumDeclaration>(K.EnumDeclaration, enumDeclaration),
-  on<ts.ModuleDeclaration>(K.ModuleDeclaration, namespaceDeclaration),
+  on<ts.ModuleDeclaration>(K.ModuleDeclaration, (machine, node, scope) => {
+    if (!hasModifier(node, K.DeclareKeyword)) namespaceDeclaration(machine, node, scope)
+  }),
   on<ts.ClassDeclaration>(K.ClassDeclaration, (machine, node, scope) => {
-    scope.declare(node.name?.text ?? "default", { cell: machine.state.cell(classValue(machine, node, scope)) })
+    if (!hasModifier(node, K.DeclareKeyword))
+      declare(machine, node.name?.text ?? "default", classValue(machine, node, scope), scope, { kind: "let" })
   }),
   on<ts.ExportAssignment>(K.ExportAssignment, (machine, node, scope) => {
-    scope.declare("default", { cell: machine.state.cell(evaluate(machine, node.expression, scope)) })
+    scope.declare("default", { cell: machine.state.cell(machine.evaluate(node.expression, scope)) })
   }),
 ])
 

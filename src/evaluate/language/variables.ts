@@ -1,45 +1,46 @@
 import { ts } from "ts-morph"
-import { nullishOf } from "../domain/outcomes.js"
-import { itemAt, itemsFrom } from "../domain/items.js"
-import type { Scope, Variable } from "../domain/scope.js"
+import type { Site } from "../domain/code.js"
+import { itemAt, itemsAfter } from "../domain/items.js"
+import { asOneChoice, judge, NO, nullishOf } from "../domain/outcomes.js"
 import { keepOptions, mapOptions, refresh } from "../domain/union.js"
-import { isNullish, literal, type Site, UNDEFINED, type Value } from "../domain/values.js"
-import { apiResult, globalNamed } from "../library/api-names.js"
+import { constantOf, isNullish, literal, type Scope, UNDEFINED, type Value, type Variable } from "../domain/values.js"
 import type { Machine } from "../machine.js"
-import { unwrap } from "../syntax.js"
-import { evaluate, siteOf } from "./expressions.js"
-import { itemsOf } from "./iteration.js"
-import { widenVariable } from "./module-state.js"
-import { propertyKey, spreadInto } from "./literals.js"
-import { getComputed, getMember, setMember } from "./members.js"
-import { traced } from "./traces.js"
+import { apiResult, globalApi, globalNamed } from "../runtime/api-names.js"
+import { itemsOf } from "../runtime/iteration.js"
+import { getComputed, getMember } from "../runtime/members.js"
+import { widenVariable } from "../runtime/module-state.js"
+import { setMember, spreadInto } from "../runtime/stores.js"
+import { asKey } from "../runtime/to-text.js"
+import { traced } from "../runtime/traces.js"
+import { siteOf, unwrap } from "../syntax.js"
 
 /** The API that a type annotation names: `page: Page` is taken for an instance of the imported `Page`. */
-export function apiOfType(type: ts.TypeNode | undefined, scope: Scope): Value | undefined {
-  if (type && ts.isUnionTypeNode(type)) return type.types.map((member) => apiOfType(member, scope)).find(Boolean)
+export function apiOfType(machine: Machine, type: ts.TypeNode | undefined, scope: Scope): Value | undefined {
+  if (type && ts.isUnionTypeNode(type))
+    return type.types.map((member) => apiOfType(machine, member, scope)).find(Boolean)
   if (!type || !ts.isTypeReferenceNode(type) || !ts.isIdentifier(type.typeName)) return undefined
   const binding = scope.find(type.typeName.text)
   const named = binding && "read" in binding ? binding.read() : undefined
-  return named?.kind === "api" && !named.unresolved ? apiResult(named, []) : undefined
+  return named?.kind === "api" && !named.unresolved ? apiResult(named, [], machine.state.cell(UNDEFINED)) : undefined
 }
 
 function touch(machine: Machine, variable: Variable, name: string, scope: Scope): void {
-  widenVariable(machine, variable, name, scope.source, () => apiOfType(variable.type, scope))
+  widenVariable(machine, variable, name, scope.source, () => apiOfType(machine, variable.type, scope))
 }
 
 export function readVariable(machine: Machine, name: string, scope: Scope): Value {
   const binding = scope.find(name)
-  if (!binding) return globalNamed(name)
+  if (!binding) return globalNamed(machine, name)
   if ("read" in binding) return binding.read()
-  if (binding.mutable) touch(machine, binding, name, scope)
+  if (!binding.cell.isFinal) touch(machine, binding, name, scope)
   return refresh(binding.cell.value)
 }
 
-function writeVariable(machine: Machine, name: string, value: Value, scope: Scope): void {
+function writeVariable(machine: Machine, name: string, value: Value, scope: Scope, site: Site): void {
   const binding = scope.find(name)
-  if (!binding) scope.forVars().declare(name, { cell: machine.state.cell(value) })
+  if (!binding) setMember(machine, globalApi(machine, "globalThis"), literal(name), value, site)
   else if ("cell" in binding) {
-    if (binding.mutable) touch(machine, binding, name, scope)
+    if (!binding.cell.isFinal) touch(machine, binding, name, scope)
     machine.state.write(binding.cell, value)
   }
 }
@@ -51,13 +52,18 @@ export function withDefault(
   scope: Scope,
 ): Value {
   if (!initializer) return value
-  const defined = (): Value => keepOptions(refresh(value), (option) => !isNullish(option))
-  return machine.branch(nullishOf(value), () => evaluate(machine, initializer, scope), defined)
+  const isNull = (option: Value): boolean => constantOf(option) === null
+  const defined = (): Value => keepOptions(refresh(value), (option) => !isNullish(option) || isNull(option))
+  return machine.branch(
+    judge(value, (option) => (isNull(option) ? NO : nullishOf(option))),
+    () => machine.evaluate(initializer, scope),
+    defined,
+  )
 }
 
 function restOf(machine: Machine, value: Value, taken: readonly Value[], site: Site): Value {
   return mapOptions(value, (option) => {
-    if (option.kind !== "object") return option
+    if (option.kind !== "object" && option.kind !== "array") return option
     const rest = machine.object(site)
     spreadInto(machine, rest, option, site)
     for (const key of taken) if (key.kind === "literal") rest.properties.delete(String(key.value))
@@ -66,10 +72,10 @@ function restOf(machine: Machine, value: Value, taken: readonly Value[], site: S
 }
 
 function elementAt(machine: Machine, value: Value, index: number, isRest: boolean, site: Site): Value {
-  if (isRest) return machine.array(itemsFrom(itemsOf(machine, value, site), index), site)
+  if (isRest) return machine.array(itemsAfter(itemsOf(machine, value, site), index), site)
   return mapOptions(value, (option) =>
-    option.kind === "object"
-      ? itemAt(itemsOf(machine, option, site), index)
+    option.kind === "object" || option.kind === "array"
+      ? refresh(itemAt(itemsOf(machine, option, site), index))
       : getMember(machine, option, String(index), site),
   )
 }
@@ -79,12 +85,23 @@ export interface Declaration {
   readonly type?: ts.TypeNode
 }
 
-function declare(machine: Machine, name: string, value: Value, scope: Scope, { kind, type }: Declaration): void {
-  const home = kind === "var" ? scope.forVars() : scope
-  const existing = kind === "var" ? home.own(name) : undefined
-  if (!existing || "read" in existing)
-    home.declare(name, { cell: machine.state.cell(value), mutable: kind !== "const", type })
-  else if (value !== UNDEFINED) machine.state.write(existing.cell, value)
+/** Declares a variable that no code assigns to, such as `this`. */
+export function declareFinal({ state }: Machine, scope: Scope, name: string, value: Value): void {
+  const cell = state.cell(value)
+  cell.isFinal = true
+  scope.declare(name, { cell })
+}
+
+export function declare(machine: Machine, name: string, value: Value, scope: Scope, { kind, type }: Declaration): void {
+  const hoisted = kind === "var" ? scope.find(name) : scope.own(name)
+  const cell = hoisted && "cell" in hoisted ? hoisted.cell : undefined
+  if (cell && kind === "var") return machine.state.write(cell, value)
+  // No path can have used the variable yet, so there is nothing to undo. Only a job may be waiting for it.
+  const own = cell ?? machine.state.cell(value)
+  own.current = value
+  own.isFinal = kind === "const"
+  own.alertWatchers()
+  if (!cell || type) scope.declare(name, { cell: own, type })
 }
 
 /** Declares the names in a pattern. */
@@ -117,15 +134,19 @@ export function bind(
   })
 }
 
-export function declareAll(machine: Machine, list: ts.VariableDeclarationList, scope: Scope, condition?: Value): void {
-  const kind = list.flags & ts.NodeFlags.Const ? "const" : list.flags & ts.NodeFlags.BlockScoped ? "let" : "var"
+export function declareAll(machine: Machine, list: ts.VariableDeclarationList, scope: Scope, given?: Value): void {
+  const kind = list.flags & ts.NodeFlags.Constant ? "const" : list.flags & ts.NodeFlags.BlockScoped ? "let" : "var"
   for (const { name, initializer, type } of list.declarations) {
-    if (initializer?.kind === ts.SyntaxKind.NewExpression && kind !== "var" && ts.isIdentifier(name))
-      scope.declare(name.text, { read: () => machine.task.constructed })
-    let value = condition ?? (initializer ? evaluate(machine, initializer, scope) : UNDEFINED)
-    if (ts.isIdentifier(name)) value = traced(value, siteOf(name, scope), () => `It goes into \`${name.text}\``)
+    if (kind === "var" && !given && !initializer) continue
+    let value = given ?? (initializer ? machine.evaluate(initializer, scope) : UNDEFINED)
+    if (ts.isIdentifier(name))
+      value = traced(asOneChoice(value), siteOf(name, scope), () => `It goes into \`${name.text}\``)
     bind(machine, name, value, scope, { kind, type })
   }
+}
+
+export function propertyKey(machine: Machine, name: ts.PropertyName, scope: Scope): Value {
+  return ts.isComputedPropertyName(name) ? asKey(machine, machine.evaluate(name.expression, scope)) : literal(name.text)
 }
 
 function assignProperties(machine: Machine, pattern: ts.ObjectLiteralExpression, value: Value, scope: Scope): void {
@@ -150,17 +171,18 @@ function assignProperties(machine: Machine, pattern: ts.ObjectLiteralExpression,
 export function assign(machine: Machine, wrapped: ts.Expression, value: Value, scope: Scope): void {
   const target = unwrap(wrapped)
   const site = siteOf(target, scope)
-  if (ts.isIdentifier(target)) writeVariable(machine, target.text, value, scope)
+  if (ts.isIdentifier(target)) writeVariable(machine, target.text, value, scope, site)
   else if (ts.isPropertyAccessExpression(target)) {
-    const holder = evaluate(machine, target.expression, scope)
+    const isSuper = target.expression.kind === ts.SyntaxKind.SuperKeyword
+    const holder = isSuper ? readVariable(machine, "this", scope) : machine.evaluate(target.expression, scope)
     setMember(machine, holder, literal(target.name.text), value, site)
     if (holder.kind === "object" && !holder.places.has(target.name.text))
       holder.places.set(target.name.text, { key: siteOf(target.name, scope), value: site })
   } else if (ts.isElementAccessExpression(target))
     setMember(
       machine,
-      evaluate(machine, target.expression, scope),
-      evaluate(machine, target.argumentExpression, scope),
+      machine.evaluate(target.expression, scope),
+      asKey(machine, machine.evaluate(target.argumentExpression, scope)),
       value,
       site,
     )

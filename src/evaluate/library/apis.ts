@@ -1,43 +1,46 @@
 import { amended, flatMap } from "../../util/quick.js"
-import { spend } from "../domain/steps.js"
+import { CallView } from "../call-view.js"
 import { partsOf, spendOnText } from "../domain/concat.js"
-import { isList } from "../domain/taint.js"
-import { anyItem } from "../domain/items.js"
 import { type Constraints, meet } from "../domain/constraints.js"
+import { holdsTaintOrCode, taintsIn } from "../domain/heap.js"
+import { itemsFrom } from "../domain/items.js"
+import { spend } from "../domain/steps.js"
+import { heldEntry } from "../domain/stored.js"
 import { anyOf } from "../domain/union.js"
 import {
   type ApiValue,
   type Call,
   isCallable,
-  optionsOf,
+  type Item,
+  SOME_NUMBER,
   SOME_STRING,
   TRUE,
   UNDEFINED,
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import { CallView } from "../call-view.js"
 import type { CallResult } from "../evaluator.js"
-import { call, invoke } from "../language/calls.js"
-import { itemsOf } from "../language/iteration.js"
-import { leavesOf, taintsIn, taintThrough } from "../language/to-text.js"
-import { noteUse } from "../language/traces.js"
 import type { Machine } from "../machine.js"
+import { apiResult, callbackParameter, taintInApi } from "../runtime/api-names.js"
+import { approval } from "../runtime/awaiting.js"
+import { mayThrowQuoting } from "../runtime/exceptions.js"
+import { drivenResult } from "../runtime/generators.js"
+import { findProperty } from "../runtime/properties.js"
+import { leavesOf } from "../runtime/to-text.js"
+import { noteUse } from "../runtime/traces.js"
 import type { Limits } from "../text.js"
-import { apiResult, callbackParameter, isEventStream } from "./api-names.js"
+import { firstOf } from "./arguments.js"
 import { libraryFunction } from "./functions.js"
-import { approval, awaitValue } from "./promises.js"
 import { deriveText, structureLimits } from "./text/parts.js"
+import { addToUnknownList, callBack, callUnknown, directCallbacks } from "./unknown-calls.js"
 import { zodFunction } from "./zod/builders.js"
 
-const CALLBACK_PARAMETERS = [0, 1, 2]
-
 /** Other callbacks that top-level code hands over may never be called. */
-const TIMER = /^(?:set(?:Timeout|Interval|Immediate)|queueMicrotask|process\.nextTick)$/
+const TIMER = /^(?:timers\.)?(?:set(?:Timeout|Interval|Immediate)|queueMicrotask|process\.nextTick)$/
 
-/** APIs whose results never repeat their arguments. */
+/** The runtime's APIs that keep none of their arguments, and whose results never repeat one. */
 const NEVER_ECHOES =
-  /^(?:fs|os|process|console|Date|Math|child_process|setTimeout|setInterval|Symbol|opencode:\w+)\b|^bun\.(?:file\(\)\.|sleep)/
+  /^(?:fs|os|console|Date|Math|child_process|clear(?:Timeout|Interval))\b|^process\.(?:std(?:out|err)\.|(?:cwd|chdir|kill|hrtime|uptime|memoryUsage|emitWarning)\b)|^bun\.(?:file\(\)\.|sleep)/
 
 const CACHE_PACKAGE = /^(?:lru-cache|quick-lru|node-cache|@isaacs\/ttlcache)$/
 
@@ -50,36 +53,32 @@ function limited(api: ApiValue, made: Call, limits: Limits): Value {
   return taints.length ? anyOf(taints.map((taint) => deriveText(taint, { key: `?${api.name}`, down }))) : SOME_STRING
 }
 
-/** The functions among the arguments. A tool's `execute` in an object is being defined, not called. */
-function callbacksIn(machine: Machine, { args }: Call): Value[] {
-  const condition = flatMap(args, (value) => optionsOf(value).map((option) => option.value))
-  const inObjects = flatMap(condition, (value) =>
-    value.kind === "object" && machine.task.kind === "run"
-      ? flatMap([...value.properties], ([key, cell]) => (key === "execute" ? [] : cell.value))
-      : [],
-  )
-  return [...condition, ...inObjects].filter(
-    (value) => isCallable(value) && !(value.kind === "function" && value.isGetter),
-  )
-}
+const parameterCount = (callee: Value): number =>
+  callee.kind === "function" && "parameters" in callee.node
+    ? callee.node.parameters.filter((each) => !each.initializer && !each.dotDotDotToken && !each.questionToken).length
+    : 0
 
 /** A function for a browser page gets the call's other arguments, after the element if it has a parameter to spare. */
-function pageArguments(callback: Value, { args }: Call): Value[] {
-  const declared = callback.kind === "function" && "parameters" in callback.node ? callback.node.parameters.length : 0
-  return declared >= args.length ? [UNKNOWN, ...args.slice(1)] : args.slice(1)
-}
+const pageArguments = (callback: Value, { args }: Call): Value[] =>
+  parameterCount(callback) >= args.length ? [UNKNOWN, ...args.slice(1)] : args.slice(1)
 
-function runCallbacks(machine: Machine, api: ApiValue, made: Call): void {
-  const [first] = made.args
-  const list = first && (first.kind === "array" || (first.kind === "taint" && isList(first))) ? first : undefined
-  for (const callback of callbacksIn(machine, made)) {
-    const parameters: Value[] = CALLBACK_PARAMETERS.map((index) => callbackParameter(api, index))
-    // A helper such as `pMap(list, fn)` hands its callback the items.
-    if (list && api.module !== "child_process") parameters[0] = anyItem(itemsOf(machine, list, made))
-    const condition = callback === first && RUNS_IN_PAGE.test(api.name) ? pageArguments(callback, made) : parameters
-    if (api.name === "setTimeout" || api.name === "setInterval") condition.unshift(...made.args.slice(2))
-    machine.perhaps(() => awaitValue(machine, invoke(machine, callback, condition, made)))
+/** A known API hands its callbacks its own data, such as a program's output, and a timer hands on its last arguments. */
+function callKnown(machine: Machine, called: ApiValue, made: Call): ApiValue {
+  const api = called.isKnown ? called : amended(called, { isKnown: true })
+  const stored = machine.state.cell(UNDEFINED)
+  const isTimer = TIMER.test(api.name)
+  const parameters = (callee: Value): readonly Item[] => {
+    if (isTimer) return itemsFrom(made.items, /Timeout|Interval/.test(api.name) ? 2 : 1)
+    if (callee === made.args[0] && RUNS_IN_PAGE.test(api.name)) return pageArguments(callee, made)
+    return [0, 1, 2].map((index) => callbackParameter(api, index, stored))
   }
+  const keep = (result: Value): void => {
+    const isTransaction = !isTimer && !NEVER_ECHOES.test(api.name) && holdsTaintOrCode([result])
+    if (isTransaction) machine.state.add(stored, heldEntry(api.name, result))
+  }
+  for (const callback of machine.task.kind !== "load" || isTimer ? directCallbacks(machine, made) : [])
+    callBack(machine, callback, made, () => parameters(callback.callee), keep)
+  return apiResult(api, made.args, stored)
 }
 
 /** The function inside a package's wrapper, such as `memoize(fn)` or `Effect.fn("name")(fn)`. */
@@ -89,34 +88,59 @@ export function wrappedFunction(api: ApiValue): Value | undefined {
     : undefined
 }
 
-function resultOf(machine: Machine, api: ApiValue, made: Call, answer: CallResult | undefined): Value {
-  if (answer?.kind === "gate") return approval(machine, answer.gate)
-  if (answer?.kind === "limited") return limited(api, made, answer.limits)
-  const taint = answer || NEVER_ECHOES.test(api.name) ? undefined : taintThrough([api, ...made.items], api.name)
-  if (taint && api.unresolved && !answer)
-    machine.noteGap(api.name, made, `Model text goes into code from \`${api.unresolved}\`, which could not be read.`)
-  return apiResult(api, made.args, taint)
+/** A wrapper that was given more, as in `partial(fn, text)` or `flow(first, second)`, does more than call one function. */
+function plainWrapped(api: ApiValue, made: Call): Value | undefined {
+  const wrapped = wrappedFunction(api)
+  const others = api.earlier.at(-1)?.filter((value) => value !== wrapped) ?? []
+  const isPlain = wrapped && !api.taint && !others.some(isCallable) && made.args.length >= parameterCount(wrapped)
+  return isPlain ? wrapped : undefined
 }
 
 /** A cache gives back what was stored, not its key. One that fills itself has a callback to follow. */
 const isNewCache = ({ module }: ApiValue, { isNew, args: [options] }: Call): boolean =>
-  isNew === true && CACHE_PACKAGE.test(module) && !(options?.kind === "object" && options.properties.has("fetchMethod"))
+  isNew === true && CACHE_PACKAGE.test(module) && !(options?.kind === "object" && findProperty(options, "fetchMethod"))
+
+function observe(machine: Machine, api: ApiValue, made: Call, isTainted: boolean): CallResult | undefined {
+  const { task } = machine
+  for (const value of made.template ? made.args : []) noteUse(machine, value)
+  const answer = task.muted ? undefined : task.observer(new CallView(machine, api, made, isTainted))
+  // The observer compares each event with the earlier ones.
+  if (answer) spend(task.events++ / 16)
+  else if (isTainted || api.host || made.args.some((value) => value.kind === "api" && value.host)) task.events++
+  return answer
+}
 
 export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
-  const own = libraryFunction(api.name) ?? zodFunction(api.name)
+  const { task, state, host } = machine
+  const own = libraryFunction(api.name) ?? zodFunction(host, api.name)
   for (const value of made.args) spendOnText(partsOf(value))
   if (own) return own(machine, made)
-  if (isEventStream(api) && api.name.endsWith(".next")) return machine.object(made, { done: TRUE })
+  if (host.returnsArgument(api.name)) return firstOf(made)
+  if (api.host?.isIdle(api.name) && api.name.endsWith(".next")) return machine.object(made, { done: TRUE })
   if (isNewCache(api, made)) return amended(machine.object(made), { builtIn: "Map" })
-  const wrapped = wrappedFunction(api)
-  if (wrapped) return call(machine, wrapped, made)
-  const { task, state } = machine
+  const wrapped = plainWrapped(api, made)
+  if (wrapped) return callWrapped(machine, wrapped, made)
   if (state.isDead()) return UNDEFINED
-  for (const value of made.template ? made.args : []) noteUse(machine, value)
-  const answer = task.muted ? undefined : task.observer(new CallView(machine, api, made))
-  // The observer compares each event with the earlier ones.
-  if (answer) spend(task.events++ / 4)
-  if (made.isNew) task.constructed = apiResult(api, made.args)
-  if (task.kind === "load" ? TIMER.test(api.name) : answer?.kind !== "subscription") runCallbacks(machine, api, made)
-  return resultOf(machine, api, made, answer)
+
+  const isInert = api.host !== undefined || (NEVER_ECHOES.test(api.name) && !taintInApi(api)) || TIMER.test(api.name)
+  const taints = task.kind === "run" && !api.name.startsWith("console.") ? taintsIn(made.items) : []
+  const answer = observe(machine, api, made, taints.length > 0)
+  if (answer?.kind === "gate") return approval(machine, answer.gate)
+  if (answer?.kind === "subscription") return apiResult(api, made.args, state.cell(UNDEFINED))
+  if (!answer && addToUnknownList(machine, api, made)) return SOME_NUMBER
+  if (!api.host) mayThrowQuoting(machine, taints)
+  if (answer?.kind === "limited") return limited(api, made, answer.limits)
+  if (answer ?? isInert) return callKnown(machine, api, made)
+  if (api.unresolved && taints.length)
+    machine.noteGap(api.name, made, `Model text goes into code from ${api.unresolved}, which could not be read.`)
+  return callUnknown(machine, { api, made, taints })
+}
+
+/** A wrapper around a generator drives it, as `Effect.fn` and `co.wrap` do. */
+function callWrapped(machine: Machine, wrapped: Value, made: Call): Value {
+  const isDriven =
+    wrapped.kind === "function" && "asteriskToken" in wrapped.node && wrapped.node.asteriskToken !== undefined
+  return isDriven
+    ? drivenResult(machine, machine.call(wrapped, amended(made, { isAwaited: true })))
+    : machine.call(wrapped, made)
 }

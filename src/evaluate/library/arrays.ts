@@ -1,88 +1,75 @@
+import { flatMap } from "../../util/quick.js"
+import { meetConditions } from "../domain/conditions.js"
+import { ABSENT, ALWAYS, type PathCondition } from "../domain/constraints.js"
 import {
-  bounded,
   anyItem,
+  bounded,
   flatItems,
   isFixed,
   itemAt,
   itemsFrom,
-  lengthOf,
-  repeated,
-  segment,
   optionalItem,
+  repeated,
+  reversed,
+  segment,
 } from "../domain/items.js"
-import { spend } from "../domain/steps.js"
-import { meetConditions } from "../domain/conditions.js"
 import { judge, MAYBE, negated, type Outcomes, truthOf, verdict } from "../domain/outcomes.js"
-import { ABSENT } from "../domain/constraints.js"
-import { isList, narrowing, oneAmong, standsForMany } from "../domain/taint.js"
+import { fieldOf, isList, narrowing, oneAmong, standsForMany } from "../domain/taint.js"
 import { anyOf, refresh, refreshUnder, whereUndefined } from "../domain/union.js"
 import {
-  ALWAYS,
-  type ArrayValue,
   type Call,
   constantOf,
   FALSE,
   type Item,
   literal,
   POSITIVE,
+  SOME_BOOLEAN,
   SOME_NUMBER,
   stringOf,
+  type Taint,
   TRUE,
   UNDEFINED,
+  UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import { invoke } from "../language/calls.js"
-import { flatMapItems, forEachItem, itemsOf, twiceIfChanging } from "../language/iteration.js"
-import { widenStore } from "../language/module-state.js"
-import { isAmong, strictlyEquals } from "../language/operators.js"
-import { joinText, toText } from "../language/to-text.js"
-import type { Machine } from "../machine.js"
+import { WIDENS_AT } from "../limits.js"
+import { callAt, type Machine } from "../machine.js"
+import { generatorSlot, isGenerator } from "../runtime/generators.js"
+import { flatMapItems, forEachItem, forEachOf, itemsOf } from "../runtime/iteration.js"
+import { isAmong, strictlyEquals } from "../runtime/operators.js"
+import { symbolKey } from "../runtime/properties.js"
+import { joinText, toText } from "../runtime/to-text.js"
+import { changingMethods, type ListCall } from "./array-changes.js"
 import { slicedItems } from "./slices.js"
 import { replaced } from "./text/replace.js"
 
-/** A method call on an array, a set, or something that is used as one. */
-interface ListCall {
-  readonly machine: Machine
-  readonly self: Value
-  readonly items: readonly Item[]
-  readonly call: Call
-}
-
-export function push(machine: Machine, array: ArrayValue, items: readonly Item[]): void {
-  widenStore(machine, array)
-  spend(array.items.value.length >> 4)
-  machine.state.write(array.items, bounded([...array.items.value, ...items]))
-}
-
-function callBack({ machine, self, items, call }: ListCall, item: Value, position: number): Value {
-  return invoke(
-    machine,
-    call.args[0] ?? UNDEFINED,
-    [item, isFixed(items) ? literal(position) : SOME_NUMBER, self],
-    call,
-  )
-}
-
 /** Gives each call of the callback the next index. */
-function callbackOf(list: ListCall): (item: Value) => Value {
+function callbackOf({ machine, self, items, call }: ListCall): (item: Value) => Value {
+  const [callback = UNDEFINED, receiver] = call.args
+  const isSet = self.kind === "array" && self.isSet
   let position = 0
-  return (item) => callBack(list, item, position++)
+  return (item) =>
+    machine.invoke(
+      callback,
+      [item, isSet ? item : isFixed(items) ? literal(position++) : SOME_NUMBER, self],
+      call,
+      receiver,
+    )
 }
 
 /** Stops at the first item that passes. The result tells, when it is tested, what was learnt on the way. */
 function search(
-  { machine, items }: ListCall,
+  { machine, items, call }: ListCall,
   test: (item: Value) => Outcomes,
   found: (item: Value) => Value,
   notFound: Value,
 ): Value {
   const end = machine.state.open()
-  forEachItem(machine, items, (item, isRepeated) => {
-    const { yes, no } = test(item)
-    // One of the model's items that passes says nothing of the others.
-    const standsForMany = isRepeated && item.kind === "taint"
-    machine.branch({ yes: standsForMany ? yes && ALWAYS : yes, no }, () => {
-      machine.state.jump(end, found(refreshUnder(item, yes ?? ALWAYS)))
+  forEachItem(machine, items, call, (item, leave) => {
+    machine.branch(test(item), () => {
+      const result = found(refresh(item))
+      leave()
+      machine.state.jump(end, result)
       return UNDEFINED
     })
   })
@@ -124,7 +111,7 @@ function contains(list: ListCall): Outcomes {
 
 function filter(list: ListCall): Value {
   const test = passes(list)
-  const kept = flatMapItems(list.machine, list.items, (item) => {
+  const kept = flatMapItems(list.machine, list.items, list.call, (item) => {
     const { yes, no } = test(item)
     if (!yes || !no) return yes ? [refreshUnder(item, yes)] : []
     return [optionalItem(refreshUnder(item, yes), yes, no)]
@@ -134,34 +121,38 @@ function filter(list: ListCall): Value {
 
 const isArrayLike = (value: Value): boolean => value.kind === "array" || (value.kind === "taint" && isList(value))
 
-function flattened(machine: Machine, value: Value, call: Call): readonly Item[] {
-  if (value.kind !== "union") return isArrayLike(value) ? itemsOf(machine, value, call) : [value]
+function flattened(machine: Machine, value: Value, call: Call, depth = 1): readonly Item[] {
+  if (value.kind !== "union") {
+    if (!isArrayLike(value)) return [value]
+    const items = itemsOf(machine, value, call)
+    return depth > 1 ? flatMapItems(machine, items, call, (item) => flattened(machine, item, call, depth - 1)) : items
+  }
   if (!value.options.some((option) => isArrayLike(option.value))) return [value]
   return [
     segment(
-      value.options.map((option) => ({ value: flattened(machine, option.value, call), condition: option.condition })),
+      value.options.map((option) => ({
+        value: flattened(machine, option.value, call, depth),
+        condition: option.condition,
+      })),
     ),
   ]
 }
 
 function mapped(list: ListCall, change: (item: Value) => readonly Item[]): Value {
-  return list.machine.array(bounded(flatMapItems(list.machine, list.items, change)), list.call)
+  return list.machine.array(bounded(flatMapItems(list.machine, list.items, list.call, change)), list.call)
 }
 
 function forEach(list: ListCall): Value {
   const callback = callbackOf(list)
-  forEachItem(list.machine, list.items, (item, isRepeated) => {
-    if (isRepeated) twiceIfChanging(list.machine, list.call.node, item, callback)
-    else callback(item)
-  })
+  forEachOf(list.machine, list.self, list.call, (item) => void callback(item))
   return UNDEFINED
 }
 
-function reduce({ machine, items, call }: ListCall): Value {
+function reduce({ machine, self, call }: ListCall, items: readonly Item[]): Value {
   const [reducer = UNDEFINED, start] = call.args
   const total = machine.state.cell(start ?? itemAt(items, 0))
-  forEachItem(machine, start ? items : itemsFrom(items, 1), (item) => {
-    machine.state.write(total, invoke(machine, reducer, [refresh(total.value), item, SOME_NUMBER], call))
+  forEachItem(machine, start ? items : itemsFrom(items, 1), call, (item) => {
+    machine.state.write(total, machine.invoke(reducer, [refresh(total.value), item, SOME_NUMBER, self], call))
   })
   return refresh(total.value)
 }
@@ -174,41 +165,18 @@ function join({ machine, self, items, call }: ListCall): Value {
     : joinText(machine, items, separator)
 }
 
-const lastOf = (items: readonly Item[]): Value => itemAt(items.toReversed(), 0)
-
 function at({ items, call }: ListCall): Value {
   const index = constantOf(call.args[0])
   if (typeof index !== "number") return anyItem(items)
-  return refresh(index < 0 ? itemAt(items.toReversed(), -index - 1) : itemAt(items, index))
+  return refresh(index < 0 ? itemAt(reversed(items), -index - 1) : itemAt(items, index))
 }
 
-/** A method that changes the array in place. */
-const changing =
-  (change: (list: ListCall) => readonly Item[], result: (list: ListCall) => Value = ({ self }) => self) =>
-  (list: ListCall): Value => {
-    const value = result(list)
-    if (list.self.kind === "array") list.machine.state.write(list.self.items, bounded(change(list)))
-    return refresh(value)
-  }
-
-/** A list that items are taken from can end up empty whatever it held. */
-const drained = (items: readonly Item[]): Item[] =>
-  items.map((item) =>
-    item.kind === "segment"
-      ? segment([...item.options.filter(({ value }) => value.length), { value: [], condition: ALWAYS }])
-      : item,
-  )
-
-function spliced({ items, call }: ListCall): readonly Item[] {
-  const [start, count] = call.args.map(constantOf)
-  const added = call.items.slice(2)
-  if (!isFixed(items) || typeof start !== "number") return [...items, ...added]
-  return (items as readonly Item[]).toSpliced(start, call.args.length < 2 ? Infinity : Number(count ?? 0), ...added)
-}
-
-const append = (list: ListCall): Value => {
-  if (list.self.kind === "array") push(list.machine, list.self, list.call.items)
-  return list.self.kind === "array" && list.self.isSet ? list.self : POSITIVE
+/** `next`, on a generator or on the iterator of a collection. Its place in the sequence is not followed. */
+function next({ machine, self, call }: ListCall, slot: "sent" | "injected" | "returned"): Value {
+  if (isGenerator(self) && call.args[0]) machine.state.add(generatorSlot(machine, self, slot), call.args[0])
+  const items = flatItems(itemsOf(machine, self, call))
+  const returned = isGenerator(self) ? generatorSlot(machine, self, "returned").value : UNDEFINED
+  return machine.object(call, { value: refresh(anyOf([...items, returned])), done: SOME_BOOLEAN })
 }
 
 const copy = ({ machine, items, call }: ListCall): Value => machine.array(items, call)
@@ -217,12 +185,13 @@ const someIndex = (): Value => anyOf([literal(0), POSITIVE])
 /** A later test of what was found says nothing of the other items. */
 function find(list: ListCall): Value {
   const { machine, call } = list
-  const place = `found@${call.node.pos} ${machine.task.count(call.node, "find")}`
   let noneFound = ALWAYS
   const found = (item: Value): Value => {
     if (item.kind !== "taint" || !standsForMany(item)) return item
-    const one = oneAmong(item, place)
+    const one = oneAmong(item, `found@${call.node.pos} ${machine.task.count(call.node, "find")}`)
     noneFound = meetConditions(noneFound, narrowing(one, ABSENT))
+    // What the test showed of the item's fields holds of the one that was found. That is a new value that exists on no other path, so nothing has to be undone.
+    for (const { fact, known } of memberFacts(item, one)) fact.current = known
     // Taken as truthy, so that `if (!found)` shows that no item passed.
     return refreshUnder(one, narrowing(one, { truthy: true, defined: true }))
   }
@@ -230,30 +199,17 @@ function find(list: ListCall): Value {
   return noneFound.length ? whereUndefined(result, noneFound) : result
 }
 
+/** For each field of `element` that has been tested, the same constraints on that field of `one`. */
+function memberFacts(element: Taint, one: Taint): PathCondition {
+  return flatMap([...element.origin.children.keys()], (key) => {
+    if (!/^\.[^#[(]/.test(key)) return []
+    const [from, to] = [fieldOf(element, key.slice(1)), fieldOf(one, key.slice(1))]
+    return [{ fact: to.origin.fact, known: from.known }, ...memberFacts(from, to)]
+  })
+}
+
 const METHODS: Record<string, (list: ListCall) => Value> = {
-  push: append,
-  add: append,
-  unshift: changing(
-    ({ items, call }) => [...call.items, ...items],
-    ({ items }) => lengthOf(items),
-  ),
-  shift: changing(
-    ({ items }) => drained(itemsFrom(items, 1)),
-    ({ items }) => itemAt(items, 0),
-  ),
-  pop: changing(
-    ({ items }) => drained(items.at(-1)?.kind === "segment" ? items : items.slice(0, -1)),
-    ({ items }) => lastOf(items),
-  ),
-  splice: changing(spliced, ({ machine, items }) => machine.array([repeated(anyItem(items))])),
-  reverse: changing(({ items }) => items.toReversed()),
-  fill: changing(({ call }) => [repeated(call.args[0] ?? UNDEFINED)]),
-  sort: ({ self }) => self,
-  delete: changing(
-    ({ items }) => drained(items).map((item) => (item.kind === "segment" ? item : optionalItem(item))),
-    () => verdict(MAYBE),
-  ),
-  clear: () => UNDEFINED,
+  ...changingMethods(),
   includes: (list) => verdict(contains(list)),
   has: (list) => verdict(contains(list)),
   indexOf: (list) => verdict(contains(list), someIndex(), literal(-1)),
@@ -269,7 +225,8 @@ const METHODS: Record<string, (list: ListCall) => Value> = {
     )
   },
   find,
-  findLast: find,
+  findLast: (list) => find({ ...list, items: reversed(list.items) }),
+  findLastIndex: (list) => search(list, passes(list), someIndex, literal(-1)),
   findIndex: (list) => search(list, passes(list), someIndex, literal(-1)),
   filter,
   map: (list) => {
@@ -280,26 +237,39 @@ const METHODS: Record<string, (list: ListCall) => Value> = {
     const callback = callbackOf(list)
     return mapped(list, (item) => flattened(list.machine, callback(item), list.call))
   },
-  flat: (list) => mapped(list, (item) => flattened(list.machine, item, list.call)),
-  entries: (list) => mapped(list, (item) => [list.machine.array([SOME_NUMBER, item])]),
+  flat: (list) => {
+    const [depth = literal(1)] = list.call.args
+    return mapped(list, (item) =>
+      flattened(list.machine, item, list.call, Math.min(Number(constantOf(depth) ?? Infinity), WIDENS_AT.textNesting)),
+    )
+  },
+  entries: (list) =>
+    mapped(list, (item) => [
+      list.machine.array([list.self.kind === "array" && list.self.isSet ? item : SOME_NUMBER, item]),
+    ]),
   concat: ({ machine, items, call }) =>
     machine.array(
-      bounded([...items, ...flatMapItems(machine, call.items, (item) => flattened(machine, item, call))]),
+      bounded([...items, ...flatMapItems(machine, call.items, call, (item) => flattened(machine, item, call))]),
       call,
     ),
   forEach,
-  reduce,
-  reduceRight: reduce,
+  reduce: (list) => reduce(list, list.items),
+  reduceRight: (list) => reduce(list, reversed(list.items)),
   join,
   slice: ({ machine, self, items, call }) => machine.array(slicedItems(self, items, call), call),
   at,
   values: copy,
   keys: (list) =>
     list.self.kind === "array" && list.self.isSet ? copy(list) : list.machine.array([repeated(SOME_NUMBER)]),
-  toSorted: copy,
-  toReversed: ({ machine, items, call }) => machine.array(items.toReversed(), call),
-  next: ({ machine, items }) =>
-    machine.object(undefined, { value: anyItem(items), done: verdict({ yes: ALWAYS, no: ALWAYS }) }),
+  [symbolKey("iterator")]: ({ self }) => self,
+  [symbolKey("asyncIterator")]: ({ self }) => self,
+  toArray: copy,
+  take: ({ machine, items, call }) =>
+    machine.array(slicedItems(UNKNOWN, items, callAt(call, [literal(0), ...call.args])), call),
+  drop: ({ machine, items, call }) => machine.array(slicedItems(UNKNOWN, items, call), call),
+  next: (list) => next(list, "sent"),
+  throw: (list) => next(list, "injected"),
+  return: (list) => next(list, "returned"),
 }
 
 const METHODS_BY_NAME = new Map(Object.entries(METHODS))

@@ -1,17 +1,12 @@
-import type { Call, Value } from "../domain/values.js"
-import type { Machine } from "../machine.js"
+import type { LibraryFunction } from "./arguments.js"
 import { globalFunctions } from "./globals.js"
 import { jsonFunctions } from "./json.js"
 import { objectFunctions } from "./objects.js"
 import { pathFunctions } from "./paths.js"
 import { predicateFunctions } from "./predicates.js"
+import { promiseFunctions } from "./promises.js"
 import { reflectFunctions } from "./reflect.js"
 import { urlFunctions } from "./urls.js"
-
-export type LibraryFunction = (machine: Machine, call: Call) => Value
-
-/** Each key lists API names, with spaces between them. */
-export type Functions = Readonly<Record<string, LibraryFunction>>
 
 let byName: Map<string, LibraryFunction> | undefined
 
@@ -24,6 +19,7 @@ export function libraryFunction(name: string): LibraryFunction | undefined {
       jsonFunctions(),
       pathFunctions(),
       predicateFunctions(),
+      promiseFunctions(),
       reflectFunctions(),
       urlFunctions(),
     ]

@@ -1,11 +1,13 @@
+import { amended } from "../../util/quick.js"
 import { concat } from "../domain/concat.js"
+import { NOTHING } from "../domain/constraints.js"
 import { flatItems } from "../domain/items.js"
 import { decided, judge, MAYBE, narrows, negated, type Outcomes, truthOf, verdict } from "../domain/outcomes.js"
-import { NOTHING } from "../domain/constraints.js"
 import { derive } from "../domain/taint.js"
-import { mapOptions } from "../domain/union.js"
+import { hasTaint, mapOptions, taintsInText } from "../domain/union.js"
 import {
   type Call,
+  constantOf,
   EMPTY_STRING,
   literal,
   type Native,
@@ -13,18 +15,19 @@ import {
   SOME_STRING,
   stringOf,
   UNDEFINED,
-  UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import { importAt } from "../language/call-syntax.js"
-import { itemsOf } from "../language/iteration.js"
-import { toText } from "../language/to-text.js"
-import { noteUse } from "../language/traces.js"
-import type { Machine } from "../machine.js"
-import { firstOf, firstText } from "./arguments.js"
-import type { Functions } from "./functions.js"
-import { newPromise, promiseAll, promiseAllSettled, promiseRace, REJECTED, resolved } from "./promises.js"
-import { decoded, encoded } from "./text/changes.js"
+import { callAt, type Machine } from "../machine.js"
+import { globalApi } from "../runtime/api-names.js"
+import { mayThrowQuoting, throwValue } from "../runtime/exceptions.js"
+import { itemsOf } from "../runtime/iteration.js"
+import { getMember } from "../runtime/members.js"
+import { natively } from "../runtime/natives.js"
+import { computedCode } from "../runtime/operators.js"
+import { toText } from "../runtime/to-text.js"
+import { noteUse } from "../runtime/traces.js"
+import { firstOf, firstText, type Functions } from "./arguments.js"
+import { decoded, encoded, encodedAs, fromCharacterCodes } from "./text/codecs.js"
 
 /** Stays tied to its source, as a text is numeric once its `Number` has been shown to be a real one. */
 function toNumber(_: Machine, call: Call): Value {
@@ -57,14 +60,21 @@ function newRegex(machine: Machine, call: Call): Value {
   const source = firstOf(call)
   const pattern = source.kind === "regex" ? source.pattern : stringOf(toText(machine, source))
   const flags = call.args[1] ? stringOf(call.args[1]) : source.kind === "regex" ? source.flags : ""
-  return pattern === undefined || flags === undefined ? UNKNOWN : { kind: "regex", pattern, flags }
+  if (pattern !== undefined && flags !== undefined) return { kind: "regex", pattern, flags }
+  const text = toText(machine, source)
+  mayThrowQuoting(machine, taintsInText(text))
+  return amended(machine.object(call, { source: text }), { builtIn: "RegExp" })
 }
 
-function newError(machine: Machine, call: Call): Value {
+function newError(machine: Machine, call: Call, more?: Record<string, Value>): Value {
+  const message = call.args.length ? firstText(machine, call) : EMPTY_STRING
+  const cause = call.args[1] && { cause: getMember(machine, call.args[1], "cause", call) }
   return machine.object(call, {
-    message: call.args.length ? firstText(machine, call) : EMPTY_STRING,
-    stack: SOME_STRING,
+    message,
+    stack: hasTaint(message) ? concat(SOME_STRING, message, SOME_STRING) : SOME_STRING,
     name: SOME_STRING,
+    ...cause,
+    ...more,
   })
 }
 
@@ -88,10 +98,22 @@ function format(machine: Machine, call: Call): Value {
   return concat(...filled, ...values.flatMap((value) => [" ", value]))
 }
 
+export function importAt(machine: Machine, importCall: Call, form: "require" | "dynamic"): Value {
+  return machine.forEachOption(importCall.args[0] ?? literal(""), (option) => {
+    const specifier = stringOf(option)
+    if (specifier !== undefined) return machine.semantics.importModule(specifier, importCall, form)
+    // The file that a computed name leads to may be one of the project's, which was then not read.
+    const loaded = machine.call(globalApi(machine, form === "dynamic" ? "import" : "require"), importCall)
+    return loaded.kind === "api" && !hasTaint(option) ? amended(loaded, { unresolved: "a computed import" }) : loaded
+  })
+}
+
 export const requireFunction = (machine: Machine): Native => ({
   kind: "native",
-  run: (call) => importAt(machine, call, "require"),
+  run: natively(machine, runRequire),
 })
+
+const runRequire = (machine: Machine, call: Call): Value => importAt(machine, call, "require")
 
 /** Leaves the path without the throw that a caller could blame on the code. */
 function exit(machine: Machine): Value {
@@ -103,7 +125,7 @@ function assert(machine: Machine, call: Call): Value {
   return machine.when(
     firstOf(call),
     () => UNDEFINED,
-    () => machine.throwAt(call),
+    () => throwValue(machine, newError(machine, callAt(call, call.args.slice(1))), call),
   )
 }
 
@@ -120,30 +142,26 @@ export const globalFunctions = (): Functions => ({
         value.kind === "taint" && value.known.type === "number" ? negated(isNumber(value)) : MAYBE,
       ),
     ),
-  "parseInt parseFloat Number.parseInt Number.parseFloat Date.now Date.parse performance.now Buffer.byteLength": () =>
-    SOME_NUMBER,
+  // `parseInt(digits, 16)` reads a character code as often as a count.
+  "parseInt Number.parseInt": (machine, call) =>
+    call.args[1] && constantOf(call.args[1]) !== 10
+      ? (computedCode(taintsInText(firstText(machine, call))) ?? SOME_NUMBER)
+      : SOME_NUMBER,
+  "parseFloat Number.parseFloat Date.now Date.parse performance.now Buffer.byteLength": () => SOME_NUMBER,
   "Math.min Math.max Math.floor Math.ceil Math.round Math.trunc Math.abs Math.pow Math.sqrt Math.random": someNumber,
   "encodeURIComponent querystring.escape": (machine, call) => encoded(firstText(machine, call)),
   encodeURI: (machine, call) => encoded(firstText(machine, call), "-.!~*'();/?:@&=+$,#"),
-  "decodeURIComponent decodeURI unescape": (machine, call) => decoded(firstText(machine, call), "%"),
-  atob: (machine, call) => decoded(firstText(machine, call)),
+  "decodeURIComponent decodeURI unescape": (machine, call) => decoded(firstText(machine, call), "%", "%"),
+  atob: (machine, call) => decoded(firstText(machine, call), "base64"),
+  btoa: (machine, call) => encodedAs(firstText(machine, call), "base64"),
+  "String.fromCharCode String.fromCodePoint": (_, call) => fromCharacterCodes(call.items),
   RegExp: newRegex,
-  "Error TypeError RangeError SyntaxError": newError,
-  Promise: newPromise,
-  "Promise.resolve": (_, call) => resolved(firstOf(call)),
-  "Promise.reject": () => REJECTED,
-  "Promise.all": promiseAll,
-  "Promise.race Promise.any": promiseRace,
-  "Promise.allSettled": promiseAllSettled,
-  "util.promisify": (_, call) => firstOf(call),
+  "Error TypeError RangeError SyntaxError ReferenceError URIError EvalError DOMException": (machine, call) =>
+    newError(machine, call),
+  AggregateError: (machine, call) => newError(machine, callAt(call, call.args.slice(1)), { errors: firstOf(call) }),
   "util.format": format,
   "module.createRequire": requireFunction,
+  "process.getBuiltinModule": (machine, call) => importAt(machine, call, "require"),
   "process.exit": exit,
   "assert assert.ok assert.strict assert/strict assert/strict.ok tiny-invariant invariant": assert,
-  // OpenCode's helpers are there for their types, and give back what they are given.
-  "@opencode-ai/plugin.tool @opencode-ai/plugin/tool.tool": (_, call) => firstOf(call),
-  "@opencode/plugin.Plugin.define @opencode/plugin/effect.Plugin.define @opencode/plugin/promise.Plugin.define": (
-    _,
-    call,
-  ) => firstOf(call),
 })

@@ -1,24 +1,31 @@
-import { spend } from "../domain/steps.js"
+import { amended } from "../../util/quick.js"
 import { ALL_CHARS, charRange, charsOf } from "../charset.js"
+import type { Site } from "../domain/code.js"
 import { concat } from "../domain/concat.js"
-import { isFinite, type Constraints, NOTHING } from "../domain/constraints.js"
-import { derive } from "../domain/taint.js"
+import { type Constraints, isFinite, NOTHING } from "../domain/constraints.js"
+import { forEachReachable, taintsIn, taintThrough } from "../domain/heap.js"
+import { spend } from "../domain/steps.js"
+import { derive, keyOf, throughUnknown } from "../domain/taint.js"
 import { anyOf, mapOptions, taintsInText } from "../domain/union.js"
 import {
   type Call,
+  isCallable,
   literal,
-  type Taint,
-  type Site,
   SOME_STRING,
   stringOf,
+  type Taint,
   UNDEFINED,
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import { leavesOf, taintsIn, toText } from "../language/to-text.js"
 import { type Machine, spanAt } from "../machine.js"
+import { mayThrowQuoting } from "../runtime/exceptions.js"
+import { findProperty } from "../runtime/properties.js"
+import { leavesOf, toText } from "../runtime/to-text.js"
 import type { Primitive } from "../view.js"
-import type { Functions } from "./functions.js"
+import type { Functions } from "./arguments.js"
+import { deepCopy } from "./cloning.js"
+import { beforeEncoding } from "./text/codecs.js"
 import { deriveText, mapParts, structureLimits } from "./text/parts.js"
 
 const ESCAPED = charsOf('"\\')
@@ -48,35 +55,99 @@ function insideQuotes(taint: Taint, site: Site): Taint {
       checks: [{ kind: "json", span: spanAt(site), matched: true }],
     }
   }
-  return deriveText(taint, { key: "json text", down })
+  return deriveText(taint, { key: "json text", down, encoding: "json" })
+}
+
+/** What each JSON text was made from, so that parsing it at once gives a copy with the same shape. */
+const sources = new WeakMap<Value, Value>()
+
+/** Runs a replacer or a reviver on every value, and gives all that it may put in their place. */
+function mappedBy(machine: Machine, callback: Value | undefined, data: Value, site: Site): Value[] {
+  const results: Value[] = []
+  const values: Value[] = []
+  if (!isCallable(callback)) return results
+  forEachReachable([data], (value) => values.push(value))
+  const key = anyOf([
+    SOME_STRING,
+    ...taintsIn([data])
+      .filter(({ origin }) => !origin.schema && !origin.derivation?.isText)
+      .map(keyOf),
+  ])
+  const any = anyOf([
+    UNKNOWN,
+    ...values,
+    ...(taintThrough([data], "json") ? [taintThrough([data], "json") as Value] : []),
+  ])
+  machine.state.perhaps(() =>
+    machine.repeat(site, () => void results.push(machine.invoke(callback, [key, any], site, data))),
+  )
+  const own = new Set(taintsIn([any]).map(({ origin }) => origin))
+  return taintsIn(results).filter(({ origin }) => !own.has(origin))
+}
+
+function jsonText(machine: Machine, value: Value, added: readonly Value[], call: Call): Value {
+  if (value.kind === "literal" && !added.length)
+    return value.value === undefined ? UNDEFINED : literal(JSON.stringify(value.value))
+  const taints = taintsIn([value, ...added]).flatMap((taint) => leavesOf(taint, call))
+  const isString = value.kind === "text" || (value.kind === "taint" && taints[0]?.origin === value.origin)
+  if (isString && !added.length) {
+    const escape = (constant: string): string => JSON.stringify(constant).slice(1, -1)
+    return concat(
+      '"',
+      mapParts(toText(machine, value), escape, (taint) => insideQuotes(taint, call)),
+      '"',
+    )
+  }
+  if (!taints.length) return amended(SOME_STRING, {})
+  return concat("{", ...taints.flatMap((taint) => [SOME_STRING, '"', insideQuotes(taint, call), '"']), "}")
 }
 
 function stringify(machine: Machine, call: Call): Value {
-  return mapOptions(call.args[0] ?? UNDEFINED, (value) => {
-    if (value.kind === "literal") return value.value === undefined ? UNDEFINED : literal(JSON.stringify(value.value))
-    const taints = taintsIn([value]).flatMap((taint) => leavesOf(taint, call))
-    const isString = value.kind === "text" || (value.kind === "taint" && taints[0]?.origin === value.origin)
-    if (isString) {
-      const escape = (constant: string): string => JSON.stringify(constant).slice(1, -1)
-      return concat(
-        '"',
-        mapParts(toText(machine, value), escape, (taint) => insideQuotes(taint, call)),
-        '"',
-      )
-    }
-    if (!taints.length) return SOME_STRING
-    return concat("{", ...taints.flatMap((taint) => [SOME_STRING, '"', insideQuotes(taint, call), '"']), "}")
+  const [data = UNDEFINED, replacer, indent = UNDEFINED] = call.args
+  const copy = runsCodeWhenRead(data) || isParsedAtOnce(call) ? deepCopy(machine, data, call, true) : data
+  const added = [...mappedBy(machine, replacer, copy, call), ...taintsInText(indent)]
+  const text = mapOptions(copy, (value) => jsonText(machine, value, added, call))
+  if (isParsedAtOnce(call) && !isCallable(replacer) && text.kind !== "literal") sources.set(text, copy)
+  return text
+}
+
+const isParsedAtOnce = ({ source, node }: Call): boolean =>
+  /\bJSON\.parse\(\s*$/.test(source.text.slice(Math.max(node.pos - 16, 0), node.pos))
+
+/** Whether there is a getter, a proxy or a `toJSON` anywhere inside. */
+function runsCodeWhenRead(data: Value): boolean {
+  let found = false
+  forEachReachable([data], (value) => {
+    found ||=
+      value.kind === "object"
+        ? value.builtIn === "Proxy" || findProperty(value, "toJSON") !== undefined
+        : isCallable(value) && value.isGetter === true
+  })
+  return found
+}
+
+function parsedTaint(taint: Taint): Taint {
+  const original = beforeEncoding(taint, "json")
+  if (original) return throughUnknown(original, "JSON.parse")
+  return derive(taint, {
+    key: ".(json)",
+    down: (known) => (isFinite(known) && !taint.origin.derivation?.encoding ? { chosen: true } : NOTHING),
   })
 }
 
 function parse(machine: Machine, call: Call): Value {
-  return mapOptions(toText(machine, call.args[0] ?? UNDEFINED), (text) => {
-    const constant = stringOf(text)
-    if (constant !== undefined) return parsedConstant(machine, constant, call)
-    const down = (known: Constraints): Constraints => (isFinite(known) ? { chosen: true } : NOTHING)
-    const taints = taintsInText(text).map((taint) => derive(taint, { key: ".(json)", down }))
-    return taints.length ? anyOf(taints) : UNKNOWN
-  })
+  const [json = UNDEFINED, reviver] = call.args
+  const data =
+    sources.get(json) ??
+    mapOptions(toText(machine, json), (text) => {
+      const constant = stringOf(text)
+      if (constant !== undefined) return parsedConstant(machine, constant, call)
+      const taints = taintsInText(text)
+      mayThrowQuoting(machine, taints)
+      return taints.length ? anyOf(taints.map(parsedTaint)) : machine.unknownObject()
+    })
+  const added = taintThrough(mappedBy(machine, reviver, data, call), "reviver")
+  return added ? anyOf([data, added]) : data
 }
 
 function parsedConstant(machine: Machine, text: string, site: Site): Value {

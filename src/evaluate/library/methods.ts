@@ -1,30 +1,41 @@
+import { amended } from "../../util/quick.js"
+import type { Site } from "../domain/code.js"
 import { partsOf, spendOnText } from "../domain/concat.js"
-import { itemsFrom } from "../domain/items.js"
-import { everyOption, verdict } from "../domain/outcomes.js"
+import { taintsIn, taintThrough } from "../domain/heap.js"
+import { anyItem, itemsFrom } from "../domain/items.js"
+import { everyOption, nullishOf, verdict } from "../domain/outcomes.js"
+import { storedAround } from "../domain/stored.js"
 import { isList, narrowing } from "../domain/taint.js"
 import { refresh } from "../domain/union.js"
 import {
   type ApiValue,
   type Call,
   isCallable,
-  type Item,
-  type Taint,
+  isNullish,
+  type ObjectValue,
   optionsOf,
+  SOME_NUMBER,
+  SOME_STRING,
+  type Taint,
   UNDEFINED,
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import { call, callAt } from "../language/calls.js"
-import { itemsOf } from "../language/iteration.js"
-import { findProperty, getMember, withoutNullish } from "../language/members.js"
-import { taintsIn, taintThrough, toText } from "../language/to-text.js"
-import { noteUse } from "../language/traces.js"
-import type { Machine } from "../machine.js"
-import { apiMember, unknownApi } from "./api-names.js"
+import { callAt, type Machine } from "../machine.js"
+import { apiMember, taintInApi, unknownApi } from "../runtime/api-names.js"
+import { itemsOf } from "../runtime/iteration.js"
+import { getMember, withoutNullish } from "../runtime/members.js"
+import { boundFunction } from "../runtime/natives.js"
+import { findProperty, slotOf, symbolKey } from "../runtime/properties.js"
+import { setEntry, setMember } from "../runtime/stores.js"
+import { toText } from "../runtime/to-text.js"
+import { noteUse } from "../runtime/traces.js"
 import { isListMethod, listMethod } from "./arrays.js"
 import { hasKey, mapMethod } from "./objects.js"
 import { PROMISE_METHODS, promiseMethod } from "./promises.js"
 import { regexMethod, stringMethod } from "./strings.js"
+import { byteEncoding, decoded, encodedAs } from "./text/codecs.js"
+import { callUnknownMethod } from "./unknown-calls.js"
 import { urlMethod } from "./urls.js"
 import { schemaMethod } from "./zod/methods.js"
 
@@ -39,25 +50,36 @@ const TAKES_CALLBACK = new Set([
   "find",
   "findLast",
   "findIndex",
+  "findLastIndex",
   "reduce",
+  "reduceRight",
   "sort",
+  "toSorted",
 ])
 /** String methods whose names clients of packages use too. */
 const COMMON_NAMES = new Set(["search", "match", "concat", "normalize", "at", "repeat"])
 
-const withItems = (made: Call, items: readonly Item[]): Call => callAt(made, items, made)
-
-export function functionMethod(machine: Machine, target: Value, name: string, made: Call): Value {
-  const [self, list = UNDEFINED] = made.args
+function functionMethod(machine: Machine, target: Value, name: string, made: Call): Value {
+  const [self = UNDEFINED, list = UNDEFINED] = made.args
   const items = name === "apply" ? itemsOf(machine, list, made) : itemsFrom(made.items, 1)
-  // `Object.prototype.hasOwnProperty.call(object, key)` is a method call on `object`.
-  const borrowed = target.kind === "api" ? /^\w+\.prototype\.(\w+)$/.exec(target.name)?.[1] : undefined
-  const run = (all: Call): Value =>
-    borrowed && self ? callMethod(machine, self, borrowed, all) : call(machine, target, all, self)
-  if (name !== "bind") return run(withItems(made, items))
-  return target.kind === "api" && !items.length
+  if (name !== "bind") return machine.call(target, callAt(made, items, made), self)
+  return target.kind === "api" && !items.length && !borrowedMethod(target)
     ? target
-    : { kind: "native", run: (later) => run(withItems(later, [...items, ...later.items])) }
+    : boundFunction(machine, target, self, items)
+}
+
+/** `Object.prototype.hasOwnProperty.call(object, key)` is a method call on `object`. */
+export const borrowedMethod = ({ name }: ApiValue): string | undefined => /^\w+\.prototype\.(\w+)$/.exec(name)?.[1]
+
+/** Calls a built-in method on a value that need not have it, such as `slice` on `arguments`. */
+export function callBorrowed(machine: Machine, api: ApiValue, self: Value, made: Call): Value {
+  const name = borrowedMethod(api) ?? ""
+  const isListLike =
+    api.name.startsWith("Array.") && self.kind !== "array" && self.kind !== "taint" && isListMethod(name)
+  if (isListLike && self.kind === "object" && /^(?:push|unshift|splice)$/.test(name))
+    setEntry(machine, self, SOME_NUMBER, anyItem(made.items), made)
+  if (api.name.startsWith("Array.") && isListMethod(name)) return listMethod(machine, self, name, made)
+  return api.name === "Object.prototype.toString" ? SOME_STRING : callMethod(machine, self, name, made)
 }
 
 const isText = (value: Value): boolean =>
@@ -77,11 +99,10 @@ function callOnText(machine: Machine, receiver: Value, name: string, made: Call)
 }
 
 const RUNTIME_DATA = /^(?:process\.(?:env|argv|platform)|import\.meta\.|__(?:dir|file)name)/
-const OPENCODE_DATA = /^opencode:(?:context|options|input\.(?:directory|worktree))/
 
 /** What an API gave back, as opposed to a module or a client that is still to be called. */
-const isData = ({ name }: ApiValue): boolean =>
-  name.includes(")") || name.startsWith("?") || RUNTIME_DATA.test(name) || OPENCODE_DATA.test(name)
+const isData = ({ name, host }: ApiValue): boolean =>
+  name.includes(")") || name.startsWith("?") || RUNTIME_DATA.test(name) || host?.isData(name) === true
 
 /** A method whose name shows the data to be a promise, a list, a regex or a string. */
 function dataMethod(machine: Machine, data: ApiValue, name: string, made: Call): Value | undefined {
@@ -89,12 +110,19 @@ function dataMethod(machine: Machine, data: ApiValue, name: string, made: Call):
   const isCallback = isCallable(first) || (first?.kind === "api" && !first.module)
   if (PROMISE_METHODS.has(name)) return promiseMethod(machine, data, name, made)
   if (TAKES_CALLBACK.has(name) && isCallback) return listMethod(machine, data, name, made)
-  if ((name === "includes" || name === "has") && !data.taint && first)
-    return verdict(hasKey(machine, data, first, made))
+  const taint = taintInApi(data)
+  const encoding = name === "toString" && taint ? byteEncoding(first) : undefined
+  if (encoding)
+    return /^(?:base64|hex)$/.test(encoding)
+      ? encodedAs(toText(machine, data), encoding)
+      : decoded(toText(machine, data), encoding)
+  if (name === "toString" && taint) return toText(machine, data)
+  if ((name === "includes" || name === "has") && !taint && first) return verdict(hasKey(machine, data, first, made))
   if (name === "test" && first) return regexMethod(machine, data, name, made)
-  if (name === "slice") return data
+  // A part of a string that a callback gave back no longer has that string's start.
+  if (name === "slice") return taint?.kind === "text" ? callOnText(machine, data, name, made) : data
   if (name === "join" && !taintsIn(made.items).length) return toText(machine, data)
-  const isString = data.taint !== undefined || !COMMON_NAMES.has(name) || first?.kind === "regex"
+  const isString = taint !== undefined || !COMMON_NAMES.has(name) || first?.kind === "regex"
   return stringMethod(name) && isString ? callOnText(machine, data, name, made) : undefined
 }
 
@@ -104,62 +132,125 @@ function apiMethod(machine: Machine, api: ApiValue, name: string, made: Call): V
   const isOfFunction = FUNCTION_METHODS.has(name) && !isData(api) && api.name !== "Reflect"
   if (bindsReceiver || isOfFunction) return functionMethod(machine, api, name, made)
   const result = isData(api) ? dataMethod(machine, api, name, made) : undefined
-  return result ?? call(machine, apiMember(api, name), made)
+  return result ?? machine.call(apiMember(machine, api, name), made, api)
 }
 
 function taintMethod(machine: Machine, taint: Taint, name: string, made: Call): Value {
   const isOpaque = taint.origin.derivation?.isOpaque
   if (isListMethod(name)) return listMethod(machine, taint, name, made)
   if (PROMISE_METHODS.has(name)) return promiseMethod(machine, taint, name, made)
+  const assigned = taint.origin.overwritten?.get(name)?.value
+  if (assigned) return machine.call(assigned, made, taint)
   return isOpaque
-    ? apiMethod(machine, { ...unknownApi(UNKNOWN), taint: taint }, name, made)
-    : (taintThrough([taint], name) ?? UNKNOWN)
+    ? apiMethod(machine, amended(unknownApi(machine), { taint }), name, made)
+    : (taintThrough([taint, ...made.items], name) ?? UNKNOWN)
 }
 
 function hasOwnMethod(receiver: Value, name: string): boolean {
   if (receiver.kind === "function") return findProperty(receiver.statics, name) !== undefined
+  if (receiver.kind === "array") return findProperty(receiver.named, name) !== undefined
   return (
     receiver.kind === "api" ||
-    (receiver.kind === "object" && !receiver.builtIn && findProperty(receiver, name) !== undefined)
+    (receiver.kind === "object" &&
+      (receiver.builtIn ? receiver.builtIn === "Proxy" : findProperty(receiver, name) !== undefined))
   )
 }
 
-function methodOfOption(machine: Machine, receiver: Value, name: string, made: Call): Value {
-  if (stringMethod(name) && takesAsText(receiver, name)) return callOnText(machine, receiver, name, made)
-  if (!hasOwnMethod(receiver, name)) {
-    if (name === "toString" || name === "valueOf") return name === "toString" ? toText(machine, receiver) : receiver
-    if (name === "hasOwnProperty") return verdict(hasKey(machine, receiver, made.args[0] ?? UNDEFINED, made))
-    if (isCallable(receiver) && FUNCTION_METHODS.has(name)) return functionMethod(machine, receiver, name, made)
-  }
+const BUILT_IN_METHODS = { Map: mapMethod, URL: urlMethod, URLSearchParams: urlMethod, RegExp: regexMethod }
+
+/** The built-in object behind a proxy that traps no reads, or behind an instance of a class that extends one. */
+function builtInBehind(machine: Machine, object: ObjectValue, name: string, site: Site): Value | undefined {
+  const isProxy = object.builtIn === "Proxy"
+  const inner = isProxy ? slotOf(object, "target") : findProperty(object, name) ? undefined : object.spread
+  const isBuiltIn =
+    inner &&
+    (inner.kind === "array" ||
+      inner.kind === "promise" ||
+      (inner.kind === "object" && inner.builtIn) ||
+      (isProxy && isCallable(inner)))
+  const isOwnName =
+    isProxy && inner?.kind !== "function" && isNullish(getMember(machine, slotOf(object, "handler"), "get", site))
+  return isBuiltIn && (!isProxy || isOwnName || isListMethod(name) || FUNCTION_METHODS.has(name)) ? inner : undefined
+}
+
+function objectMethod(machine: Machine, object: ObjectValue, name: string, made: Call): Value | undefined {
+  const inner = builtInBehind(machine, object, name, made)
+  if (inner && isCallable(inner))
+    return FUNCTION_METHODS.has(name) ? functionMethod(machine, object, name, made) : undefined
+  // A proxy's traps see what a list method stores.
+  if (inner && object.builtIn === "Proxy" && /^(?:push|unshift)$/.test(name))
+    setMember(machine, object, SOME_NUMBER, anyItem(made.items), made)
+  if (inner) return callMethod(machine, inner, name, made)
+  return object.builtIn && object.builtIn !== "Proxy"
+    ? BUILT_IN_METHODS[object.builtIn](machine, object, name, made)
+    : undefined
+}
+
+function builtInMethod(machine: Machine, receiver: Value, name: string, made: Call): Value | undefined {
   switch (receiver.kind) {
     case "api":
       return apiMethod(machine, receiver, name, made)
     case "unknown":
-      return apiMethod(machine, unknownApi(receiver), name, made)
+      return apiMethod(machine, unknownApi(machine, receiver), name, made)
     case "taint":
       return taintMethod(machine, receiver, name, made)
     case "array":
-      return isListMethod(name) ? listMethod(machine, receiver, name, made) : UNKNOWN
+      if (hasOwnMethod(receiver, name)) return undefined
+      return isListMethod(name)
+        ? listMethod(machine, receiver, name, made)
+        : callUnknownMethod(machine, receiver, name, made)
     case "regex":
       return regexMethod(machine, receiver, name, made)
     case "promise":
-      return PROMISE_METHODS.has(name) ? promiseMethod(machine, receiver, name, made) : UNKNOWN
+      return PROMISE_METHODS.has(name)
+        ? promiseMethod(machine, receiver, name, made)
+        : callUnknownMethod(machine, receiver, name, made)
     case "schema":
       return schemaMethod(machine, receiver.schema, name, made)
     case "object":
-      if (receiver.builtIn) return (receiver.builtIn === "Map" ? mapMethod : urlMethod)(machine, receiver, name, made)
+      return objectMethod(machine, receiver, name, made)
+    case "text":
+    case "literal":
+      return isNullish(receiver)
+        ? UNKNOWN
+        : name === symbolKey("iterator")
+          ? machine.array(itemsOf(machine, receiver, made), made)
+          : callUnknownMethod(machine, receiver, name, made)
+    default:
+      return undefined
   }
-  return call(machine, getMember(machine, receiver, name, made), made, receiver)
 }
 
-export function callMethod(machine: Machine, value: Value, name: string, made: Call): Value {
+function methodOfOption(machine: Machine, receiver: Value, name: string, made: Call, isOptional: boolean): Value {
+  if (stringMethod(name) && takesAsText(receiver, name)) return callOnText(machine, receiver, name, made)
+  if (!hasOwnMethod(receiver, name)) {
+    if (name === "toString" || name === "toLocaleString") return toText(machine, receiver)
+    if (name === "valueOf") return receiver
+    if (name === "hasOwnProperty") return verdict(hasKey(machine, receiver, made.args[0] ?? UNDEFINED, made))
+    if (isCallable(receiver) && FUNCTION_METHODS.has(name)) return functionMethod(machine, receiver, name, made)
+  }
+  const result = builtInMethod(machine, receiver, name, made)
+  if (result) return result
+  const method = getMember(machine, receiver, name, made)
+  const run = (present: Value): Value => machine.call(present, made, receiver)
+  // `hooks.check?.(name)` checks nothing on the paths where there is no such hook.
+  return isOptional && optionsOf(method).some(({ value }) => isNullish(value))
+    ? machine.branch(
+        nullishOf(method),
+        () => UNDEFINED,
+        () => run(method),
+      )
+    : run(method)
+}
+
+export function callMethod(machine: Machine, value: Value, name: string, made: Call, isOptional = false): Value {
   if (machine.state.isDead()) return UNDEFINED
   const receiver = withoutNullish(refresh(value))
   if (name === "slice") for (const bound of made.args) noteUse(machine, bound)
-  if (receiver.kind !== "union") return methodOfOption(machine, receiver, name, made)
+  if (receiver.kind !== "union") return methodOfOption(machine, receiver, name, made, isOptional)
   // A test of a string that has several forms is one test, which clears whichever form is in use.
   const isString = (option: Value): boolean =>
-    takesAsText(option, name) || option.kind === "api" || option.kind === "unknown"
+    takesAsText(option, name) || (option.kind === "api" && !storedAround(option).length) || option.kind === "unknown"
   if (stringMethod(name) && everyOption(receiver, isString)) return callOnText(machine, receiver, name, made)
-  return machine.forEachOption(receiver, (option) => methodOfOption(machine, option, name, made))
+  return machine.forEachOption(receiver, (option) => methodOfOption(machine, option, name, made, isOptional))
 }

@@ -2,28 +2,28 @@ import { posix } from "node:path"
 import { amended, flatMap } from "../../util/quick.js"
 import { ALL_CHARS, charsOf } from "../charset.js"
 import { asNormalized, concat, isNormalized, partsOf, textOf } from "../domain/concat.js"
+import { admitsAny, type Constraints, isFinite, NOTHING } from "../domain/constraints.js"
 import { judge, MAYBE, type Outcomes, verdict } from "../domain/outcomes.js"
-import { admitsAny, isFinite, type Constraints, NOTHING } from "../domain/constraints.js"
+import { type FlatPart, outlineOfShape, textShapes } from "../domain/shapes.js"
 import { narrowing } from "../domain/taint.js"
-import { outlineOfShape, textShapes, type FlatPart } from "../domain/shapes.js"
-import { anyOf, mapTaints, mapOptions, taintsInText } from "../domain/union.js"
+import { allOf, anyOf, mapOptions, mapTaints, taintsInText } from "../domain/union.js"
 import {
   type Call,
   type Derivation,
   literal,
-  type Taint,
   NULL,
   SOME_STRING,
   stringOf,
+  type Taint,
   UNDEFINED,
   type Unknown,
   type Value,
 } from "../domain/values.js"
-import { joinText, toText } from "../language/to-text.js"
 import type { Machine } from "../machine.js"
-import { firstText } from "./arguments.js"
-import type { Functions } from "./functions.js"
-import { resolved } from "./promises.js"
+import { resolved } from "../runtime/awaiting.js"
+import { joinText, toText } from "../runtime/to-text.js"
+import { firstText, type Functions } from "./arguments.js"
+import { decoded } from "./text/codecs.js"
 import { charLimits, deriveText, somePart, structureLimits } from "./text/parts.js"
 import { startsWith } from "./text/tests.js"
 
@@ -112,7 +112,7 @@ function absolute(segments: Value): Value {
       typeof part !== "string" && part.kind === "taint" ? resolvedPart(part, shape, index) : [],
     ),
   )
-  if (results.length) return anyOf(results)
+  if (results.length) return allOf(results)
   const constant = stringOf(segments)?.split(NEW_ARGUMENT).slice(1)
   if (constant?.some((segment) => segment.startsWith("/"))) return literal(posix.resolve(...constant))
   const tail = partsOf(segments).at(-1)
@@ -127,7 +127,7 @@ function joined(machine: Machine, { args, items }: Call, separator: string): Val
   return text
 }
 
-const resolve = (machine: Machine, call: Call): Value =>
+export const resolvedPath = (machine: Machine, call: Call): Value =>
   absolute(concat(NEW_ARGUMENT, joined(machine, call, NEW_ARGUMENT)))
 
 const realPath = (machine: Machine, call: Call): Value => absolute(concat(NEW_ARGUMENT, firstText(machine, call)))
@@ -139,7 +139,11 @@ function relative(machine: Machine, call: Call): Value {
   const down = (known: Constraints): Constraints =>
     amended(charLimits(known), { first: ALL_CHARS & ~SLASH, contained: known.contained })
   const up = (known: Constraints): Constraints =>
-    known.contained || known.noLeadingParent || known.noParentSegment || isFinite(known) || !admitsAny(known.first, ".")
+    known.contained ||
+    known.noLeadingParent ||
+    known.noParentSegment ||
+    (isFinite(known) && !known.oneOf?.includes("..")) ||
+    !admitsAny(known.first, ".")
       ? CONTAINED
       : NOTHING
   const parts = taintsInText(to).map((taint) =>
@@ -150,7 +154,7 @@ function relative(machine: Machine, call: Call): Value {
         : { key: "relative", normalized: true, on: "resolved-path", down, up },
     ),
   )
-  return parts.length ? anyOf(parts) : SOME_STRING
+  return parts.length ? allOf(parts) : SOME_STRING
 }
 
 const BASENAME: Derivation = {
@@ -236,7 +240,7 @@ const isAbsolute = (path: Value, call: Call): Outcomes =>
 export const pathFunctions = (): Functions => ({
   "path.join": (machine, call) => normalized(joined(machine, call, "/")),
   "path.normalize": (machine, call) => normalized(firstText(machine, call)),
-  "path.resolve": resolve,
+  "path.resolve": resolvedPath,
   "path.relative": relative,
   "path.basename": (machine, call) => basename(firstText(machine, call), call.args[1]),
   "path.dirname": (machine, call) => dirname(firstText(machine, call)),
@@ -245,7 +249,7 @@ export const pathFunctions = (): Functions => ({
   "path.isAbsolute": (machine, call) => verdict(isAbsolute(firstText(machine, call), call)),
   "fs.realpathSync fs.realpathSync.native fs-extra.realpathSync": realPath,
   "fs/promises.realpath fs.promises.realpath fs.realpath fs-extra.realpath": (machine, call) =>
-    resolved(realPath(machine, call)),
+    resolved(machine, realPath(machine, call)),
   "bun.which which.sync": (machine, call) => anyOf([concat(SOME_STRING, "/", firstText(machine, call)), NULL]),
-  "url.fileURLToPath bun.fileURLToPath": firstText,
+  "url.fileURLToPath bun.fileURLToPath": (machine, call) => decoded(firstText(machine, call), "%", "%"),
 })

@@ -1,11 +1,14 @@
 import { charsOf, WORD_CHARS } from "../charset.js"
+import { concat } from "../domain/concat.js"
+import { ALWAYS, type Constraints, NOTHING } from "../domain/constraints.js"
 import { judge, MAYBE, narrows, type Outcomes, verdict } from "../domain/outcomes.js"
-import { type Constraints, NOTHING } from "../domain/constraints.js"
 import { refreshUnder } from "../domain/union.js"
-import { ALWAYS, type Call, NULL, UNDEFINED } from "../domain/values.js"
-import { toText } from "../language/to-text.js"
-import { spanAt } from "../machine.js"
-import type { Functions, LibraryFunction } from "./functions.js"
+import { type Call, NULL, UNDEFINED, UNKNOWN } from "../domain/values.js"
+import { callAt, spanAt } from "../machine.js"
+import { toText } from "../runtime/to-text.js"
+import type { Functions, LibraryFunction } from "./arguments.js"
+import { resolvedPath } from "./paths.js"
+import { startsWith } from "./text/tests.js"
 
 const showing = ({ args }: Call, known: Constraints): Outcomes =>
   judge(args[0] ?? UNDEFINED, (value) => (value.kind === "taint" ? narrows(value, known, NOTHING) : MAYBE))
@@ -36,5 +39,9 @@ export const predicateFunctions = (): Functions => ({
   "validator.isAlpha validator.isAlphanumeric validator.isHexadecimal": admits(token("")),
   "validator.isFQDN validator.isSemVer": admits(token(".+-")),
   "validator.isInt validator.isNumeric validator.isPort": admits({ chosen: true }),
+  "is-path-inside path-is-inside": (machine, call) => {
+    const [child = UNKNOWN, folder = UNKNOWN] = call.args.map((path) => resolvedPath(machine, callAt(call, [path])))
+    return verdict(startsWith(child, concat(folder, "/"), call))
+  },
   "semver.valid": validVersion,
 })

@@ -1,162 +1,172 @@
-import { amended, flatMap } from "../../util/quick.js"
-import { remember } from "../../util/remember.js"
-import { knownIn } from "../domain/conditions.js"
-import { flatItems, repeated } from "../domain/items.js"
-import { everyOption } from "../domain/outcomes.js"
-import { mapOptions, anyOf, refresh } from "../domain/union.js"
+import { amended } from "../../util/quick.js"
+import type { Site } from "../domain/code.js"
+import { ALWAYS } from "../domain/constraints.js"
+import { flatItems, itemsFrom, repeated } from "../domain/items.js"
+import { mapOptions, refresh } from "../domain/union.js"
 import {
-  ALWAYS,
   type Call,
-  FALSE,
   isCallable,
+  type Item,
+  literal,
   type Native,
-  type PromiseValue,
-  SOME_STRING,
-  TRUE,
   UNDEFINED,
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import type { Gate } from "../evaluator.js"
-import { invoke } from "../language/calls.js"
-import { flatMapItems, itemsOf } from "../language/iteration.js"
-import type { Machine } from "../machine.js"
-
-export const resolved = (value: Value): PromiseValue => ({ kind: "promise", value, condition: ALWAYS, gates: [] })
-
-export const REJECTED: PromiseValue = { kind: "promise", value: undefined, condition: ALWAYS, gates: [] }
-
-export function approval(machine: Machine, gate: Gate): PromiseValue {
-  return {
-    kind: "promise",
-    value: UNDEFINED,
-    condition: [{ fact: machine.approvals, known: { gates: [[gate]] } }],
-    gates: [gate],
-  }
-}
-
-function markPassed({ state, task }: Machine, gate: Gate): void {
-  state.write(
-    remember(task.passedGates, gate, () => state.cell(FALSE, -1)),
-    TRUE,
-  )
-}
-
-/** What an API answers in the end is its own data, not the model text that it was asked with. */
-const answerOf = (value: Value): Value =>
-  value.kind === "api" && value.taint && !value.unresolved ? amended(value, { taint: undefined }) : value
-
-export function awaitValue(machine: Machine, value: Value): Value {
-  if (everyOption(value, (option) => option.kind !== "promise")) return mapOptions(value, answerOf)
-  return machine.forEachOption(value, (option) => {
-    if (option.kind !== "promise") return answerOf(option)
-    for (const gate of option.gates) gate.awaited = true
-    machine.task.awaitedGates.push(...option.gates)
-    for (const [gate, ...others] of knownIn(option.condition, machine.approvals).gates ?? [])
-      if (gate && !others.length) markPassed(machine, gate)
-    if (!option.value) machine.state.dead = true
-    machine.state.assume(option.condition)
-    return option.value ? awaitValue(machine, refresh(option.value)) : UNDEFINED
-  })
-}
-
-/** Runs code whose failure does not stop its caller. What its guards and approvals show holds only once it is awaited. */
-export function deferred(machine: Machine, body: () => Value): PromiseValue {
-  const { state, task } = machine
-  const firstGate = task.awaitedGates.length
-  let promise = REJECTED
-  const attempt = (): Value => {
-    const region = state.open()
-    const result = body()
-    if (!state.isDead()) promise = amended(resolved(refresh(result)), { condition: state.factsSince(region) })
-    state.forgetFacts(region)
-    return state.close(region)
-  }
-  const goOnAnyway = (): Value => {
-    state.dead = promise !== REJECTED
-    return UNDEFINED
-  }
-  state.either(attempt, goOnAnyway)
-  const gates = task.awaitedGates.splice(firstGate)
-  for (const gate of gates) gate.awaited = false
-  return amended(promise, { gates })
-}
+import { callAt, type Machine } from "../machine.js"
+import { awaitValue, deferred, pendingPromise, rejected, resolved, settledIn, unwrapped } from "../runtime/awaiting.js"
+import { caughtValue, recovering, throwValue, withCleanUp } from "../runtime/exceptions.js"
+import { flatMapItems, itemsOf } from "../runtime/iteration.js"
+import { natively } from "../runtime/natives.js"
+import { firstOf, type Functions } from "./arguments.js"
 
 const isPassed = (handler: Value | undefined): handler is Value => handler !== undefined && handler.kind !== "literal"
 
-function settle(
+/** Awaits a promise, and hands its value or its error to a handler. */
+function handle(
   machine: Machine,
   promise: Value,
-  onValue: Value | undefined,
-  onError: Value | undefined,
-  call: Call,
+  onValue: (value: Value) => Value,
+  onError?: (error: Value) => Value,
 ): Value {
   const { state, task } = machine
+  const wait = (): Value => awaitValue(machine, promise)
+  if (!onError) return onValue(wait())
   const firstGate = task.awaitedGates.length
-  const handle = (handler: Value, value: Value): Value => awaitValue(machine, invoke(machine, handler, [value], call))
-  const fulfil = (): Value => {
-    const value = awaitValue(machine, promise)
-    return isPassed(onValue) ? handle(onValue, value) : value
-  }
-  const recover = (handler: Value): Value => {
+  const end = state.open()
+  const value = recovering(machine, wait, (thrown) => {
     const gates = task.awaitedGates.slice(firstGate)
-    const value = handle(handler, UNKNOWN)
+    const result = onError(caughtValue(machine, thrown))
     for (const gate of state.isDead() ? [] : gates) gate.caught = true
-    return value
-  }
-  return deferred(machine, () => (isPassed(onError) ? state.either(fulfil, () => recover(onError)) : fulfil()))
+    state.jump(end, result)
+    return UNDEFINED
+  })
+  return state.close(end, state.isDead() ? UNDEFINED : onValue(value))
 }
+
+/** The promise of some code's result. Where that is awaited at once, the code simply runs to its end. */
+const later = (machine: Machine, call: Call, body: () => Value): Value =>
+  call.isAwaited ? resolved(machine, body()) : deferred(machine, call, body)
 
 export const PROMISE_METHODS: ReadonlySet<string> = new Set(["then", "catch", "finally"])
 
 export function promiseMethod(machine: Machine, promise: Value, name: string, call: Call): Value {
   const [first, second] = call.args
-  if (name === "then") return settle(machine, promise, first, second, call)
-  if (name === "catch") return settle(machine, promise, undefined, first, call)
-  if (isCallable(first)) machine.perhaps(() => invoke(machine, first, [], call))
-  return promise
+  const run = (handler: Value, args: readonly Value[]): Value =>
+    unwrapped(machine, machine.call(handler, callAt(call, args, { isAwaited: true })))
+  const handlerOf = (handler: Value | undefined): ((value: Value) => Value) | undefined =>
+    isPassed(handler) ? (value) => run(handler, [value]) : undefined
+  return later(machine, call, () => {
+    if (name !== "finally")
+      return handle(
+        machine,
+        promise,
+        (name === "then" && handlerOf(first)) || refresh,
+        handlerOf(name === "then" ? second : first),
+      )
+    let value: Value = UNDEFINED
+    withCleanUp(
+      machine,
+      () => void (value = awaitValue(machine, promise)),
+      () => void (isPassed(first) && run(first, [])),
+    )
+    return refresh(value)
+  })
 }
 
-export function newPromise(machine: Machine, call: Call): Value {
-  const values: Value[] = []
-  const settler = (list: Value[]): Native => ({
-    kind: "native",
-    run: ({ args }) => {
-      list.push(refresh(args[0] ?? UNDEFINED))
-      return UNDEFINED
-    },
-  })
-  return deferred(machine, () => {
-    invoke(machine, call.args[0] ?? UNDEFINED, [settler(values), settler([])], call)
-    return values.length ? anyOf(values) : UNKNOWN
-  })
+function newPromise(machine: Machine, call: Call): Value {
+  const { promise, resolve, reject } = pendingPromise(machine)
+  const { error, condition, gates } = deferred(machine, call, () =>
+    unwrapped(machine, machine.call(firstOf(call), callAt(call, [resolve, reject], { isAwaited: true }))),
+  )
+  const thrown = settledIn(error)
+  if (thrown) machine.state.add(promise.error, thrown)
+  return amended(promise, { condition, gates })
 }
 
-const promisesIn = (machine: Machine, call: Call): ReturnType<typeof itemsOf> =>
-  itemsOf(machine, call.args[0] ?? UNDEFINED, call)
+const promisesIn = (machine: Machine, call: Call): readonly Item[] => itemsOf(machine, firstOf(call), call)
 
-export function promiseAll(machine: Machine, call: Call): Value {
-  return deferred(machine, () =>
-    machine.array(
-      flatMapItems(machine, promisesIn(machine, call), (item) => [awaitValue(machine, item)]),
+const eachAwaited = (machine: Machine, call: Call, wait: (promise: Value) => Value): Value =>
+  later(machine, call, () => {
+    awaitValue(machine, UNDEFINED)
+    return machine.array(
+      flatMapItems(machine, promisesIn(machine, call), call, (item) => [wait(item)]),
       call,
+    )
+  })
+
+const outcomeOf = (machine: Machine, promise: Value, site: Site): Value =>
+  handle(
+    machine,
+    promise,
+    (value) => machine.object(site, { status: literal("fulfilled"), value }),
+    (reason) => machine.object(site, { status: literal("rejected"), reason }),
+  )
+
+/** The value of any one promise. The others may not have settled, so nothing is learnt from them. */
+function promiseRace(machine: Machine, call: Call): Value {
+  return later(machine, call, () => {
+    const promises = flatItems(promisesIn(machine, call))
+    const rivals = promises.map((promise) => ({ value: promise, condition: ALWAYS }))
+    return promises.length ? machine.state.fork(rivals, (promise) => awaitValue(machine, promise)) : UNKNOWN
+  })
+}
+
+/** When all fail, the error lists what each was rejected with. */
+function promiseAny(machine: Machine, call: Call): Value {
+  return later(machine, call, () =>
+    handle(machine, promiseRace(machine, amended(call, { isAwaited: false })), refresh, (error) =>
+      throwValue(
+        machine,
+        amended(machine.object(call, { errors: machine.array([repeated(error)], call) }), { spread: UNKNOWN }),
+        call,
+      ),
     ),
   )
 }
 
-/** The value of any one promise, with nothing learnt from it: the others may have settled first. */
-export function promiseRace(machine: Machine, call: Call): PromiseValue {
-  const values = flatMap(flatItems(promisesIn(machine, call)), (item) =>
-    item.kind === "promise" ? (item.value ?? []) : mapOptions(item, answerOf),
-  )
-  return resolved(values.length ? anyOf(values) : UNKNOWN)
+export const promiseFunctions = (): Functions => ({
+  Promise: newPromise,
+  "Promise.resolve": (machine, call) =>
+    firstOf(call).kind === "promise" ? firstOf(call) : resolved(machine, firstOf(call)),
+  "Promise.reject": (machine, call) => rejected(machine, firstOf(call)),
+  "Promise.withResolvers": (machine, call) => machine.object(call, pendingPromise(machine)),
+  "Promise.try": (machine, call) =>
+    later(machine, call, () => awaitValue(machine, machine.invoke(firstOf(call), itemsFrom(call.items, 1), call))),
+  "Promise.all": (machine, call) => eachAwaited(machine, call, (promise) => unwrapped(machine, promise)),
+  "Promise.allSettled": (machine, call) => eachAwaited(machine, call, (promise) => outcomeOf(machine, promise, call)),
+  "Promise.race": promiseRace,
+  "Promise.any": promiseAny,
+  "util.promisify": promisify,
+})
+
+/** An API gives the same result whether it takes a callback or returns a promise. The project's own function is wrapped. */
+function promisify(machine: Machine, call: Call): Value {
+  const run = natively(machine, runPromisified)
+  return mapOptions(firstOf(call), (option) => (isCallable(option) ? { kind: "native", run, bound: [option] } : option))
 }
 
-export function promiseAllSettled(machine: Machine, call: Call): Value {
-  const outcome = machine.object(call, {
-    status: SOME_STRING,
-    value: promiseRace(machine, call).value ?? UNKNOWN,
-    reason: UNKNOWN,
-  })
-  return resolved(machine.array([repeated(outcome)], call))
+function runPromisified(
+  machine: Machine,
+  call: Call,
+  [callee = UNKNOWN]: readonly Value[],
+  self: Value | undefined,
+): Value {
+  const { promise, resolve, reject } = pendingPromise(machine)
+  const done: Native = { kind: "native", run: natively(machine, settleFromCallback), bound: [resolve, reject] }
+  machine.invoke(callee, [...call.items, done], call, self)
+  return promise
+}
+
+function settleFromCallback(
+  machine: Machine,
+  call: Call,
+  [resolve = UNKNOWN, reject = UNKNOWN]: readonly Value[],
+): Value {
+  const [error = UNDEFINED, value = UNDEFINED] = call.args
+  return machine.when(
+    error,
+    () => machine.invoke(reject, [error], call),
+    () => machine.invoke(resolve, [value], call),
+  )
 }

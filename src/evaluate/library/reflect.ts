@@ -1,16 +1,183 @@
-import { itemsFrom } from "../domain/items.js"
-import { UNDEFINED } from "../domain/values.js"
-import { call, callAt } from "../language/calls.js"
-import { itemsOf } from "../language/iteration.js"
-import { getComputed } from "../language/members.js"
-import { firstOf } from "./arguments.js"
-import type { Functions } from "./functions.js"
-import { functionMethod } from "./methods.js"
+import { amended } from "../../util/quick.js"
+import type { Site } from "../domain/code.js"
+import { serialOf } from "../domain/keys.js"
+import { anyOf, hasTaint, mapOptions } from "../domain/union.js"
+import {
+  type Call,
+  constantOf,
+  EMPTY_STRING,
+  isCallable,
+  isNullish,
+  literal,
+  optionsOf,
+  SOME_BOOLEAN,
+  stringOf,
+  UNDEFINED,
+  UNKNOWN,
+  type Value,
+} from "../domain/values.js"
+import { callAt, type Machine } from "../machine.js"
+import { entriesOf, entryItems, itemsOf } from "../runtime/iteration.js"
+import { getComputed, getMember } from "../runtime/members.js"
+import {
+  asGetter,
+  findProperty,
+  ownKeys,
+  setPrototype,
+  setterKey,
+  staticsOf,
+  symbolKey,
+} from "../runtime/properties.js"
+import { setEntry, setMember } from "../runtime/stores.js"
+import { toText } from "../runtime/to-text.js"
+import { firstOf, type Functions, type LibraryFunction } from "./arguments.js"
+import { callUnknownMethod } from "./unknown-calls.js"
+
+/** A getter, as bundlers define exports with, stays one. */
+function define(machine: Machine, target: Value, key: Value, descriptor: Value, site: Site): void {
+  if (stringOf(key) === "__esModule" || key.kind === "api") return
+  const [getter, setter, value] = ["get", "set", "value"].map((name) => getMember(machine, descriptor, name, site)) as [
+    Value,
+    Value,
+    Value,
+  ]
+  const put = (name: Value, content: Value): void => {
+    for (const { value: holder } of optionsOf(target)) {
+      const own = holder.kind === "function" ? staticsOf(machine, holder) : holder
+      if (own.kind === "object" && !own.builtIn) setEntry(machine, own, name, content, site, target.kind !== "union")
+      else
+        setMember(
+          machine,
+          own,
+          name,
+          isCallable(content) && content.isGetter ? machine.invoke(content, [], site, own) : content,
+          site,
+        )
+    }
+  }
+  const hasCode = (accessor: Value): boolean => optionsOf(accessor).some((option) => isCallable(option.value))
+  if (hasCode(setter)) put(literal(setterKey(String(constantOf(key)))), setter)
+  if (hasCode(getter)) put(key, asGetter(isNullish(value) ? getter : anyOf([getter, value])))
+  else if (
+    !hasCode(setter) &&
+    !(value === UNDEFINED && descriptor.kind === "object" && !findProperty(descriptor, "value"))
+  )
+    put(key, value)
+}
+
+function defineAll(machine: Machine, target: Value, descriptors: Value | undefined, site: Site): Value {
+  for (const { key, value } of entriesOf(machine, descriptors ?? UNDEFINED, site))
+    define(machine, target, key, value, site)
+  return target
+}
+
+function descriptorOf(machine: Machine, holder: Value, key: Value, site: Site): Value {
+  const [own, setter] = [String(constantOf(key)), setterKey(String(constantOf(key)))].map((name) =>
+    holder.kind === "object" && key.kind === "literal" ? findProperty(holder, name)?.value : undefined,
+  )
+  const isGetter = isCallable(own) && own.isGetter
+  const content: Record<string, Value> = isGetter
+    ? { get: amended(own, { isGetter: false }) }
+    : { value: getComputed(machine, holder, key, site) }
+  return machine.object(site, {
+    ...content,
+    ...(setter && { set: setter }),
+    enumerable: SOME_BOOLEAN,
+    writable: SOME_BOOLEAN,
+    configurable: SOME_BOOLEAN,
+  })
+}
+
+function descriptorsOf(machine: Machine, call: Call): Value {
+  const descriptors = machine.object(call)
+  for (const { key } of entriesOf(machine, firstOf(call), call))
+    setEntry(machine, descriptors, key, descriptorOf(machine, firstOf(call), key, call), call)
+  return descriptors
+}
+
+function create(machine: Machine, call: Call): Value {
+  const object = machine.object(call)
+  const { unrepeatables } = machine.task
+  setPrototype(machine, object, firstOf(call))
+  machine.task.unrepeatables = unrepeatables
+  return defineAll(machine, object, call.args[1], call)
+}
+
+function newProxy(machine: Machine, call: Call): Value {
+  const [target = UNDEFINED, handler = UNDEFINED] = call.args
+  return amended(machine.object(call, { [symbolKey("target")]: target, [symbolKey("handler")]: handler }), {
+    builtIn: "Proxy",
+  })
+}
+
+/** A symbol is held as a key that no string of the code can equal. One with a tainted description is not known. */
+function newSymbol(machine: Machine, call: Call, place: string): Value {
+  const description = call.args.length ? toText(machine, firstOf(call)) : EMPTY_STRING
+  if (hasTaint(description)) return callUnknownMethod(machine, UNDEFINED, "Symbol", call)
+  return literal(symbolKey(`${stringOf(description) ?? ""} ${place}`))
+}
+
+/** The keys of an object, with its symbols. */
+const allKeys: LibraryFunction = (machine, call) => {
+  const holder = firstOf(call)
+  const symbols =
+    holder.kind === "object"
+      ? ownKeys(holder, true).filter((key) => /^@@.* \S*$/.test(key) && !key.startsWith(setterKey("")))
+      : []
+  return machine.array([...entryItems(machine, holder, call, ({ key }) => key), ...symbols.map(literal)], call)
+}
+
+const withArguments =
+  (run: (machine: Machine, args: readonly [Value, Value, Value], call: Call) => Value | void): LibraryFunction =>
+  (machine, call) => {
+    const [first = UNDEFINED, second = UNDEFINED, third = UNDEFINED] = call.args
+    return run(machine, [first, second, third], call) ?? first
+  }
 
 export const reflectFunctions = (): Functions => ({
-  "Reflect.apply": (machine, made) =>
-    functionMethod(machine, firstOf(made), "apply", callAt(made, itemsFrom(made.items, 1), made)),
-  "Reflect.construct": (machine, made) =>
-    call(machine, firstOf(made), callAt(made, itemsOf(machine, made.args[1] ?? UNDEFINED, made), { isNew: true })),
-  "Reflect.get": (machine, made) => getComputed(machine, firstOf(made), made.args[1] ?? UNDEFINED, made),
+  "Reflect.apply": withArguments((machine, [target, self, list], call) =>
+    machine.invoke(target, itemsOf(machine, list, call), call, self),
+  ),
+  "Reflect.construct": withArguments((machine, [target, list], call) =>
+    machine.call(target, callAt(call, itemsOf(machine, list, call), { isNew: true })),
+  ),
+  "Reflect.get": withArguments((machine, [holder, key], call) => getComputed(machine, holder, key, call)),
+  "Reflect.set": withArguments((machine, [holder, key, value], call) => {
+    setMember(machine, holder, key, value, call)
+    return SOME_BOOLEAN
+  }),
+  "Reflect.deleteProperty": () => SOME_BOOLEAN,
+  "Reflect.ownKeys Object.getOwnPropertySymbols": allKeys,
+  "Object.defineProperty Reflect.defineProperty": withArguments((machine, [target, key, descriptor], call) =>
+    define(machine, target, key, descriptor, call),
+  ),
+  "Object.defineProperties": withArguments((machine, [target, descriptors], call) =>
+    defineAll(machine, target, descriptors, call),
+  ),
+  "Object.getOwnPropertyDescriptor Reflect.getOwnPropertyDescriptor": withArguments((machine, [holder, key], call) =>
+    descriptorOf(machine, holder, key, call),
+  ),
+  "Object.getOwnPropertyDescriptors": descriptorsOf,
+  "Object.create": create,
+  "Object.setPrototypeOf Reflect.setPrototypeOf": withArguments((machine, [object, prototype]) =>
+    setPrototype(machine, object, prototype),
+  ),
+  "Object.getPrototypeOf Reflect.getPrototypeOf": withArguments((_, [object]) =>
+    mapOptions(
+      object,
+      (option) =>
+        (option.kind === "object"
+          ? (option.prototype ?? option.spread)
+          : option.kind === "function"
+            ? option.parent
+            : undefined) ?? UNKNOWN,
+    ),
+  ),
+  "util.inherits": withArguments((machine, [child, parent], call) =>
+    setPrototype(machine, getMember(machine, child, "prototype", call), getMember(machine, parent, "prototype", call)),
+  ),
+  Proxy: newProxy,
+  "Proxy.revocable": (machine, call) => machine.object(call, { proxy: newProxy(machine, call), revoke: UNKNOWN }),
+  Symbol: (machine, call) => newSymbol(machine, call, String(serialOf(call.node))),
+  "Symbol.for": (machine, call) => newSymbol(machine, call, ""),
 })

@@ -1,4 +1,4 @@
-import { anyItem, isFixed, itemsFrom, repeated } from "../domain/items.js"
+import { anyItem, isFixed, itemsAfter, repeated } from "../domain/items.js"
 import { oneAmong, someAmong, standsForMany } from "../domain/taint.js"
 import { mapOptions } from "../domain/union.js"
 import type { Call, Item, Value } from "../domain/values.js"
@@ -9,7 +9,7 @@ export function slicedItems(list: Value, items: readonly Item[], call: Call): re
     bound.kind === "literal" ? Number(bound.value ?? (index ? Infinity : 0)) : NaN,
   )
   if (isFixed(items) && !Number.isNaN(start) && !Number.isNaN(end)) return items.slice(start, end)
-  const rest = start >= 0 ? itemsFrom(items, start) : [repeated(anyItem(items))]
+  const rest = start >= 0 ? itemsAfter(items, start) : [repeated(anyItem(items))]
   const most = start < 0 ? -start : end >= 0 ? Math.max(end - start, 0) : NaN
   const certain = rest.findIndex((item) => item.kind === "segment")
   if (most <= certain) return rest.slice(0, most)

@@ -1,9 +1,11 @@
-import { amended, flatMap } from "../../util/quick.js"
+import { amended } from "../../util/quick.js"
 import { concat } from "../domain/concat.js"
+import { repeated } from "../domain/items.js"
 import { verdict } from "../domain/outcomes.js"
-import { anyOf, taintsInText } from "../domain/union.js"
+import { anyOf, hasTaint, taintsInText } from "../domain/union.js"
 import {
   type Call,
+  EMPTY_STRING,
   literal,
   NULL,
   POSITIVE,
@@ -11,20 +13,22 @@ import {
   SOME_STRING,
   stringOf,
   UNDEFINED,
-  UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import { toText } from "../language/to-text.js"
 import type { Machine } from "../machine.js"
+import { withoutNullish } from "../runtime/members.js"
+import { toText } from "../runtime/to-text.js"
 import { firstText } from "./arguments.js"
 import { basename } from "./paths.js"
-import { characterAt, recased, reshaped, sliced, trimmed } from "./text/changes.js"
+import { characterAt, compatibilityForm, recased, reshaped, sliced, trimmed } from "./text/changes.js"
+import { characterCode } from "./text/codecs.js"
 import { findsFolders, fromLastSlash, lastIndexOf } from "./text/last-segment.js"
 import { match, matchAll } from "./text/matching.js"
 import { charLimits, somePart } from "./text/parts.js"
 import { replaced } from "./text/replace.js"
 import { piecesOf } from "./text/split.js"
 import { endsWith, includes, indexOf, matches, matchesUnknown, startsWith } from "./text/tests.js"
+import { callUnknownMethod } from "./unknown-calls.js"
 
 type Method = (machine: Machine, text: Value, call: Call) => Value
 
@@ -42,20 +46,18 @@ const slice =
   (machine, text, call) =>
     fromLastSlash(machine, text, call) ?? sliced(text, call.args, how, `@${call.node.pos}`)
 
-/** What a pattern that is not known may find. */
-const someMatch = (machine: Machine, text: Value, call: Call): Value =>
-  machine.when(
-    matchesUnknown(text, call),
-    () =>
-      machine.array(
-        flatMap([somePart(text, { key: `match @${call.node.pos}`, on: "part", down: charLimits })], (part) => [
-          part,
-          part,
-        ]),
-        call,
-      ),
-    () => NULL,
-  )
+/** What a pattern that is not known may find, in any of its groups. */
+function someMatch(machine: Machine, text: Value, call: Call): Value {
+  const found = (): Value => {
+    const part = somePart(text, { key: `match @${call.node.pos}`, on: "part", down: charLimits })
+    const groups = machine.object(call)
+    groups.others.current = part
+    return amended(machine.array([part, part, repeated(part)], call), {
+      named: machine.object(call, { groups, input: text }),
+    })
+  }
+  return machine.when(matchesUnknown(text, call), found, () => NULL)
+}
 
 const matchWith: Method = (machine, text, call) =>
   machine.forEachOption(call.args[0] ?? UNDEFINED, (pattern) =>
@@ -77,6 +79,12 @@ function repeat(text: Value, count: Value | undefined): Value {
     : reshaped(text, "repeat")
 }
 
+/** What a text is padded with, where that is tainted. */
+function padding(machine: Machine, { args: [, filler = EMPTY_STRING] }: Call): Value {
+  const text = toText(machine, filler)
+  return hasTaint(text) ? reshaped(text, "repeat") : EMPTY_STRING
+}
+
 const METHODS: Record<string, Method> = {
   startsWith: (machine, text, call) => verdict(startsWith(text, firstText(machine, call), call)),
   endsWith: (machine, text, call) => verdict(endsWith(text, firstText(machine, call), call)),
@@ -93,7 +101,7 @@ const METHODS: Record<string, Method> = {
   matchAll: (machine, text, call) =>
     call.args[0]?.kind === "regex"
       ? matchAll(machine, text, call.args[0], call)
-      : machine.array([someMatch(machine, text, call)]),
+      : machine.array([repeated(withoutNullish(someMatch(machine, text, call)))]),
   trim: (_, text) => trimmed(text, "trim"),
   trimStart: (_, text) => trimmed(text, "trimStart"),
   trimEnd: (_, text) => trimmed(text, "trimEnd"),
@@ -118,14 +126,17 @@ const METHODS: Record<string, Method> = {
   split,
   concat: (machine, text, { args }) => concat(text, ...args.map((value) => toText(machine, value))),
   repeat: (_, text, { args }) => repeat(text, args[0]),
-  padStart: (_, text) => reshaped(text, "pad"),
-  padEnd: (_, text) => reshaped(text, "pad"),
-  normalize: (_, text) => reshaped(text, "normalize"),
+  padStart: (machine, text, call) => concat(padding(machine, call), reshaped(text, "pad")),
+  padEnd: (machine, text, call) => concat(reshaped(text, "pad"), padding(machine, call)),
+  normalize: (_, text, { args: [form] }) =>
+    !form || /^NF[CD]$/.test(stringOf(form) ?? "") ? reshaped(text, "normalize") : compatibilityForm(text),
+  trimLeft: (_, text) => trimmed(text, "trimStart"),
+  trimRight: (_, text) => trimmed(text, "trimEnd"),
   toWellFormed: (_, text) => text,
   toFixed: () => SOME_STRING,
   lastIndexOf: (_, text, call) => lastIndexOf(text, call),
-  charCodeAt: () => SOME_NUMBER,
-  codePointAt: () => SOME_NUMBER,
+  charCodeAt: (_, text) => characterCode(text),
+  codePointAt: (_, text) => characterCode(text),
   localeCompare: () => SOME_NUMBER,
 }
 
@@ -135,8 +146,8 @@ export const stringMethod = (name: string): Method | undefined => METHODS_BY_NAM
 
 /** `test` and `exec`, on a regex or on something that must be one. */
 export function regexMethod(machine: Machine, regex: Value, name: string, call: Call): Value {
+  if (name !== "test" && name !== "exec") return callUnknownMethod(machine, regex, name, call)
   const text = firstText(machine, call)
   if (regex.kind !== "regex") return name === "test" ? matchesUnknown(text, call) : someMatch(machine, text, call)
-  if (name === "test") return verdict(matches(machine, text, regex, call))
-  return name === "exec" ? match(machine, text, regex, call, false) : UNKNOWN
+  return name === "test" ? verdict(matches(machine, text, regex, call)) : match(machine, text, regex, call, false)
 }

@@ -1,30 +1,35 @@
+import { amended } from "../../util/quick.js"
 import { ALL_CHARS, charsOf } from "../charset.js"
+import type { Cell } from "../domain/cell.js"
+import type { Site } from "../domain/code.js"
 import { concat, partsOf } from "../domain/concat.js"
+import { admitsAny, type Constraints, isFinite, NOTHING } from "../domain/constraints.js"
+import { repeated } from "../domain/items.js"
 import { MAYBE, verdict } from "../domain/outcomes.js"
-import { admitsAny, isFinite, type Constraints, NOTHING } from "../domain/constraints.js"
-import { mapOptions, refresh } from "../domain/union.js"
+import { anyOf, hasTaint, mapOptions, mapTaints, refresh, taintsInText } from "../domain/union.js"
 import {
   type Call,
-  type Cell,
   type Derivation,
   EMPTY_STRING,
   isNullish,
+  type Item,
   literal,
   type ObjectValue,
-  type Site,
   SOME_STRING,
   stringOf,
   UNDEFINED,
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import { entriesOf, forEachItem, itemsOf } from "../language/iteration.js"
-import { getMember } from "../language/members.js"
-import { toText } from "../language/to-text.js"
 import type { Machine } from "../machine.js"
-import type { Functions } from "./functions.js"
-import { encoded } from "./text/changes.js"
-import { charLimits, somePart } from "./text/parts.js"
+import { mayThrowQuoting } from "../runtime/exceptions.js"
+import { entriesOf, forEachItem, itemsOf } from "../runtime/iteration.js"
+import { getMember, isTaintedString } from "../runtime/members.js"
+import { toText } from "../runtime/to-text.js"
+import type { Functions } from "./arguments.js"
+import { decodedTaint, encoded } from "./text/codecs.js"
+import { charLimits, deriveText, somePart, structureLimits } from "./text/parts.js"
+import { callBack } from "./unknown-calls.js"
 
 /** A URL and a set of search parameters both keep their text under this key. */
 const hrefOf = (object: ObjectValue): Cell<Value> => object.properties.get("href") as Cell<Value>
@@ -86,7 +91,7 @@ export function setUrlPart(machine: Machine, url: ObjectValue, key: Value, value
   const [href, name, text] = [hrefOf(url), stringOf(key) ?? "", toText(machine, value)]
   if (name === "href") machine.state.write(href, text)
   else if (HOST_PARTS.has(name)) machine.state.write(href, concat("https://", text, "/"))
-  else if (["pathname", "search", "hash"].includes(name))
+  else if (name === "" || hasTaint(text) || ["pathname", "search", "hash"].includes(name))
     machine.state.write(href, concat(refresh(href.value), name === "pathname" ? "/" : "?", text))
 }
 
@@ -108,9 +113,19 @@ function resolvedAgainst(address: Value, base: Value): Value {
     : concat(base, typeof lead === "string" && lead.startsWith("/") ? "" : "/", address)
 }
 
+/** `new URL` ends the host at a backslash and curl does not, so a test of the host holds fully only of the `href`. */
+const PARSED: Derivation = {
+  key: "href",
+  down: (known) => amended(known, { hostAsParsed: undefined }),
+  up: (known) => amended(known, { hostAsParsed: known.fixedHost }),
+}
+
 function newUrl(machine: Machine, call: Call): Value {
   const [address = UNDEFINED, base = UNDEFINED] = call.args
-  const text = toText(machine, address)
+  const text = mapOptions(toText(machine, address), (option) =>
+    option.kind === "taint" ? deriveText(option, PARSED) : option,
+  )
+  mayThrowQuoting(machine, taintsInText(text))
   const href = isNullish(base) ? text : mapOptions(text, (option) => resolvedAgainst(option, toText(machine, base)))
   return { ...machine.object(call, { href }), builtIn: "URL" }
 }
@@ -125,27 +140,63 @@ function addParameter(machine: Machine, parameters: ObjectValue, key: Value, val
 function newSearchParameters(machine: Machine, call: Call): Value {
   const parameters: ObjectValue = { ...machine.object(call, { href: EMPTY_STRING }), builtIn: "URLSearchParams" }
   const [source = UNDEFINED] = call.args
-  if (source.kind === "array")
-    forEachItem(machine, itemsOf(machine, source, call), (pair) => {
+  if (source.kind === "array" || (source.kind === "object" && source.builtIn))
+    forEachItem(machine, itemsOf(machine, source, call), call, (pair) => {
       addParameter(machine, parameters, getMember(machine, pair, "0", call), getMember(machine, pair, "1", call))
     })
-  else if (source.kind === "text") addParameter(machine, parameters, SOME_STRING, source)
+  else if (source.kind === "text" || (source.kind === "taint" && isTaintedString(source)))
+    machine.state.write(hrefOf(parameters), reencoded(toText(machine, source)))
   else for (const { key, value } of entriesOf(machine, source, call)) addParameter(machine, parameters, key, value)
   return parameters
 }
 
+/** A query string that was parsed and written again. Its escapes are still the attacker's. */
+const reencoded = (query: Value): Value =>
+  mapTaints(encoded(query, `${FORM_CHARS}%&=`), (taint) => deriveText(taint, { key: "query", down: structureLimits }))
+
+/** The decoded name or value of some parameter. */
+function someParameter(object: ObjectValue): Value {
+  const taints = taintsInText(refresh(hrefOf(object).value)).map((taint) =>
+    deriveText(decodedTaint(taint, "%", "%+"), { key: "parameter", on: "part", down: charLimits }),
+  )
+  return taints.length ? anyOf(taints) : SOME_STRING
+}
+
+/** Tests of one parameter say nothing of the others. */
+const parameterNamed = (object: ObjectValue, name: string): Value =>
+  mapTaints(someParameter(object), (taint) => deriveText(taint, { key: `parameter ${name}`, down: (known) => known }))
+
+export const parameterEntries = (machine: Machine, object: ObjectValue, site: Site): Item[] => [
+  repeated(machine.array([parameterNamed(object, "(name)"), parameterNamed(object, "(value)")], site)),
+]
+
 export function urlMethod(machine: Machine, object: ObjectValue, name: string, call: Call): Value {
   const [key = UNDEFINED, value = UNDEFINED] = call.args
-  if (name === "toString" || name === "toJSON") return refresh(hrefOf(object).value)
-  if (name === "set" || name === "append") addParameter(machine, object, key, value)
-  if (name === "has") return verdict(MAYBE)
-  return name === "get"
-    ? somePart(refresh(hrefOf(object).value), {
-        key: `parameter ${stringOf(key) ?? ""}`,
-        on: "part",
-        down: () => NOTHING,
-      })
-    : UNKNOWN
+  switch (name) {
+    case "toString":
+    case "toJSON":
+      return refresh(hrefOf(object).value)
+    case "set":
+    case "append":
+      addParameter(machine, object, key, value)
+      return UNDEFINED
+    case "has":
+    case "delete":
+    case "sort":
+      return verdict(MAYBE)
+    case "get":
+      return parameterNamed(object, stringOf(key) ?? `@${call.node.pos}`)
+    case "entries":
+      return machine.array(parameterEntries(machine, object, call), call)
+    case "forEach":
+      callBack(machine, { callee: key }, call, () => [
+        parameterNamed(object, "(value)"),
+        parameterNamed(object, "(name)"),
+      ])
+      return UNDEFINED
+    default:
+      return machine.array([repeated(parameterNamed(object, `${name} ${stringOf(key) ?? ""}`))], call)
+  }
 }
 
 export const urlFunctions = (): Functions => ({

@@ -2,28 +2,27 @@ import { extname, isAbsolute } from "node:path"
 import { type ParseError, parse as parseJson } from "jsonc-parser"
 import type { ts } from "ts-morph"
 import { startOf } from "../../facts/source.js"
+import { amended } from "../../util/quick.js"
 import { isScript } from "../../workspace/paths.js"
-import { Scope } from "../domain/scope.js"
-import { type ApiValue, literal, type ObjectValue, type Site, UNKNOWN, type Value } from "../domain/values.js"
+import type { Site } from "../domain/code.js"
+import { type ApiValue, literal, type ObjectValue, Scope, UNKNOWN, type Value } from "../domain/values.js"
 import type { EvaluatorOptions, Import } from "../evaluator.js"
-import { spreadInto } from "../language/literals.js"
-import { getMember, ownKeys } from "../language/members.js"
-import { executeBlock } from "../language/statements.js"
-import { packageApi } from "../library/api-names.js"
+import { executeBody } from "../language/blocks.js"
 import { requireFunction } from "../library/globals.js"
 import { fromJson } from "../library/json.js"
-import { isOpen } from "../library/objects.js"
-import { type Machine, spanAt, Task } from "../machine.js"
-import { parseSource, type Content } from "../parse.js"
+import { STOPS_AT } from "../limits.js"
+import { type Machine, spanAt } from "../machine.js"
+import { type Content, parseSource } from "../parse.js"
+import { packageApi, unknownApi } from "../runtime/api-names.js"
+import { getMember } from "../runtime/members.js"
+import { isOpen, ownKeys } from "../runtime/properties.js"
+import { spreadInto } from "../runtime/stores.js"
+import { Task } from "../task.js"
 import { unbundle } from "./bundles.js"
 import { type Imported, Linker } from "./linking.js"
 import type { ModuleRecord } from "./record.js"
 import { Resolver } from "./resolve.js"
 import { survey } from "./survey.js"
-
-const BASE_STEPS = 300_000
-const CHARACTERS_PER_STEP = 2
-const MAX_IMPORT_DEPTH = 200
 
 const isFollowedByCatch = ({ source, node }: Site): boolean =>
   /^\s*\.catch\b/.test(source.text.slice(node.end, node.end + 80))
@@ -74,13 +73,14 @@ export class ModuleLoader {
     const content = this.options.files.read(file)
     const giveUp = (message: string): void => void (record.failure = { kind: "gap", span: startOf(file), message })
     if ("problem" in content) giveUp(content.problem)
-    else if (this.depth >= MAX_IMPORT_DEPTH) giveUp(`it is imported through more than ${MAX_IMPORT_DEPTH} other files`)
+    else if (this.depth >= STOPS_AT.importDepth)
+      giveUp(`it is imported through more than ${STOPS_AT.importDepth} other files`)
     else {
       this.depth++
       const task = new Task("load", this.options.onLoad, this.machine.state.clock)
       const problem = this.machine.perform(
         task,
-        BASE_STEPS + Math.ceil(content.text.length / CHARACTERS_PER_STEP),
+        STOPS_AT.stepsPerLoad + Math.ceil(content.text.length / STOPS_AT.charactersPerLoadStep),
         () => {
           this.evaluate(record, content)
         },
@@ -96,8 +96,11 @@ export class ModuleLoader {
   importAt(specifier: string, site: Site, form: "require" | "dynamic"): Value {
     const { task } = this.machine
     const isAtLoad = task.kind === "load" && (form === "require" || task.frames.length === 0)
+    const { size } = this.records
     const load = (): Imported => this.import(specifier, site, form, [], isAtLoad)
     const { namespace, record } = task.kind === "run" ? this.machine.state.backdated(load) : load()
+    // What loading a file does happens once, so no summary may replay it.
+    if (this.records.size > size || isAtLoad) task.unrepeatables++
     if (record?.failure && !isAtLoad) task.noteFailure(record.failure)
     return form === "require" && record?.commonJs && !record.failure ? record.commonJs : namespace
   }
@@ -123,11 +126,12 @@ export class ModuleLoader {
           (name) => name !== "*" && !record.namespace.properties.has(name) && !record.typeNames.has(name),
         )
       : []
-    const guarded = this.machine.task.openTries > 0 || (form === "dynamic" && isFollowedByCatch(site))
+    const guarded = this.machine.task.openCatches > 0 || (form === "dynamic" && isFollowedByCatch(site))
     if (names && isListed)
       this.records.get(from)?.imports.push({ specifier, span: spanAt(site), form, target, guarded, missingNames })
-    if (target === "package") return { namespace: packageApi(specifier) }
-    const unresolved: ApiValue = { kind: "api", name: "?", module: "?", earlier: [], unresolved: specifier }
+    if (target === "package")
+      return { namespace: packageApi(this.machine, this.resolver.packageNamed(specifier, from)) }
+    const unresolved: ApiValue = amended(unknownApi(this.machine), { unresolved: `\`${specifier}\`` })
     return record && !record.failure
       ? { namespace: record.namespace, record, missingNames }
       : { namespace: unresolved, record }
@@ -177,17 +181,18 @@ export class ModuleLoader {
     const site = { source, node: source }
     const exports = machine.object()
     const module = machine.object(undefined, { exports })
-    const outer = new Scope(source)
+    const outer = new Scope(source, state.clock)
     for (const [name, value] of Object.entries({ module, exports, require: requireFunction(machine) }))
       outer.declare(name, { cell: state.cell(value) })
-    const scope = outer.child(true)
+    const scope = machine.scope(outer)
     new Linker(machine, record, scope, namesRead, (node, names) =>
       this.import(node.text, { source, node }, "import", names),
     ).link()
-    const { statements, bundled } = unbundle(scope)
+    const { statements, bundled } = unbundle(machine, scope)
     record.bundled = bundled
-    executeBlock(machine, statements, scope)
-    if (state.isDead() && task.lastThrow) record.throws = spanAt(task.lastThrow)
+    executeBody(machine, statements, scope)
+    const lastThrow = task.throws.at(-1)
+    if (state.isDead() && lastThrow) record.throws = spanAt(lastThrow.site)
     state.dead = false
     const exported = getMember(machine, module, "exports", site)
     if (exported !== exports || ownKeys(exports).length) this.exportCommonJs(record, exported, module, site)
@@ -209,7 +214,8 @@ export class ModuleLoader {
       const target = isAbsolute(module) ? this.resolver.resolve(module, file) : "package"
       const value =
         typeof target === "object" && target.file === file ? getMember(this.machine, namespace, name, site) : undefined
-      if (value?.kind === "function") value.asApi = { kind: "api", name: `${module}.${name}`, module, earlier: [] }
+      if (value?.kind === "function")
+        value.asApi = amended(unknownApi(this.machine), { name: `${module}.${name}`, module })
     }
   }
 }

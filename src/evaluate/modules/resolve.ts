@@ -91,6 +91,20 @@ export class Resolver {
     return "package"
   }
 
+  /** The package that a specifier stands for. `"imports": { "#shell": "child_process" }` gives one another name. */
+  packageNamed(specifier: string, from: string): string {
+    if (!specifier.startsWith("#")) return specifier
+    const manifest = ancestry(dirname(this.files.realPath(from)))
+      .map((folder) => join(folder, "package.json"))
+      .find((path) => this.files.kind(path) === "file")
+    const imports = Object.entries(asData(manifest && readData(this.files, manifest)?.imports) ?? {})
+    const targets = expand(
+      imports.map(([pattern, target]) => [pattern, stringsIn(target)]),
+      specifier,
+    )
+    return targets.find((target) => !target.startsWith(".")) ?? specifier
+  }
+
   private fileAt(path: string): { file: string } | undefined {
     const extension = extname(path)
     const stem = path.slice(0, path.length - extension.length)

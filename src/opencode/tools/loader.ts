@@ -1,5 +1,5 @@
-import { analyseTool, observeLoading } from "../../effects/index.js"
-import type { Evaluator, Module, Observer, ToolRun } from "../../evaluate/evaluator.js"
+import { analyseTools, observeLoading, type Analysis } from "../../effects/index.js"
+import type { Evaluator, Module, ToolRun } from "../../evaluate/evaluator.js"
 import { createEvaluator } from "../../evaluate/index.js"
 import { Resolver } from "../../evaluate/modules/resolve.js"
 import type { Part, Text } from "../../evaluate/text.js"
@@ -11,6 +11,7 @@ import type { Defect, Effect, SkippedTool, Tool, Toolset } from "../../facts/too
 import { remember } from "../../util/remember.js"
 import type { Files } from "../../workspace/files.js"
 import type { RegisteredHook, Start } from "../hooks/protocol.js"
+import { OPENCODE_HOST } from "./host.js"
 import {
   failuresOf,
   gapsOf,
@@ -35,8 +36,8 @@ export interface Registration extends Pick<Tool, "id" | "idSpan" | "file" | "sou
 /** What one version of OpenCode makes of a registration. */
 export interface Definition
   extends Registration, Pick<Tool, "schema" | "schemaEnforced" | "schemaSpan" | "schemaDefect" | "permissionKey"> {
-  /** The second parameter of `execute` has no `ask`. */
-  readonly lacksAsk?: boolean
+  /** The API that `execute` gets as its second parameter, where that is not the context which can ask. */
+  readonly context?: string
   judgeResults(run: ToolRun): Defect[]
 }
 
@@ -177,10 +178,12 @@ export class ToolLoader {
     const skipped = this.skipped.filter(({ tool, value }) => !isLoadedAnyway(tool, value, definitions))
     // An alias was made in the same file as its original, so only those are compared.
     const byFile = new Map<string | undefined, Definition[]>()
-    const tools = definitions.map((definition) => {
+    const entries = definitions.map(({ value, schema, schemaEnforced, context, file }) => ({ definition: value, schema, schemaEnforced, context, file }))
+    const analyses = entries.length > 0 ? analyseTools(this.evaluator, entries, this.settings) : []
+    const tools = definitions.map((definition, index) => {
       const neighbours = remember(byFile, definition.value.span?.file, () => [])
       neighbours.push(definition)
-      return this.analyse(definition, neighbours)
+      return this.describe(definition, analyses[index] as Analysis, neighbours)
     })
     return {
       files: [...this.evaluatedFiles()],
@@ -206,6 +209,7 @@ export class ToolLoader {
     const observe = observeLoading((effect) => this.loading?.effects.push(effect))
     return createEvaluator({
       files: this.files,
+      host: OPENCODE_HOST,
       asApis: [...this.settings.sanitizers, ...this.settings.sinks],
       onLoad: (call) => {
         if (this.loading && isTestCall(call)) this.loading.testCall ??= call.span
@@ -215,16 +219,9 @@ export class ToolLoader {
     })
   }
 
-  private analyse(definition: Definition, neighbours: readonly Definition[]): Tool {
-    const { id, idSpan, file, source, value, judgeResults, lacksAsk } = definition
+  private describe(definition: Definition, { behaviour, run }: Analysis, neighbours: readonly Definition[]): Tool {
+    const { id, idSpan, file, source, value, judgeResults } = definition
     const { schema, schemaEnforced, schemaSpan, schemaDefect, permissionKey } = definition
-    this.settings.onFile?.(file)
-    const { behaviour, run } = analyseTool(
-      this.evaluator,
-      { definition: value, schema, schemaEnforced, lacksAsk },
-      file,
-      this.settings,
-    )
     // Only calls that keep to the schema count, so a `switch` over an enum needs no `default`, and `a + b` is a number.
     const defects = judgeResults(run)
     const dependsOnTypes = defects.length > 0 || run.returns.some(({ value }) => mayBeNoText(value, schema))

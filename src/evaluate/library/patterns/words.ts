@@ -1,6 +1,6 @@
 import { flat, flatMap } from "../../../util/quick.js"
-import { spend } from "../../domain/steps.js"
 import { charsOf, listChars, WORD_CHARS } from "../../charset.js"
+import { spend } from "../../domain/steps.js"
 import { summarize } from "./summary.js"
 import { charsMatchedBy, childrenOf, type Element, isCharNode } from "./syntax.js"
 

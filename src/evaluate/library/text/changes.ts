@@ -1,18 +1,22 @@
 import { amended } from "../../../util/quick.js"
-import { ALL_CHARS, charsOf, SPACES, withBothCases, WORD_CHARS } from "../../charset.js"
-import { partsOf, textOf } from "../../domain/concat.js"
-import { isFinite, type Constraints, NOTHING, oneOf } from "../../domain/constraints.js"
-import { mapOptions } from "../../domain/union.js"
+import { ALL_CHARS, charsOf, OTHER_CHARS, SPACES, withBothCases } from "../../charset.js"
+import { concat, partsOf, textOf } from "../../domain/concat.js"
+import { type Constraints, NOTHING, oneOf } from "../../domain/constraints.js"
+import { outlineOfShape, textShapes } from "../../domain/shapes.js"
+import { anyOf, identityOf, mapOptions, mapTaints } from "../../domain/union.js"
 import {
   constantOf,
   type Derivation,
   literal,
-  type Taint,
+  SOME_NUMBER,
   SOME_STRING,
   stringOf,
+  type Taint,
+  type TextValue,
   type Value,
 } from "../../domain/values.js"
 import { charLimits, deriveText, fromCopy, mapParts, somePart, structureLimits } from "./parts.js"
+import { startsWith } from "./tests.js"
 
 /** A change that keeps a normalized path normalized. */
 function changed(text: Value, onConstant: (text: string) => string, derivation: Derivation): Value {
@@ -78,6 +82,36 @@ const laterPart = (key: string): Derivation => ({
   down: (known) => amended(structureLimits(known), { first: undefined, fixedHost: undefined, hosts: undefined }),
 })
 
+/** `path.slice(0, folder.length) === folder` contains the path as `startsWith` does, if the folder ends in a slash. */
+function comparedAsPrefix(end: Value | undefined): Derivation["compare"] {
+  const isAsLong = (other: Value): boolean =>
+    end?.kind === "unknown"
+      ? end.lengthOf !== undefined && isSameText(end.lengthOf, other)
+      : stringOf(other)?.length === constantOf(end) && Number(constantOf(end)) > 1
+  return (whole, other, site) =>
+    isAsLong(other) && textShapes(other).every((shape) => outlineOfShape(shape).endsWith("/"))
+      ? startsWith(whole, other, site)
+      : undefined
+}
+
+const isSameText = (a: Value, b: Value): boolean =>
+  identityOf(a) === identityOf(b) ||
+  (a.kind === "text" &&
+    b.kind === "text" &&
+    a.parts.length === b.parts.length &&
+    a.parts.every((part, index) => part === b.parts[index]))
+
+/** The first characters of a string that has several parts. Its tainted parts may be cut short or left out. */
+function startOfText(text: TextValue, end: number, derivation: Derivation): Value {
+  const [lead] = text.parts
+  if (typeof lead === "string" && end >= 0 && end <= lead.length) return literal(lead.slice(0, end))
+  // The constants after the first may be cut off too, so the whole is only one of the things that it can be.
+  return anyOf([
+    mapTaints(text, (taint) => deriveText(taint, amended(derivation, { up: undefined, compare: undefined }))),
+    concat(typeof lead === "string" ? lead : "", SOME_STRING),
+  ])
+}
+
 export function sliced(text: Value, args: readonly Value[], how: "slice" | "substring", key: string): Value {
   const [start = 0, end] = args.map((bound) => (bound.kind === "literal" ? Number(bound.value ?? Infinity) : NaN))
   return mapOptions(text, (option) => {
@@ -86,12 +120,28 @@ export function sliced(text: Value, args: readonly Value[], how: "slice" | "subs
       return Number.isNaN(start) || Number.isNaN(end) ? SOME_STRING : literal(constant[how](start, end))
     if (start === 0) {
       const up = end === 1 ? fromStart : undefined
-      return option.kind === "taint"
-        ? deriveText(option, { key: `slice 0 ${end || key}`, on: "first-word", down: structureLimits, up })
-        : option
+      const derivation: Derivation = {
+        key: `slice 0 ${end || key}`,
+        on: "first-word",
+        down: structureLimits,
+        up,
+        compare: comparedAsPrefix(args[1]),
+      }
+      if (option.kind === "taint") return deriveText(option, derivation)
+      return option.kind === "text" && end !== undefined ? startOfText(option, end, derivation) : option
     }
     const [lead, ...rest] = partsOf(option)
-    if (typeof lead === "string" && start > 0 && start <= lead.length) return textOf([lead.slice(start), ...rest])
+    if (typeof lead === "string" && start > 0 && start <= lead.length) {
+      const after = textOf([lead.slice(start), ...rest])
+      return end === undefined
+        ? after
+        : sliced(
+            after,
+            [literal(0), end < 0 || Number.isNaN(end) ? SOME_NUMBER : literal(Math.max(end - start, 0))],
+            "slice",
+            key,
+          )
+    }
     return somePart(option, laterPart(`slice ${Number.isNaN(start + (end ?? 0)) ? key : `${start} ${end ?? ""}`}`))
   })
 }
@@ -103,39 +153,21 @@ export function characterAt(text: Value, index: Value): Value {
     : somePart(text, laterPart("character"))
 }
 
-const UNRESERVED = "-.!~*'()"
-
-/** Percent-encoding that leaves letters, digits and `kept` as they are. */
-export function encoded(text: Value, kept = UNRESERVED): Value {
-  const plain = WORD_CHARS | charsOf(kept)
-  const narrowed = (set = ALL_CHARS): bigint => (set & ~plain ? (set & plain) | charsOf("%") : set)
-  const down = (known: Constraints): Constraints =>
-    amended(structureLimits(known), {
-      alphabet: narrowed(known.alphabet) | ((known.alphabet ?? ALL_CHARS) & ~plain ? charsOf("0123456789ABCDEF") : 0n),
-      first: narrowed(known.first ?? known.alphabet),
-    })
-  const onConstant = (constant: string): string =>
-    constant.replace(/\W/g, (char) => (kept.includes(char) ? char : "%20"))
-  return mapParts(text, onConstant, (taint) => deriveText(taint, { key: `encode ${kept}`, down }))
-}
-
-/** Decoding brings back whatever an earlier test ruled out, unless the test ruled out the escapes too. */
-export function decoded(text: Value, marker?: string): Value {
-  const down = (known: Constraints): Constraints =>
-    marker && !isFinite(known) && known.alphabet !== undefined && !(known.alphabet & charsOf(marker))
-      ? structureLimits(known)
-      : NOTHING
-  return mapParts(
-    text,
-    (constant) => (marker ? constant : SOME_STRING),
-    (taint) => deriveText(taint, { key: `decode ${marker ?? ""}`, down }),
-  )
-}
-
-/** A change such as `padStart`, `repeat` or `normalize`, which brings in no character that matters. */
+/** A change such as `padStart` or `repeat`, which brings in no character that matters. */
 export const reshaped = (text: Value, key: string): Value =>
   mapParts(
     text,
     () => SOME_STRING,
     (taint) => deriveText(taint, { key, down: key === "repeat" ? charLimits : structureLimits, up: fromCopy }),
   )
+
+/** `normalize("NFKC")` turns a full-width `；` into `;`, so a check holds only if it admitted nothing but ASCII. */
+export function compatibilityForm(text: Value): Value {
+  const down = (known: Constraints): Constraints =>
+    (known.alphabet ?? ALL_CHARS) & OTHER_CHARS ? NOTHING : structureLimits(known)
+  return mapParts(
+    text,
+    (constant) => constant.normalize("NFKC"),
+    (taint) => deriveText(taint, { key: "NFKC", down }),
+  )
+}

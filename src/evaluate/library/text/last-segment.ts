@@ -1,5 +1,5 @@
 import { verdict } from "../../domain/outcomes.js"
-import { identityOf, taintsInText, refresh } from "../../domain/union.js"
+import { identityOf, refresh, taintsInText } from "../../domain/union.js"
 import { type Call, literal, optionsOf, SOME_NUMBER, stringOf, type Value } from "../../domain/values.js"
 import type { Machine } from "../../machine.js"
 import { basename } from "../paths.js"

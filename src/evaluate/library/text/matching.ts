@@ -1,13 +1,14 @@
+import { amended } from "../../../util/quick.js"
+import type { Site } from "../../domain/code.js"
+import { ALWAYS, meet } from "../../domain/constraints.js"
 import { repeated } from "../../domain/items.js"
 import { verdict } from "../../domain/outcomes.js"
-import { meet } from "../../domain/constraints.js"
 import {
-  ALWAYS,
   type ArrayValue,
   literal,
   NULL,
   type RegexValue,
-  type Site,
+  SOME_NUMBER,
   SOME_STRING,
   stringOf,
   type Value,
@@ -31,12 +32,27 @@ export function capturedFrom(text: Value, regex: RegexValue, many?: true): Value
   )
 }
 
+function withGroups(
+  machine: Machine,
+  captured: readonly Value[],
+  groups: readonly (readonly [string, Value])[],
+  input: Value,
+  site: Site,
+): ArrayValue {
+  const named = machine.object(site, {
+    groups: machine.object(site, Object.fromEntries(groups)),
+    input,
+    index: SOME_NUMBER,
+  })
+  return amended(machine.array(captured, site), { named })
+}
+
 function matchArray(machine: Machine, text: Value, regex: RegexValue, site: Site): ArrayValue {
   const captured = capturedFrom(text, regex)
   const named = capturesOf(regex).flatMap(({ name }, index) =>
     name ? [[name, captured[index] as Value] as const] : [],
   )
-  return { ...machine.array(captured, site), groups: machine.object(site, Object.fromEntries(named)) }
+  return withGroups(machine, captured, named, text, site)
 }
 
 /** The first match stands apart, as code that splits a command this way goes on to test its first word. */
@@ -53,9 +69,7 @@ export function match(machine: Machine, text: Value, regex: RegexValue, site: Si
   if (real) {
     const found = constant?.match(real)
     const groups = Object.entries(found?.groups ?? {}).map(([name, value]) => [name, literal(value)] as const)
-    return found
-      ? { ...machine.array(Array.from(found, literal), site), groups: machine.object(site, Object.fromEntries(groups)) }
-      : NULL
+    return found ? withGroups(machine, Array.from(found, literal), groups, text, site) : NULL
   }
   const found = all ? everyMatch(machine, text, regex, site) : matchArray(machine, text, regex, site)
   const outcomes = matches(machine, text, regex, site)

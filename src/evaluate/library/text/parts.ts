@@ -1,15 +1,25 @@
 import { concat, partsOf } from "../../domain/concat.js"
-import { isFinite, type Constraints } from "../../domain/constraints.js"
+import { type Constraints, isFinite } from "../../domain/constraints.js"
 import { derive, textDerivation } from "../../domain/taint.js"
 import { anyOf, mapOptions, taintsInText } from "../../domain/union.js"
-import { type Derivation, literal, type Taint, SOME_STRING, type Value } from "../../domain/values.js"
+import { type Derivation, literal, SOME_STRING, type Taint, type Value } from "../../domain/values.js"
 
 export const deriveText = (taint: Taint, derivation: Derivation): Taint => derive(taint, textDerivation(derivation))
 
 /** The limits that survive any change which adds no character. */
 export const charLimits = ({ alphabet, safeFor }: Constraints): Constraints => ({ alphabet, safeFor })
 
-const ABOUT_THE_WHOLE = new Set(["type", "oneOf", "chosen", "checks", "absent", "truthy", "defined", "isNot"])
+const ABOUT_THE_WHOLE = new Set([
+  "type",
+  "oneOf",
+  "chosen",
+  "checks",
+  "absent",
+  "truthy",
+  "defined",
+  "isNot",
+  "unlessType",
+])
 
 /** The limits that survive a change which leaves the text's start and its structure alone. */
 export function structureLimits(known: Constraints): Constraints {

@@ -1,20 +1,21 @@
 import { amended, flat, flatMap } from "../../../util/quick.js"
-import { spend } from "../../domain/steps.js"
 import { ALL_CHARS, type CharSet, charsOf, NO_CHARS } from "../../charset.js"
+import type { Site } from "../../domain/code.js"
 import { concat } from "../../domain/concat.js"
-import { isFinite, type Constraints, meet, NOTHING } from "../../domain/constraints.js"
+import { type Constraints, isFinite, meet, NOTHING } from "../../domain/constraints.js"
 import { textShapes } from "../../domain/shapes.js"
-import { mapOptions, taintsInText } from "../../domain/union.js"
-import { isCallable, literal, type Taint, type Site, SOME_STRING, stringOf, type Value } from "../../domain/values.js"
-import { invoke } from "../../language/calls.js"
-import { toText } from "../../language/to-text.js"
+import { spend } from "../../domain/steps.js"
+import { anyOf, mapOptions, taintsInText } from "../../domain/union.js"
+import { isCallable, literal, SOME_NUMBER, SOME_STRING, stringOf, type Taint, type Value } from "../../domain/values.js"
+import { WIDENS_AT } from "../../limits.js"
 import { type Machine, spanAt } from "../../machine.js"
+import { toText } from "../../runtime/to-text.js"
 import { runnable } from "../patterns/run.js"
 import { isAnchored, summarize } from "../patterns/summary.js"
 import { nodesIn, patternOf } from "../patterns/syntax.js"
 import { certainWords, isExact, outlines, START } from "../patterns/words.js"
 import { capturedFrom } from "./matching.js"
-import { deriveText, mapParts, structureLimits } from "./parts.js"
+import { charLimits, deriveText, mapParts, somePart, structureLimits } from "./parts.js"
 
 /** What a replacement is sure to find, and what it may touch. */
 interface Search {
@@ -31,7 +32,7 @@ interface Search {
 }
 
 const MATCH = "$&"
-const MAX_MATCHES = 500
+
 const QUOTE = charsOf("'")
 const BACKSLASH = charsOf("\\")
 const SINGLE_QUOTE_ESCAPES = new Set([String.raw`'\''`, `'"'"'`])
@@ -158,14 +159,13 @@ function replacedInConstant(
     return ""
   }
   text[all && typeof real === "string" ? "replaceAll" : "replace"](real, record)
-  if (found.length > MAX_MATCHES) return undefined
+  if (found.length > WIDENS_AT.matches) return undefined
   spend(found.length)
   const constant = stringOf(replacement)
   const expand = (groups: (string | undefined)[]): Value | string =>
     constant?.replace(/\$([$&]|\d)/g, (whole, name: string) =>
       name === "$" ? "$" : (groups[name === "&" ? 0 : Number(name)] ?? whole),
-    ) ??
-    toText(machine, isCallable(replacement) ? invoke(machine, replacement, groups.map(literal), site) : replacement)
+    ) ?? toText(machine, isCallable(replacement) ? machine.invoke(replacement, groups.map(literal), site) : replacement)
   let from = 0
   const pieces = flatMap(found, ({ at, groups }) => {
     const before = text.slice(from, at)
@@ -177,16 +177,37 @@ function replacedInConstant(
 
 /** What a replacer function gives, with `$&` for the match, when that is all that varies in it. */
 function replacerResult(machine: Machine, text: Value, pattern: Value, replacer: Value, site: Site): Value {
-  const captured = pattern.kind === "regex" ? capturedFrom(text, pattern) : [pattern]
+  const unknownMatch = (): Value => somePart(text, { key: `match @${site.node.pos}`, on: "part", down: charLimits })
+  const captured =
+    pattern.kind === "regex"
+      ? capturedFrom(text, pattern)
+      : stringOf(pattern) === undefined
+        ? [unknownMatch(), unknownMatch(), unknownMatch()]
+        : [pattern]
   const own = new Set(flatMap(captured, taintsInText).map(({ origin }) => origin))
-  const result = toText(machine, invoke(machine, replacer, captured, site))
-  const isOwn = (taint: Taint): boolean => own.has(taint.origin) || (taint.parent !== undefined && isOwn(taint.parent))
+  const groups = machine.object(site)
+  groups.others.current = anyOf(captured)
+  const results: Value[] = []
+  machine.state.perhaps(() =>
+    machine.repeat(
+      site,
+      () =>
+        void results.push(toText(machine, machine.invoke(replacer, [...captured, SOME_NUMBER, text, groups], site))),
+    ),
+  )
+  const result = anyOf(results)
+  // What the replacer has decoded is no longer the text that it was given.
+  const isOwn = ({ origin, parent }: Taint): boolean =>
+    own.has(origin) || (parent !== undefined && !origin.derivation?.key.startsWith("decode") && isOwn(parent))
   if (!taintsInText(result).every(isOwn)) return result
   const shapes = textShapes(result).map((shape) =>
     shape.map((part) => (typeof part === "string" ? part : part.kind === "taint" ? MATCH : "")),
   )
   return result.kind === "unknown" ? result : literal(flat(shapes).join(""))
 }
+
+const hasAll = (text: Value, part: Value): boolean =>
+  taintsInText(part).every(({ origin }) => taintsInText(text).some((taint) => taint.origin === origin))
 
 /** `text.replace(pattern, replacement)`; with `all`, `replaceAll`. */
 export function replaced(
@@ -216,6 +237,6 @@ export function replaced(
         search.isAnchored ? part : (replacedInConstant(machine, part, pattern, all, replacement, site) ?? part),
       (taint) => replacedInTaint(taint, search, template, site),
     )
-    return isTainted && option.kind === "taint" ? concat(result, inserted) : result
+    return isTainted && (option.kind === "taint" || !hasAll(result, inserted)) ? concat(result, inserted) : result
   })
 }

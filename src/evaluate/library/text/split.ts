@@ -1,30 +1,18 @@
 import { amended } from "../../../util/quick.js"
-import { spend } from "../../domain/steps.js"
 import { ALL_CHARS, type CharSet, charsOf } from "../../charset.js"
 import { textOf } from "../../domain/concat.js"
+import { ALWAYS, type Constraints, isFinite, NOTHING } from "../../domain/constraints.js"
 import { repeated, segment } from "../../domain/items.js"
-import { isFinite, type Constraints, NOTHING } from "../../domain/constraints.js"
 import { type FlatPart, textShapes } from "../../domain/shapes.js"
+import { spend } from "../../domain/steps.js"
 import { taintsInText } from "../../domain/union.js"
-import {
-  ALWAYS,
-  type Item,
-  type Taint,
-  sizeOf,
-  SOME_STRING,
-  type Segment,
-  stringOf,
-  type Value,
-} from "../../domain/values.js"
+import { type Item, type Segment, sizeOf, SOME_STRING, stringOf, type Taint, type Value } from "../../domain/values.js"
+import { WIDENS_AT } from "../../limits.js"
 import type { Machine } from "../../machine.js"
 import { runnable } from "../patterns/run.js"
 import { patternOf } from "../patterns/syntax.js"
 import { certainWords } from "../patterns/words.js"
 import { deriveText } from "./parts.js"
-
-const MAX_PIECES = 2000
-/** A text with more parts than this is a document, not a command line. */
-const MAX_EXACT_SIZE = 40
 
 /** The single characters at which a separator is sure to split. */
 function separatingChars(separator: Value): CharSet {
@@ -99,8 +87,8 @@ function splitShape(machine: Machine, shape: readonly FlatPart[], separator: Val
       continue
     }
     const real = separator.kind === "regex" ? runnable(machine, separator, part) : stringOf(separator)
-    const pieces = real === undefined ? [] : part.split(real, MAX_PIECES + 1)
-    if (real === undefined || pieces.length > MAX_PIECES) later.push(repeated(SOME_STRING))
+    const pieces = real === undefined ? [] : part.split(real, WIDENS_AT.pieces + 1)
+    if (real === undefined || pieces.length > WIDENS_AT.pieces) later.push(repeated(SOME_STRING))
     if (real === undefined) current.push(SOME_STRING)
     spend(pieces.length)
     pieces.forEach((piece: string | undefined, index) => {
@@ -114,7 +102,8 @@ function splitShape(machine: Machine, shape: readonly FlatPart[], separator: Val
 
 /** What `text.split(separator)` holds. */
 export function piecesOf(machine: Machine, text: Value, separator: Value): readonly Item[] {
-  if (sizeOf(text) > MAX_EXACT_SIZE)
+  // A text with that many parts is a document, not a command line.
+  if (sizeOf(text) > WIDENS_AT.splitSize)
     return [SOME_STRING, ...taintsInText(text).map((taint) => everyPiece(taint, separator))].map(repeated)
   const lists = textShapes(text).map((shape) => splitShape(machine, shape, separator))
   return lists.length === 1 && lists[0] ? lists[0] : [segment(lists.map((value) => ({ value, condition: ALWAYS })))]

@@ -1,29 +1,32 @@
 import { amended, flatMap } from "../../../util/quick.js"
+import { remember } from "../../../util/remember.js"
 import { charsOf } from "../../charset.js"
+import type { Site, Source } from "../../domain/code.js"
 import { isNormalized, partsOf } from "../../domain/concat.js"
 import { meetConditions } from "../../domain/conditions.js"
+import { ALWAYS, type Constraints, meet, NOTHING, type PathCondition } from "../../domain/constraints.js"
 import { decided, judge, MAYBE, NO, type Outcomes, verdict, YES } from "../../domain/outcomes.js"
-import { type Constraints, meet, NOTHING } from "../../domain/constraints.js"
-import { narrowing } from "../../domain/taint.js"
 import { outlineOfShape, textShapes } from "../../domain/shapes.js"
-import { taintsInText, union } from "../../domain/union.js"
+import { narrowing } from "../../domain/taint.js"
+import { hasTaint, taintsInText, union } from "../../domain/union.js"
 import {
-  ALWAYS,
-  type PathCondition,
   literal,
-  type Taint,
   POSITIVE,
   type RegexValue,
-  type Site,
   SOME_NUMBER,
+  SOME_STRING,
   stringOf,
+  type Taint,
   type Value,
 } from "../../domain/values.js"
 import { type Machine, spanAt } from "../../machine.js"
+import { globalApi } from "../../runtime/api-names.js"
+import { setMember } from "../../runtime/stores.js"
 import type { Check } from "../../text.js"
-import { containing, constraintsFrom, lacking } from "../patterns/constraints.js"
+import { constraintsFrom, containing, lacking } from "../patterns/constraints.js"
 import { runnable } from "../patterns/run.js"
 import { END, START } from "../patterns/words.js"
+import { charLimits, somePart } from "./parts.js"
 import { isOneCharacter } from "./split.js"
 
 /** What each side of a test shows of the text that was tested. */
@@ -80,7 +83,9 @@ function prefixFinding(text: Value, prefix: Value): Finding {
   const outlines = shapes.map(outlineOfShape)
   const [operand = ""] = outlines
   // In `root.endsWith("/") ? root : root + "/"`, the bare root is the one that has its separator already.
-  const namesFolder = outlines.every((each) => /.[/\\]$/s.test(each) || outlines.includes(`${each}/`))
+  const namesFolder = outlines.every(
+    (each) => (/.[/\\]$/s.test(each) || outlines.includes(`${each}/`)) && !/^\.\.[/\\]$/.test(each),
+  )
   const lead = shapes.length === 1 && typeof shapes[0]?.[0] === "string" ? shapes[0][0] : ""
   const address =
     /^[^:]+\/$/.test(operand) && operand.startsWith("*") ? { fixedHost: true } : containing([START + lead])
@@ -99,7 +104,9 @@ export function startsWith(value: Value, prefix: Value, site: Site): Outcomes {
   return judge(value, (text) => {
     const [lead = ""] = partsOf(text)
     const constant = stringOf(prefix)
-    if (constant !== undefined && typeof lead === "string") {
+    // `path.join("notes", name)` loses its first folder where the name climbs out of it.
+    const mayLoseLead = isNormalized(text) && hasTaint(text)
+    if (constant !== undefined && typeof lead === "string" && !mayLoseLead) {
       if (lead.startsWith(constant)) return YES
       if (text.kind === "literal" || !constant.startsWith(lead)) return NO
     }
@@ -157,7 +164,26 @@ export function indexOf(value: Value, needle: Value, site: Site): Value {
   return union(flatMap(ways, ([index, condition]) => (condition ? [{ value: index, condition }] : [])))
 }
 
+const readsLastMatch = new WeakMap<Source, boolean>()
+
+/** Every match also fills `RegExp.$1` and its like. Only a file that names one of them can tell. */
+function keepLastMatch(machine: Machine, text: Value, site: Site): void {
+  if (
+    !hasTaint(text) ||
+    !remember(readsLastMatch, site.source, () => /\bRegExp(?:\.(?:\$|last|input|left|right)|\[)/.test(site.source.text))
+  )
+    return
+  setMember(
+    machine,
+    globalApi(machine, "RegExp"),
+    SOME_STRING,
+    somePart(text, { key: "last match", on: "part", down: charLimits }),
+    site,
+  )
+}
+
 export function matches(machine: Machine, value: Value, regex: RegexValue, site: Site): Outcomes {
+  keepLastMatch(machine, value, site)
   return judge(value, (text) => {
     const constant = stringOf(text)
     const real = constant === undefined ? undefined : runnable(machine, regex, constant)

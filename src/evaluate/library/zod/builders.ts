@@ -1,18 +1,20 @@
 import { mayConvert, type Schema } from "../../../facts/schema.js"
 import { amended, flatMap } from "../../../util/quick.js"
 import { remember } from "../../../util/remember.js"
+import type { Site } from "../../domain/code.js"
 import { flatItems, isFixed } from "../../domain/items.js"
 import { mapOptions } from "../../domain/union.js"
-import { type Call, optionsOf, type Site, UNDEFINED, type Value } from "../../domain/values.js"
-import { entriesOf, itemsOf } from "../../language/iteration.js"
+import { type Call, optionsOf, UNDEFINED, type Value } from "../../domain/values.js"
+import type { HostModel } from "../../evaluator.js"
+import { WIDENS_AT } from "../../limits.js"
 import { type Machine, spanAt } from "../../machine.js"
-import type { LibraryFunction } from "../functions.js"
-import { isOpen } from "../objects.js"
+import { entriesOf, itemsOf } from "../../runtime/iteration.js"
+import { isOpen } from "../../runtime/properties.js"
+import type { LibraryFunction } from "../arguments.js"
 import { converting, normalises } from "./conversions.js"
 import { schemaMethod, withCheck } from "./methods.js"
 
-const ZOD_FUNCTION =
-  /^(?:@opencode-ai\/plugin(?:\/tool)?\.tool\.schema|(zod)(\/v3|\/v4|\/mini|\/v4\/mini)?)(?:\.z)?\.(coerce\.|iso\.)?(\w+)$/
+const ZOD_FUNCTION = /^zod(\/v3|\/v4|\/mini|\/v4\/mini)?(?:\.z)?\.(coerce\.|iso\.)?(\w+)$/
 
 const PLAIN_TYPES = new Set(
   "string number boolean null any unknown never date bigint undefined void nan symbol function custom instanceof map set file".split(
@@ -27,9 +29,6 @@ const CHECKS = new Set(["regex", "startsWith", "endsWith", "includes", "minLengt
 const WRAPPERS = new Set(["optional", "nullable", "nullish", "readonly"])
 
 export const schemaValue = (schema: Schema): Value => ({ kind: "schema", schema })
-
-/** A schema that uses another twice at each level is exponential as a tree. No real one comes near this. */
-const MAX_NESTED_SIZE = 1000
 
 const sizes = new WeakMap<Schema, number>()
 
@@ -46,7 +45,7 @@ export function schemaIn(value: Value | undefined, like: Pick<Schema, "library" 
   const [found, ...others] = flatMap(optionsOf(value ?? UNDEFINED), (option) =>
     option.value.kind === "schema" ? option.value.schema : [],
   )
-  return found && sizeOf(found) <= MAX_NESTED_SIZE
+  return found && sizeOf(found) <= WIDENS_AT.schemaSize
     ? converting(found, others.some(mayConvert))
     : { type: "any", library: like.library, span: like.span, checks: [], partial: true }
 }
@@ -127,16 +126,19 @@ function build(machine: Machine, base: Schema, name: string, call: Call): Schema
 
 const functions = new Map<string, LibraryFunction | undefined>()
 
-/** A function of zod, whether it is imported by itself or through `tool.schema`. */
-export function zodFunction(apiName: string): LibraryFunction | undefined {
-  const mayBeZod = apiName.startsWith("zod") || apiName.startsWith("@opencode-ai/plugin")
-  return mayBeZod ? remember(functions, apiName, () => functionNamed(apiName)) : undefined
+/** A function of zod, whether it is imported by itself or comes with the host's SDK. */
+export function zodFunction({ zodCopies }: HostModel, apiName: string): LibraryFunction | undefined {
+  const copy = zodCopies.find(({ name }) => apiName.startsWith(name))
+  if (!copy && !apiName.startsWith("zod")) return undefined
+  return remember(functions, apiName, () =>
+    functionNamed(copy ? apiName.replace(copy.name, "zod") : apiName, copy?.library),
+  )
 }
 
-function functionNamed(apiName: string): LibraryFunction | undefined {
-  const [, zod, version, namespace, name] = ZOD_FUNCTION.exec(apiName) ?? []
+function functionNamed(apiName: string, hostsCopy: Schema["library"] | undefined): LibraryFunction | undefined {
+  const [, version, namespace, name] = ZOD_FUNCTION.exec(apiName) ?? []
   if (!name || /^(?:toJSONSchema|\w+Error|config|registry)$/.test(name)) return undefined
-  const library = !zod ? "tool.schema" : version === "/v3" ? "zod/v3" : "zod"
+  const library = hostsCopy ?? (version === "/v3" ? "zod/v3" : "zod")
   return (machine, call) => {
     const base: Schema = { type: "any", library, span: spanAt(call), checks: [] }
     const [inner = UNDEFINED] = call.args

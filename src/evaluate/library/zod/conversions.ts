@@ -2,8 +2,8 @@ import { mayConvert, type Schema } from "../../../facts/schema.js"
 import { amended } from "../../../util/quick.js"
 import { canBe } from "../../domain/outcomes.js"
 import type { Call, Value } from "../../domain/values.js"
-import { getMember } from "../../language/members.js"
 import type { Machine } from "../../machine.js"
+import { getMember } from "../../runtime/members.js"
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/))
 

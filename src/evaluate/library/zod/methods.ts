@@ -2,9 +2,9 @@ import { ts } from "ts-morph"
 import type { Schema, SchemaCheck } from "../../../facts/schema.js"
 import type { Span } from "../../../facts/source.js"
 import { amended, flatMap } from "../../../util/quick.js"
+import { ALWAYS } from "../../domain/constraints.js"
 import { canBe, verdict } from "../../domain/outcomes.js"
 import {
-  ALWAYS,
   type Call,
   constantOf,
   FALSE,
@@ -15,13 +15,13 @@ import {
   UNKNOWN,
   type Value,
 } from "../../domain/values.js"
-import { entriesOf } from "../../language/iteration.js"
-import { getMember } from "../../language/members.js"
 import { type Machine, spanAt } from "../../machine.js"
-import { deferred, resolved } from "../promises.js"
+import { deferred, resolved, runApart } from "../../runtime/awaiting.js"
+import { entriesOf } from "../../runtime/iteration.js"
+import { getMember } from "../../runtime/members.js"
 import { fieldsOf, schemaIn, schemaValue } from "./builders.js"
 import { converting, methodConverts } from "./conversions.js"
-import { applySchema, operands } from "./parsing.js"
+import { applySchema, DEFAULT_VALUE, operands, type WithDefault } from "./parsing.js"
 
 /** Methods that make a new schema around this one, or change nothing that matters here. */
 const UNCHANGED = new Set("nullable readonly brand strict strip unwrap register nonoptional required".split(" "))
@@ -60,7 +60,7 @@ function copied(schema: Schema, followedBy: SchemaCheck): Schema {
 
 const wrapped = new WeakSet<object>()
 
-function wrapping(schema: Schema, changes: Partial<Schema>): Schema {
+function wrapping(schema: Schema, changes: Partial<WithDefault>): Schema {
   const description = schema.description && { ...schema.description }
   if (description) wrapped.add(description)
   return Object.assign(amended(schema, { description }), changes)
@@ -88,7 +88,12 @@ function changed(machine: Machine, schema: Schema, name: string, call: Call): Sc
       return wrapping(schema, { optional: true })
     case "default":
     case "prefault":
-      return wrapping(schema, { optional: true, hasDefault: true, defaultIsFalsy: !canBe(first, "yes") })
+      return wrapping(schema, {
+        optional: true,
+        hasDefault: true,
+        defaultIsFalsy: !canBe(first, "yes"),
+        [DEFAULT_VALUE]: first,
+      })
     case "catch":
       return wrapping(schema, { checks: [{ name: "coerce", span: schema.span }, ...schema.checks] })
     case "array":
@@ -135,7 +140,7 @@ function changed(machine: Machine, schema: Schema, name: string, call: Call): Sc
 }
 
 function safeParse(machine: Machine, schema: Schema, call: Call): Value {
-  const { value, condition } = deferred(machine, () => applySchema(machine, schema, call.args[0] ?? UNDEFINED, call))
+  const { value, condition } = runApart(machine, () => applySchema(machine, schema, call.args[0] ?? UNDEFINED, call))
   const success = machine.object(call, { success: TRUE, data: value ?? UNKNOWN })
   return verdict(
     { yes: condition, no: ALWAYS },
@@ -147,9 +152,9 @@ function safeParse(machine: Machine, schema: Schema, call: Call): Value {
 export function schemaMethod(machine: Machine, schema: Schema, name: string, call: Call): Value {
   const parse = (): Value => applySchema(machine, schema, call.args[0] ?? UNDEFINED, call)
   if (name === "parse") return parse()
-  if (name === "parseAsync") return deferred(machine, parse)
+  if (name === "parseAsync") return deferred(machine, call, parse)
   if (name === "safeParse") return safeParse(machine, schema, call)
-  if (name === "safeParseAsync" || name === "spa") return resolved(safeParse(machine, schema, call))
+  if (name === "safeParseAsync" || name === "spa") return resolved(machine, safeParse(machine, schema, call))
   if (/^(?:toJSONSchema|is[A-Z]\w+)$/.test(name)) return UNKNOWN
   const start = OBJECT_COPIES.test(name) ? copied(schema, { name, span: spanOfLink(call) }) : schema
   return schemaValue(converting(changed(machine, start, name, call), methodConverts(machine, schema, name, call)))

@@ -1,31 +1,38 @@
 import type { Schema, SchemaCheck } from "../../../facts/schema.js"
 import { amended } from "../../../util/quick.js"
 import { charsOf, DIGITS, LOWER_CASE, UPPER_CASE, WORD_CHARS } from "../../charset.js"
-import { spend } from "../../domain/steps.js"
+import type { Site } from "../../domain/code.js"
+import { ALWAYS, type Constraints, NOTHING, oneOf } from "../../domain/constraints.js"
 import { nullishOf, type Outcomes, truthOf } from "../../domain/outcomes.js"
-import { type Constraints, NOTHING, oneOf } from "../../domain/constraints.js"
+import { spend } from "../../domain/steps.js"
 import { narrowing } from "../../domain/taint.js"
-import { taintsInText, refresh } from "../../domain/union.js"
+import { refresh, taintsInText } from "../../domain/union.js"
 import {
-  ALWAYS,
+  isCallable,
+  isNullish,
   literal,
   type Native,
   optionsOf,
-  type Site,
   SOME_NUMBER,
   UNDEFINED,
+  UNKNOWN,
   type Value,
 } from "../../domain/values.js"
-import { invoke } from "../../language/calls.js"
-import { entriesOf, forEachItem, itemsOf } from "../../language/iteration.js"
-import { getMember, setMember, withoutNullish } from "../../language/members.js"
-import { toText } from "../../language/to-text.js"
 import type { Machine } from "../../machine.js"
-import { awaitValue } from "../promises.js"
+import { unwrapped } from "../../runtime/awaiting.js"
+import { throwValue } from "../../runtime/exceptions.js"
+import { entriesOf, forEachItem, itemsOf } from "../../runtime/iteration.js"
+import { getMember, withoutNullish } from "../../runtime/members.js"
+import { setMember } from "../../runtime/stores.js"
+import { toText } from "../../runtime/to-text.js"
 import { endsWith, includes, matches, startsWith } from "../text/tests.js"
 
 /** The function or schema that a check was given. Checks themselves are plain data. */
 export const operands = new WeakMap<SchemaCheck, Value>()
+
+/** The key under which a schema has the value of its `.default()`. A symbol is copied with the schema, and is in no report. */
+export const DEFAULT_VALUE = Symbol("default")
+export type WithDefault = Schema & { readonly [DEFAULT_VALUE]?: Value }
 
 const ALPHANUMERIC = DIGITS | LOWER_CASE | UPPER_CASE
 const madeOf = (others: string, first = ALPHANUMERIC): Constraints => ({
@@ -69,14 +76,14 @@ function textTest(machine: Machine, { name, argument }: SchemaCheck, text: Value
 
 /** A refinement reports a problem through its context, which is taken as a throw. */
 function refinementContext(machine: Machine, site: Site): Value {
-  const addIssue: Native = { kind: "native", run: () => machine.throwAt(site) }
+  const addIssue: Native = { kind: "native", run: () => throwValue(machine, UNKNOWN, site) }
   return machine.object(site, { addIssue })
 }
 
 function applyCheck(machine: Machine, check: SchemaCheck, value: Value, site: Site): Value {
   const operand = operands.get(check)
   const run = (callback: Value): Value =>
-    awaitValue(machine, invoke(machine, callback, [value, refinementContext(machine, site)], site))
+    unwrapped(machine, machine.invoke(callback, [value, refinementContext(machine, site)], site))
   if (operand?.kind === "schema" && check.name === "pipe") return applySchema(machine, operand.schema, value, site)
   if (operand && (check.name === "transform" || check.name === "overwrite")) return run(operand)
   if (operand && check.name === "superRefine") run(operand)
@@ -96,7 +103,8 @@ function applyToParts(machine: Machine, schema: Schema, value: Value, site: Site
     // Where the parse is undone, by a `catch` or because it was only tried out, the field holds what was sent.
     if (changesValue(field)) setMember(machine, value, literal(name), sent, site)
     const parsed = applySchema(machine, field, sent, site)
-    if (changesValue(field)) setMember(machine, value, literal(name), parsed, site)
+    if (changesValue(field) || (field.hasDefault && value.kind === "object"))
+      setMember(machine, value, literal(name), parsed, site)
   }
   const alternatives = (subject: Value): Value =>
     machine.state.fork(
@@ -111,7 +119,7 @@ function applyToParts(machine: Machine, schema: Schema, value: Value, site: Site
       if (members[0] !== last) applySchema(machine, members[0] as Schema, entry.key, site)
       applySchema(machine, last, entry.value, site)
     }
-  else forEachItem(machine, itemsOf(machine, value, site), alternatives)
+  else forEachItem(machine, itemsOf(machine, value, site), site, alternatives)
 }
 
 const changesValue = ({ checks }: Schema): boolean =>
@@ -129,7 +137,7 @@ function applyToPresent(machine: Machine, schema: Schema, sent: Value, site: Sit
  * Goes on as if a value had passed a schema, and gives the parsed value. The parsed arguments are the arguments
  * themselves, so that a trace still starts where the code reads them.
  */
-export function applySchema(machine: Machine, schema: Schema, value: Value, site: Site): Value {
+export function applySchema(machine: Machine, schema: WithDefault, value: Value, site: Site): Value {
   const { task, state } = machine
   if (value.kind === "api" || value.kind === "unknown" || state.isDead()) return value
   spend(1)
@@ -139,8 +147,11 @@ export function applySchema(machine: Machine, schema: Schema, value: Value, site
   // In JSON Schema a default is only a hint.
   const isFilled = schema.hasDefault && schema.library !== "json-schema"
   const mayBeAbsent = schema.optional && !isFilled
-  const result = mayBeAbsent ? machine.branch(nullishOf(value), () => UNDEFINED, present) : present()
+  // The default for a missing argument counts as the attacker's choice, who could have sent the same value.
+  const filler = optionsOf(value).some((option) => isNullish(option.value)) ? schema[DEFAULT_VALUE] : undefined
+  const absent = (): Value => (isCallable(filler) ? machine.invoke(filler, [], site) : (filler ?? UNDEFINED))
+  const result = mayBeAbsent || filler ? machine.branch(nullishOf(value), absent, present) : present()
   if (isFilled) assumeOf(machine, value, { defined: true })
   task.muted = wasMuted
-  return changesValue(schema) ? result : refresh(value)
+  return changesValue(schema) || filler ? result : refresh(value)
 }

@@ -41,7 +41,7 @@ export function defineTool(loader: ToolLoader, registration: Registration, usesE
   loader.add({
     ...registration,
     ...input,
-    lacksAsk: true,
+    context: "opencode:call",
     permissionKey: permission && textOf(permission),
     judgeResults: (run) => [...notCallable(value, idSpan), ...judgeResults(run, value, usesEffect)],
   })

@@ -1,15 +1,26 @@
 import { ts } from "ts-morph"
+import type { AnyCell, Cell } from "../domain/cell.js"
 import { repeated } from "../domain/items.js"
-import type { Variable } from "../domain/scope.js"
 import { anyOf } from "../domain/union.js"
-import { type ArrayValue, type Cell, MISSING, type ObjectValue, type Unknown, type Value } from "../domain/values.js"
+import {
+  type ArrayValue,
+  MISSING,
+  type ObjectValue,
+  UNDEFINED,
+  type Unknown,
+  type Value,
+  type Variable,
+} from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { assignedTarget } from "../syntax.js"
 
 // A module's state lives on between calls: `if (!page) throw` does not throw once another tool has opened the page.
-// So before a run first touches a place that the code assigns somewhere, that place is widened for good.
+// So before a run first touches a place that the code assigns somewhere, that place is widened for good. This covers
+// hooks and callbacks that are never analysed too. The taint that a run leaves is the job of persistence.ts.
 
-const FROM_EARLIER_CALL: Unknown = { kind: "unknown", fromEarlierCall: true }
+function fromEarlierCall({ state }: Machine, cell: AnyCell, api?: string): Unknown {
+  return { kind: "unknown", fromEarlierCall: true, api, stored: state.cell(UNDEFINED, cell) }
+}
 
 const assignedByFile = new WeakMap<ts.SourceFile, Set<string>>()
 const widened = new WeakSet<Cell<unknown>>()
@@ -45,9 +56,9 @@ export const isAssignedLater = (source: ts.SourceFile, property: string): boolea
 const outlivesRun = ({ task }: Machine, cell: Cell<unknown>): boolean =>
   task.kind === "run" && cell.born < task.startedAt && !widened.has(cell)
 
-function widen(cell: Cell<Value>, isAssigned: boolean, other: Value = FROM_EARLIER_CALL): void {
+function widen(machine: Machine, cell: Cell<Value>, isAssigned: boolean, api?: string): void {
   widened.add(cell)
-  if (isAssigned) cell.value = anyOf([cell.value, other])
+  if (isAssigned) cell.current = anyOf([cell.current, fromEarlierCall(machine, cell, api)])
 }
 
 export function widenVariable(
@@ -60,7 +71,7 @@ export function widenVariable(
   if (!outlivesRun(machine, variable.cell)) return
   const isAssigned = assignedNames(source).has(name)
   const api = isAssigned ? hint() : undefined
-  widen(variable.cell, isAssigned, api?.kind === "api" ? { ...FROM_EARLIER_CALL, api: api.name } : FROM_EARLIER_CALL)
+  widen(machine, variable.cell, isAssigned, api?.kind === "api" ? api.name : undefined)
 }
 
 export function widenProperty(
@@ -70,9 +81,10 @@ export function widenProperty(
   cell: Cell<Value>,
   from: ts.SourceFile,
 ): void {
-  if (cell.value.kind !== "literal" || !outlivesRun(machine, cell)) return
+  if (cell.current.kind !== "literal" || !outlivesRun(machine, cell)) return
   const files = [from, object.site?.source ?? from]
   widen(
+    machine,
     cell,
     files.some((source) => isAssignedLater(source, name)),
   )
@@ -82,9 +94,13 @@ export function widenProperty(
 export function widenStore(machine: Machine, store: ObjectValue | ArrayValue): void {
   if (store.kind === "object") {
     if (outlivesRun(machine, store.others))
-      widen(store.others, !store.properties.size && store.others.value === MISSING)
+      widen(
+        machine,
+        store.others,
+        [store.others, ...store.properties.values()].every(({ current }) => current === MISSING),
+      )
   } else if (outlivesRun(machine, store.items)) {
     widened.add(store.items)
-    if (!store.items.value.length) store.items.value = [repeated(FROM_EARLIER_CALL)]
+    if (!store.items.current.length) store.items.current = [repeated(fromEarlierCall(machine, store.items))]
   }
 }

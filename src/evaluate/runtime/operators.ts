@@ -1,10 +1,13 @@
 import { ts } from "ts-morph"
+import { amended, flatMap } from "../../util/quick.js"
+import type { Site } from "../domain/code.js"
 import { concat, isNormalized } from "../domain/concat.js"
 import { meetConditions } from "../domain/conditions.js"
+import { ABSENT, ALWAYS, type Constraints, meet, NOTHING, oneOf } from "../domain/constraints.js"
 import {
+  certainType,
   decided,
   everyOption,
-  isAlwaysThere,
   judge,
   MAYBE,
   narrows,
@@ -14,27 +17,29 @@ import {
   type Outcomes,
   verdict,
 } from "../domain/outcomes.js"
-import { ABSENT, type Constraints, meet, NOTHING, oneOf } from "../domain/constraints.js"
-import { narrowing } from "../domain/taint.js"
-import { mapOptions, taintsInText } from "../domain/union.js"
+import { derive, narrowing } from "../domain/taint.js"
+import { anyOf, hasTaint, mapOptions, taintsInText } from "../domain/union.js"
 import {
-  ALWAYS,
+  constantOf,
+  type Derivation,
   isNullish,
-  type Literal,
   literal,
-  type Taint,
+  type Literal,
   optionsOf,
-  type Site,
+  POSITIVE,
   SOME_NUMBER,
   SOME_STRING,
   stringOf,
+  type Taint,
   type TextValue,
+  UNKNOWN,
   type Value,
 } from "../domain/values.js"
 import { type Machine, spanAt } from "../machine.js"
+import { taintInApi } from "./api-names.js"
+import { isHiddenKey } from "./properties.js"
 import { toText } from "./to-text.js"
 import { noteUse } from "./traces.js"
-import { amended } from "../../util/quick.js"
 
 const K = ts.SyntaxKind
 
@@ -64,6 +69,8 @@ export function isAmong(taint: Taint, constants: readonly string[], site: Site):
 }
 
 function taintEquals(taint: Taint, other: Value, site: Site): Outcomes {
+  const ofWhole = taint.parent && taint.origin.derivation?.compare?.(taint.parent, other, site)
+  if (ofWhole) return ofWhole
   if (other.kind === "literal") {
     if (typeof other.value === "string") return isAmong(taint, [other.value], site)
     if (isNullish(other))
@@ -80,7 +87,10 @@ function taintEquals(taint: Taint, other: Value, site: Site): Outcomes {
 
 function textEquals(text: TextValue, other: Value): Outcomes {
   const constant = stringOf(other)
-  if (other.kind === "literal" && constant === undefined) return NO
+  // `args.count + 1` is held as a text, and is a number if the argument is one.
+  const mayBeSum = text.parts.every((part) => typeof part !== "string" || /^[-\d.]+$/.test(part))
+  if (other.kind === "literal" && constant === undefined)
+    return mayBeSum && typeof other.value === "number" ? MAYBE : NO
   if (constant !== undefined && text.parts.some((part) => typeof part === "string" && !constant.includes(part)))
     return NO
   const theirs = taintsInText(other)
@@ -93,7 +103,9 @@ function optionEquals(a: Value, b: Value, site: Site): Outcomes {
   if (a.kind === "literal" && b.kind === "literal") return decided(a.value === b.value)
   if (isReference(a) || isReference(b)) {
     const [reference, other] = isReference(a) ? [a, b] : [b, a]
-    return isReference(other) || other.kind === "literal" ? decided(reference === other) : MAYBE
+    // Objects that one place makes in different rounds of a loop may stand for each other.
+    const isAlike = reference.kind === other.kind && reference.kind !== "function" && reference !== other
+    return (isReference(other) && !isAlike) || other.kind === "literal" ? decided(reference === other) : MAYBE
   }
   if (a.kind === "taint") return taintEquals(a, b, site)
   if (b.kind === "taint") return taintEquals(b, a, site)
@@ -129,10 +141,11 @@ export function looselyEquals(a: Value, b: Value, site: Site): Outcomes {
 const TYPE_NAMES: Partial<Record<Value["kind"], string>> = { text: "string", function: "function", native: "function" }
 
 function typeNameOf(value: Value): string | undefined {
-  if (value.kind === "literal") return typeof value.value
+  if (value.kind === "literal") return isHiddenKey(String(value.value)) ? undefined : typeof value.value
   if (value.kind === "unknown") return value.type
-  if (value.kind === "api" && isAlwaysThere(value.name)) return value.name === value.module ? "object" : "function"
-  return value.kind === "taint" || value.kind === "api" ? undefined : (TYPE_NAMES[value.kind] ?? "object")
+  if (value.kind === "api") return certainType(value)
+  const isProxy = value.kind === "object" && value.builtIn === "Proxy"
+  return value.kind === "taint" || isProxy ? undefined : (TYPE_NAMES[value.kind] ?? "object")
 }
 
 export const typeOf = (value: Value): Value =>
@@ -149,9 +162,10 @@ export function hasType(value: Value, name: string): Outcomes {
     if (name === "undefined") return nullishOf(option)
     if (option.known.type === "string" && option.known.defined && !option.origin.derivation?.isOpaque)
       return decided(name === "string")
-    if (name === "object") return MAYBE
-    const isJson = name === "string" || name === "number" || name === "boolean"
-    return isJson ? narrows(option, { type: name, defined: true }, NOTHING) : NO
+    if (name !== "string" && name !== "number" && name !== "boolean")
+      return name === "object" || option.origin.derivation?.isOpaque ? MAYBE : NO
+    // A value that has this type if it is there at all is missing where the test fails.
+    return narrows(option, { type: name, defined: true }, { unlessType: name })
   })
 }
 
@@ -182,16 +196,44 @@ function ordered(a: Value, b: Value, holds: (a: number, b: number) => boolean): 
   )
 }
 
-function isNumeric(value: Value): boolean {
+export function isNumeric(value: Value): boolean {
   if (value.kind === "taint") return value.known.type === "number" && !value.origin.derivation?.isText
   return value.kind === "unknown"
     ? value.type === "number"
     : value.kind === "literal" && typeof value.value !== "string"
 }
 
-/** A counter is not followed, so that the second round of a loop or a recursion stands for all the later ones. */
-export const uncounted = (value: Value): Value =>
-  value.kind === "literal" && typeof value.value === "number" ? SOME_NUMBER : value
+const isNotNegative = (value: Value): boolean =>
+  value.kind === "unknown" ? value.positive === true : value.kind === "literal" && Number(value.value) >= 0
+
+/** What a counter holds after a step. Its exact value is not followed, but that it has counted something is. */
+export function counted(before: Value, step: Value): Value {
+  const goesUp =
+    everyOption(before, isNotNegative) &&
+    everyOption(step, (by) => isNotNegative(by) && Number(constantOf(by) ?? 1) >= 1)
+  return goesUp ? POSITIVE : (numberFrom([before, step]) ?? SOME_NUMBER)
+}
+
+const ARITHMETIC_RESULT: Derivation = {
+  key: "arithmetic",
+  down: () => ({ type: "number", defined: true }),
+  encoding: "computed code",
+}
+
+/** A number that is computed from character codes or bytes can be turned into text again, so it stays tainted. */
+export function numberFrom(operands: readonly Value[]): Value | undefined {
+  const isCode = ({ origin: { derivation } }: Taint): boolean =>
+    derivation?.encoding?.endsWith("code") ?? derivation?.isOpaque ?? false
+  return computedCode(flatMap(operands, (value) => (hasTaint(value) ? taintsInText(value).filter(isCode) : [])))
+}
+
+export function computedCode(codes: readonly Taint[]): Value | undefined {
+  return codes.length
+    ? anyOf(
+        codes.map((code) => (code.origin.derivation === ARITHMETIC_RESULT ? code : derive(code, ARITHMETIC_RESULT))),
+      )
+    : undefined
+}
 
 /** An index from `lastIndexOf("/")`, plus one. */
 function movedIndex(index: Value, by: Value): Value | undefined {
@@ -208,7 +250,16 @@ function movedIndex(index: Value, by: Value): Value | undefined {
 export function add(machine: Machine, a: Value, b: Value): Value {
   if (a.kind === "literal" && b.kind === "literal" && typeof a.value === "number" && typeof b.value === "number")
     return literal(a.value + b.value)
-  if (everyOption(a, isNumeric) && everyOption(b, isNumeric)) return movedIndex(a, b) ?? movedIndex(b, a) ?? SOME_NUMBER
+  if (everyOption(a, isNumeric) && everyOption(b, isNumeric))
+    return movedIndex(a, b) ?? movedIndex(b, a) ?? numberFrom([a, b]) ?? SOME_NUMBER
+  // Where one side is a number and the other may be, the sum must not be taken for a text that no number equals.
+  const mayBeNumber = (value: Value): boolean =>
+    isNumeric(value) || (value.kind === "unknown" ? !value.type : value.kind === "api" && !taintInApi(value))
+  if (
+    [a, b].some((side) => everyOption(side, isNumeric)) &&
+    [a, b].every((side) => everyOption(side, mayBeNumber) && !hasTaint(side))
+  )
+    return UNKNOWN
   return concat(toText(machine, a), toText(machine, b))
 }
 
@@ -234,8 +285,10 @@ export function applyOperator(machine: Machine, operator: ts.SyntaxKind, a: Valu
   for (const side of [a, b]) for (const { value } of optionsOf(side)) noteUse(machine, value)
   const ordering = ORDERINGS[operator]
   if (ordering) return verdict(ordered(a, b, ordering))
-  if (operator === K.BarToken) return [a, b].find(isReadOnlyFlag) ?? SOME_NUMBER
+  if (operator === K.BarToken) return [a, b].find(isReadOnlyFlag) ?? numberFrom([a, b]) ?? SOME_NUMBER
   const [x, y] = [asNumber(a), asNumber(b)]
   const compute = ARITHMETIC[operator]
-  return compute && typeof x === "number" && typeof y === "number" ? literal(compute(x, y)) : SOME_NUMBER
+  return compute && typeof x === "number" && typeof y === "number"
+    ? literal(compute(x, y))
+    : (numberFrom([a, b]) ?? SOME_NUMBER)
 }

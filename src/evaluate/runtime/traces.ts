@@ -1,5 +1,6 @@
+import type { Site } from "../domain/code.js"
 import { mapTaints } from "../domain/union.js"
-import { taintValue, type Taint, type Site, type Step, type Value } from "../domain/values.js"
+import { type Step, type Taint, taintValue, type Value } from "../domain/values.js"
 import { type Machine, spanAt } from "../machine.js"
 
 /** A longer trace helps nobody. Its start is kept, and the observer adds its end. */

@@ -1,0 +1,76 @@
+let serial = 0
+
+/** Gives numbers in ascending order, which tell whether something was made before or after a point in the analysis. */
+export const nextSerial = (): number => ++serial
+
+/** The first read or write of a cell, and what the cell held then. */
+export interface Touch {
+  readonly cell: AnyCell
+  readonly value: unknown
+  /** The `since` of the last recording that had this cell. */
+  readonly earlier: number
+}
+
+/** Only cells made before `since` are recorded, as the others are the running code's own. */
+const recording: { since: number; readonly touches: Touch[] } = { since: -Infinity, touches: [] }
+
+/** One mutable place: a variable, a property, the items of a list, or what is known of a tainted value. */
+export class Cell<T> {
+  readonly id = nextSerial()
+  /** Its place in the order of creation. A property that is added later counts as made with its object. */
+  readonly made: number
+  /** When it was last saved to the trail. */
+  saved: number
+  recordedSince = -Infinity
+  /** Each is marked when the cell is written. */
+  watchers: { isStale: boolean }[] | undefined = undefined
+  /** No code assigns to it once it has its value. */
+  isFinal = false
+  /** It holds no value of the program, but marks the paths on which something has happened. */
+  isMarker = false
+
+  constructor(
+    readonly holds: "value" | "items" | "constraints",
+    /** Read `value` instead, and write through `State`, so that the use is recorded and a branch can be undone. */
+    public current: T,
+    /** The state's clock when it was made. A branch need not undo what was born inside it. */
+    readonly born: number,
+    made?: number,
+  ) {
+    this.made = made ?? this.id
+    this.saved = born
+  }
+
+  get value(): T {
+    this.touch()
+    return this.current
+  }
+
+  touch(): void {
+    const { since } = recording
+    if (this.made >= since || this.recordedSince >= since) return
+    recording.touches.push({ cell: this, value: this.current, earlier: this.recordedSince })
+    this.recordedSince = since
+  }
+
+  alertWatchers(): void {
+    if (this.watchers) for (const watcher of this.watchers) watcher.isStale = true
+  }
+}
+
+export type AnyCell = Cell<unknown>
+
+/** Runs `body`, and gives the older cells that it read or wrote. They are all that its outcome depends on. */
+export function recordTouches(body: (since: number) => void): Touch[] {
+  const { since: outer, touches } = recording
+  const start = touches.length
+  let own: Touch[]
+  try {
+    body((recording.since = nextSerial()))
+  } finally {
+    own = touches.splice(start)
+    recording.since = outer
+    for (const touch of own) if (touch.cell.made < outer && touch.earlier < outer) touches.push(touch)
+  }
+  return own
+}

@@ -1,0 +1,55 @@
+import { flatMap } from "../../util/quick.js"
+import { spend } from "./steps.js"
+import { refresh } from "./union.js"
+import { type ApiValue, constantOf, literal, type Native, optionsOf, UNDEFINED, type Value } from "./values.js"
+
+// An object that is not known, such as a parsed file or a package's client, still keeps what the code puts into it.
+// Its `stored` cell lists entries, and every update is weak. An entry names its place by the path of members that leads
+// there, in which `?` stands for any one member.
+
+const entry = (run: Native["run"], path: string, value: Value): Native => ({
+  kind: "native",
+  run,
+  bound: [literal(path), value],
+})
+
+// The two kinds of entry are told apart by these functions, which are never called.
+const ASSIGNED = (): Value => UNDEFINED
+const HELD = (): Value => UNDEFINED
+
+/** `object.path = value`. */
+export const assignedEntry = (path: string, value: Value): Native => entry(ASSIGNED, path, value)
+
+/** A value that was handed to a method of the object at `path`, and may come out of any of its members. */
+export const heldEntry = (path: string, value: Value): Native => entry(HELD, path, value)
+
+export interface Stored {
+  readonly value: Value
+  readonly isHeld: boolean
+  /** How many members deeper than the API it lies. It is negative where an object further up holds it. */
+  readonly depth: number
+}
+
+/** What is stored in an API, under it, or held by an object that it is a member of. */
+export function storedAround({ name, stored }: Pick<ApiValue, "name" | "stored">): Stored[] {
+  if (stored.value === UNDEFINED) return []
+  const own = name.split(".")
+  return flatMap(optionsOf(refresh(stored.value)), ({ value: option }): Stored[] => {
+    const [at, value] = (option.kind === "native" && option.bound) || []
+    if (option.kind !== "native" || !value) return []
+    spend(0.25)
+    const path = String(constantOf(at)).split(".")
+    const isSameWay = path.every(
+      (member, index) => index >= own.length || isSameMember(member, own[index] as string, index),
+    )
+    const isHeld = option.run === HELD
+    const depth = path.length - own.length
+    return isSameWay && (isHeld || depth >= 0) ? [{ value, isHeld, depth }] : []
+  })
+}
+
+const withoutCalls = (member: string): string => member.slice(0, member.includes("(") ? member.indexOf("(") : undefined)
+
+/** A member and the result of calling it count as one place. The first name is that of the object itself. */
+const isSameMember = (a: string, b: string, index: number): boolean =>
+  a === b || (index > 0 && (a === "?" || b === "?")) || withoutCalls(a) === withoutCalls(b)

@@ -1,0 +1,30 @@
+import { ts } from "ts-morph"
+import { nullishOf } from "../domain/outcomes.js"
+import { refresh } from "../domain/union.js"
+import { literal, type Scope, UNDEFINED, type Value } from "../domain/values.js"
+import type { Machine } from "../machine.js"
+import { withoutNullish } from "../runtime/members.js"
+import { asKey } from "../runtime/to-text.js"
+
+const isOptional = (node: ts.Node): boolean => (node.flags & ts.NodeFlags.OptionalChain) !== 0
+
+/** Of what is not known, only a variable of the environment is expected to be unset. */
+const isTakenAsPresent = (value: Value): boolean =>
+  value.kind === "unknown" || (value.kind === "api" && !/^(?:process|bun)\.env\.\w+$/.test(value.name))
+
+/** Whether what is before a `.` or a `?.` may end an optional chain. */
+export const mayEndChain = (node: ts.Node, receiver: Value): boolean => isOptional(node) && !isTakenAsPresent(receiver)
+
+/** In an optional chain, null and undefined give undefined. */
+export function unlessNullish(machine: Machine, receiver: Value, step: (receiver: Value) => Value): Value {
+  return machine.branch(
+    nullishOf(receiver),
+    () => UNDEFINED,
+    () => step(withoutNullish(refresh(receiver))),
+  )
+}
+
+export const accessedKey = (machine: Machine, node: ts.AccessExpression, scope: Scope): Value =>
+  node.kind === ts.SyntaxKind.PropertyAccessExpression
+    ? literal(node.name.text)
+    : asKey(machine, machine.evaluate(node.argumentExpression, scope))

@@ -1,0 +1,140 @@
+import { flatMap } from "../../util/quick.js"
+import { nextSerial } from "../domain/cell.js"
+import type { SyntaxNode } from "../domain/code.js"
+import { Fixpoint } from "../domain/fixpoint.js"
+import { madeAt, taintThrough } from "../domain/heap.js"
+import { applyHistory } from "../domain/history.js"
+import { anyItem, isFixed, itemAt, repeated } from "../domain/items.js"
+import { anyOf, refresh, unconditional } from "../domain/union.js"
+import { type Call, type Closure, optionsOf, UNDEFINED, type Value } from "../domain/values.js"
+import { STOPS_AT } from "../limits.js"
+import { callAt, type Machine } from "../machine.js"
+import { isOpen, ownKeys } from "../runtime/properties.js"
+import { storeInside } from "../runtime/stores.js"
+import type { Frame, Task } from "../task.js"
+
+type Run = (made: Call, self: Value | undefined, recur: Frame["recur"]) => Value
+
+const codeIn = ({ args }: Call): SyntaxNode[] => flatMap(args, (value) => (value.kind === "function" ? value.node : []))
+
+const siteNodeOf = (self: Value | undefined): unknown => (self?.kind === "object" ? self.site?.node : undefined)
+
+/**
+ * The running call that a new one repeats. One wrapper around three different callbacks is no recursion, and neither is
+ * one method on objects that were made at different places.
+ */
+export function repeatedFrame(
+  { frames }: Task,
+  closure: Closure,
+  made: Call,
+  self: Value | undefined,
+): Frame | undefined {
+  return frames.findLast((frame) => {
+    if (frame.closure.node !== closure.node || frame.closure.scope !== closure.scope) return false
+    if (frame.recur) return true
+    const [earlier, own] = [codeIn(frame.caller), codeIn(made)]
+    return siteNodeOf(frame.self) === siteNodeOf(self) && own.every((node, index) => node === earlier[index])
+  })
+}
+
+const isEmptyCollection = (value: Value): boolean =>
+  value.kind === "array"
+    ? !value.items.value.length
+    : value.kind === "object" && !value.prototype && !ownKeys(value).length && !isOpen(value)
+
+/** One summary for all the levels of a recursion below the first: their joined arguments and their joined results. */
+class Recursion {
+  readonly fixpoint: Fixpoint
+  readonly results: Value[] = []
+  isUsed = false
+  private readonly from: number
+  private readonly before: number
+  private readonly since = nextSerial()
+  private readonly parameters: Value[]
+  private rest: Value[] = []
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly first: Call,
+    public self: Value | undefined,
+  ) {
+    const { state } = machine
+    this.fixpoint = new Fixpoint(state)
+    this.from = state.history.length
+    this.before = state.clock + 1
+    this.parameters = []
+  }
+
+  get call(): Call {
+    if (!this.isUsed) return this.first
+    return callAt(this.first, [...this.parameters, ...this.rest.map(repeated)], this.first)
+  }
+
+  get values(): Value[] {
+    return [...this.parameters, ...this.rest, ...this.results, this.self ?? UNDEFINED]
+  }
+
+  /** Stands in for a call on a deeper level. Until some level has returned, it does not return either. */
+  recur(made: Call, self: Value | undefined): Value {
+    const { state, task } = this.machine
+    if (!this.isUsed) this.addArguments(this.first, this.self)
+    this.isUsed = true
+    task.unrepeatables++
+    this.addArguments(made, self)
+    applyHistory(state, this.from, this.before)
+    // The deeper level fills its copy of an accumulator in the next round, which is too late for this caller.
+    const fresh = made.args.filter((value) => (madeAt(value) ?? 0) > this.since && isEmptyCollection(value))
+    const taint = fresh.length ? taintThrough(this.values, "recursion") : undefined
+    if (taint) storeInside(this.machine, fresh, taint, made)
+    if (!this.results.length) state.dead = true
+    return refresh(unconditional(anyOf(this.results)))
+  }
+
+  addResult(result: Value): void {
+    this.results.push(...this.novel("result", result))
+  }
+
+  private addArguments({ items }: Call, self: Value | undefined): void {
+    const { parameters } = this
+    const count = Math.max(
+      parameters.length,
+      isFixed(items) ? items.length : items.findIndex(({ kind }) => kind === "segment"),
+    )
+    const isFirst = !this.isUsed
+    for (let index = 0; index < count; index++) {
+      const earlier = parameters[index] ?? (isFirst ? undefined : anyOf([UNDEFINED, ...this.rest]))
+      parameters[index] = anyOf([...(earlier ? [earlier] : []), ...this.novel(index, itemAt(items, index))])
+    }
+    if (!isFixed(items)) this.rest.push(...this.novel("rest", anyItem(items)))
+    if (self) this.self = anyOf([this.self ?? self, ...this.novel("this", self)])
+  }
+
+  private novel(place: string | number, value: Value): Value[] {
+    return flatMap(optionsOf(refresh(value)), (option) => this.fixpoint.novel(`call ${place}`, option.value) ?? [])
+  }
+}
+
+/** Analyses a function's call of itself, and all the levels below it, until another round gives nothing new. */
+export function solveRecursion(machine: Machine, made: Call, self: Value | undefined, run: Run): Value {
+  const { state } = machine
+  const recursion = new Recursion(machine, made, self)
+  const { fixpoint } = recursion
+  const whole = state.open()
+  for (let round = 0; ; round++) {
+    const from = state.history.length
+    const region = state.open()
+    const result = run(recursion.call, recursion.self, (call, receiver) => recursion.recur(call, receiver))
+    if (!recursion.isUsed) return state.close(whole, state.close(region, result))
+    if (!state.isDead()) recursion.addResult(result)
+    // A deeper level may start at any point of this one, so the next round starts from all that this one wrote.
+    state.rollBack(region)
+    applyHistory(state, from, region.openedAt, recursion.values)
+    fixpoint.absorbChanges(state.changesSince(whole))
+    if (!fixpoint.endRound()) break
+    if (round < STOPS_AT.rounds) continue
+    machine.noteUnstable(made)
+    break
+  }
+  state.dead = !recursion.results.length
+  return state.close(whole, unconditional(anyOf(recursion.results)))
+}

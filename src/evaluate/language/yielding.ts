@@ -1,0 +1,72 @@
+import { amended, flatMap } from "../../util/quick.js"
+import type { Site } from "../domain/code.js"
+import { taintsIn } from "../domain/heap.js"
+import { noteThrown } from "../domain/history.js"
+import { flatItems } from "../domain/items.js"
+import { anyOf, identityOf, refresh } from "../domain/union.js"
+import { type ArrayValue, type Call, type Item, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
+import type { Machine } from "../machine.js"
+import { awaitValue, runApart, settledIn } from "../runtime/awaiting.js"
+import { generatorSlot, isGenerator, newGenerator } from "../runtime/generators.js"
+import { itemsOf } from "../runtime/iteration.js"
+import { startJob } from "../runtime/jobs.js"
+import { push, thinnedOut } from "../runtime/stores.js"
+
+/** Calls a generator function. `run` analyses its body, which yields into the list that it is given. */
+export function startGenerator(machine: Machine, made: Call, run: (target: ArrayValue) => Value): Value {
+  const { state } = machine
+  const generator = newGenerator(machine, made)
+  const returned = generatorSlot(machine, generator, "returned")
+  if (made.isAwaited) {
+    state.write(returned, run(generator))
+    return generator
+  }
+  let isFirst = true
+  startJob(machine, made, () => {
+    let target = generator
+    const from = state.history.length
+    const { value = UNDEFINED, errors } = runApart(machine, () =>
+      run((target = amended(machine.array([], made), { named: generator.named }))),
+    )
+    // A body that never ends, or that throws, has still yielded all that it did on the way.
+    const items = target.items.value
+    const kept = new Set(flatItems(items).map(identityOf))
+    const lists = state.history.slice(from).filter(({ cell }) => cell === target.items)
+    const lost = new Set(
+      flatMap(lists, (write) => flatItems(write.value as Item[])).filter((item) => !kept.has(identityOf(item))),
+    )
+    const complete = [...items, ...thinnedOut([...lost])]
+    if (isFirst) state.write(generator.items, complete)
+    else push(machine, generator, thinnedOut(complete))
+    isFirst = false
+    state.add(returned, value)
+    for (const error of errors) state.add(generatorSlot(machine, generator, "error"), error)
+  })
+  return generator
+}
+
+/** `yield value`, which gives whatever the consumer sends. */
+export function yieldValue(machine: Machine, value: Value): Value {
+  const frame = machine.task.frames.at(-1)
+  if (!frame?.generator) return UNKNOWN
+  const { generator, isAsync } = frame
+  push(machine, generator, [isAsync ? awaitValue(machine, value) : value])
+  const injected = generatorSlot(machine, generator, "injected").value
+  if (injected !== UNDEFINED) noteThrown(machine.state, injected)
+  // A package that drives a generator sends back what each yielded promise resolves to.
+  const driven = value.kind === "promise" ? [settledIn(value.result) ?? UNKNOWN] : []
+  return refresh(anyOf([UNKNOWN, generatorSlot(machine, generator, "sent").value, ...driven]))
+}
+
+/** `yield* value`. On what is no collection, it is how Effect awaits. */
+export function yieldEach(machine: Machine, value: Value, site: Site): Value {
+  const generator = machine.task.frames.at(-1)?.generator
+  return machine.forEachOption(value, (option) => {
+    if (option.kind === "promise" || !generator) return awaitValue(machine, option)
+    const isUnknown = option.kind === "api" || option.kind === "unknown"
+    if (isGenerator(option))
+      machine.state.add(generatorSlot(machine, option, "sent"), generatorSlot(machine, generator, "sent").value)
+    if (!isUnknown || taintsIn([option]).length) push(machine, generator, itemsOf(machine, option, site))
+    return isGenerator(option) ? refresh(generatorSlot(machine, option, "returned").value) : option
+  })
+}

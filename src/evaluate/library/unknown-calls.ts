@@ -1,0 +1,213 @@
+import { ts } from "ts-morph"
+import { amended, flatMap } from "../../util/quick.js"
+import type { Cell } from "../domain/cell.js"
+import type { Site } from "../domain/code.js"
+import { forEachReachable, taintPassedOn, taintsIn, taintThrough } from "../domain/heap.js"
+import { flatItems } from "../domain/items.js"
+import { everyOption } from "../domain/outcomes.js"
+import { heldEntry, storedAround } from "../domain/stored.js"
+import { isList } from "../domain/taint.js"
+import { anyOf, hasTaint } from "../domain/union.js"
+import {
+  type ApiValue,
+  type Call,
+  isCallable,
+  isPrimitive,
+  type Item,
+  type ObjectValue,
+  type Option,
+  optionsOf,
+  SOME_NUMBER,
+  type Taint,
+  UNDEFINED,
+  type Value,
+} from "../domain/values.js"
+import { callAt, type Machine } from "../machine.js"
+import { apiResult, callbackParameter, unknownApi } from "../runtime/api-names.js"
+import { unwrapped } from "../runtime/awaiting.js"
+import { drivenResult } from "../runtime/generators.js"
+import { itemsOf } from "../runtime/iteration.js"
+import { startJob } from "../runtime/jobs.js"
+import { isInstance, setMember, storeInside } from "../runtime/stores.js"
+import { decodedIfDecoder } from "./text/codecs.js"
+
+// The evaluator does not read packages. A call of one, or of a built-in with no model, may do all that code can do with
+// what it is given: return it, store it in its receiver or in another argument, and call any function in it.
+
+const CALLBACK_PARAMETERS = [0, 1, 2, 3]
+
+/** The methods of data structures, which keep their arguments and call none of them. */
+const KEEPS = /\.(?:push|unshift|splice|fill|add|set|concat|get|has|delete|indexOf|includes)$/
+
+const isContainerMethod = ({ module, name }: ApiValue): boolean => module === "?" && KEEPS.test(name)
+
+/** The functions of a package or a global after which the package itself holds their arguments. */
+const STORES =
+  /\.(?:set|put|add|push|append|enqueue|insert|save|store|update|on|once|emit|subscribe|publish|use|register)\w*$/
+
+/** One call of something that is not known. */
+export interface UnknownCall {
+  readonly api: ApiValue
+  readonly made: Call
+  /** The taint in its arguments. */
+  readonly taints: readonly Taint[]
+}
+
+interface Callback {
+  readonly callee: Value
+  readonly self?: Value
+}
+
+/** The functions that some values lead to. A class's methods count only when there is taint to call them with. */
+function reachableFunctions(values: readonly Item[], withMethods: boolean): Callback[] {
+  const found = new Map<Value, Callback>()
+  const add = (cell: Cell<Value>, self: Value): void => {
+    for (const { value } of optionsOf(cell.value))
+      if (isCallable(value) && !found.get(value)?.self) found.set(value, { callee: value, self })
+  }
+  forEachReachable(values, (value) => {
+    if (isCallable(value) && !found.has(value)) found.set(value, { callee: value })
+    if (value.kind !== "object") return
+    for (let holder: ObjectValue | undefined = value; holder; holder = withMethods ? holder.prototype : undefined)
+      for (const [name, cell] of holder.properties) if (!name.startsWith("#")) add(cell, value)
+  })
+  return [...found.values()].filter(({ callee }) => callee.kind !== "function" || !ts.isClassLike(callee.node))
+}
+
+/** The functions among the arguments, and in a run also those that are properties of one. */
+export function directCallbacks({ task }: Machine, { args }: Call): Callback[] {
+  const given = flatMap(args, (value) => optionsOf(value).map((option) => option.value))
+  const inObjects = flatMap(given, (self) =>
+    self.kind === "object" && task.kind === "run"
+      ? [...self.properties.values()].map((cell) => ({ callee: cell.value, self }))
+      : [],
+  )
+  return [...given.map((callee) => ({ callee })), ...inObjects].filter(
+    ({ callee }) => isCallable(callee) && !callee.isGetter,
+  )
+}
+
+/**
+ * Lets outside code call a function at any later time and any number of times. `parameters` is asked anew for each
+ * call, and `keep` is told of each result.
+ */
+export function callBack(
+  machine: Machine,
+  { callee, self }: Callback,
+  site: Site,
+  parameters: () => readonly Item[],
+  keep?: (result: Value) => void,
+): void {
+  const { state, task } = machine
+  if (callee.kind === "function") task.count(callee.node, "called back")
+  const once = (): void =>
+    state.perhaps(() => {
+      const result = unwrapped(machine, machine.call(callee, callAt(site, parameters(), { isAwaited: true }), self))
+      if (!state.isDead()) keep?.(drivenResult(machine, result))
+    })
+  if (task.kind === "run") startJob(machine, site, () => machine.repeat(site, once))
+  else once()
+}
+
+const isPassedOn = (value: Value): boolean =>
+  hasTaint(value) ||
+  !everyOption(value, (option) => isPrimitive(option) || (option.kind === "api" && option.stored.made < 0))
+
+/** The object that a method is called on. Undefined for a call of a plain function. */
+function receiverOf(api: ApiValue): ApiValue | undefined {
+  const dot = api.name.lastIndexOf(".")
+  return dot > 0 && !api.name.endsWith(")") ? amended(api, { name: api.name.slice(0, dot) }) : undefined
+}
+
+function hold({ state }: Machine, stored: Cell<Value>, path: string, values: readonly Value[]): void {
+  const known = storedAround({ name: path, stored })
+  for (const value of values) {
+    const isNew = (option: Option): boolean =>
+      !known.some((entry) => entry.isHeld && entry.depth <= 0 && entry.value === option.value)
+    if (isPassedOn(value) && optionsOf(value).some(isNew)) state.add(stored, heldEntry(path, value))
+  }
+}
+
+/** `settings.files.push(name)` adds an item to data that is not known. Says whether the call was such a one. */
+export function addToUnknownList(machine: Machine, api: ApiValue, made: Call): boolean {
+  const list =
+    /\.(?:push|unshift|splice)$/.test(api.name) && (api.isKnown || api.host !== undefined || api.module === "?")
+      ? receiverOf(api)
+      : undefined
+  if (!list || list.stored === machine.globals || (api.name.endsWith(".splice") && made.args.length < 3)) return false
+  for (const value of made.args) setMember(machine, list, SOME_NUMBER, value, made)
+  return true
+}
+
+/** Each object among the arguments may be filled from the others, as `merge(options, overrides)` does. */
+function storeInArguments(machine: Machine, { api, made }: UnknownCall, receiver: ApiValue): void {
+  made.args.forEach((target, index) => {
+    if (everyOption(target, (option) => isPrimitive(option) || isCallable(option))) return
+    const taint = taintThrough([receiver, ...made.args.filter((_, other) => other !== index)], api.name)
+    if (taint) storeInside(machine, [target], taint, made)
+  })
+}
+
+function callbacksOf(machine: Machine, { api, made, taints }: UnknownCall, receiver: ApiValue): Callback[] {
+  const { task } = machine
+  if (task.kind === "load" || isContainerMethod(api)) return []
+  if (task.kind === "call") return directCallbacks(machine, made)
+  // A function that an earlier call was given is a job by now. It has to run at once only for new taint.
+  const isDue = ({ callee }: Callback): boolean =>
+    callee.kind === "function" &&
+    !task.stack.some(({ closure }) => closure.node === callee.node) &&
+    (taints.length > 0 || task.count(callee.node, "called back") === 1)
+  const given = reachableFunctions(made.items, taints.length > 0)
+  const earlier = reachableFunctions([receiver], false).filter(
+    (each) => !given.some(({ callee }) => callee === each.callee) && isDue(each),
+  )
+  const bound = storedAround(receiver).flatMap(({ value }) =>
+    value.kind === "native" && taints.length ? { callee: value } : [],
+  )
+  return [...given, ...earlier, ...bound]
+}
+
+/** Over-approximates a call. The result is an API that holds all that the call could have put into it. */
+export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
+  const { api, made } = call
+  const { state, globals, task } = machine
+  const owner = receiverOf(api)
+  const receiver = owner ?? api
+  const isOnInstance = owner !== undefined && api.stored !== globals
+  const stored = isOnInstance ? api.stored : state.cell(UNDEFINED)
+  const result = apiResult(api, made.args, stored)
+  const path = result.name.slice(0, -"()".length)
+  const callbacks = callbacksOf(machine, call, receiver)
+  const echo =
+    task.kind === "run" ? decodedIfDecoder(api, made, taintThrough([receiver, ...made.items], api.name)) : undefined
+  if (echo && !isContainerMethod(api)) storeInArguments(machine, call, receiver)
+  const objects = made.args.filter((value) => !everyOption(value, isPrimitive))
+  if (isOnInstance || (owner && owner.name !== "?" && STORES.test(api.name)))
+    hold(machine, api.stored, receiver.name, made.args)
+  // A view such as `new Uint8Array(buffer)` writes through to what it was made from.
+  for (const { value } of isOnInstance && api.module === "" && call.taints.length ? storedAround(receiver) : [])
+    if (value.kind === "api" && value.module === "" && isInstance(machine, value) && !made.args.includes(value))
+      hold(machine, value.stored, value.name, made.args)
+  if (!isOnInstance) hold(machine, stored, path, storedAround(receiver).length ? [receiver, ...objects] : objects)
+
+  const [first] = made.args
+  const list = first && (first.kind === "array" || (first.kind === "taint" && isList(first))) ? first : undefined
+  const parameters = (): Value[] => {
+    const inputs = [receiver, ...made.items, amended(result, { taint: undefined })]
+    const taint = task.kind === "run" ? taintPassedOn(inputs, api.name) : undefined
+    const all: Value[] = CALLBACK_PARAMETERS.map((index) => callbackParameter(api, index, stored, taint))
+    // A helper such as `pMap(list, fn)` hands its callback the items.
+    const items = list ? flatItems(itemsOf(machine, list, made)).filter((item) => !isCallable(item)) : []
+    return items.length ? [anyOf(items), ...all.slice(1)] : all
+  }
+  for (const callback of callbacks)
+    callBack(machine, callback, made, parameters, (value) => hold(machine, stored, path, [value]))
+  return amended(result, { taint: echo })
+}
+
+/** A method of a built-in value that has no model. It may return or call whatever the receiver holds. */
+export function callUnknownMethod(machine: Machine, receiver: Value, name: string, made: Call): Value {
+  const withReceiver = callAt(made, [receiver, ...made.items], made)
+  const api = amended(unknownApi(machine), { name: `?.${name}` })
+  return callUnknown(machine, { api, made: withReceiver, taints: taintsIn(withReceiver.items) })
+}

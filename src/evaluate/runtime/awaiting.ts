@@ -1,0 +1,204 @@
+import { amended } from "../../util/quick.js"
+import { remember } from "../../util/remember.js"
+import type { Cell } from "../domain/cell.js"
+import type { Site } from "../domain/code.js"
+import { knownIn, onBranch } from "../domain/conditions.js"
+import { ALWAYS, newChoice, type PathCondition } from "../domain/constraints.js"
+import { applyHistory, noteThrown, takeThrown } from "../domain/history.js"
+import { decided, everyOption, judge } from "../domain/outcomes.js"
+import type { State } from "../domain/state.js"
+import { anyOf, keepOptions, refresh } from "../domain/union.js"
+import {
+  type Call,
+  constantOf,
+  FALSE,
+  isCallable,
+  type Native,
+  optionsOf,
+  PENDING,
+  type PromiseValue,
+  TRUE,
+  UNDEFINED,
+  UNKNOWN,
+  type Value,
+} from "../domain/values.js"
+import type { Gate } from "../evaluator.js"
+import type { Machine } from "../machine.js"
+import { errorsAmong } from "./exceptions.js"
+import { runJobs, startJob } from "./jobs.js"
+import { natively } from "./natives.js"
+import { findProperty } from "./properties.js"
+
+function newPromiseValue({ state }: Machine, result: Value, isOpen = false): PromiseValue {
+  return {
+    kind: "promise",
+    result: state.cell(result),
+    error: state.cell(PENDING),
+    isOpen,
+    condition: ALWAYS,
+    gates: [],
+  }
+}
+
+export const resolved = (machine: Machine, value: Value): PromiseValue => newPromiseValue(machine, value)
+
+export function rejected(machine: Machine, error: Value): PromiseValue {
+  const promise = newPromiseValue(machine, PENDING)
+  promise.error.current = error
+  return promise
+}
+
+/** A promise that is settled by the two functions which come with it. */
+export function pendingPromise(machine: Machine): Record<"resolve" | "reject", Native> & { promise: PromiseValue } {
+  const promise = newPromiseValue(machine, PENDING, true)
+  const settler = (side: Value): Native => ({
+    kind: "native",
+    run: natively(machine, runSettler),
+    bound: [promise, side],
+  })
+  return { promise, resolve: settler(TRUE), reject: settler(FALSE) }
+}
+
+/** Only the first call counts, but callbacks are not analysed in the order in which they run, so each one may. */
+function runSettler(
+  { state }: Machine,
+  { args: [value = UNDEFINED] }: Call,
+  [promise, fulfils]: readonly Value[],
+): Value {
+  if (promise?.kind === "promise") settle(state, constantOf(fulfils) ? promise.result : promise.error, value)
+  return UNDEFINED
+}
+
+function settle(state: State, cell: Cell<Value>, value: Value): void {
+  if (cell.value === PENDING) state.write(cell, value)
+  else state.add(cell, value)
+}
+
+/** What a promise is settled with on the paths where it is. Undefined if there are none. */
+export function settledIn(cell: Cell<Value>): Value | undefined {
+  const value = keepOptions(refresh(cell.value), (option) => option !== PENDING)
+  return value === PENDING ? undefined : value
+}
+
+export function approval(machine: Machine, gate: Gate): PromiseValue {
+  machine.task.unrepeatables++
+  const condition = [{ fact: machine.approvals, known: { gates: [[gate]] } }]
+  return amended(resolved(machine, UNDEFINED), { condition, gates: [gate] })
+}
+
+function passGates(machine: Machine, { gates, condition }: PromiseValue): void {
+  const { state, task } = machine
+  for (const gate of gates) gate.awaited = true
+  task.awaitedGates.push(...gates)
+  task.unrepeatables += gates.length
+  for (const [gate, ...others] of knownIn(condition, machine.approvals).gates ?? []) {
+    if (!gate || others.length) continue
+    const passed = remember(task.passedGates, gate, () => state.cell(FALSE, task.owner))
+    passed.isMarker = true
+    if (!state.dead) state.set(passed, TRUE)
+  }
+}
+
+function awaitPromise(machine: Machine, promise: PromiseValue): Value {
+  const { state } = machine
+  const error = settledIn(promise.error)
+  for (const { value } of error ? optionsOf(error) : []) noteThrown(state, value)
+  passGates(machine, promise)
+  state.assume(promise.condition)
+  // `if (!isValid(name)) return reject()` is a guard: the code goes on only on the paths that called `resolve`.
+  const fulfilled = judge(refresh(promise.result.value), (option) => decided(option !== PENDING)).yes
+  if (fulfilled) state.assume(fulfilled)
+  else if (!promise.isOpen) state.dead = true
+  return fulfilled ? unwrapped(machine, settledIn(promise.result) ?? UNKNOWN) : UNKNOWN
+}
+
+const thenOf = (value: Value): Value | undefined =>
+  value.kind === "object" && !value.builtIn
+    ? optionsOf(findProperty(value, "then")?.value ?? UNDEFINED)
+        .map((option) => option.value)
+        .find(isCallable)
+    : undefined
+
+function awaitOption(machine: Machine, value: Value): Value {
+  if (value.kind === "promise") return awaitPromise(machine, value)
+  const then = thenOf(value)
+  if (then?.kind !== "function") return value
+  const { promise, resolve, reject } = pendingPromise(machine)
+  machine.invoke(then, [resolve, reject], { source: then.scope.source, node: then.node }, value)
+  return awaitPromise(machine, promise)
+}
+
+/** The value inside a promise or another object with a `then`. */
+export function unwrapped(machine: Machine, value: Value): Value {
+  if (machine.state.dead || everyOption(value, (option) => option.kind !== "promise" && !thenOf(option))) return value
+  return machine.forEachOption(value, (option) => awaitOption(machine, option))
+}
+
+/** `await value`. Other code gets its turn meanwhile. */
+export function awaitValue(machine: Machine, value: Value): Value {
+  machine.task.awaits++
+  runJobs(machine)
+  return unwrapped(machine, value)
+}
+
+/**
+ * Runs code whose failure does not stop its caller, and which may not have finished when the caller goes on. What its
+ * guards and approvals show holds only once the promise is awaited, and until then its writes are weak updates.
+ */
+export function deferred(machine: Machine, site: Site, body: () => Value): PromiseValue {
+  const { state, task } = machine
+  const [firstGate, awaits] = [task.awaitedGates.length, task.awaits]
+  const promise = newPromiseValue(machine, PENDING)
+  let condition: PathCondition | undefined
+  const run = (): void => {
+    const outcome = runApart(machine, body)
+    const [result, error] = [outcome.value, outcome.errors.length ? anyOf(outcome.errors) : undefined]
+    for (const [cell, value] of [
+      [promise.result, result],
+      [promise.error, error],
+    ] as const) {
+      if (value && condition) settle(state, cell, value)
+      else if (value) cell.current = value
+    }
+    condition ??= outcome.condition
+  }
+  startJob(machine, site, run, () => task.awaits > awaits)
+  const gates = task.awaitedGates.splice(firstGate)
+  for (const gate of gates) gate.awaited = false
+  return amended(promise, { condition, gates })
+}
+
+interface Outcome {
+  /** Undefined if the code always throws. */
+  value: Value | undefined
+  errors: readonly Value[]
+  /** What holds if it ran to its end. */
+  condition: PathCondition
+}
+
+/** Runs `body` and goes on whether it finished, threw or is still waiting. */
+export function runApart(machine: Machine, body: () => Value): Outcome {
+  const { state, task } = machine
+  const outcome: Outcome = { value: undefined, errors: [], condition: ALWAYS }
+  const [choice, start] = [newChoice(), state.history.length]
+  const finish = (): Value => {
+    const region = state.open()
+    task.openTries++
+    const value = body()
+    task.openTries--
+    if (!state.isDead()) Object.assign(outcome, { value: refresh(value), condition: state.factsSince(region) })
+    state.forgetFacts(region)
+    if (state.history.length > start) state.assume(onBranch(choice, 0))
+    return state.close(region)
+  }
+  state.attempt(finish, (from, region) => {
+    const thrown = takeThrown(state, from)
+    const hasWritten = applyHistory(state, from, region.openedAt, thrown)
+    outcome.errors = errorsAmong(machine, thrown)
+    if (hasWritten) state.assume(onBranch(choice, 1))
+    if (hasWritten) outcome.condition = [...outcome.condition, ...onBranch(choice, 0)]
+    else if (outcome.value) state.dead = true
+    return UNDEFINED
+  })
+  return outcome
+}

@@ -1,0 +1,250 @@
+import { ts } from "ts-morph"
+import type { Site } from "../domain/code.js"
+import { meetConditions, onBranch } from "../domain/conditions.js"
+import { ALWAYS, newChoice, oneOf } from "../domain/constraints.js"
+import { flatItems, itemAt, lengthOf, repeated } from "../domain/items.js"
+import { everyOption } from "../domain/outcomes.js"
+import { spend } from "../domain/steps.js"
+import { elementOf, fieldOf, isKeyOf, isList, itemsOfTaint, narrowing, oneElementOf } from "../domain/taint.js"
+import { anyOf, identityOf, keepOptions, mapOptions, refresh, union } from "../domain/union.js"
+import {
+  type ArrayValue,
+  type Closure,
+  isCallable,
+  isNullish,
+  literal,
+  MISSING,
+  type ObjectValue,
+  optionsOf,
+  type Taint,
+  UNDEFINED,
+  UNKNOWN,
+  type Value,
+} from "../domain/values.js"
+import type { Machine } from "../machine.js"
+import { apiMember, globalNamed, taintInApi, unknownApi } from "./api-names.js"
+import { widenProperty, widenStore } from "./module-state.js"
+import {
+  findProperty,
+  isOpen,
+  namedOf,
+  ownCell,
+  ownKeys,
+  prototypeOf,
+  slotOf,
+  staticsOf,
+  symbolKey,
+} from "./properties.js"
+import { toText } from "./to-text.js"
+import { noteUse, readAt } from "./traces.js"
+
+export const isIndex = (key: string): boolean => /^\d+$/.test(key)
+
+export const isTaintedString = (taint: Taint): boolean =>
+  (taint.known.type ?? taint.origin.schema?.type) === "string" && !taint.origin.derivation?.isOpaque
+
+const isGetter = (value: Value): boolean => isCallable(value) && value.isGetter === true
+
+function propertyValue(machine: Machine, stored: Value, site: Site, self: Value): Value {
+  if (stored.kind !== "union" || !stored.options.some(({ value }) => isGetter(value)))
+    return isGetter(stored) ? machine.invoke(stored, [], site, self) : stored === MISSING ? UNDEFINED : refresh(stored)
+  return machine.forEachOption(stored, (option) => propertyValue(machine, option, site, self))
+}
+
+/** An entry of an object or a `Map`. */
+export function entryOf(machine: Machine, object: ObjectValue, key: string, site: Site, self: Value = object): Value {
+  widenStore(machine, object)
+  const found = findProperty(object, key)
+  if (found) {
+    widenProperty(machine, object, key, found, site.source)
+    return propertyValue(machine, found.value, site, self)
+  }
+  // A job or a later call may be given this property, and has to find out through the cell.
+  const isWatched = machine.task.openJobs > 0 || object.others.born < machine.task.startedAt
+  const cell = isWatched ? ownCell(machine, object, key) : undefined
+  const sources: Value[] = []
+  for (let holder: ObjectValue | undefined = object; holder; holder = holder.prototype) {
+    if (holder.spread) sources.push(getMember(machine, holder.spread, key, site))
+    if (holder.others.value !== MISSING)
+      sources.push(propertyValue(machine, holder.others.value, site, self), UNDEFINED)
+  }
+  if (cell && !sources.length) widenProperty(machine, object, key, cell, site.source)
+  if (cell && cell.value !== MISSING) return refresh(cell.value)
+  return sources.length ? refresh(anyOf(sources)) : UNDEFINED
+}
+
+/** Runs a proxy's trap, or `otherwise` on its target where it has none. */
+export function throughProxy(
+  machine: Machine,
+  proxy: ObjectValue,
+  trap: string,
+  args: readonly Value[],
+  site: Site,
+  otherwise: (target: Value) => Value,
+): Value {
+  const [target, handler] = [slotOf(proxy, "target"), slotOf(proxy, "handler")]
+  return machine.forEachOption(getMember(machine, handler, trap, site), (method) =>
+    isNullish(method) ? otherwise(target) : machine.invoke(method, [target, ...args], site, handler),
+  )
+}
+
+function taintMember(machine: Machine, taint: Taint, key: string, site: Site): Value {
+  noteUse(machine, taint)
+  const { schema, overwritten, isClosed, items } = taint.origin
+  if (key === "length" && !schema?.fields?.has(key))
+    return isList(taint) ? lengthOf(itemsOfTaint(taint)) : lengthOf([repeated(taint)])
+  const assigned = overwritten?.get(key)?.value
+  if (assigned) return refresh(assigned)
+  if (isIndex(key) && isTaintedString(taint)) return machine.semantics.builtInMember(machine, taint, literal(key), site)
+  const isAbsent = isClosed && !schema?.fields?.has(key)
+  const sent = isAbsent ? UNDEFINED : isIndex(key) ? oneElementOf(taint, key) : readAt(fieldOf(taint, key), site)
+  return items ? refresh(anyOf([sent, ...addedTo(taint)])) : sent
+}
+
+/** The values that the code has put among the elements of a tainted list or record. */
+const addedTo = (taint: Taint): Value[] =>
+  flatItems(itemsOfTaint(taint)).filter((item) => item.kind !== "taint" || item.origin !== elementOf(taint).origin)
+
+function arrayMember(machine: Machine, array: ArrayValue, key: string, site: Site): Value {
+  widenStore(machine, array)
+  if (key === "length" || key === "size") return lengthOf(array.items.value)
+  if (isIndex(key)) return refresh(itemAt(array.items.value, Number(key)))
+  if (findProperty(array.named, key)) return entryOf(machine, namedOf(machine, array), key, site, array)
+  return key in Array.prototype ? globalNamed(machine, `Array.prototype.${key}`) : UNKNOWN
+}
+
+function functionMember(machine: Machine, closure: Closure, key: string, site: Site, self: Value = closure): Value {
+  if (key === "constructor") return globalNamed(machine, "Function")
+  if (key === "prototype") return prototypeOf(machine, closure) ?? UNKNOWN
+  const { statics, parent, node, scope } = closure
+  if (key === "name" && node.name && ts.isComputedPropertyName(node.name))
+    return toText(machine, machine.evaluate(node.name.expression, scope))
+  if (statics && (findProperty(statics, key) ?? isOpen(statics))) return entryOf(machine, statics, key, site, self)
+  if (parent?.kind === "function") return functionMember(machine, parent, key, site, self)
+  return parent ? getMember(machine, parent, key, site) : UNKNOWN
+}
+
+function objectMember(machine: Machine, object: ObjectValue, key: string, site: Site): Value {
+  if (object.builtIn === "Proxy")
+    return throughProxy(machine, object, "get", [literal(key), object], site, (target) =>
+      getMember(machine, target, key, site),
+    )
+  if (object.builtIn) return machine.semantics.builtInMember(machine, object, literal(key), site)
+  if (key === "__proto__" && object.prototype) return object.prototype
+  return entryOf(machine, object, key === "constructor" && !findProperty(object, key) ? symbolKey(key) : key, site)
+}
+
+function memberOfOption(machine: Machine, value: Value, key: string, site: Site): Value {
+  switch (value.kind) {
+    case "object":
+      return objectMember(machine, value, key, site)
+    case "array":
+      return arrayMember(machine, value, key, site)
+    case "taint":
+      return taintMember(machine, value, key, site)
+    case "api":
+      return apiMember(machine, value, key)
+    case "function":
+      return functionMember(machine, value, key, site)
+    case "unknown":
+      if (!value.type) return apiMember(machine, unknownApi(machine, value), key)
+  }
+  return isNullish(value) ? UNKNOWN : machine.semantics.builtInMember(machine, value, literal(key), site)
+}
+
+const isPresent = (value: Value): boolean => !isNullish(value)
+
+/** Reading from null throws, so those alternatives go no further. */
+export const withoutNullish = (value: Value): Value => keepOptions(value, isPresent)
+
+export function getMember(machine: Machine, value: Value, key: string, site: Site): Value {
+  if (value.kind !== "union") return memberOfOption(machine, value, key, site)
+  const mayRunCode = (option: Value): boolean =>
+    option.kind === "object" && (option.builtIn === "Proxy" || isGetter(findProperty(option, key)?.value ?? UNDEFINED))
+  const present = withoutNullish(value)
+  const read = (option: Value): Value => memberOfOption(machine, option, key, site)
+  return optionsOf(present).some((option) => mayRunCode(option.value))
+    ? machine.forEachOption(present, read)
+    : mapOptions(present, read)
+}
+
+/** A lookup in a table gives one of its values, and a hit shows that the key is one of its keys. */
+export function lookUp(machine: Machine, table: ObjectValue, key: Value, site: Site): Value {
+  return mapOptions(key, (option) => {
+    if (option.kind === "literal") return entryOf(machine, table, String(option.value), site)
+    widenStore(machine, table)
+    const allowed = option.kind === "taint" ? option.known.oneOf : undefined
+    const names = new Set<string>()
+    for (let holder: ObjectValue | undefined = table; holder; holder = holder.prototype)
+      for (const name of ownKeys(holder)) if (mayBeKey(option, name)) names.add(name)
+    spend(names.size * 4)
+    const choice = newChoice()
+    const hits = [...names].map((name, index) => ({
+      value: entryOf(machine, table, name, site),
+      condition: meetConditions(
+        onBranch(choice, index + 1),
+        option.kind === "taint" ? narrowing(option, oneOf([name])) : ALWAYS,
+      ),
+    }))
+    const spread = table.spread ? [getComputed(machine, table.spread, option, site)] : []
+    const others = anyOf([...spread, propertyValue(machine, table.others.value, site, table), UNDEFINED])
+    const miss = { value: others, condition: onBranch(choice, 0) }
+    return union(allowed?.length === hits.length && hits.length ? hits : [...hits, miss])
+  })
+}
+
+/** Whether a key that is not constant can be this one. */
+export function mayBeKey(key: Value, name: string): boolean {
+  if (key.kind === "taint") return key.known.oneOf?.includes(name) ?? true
+  if (key.kind === "text") return key.parts.every((part) => typeof part !== "string" || name.includes(part))
+  return key.kind !== "unknown" || key.type !== "number" || !Number.isNaN(Number(name))
+}
+
+/** A hit in a table that the attacker did not write, such as a parsed file, shows that the key is one of the table's. */
+function storedUnder({ task }: Machine, key: Value, entry: Value): Value {
+  if (key.kind !== "taint" || task.storedKeys.has(key.origin.argument)) return entry
+  return union([
+    { value: entry, condition: narrowing(key, { chosen: true }) },
+    { value: UNDEFINED, condition: ALWAYS },
+  ])
+}
+
+function computedOfTaint(machine: Machine, taint: Taint, key: Value, site: Site): Value {
+  if (isTaintedString(taint)) return machine.semantics.builtInMember(machine, taint, key, site)
+  const isOwnKey = key.kind === "taint" && isKeyOf(key, taint)
+  const sent = readAt(isOwnKey ? elementOf(taint) : oneElementOf(taint, `@${site.node.pos}`), site)
+  const assigned = [...(taint.origin.overwritten?.values() ?? [])].map((cell) => cell.value)
+  return refresh(anyOf([sent, ...assigned, ...(taint.origin.items ? addedTo(taint) : [])]))
+}
+
+function computedOfOption(machine: Machine, value: Value, key: Value, site: Site): Value {
+  if (value.kind === "object" && !value.builtIn) return lookUp(machine, value, key, site)
+  if (value.kind === "object" && value.builtIn === "Proxy")
+    return throughProxy(machine, value, "get", [key, value], site, (target) => getComputed(machine, target, key, site))
+  if (everyOption(key, ({ kind }) => kind === "literal"))
+    return mapOptions(key, (each) => getComputed(machine, value, each, site))
+  switch (value.kind) {
+    case "array":
+      widenStore(machine, value)
+      return refresh(anyOf([...flatItems(value.items.value), UNDEFINED]))
+    case "taint":
+      return computedOfTaint(machine, value, key, site)
+    case "function":
+      return anyOf([lookUp(machine, staticsOf(machine, value), key, site), UNKNOWN])
+    case "api":
+    case "unknown": {
+      if (value.kind === "unknown" && value.type) break
+      const api = value.kind === "api" ? value : unknownApi(machine, value)
+      const member = apiMember(machine, api, "?")
+      return taintInApi(api) ? member : storedUnder(machine, key, member)
+    }
+  }
+  return machine.semantics.builtInMember(machine, value, key, site)
+}
+
+export function getComputed(machine: Machine, value: Value, key: Value, site: Site): Value {
+  if (key.kind === "literal") return getMember(machine, value, String(key.value), site)
+  if (key.kind === "unknown" && key.position && identityOf(key.position.list) === identityOf(value))
+    return refresh(key.position.item.value)
+  return mapOptions(withoutNullish(value), (option) => computedOfOption(machine, option, key, site))
+}

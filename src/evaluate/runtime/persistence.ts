@@ -1,0 +1,151 @@
+import { flatMap } from "../../util/quick.js"
+import { remember } from "../../util/remember.js"
+import type { AnyCell } from "../domain/cell.js"
+import { ALWAYS, isFinite, type PathCondition } from "../domain/constraints.js"
+import { Copier } from "../domain/copy.js"
+import { contentOf, forEachCaptured, forEachReachable, holdsItems, taintsIn } from "../domain/heap.js"
+import { applyHistory, THROWN } from "../domain/history.js"
+import { flatItems, repeated } from "../domain/items.js"
+import { limitsKey, serialOf } from "../domain/keys.js"
+import { detached } from "../domain/taint.js"
+import { anyOf, hasTaint } from "../domain/union.js"
+import { constantOf, type Item, optionsOf, type Taint, type Value } from "../domain/values.js"
+import type { Machine } from "../machine.js"
+
+// A module's variables, `globalThis` and `process.env` outlive a call. Each run is undone at its end, so the taint and
+// the code that it left there are kept here, and the runs that read those places are repeated with them.
+
+/** Copies a value out of its run. What the run's tests showed stays with each taint, and its path conditions go. */
+class Detacher extends Copier {
+  override condition(): PathCondition {
+    return ALWAYS
+  }
+
+  protected override taint(taint: Taint): Taint {
+    return detached(taint)
+  }
+}
+
+interface Left {
+  readonly values: Value[]
+  /** One key for each kind of taint and each function among the values. */
+  readonly forms: Set<string>
+  isTainted: boolean
+}
+
+/** What one run did with the places that outlive it. */
+export interface Footprint {
+  readonly used: ReadonlySet<AnyCell>
+  readonly written: ReadonlySet<AnyCell>
+  /** How many of the kept values of each place it was given. */
+  readonly given: ReadonlyMap<AnyCell, number>
+}
+
+const valuesIn = (cell: AnyCell, content: unknown): Value[] =>
+  flatMap(flatItems(contentOf(cell, content)), (value) => optionsOf(value).map((option) => option.value))
+
+/** The values of the run's variables that the functions inside a value mention, directly or through other functions. */
+function capturedBy(stored: Value, since: number): Value[] {
+  const captured = new Set<Value>([stored])
+  for (const holder of captured)
+    forEachReachable([holder], (value) => {
+      if (value.kind !== "function" || value.scope.made < since) return
+      const words = new Set(
+        value.scope.source.text.slice(value.node.pos, value.node.end).match(/[\p{ID_Continue}$]+/gu),
+      )
+      forEachCaptured(
+        value,
+        ({ made }) => made >= since,
+        (name, cell) => void (words.has(name) && captured.add(cell.value as Value)),
+      )
+    })
+  return [...captured]
+}
+
+/** What sets a value apart for the tools that read it: its functions, and which of its properties hold which taint. */
+function formsOf(stored: Value, since: number): { forms: string[]; isTainted: boolean } {
+  const limitsIn = (values: readonly Item[]): string[] =>
+    taintsIn(values).flatMap(({ known }) => (isFinite(known) ? [] : limitsKey(known)))
+  const forms = limitsIn([stored, ...capturedBy(stored, since)])
+  const isTainted = forms.length > 0
+  const addNamed = (name: string, value: Value): void =>
+    void forms.push(...limitsIn([value]).map((limits) => `${name} ${limits}`))
+  forEachReachable([stored], (value) => {
+    if (value.kind === "function") forms.push(`function ${serialOf(value.node)}`)
+    if (value.kind === "native") addNamed(String(constantOf(value.bound?.[0])), value)
+    if (value.kind === "api" && value.module !== "?" && value.module !== "") forms.push(`api ${value.module}`)
+    if (value.kind !== "object") return
+    if (value.prototype) forms.push(`class ${serialOf(value.prototype.site?.node ?? value.prototype)}`)
+    for (const [name, cell] of isTainted ? value.properties : []) if (hasTaint(cell.value)) addNamed(name, cell.value)
+  })
+  return { forms, isTainted }
+}
+
+export class Persistence {
+  private readonly left = new Map<AnyCell, Left>()
+
+  constructor(private readonly machine: Machine) {}
+
+  /** Tells, when it is asked, whether a run has used a place where something was left that it has not seen. */
+  stalenessOf(footprint: Footprint | undefined): () => boolean {
+    return () =>
+      footprint !== undefined &&
+      this.missedBy(footprint).some(([cell, { values }]) => values.length > (footprint.given.get(cell) ?? 0))
+  }
+
+  /** Puts into the current run what was left in the places that its last attempt used. */
+  restore(earlier: Footprint | undefined): Footprint["given"] {
+    const given = new Map<AnyCell, number>()
+    for (const [cell, { values }] of earlier ? this.missedBy(earlier) : []) {
+      given.set(cell, values.length)
+      const content = holdsItems(cell)
+        ? [...cell.value, ...values.map(repeated)]
+        : anyOf([cell.value as Value, ...values])
+      this.machine.state.set(cell, content)
+    }
+    return given
+  }
+
+  /** Keeps what the current run, which has just been undone, wrote to those places on any of its paths. */
+  keep(given: Footprint["given"]): Footprint["written"] {
+    const { state, task } = this.machine
+    const written = new Map<AnyCell, Set<Value>>()
+    for (const { cell, value } of state.history) {
+      if (cell.born >= task.startedAt || cell === THROWN) continue
+      const values = remember(written, cell, () => new Set<Value>())
+      for (const each of valuesIn(cell, value)) values.add(each)
+    }
+    for (const [cell, values] of written)
+      for (const old of [
+        ...valuesIn(cell, cell.current),
+        ...(given.has(cell) ? (this.left.get(cell)?.values ?? []) : []),
+      ])
+        values.delete(old)
+    if (written.size)
+      state.scratch(() => {
+        applyHistory(
+          state,
+          0,
+          task.startedAt,
+          flatMap([...written.values()], (values) => [...values]),
+        )
+        const detacher = new Detacher(state, task.owner.made)
+        for (const [cell, values] of written) for (const value of values) this.add(cell, value, detacher)
+      })
+    return new Set(written.keys())
+  }
+
+  private add(cell: AnyCell, value: Value, detacher: Detacher): void {
+    const { forms, isTainted } = formsOf(value, this.machine.task.owner.made)
+    if (forms.every((form) => this.left.get(cell)?.forms.has(form))) return
+    const left = remember(this.left, cell, () => ({ values: [], forms: new Set<string>(), isTainted: false }))
+    for (const form of forms) left.forms.add(form)
+    left.values.push(detacher.value(value))
+    left.isTainted ||= isTainted
+  }
+
+  /** A run that fills a place itself, as with a client that is made on first use, needs no other run's code in it. */
+  private missedBy({ used, written }: Footprint): [AnyCell, Left][] {
+    return [...this.left].filter(([cell, { isTainted }]) => used.has(cell) && (isTainted || !written.has(cell)))
+  }
+}

@@ -1,0 +1,306 @@
+import { remember } from "../../util/remember.js"
+import type { Cell } from "../domain/cell.js"
+import type { Site } from "../domain/code.js"
+import { NOTHING } from "../domain/constraints.js"
+import { forEachReachable, taintsIn, taintThrough } from "../domain/heap.js"
+import { bounded, flatItems, repeated, segment } from "../domain/items.js"
+import { everyOption, nullishOf } from "../domain/outcomes.js"
+import { spend } from "../domain/steps.js"
+import { assignedEntry, heldEntry, storedAround } from "../domain/stored.js"
+import { elementOf, fieldOf, manyOf } from "../domain/taint.js"
+import { anyOf, hasTaint, identityOf, refresh, taintsInText } from "../domain/union.js"
+import {
+  type ApiValue,
+  type ArrayValue,
+  constantOf,
+  isPrimitive,
+  type Item,
+  literal,
+  MISSING,
+  type ObjectValue,
+  optionsOf,
+  type Position,
+  SOME_STRING,
+  stringOf,
+  type Taint,
+  taintValue,
+  UNDEFINED,
+  type Unknown,
+  UNKNOWN,
+  type Value,
+} from "../domain/values.js"
+import type { Machine } from "../machine.js"
+import { memberPath, unknownApi } from "./api-names.js"
+import { entriesOf } from "./iteration.js"
+import { entryOf, getMember, isIndex, mayBeKey, throughProxy, withoutNullish } from "./members.js"
+import { widenProperty, widenStore } from "./module-state.js"
+import {
+  findProperty,
+  namedOf,
+  otherKeyOf,
+  ownCell,
+  ownKeys,
+  setPrototype,
+  setterKey,
+  staticsOf,
+  TAINTED_KEYS,
+} from "./properties.js"
+import { toText } from "./to-text.js"
+import { readAt } from "./traces.js"
+
+// Writes to the members of every kind of object. A write is strong, and replaces the old value, only where both the
+// object and the key are certain. Any other is weak.
+
+/** A tainted list as an array, so that the code can change it as it can any other. */
+export function asArray(machine: Machine, taint: Taint): ArrayValue {
+  const { origin } = taint
+  if (!origin.items) {
+    origin.items = machine.state.itemsCell([manyOf(unchecked(elementOf(taint)))], machine.task.owner)
+    machine.task.revision++
+  }
+  return { kind: "array", items: origin.items, site: undefined }
+}
+
+/** A cell that outlives the current branch must not carry what the branch has tested. */
+const unchecked = ({ origin, parent, step }: Taint): Taint =>
+  taintValue(origin, NOTHING, NOTHING, parent && unchecked(parent), step)
+
+/** Where `args.name = …` is stored. Until then, and on other paths, it holds what was sent. */
+function overwriteCell({ state, task }: Machine, taint: Taint, key: string, site: Site): Cell<Value> {
+  return remember((taint.origin.overwritten ??= new Map<string, Cell<Value>>()), key, () => {
+    task.revision++
+    return state.cell(unchecked(readAt(fieldOf(taint, key), site)), task.owner)
+  })
+}
+
+export function push(machine: Machine, array: ArrayValue, items: readonly Item[]): void {
+  widenStore(machine, array)
+  spend(array.items.value.length >> 4)
+  machine.state.write(array.items, bounded([...array.items.value, ...items]))
+}
+
+/** The same items, any of which may be gone. */
+export const thinnedOut = (items: readonly Item[]): Item[] => flatItems(items).map(repeated)
+
+export function withItem(items: readonly Item[], key: Value, value: Value, isCertain: boolean): readonly Item[] {
+  const index = key.kind === "literal" ? Number(key.value) : NaN
+  const firstSegment = items.findIndex((item) => item.kind === "segment")
+  const known = firstSegment < 0 ? items.length + 1 : firstSegment
+  const old = items[index] as Value | undefined
+  if (index < known && (isCertain || old))
+    return items.toSpliced(index, 1, isCertain || !old ? value : anyOf([old, value]))
+  const replaceable = items.map((item, at) =>
+    item.kind === "segment" || (at < known && index >= 0) ? item : anyOf([item, value]),
+  )
+  return [...replaceable, repeated(value)]
+}
+
+function setItem(machine: Machine, array: ArrayValue, key: Value, value: Value, site: Site, isCertain: boolean): void {
+  const { state } = machine
+  widenStore(machine, array)
+  const items = array.items.value
+  const name = key.kind === "literal" ? String(key.value) : undefined
+  if (name === "length") state.write(array.items, isCertain && constantOf(value) === 0 ? [] : thinnedOut(items))
+  else if (name !== undefined && !isIndex(name)) setEntry(machine, namedOf(machine, array), key, value, site, isCertain)
+  else state.write(array.items, withItem(items, key, value, isCertain))
+}
+
+/** `for (let i = 0; i < list.length; i++) list[i] = clean(list[i])` replaces every item in turn. */
+function replaceAtPosition(machine: Machine, array: ArrayValue, position: Position, value: Value): boolean {
+  const old = identityOf(position.item.value)
+  let count = 0
+  const replaced = (items: readonly Item[]): Item[] =>
+    items.map((item) => {
+      if (item.kind !== "segment") return identityOf(item) === old && ++count ? value : item
+      return segment(item.options.map((option) => ({ value: replaced(option.value), condition: option.condition })))
+    })
+  const items = position.visitsAll ? replaced(array.items.value) : []
+  if (count === 1) machine.state.write(array.items, items)
+  return count === 1
+}
+
+/** Stores an entry. `isCertain` is false when the object is only one of those that may be meant. */
+export function setEntry(
+  machine: Machine,
+  object: ObjectValue,
+  key: Value,
+  value: Value,
+  site: Site,
+  isCertain = true,
+): void {
+  const { state, task } = machine
+  const put = (cell: Cell<Value>, isStrong: boolean): void =>
+    isStrong ? state.write(cell, value) : state.add(cell, value)
+  widenStore(machine, object)
+  const keys = optionsOf(key)
+  for (const { value: each } of keys) {
+    if (each.kind === "literal") {
+      const cell = ownCell(machine, object, String(each.value))
+      widenProperty(machine, object, String(each.value), cell, site.source)
+      put(cell, (isCertain && keys.length === 1) || (cell.value === MISSING && task.kind !== "run"))
+      continue
+    }
+    if (hasTaint(each))
+      state.write(ownCell(machine, object, TAINTED_KEYS), anyOf([otherKeyOf(object), toText(machine, each)]))
+    put(object.others, object.others.value === MISSING)
+    // While modules load, a computed key is taken for a new one, so that a table of tools stays readable.
+    for (const name of task.kind === "run" ? ownKeys(object) : [])
+      if (mayBeKey(each, name)) put(ownCell(machine, object, name), false)
+  }
+}
+
+function settersFor(object: ObjectValue, key: Value): Value[] {
+  if (key.kind === "literal") return [findProperty(object, setterKey(String(key.value)))?.value ?? []].flat()
+  const setters: Value[] = []
+  for (let holder: ObjectValue | undefined = object; holder; holder = holder.prototype)
+    for (const [name, cell] of holder.properties) if (name.startsWith(setterKey(""))) setters.push(cell.value)
+  return setters
+}
+
+function setInObject(
+  machine: Machine,
+  object: ObjectValue,
+  key: Value,
+  value: Value,
+  site: Site,
+  isCertain: boolean,
+  self: Value = object,
+): void {
+  const { state } = machine
+  const run = (body: () => Value): void => (isCertain ? void body() : state.perhaps(body))
+  const direct = (target: Value): Value => (setMember(machine, target, key, value, site), UNDEFINED)
+  if (object.builtIn === "Proxy")
+    return run(() => throughProxy(machine, object, "set", [key, value, object], site, direct))
+  if (object.builtIn === "URL")
+    return run(() => (machine.semantics.setBuiltInMember(machine, object, key, value), UNDEFINED))
+  if (stringOf(key) === "__proto__") return setPrototype(machine, object, value)
+  const setters = settersFor(object, key)
+  if (key.kind === "literal" && setters.length) return run(() => machine.invoke(anyOf(setters), [value], site, self))
+  for (const setter of setters) state.perhaps(() => machine.invoke(setter, [value], site, self))
+  setEntry(machine, object, key, value, site, isCertain)
+}
+
+/** Any other value is covered by the unknown one that a read gives anyway. */
+export const isWorthKeeping = (value: Value): boolean =>
+  !everyOption(
+    value,
+    (option) =>
+      (isPrimitive(option) && !hasTaint(option) && !(option.kind === "unknown" && option.stored)) ||
+      option.kind === "regex" ||
+      option.kind === "schema",
+  )
+
+function setInUnknown(machine: Machine, api: ApiValue, key: Value, value: Value, site: Site): void {
+  const { state, task } = machine
+  for (const { origin } of taintsInText(key))
+    if (!task.storedKeys.has(origin.argument)) {
+      task.storedKeys.add(origin.argument)
+      task.revision++
+    }
+  if (hasTaint(key) && api.stored !== machine.globals)
+    state.add(api.stored, assignedEntry(memberPath(api, TAINTED_KEYS), key))
+  if (!isWorthKeeping(value)) return
+  // An unknown call may have given back the very object that it was given.
+  for (const { value: held, isHeld, depth } of storedAround(api))
+    if (isHeld && depth === 0 && held.kind === "object") setEntry(machine, held, key, value, site, false)
+  for (const { value: each } of optionsOf(key))
+    state.add(api.stored, assignedEntry(memberPath(api, each.kind === "literal" ? String(each.value) : "?"), value))
+}
+
+function setInTaint(machine: Machine, taint: Taint, key: Value, value: Value, site: Site, isCertain: boolean): void {
+  const name = key.kind === "literal" ? String(key.value) : undefined
+  if (name === undefined || isIndex(name)) push(machine, asArray(machine, taint), [repeated(value)])
+  else if (isCertain) machine.state.write(overwriteCell(machine, taint, name, site), value)
+  else machine.state.add(overwriteCell(machine, taint, name, site), value)
+}
+
+export function setMember(machine: Machine, target: Value, key: Value, value: Value, site: Site): void {
+  const targets = optionsOf(withoutNullish(target))
+  const isCertain = targets.length === 1
+  const position =
+    key.kind === "unknown" && key.position && identityOf(key.position.list) === identityOf(target)
+      ? key.position
+      : undefined
+  for (const { value: each } of targets) {
+    const list =
+      position && isCertain && (each.kind === "array" ? each : each.kind === "taint" && asArray(machine, each))
+    if (position && list && replaceAtPosition(machine, list, position, value)) continue
+    if (each.kind === "array") setItem(machine, each, key, value, site, isCertain)
+    else if (each.kind === "function") setInObject(machine, staticsOf(machine, each), key, value, site, isCertain, each)
+    else if (each.kind === "taint") setInTaint(machine, each, key, value, site, isCertain)
+    else if (each.kind === "object") setInObject(machine, each, key, value, site, isCertain)
+    else if (each.kind === "api") setInUnknown(machine, each, key, value, site)
+    else if (each.kind === "unknown" && !each.type) setInUnknown(machine, unknownApi(machine, each), key, value, site)
+  }
+  if (position) machine.state.write(position.item, value)
+}
+
+function spreadObject(machine: Machine, target: ObjectValue, source: ObjectValue, site: Site): void {
+  for (const key of ownKeys(source, true)) {
+    if (key === TAINTED_KEYS || key.startsWith(setterKey(""))) continue
+    setInObject(machine, target, literal(key), entryOf(machine, source, key, site), site, !hasMissing(source, key))
+    const place = source.places.get(key)
+    if (place) target.places.set(key, place)
+  }
+  if (source.others.value !== MISSING) setEntry(machine, target, otherKeyOf(source), source.others.value, site)
+  if (source.spread) spreadInto(machine, target, source.spread, site)
+}
+
+/** A property that only some paths have set leaves the target's own in place on the others. */
+const hasMissing = (object: ObjectValue, key: string): boolean =>
+  optionsOf(object.properties.get(key)?.value ?? UNDEFINED).some(({ value }) => value === MISSING)
+
+function spreadUnknown(machine: Machine, target: ObjectValue, source: Taint | ApiValue | Unknown, site: Site): void {
+  const declared = source.kind === "taint" ? source.origin.schema?.fields : undefined
+  // `{ ...defaults, ...args }`: what the attacker sends wins.
+  for (const key of machine.task.kind === "run" && taintsIn([source]).length ? ownKeys(target) : []) {
+    if (declared && !declared.has(key)) continue
+    const [before, sent] = [entryOf(machine, target, key, site), getMember(machine, source, key, site)]
+    const value = machine.branch(
+      nullishOf(sent),
+      () => before,
+      () => refresh(sent),
+    )
+    setEntry(machine, target, literal(key), value, site)
+  }
+  const isInCell = target.others.made < machine.task.owner.made && machine.task.kind === "run"
+  // An object that outlives the run takes the taint into a cell, where later runs find it and this one's end undoes it.
+  if (isInCell) setEntry(machine, target, SOME_STRING, taintThrough([source], "spread") ?? UNKNOWN, site)
+  else if (!optionsOf(target.spread ?? UNDEFINED).some(({ value }) => identityOf(value) === identityOf(source))) {
+    target.spread = target.spread ? anyOf([target.spread, source]) : source
+    if (target.others.born < (machine.task.frames.at(-1)?.returnTo.openedAt ?? 0)) machine.task.unrepeatables++
+  }
+}
+
+/** `{ ...source }` and `Object.assign`. */
+export function spreadInto(machine: Machine, target: ObjectValue, source: Value, site: Site): void {
+  machine.forEachOption(source, (option) => {
+    if (option.kind === "object" && !option.builtIn) spreadObject(machine, target, option, site)
+    else if (option.kind === "taint" || option.kind === "api" || option.kind === "unknown")
+      spreadUnknown(machine, target, option, site)
+    else for (const { key, value } of entriesOf(machine, option, site)) setEntry(machine, target, key, value, site)
+    return UNDEFINED
+  })
+}
+
+/** An object that a package or a built-in class has made, such as a stream. */
+export const isInstance = ({ globals }: Machine, { stored, isKnown, host, name }: ApiValue): boolean =>
+  stored !== globals && !isKnown && !host && name.endsWith("()") && !name.startsWith("?")
+
+/** Lets every object and list that some values lead to hold `taint` in any of its members. */
+export function storeInside(machine: Machine, values: readonly Value[], taint: Value, site: Site): void {
+  const holders: Value[] = []
+  forEachReachable(values, (value) => holders.push(value))
+  for (const holder of holders) {
+    if (holder.kind === "array") push(machine, holder, [repeated(taint)])
+    else if (holder.kind === "unknown" && holder.stored && !holder.fromEarlierCall)
+      machine.state.add(holder.stored, heldEntry("?", taint))
+    else if (holder.kind === "api" && isInstance(machine, holder))
+      machine.state.add(holder.stored, heldEntry(holder.name, taint))
+    if (holder.kind !== "object" || holder.isFrozen || (holder.builtIn && holder.builtIn !== "Map")) continue
+    widenStore(machine, holder)
+    const names = ownKeys(holder).filter((name) => everyOption(ownCell(machine, holder, name).value, isPrimitive))
+    for (const name of names) setEntry(machine, holder, literal(name), taint, site, false)
+    machine.state.add(holder.others, taint)
+  }
+}

@@ -1,0 +1,129 @@
+import type { Gap, Note, Span } from "../facts/source.js"
+import { remember } from "../util/remember.js"
+import { type AnyCell, type Cell, nextSerial } from "./domain/cell.js"
+import type { Site, SyntaxNode } from "./domain/code.js"
+import { ALWAYS, type PathCondition } from "./domain/constraints.js"
+import type { Region } from "./domain/state.js"
+import type { ArrayValue, Call, Closure, Value } from "./domain/values.js"
+import type { Gate, Observer } from "./evaluator.js"
+
+/** A statement that a `break`, a `continue` or a `return` goes to, or passes on its way out. */
+export interface JumpTarget {
+  readonly labels?: readonly string[]
+  readonly breakTo?: Region
+  readonly continueTo?: Region
+  /** A labelled block, which a bare `break` passes by. */
+  readonly needsLabel?: boolean
+  /** Runs when a jump leaves the statement, as a `finally` does. */
+  readonly onLeave?: () => void
+}
+
+export type ReturnListener = (value: Value, site: Site, isAsync: boolean) => void
+
+/** A call of one of the project's functions, as a finding's trace shows it. */
+export interface Activation {
+  readonly closure: Closure
+  readonly caller: Call
+}
+
+/** A call that is being analysed. */
+export interface Frame extends Activation {
+  readonly self: Value | undefined
+  readonly returnTo: Region
+  readonly isAsync: boolean
+  /** Where a generator puts what it yields. */
+  readonly generator: ArrayValue | undefined
+  readonly onReturn: ReturnListener | undefined
+  /** Stands in for the calls that the function makes of itself, once it has been found to be recursive. */
+  readonly recur: ((call: Call, self: Value | undefined) => Value) | undefined
+}
+
+/** Code that really runs later than where it is written, such as a callback or the rest of an async function. */
+export interface Job {
+  readonly run: () => void
+  readonly site: Site
+  readonly stack: readonly Activation[]
+  /** For each of its runs, the cells that it used and what it left in them. */
+  readonly inputs: ReadonlyMap<AnyCell, unknown>[]
+  /** The index of its latest run on the current path. It is undefined on a path that never started the job. */
+  readonly latest: Cell<Value>
+  /** One of its cells has been written since its first run. */
+  isStale: boolean
+}
+
+/** One module's top level, one call of a function for its result, or one run of an entry point with tainted input. */
+export class Task {
+  readonly gaps = new Map<string, Gap>()
+  readonly defaultsRead = new Map<string, Span>()
+  /** The gates awaited so far, in order, for a `catch` or an async call to look back on. */
+  readonly awaitedGates: Gate[] = []
+  /** For each gate, a variable that is set once it has been passed, and so tells what holds where it has not. */
+  readonly passedGates = new Map<Gate, Cell<Value>>()
+  /** For each of the observer's marks, a variable that is set on the paths that have it. */
+  readonly marks = new Map<string, Cell<Value>>()
+  readonly jobs: Job[] = []
+  /** The arguments that the code has used as keys to write into data that is not known, such as a parsed file. */
+  readonly storedKeys = new Set<string>()
+  /** Owns the cells that last as long as the task, whichever branch first needs them. */
+  readonly owner: Pick<AnyCell, "born" | "made">
+  frames: Frame[] = []
+  /** The calls that started the job which is running again. They come before `frames`. */
+  jobStack: readonly Activation[] = []
+  /** The statements around the current one in the running function, outermost first. */
+  targets: JumpTarget[] = []
+  /** What would be known of the arguments if their schema were enforced. */
+  declared: PathCondition = ALWAYS
+  /** Calls are not reported while a schema's refinements are tried out. */
+  muted = false
+  /** The number of constructs around the current code that go on after a throw, and of those the `catch` clauses. */
+  openTries = 0
+  openCatches = 0
+  openJobs = 0
+  awaits = 0
+  /** Each `throw` that was reached, with the number of `catch` clauses around it. */
+  readonly throws: { readonly site: Site; readonly catches: number }[] = []
+  /** Counts what this task's observer has to hear of. A summary of a call with any serves no other task. */
+  events = 0
+  /** Counts what a summary cannot replay, such as an approval. A call with any gets no summary. */
+  unrepeatables = 0
+  /** Goes up when something changes that is in no cell. Summaries from before then no longer apply. */
+  revision = 0
+  private readonly counts = new Map<SyntaxNode, Map<string, number>>()
+
+  constructor(
+    readonly kind: "load" | "call" | "run",
+    readonly observer: Observer,
+    readonly startedAt: number,
+    /** The observer reports a call at the last place in this file that leads to it. */
+    readonly file?: string,
+  ) {
+    this.owner = { born: startedAt, made: nextSerial() }
+  }
+
+  /** The calls that lead to the current code, outermost first. */
+  get stack(): readonly Activation[] {
+    return this.jobStack.length ? [...this.jobStack, ...this.frames] : this.frames
+  }
+
+  /** Counts one more visit of a node, and gives the total. */
+  count(node: SyntaxNode, key = ""): number {
+    const counts = remember(this.counts, node, () => new Map<string, number>())
+    const total = (counts.get(key) ?? 0) + 1
+    counts.set(key, total)
+    return total
+  }
+
+  /** `message` is a clause that says why a whole file or function was not analysed. */
+  noteFailure({ span, message }: Note): void {
+    this.events++
+    this.gaps.set(span.file, { span, message, extent: "file" })
+  }
+}
+
+/** Each place that throws once, with the fewest `catch` clauses that were around it. */
+export function outermostThrows(throws: Task["throws"]): Task["throws"] {
+  const byNode = new Map<SyntaxNode, Task["throws"][number]>()
+  for (const each of throws)
+    if (each.catches < (byNode.get(each.site.node)?.catches ?? Infinity)) byNode.set(each.site.node, each)
+  return [...byNode.values()]
+}
