@@ -2,6 +2,7 @@ import type { Evaluator, Observer, ToolEntry, ToolRun } from "../evaluate/evalua
 import type { AnalysisSettings } from "../facts/settings.js"
 import type { Behaviour, Effect } from "../facts/tool.js"
 import { displayName, readerOf } from "./apis/index.js"
+import { sanitize } from "./apis/sanitizers.js"
 import { judge } from "./judge.js"
 import { Recorder } from "./recorder.js"
 import { newMemory } from "./scan.js"
@@ -49,6 +50,6 @@ export function observeLoading(record: (effect: Effect) => void): Observer {
         depth: call.stack.length,
         gates: [],
       })
-    return actions.length > 0 ? { kind: "clean" } : undefined
+    return actions.length > 0 ? { kind: "clean" } : sanitize(call)
   }
 }

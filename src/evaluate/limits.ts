@@ -27,6 +27,10 @@ export const STOPS_AT = {
 export const WIDENS_AT = {
   /** Strings and other primitives among the alternatives of one value. */
   alternatives: 128,
+  /** Alternatives that keep their path conditions when the value is joined with another. */
+  conditionedAlternatives: 16,
+  /** Alternative lists, as in `files ?? [file]`, for each of which a loop's checks are remembered. */
+  watchedAlternatives: 4,
   /** Parts of a string, a union or a list that varies between paths. */
   size: 2000,
   /** The same for a string that holds no taint, whose parts matter far less. */
@@ -37,6 +41,17 @@ export const WIDENS_AT = {
   listItems: 10_000,
   /** A list that varies between paths is walked item by item up to this size. */
   walkedItems: 24,
+  /** A loop that has taken this many steps visits its other items together, and carries values of `carriedSize`. */
+  stepsPerLoop: 2000,
+  carriedSize: 6,
+  /** A call that can reach no sink is over-approximated past these steps, to which its function's length adds. */
+  stepsPerPureCall: 4000,
+  /** Objects from one literal that are stored by weak updates, before one summary object stands for the rest. */
+  storedObjects: 3,
+  /** Values that a package's object holds as they are. Of further ones it keeps the taint and the functions. */
+  heldValues: 4,
+  /** Alternatives that are members of one call's result. */
+  membersOfResult: 3,
   /** Rounds in which a variable may take new constants, as the state of a state machine does. */
   roundsWithNewConstants: 12,
   /** Derivations after which a value keeps its constraints and no longer follows those of its parent. */

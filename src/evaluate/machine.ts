@@ -22,7 +22,7 @@ import {
   type Value,
 } from "./domain/values.js"
 import type { HostModel } from "./evaluator.js"
-import { STOPS_AT } from "./limits.js"
+import { STOPS_AT, WIDENS_AT } from "./limits.js"
 import { spanOf } from "./parse.js"
 import { Task } from "./task.js"
 
@@ -170,13 +170,15 @@ export class Machine {
   /** Runs `body` once for each alternative of a value. */
   forEachOption(value: Value, body: (option: Value) => Value): Value {
     if (value.kind !== "union") return body(value)
-    for (const option of value.options) if (option.value.kind === "array") watchChoices(option.condition)
+    if (value.options.length <= WIDENS_AT.watchedAlternatives)
+      for (const option of value.options) if (option.value.kind === "array") watchChoices(option.condition)
     return this.state.fork(value.options, body)
   }
 
   /** Runs code that may run again and again, such as the body of a loop, until that gives nothing new. */
   repeat(site: Site, round: Parameters<typeof repeatUntilStable>[1]): void {
-    if (!repeatUntilStable(this.state, round)) this.noteUnstable(site)
+    const meter = this.task.meterAt(site.node)
+    if (!meter.measure(() => repeatUntilStable(this.state, round, meter))) this.noteUnstable(site)
   }
 
   noteUnstable(site: Site): void {

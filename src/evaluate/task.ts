@@ -4,8 +4,10 @@ import { type AnyCell, type Cell, nextSerial } from "./domain/cell.js"
 import type { Site, SyntaxNode } from "./domain/code.js"
 import { ALWAYS, type PathCondition } from "./domain/constraints.js"
 import type { Region } from "./domain/state.js"
-import type { ArrayValue, Call, Closure, Value } from "./domain/values.js"
+import { Meter } from "./domain/steps.js"
+import type { ArrayValue, Call, Closure, ObjectValue, Value } from "./domain/values.js"
 import type { Gate, Observer } from "./evaluator.js"
+import { WIDENS_AT } from "./limits.js"
 
 /** A statement that a `break`, a `continue` or a `return` goes to, or passes on its way out. */
 export interface JumpTarget {
@@ -36,6 +38,9 @@ export interface Frame extends Activation {
   readonly onReturn: ReturnListener | undefined
   /** Stands in for the calls that the function makes of itself, once it has been found to be recursive. */
   readonly recur: ((call: Call, self: Value | undefined) => Value) | undefined
+  /** The steps that were left when it started, less those of the calls inside it that were given up. */
+  startedWith: number
+  mayBeGivenUp: boolean
 }
 
 /** Code that really runs later than where it is written, such as a callback or the rest of an async function. */
@@ -49,6 +54,8 @@ export interface Job {
   readonly latest: Cell<Value>
   /** One of its cells has been written since its first run. */
   isStale: boolean
+  /** Later values of some inputs that were found to hold nothing new for the job. */
+  covered?: { readonly inputs: Job["inputs"][number]; readonly values: ReadonlyMap<AnyCell, unknown> }
 }
 
 /** One module's top level, one call of a function for its result, or one run of an entry point with tainted input. */
@@ -62,6 +69,9 @@ export class Task {
   /** For each of the observer's marks, a variable that is set on the paths that have it. */
   readonly marks = new Map<string, Cell<Value>>()
   readonly jobs: Job[] = []
+  /** The literals that give a summary object, which is made on first use, and the empty collections inside those. */
+  readonly summaryObjects = new Map<SyntaxNode, ObjectValue | undefined>()
+  readonly summaryParts = new Map<SyntaxNode, Value>()
   /** The arguments that the code has used as keys to write into data that is not known, such as a parsed file. */
   readonly storedKeys = new Set<string>()
   /** Owns the cells that last as long as the task, whichever branch first needs them. */
@@ -80,6 +90,8 @@ export class Task {
   openCatches = 0
   openJobs = 0
   awaits = 0
+  /** When no more than these steps are left, the running calls are looked at for a costly one. */
+  reviewAt = Infinity
   /** Each `throw` that was reached, with the number of `catch` clauses around it. */
   readonly throws: { readonly site: Site; readonly catches: number }[] = []
   /** Counts what this task's observer has to hear of. A summary of a call with any serves no other task. */
@@ -88,6 +100,7 @@ export class Task {
   unrepeatables = 0
   /** Goes up when something changes that is in no cell. Summaries from before then no longer apply. */
   revision = 0
+  private readonly meters = new Map<SyntaxNode, Meter>()
   private readonly counts = new Map<SyntaxNode, Map<string, number>>()
 
   constructor(
@@ -111,6 +124,11 @@ export class Task {
     const total = (counts.get(key) ?? 0) + 1
     counts.set(key, total)
     return total
+  }
+
+  /** Only a run's loops are widened by their cost. A loop that fills a table of tools has to stay exact. */
+  meterAt(node: SyntaxNode): Meter {
+    return remember(this.meters, node, () => new Meter(this.kind === "run" ? WIDENS_AT.stepsPerLoop : Infinity))
   }
 
   /** `message` is a clause that says why a whole file or function was not analysed. */

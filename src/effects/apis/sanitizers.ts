@@ -1,10 +1,10 @@
-import { charsOf, WORD_CHARS, ALL_CHARS } from "../../evaluate/charset.js"
+import { ALL_CHARS, charsOf, WORD_CHARS } from "../../evaluate/charset.js"
 import type { ApiCall, CallResult } from "../../evaluate/evaluator.js"
 import type { Limits } from "../../evaluate/text.js"
-import { escapeCheck, type Escape } from "../sinks/sql-escapes.js"
+import { type Escape, escapeCheck } from "../sinks/sql-escapes.js"
 import { EMBEDDED_DRIVERS, PREPARED_CALLS } from "./databases.js"
 import { apiTable } from "./index.js"
-import { objectsIn, type ApiNames } from "./row.js"
+import { type ApiNames, objectsIn } from "./row.js"
 
 type Sanitizer = (call: ApiCall) => CallResult | undefined
 
@@ -40,9 +40,6 @@ const slug: Sanitizer = (call) => {
   const kept = strict ? "-" : "-$*+~.()'\"!:@"
   return { kind: "limited", limits: { alphabet: WORD_CHARS | charsOf(kept) } }
 }
-
-const encodedBytes: Sanitizer = (call) =>
-  /^(?:hex|base64|base64url)$/.test(String(call.arguments[0]?.constant())) ? clean(call) : undefined
 
 const sanitizer = (from: string, members: string, sanitize: Sanitizer): ApiNames & { sanitize: Sanitizer } => ({
   from,
@@ -86,8 +83,7 @@ const findSanitizer = apiTable(() => [
   sanitizer("dayjs moment", ". utc", clean),
   sanitizer("date-fns", "parse parseISO format formatISO", clean),
   sanitizer("uuid", "v3 v5", clean),
-  sanitizer("btoa md5", ".", clean),
-  sanitizer("Buffer buffer", "*.toString", encodedBytes),
+  sanitizer("md5", ".", clean),
 ])
 
 /** What a well-known escaping, slug or hash function makes of model text. */

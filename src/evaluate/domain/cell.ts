@@ -28,6 +28,8 @@ export class Cell<T> {
   isFinal = false
   /** It holds no value of the program, but marks the paths on which something has happened. */
   isMarker = false
+  /** It stands for many places, so a write adds to what it holds. */
+  isWeak = false
 
   constructor(
     readonly holds: "value" | "items" | "constraints",

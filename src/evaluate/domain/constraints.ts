@@ -203,11 +203,15 @@ const combine = (table: Combine, key: string, a: unknown, b: unknown): unknown =
 const isOtherName = ({ isNot, alphabet }: Constraints): boolean =>
   isNot?.includes("..") === true && !admitsAny(alphabet, "/")
 
+/** Reuses one of the two where it can, since a fact that keeps its value costs a join nothing. */
+const withBranches = (branches: bigint, a: Constraints, b: Constraints): Constraints =>
+  branches === a.branches ? a : branches === b.branches ? b : { branches }
+
 /** What is known when both hold. */
 export function meet(a: Constraints, b: Constraints): Constraints {
   if (a === b || b === NOTHING) return a
   if (a === NOTHING) return b
-  if (a.branches !== undefined && b.branches !== undefined) return { branches: a.branches & b.branches }
+  if (a.branches !== undefined && b.branches !== undefined) return withBranches(a.branches & b.branches, a, b)
   // A copy is made only for something new, as every value that was derived from `a` must then be derived again.
   let result = a as Fields
   for (const key in b) {
@@ -231,7 +235,7 @@ export function isFinite(known: Constraints): boolean {
 export function join(a: Constraints, b: Constraints): Constraints {
   if (a === b) return a
   if (a === NOTHING || b === NOTHING) return NOTHING
-  if (a.branches !== undefined && b.branches !== undefined) return { branches: a.branches | b.branches }
+  if (a.branches !== undefined && b.branches !== undefined) return withBranches(a.branches | b.branches, a, b)
   if (isFinite(a) !== isFinite(b) || a.absent || b.absent) {
     // A number or one of a few constants is harmless at any sink, so the other side's constraints decide alone.
     const wider = a.absent || (isFinite(a) && !b.absent) ? b : a

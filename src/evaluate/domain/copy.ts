@@ -98,6 +98,7 @@ export class Copier {
   private emptyCell<Kind extends AnyCell>(cell: Kind): Kind {
     const copy = cell instanceof Fact ? newChoice() : new Cell(cell.holds, cell.current, this.state.clock)
     copy.isFinal = cell.isFinal
+    copy.isWeak = cell.isWeak
     return this.keep(cell, copy as AnyCell as Kind)
   }
 

@@ -2,12 +2,13 @@ import { remember } from "../../util/remember.js"
 import { STOPS_AT, WIDENS_AT } from "../limits.js"
 import type { Primitive } from "../view.js"
 import { type AnyCell, nextSerial } from "./cell.js"
+import { coarseItems, coarseValue } from "./coarse.js"
 import { textOf } from "./concat.js"
 import { forEachCaptured, forEachPart, holdsItems, madeAt } from "./heap.js"
 import { flatItems, isFixed, repeated } from "./items.js"
 import { serialOf, taintKey } from "./keys.js"
 import type { State } from "./state.js"
-import { spend } from "./steps.js"
+import { Meter, spend } from "./steps.js"
 import { anyOf, byQuote, union } from "./union.js"
 import {
   type ApiValue,
@@ -57,7 +58,10 @@ export class Fixpoint {
   private known = 0
   private seen = new Set<string>()
 
-  constructor(private readonly state: State) {}
+  constructor(
+    private readonly state: State,
+    private readonly meter?: Meter,
+  ) {}
 
   /** Takes in what a round changed: each cell with the value that it had before. */
   absorbChanges(changes: ReadonlyMap<AnyCell, unknown>): void {
@@ -94,7 +98,8 @@ export class Fixpoint {
   }
 
   absorbCell(name: string | number, cell: AnyCell, holder?: Value): void {
-    this.state.set(cell, this.absorbContent(name, cell, cell.value, holder))
+    const coarse = (): unknown => (holdsItems(cell) ? coarseItems(cell.value) : coarseValue(cell.value as Value))
+    this.state.set(cell, this.absorbContent(name, cell, this.meter?.isOver ? coarse() : cell.value, holder))
   }
 
   /** Takes in a value that a place has, and gives it back widened. */
@@ -213,8 +218,8 @@ const isVerdict = (value: unknown): boolean =>
  * Runs `round` once, and then as often as it gives anything new. Each later round may also not happen, so the state
  * at the end stands for any number of rounds from one up. Says whether the fixpoint was reached within the limit.
  */
-export function repeatUntilStable(state: State, round: (hasSetVariable: boolean) => void): boolean {
-  const fixpoint = new Fixpoint(state)
+export function repeatUntilStable(state: State, round: (hasSetVariable: boolean) => void, meter?: Meter): boolean {
+  const fixpoint = new Fixpoint(state, meter)
   let hasSetVariable = false
   for (let count = 0; count < STOPS_AT.rounds; count++) {
     const region = state.open()

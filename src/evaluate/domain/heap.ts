@@ -1,10 +1,11 @@
 import { flatMap } from "../../util/quick.js"
+import { WIDENS_AT } from "../limits.js"
 import type { AnyCell, Cell } from "./cell.js"
 import { flatItems } from "./items.js"
 import { spend } from "./steps.js"
 import { storedAround } from "./stored.js"
 import { elementOf, isList, throughUnknown } from "./taint.js"
-import { anyOf, hasTaint, refresh, taintsInText } from "./union.js"
+import { anyOf, fewTaints, hasTaint, refresh, taintsInText } from "./union.js"
 import {
   type Closure,
   isCallable,
@@ -85,7 +86,7 @@ const isLeaf = (item: Item): boolean => item.kind === "literal" || (item.kind ==
 const possible = (item: Item): Item => (item.kind === "union" ? refresh(item) : item)
 
 /** Visits all that some values hold, each once. What a function has captured is not held, as no caller can read it. */
-export function forEachReachable(items: readonly Item[], visit: (value: Value) => void): void {
+export function forEachReachable(items: readonly Item[], visit: (value: Value) => void, throughApis = true): void {
   if (items.every(isLeaf)) return
   const visited = new Set<Item>()
   const add = (item: Item): void => void (isLeaf(item) || visited.add(item))
@@ -99,7 +100,7 @@ export function forEachReachable(items: readonly Item[], visit: (value: Value) =
       item.origin.items?.value.forEach(add)
     } else if (item.kind === "api" || (item.kind === "unknown" && item.stored)) {
       const place = item.kind === "api" ? item : { name: item.api ?? "?", stored: item.stored as Cell<Value> }
-      for (const { value } of storedAround(place)) add(value)
+      for (const { value } of throughApis ? storedAround(place) : []) add(value)
     } else forEachPart(item, slot, add)
   }
   spend(visited.size / 4)
@@ -111,12 +112,15 @@ export function taintsIn(items: readonly Item[]): Taint[] {
   forEachReachable(items.map(possible), (value) => {
     if (hasTaint(value)) found.push(...taintsInText(refresh(value.kind === "api" ? (value.taint ?? UNKNOWN) : value)))
   })
+  if (found.length > WIDENS_AT.conditionedAlternatives) return fewTaints(found)
   return found.length > 1 ? taintsInText(textValue(found, found.length)) : found
 }
 
 /** The taint that may come out of a call which is not followed; undefined when none went in. */
 export function taintThrough(items: readonly Item[], key: string): Value | undefined {
-  const taints = taintsIn(items).map((taint) => throughUnknown(isList(taint) ? elementOf(taint) : taint, key))
+  const taints = fewTaints(taintsIn(items)).map((taint) =>
+    throughUnknown(isList(taint) ? elementOf(taint) : taint, key),
+  )
   return taints.length ? anyOf(taints) : undefined
 }
 

@@ -1,7 +1,7 @@
 import { differs } from "./cases.js"
 import type { AnyCell, Cell } from "./cell.js"
 import { joinAppended } from "./concat.js"
-import { casesBy, type Lookup, meetConditions, onBranch, trimmed } from "./conditions.js"
+import { casesBy, knownIn, type Lookup, meetConditions, onBranch, trimmed } from "./conditions.js"
 import {
   ABSENT,
   type Assumption,
@@ -10,9 +10,11 @@ import {
   join,
   meet,
   newChoice,
+  NOTHING,
   type PathCondition,
 } from "./constraints.js"
 import { joinItems } from "./items.js"
+import { spend } from "./steps.js"
 import { refresh, union } from "./union.js"
 import type { Item, Option, Value } from "./values.js"
 
@@ -36,13 +38,18 @@ const valueOn = <T>(path: Path, cell: Cell<T>): T => (path.writes.get(cell) as T
 export function joinPaths(paths: readonly [Path, ...Path[]]): Pick<Path, "writes" | "value"> {
   const writes = new Map<AnyCell, unknown>()
   const changed = new Set<AnyCell>()
+  let facts = 0
   for (const path of paths) {
     for (const cell of path.writes.keys()) {
       if (cell.holds !== "constraints") changed.add(cell)
-      else if (!writes.has(cell)) writes.set(cell, joinFact(paths, cell as Fact))
+      else if (++facts && !writes.has(cell)) {
+        const known = joinFact(paths, cell as Fact)
+        if (known !== cell.current) writes.set(cell, known)
+      }
     }
   }
-  if (writes.size > 1) keepCases(paths, writes)
+  spend(facts / 8)
+  if (facts > 2) keepCases(paths, writes)
   const { value: first } = paths[0]
   const isOneResult =
     (first.kind === "literal" || first.kind === "unknown") && paths.every(({ value }) => value === first)
@@ -65,7 +72,8 @@ function knownOn(path: Path, fact: Fact): Constraints {
 
 function joinFact(paths: readonly [Path, ...Path[]], fact: Fact): Constraints {
   let known = knownOn(paths[0], fact)
-  for (let index = 1; index < paths.length; index++) known = join(known, knownOn(paths[index] as Path, fact))
+  for (let index = 1; index < paths.length && known !== NOTHING; index++)
+    known = join(known, knownOn(paths[index] as Path, fact))
   return known
 }
 
@@ -91,7 +99,7 @@ function keepCases(paths: readonly [Path, ...Path[]], joined: Map<AnyCell, unkno
 }
 
 function wayOf(path: Path, joined: Path["writes"], branch: PathCondition): Way {
-  const learnt = factsOf(path).filter(({ fact, known }) => known !== joined.get(fact))
+  const learnt = factsOf(path).filter(({ fact, known }) => known !== (joined.get(fact) ?? fact.current))
   return { path, lookup: (fact) => valueOn(path, fact), condition: meetConditions(trimmed(learnt), branch) }
 }
 
@@ -105,4 +113,15 @@ function joinCell(allWays: readonly Way[], cell: AnyCell): unknown {
     cell.value as Value,
     ways.map(({ path, condition, lookup }) => ({ value: refresh(valueOn(path, cell) as Value, lookup), condition })),
   )
+}
+
+/** Where each alternative of a fork goes on as it started, the join knows no more of the choice than was known before. */
+export function forgetChoices(paths: readonly Path[], options: readonly Option<unknown>[]): void {
+  for (const { fact, known } of options[0]?.condition ?? []) {
+    if (known.branches === undefined || fact.cases || fact.implied) continue
+    const assumed = options.map(({ condition }) => knownIn(condition, fact))
+    const isAsAssumed = paths.every(({ writes }, index) => writes.get(fact) === assumed[index])
+    if (isAsAssumed && assumed.some(({ branches }) => branches !== known.branches))
+      for (const { writes } of paths) (writes as Map<AnyCell, unknown>).delete(fact)
+  }
 }

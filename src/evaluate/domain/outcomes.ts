@@ -38,6 +38,7 @@ function sideOf({ options }: Union, results: readonly Outcomes[], side: keyof Ou
     return shown ? { condition, shown } : []
   })
   if (!ways.length) return undefined
+  if (ways.length === options.length && ways.every(({ shown }) => !shown.length)) return ALWAYS
   let all = ways.map(({ condition, shown }) => meetConditions(condition, shown)).reduce(joinConditions)
   for (const way of ways.length > 1 ? ways : []) {
     const others = way.shown.length ? ways.filter((other) => other !== way).map(({ condition }) => condition) : []

@@ -1,10 +1,13 @@
 import { type AnyCell, Cell } from "./cell.js"
+import { coarseItems } from "./coarse.js"
 import { impliedBy, NOW, shownUnder, trimmed } from "./conditions.js"
 import { ALWAYS, type Fact, meet, type PathCondition } from "./constraints.js"
-import { joinPaths, type Path } from "./joins.js"
+import { holdsItems } from "./heap.js"
+import { repeated } from "./items.js"
+import { forgetChoices, joinPaths, type Path } from "./joins.js"
 import { spend } from "./steps.js"
 import { anyOf } from "./union.js"
-import { type Item, type Option, UNDEFINED, type Value } from "./values.js"
+import { type Item, type Option, optionsOf, UNDEFINED, type Value } from "./values.js"
 
 const GAP_BEFORE_RUN = 100_000
 const NO_WRITES: Path["writes"] = new Map()
@@ -12,11 +15,21 @@ const NO_WRITES: Path["writes"] = new Map()
 const run = (branch: () => Value): Value => branch()
 const nothing = (): Value => UNDEFINED
 
+function weakUpdate(cell: AnyCell, given: unknown): unknown {
+  if (holdsItems(cell))
+    return coarseItems([...new Set([...cell.value, ...(given as Item[])])].map(optionalUnlessSegment))
+  const old = cell.value as Value
+  return optionsOf(old).some(({ value }) => value === given) ? old : anyOf([old, given as Value])
+}
+
+const optionalUnlessSegment = (item: Item): Item => (item.kind === "segment" ? item : repeated(item))
+
 /** A stretch of code that can be left early, by `return`, `break` or `continue`. */
 export interface Region {
   readonly trailLength: number
   readonly openedAt: number
   readonly outer: Region | undefined
+  readonly outerTry: Region | undefined
   readonly paths: Path[]
   /** The result of a jump straight to its end, for which nothing had to be saved. */
   direct: Value | undefined
@@ -61,7 +74,8 @@ export class State {
     return new Cell("items", items, owner?.born ?? this.clock, owner?.made)
   }
 
-  write<T>(cell: Cell<T>, value: T): void {
+  write<T>(cell: Cell<T>, given: T): void {
+    const value = cell.isWeak ? (weakUpdate(cell, given) as T) : given
     if (this.dead || cell.value === value) return
     if (cell.holds !== "constraints") {
       const { innermostTry } = this
@@ -96,9 +110,17 @@ export class State {
   }
 
   open(): Region {
-    const { trail, innermost: outer } = this
+    const { trail, innermost: outer, innermostTry: outerTry } = this
     const openedAt = ++this.clock
-    return (this.innermost = { trailLength: trail.length, openedAt, outer, paths: [], direct: undefined, leftAt: -1 })
+    return (this.innermost = {
+      trailLength: trail.length,
+      openedAt,
+      outer,
+      outerTry,
+      paths: [],
+      direct: undefined,
+      leftAt: -1,
+    })
   }
 
   jump(region: Region, value: Value = UNDEFINED): void {
@@ -135,6 +157,7 @@ export class State {
       this.undo(region, true)
     }
     this.innermost = region.outer
+    if (region.paths.length === options.length) forgetChoices(region.paths, options)
     return this.merge(region)
   }
 
@@ -180,6 +203,12 @@ export class State {
   rollBack(region: Region): void {
     this.undo(region, true)
     this.innermost = region.outer
+  }
+
+  /** Like `rollBack`, for a region that was left by an exception of the analyser's own. */
+  abandon(region: Region): void {
+    this.rollBack(region)
+    this.innermostTry = region.outerTry
   }
 
   /** Moves the clock on for a run, and leaves a gap before it for `backdated`. Gives the run's start. */

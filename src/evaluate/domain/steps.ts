@@ -23,3 +23,25 @@ export function atSameCost<Result>(compute: () => Result): () => Result {
     return done.result
   }
 }
+
+/** Adds up the steps that one loop takes, over all the times that it is reached. */
+export class Meter {
+  private spent = 0
+  private depth = 0
+  private leftAtStart = 0
+
+  constructor(private readonly limit: number) {}
+
+  get isOver(): boolean {
+    return this.spent + (this.depth ? this.leftAtStart - budget.left : 0) > this.limit
+  }
+
+  measure<Result>(body: () => Result): Result {
+    if (!this.depth++) this.leftAtStart = budget.left
+    try {
+      return body()
+    } finally {
+      if (!--this.depth) this.spent += this.leftAtStart - budget.left
+    }
+  }
+}

@@ -1,7 +1,17 @@
 import { flatMap } from "../../util/quick.js"
+import { Cell } from "./cell.js"
 import { spend } from "./steps.js"
 import { refresh } from "./union.js"
-import { type ApiValue, constantOf, literal, type Native, optionsOf, UNDEFINED, type Value } from "./values.js"
+import {
+  ANY_MEMBERS,
+  type ApiValue,
+  constantOf,
+  literal,
+  type Native,
+  optionsOf,
+  UNDEFINED,
+  type Value,
+} from "./values.js"
 
 // An object that is not known, such as a parsed file or a package's client, still keeps what the code puts into it.
 // Its `stored` cell lists entries, and every update is weak. An entry names its place by the path of members that leads
@@ -13,15 +23,25 @@ const entry = (run: Native["run"], path: string, value: Value): Native => ({
   bound: [literal(path), value],
 })
 
-// The two kinds of entry are told apart by these functions, which are never called.
+// The kinds of entry are told apart by these functions, which are never called.
 const ASSIGNED = (): Value => UNDEFINED
 const HELD = (): Value => UNDEFINED
+const ALIASES = (): Value => UNDEFINED
 
 /** `object.path = value`. */
 export const assignedEntry = (path: string, value: Value): Native => entry(ASSIGNED, path, value)
 
 /** A value that was handed to a method of the object at `path`, and may come out of any of its members. */
 export const heldEntry = (path: string, value: Value): Native => entry(HELD, path, value)
+
+/** A list of objects, any of which the object or one of its members may be. A write to it has to reach them. */
+export const aliasEntry = (objects: Value): Native => ({ kind: "native", run: ALIASES, bound: [objects] })
+
+export const aliasesIn = (stored: Cell<Value>): Value[] =>
+  flatMap(
+    optionsOf(stored.value),
+    ({ value }) => (value.kind === "native" && value.run === ALIASES && value.bound) || [],
+  )
 
 export interface Stored {
   readonly value: Value
@@ -39,11 +59,11 @@ export function storedAround({ name, stored }: Pick<ApiValue, "name" | "stored">
     if (option.kind !== "native" || !value) return []
     spend(0.25)
     const path = String(constantOf(at)).split(".")
-    const isSameWay = path.every(
-      (member, index) => index >= own.length || isSameMember(member, own[index] as string, index),
-    )
-    const isHeld = option.run === HELD
-    const depth = path.length - own.length
+    const exact = Math.min(exactLength(path), exactLength(own))
+    const isSameWay = path.every((member, index) => index >= exact || isSameMember(member, own[index] as string, index))
+    const isVague = path[exact] === ANY_MEMBERS || own[exact] === ANY_MEMBERS
+    const isHeld = option.run === HELD || (isVague && exact < path.length)
+    const depth = isVague && exact < path.length ? 0 : path.length - own.length
     return isSameWay && (isHeld || depth >= 0) ? [{ value, isHeld, depth }] : []
   })
 }
@@ -53,3 +73,6 @@ const withoutCalls = (member: string): string => member.slice(0, member.includes
 /** A member and the result of calling it count as one place. The first name is that of the object itself. */
 const isSameMember = (a: string, b: string, index: number): boolean =>
   a === b || (index > 0 && (a === "?" || b === "?")) || withoutCalls(a) === withoutCalls(b)
+
+const exactLength = (path: readonly string[]): number =>
+  path.includes(ANY_MEMBERS) ? path.indexOf(ANY_MEMBERS) : path.length

@@ -20,6 +20,10 @@ import { type Derivation, type Item, type Origin, type Segment, type Taint, tain
 const keepsParent = ({ depth, derivation }: Origin): boolean =>
   depth % WIDENS_AT.derivations !== 0 || (derivation?.on !== undefined && depth < 4 * WIDENS_AT.derivations)
 
+/** A chain of unknown calls keeps only the constraints that held when each was made. */
+const isDeeplyOpaque = ({ key }: Derivation, { origin, parent }: Taint): boolean =>
+  key.startsWith("?") && origin.derivation?.isOpaque === true && parent?.origin.derivation?.isOpaque === true
+
 export function sourceTaint(schema: Schema | undefined): Taint {
   const origin = { fact: newFact(), argument: "", schema, depth: 0, children: new Map() }
   return taintValue(origin, NOTHING, NOTHING, undefined, undefined)
@@ -53,7 +57,13 @@ function child(
   const seen = origin.fact.value
   const ofAll = inEveryElement(parent, derivation.key)?.fact.value ?? NOTHING
   const known = meet(meet(inherited(derivation, parent.known), ofAll), seen)
-  return taintValue(origin, known, seen, keepsParent(origin) ? parent : undefined, parent.step)
+  return taintValue(
+    origin,
+    known,
+    seen,
+    keepsParent(origin) && !isDeeplyOpaque(derivation, parent) ? parent : undefined,
+    parent.step,
+  )
 }
 
 export function derive(parent: Taint, derivation: Derivation): Taint {

@@ -1,4 +1,4 @@
-import { flatMap } from "../../util/quick.js"
+import { amended, flatMap } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
 import { WIDENS_AT } from "../limits.js"
 import {
@@ -17,6 +17,8 @@ import { limitsKey } from "./keys.js"
 import { spend } from "./steps.js"
 import { detached, refreshTaint } from "./taint.js"
 import {
+  ANY_MEMBERS,
+  type ApiValue,
   isNullish,
   isPrimitive,
   type Option,
@@ -75,15 +77,72 @@ function addOption(byKey: Map<unknown, Option>, value: Value, condition: PathCon
   byKey.set(key, { value: both, condition: twin ? joinConditions(twin.condition, condition) : condition })
 }
 
-function merged(options: readonly Option[]): Option[] {
-  const byKey = new Map<unknown, Option>()
-  for (const { value, condition } of options) {
-    if (value.kind !== "union") addOption(byKey, value, condition)
-    else for (const inner of value.options) addOption(byKey, inner.value, meetConditions(inner.condition, condition))
+/** The paths that left a union as it was count as one, so that its alternatives are gone through once. */
+function distinctUnions(options: readonly Option[]): readonly Option[] {
+  const byValue = new Map<unknown, Option>()
+  for (const option of options) {
+    const key = option.value.kind === "union" ? option.value : option
+    const twin = byValue.get(key)
+    byValue.set(key, twin ? { value: twin.value, condition: joinConditions(twin.condition, option.condition) } : option)
   }
-  const all = [...byKey.values()]
+  return [...byValue.values()]
+}
+
+function merged(given: readonly Option[]): Option[] {
+  let nested = 0
+  for (const { value } of given) if (value.kind === "union") nested += value.options.length
+  const options = nested ? distinctUnions(given) : given
+  const byKey = new Map<unknown, Option>()
+  const isExact = options.every(
+    ({ value }) => value.kind !== "union" || value.options.length <= WIDENS_AT.conditionedAlternatives,
+  )
+  for (const { value, condition } of options)
+    for (const inner of optionsOf(value))
+      addOption(byKey, inner.value, isExact ? meetConditions(inner.condition, condition) : ALWAYS)
+  spend(nested / 8)
+  let all = [...byKey.values()]
   // A cached connection is the one that the code would have made.
-  return all.some(isFromEarlierCall) && all.some(isMade) ? all.filter((option) => !isFromEarlierCall(option)) : all
+  if (all.some(isFromEarlierCall) && all.some(isMade)) all = all.filter((option) => !isFromEarlierCall(option))
+  if (all.length > WIDENS_AT.membersOfResult) all = withMembersJoined(all)
+  return isExact ? all : asChoice(withFewTaints(all.map(({ value }) => value)))
+}
+
+/** Code that probes a response, as in `reply.data?.id ?? reply.info?.id ?? …`, gets one value for "some part of it". */
+function withMembersJoined(options: Option[]): Option[] {
+  const groups = new Map<string, Option<ApiValue>[]>()
+  for (const { value, condition } of options) {
+    const result = value.kind === "api" && !value.unresolved ? resultOf(value) : undefined
+    if (result && value.kind === "api")
+      remember(groups, `${value.stored.id} ${result}`, () => []).push({ value, condition })
+  }
+  const large = [...groups.values()].filter((group) => group.length > WIDENS_AT.membersOfResult)
+  if (!large.length) return options
+  const joined = large.map((group): Option => {
+    const { value: first } = group[0] as Option<ApiValue>
+    const taints = fewTaints(flatMap(group, ({ value }) => (value.taint ? taintsInText(value.taint) : [])))
+    const name = `${resultOf(first)}.${ANY_MEMBERS}`
+    const value = amended(first, { name, taint: taints.length ? anyOf(taints) : undefined })
+    return { value, condition: group.map(({ condition }) => condition).reduce(joinConditions) }
+  })
+  const replaced = new Set<Value>(flatMap(large, (group) => group.map(({ value }) => value)))
+  return [...options.filter(({ value }) => !replaced.has(value)), ...joined]
+}
+
+/** The name of the call's result, or of the unknown object, that an API is a member of. */
+function resultOf({ name }: ApiValue): string | undefined {
+  const end = name.lastIndexOf(")") + 1 || Number(name.startsWith("?"))
+  return end && end < name.length ? name.slice(0, end) : undefined
+}
+
+function withFewTaints(values: readonly Value[]): readonly Value[] {
+  const taints = values.filter((value) => value.kind === "taint")
+  return [...values.filter((value) => value.kind !== "taint"), ...fewTaints(taints)]
+}
+
+/** Alternatives of which nothing is known but that exactly one is the real value. */
+function asChoice(values: readonly Value[]): Option[] {
+  const choice = newChoice()
+  return values.map((value, index) => ({ value, condition: onBranch(choice, index) }))
 }
 
 export function union(options: readonly Option[]): Value {
@@ -98,11 +157,12 @@ export function union(options: readonly Option[]): Value {
   if (size <= WIDENS_AT.untaintedSize) return result
   const primitives = distinct.filter(({ value }) => isPrimitive(value)).length
   const canShrink = size - distinct.length > 4 * primitives
-  return primitives > WIDENS_AT.alternatives || (canShrink && isTooLarge(result)) ? widened(result) : result
+  return primitives > WIDENS_AT.alternatives || (canShrink && isTooLarge(result)) ? widenedUnion(result) : result
 }
 
 /** Thins out the taint of a value that has grown too large. Forms of one argument with equal limits become one. */
 export function fewTaints(taints: readonly Taint[]): Taint[] {
+  if (taints.length < 2) return [...taints]
   const groups = new Map<string, Taint[]>()
   for (const taint of taintsInText(textValue(taints, taints.length)))
     remember(groups, `${taint.origin.argument} ${limitsKey(taint.known)}`, () => []).push(taint)
@@ -127,8 +187,13 @@ export function byQuote(parts: readonly (Value | string)[], found = new Map<stri
 }
 
 /** Keeps every object and function, and of the primitives only their taint with the quotes around it. */
-function widened({ options }: Union): Value {
-  const primitives = options.filter(({ value }) => isPrimitive(value) && value !== PENDING && !isNullish(value))
+export function widenedUnion(whole: Union): Value {
+  const { options } = whole
+  const primitives = options.filter(
+    ({ value }) =>
+      isPrimitive(value) && value !== PENDING && !isNullish(value) && !(value.kind === "unknown" && value.stored),
+  )
+  if (!primitives.length) return whole
   const taints = [...byQuote([{ kind: "union", options: primitives, size: 0 }])].flatMap(([quote, parts]) =>
     fewTaints(parts).map((taint): Value => (quote ? textValue([quote, taint, quote], 0) : taint)),
   )
@@ -136,17 +201,14 @@ function widened({ options }: Union): Value {
     value.kind === "literal" ? typeof value.value === "string" : value.kind !== "unknown" || value.type === "string"
   const rest = primitives.every(isString) ? SOME_STRING : UNKNOWN
   const dropped = new Set(primitives)
-  const all = [
-    ...[...taints, rest].map((value) => ({ value, condition: ALWAYS })),
-    ...options.filter((option) => !dropped.has(option)),
-  ]
+  const kept = options.filter((option) => !dropped.has(option)).map(({ value }) => value)
+  const all = asChoice([...taints, rest, ...kept])
   return all.length > 1 ? { kind: "union", options: all, size: all.length + 1, original: undefined } : rest
 }
 
 export function anyOf(values: readonly Value[]): Value {
   if (values.length === 1 && values[0]) return values[0]
-  const choice = newChoice()
-  return union(values.map((value, index) => ({ value, condition: onBranch(choice, index) })))
+  return union(asChoice(values))
 }
 
 /** Several taints that are all in one value, so that a test of the value is a test of each. */

@@ -207,6 +207,9 @@ export interface ApiValue {
   readonly host?: HostModel
 }
 
+/** In an API's name, it stands for any path of members. */
+export const ANY_MEMBERS = "??"
+
 export interface RegexValue {
   readonly kind: "regex"
   readonly pattern: string

@@ -3,6 +3,7 @@ import { amended } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { taintsIn, taintThrough } from "../domain/heap.js"
 import { itemAt, itemsAfter } from "../domain/items.js"
+import { budget } from "../domain/steps.js"
 import { mapOptions, refresh } from "../domain/union.js"
 import {
   type ArrayValue,
@@ -24,6 +25,7 @@ import { traced } from "../runtime/traces.js"
 import { hasModifier, siteOf, usesArguments } from "../syntax.js"
 import type { Frame, ReturnListener } from "../task.js"
 import { executeBody } from "./blocks.js"
+import { unlessCostly } from "./costly-calls.js"
 import { repeatedFrame, solveRecursion } from "./recursion.js"
 import { summarized } from "./summaries.js"
 import { apiOfType, bind, declareFinal, withDefault } from "./variables.js"
@@ -101,9 +103,30 @@ function runBody(
 ): Value {
   const { state, task } = machine
   const node = closure.node as ts.FunctionLikeDeclaration
-  const { targets } = task
   const isAsync = hasModifier(node, ts.SyntaxKind.AsyncKeyword)
-  const frame: Frame = { closure, caller: made, self, returnTo: state.open(), isAsync, generator, onReturn, recur }
+  const start = (mayBeGivenUp: boolean): Frame => ({
+    closure,
+    caller: made,
+    self,
+    returnTo: state.open(),
+    isAsync,
+    generator,
+    onReturn,
+    recur,
+    startedWith: budget.left,
+    mayBeGivenUp,
+  })
+  if (task.kind !== "run" || (generator ?? onReturn ?? prepare ?? recur) || made.isNew)
+    return runFrame(machine, start(false), prepare)
+  const frame = start(true)
+  return unlessCostly(machine, frame, () => runFrame(machine, frame)) ?? runFrame(machine, start(false))
+}
+
+function runFrame(machine: Machine, frame: Frame, prepare?: CallSettings["prepare"]): Value {
+  const { state, task } = machine
+  const { closure, caller: made, self } = frame
+  const node = closure.node as ts.FunctionLikeDeclaration
+  const { targets } = task
   const scope = machine.scope(closure.scope)
   if (!ts.isArrowFunction(node)) declareFinal(machine, scope, "this", self ?? UNKNOWN)
   task.frames.push(frame)

@@ -8,6 +8,7 @@ import type { Machine } from "../machine.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { initProperty, setPrototype, setterKey } from "../runtime/properties.js"
 import { setEntry, spreadInto } from "../runtime/stores.js"
+import { objectOrSummary } from "../runtime/summary-objects.js"
 import { toText } from "../runtime/to-text.js"
 import { siteOf } from "../syntax.js"
 import { propertyKey, readVariable } from "./variables.js"
@@ -47,7 +48,7 @@ export function objectLiteral(machine: Machine, node: ts.ObjectLiteralExpression
     const written = siteOf(ts.isPropertyAssignment(member) ? member.initializer : member, scope)
     if (name !== undefined) object.places.set(name, { key: siteOf(member.name, scope), value: written })
   }
-  return object
+  return objectOrSummary(machine, object, site)
 }
 
 /** The items of an array literal or an argument list. */

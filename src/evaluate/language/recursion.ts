@@ -46,7 +46,8 @@ const isEmptyCollection = (value: Value): boolean =>
 class Recursion {
   readonly fixpoint: Fixpoint
   readonly results: Value[] = []
-  isUsed = false
+  /** How often it has stood in for a call. */
+  uses = 0
   private readonly from: number
   private readonly before: number
   private readonly since = nextSerial()
@@ -59,14 +60,14 @@ class Recursion {
     public self: Value | undefined,
   ) {
     const { state } = machine
-    this.fixpoint = new Fixpoint(state)
+    this.fixpoint = new Fixpoint(state, machine.task.meterAt(first.node))
     this.from = state.history.length
     this.before = state.clock + 1
     this.parameters = []
   }
 
   get call(): Call {
-    if (!this.isUsed) return this.first
+    if (!this.uses) return this.first
     return callAt(this.first, [...this.parameters, ...this.rest.map(repeated)], this.first)
   }
 
@@ -77,8 +78,8 @@ class Recursion {
   /** Stands in for a call on a deeper level. Until some level has returned, it does not return either. */
   recur(made: Call, self: Value | undefined): Value {
     const { state, task } = this.machine
-    if (!this.isUsed) this.addArguments(this.first, this.self)
-    this.isUsed = true
+    if (!this.uses) this.addArguments(this.first, this.self)
+    this.uses++
     task.unrepeatables++
     this.addArguments(made, self)
     applyHistory(state, this.from, this.before)
@@ -100,7 +101,7 @@ class Recursion {
       parameters.length,
       isFixed(items) ? items.length : items.findIndex(({ kind }) => kind === "segment"),
     )
-    const isFirst = !this.isUsed
+    const isFirst = !this.uses
     for (let index = 0; index < count; index++) {
       const earlier = parameters[index] ?? (isFirst ? undefined : anyOf([UNDEFINED, ...this.rest]))
       parameters[index] = anyOf([...(earlier ? [earlier] : []), ...this.novel(index, itemAt(items, index))])
@@ -115,7 +116,10 @@ class Recursion {
 }
 
 /** Analyses a function's call of itself, and all the levels below it, until another round gives nothing new. */
-export function solveRecursion(machine: Machine, made: Call, self: Value | undefined, run: Run): Value {
+export const solveRecursion = (machine: Machine, made: Call, self: Value | undefined, run: Run): Value =>
+  machine.task.meterAt(made.node).measure(() => solve(machine, made, self, run))
+
+function solve(machine: Machine, made: Call, self: Value | undefined, run: Run): Value {
   const { state } = machine
   const recursion = new Recursion(machine, made, self)
   const { fixpoint } = recursion
@@ -124,7 +128,7 @@ export function solveRecursion(machine: Machine, made: Call, self: Value | undef
     const from = state.history.length
     const region = state.open()
     const result = run(recursion.call, recursion.self, (call, receiver) => recursion.recur(call, receiver))
-    if (!recursion.isUsed) return state.close(whole, state.close(region, result))
+    if (!recursion.uses) return state.close(whole, state.close(region, result))
     if (!state.isDead()) recursion.addResult(result)
     // A deeper level may start at any point of this one, so the next round starts from all that this one wrote.
     state.rollBack(region)
@@ -135,6 +139,8 @@ export function solveRecursion(machine: Machine, made: Call, self: Value | undef
     machine.noteUnstable(made)
     break
   }
+  // A call inside the recursion saw a result that was still growing. One around it sees the final result.
+  machine.task.unrepeatables -= recursion.uses
   state.dead = !recursion.results.length
   return state.close(whole, unconditional(anyOf(recursion.results)))
 }

@@ -1,5 +1,5 @@
 import { ts } from "ts-morph"
-import { spend } from "../domain/steps.js"
+import { budget, spend } from "../domain/steps.js"
 import {
   constantOf,
   literal,
@@ -18,6 +18,7 @@ import { noteFlagUse } from "../runtime/traces.js"
 import { byKind, hasModifier, siteOf } from "../syntax.js"
 import { executeBlock, executeBody } from "./blocks.js"
 import { classValue } from "./classes.js"
+import { reviewCalls } from "./costly-calls.js"
 import { evaluateResult, returnFrom } from "./functions.js"
 import { forEachLoop, forLoop, jumpOut, labelled, switchStatement, whileLoop } from "./loops.js"
 import { bind, declare, declareAll, declareFinal, propertyKey, readVariable } from "./variables.js"
@@ -185,6 +186,7 @@ const NO_LABELS: readonly string[] = []
 export function execute(machine: Machine, node: ts.Statement, scope: Scope, labels = NO_LABELS): void {
   if (machine.state.dead) return
   spend(1)
+  if (budget.left < machine.task.reviewAt) reviewCalls(machine)
   const handler = HANDLERS[node.kind] as Handler<ts.Statement> | undefined
   handler?.(machine, node, scope, labels)
 }

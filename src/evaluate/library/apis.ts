@@ -4,7 +4,6 @@ import { partsOf, spendOnText } from "../domain/concat.js"
 import { type Constraints, meet } from "../domain/constraints.js"
 import { holdsTaintOrCode, taintsIn } from "../domain/heap.js"
 import { itemsFrom } from "../domain/items.js"
-import { spend } from "../domain/steps.js"
 import { heldEntry } from "../domain/stored.js"
 import { anyOf } from "../domain/union.js"
 import {
@@ -104,9 +103,7 @@ function observe(machine: Machine, api: ApiValue, made: Call, isTainted: boolean
   const { task } = machine
   for (const value of made.template ? made.args : []) noteUse(machine, value)
   const answer = task.muted ? undefined : task.observer(new CallView(machine, api, made, isTainted))
-  // The observer compares each event with the earlier ones.
-  if (answer) spend(task.events++ / 16)
-  else if (isTainted || api.host || made.args.some((value) => value.kind === "api" && value.host)) task.events++
+  if (answer || isTainted || api.host || made.args.some((value) => value.kind === "api" && value.host)) task.events++
   return answer
 }
 

@@ -5,9 +5,9 @@ import type { Site } from "../domain/code.js"
 import { forEachReachable, taintPassedOn, taintsIn, taintThrough } from "../domain/heap.js"
 import { flatItems } from "../domain/items.js"
 import { everyOption } from "../domain/outcomes.js"
-import { heldEntry, storedAround } from "../domain/stored.js"
+import { storedAround } from "../domain/stored.js"
 import { isList } from "../domain/taint.js"
-import { anyOf, hasTaint } from "../domain/union.js"
+import { anyOf } from "../domain/union.js"
 import {
   type ApiValue,
   type Call,
@@ -15,7 +15,6 @@ import {
   isPrimitive,
   type Item,
   type ObjectValue,
-  type Option,
   optionsOf,
   SOME_NUMBER,
   type Taint,
@@ -26,9 +25,10 @@ import { callAt, type Machine } from "../machine.js"
 import { apiResult, callbackParameter, unknownApi } from "../runtime/api-names.js"
 import { unwrapped } from "../runtime/awaiting.js"
 import { drivenResult } from "../runtime/generators.js"
+import { hold } from "../runtime/holding.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { startJob } from "../runtime/jobs.js"
-import { isInstance, setMember, storeInside } from "../runtime/stores.js"
+import { isInstance, setMember, storeInAliases, storeInside } from "../runtime/stores.js"
 import { decodedIfDecoder } from "./text/codecs.js"
 
 // The evaluator does not read packages. A call of one, or of a built-in with no model, may do all that code can do with
@@ -59,18 +59,22 @@ interface Callback {
 }
 
 /** The functions that some values lead to. A class's methods count only when there is taint to call them with. */
-function reachableFunctions(values: readonly Item[], withMethods: boolean): Callback[] {
+function reachableFunctions(values: readonly Item[], withMethods: boolean, throughApis: boolean): Callback[] {
   const found = new Map<Value, Callback>()
   const add = (cell: Cell<Value>, self: Value): void => {
     for (const { value } of optionsOf(cell.value))
       if (isCallable(value) && !found.get(value)?.self) found.set(value, { callee: value, self })
   }
-  forEachReachable(values, (value) => {
-    if (isCallable(value) && !found.has(value)) found.set(value, { callee: value })
-    if (value.kind !== "object") return
-    for (let holder: ObjectValue | undefined = value; holder; holder = withMethods ? holder.prototype : undefined)
-      for (const [name, cell] of holder.properties) if (!name.startsWith("#")) add(cell, value)
-  })
+  forEachReachable(
+    values,
+    (value) => {
+      if (isCallable(value) && !found.has(value)) found.set(value, { callee: value })
+      if (value.kind !== "object") return
+      for (let holder: ObjectValue | undefined = value; holder; holder = withMethods ? holder.prototype : undefined)
+        for (const [name, cell] of holder.properties) if (!name.startsWith("#")) add(cell, value)
+    },
+    throughApis,
+  )
   return [...found.values()].filter(({ callee }) => callee.kind !== "function" || !ts.isClassLike(callee.node))
 }
 
@@ -109,23 +113,10 @@ export function callBack(
   else once()
 }
 
-const isPassedOn = (value: Value): boolean =>
-  hasTaint(value) ||
-  !everyOption(value, (option) => isPrimitive(option) || (option.kind === "api" && option.stored.made < 0))
-
 /** The object that a method is called on. Undefined for a call of a plain function. */
 function receiverOf(api: ApiValue): ApiValue | undefined {
   const dot = api.name.lastIndexOf(".")
   return dot > 0 && !api.name.endsWith(")") ? amended(api, { name: api.name.slice(0, dot) }) : undefined
-}
-
-function hold({ state }: Machine, stored: Cell<Value>, path: string, values: readonly Value[]): void {
-  const known = storedAround({ name: path, stored })
-  for (const value of values) {
-    const isNew = (option: Option): boolean =>
-      !known.some((entry) => entry.isHeld && entry.depth <= 0 && entry.value === option.value)
-    if (isPassedOn(value) && optionsOf(value).some(isNew)) state.add(stored, heldEntry(path, value))
-  }
 }
 
 /** `settings.files.push(name)` adds an item to data that is not known. Says whether the call was such a one. */
@@ -157,8 +148,8 @@ function callbacksOf(machine: Machine, { api, made, taints }: UnknownCall, recei
     callee.kind === "function" &&
     !task.stack.some(({ closure }) => closure.node === callee.node) &&
     (taints.length > 0 || task.count(callee.node, "called back") === 1)
-  const given = reachableFunctions(made.items, taints.length > 0)
-  const earlier = reachableFunctions([receiver], false).filter(
+  const given = reachableFunctions(made.items, taints.length > 0, false)
+  const earlier = reachableFunctions([receiver, ...made.items], false, true).filter(
     (each) => !given.some(({ callee }) => callee === each.callee) && isDue(each),
   )
   const bound = storedAround(receiver).flatMap(({ value }) =>
@@ -181,9 +172,10 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
   const echo =
     task.kind === "run" ? decodedIfDecoder(api, made, taintThrough([receiver, ...made.items], api.name)) : undefined
   if (echo && !isContainerMethod(api)) storeInArguments(machine, call, receiver)
+  storeInAliases(machine, api, made.args, made)
   const objects = made.args.filter((value) => !everyOption(value, isPrimitive))
   if (isOnInstance || (owner && owner.name !== "?" && STORES.test(api.name)))
-    hold(machine, api.stored, receiver.name, made.args)
+    hold(machine, api.stored, receiver.name, made.args, STORES.test(api.name))
   // A view such as `new Uint8Array(buffer)` writes through to what it was made from.
   for (const { value } of isOnInstance && api.module === "" && call.taints.length ? storedAround(receiver) : [])
     if (value.kind === "api" && value.module === "" && isInstance(machine, value) && !made.args.includes(value))

@@ -40,7 +40,7 @@ function errorQuoting(machine: Machine, quotes: readonly Native[]): Value[] {
   )
   if (!taints.length) return []
   const quoted = anyOf(
-    fewTaints(taints.map((taint) => throughUnknown(isList(taint) ? elementOf(taint) : taint, "error"))),
+    fewTaints(taints).map((taint) => throughUnknown(isList(taint) ? elementOf(taint) : taint, "error")),
   )
   const message = concat(SOME_STRING, quoted, SOME_STRING)
   return [

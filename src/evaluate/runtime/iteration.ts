@@ -1,9 +1,19 @@
 import { amended, flat, flatMap } from "../../util/quick.js"
+import { joinedItems } from "../domain/coarse.js"
 import type { Site } from "../domain/code.js"
 import { joinConditions } from "../domain/conditions.js"
 import { ABSENT, ALWAYS, type PathCondition } from "../domain/constraints.js"
 import { contentOf, forEachPart, taintsIn, taintThrough } from "../domain/heap.js"
-import { anyItem, condensed, isFixed, optionalItem, possibleOptions, repeated, segment } from "../domain/items.js"
+import {
+  anyItem,
+  condensed,
+  flatItems,
+  isFixed,
+  optionalItem,
+  possibleOptions,
+  repeated,
+  segment,
+} from "../domain/items.js"
 import { spend } from "../domain/steps.js"
 import { storedAround } from "../domain/stored.js"
 import { anotherLike, elementOf, isAmongMany, itemsOfTaint, keyOf } from "../domain/taint.js"
@@ -224,6 +234,21 @@ function visitRepeatedly(machine: Machine, item: Value, site: Site, visit: Visit
   state.close(start)
 }
 
+/** Gives the items of a list in order, and once the loop at `site` has become costly, the rest of them joined. */
+function walk(machine: Machine, items: readonly Item[], site: Site, step: (item: Item) => void): void {
+  const meter = machine.task.meterAt(site.node)
+  meter.measure(() => {
+    for (const [index, item] of items.entries()) {
+      if (machine.state.isDead()) return
+      if (meter.isOver && isWorthJoining(items.slice(index))) return joinedItems(items.slice(index)).forEach(step)
+      spend(1)
+      step(item)
+    }
+  })
+}
+
+const isWorthJoining = (items: readonly Item[]): boolean => flatItems(items).length > 3
+
 /**
  * Runs `visit` for each item in order. A segment forks: one path for each way it may be, so what the visitor learns of
  * the element of a tainted list holds of the whole list afterwards.
@@ -235,9 +260,7 @@ export function forEachItem(
   visit: Visitor,
   inSegment = false,
 ): void {
-  for (const item of inSegment ? items : condensed(items)) {
-    if (machine.state.isDead()) return
-    spend(1)
+  walk(machine, inSegment ? items : condensed(items), site, (item) => {
     if (item.kind === "segment")
       machine.state.fork(possibleOptions(item), (inner) => {
         forEachItem(machine, inner, site, visit, true)
@@ -245,7 +268,7 @@ export function forEachItem(
       })
     else if (inSegment) visitRepeatedly(machine, refresh(item), site, visit)
     else visit(refresh(item), stay)
-  }
+  })
 }
 
 /** Like `forEachItem`, and also visits what the visitor adds to the collection, as a loop over a queue does. */
@@ -274,9 +297,7 @@ export function flatMapItems(
   inSegment = false,
 ): Item[] {
   const { state } = machine
-  return flatMap(inSegment ? items : condensed(items), (item) => {
-    if (state.isDead()) return []
-    spend(1)
+  const changed = (item: Item): readonly Item[] => {
     if (item.kind !== "segment" && !inSegment) return change(refresh(item))
     if (item.kind !== "segment") {
       const rounds: (readonly Item[])[] = []
@@ -292,5 +313,8 @@ export function flatMapItems(
       return UNDEFINED
     })
     return options.length ? [segment(options)] : []
-  })
+  }
+  const results: Item[] = []
+  walk(machine, inSegment ? items : condensed(items), site, (item) => results.push(...changed(item)))
+  return results
 }

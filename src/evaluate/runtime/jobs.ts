@@ -52,13 +52,17 @@ function latestInputs({ latest, inputs }: Job): ReadonlyMap<AnyCell, unknown> | 
   return inputs[Math.max(...indexes)]
 }
 
-function hasNewInput({ state }: Machine, inputs: ReadonlyMap<AnyCell, unknown>): boolean {
+function hasNewInput({ state }: Machine, job: Job, inputs: ReadonlyMap<AnyCell, unknown>): boolean {
   spend(inputs.size >> 4)
+  const isChanged = ([cell, value]: [AnyCell, unknown]): boolean =>
+    cell.current !== value && (job.covered?.inputs !== inputs || job.covered.values.get(cell) !== cell.current)
+  if (![...inputs].some(isChanged)) return false
   const changes = new Map([...inputs].filter(([cell, value]) => cell.current !== value))
-  if (!changes.size) return false
   const fixpoint = new Fixpoint(state)
   fixpoint.absorbChanges(changes)
-  return fixpoint.endRound()
+  if (fixpoint.endRound()) return true
+  job.covered = { inputs, values: new Map([...changes.keys()].map((cell) => [cell, cell.current])) }
+  return false
 }
 
 function runAgain(machine: Machine, job: Job, earlier: ReadonlyMap<AnyCell, unknown>): void {
@@ -79,7 +83,7 @@ export function runJobs(machine: Machine): void {
   if (task.openJobs || task.muted || !task.jobs.length) return
   const changedInputs = (job: Job): ReadonlyMap<AnyCell, unknown> | undefined => {
     const inputs = job.isStale && !state.isDead() ? latestInputs(job) : undefined
-    return inputs && hasNewInput(machine, inputs) ? inputs : undefined
+    return inputs && hasNewInput(machine, job, inputs) ? inputs : undefined
   }
   spend(task.jobs.length >> 4)
   const first = task.jobs.find(changedInputs)

@@ -104,7 +104,8 @@ function optionEquals(a: Value, b: Value, site: Site): Outcomes {
   if (isReference(a) || isReference(b)) {
     const [reference, other] = isReference(a) ? [a, b] : [b, a]
     // Objects that one place makes in different rounds of a loop may stand for each other.
-    const isAlike = reference.kind === other.kind && reference.kind !== "function" && reference !== other
+    const isOneObject = reference === other && !(reference.kind === "object" && reference.others.isWeak)
+    const isAlike = reference.kind === other.kind && reference.kind !== "function" && !isOneObject
     return (isReference(other) && !isAlike) || other.kind === "literal" ? decided(reference === other) : MAYBE
   }
   if (a.kind === "taint") return taintEquals(a, b, site)

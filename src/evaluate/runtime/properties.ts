@@ -44,7 +44,9 @@ export function ownKeys({ properties }: ObjectValue, withHidden = false): string
 /** The cell of an own property. It counts as old as its object, so that a branch which adds it can be undone. */
 export function ownCell({ state }: Machine, object: ObjectValue, key: string): Cell<Value> {
   let cell = object.properties.get(key)
-  if (!cell) object.properties.set(key, (cell = state.cell(MISSING, object.others)))
+  if (cell) return cell
+  object.properties.set(key, (cell = state.cell(MISSING, object.others)))
+  cell.isWeak = object.others.isWeak
   return cell
 }
 

@@ -1,12 +1,13 @@
 import { remember } from "../../util/remember.js"
 import type { Cell } from "../domain/cell.js"
+import { coarseItems } from "../domain/coarse.js"
 import type { Site } from "../domain/code.js"
 import { NOTHING } from "../domain/constraints.js"
 import { forEachReachable, taintsIn, taintThrough } from "../domain/heap.js"
 import { bounded, flatItems, repeated, segment } from "../domain/items.js"
 import { everyOption, nullishOf } from "../domain/outcomes.js"
 import { spend } from "../domain/steps.js"
-import { assignedEntry, heldEntry, storedAround } from "../domain/stored.js"
+import { aliasesIn, assignedEntry, storedAround } from "../domain/stored.js"
 import { elementOf, fieldOf, manyOf } from "../domain/taint.js"
 import { anyOf, hasTaint, identityOf, refresh, taintsInText } from "../domain/union.js"
 import {
@@ -31,6 +32,7 @@ import {
 } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { memberPath, unknownApi } from "./api-names.js"
+import { hold } from "./holding.js"
 import { entriesOf } from "./iteration.js"
 import { entryOf, getMember, isIndex, mayBeKey, throughProxy, withoutNullish } from "./members.js"
 import { widenProperty, widenStore } from "./module-state.js"
@@ -45,6 +47,7 @@ import {
   staticsOf,
   TAINTED_KEYS,
 } from "./properties.js"
+import { noteStored } from "./summary-objects.js"
 import { toText } from "./to-text.js"
 import { readAt } from "./traces.js"
 
@@ -140,6 +143,7 @@ export function setEntry(
       put(cell, (isCertain && keys.length === 1) || (cell.value === MISSING && task.kind !== "run"))
       continue
     }
+    noteStored(machine, value)
     if (hasTaint(each))
       state.write(ownCell(machine, object, TAINTED_KEYS), anyOf([otherKeyOf(object), toText(machine, each)]))
     put(object.others, object.others.value === MISSING)
@@ -200,11 +204,19 @@ function setInUnknown(machine: Machine, api: ApiValue, key: Value, value: Value,
   if (hasTaint(key) && api.stored !== machine.globals)
     state.add(api.stored, assignedEntry(memberPath(api, TAINTED_KEYS), key))
   if (!isWorthKeeping(value)) return
+  noteStored(machine, value)
+  storeInAliases(machine, api, [value], site)
   // An unknown call may have given back the very object that it was given.
   for (const { value: held, isHeld, depth } of storedAround(api))
     if (isHeld && depth === 0 && held.kind === "object") setEntry(machine, held, key, value, site, false)
-  for (const { value: each } of optionsOf(key))
-    state.add(api.stored, assignedEntry(memberPath(api, each.kind === "literal" ? String(each.value) : "?"), value))
+  for (const { value: each } of optionsOf(key)) {
+    const name = each.kind === "literal" ? String(each.value) : "?"
+    const path = memberPath(api, name)
+    const isThere = storedAround({ name: path, stored: api.stored }).some(
+      (entry) => entry.value === value && !entry.isHeld && !entry.depth,
+    )
+    if (!isThere || name === "?") state.add(api.stored, assignedEntry(path, value))
+  }
 }
 
 function setInTaint(machine: Machine, taint: Taint, key: Value, value: Value, site: Site, isCertain: boolean): void {
@@ -292,15 +304,23 @@ export function storeInside(machine: Machine, values: readonly Value[], taint: V
   const holders: Value[] = []
   forEachReachable(values, (value) => holders.push(value))
   for (const holder of holders) {
-    if (holder.kind === "array") push(machine, holder, [repeated(taint)])
-    else if (holder.kind === "unknown" && holder.stored && !holder.fromEarlierCall)
-      machine.state.add(holder.stored, heldEntry("?", taint))
-    else if (holder.kind === "api" && isInstance(machine, holder))
-      machine.state.add(holder.stored, heldEntry(holder.name, taint))
+    if (holder.kind === "array") {
+      widenStore(machine, holder)
+      machine.state.write(holder.items, coarseItems([...holder.items.value, repeated(taint)]))
+    } else if (holder.kind === "unknown" && holder.stored && !holder.fromEarlierCall)
+      hold(machine, holder.stored, "?", [taint])
+    else if (holder.kind === "api" && isInstance(machine, holder)) hold(machine, holder.stored, holder.name, [taint])
     if (holder.kind !== "object" || holder.isFrozen || (holder.builtIn && holder.builtIn !== "Map")) continue
     widenStore(machine, holder)
     const names = ownKeys(holder).filter((name) => everyOption(ownCell(machine, holder, name).value, isPrimitive))
     for (const name of names) setEntry(machine, holder, literal(name), taint, site, false)
     machine.state.add(holder.others, taint)
   }
+}
+
+/** Passes the taint that is put into an API on to the objects which that API may be. */
+export function storeInAliases(machine: Machine, api: ApiValue, values: readonly Value[], site: Site): void {
+  const aliases = aliasesIn(api.stored)
+  const taint = aliases.length ? taintThrough(values, "alias") : undefined
+  if (taint) storeInside(machine, aliases, taint, site)
 }

@@ -1,4 +1,4 @@
-import { analyseTools, observeLoading, type Analysis } from "../../effects/index.js"
+import { analyseTools, type Analysis, observeLoading } from "../../effects/index.js"
 import type { Evaluator, Module, ToolRun } from "../../evaluate/evaluator.js"
 import { createEvaluator } from "../../evaluate/index.js"
 import { Resolver } from "../../evaluate/modules/resolve.js"
@@ -15,14 +15,14 @@ import { OPENCODE_HOST } from "./host.js"
 import {
   failuresOf,
   gapsOf,
+  type Importer,
   importGraph,
   isRuntimeModule,
   isTestCall,
   missingImport,
-  withConsequence,
   testFileFailure,
   testRunnerImport,
-  type Importer,
+  withConsequence,
 } from "./load-failures.js"
 import { Manifests } from "./manifest.js"
 import { describeTool, functionKeyOf, functionsOf, isMadeAlike, isOpaque, textOf, valueSpan } from "./values.js"
@@ -178,7 +178,13 @@ export class ToolLoader {
     const skipped = this.skipped.filter(({ tool, value }) => !isLoadedAnyway(tool, value, definitions))
     // An alias was made in the same file as its original, so only those are compared.
     const byFile = new Map<string | undefined, Definition[]>()
-    const entries = definitions.map(({ value, schema, schemaEnforced, context, file }) => ({ definition: value, schema, schemaEnforced, context, file }))
+    const entries = definitions.map(({ value, schema, schemaEnforced, context, file }) => ({
+      definition: value,
+      schema,
+      schemaEnforced,
+      context,
+      file,
+    }))
     const analyses = entries.length > 0 ? analyseTools(this.evaluator, entries, this.settings) : []
     const tools = definitions.map((definition, index) => {
       const neighbours = remember(byFile, definition.value.span?.file, () => [])
@@ -270,7 +276,7 @@ function mayBeNoText(result: View, schema: Schema | undefined): boolean {
       ? /^(?:number|boolean|array|object)$/.test(schema?.fields?.get(part.argument)?.type ?? "")
       : part.kind === "literal" && /^[\d.]+$/.test(part.text)
   const isSum = (parts: Text): boolean => parts.some(({ kind }) => kind === "model") && parts.every(isNoText)
-  return result.modelParts().length > 0 && result.texts().some(isSum)
+  return result.modelParts().some(isNoText) && result.texts().some(isSum)
 }
 
 function* unknownParts({ value, schema, schemaSpan, schemaDefect, idSpan }: Definition): Iterable<Gap> {

@@ -1,0 +1,127 @@
+import { joinedItems } from "../domain/coarse.js"
+import type { Site, SyntaxNode } from "../domain/code.js"
+import { type Constraints, isFinite, NOTHING } from "../domain/constraints.js"
+import { forEachReachable, taintsIn, taintThrough } from "../domain/heap.js"
+import { noteThrown } from "../domain/history.js"
+import { budget } from "../domain/steps.js"
+import { aliasEntry } from "../domain/stored.js"
+import { derive } from "../domain/taint.js"
+import { anyOf, fewTaints } from "../domain/union.js"
+import { type Closure, literal, SOME_STRING, UNDEFINED, type Value } from "../domain/values.js"
+import { WIDENS_AT } from "../limits.js"
+import { Machine } from "../machine.js"
+import { apiResult, unknownApi } from "../runtime/api-names.js"
+import { setEntry, setMember } from "../runtime/stores.js"
+import type { Frame } from "../task.js"
+import { type Reach, reachIfPure } from "./reach.js"
+
+// Parsers, formatters and tree builders can take a great many steps and still do nothing but move text about. Once a
+// call has become costly, and its code provably reaches no API with an effect, it is taken back and over-approximated:
+// it may return any of the text within its reach, unchecked, and store it wherever its code writes.
+
+/** Is thrown to end the analysis of a call. */
+class GivenUp extends Error {
+  constructor(readonly frame: Frame) {
+    super()
+  }
+}
+
+const costlyFunctions = new WeakSet<SyntaxNode>()
+
+/** A long function may take more steps, and one that has been given up before fewer. */
+function allowanceOf({ closure: { node } }: Frame): number {
+  const steps = WIDENS_AT.stepsPerPureCall + node.end - node.pos
+  return costlyFunctions.has(node) ? steps / 4 : steps
+}
+
+/** Gives up the innermost call that is costly by itself, and not through one call inside it. */
+export function reviewCalls(machine: Machine): void {
+  const { task } = machine
+  task.reviewAt = budget.left - WIDENS_AT.stepsPerPureCall / 16
+  let inner = 0
+  for (const frame of task.frames.toReversed()) {
+    const cost = frame.startedWith - budget.left
+    if (frame.mayBeGivenUp && cost > allowanceOf(frame) && cost > 2 * inner) {
+      if (reachIfPure(machine, frame.closure, frame.caller, frame.self)) throw new GivenUp(frame)
+      frame.mayBeGivenUp = false
+    }
+    if (frame.mayBeGivenUp) inner = cost
+  }
+}
+
+const isInside = (inner: Closure, { node, scope }: Closure): boolean =>
+  inner.scope.source === scope.source && inner.node.pos >= node.pos && inner.node.end <= node.end
+
+const ANY_TEXT = {
+  key: "?pure",
+  down: (known: Constraints): Constraints => (isFinite(known) ? { chosen: true } : NOTHING),
+  isOpaque: true,
+}
+
+const CHANGES_ANYTHING = ["?", "assign()", "defineProperty()", "defineProperties()"]
+
+/** Lets an object hold `value` in each of the places that the call's code writes to. */
+function storeIn(machine: Machine, holder: Value, { changes }: Reach, value: Value, site: Site): void {
+  const isAny = CHANGES_ANYTHING.some((change) => changes.has(change))
+  const calls = (...methods: string[]): boolean => methods.some((method) => changes.has(`${method}()`))
+  const names = [...changes].filter((change) => /[^)?]$/.test(change))
+  if (
+    holder.kind === "array" &&
+    (holder.isSet
+      ? calls("add", "delete", "clear")
+      : isAny || calls("push", "unshift", "splice", "fill", "pop", "shift", "sort", "reverse"))
+  )
+    machine.state.write(holder.items, joinedItems([...holder.items.value, value]))
+  if (holder.kind === "object" && holder.builtIn === "Map" && calls("set"))
+    setEntry(machine, holder, anyOf([SOME_STRING, taintThrough([value], "(key)") ?? SOME_STRING]), value, site, false)
+  const isWritable =
+    holder.kind === "object"
+      ? holder.builtIn !== "Map" && !holder.isFrozen
+      : holder.kind === "unknown" ||
+        (holder.kind === "api" && (holder.stored !== machine.globals || holder.name === "process.env"))
+  for (const key of isWritable ? [...names.map(literal), ...(isAny ? [SOME_STRING] : [])] : [])
+    machine.state.perhaps(() => setMember(machine, holder, key, value, site))
+}
+
+function overApproximated(machine: Machine, reach: Reach, site: Site): Value {
+  const { state } = machine
+  const taints = fewTaints(taintsIn(reach.values)).map((taint) =>
+    derive(taint, { ...ANY_TEXT, key: `?call ${site.node.pos}` }),
+  )
+  const stored = state.cell(UNDEFINED)
+  const result = apiResult(unknownApi(machine), [], stored, taints.length ? anyOf(taints) : undefined)
+  const holders: Value[] = []
+  forEachReachable(reach.values, (value) => holders.push(value))
+  for (const holder of holders) storeIn(machine, holder, reach, result, site)
+  for (const cell of reach.assigned) state.add(cell, result)
+  const objects = holders.filter(({ kind }) => kind === "object" || kind === "array")
+  if (objects.length) state.add(stored, aliasEntry(machine.array(objects)))
+  if (taints.length) noteThrown(state, result)
+  return result
+}
+
+/**
+ * Runs the body of a call, and over-approximates it if it is given up. Undefined if the state from before the call
+ * turns out not to allow that, so that the call has to be analysed in full after all.
+ */
+export function unlessCostly(machine: Machine, frame: Frame, body: () => Value): Value | undefined {
+  const { state, task } = machine
+  const { frames, targets, jobStack, openTries, openCatches, openJobs } = task
+  const [depth, jobs, history] = [frames.length, task.jobs.length, state.history.length]
+  try {
+    return body()
+  } catch (error) {
+    if (!(error instanceof GivenUp) || error.frame !== frame) throw error
+  }
+  frames.length = depth
+  Object.assign(task, { frames, targets, jobStack, openTries, openCatches, openJobs })
+  task.jobs.length = jobs
+  state.history.length = history
+  state.abandon(frame.returnTo)
+  costlyFunctions.add(frame.closure.node)
+  // A function is not made costly by a helper that it calls, only by what is written inside it.
+  for (const outer of frames)
+    if (!isInside(frame.closure, outer.closure)) outer.startedWith -= frame.startedWith - budget.left
+  const reach = reachIfPure(machine, frame.closure, frame.caller, frame.self)
+  return reach && overApproximated(machine, reach, frame.caller)
+}

@@ -1,0 +1,147 @@
+import { Cell } from "../domain/cell.js"
+import { forEachReachable } from "../domain/heap.js"
+import {
+  type ApiValue,
+  type Call,
+  type Closure,
+  isCallable,
+  type ObjectValue,
+  UNDEFINED,
+  type Value,
+} from "../domain/values.js"
+import { Machine } from "../machine.js"
+import { apiMember } from "../runtime/api-names.js"
+import { findProperty, symbolKey } from "../runtime/properties.js"
+import { type Outline, outlineOf } from "./outline.js"
+import { readVariable } from "./variables.js"
+
+/** All that one call can get at: through its arguments, its receiver and the variables that its code mentions. */
+export interface Reach {
+  readonly values: readonly Value[]
+  /** The variables outside the call that it may assign. */
+  readonly assigned: readonly Cell<Value>[]
+  /** As in an `Outline`, for all the functions that it may run. */
+  readonly changes: ReadonlySet<string>
+}
+
+/** Globals that do nothing outside the process. `eval`, `Function`, `fetch`, the timers and their like are not here. */
+const PLAIN_GLOBAL =
+  /^(?:undefined|NaN|Infinity|arguments|this|Object|Array|String|Number|Boolean|BigInt|Symbol|Math|JSON|Date|RegExp|Intl|Promise|(?:Weak)?(?:Map|Set)|\w*Error|URL(?:SearchParams)?|Buffer|Text(?:En|De)coder|Uint8Array|parse(?:Int|Float)|is(?:NaN|Finite)|(?:en|de)codeURI(?:Component)?|atob|btoa|structuredClone|console|process\.(?:env|cwd|platform|pid))$/
+
+const PLAIN_MODULE = /^(?:path|os|url|util|crypto)$/
+
+const BUILT_IN_METHODS = new Set(
+  [String, Array, Map, Set, Object, Number, RegExp, Promise, Date].flatMap(({ prototype }) =>
+    Object.getOwnPropertyNames(prototype),
+  ),
+)
+
+/** Clients of databases and of HTTP have methods of these names too. */
+const ALSO_OF_CLIENTS = new Set(["exec", "get", "delete", "set", "fill", "find", "search"])
+
+/** The language calls these with no mention of their names. */
+const isImplicit = (name: string): boolean => /^(?:toString|valueOf|toJSON|then|next)$|^\W/.test(name)
+
+const isPlain = ({ name, module }: ApiValue): boolean =>
+  module ? PLAIN_MODULE.test(module) : PLAIN_GLOBAL.test(/^(?:process\.)?\w*/.exec(name)?.[0] ?? "")
+
+class Search {
+  readonly values = new Set<Value>()
+  readonly assigned = new Set<Cell<Value>>()
+  readonly outlines = new Set<Outline>()
+  readonly methods = new Set<string>()
+  readonly reached = new Set<Value>()
+  private readonly pending: Value[] = []
+
+  constructor(private readonly machine: Machine) {}
+
+  /** Follows values to their functions, and those to their variables, until nothing is new. */
+  run(start: readonly Value[]): void {
+    for (const value of start) this.add(value)
+    while (this.pending.length) {
+      forEachReachable(this.pending.splice(0), (value) => this.take(value), false)
+      // A function that a package was given can run only through a call of a member, which is never plain.
+      const hasIndirectCall = [...this.outlines].some((outline) => outline.hasIndirectCall)
+      for (const value of [...this.reached]) {
+        if (value.kind === "object") this.addInherited(value)
+        else if (hasIndirectCall) forEachReachable([value], (held) => isCallable(held) && this.add(held))
+      }
+    }
+  }
+
+  private add(value: Value): void {
+    if (!this.values.has(value)) this.pending.push(value)
+    this.values.add(value)
+  }
+
+  private take(value: Value): void {
+    if (this.reached.has(value)) return
+    this.reached.add(value)
+    if (value.kind !== "function") return
+    for (const part of [value.statics, value.parent, value.asApi]) if (part) this.add(part)
+    const outline = outlineOf(value.node)
+    this.outlines.add(outline)
+    for (const method of outline.methods) this.methods.add(method)
+    for (const name of outline.free) this.addVariable(name, value, outline)
+  }
+
+  private addVariable(name: string, { scope }: Closure, outline: Outline): void {
+    const [variable = name, member] = name.split(".")
+    const binding = scope.find(variable)
+    const whole = readVariable(this.machine, variable, scope)
+    const value = member && whole.kind === "api" ? apiMember(this.machine, whole, member) : whole
+    this.add(value)
+    if (binding && "cell" in binding && outline.assigned.has(name)) this.assigned.add(binding.cell)
+    if (value.kind !== "api" || !isPlain(value))
+      for (const method of outline.methodsByName.get(name) ?? []) this.methods.add(method)
+  }
+
+  /** Of a class's methods, only those count that some code names. */
+  private addInherited({ prototype }: ObjectValue): void {
+    const isNamed = (name: string): boolean =>
+      isImplicit(name) ||
+      [...this.outlines].some(({ members, hasComputedMember }) => hasComputedMember || members.has(name))
+    for (let holder = prototype; holder; holder = holder.prototype)
+      for (const [name, cell] of holder.properties)
+        if (name !== symbolKey("constructor") && isNamed(name)) this.add(cell.value)
+  }
+}
+
+/** Whether some call in the code could be one of an API that is not plain. */
+function mayCallApi({ reached, methods, outlines }: Search): boolean {
+  const apis = [...reached].filter((value) => value.kind === "api").filter((api) => api.module !== "?" && !isPlain(api))
+  // A package or a global that is within reach is there to be called. What a call of one gave back may be mere data.
+  if (apis.some(({ name, host }) => !host && !name.includes(")"))) return true
+  if (apis.length && [...outlines].some(({ hasIndirectCall }) => hasIndirectCall)) return true
+  const hasClient = apis.some(
+    ({ name, module, host }) => !host && name.endsWith(")") && !/^(?:fs|child_process)\b/.test(module),
+  )
+  const isOwn = (name: string): boolean =>
+    [...reached].some((value) => value.kind === "object" && findProperty(value, name))
+  return [...methods].some((name) =>
+    BUILT_IN_METHODS.has(name) ? hasClient && ALSO_OF_CLIENTS.has(name) : apis.length > 0 || !isOwn(name),
+  )
+}
+
+/** What a call can reach, if that proves it to have no effect outside the process. */
+export function reachIfPure(
+  machine: Machine,
+  closure: Closure,
+  made: Call,
+  self: Value | undefined,
+): Reach | undefined {
+  const search = new Search(machine)
+  search.run([closure, ...made.args, self ?? UNDEFINED])
+  const outlines = [...search.outlines]
+  const callsHost = [...search.values].some(
+    (value) => value.kind === "api" && value.host && !value.host.isData(value.name) && !made.args.includes(value),
+  )
+  // A function that outlives the call could assign those variables at any later time.
+  const assignsLater = search.assigned.size > 0 && outlines.some(({ makesFunction }) => makesFunction)
+  if (callsHost || assignsLater || outlines.some(({ isOpen }) => isOpen) || mayCallApi(search)) return undefined
+  return {
+    values: [...search.values],
+    assigned: [...search.assigned],
+    changes: new Set(outlines.flatMap(({ changes }) => [...changes])),
+  }
+}

@@ -1,0 +1,57 @@
+import { flatMap } from "../../util/quick.js"
+import { Cell } from "../domain/cell.js"
+import { forEachReachable, taintsIn } from "../domain/heap.js"
+import { taintKey } from "../domain/keys.js"
+import { everyOption } from "../domain/outcomes.js"
+import { heldEntry, storedAround } from "../domain/stored.js"
+import { detached } from "../domain/taint.js"
+import { hasTaint } from "../domain/union.js"
+import { isCallable, isPrimitive, optionsOf, sizeOf, type Value } from "../domain/values.js"
+import { WIDENS_AT } from "../limits.js"
+import { Machine } from "../machine.js"
+
+// An object of a package may keep whatever it is given, and give it back from any of its members.
+
+const isPassedOn = (value: Value): boolean =>
+  hasTaint(value) ||
+  !everyOption(value, (option) => isPrimitive(option) || (option.kind === "api" && option.stored.made < 0))
+
+function holdsFunction(value: Value): boolean {
+  let found = false
+  forEachReachable(
+    [value],
+    (each) => (found ||= isCallable(each) || (each.kind === "object" && each.prototype !== undefined)),
+    false,
+  )
+  return found
+}
+
+/**
+ * What an API that already holds much keeps of a value: each kind of taint once, and the value itself only if there is
+ * a function in it, or if it is an object that the call is there to store.
+ */
+function outlined(value: Value, held: readonly Value[], isStore: boolean): readonly Value[] {
+  if (holdsFunction(value) || (isStore && !everyOption(value, isPrimitive))) return [value]
+  const known = new Set(flatMap(held, (each) => (each.kind === "taint" && !each.origin.depth ? taintKey(each) : [])))
+  return taintsIn([value])
+    .filter((taint) => !known.has(taintKey(taint)) && known.add(taintKey(taint)))
+    .map(detached)
+}
+
+export function hold(
+  { state }: Machine,
+  stored: Cell<Value>,
+  path: string,
+  values: readonly Value[],
+  isStore = false,
+): void {
+  for (const given of values.filter(isPassedOn)) {
+    const held = flatMap(storedAround({ name: path, stored }), (entry) =>
+      entry.isHeld && entry.depth <= 0 ? entry.value : [],
+    )
+    if (held.includes(given)) continue
+    const isCrowded = sizeOf(stored.value) > WIDENS_AT.heldValues
+    for (const value of isCrowded ? outlined(given, held, isStore) : [given])
+      if (optionsOf(value).some((option) => !held.includes(option.value))) state.add(stored, heldEntry(path, value))
+  }
+}
