@@ -3,7 +3,6 @@
 import { readdirSync, readFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { dirname, join } from "node:path"
-import { trimParser } from "./parser-trims.js"
 import { ROOT } from "./settings.js"
 
 const require = createRequire(import.meta.url)
@@ -39,7 +38,7 @@ export function compilerModule(names) {
   const parser = statements.filter((statement) => kept.has(statement)).map((statement) => statement.getText(source))
   return [
     `${text.slice(0, text.indexOf("*/") + 2)}\n"use strict"`,
-    trimParser(ts, parser.join("\n")),
+    parser.join("\n"),
     `exports.ts = { ${fields.map((name, index) => `${name}: ${bindings[index]}`).join(", ")} }`,
   ].join("\n")
 }

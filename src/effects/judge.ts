@@ -1,7 +1,7 @@
 import type { ApiCall, Gate } from "../evaluate/evaluator.js"
 import type { Hazard, Sink } from "../facts/tool.js"
 import { noteFetchedCode } from "./fetched.js"
-import { Scan, type Action, type Exposure, type Memory, type Reader } from "./scan.js"
+import { type Action, type Exposure, type Memory, type Reader, Scan } from "./scan.js"
 
 /** Most specific first: where one argument can do several kinds of harm in a call, the first is the one to report. */
 const SINKS: Record<Hazard["kind"], Sink> = {
@@ -32,11 +32,15 @@ export interface Verdict extends Exposure {
 }
 
 /** What one call does, and the harm that each argument can do in it. */
-export function judge(call: ApiCall, read: Reader, memory: Memory): { actions: Action[]; verdicts: Verdict[] } {
+export function judge(
+  call: ApiCall,
+  read: Reader,
+  memory: Memory,
+): { scan: Scan; actions: Action[]; verdicts: Verdict[] } {
   const asSent = new Scan(call, memory, false)
   read(asSent)
   noteFetchedCode(asSent)
-  if (asSent.exposures.length === 0) return { actions: asSent.actions, verdicts: [] }
+  if (asSent.exposures.length === 0) return { scan: asSent, actions: asSent.actions, verdicts: [] }
 
   const rescan = (assumeSchema: boolean): Exposure[] => {
     const scan = new Scan(call, { ...memory, written: new Map(memory.written) }, assumeSchema)
@@ -67,7 +71,7 @@ export function judge(call: ApiCall, read: Reader, memory: Memory): { actions: A
       stoppedBySchema: !remaining,
     }
   })
-  return { actions: asSent.actions, verdicts }
+  return { scan: asSent, actions: asSent.actions, verdicts }
 }
 
 const isRaw = ({ hazard }: Exposure): boolean => hazard.kind === "raw-object"

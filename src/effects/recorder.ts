@@ -1,16 +1,17 @@
 import type { ApiCall, CallResult, Gate, ToolRun } from "../evaluate/evaluator.js"
 import type { AnalysisSettings } from "../facts/settings.js"
 import type { Span } from "../facts/source.js"
-import type { Ask, Behaviour, Effect, Flow, Gates } from "../facts/tool.js"
+import type { Ask, Behaviour, Effect, Flow, Gates, Handoff } from "../facts/tool.js"
 import { remember } from "../util/remember.js"
 import { asPieceIfUsedAsOne } from "./apis/databases.js"
 import { displayName, readerOf } from "./apis/index.js"
-import { sanitize } from "./apis/sanitizers.js"
+import { isServiceCall, sanitize } from "./apis/sanitizers.js"
 import { teamReader, teamSanitized } from "./apis/team.js"
-import { handsOverAsking, protectionOf, readRequest, type GateLists, type Request } from "./asks.js"
+import { type GateLists, handsOverAsking, protectionOf, readRequest, type Request } from "./asks.js"
+import { type Handing, handingOf } from "./handoffs.js"
 import { judge, type Verdict } from "./judge.js"
 import { commandLinesOf } from "./parts.js"
-import { newMemory, type Action } from "./scan.js"
+import { type Action, newMemory } from "./scan.js"
 
 /** An effect whose gates are not yet turned into asks. */
 type SeenEffect = Omit<Effect, "gates" | "steeredBy" | "written"> & {
@@ -28,6 +29,7 @@ export class Recorder {
   private readonly memory = newMemory()
   private readonly effects = new Map<string, SeenEffect>()
   private readonly flows = new Map<string, SeenFlow>()
+  private readonly handoffs = new Map<string, Handoff>()
   private readonly gates = new Map<string, Gate>()
   private readonly requests = new Map<Gate, Request>()
   private mayAskUnseen = false
@@ -39,11 +41,12 @@ export class Recorder {
 
   observe(call: ApiCall): CallResult | undefined {
     const read = teamReader(call, this.settings) ?? readerOf(call)
-    if (!read) return this.observeAsk(call) ?? teamSanitized(call, this.settings) ?? sanitize(call)
+    if (!read) return this.observeAsk(call) ?? this.observeOther(call)
 
-    const { actions, verdicts } = judge(call, read, this.memory)
+    const { scan, actions, verdicts } = judge(call, read, this.memory)
     for (const action of actions) this.addEffect(call, action)
     for (const verdict of verdicts) this.addFlow(call, verdict)
+    for (const handed of scan.handings) this.addHandoff(call, handed)
     return actions.length > 0 ? { kind: "clean" } : (teamSanitized(call, this.settings) ?? sanitize(call))
   }
 
@@ -66,10 +69,25 @@ export class Recorder {
         asPieceIfUsedAsOne({ ...withAsks(flow), effect: effects.get(flow.effect) as Effect }, this.memory),
       ),
       asks: [...asks.values()],
+      handoffs: [...this.handoffs.values()],
       mayAskUnseen: this.mayAskUnseen,
       defaultsRead: run.defaultsRead,
       partial: run.gaps.length > 0,
     }
+  }
+
+  private observeOther(call: ApiCall): CallResult | undefined {
+    const known = teamSanitized(call, this.settings) ?? sanitize(call)
+    const handed = known && !isServiceCall(call) ? undefined : handingOf(call)
+    if (handed) this.addHandoff(call, handed)
+    return known
+  }
+
+  /** One entry for each receiver, at the first call that hands it something. */
+  private addHandoff(call: ApiCall, handed: Handing): void {
+    const key = `${handed.kind} ${handed.to}`
+    const { span, arguments: earlier } = this.handoffs.get(key) ?? { span: this.ownCall(call), arguments: [] }
+    this.handoffs.set(key, { ...handed, span, arguments: [...new Set([...earlier, ...handed.arguments])] })
   }
 
   private observeAsk(call: ApiCall): CallResult | undefined {

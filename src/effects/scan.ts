@@ -4,6 +4,7 @@ import type { View } from "../evaluate/view.js"
 import type { Span } from "../facts/source.js"
 import type { Capability, FailedGuard, Hazard } from "../facts/tool.js"
 import { flat, flatMap } from "../util/quick.js"
+import { type Handing, handing } from "./handoffs.js"
 import { isModel, sketch } from "./parts.js"
 
 /** One thing that a call does. */
@@ -54,6 +55,7 @@ const MOST_SHELL_TEXT = 500_000
 export class Scan {
   actions: Action[] = []
   exposures: Exposure[] = []
+  readonly handings: Handing[] = []
   /** How many more characters of shell text may be read for this call. */
   budget = MOST_SHELL_TEXT
 
@@ -100,6 +102,12 @@ export class Scan {
     const action = { capability, target, ...file, steeredBy }
     this.actions.push(action)
     return action
+  }
+
+  /** Says that some texts go to a program or a script that is not known. */
+  handOff(kind: "program" | "script", to: string, texts: readonly Text[]): void {
+    const handed = handing(kind, to, flat(texts).filter(isModel))
+    if (handed) this.handings.push(handed)
   }
 
   expose(action: Action, part: ModelPart, hazard: Hazard, guard?: FailedGuard): void {

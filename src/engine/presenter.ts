@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto"
 import type { Note, Span } from "../facts/source.js"
 import type { Tool } from "../facts/tool.js"
-import { inOrder, type Fix } from "../fixes/fix.js"
+import { type Fix, inOrder } from "../fixes/fix.js"
 import { compare } from "../util/compare.js"
 import { remember } from "../util/remember.js"
 import { holdsOpenCodeFiles } from "../workspace/discovery.js"
 import { isInside, relativePath } from "../workspace/paths.js"
+import { listHandoffs } from "./handoffs.js"
 import { maskAll } from "./mask.js"
 import type { Offer } from "./offers.js"
 import type { Finding, FindingFix, Location, ProjectSummary, Step, ToolSummary } from "./result.js"
@@ -96,7 +97,15 @@ export class Presenter {
   private tool({ id, span, behaviour }: Tool, opencode: ToolSummary["opencode"]): ToolSummary {
     const { file, line } = this.analysis.locator.locate(span)
     const capabilities = [...new Set(behaviour.effects.map((effect) => effect.capability))].sort()
-    return { id, file, line, capabilities, partial: behaviour.partial, opencode }
+    return {
+      id,
+      file,
+      line,
+      capabilities,
+      partial: behaviour.partial,
+      handoffs: listHandoffs(this.analysis, behaviour),
+      opencode,
+    }
   }
 
   private step({ span, message }: Note): Step {

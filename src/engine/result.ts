@@ -1,6 +1,6 @@
 import type { Level } from "../../rules/rule.js"
 import type { PartKind } from "../facts/surfaces.js"
-import type { Capability, Sink } from "../facts/tool.js"
+import type { Capability, Handoff, Sink } from "../facts/tool.js"
 import type { Dossier } from "./dossier.js"
 import type { UpgradeSummary } from "./upgrade.js"
 
@@ -54,6 +54,12 @@ export interface FindingFix {
   readonly edits: readonly (Location & { readonly text: string })[]
 }
 
+/** Model text goes to a package, a program, a script or a socket whose behaviour is not known. */
+export interface HandoffSummary extends Omit<Handoff, "span"> {
+  readonly file: string
+  readonly line: number
+}
+
 export interface ToolSummary {
   readonly id: string
   readonly file: string
@@ -61,6 +67,7 @@ export interface ToolSummary {
   readonly capabilities: readonly Capability[]
   /** Some of its code could not be followed. */
   readonly partial: boolean
+  readonly handoffs: readonly HandoffSummary[]
   readonly opencode: readonly (1 | 2)[]
 }
 

@@ -7,15 +7,17 @@ import { faultOf } from "../policy/asking.js"
 import { groupsOf, unique } from "../policy/groups.js"
 import { mcpIds } from "../policy/keys.js"
 import { isBuiltInId, OUTSIDE_KEY, rulebooks } from "../policy/rulebook.js"
-import { OUTCOMES, standingOf, type Outcome } from "../policy/standing.js"
+import { type Outcome, OUTCOMES, standingOf } from "../policy/standing.js"
 import { compare } from "../util/compare.js"
 import { relativePath } from "../workspace/paths.js"
-import { asCautions, doubtsAboutTools, doubtsAboutVerdicts, type Caution } from "./cautions.js"
+import { asCautions, type Caution, doubtsAboutTools, doubtsAboutVerdicts } from "./cautions.js"
+import { listHandoffs } from "./handoffs.js"
+import { type LaunchEntry, listLaunches } from "./launches.js"
 import { maskAll } from "./mask.js"
-import { listLaunches, type LaunchEntry } from "./launches.js"
-import { placeOf, type Place } from "./place.js"
+import { type Place, placeOf } from "./place.js"
+import type { HandoffSummary } from "./result.js"
 import { summariseUpgrade, type UpgradeSummary } from "./upgrade.js"
-import { Workspace, type Analysis, type WorkspaceOptions } from "./workspace.js"
+import { type Analysis, Workspace, type WorkspaceOptions } from "./workspace.js"
 
 /** What happens when one agent calls a tool. The place is that of the deciding rule, where one is written. */
 export interface AgentAccess extends Partial<Place> {
@@ -45,6 +47,7 @@ export interface ToolEntry extends Place {
   readonly askFault?: string
   /** Some of its code could not be followed. */
   readonly partial: boolean
+  readonly handoffs: readonly HandoffSummary[]
   readonly access: readonly AgentAccess[]
 }
 
@@ -133,6 +136,7 @@ class InventoryBuilder {
       reach,
       ...(fault !== undefined && access.some(({ outcome }) => outcome === "runs") && { askFault: fault }),
       partial,
+      handoffs: listHandoffs(this.analysis, tool.behaviour),
       access,
     }
   }

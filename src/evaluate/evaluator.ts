@@ -67,7 +67,7 @@ export interface Module {
   readonly failure?: Note & { readonly kind: "syntax" | "gap" }
   /** A `throw` that ends loading on every path. */
   readonly throws?: Span
-  /** The packages that a bundler has copied into it. They are taken for imports, and their code is not evaluated. */
+  /** The unknown packages that a bundler has copied into it. They are taken for imports, and their code is not evaluated. */
   readonly bundled?: { readonly packages: readonly string[]; readonly span: Span }
   readonly imports: readonly Import[]
   readonly literals: readonly StringLiteral[]
@@ -79,6 +79,8 @@ export interface HostModel {
   readonly entry: { readonly method: string; readonly context: string }
   /** Copies of zod that come with the host's SDK, by the name of their API. */
   readonly zodCopies: readonly { readonly name: string; readonly library: Schema["library"] }[]
+  /** The packages of the host's SDK. A bundled copy of one is known code, as is one of zod. */
+  readonly sdk: readonly string[]
   /** Whether a function of the SDK is there only for its types, and gives back its first argument. */
   returnsArgument(name: string): boolean
   /** The type of an API that is always there. */

@@ -154,11 +154,21 @@ export interface Ask {
 /** The asks granted before a point in the code: of each inner list, at least one on every path. */
 export type Gates = readonly (readonly Ask[])[]
 
+/** A place where model text goes to code whose behaviour is not known. */
+export interface Handoff {
+  readonly kind: "package" | "program" | "script" | "socket"
+  /** The package, the program, the script's file name or the socket's API. */
+  readonly to: string
+  readonly arguments: readonly string[]
+  readonly span: Span
+}
+
 /** What `execute` does when the model controls its arguments. */
 export interface Behaviour {
   readonly effects: readonly Effect[]
   readonly flows: readonly Flow[]
   readonly asks: readonly Ask[]
+  readonly handoffs: readonly Handoff[]
   /** It hands the means to ask to a package, which may do so unseen. */
   readonly mayAskUnseen?: boolean
   /** Reads of an argument that count on its schema's `.default()`. */

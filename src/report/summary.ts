@@ -1,5 +1,5 @@
 import { LEVELS } from "../config/choices.js"
-import type { BaselineSummary, Finding, LintResult, ProjectSummary } from "../engine/result.js"
+import type { BaselineSummary, Finding, LintResult, ProjectSummary, ToolSummary } from "../engine/result.js"
 import { nounOf, type PartKind } from "../facts/surfaces.js"
 import { printable } from "./escape.js"
 import { LEVEL_STYLES, type Palette } from "./palette.js"
@@ -22,6 +22,7 @@ export function summaryLines(result: LintResult, palette: Palette): string[] {
     ...result.baselines.flatMap(staleLines).map(printable),
     palette.bold(totals(result, palette)),
     printable(coverage(result)),
+    ...handoffLines(result),
     ...unreadLines(result).map(printable),
     ...fixable(result),
   ]
@@ -45,11 +46,22 @@ const MOST_UNREAD = 5
 const unreadLines = ({ unread }: LintResult): string[] =>
   unread.length > 0 ? [`Not read, as OpenCode does not load them from there: ${shortList(unread, MOST_UNREAD)}.`] : []
 
+/** A tool that several projects inherit counts once. */
+function distinctTools(projects: readonly ProjectSummary[]): ToolSummary[] {
+  const all = projects.flatMap((project) => project.tools)
+  return [...new Map(all.map((tool) => [`${tool.id}\0${tool.file}`, tool])).values()]
+}
+
+function handoffLines({ projects }: LintResult): string[] {
+  const { length } = distinctTools(projects).flatMap(({ handoffs }) => handoffs)
+  return length > 0
+    ? [`${count(length, "handoff")} of model text to code that was not read: see \`opencode-lint tools\`.`]
+    : []
+}
+
 export function coverage({ projects, complete, checked: parts }: LintResult): string {
   if (projects.length === 0) return "There are no OpenCode files to check."
-  // A tool that several projects inherit counts once.
-  const all = projects.flatMap((project) => project.tools)
-  const tools = [...new Map(all.map((tool) => [`${tool.id}\0${tool.file}`, tool])).values()]
+  const tools = distinctTools(projects)
   const partial = tools.filter((tool) => tool.partial).length
   const others = COUNTED.flatMap((kind) => (parts[kind] ? count(parts[kind], nounOf(kind)) : []))
   const aside = others.length > 0 ? ` (${partial} partly analysed)` : `, ${partial} partly analysed,`

@@ -1,12 +1,12 @@
 import type { LaunchEntry } from "../engine/launches.js"
 import type { AgentAccess, Inventory, Reach, ToolEntry } from "../engine/tools.js"
 import { nounOf } from "../facts/surfaces.js"
-import { groupsOf, type Group } from "../policy/groups.js"
+import { type Group, groupsOf } from "../policy/groups.js"
 import { WHEN } from "../policy/launches.js"
 import type { Outcome } from "../policy/standing.js"
 import { defuseCommands, printable } from "./escape.js"
-import { paletteOf, type Palette } from "./palette.js"
-import { shortList, tableLines, type Cell } from "./table.js"
+import { type Palette, paletteOf } from "./palette.js"
+import { type Cell, shortList, tableLines } from "./table.js"
 import { placeText, upgradeLines } from "./upgrade.js"
 
 const COLOURS = { runs: "yellow", prompts: "green", refused: "cyan", hidden: "dim" } as const
@@ -81,11 +81,19 @@ function toolRow(tool: ToolEntry, palette: Palette): Cell[] {
   }
   const remarks = (...texts: (string | false | undefined)[]): string[] =>
     texts.flatMap((text) => (text ? palette.dim(`  ${printable(text)}`) : []))
-  const isIdle = tool.reach.length === 0 && !tool.partial
+  const handoffs = tool.handoffs.map(({ kind, to, arguments: names }): [string, string] => [
+    printable(`hands off to ${kind}: ${to}`),
+    printable(shortList(names, MOST_NAMES + 1)),
+  ])
+  const isIdle = tool.reach.length === 0 && !tool.partial && tool.handoffs.length === 0
   return [
     [palette.bold(printable(tool.id)), ...remarks(placeText(tool), tool.replacesBuiltIn && "replaces the built-in")],
-    [...(isIdle ? ["-"] : tool.reach.map(can)), ...remarks(tool.partial && "partly analysed")],
-    isIdle ? ["-"] : tool.reach.map(steered),
+    [
+      ...(isIdle ? ["-"] : tool.reach.map(can)),
+      ...handoffs.map(([to]) => to),
+      ...remarks(tool.partial && "partly analysed"),
+    ],
+    isIdle ? ["-"] : [...tool.reach.map(steered), ...handoffs.map(([, names]) => names)],
     [...accessLines(tool.access, palette), ...remarks(tool.askFault && `it ${tool.askFault}`)],
   ]
 }

@@ -88,3 +88,8 @@ const findSanitizer = apiTable(() => [
 
 /** What a well-known escaping, slug or hash function makes of model text. */
 export const sanitize = (call: ApiCall): CallResult | undefined => findSanitizer(call)?.sanitize(call)
+
+const findService = apiTable(() => [{ from: SERVICE_CLIENTS, members: "*()*" }])
+
+/** A service's answer is not model text, but what the service does with the request is not known. */
+export const isServiceCall = (call: ApiCall): boolean => findService(call) !== undefined

@@ -11,10 +11,10 @@ import { runSql } from "../sinks/sql.js"
 import { readArguments } from "./arguments.js"
 import { exposeCommandSyntax } from "./command-syntax.js"
 import { noteSavedDownload, printedDownload, runsDownload } from "./downloads.js"
-import { lex, type Command, type Piece, type Splice } from "./lex.js"
+import { type Command, lex, type Piece, type Splice } from "./lex.js"
 import { exposeOptions, exposeSubcommand } from "./options.js"
 import { useResource } from "./resources.js"
-import { addsShellSyntax, shellGuard, splitsIntoWords, type Shell } from "./splice.js"
+import { addsShellSyntax, type Shell, shellGuard, splitsIntoWords } from "./splice.js"
 import { commandsForInput } from "./xargs.js"
 
 /** What a process gets besides its arguments. */
@@ -133,6 +133,8 @@ export function runCommand(
   else if (SCRIPT_FILE.test(outline(first)) || scan.memory.written.has(sketch(first))) {
     runScript({ scan, action, name, program: { stdin: "shell" }, surroundings, words: rest }, first, rest)
   } else runCommand(scan, launchedBy(rest), surroundings)
+  if (target && !programNamed(name) && !SCRIPT_FILE.test(target))
+    scan.handOff("program", target, [...rest, ...outer.input])
   return action
 }
 
@@ -241,5 +243,6 @@ function runScript(process: Process, script: Text, words: readonly Text[]): void
     const handedOn = constantOf(words[0] ?? []) === "--" ? words.slice(1) : words
     return runProgram(amended(process, { program: FORWARDED, words: handedOn }))
   }
+  scan.handOff("script", name || sketch(script), [...words, ...process.surroundings.input])
   for (const word of words.filter(isJoinedToRoot)) usePath(scan, word, { access: "read", program: name || undefined })
 }

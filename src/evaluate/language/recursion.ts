@@ -29,9 +29,11 @@ export function repeatedFrame(
   made: Call,
   self: Value | undefined,
 ): Frame | undefined {
-  return frames.findLast((frame) => {
+  // Every cycle through a recursion that is being solved ends there, so the calls above it start no second one.
+  const solving = frames.findLastIndex(({ recur }) => recur)
+  return frames.findLast((frame, index) => {
     if (frame.closure.node !== closure.node || frame.closure.scope !== closure.scope) return false
-    if (frame.recur) return true
+    if (frame.recur ?? index < solving) return frame.recur !== undefined
     const [earlier, own] = [codeIn(frame.caller), codeIn(made)]
     return siteNodeOf(frame.self) === siteNodeOf(self) && own.every((node, index) => node === earlier[index])
   })

@@ -31,25 +31,44 @@ export function unbundle(machine: Machine, scope: Scope): Unbundled {
   if (!source.text.includes("node_modules/")) return { statements: source.statements }
   const own: ts.Statement[] = []
   const packages = new Map<string, ts.Statement>()
+  const acting = actingCode(source)
   let origin: Origin | undefined
+  let hasCopies = false
   for (const statement of source.statements) {
     const heading = [...source.text.slice(statement.pos, statement.getStart(source)).matchAll(HEADING)].at(-1)?.[1]
     if (heading) origin = originOf(heading)
-    if (!origin || isExport(statement)) own.push(statement)
+    const isKnown = origin !== undefined && (origin.name === "zod" || machine.host.sdk.includes(origin.name))
+    // Anyone can write a heading, so code under a known package's is read after all if it could have an effect.
+    const mayAct = (): boolean => acting.test(source.text.slice(statement.pos, statement.end))
+    if (!origin || isExport(statement) || (isKnown && mayAct())) own.push(statement)
     else {
-      if (!packages.has(origin.name)) packages.set(origin.name, statement)
+      hasCopies = true
+      if (!isKnown && !packages.has(origin.name)) packages.set(origin.name, statement)
       for (const name of declaredBy(statement)) declare(scope, name, standIn(machine, name, origin))
     }
   }
-  const [first] = packages.values()
-  if (!first) return { statements: own }
+  if (!hasCopies) return { statements: own }
   // The bundler's interop helper copies a module's members, which an API does not list.
   declare(scope, "__toESM", { kind: "native", run: ({ args }) => args[0] ?? UNDEFINED })
+  const statements = own.filter((statement) => !declaredBy(statement).includes("__toESM"))
+  const [first] = packages.values()
+  if (!first) return { statements }
   const { file, start } = spanOf(source, first)
-  return {
-    statements: own.filter((statement) => !declaredBy(statement).includes("__toESM")),
-    bundled: { packages: [...packages.keys()], span: { file, start, end: start } },
-  }
+  return { statements, bundled: { packages: [...packages.keys()], span: { file, start, end: start } } }
+}
+
+const ACTING_MODULE = /^(?:node:)?(?:child_process|fs|vm|net|https?|worker_threads|bun)\b/
+
+/** Matches a use of the runtime's means to run code or reach a file, or of a name that the file imports for that. */
+function actingCode({ statements }: ts.SourceFile): RegExp {
+  const names = statements.filter(ts.isImportDeclaration).flatMap(({ importClause, moduleSpecifier }) => {
+    if (!ACTING_MODULE.test((moduleSpecifier as ts.StringLiteral).text)) return []
+    const bindings = importClause?.namedBindings
+    const named = bindings && (ts.isNamedImports(bindings) ? bindings.elements : [bindings])
+    return [importClause?.name, ...(named ?? []).map(({ name }) => name)].flatMap((name) => name?.text ?? [])
+  })
+  const words = ["Bun", "eval", "require", "__require", "import", ...names].map((name) => name.replaceAll("$", "\\$"))
+  return new RegExp(`(?<![\\w$.])(?:${words.join("|")})(?:[(\`[]|\\.\\w)`)
 }
 
 function originOf(heading: string): Origin | undefined {

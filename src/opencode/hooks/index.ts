@@ -1,6 +1,6 @@
 import { basename } from "node:path"
 import type { Hook } from "../../facts/hooks.js"
-import { startOf, type Gap, type Note } from "../../facts/source.js"
+import { type Gap, type Note, startOf } from "../../facts/source.js"
 import type { Launch, Trigger } from "../../facts/surfaces.js"
 import type { Behaviour, Toolset } from "../../facts/tool.js"
 import { functionsOf, isOpaque } from "../tools/values.js"
@@ -17,7 +17,7 @@ import { AFTER, BEFORE, type RegisteredHook } from "./protocol.js"
 import { Rewrites } from "./rewrites.js"
 import { HookRunner, type HookSetting, type KnownHook } from "./runner.js"
 
-const UNSEEN: Behaviour = { effects: [], flows: [], asks: [], defaultsRead: [], partial: true }
+const UNSEEN: Behaviour = { effects: [], flows: [], asks: [], handoffs: [], defaultsRead: [], partial: true }
 
 const TRIGGERS: readonly (readonly [RegExp, Trigger])[] = [
   [/^(?:config|auth|provider)$/, "open"],

@@ -16,6 +16,7 @@ const DATA = /^opencode:(?:context|options|input\.(?:directory|worktree))/
 /** What the evaluator has to know of OpenCode. */
 export const OPENCODE_HOST: HostModel = {
   entry: { method: "execute", context: CONTEXT },
+  sdk: ["@opencode-ai/plugin", "@opencode-ai/sdk"],
   zodCopies: [
     { name: "@opencode-ai/plugin.tool.schema", library: "tool.schema" },
     { name: "@opencode-ai/plugin/tool.tool.schema", library: "tool.schema" },

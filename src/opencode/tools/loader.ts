@@ -1,5 +1,5 @@
 import { analyseTools, type Analysis, observeLoading } from "../../effects/index.js"
-import type { Evaluator, Module, ToolRun } from "../../evaluate/evaluator.js"
+import type { Evaluator, Module, Observer, ToolRun } from "../../evaluate/evaluator.js"
 import { createEvaluator } from "../../evaluate/index.js"
 import { Resolver } from "../../evaluate/modules/resolve.js"
 import type { Part, Text } from "../../evaluate/text.js"

@@ -1,6 +1,6 @@
 import type { Agent } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
-import type { Flow, Tool } from "../../facts/tool.js"
+import type { Flow, Handoff, Tool } from "../../facts/tool.js"
 import { isApproved, isGated } from "../approval.js"
 import { groupsOf, unique } from "../groups.js"
 import { asPluginsLeaveIt } from "../plugins.js"
@@ -123,7 +123,22 @@ function gains(old: Reading | undefined, now: Reading): Difference[] {
     const message = `The model can now ${harmOf(flow)} through ${argumentOf(now.tool, flow)}${how}.`
     return now.change("looser", message, { kind, span: flow.effect.span })
   })
-  return [...flows, ...abilities]
+  return [...flows, ...abilities, ...newHandoffs(old, now)]
+}
+
+/** What the receiver does with the text is not known, so the change has no direction. */
+function newHandoffs(old: Reading | undefined, now: Reading): Difference[] {
+  const isNew = ({ kind, to }: Handoff): boolean =>
+    !old?.tool.behaviour.handoffs.some((other) => other.kind === kind && other.to === to)
+  return now.tool.behaviour.handoffs
+    .filter((handoff) => handoff.kind !== "program" && handoff.kind !== "script" && isNew(handoff))
+    .map(({ kind, to, span }) =>
+      now.change(
+        "changed",
+        `The tool ${code(now.tool.id)} ${old ? "now hands" : "hands"} model text to the ${kind} ${code(to)}, which was not read.`,
+        { span },
+      ),
+    )
 }
 
 /** Code that was not followed may still do all that it did, so nothing is called tighter then. */
