@@ -33,6 +33,10 @@ describe("code that would be exponential to enumerate is analysed whole", () => 
       "loops 12 deep",
       ["let count = 0", ...lines(12, (at) => `for (const item${at} of globalThis.items)`), `{ count++; ${FETCH} }`],
     ],
+    [
+      "three loops over 200 constants each",
+      [`const all = [${lines(200, String).join()}]`, "for (const a of all) for (const b of all) for (const c of all) String(a + b + c)", FETCH],
+    ],
     ["a regex that backtracks on a constant", [`if (/^(a+)+$/.test("${"a".repeat(60)}!")) return ""`, FETCH]],
     [
       "an object that holds itself",
@@ -68,12 +72,11 @@ describe("past a limit, one file gets an error and its neighbour is linted as be
   ]
 
   test.each([
-    ["steps in execute", toolWith(...endless), "2,000,000 steps"],
     ["steps at the top level", `${endless.join("\n")}\n${toolWith()}`, "top-level code takes more than"],
     [
       "copies of a huge string",
       toolWith('let text = "a b; "', ...lines(17, () => "text += text"), ...lines(5000, () => "text.trim()")),
-      "steps",
+      "2,000,000 steps",
     ],
     ["nested brackets", toolWith(`${"[".repeat(20_000)}${"]".repeat(20_000)}`), "nested too deeply"],
     ["nested async calls", toolWith(`${"async(".repeat(40)}url${")".repeat(40)}`), "nested too deeply"],

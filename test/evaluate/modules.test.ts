@@ -14,7 +14,7 @@ const IMPORTS = {
 }
 
 test.each(Object.entries(IMPORTS))(
-  "a module imported %s keeps its state, but no model text, between calls",
+  "a module imported %s keeps its state, and the model text in it, between calls",
   (_, toolFor) => {
     const { findings } = lintFiles({
       ".opencode/lib/session.ts": SESSION,
@@ -25,6 +25,7 @@ test.each(Object.entries(IMPORTS))(
     })
     expect(brief(findings.filter(({ sink }) => sink))).toEqual([
       "unrestricted-url .opencode/tools/a.ts:7",
+      "unrestricted-url .opencode/tools/c.ts:7",
       "unrestricted-url .opencode/tools/d.ts:7",
     ])
   },

@@ -1,7 +1,7 @@
 import { differs } from "./cases.js"
 import type { AnyCell, Cell } from "./cell.js"
 import { joinAppended } from "./concat.js"
-import { casesBy, knownIn, type Lookup, meetConditions, onBranch, trimmed } from "./conditions.js"
+import { casesBy, type Lookup, meetConditions, onBranch, trimmed } from "./conditions.js"
 import {
   ABSENT,
   type Assumption,
@@ -113,15 +113,4 @@ function joinCell(allWays: readonly Way[], cell: AnyCell): unknown {
     cell.value as Value,
     ways.map(({ path, condition, lookup }) => ({ value: refresh(valueOn(path, cell) as Value, lookup), condition })),
   )
-}
-
-/** Where each alternative of a fork goes on as it started, the join knows no more of the choice than was known before. */
-export function forgetChoices(paths: readonly Path[], options: readonly Option<unknown>[]): void {
-  for (const { fact, known } of options[0]?.condition ?? []) {
-    if (known.branches === undefined || fact.cases || fact.implied) continue
-    const assumed = options.map(({ condition }) => knownIn(condition, fact))
-    const isAsAssumed = paths.every(({ writes }, index) => writes.get(fact) === assumed[index])
-    if (isAsAssumed && assumed.some(({ branches }) => branches !== known.branches))
-      for (const { writes } of paths) (writes as Map<AnyCell, unknown>).delete(fact)
-  }
 }

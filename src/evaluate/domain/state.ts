@@ -4,7 +4,7 @@ import { impliedBy, NOW, shownUnder, trimmed } from "./conditions.js"
 import { ALWAYS, type Fact, meet, type PathCondition } from "./constraints.js"
 import { holdsItems } from "./heap.js"
 import { repeated } from "./items.js"
-import { forgetChoices, joinPaths, type Path } from "./joins.js"
+import { joinPaths, type Path } from "./joins.js"
 import { spend } from "./steps.js"
 import { anyOf } from "./union.js"
 import { type Item, type Option, optionsOf, UNDEFINED, type Value } from "./values.js"
@@ -157,7 +157,6 @@ export class State {
       this.undo(region, true)
     }
     this.innermost = region.outer
-    if (region.paths.length === options.length) forgetChoices(region.paths, options)
     return this.merge(region)
   }
 

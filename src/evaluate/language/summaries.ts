@@ -1,11 +1,13 @@
 import { ts } from "ts-morph"
-import { amended, flatMap } from "../../util/quick.js"
+import { amended, flat, flatMap } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
 import { type AnyCell, nextSerial, recordTouches, type Touch } from "../domain/cell.js"
+import { joinedItems } from "../domain/coarse.js"
 import type { Site, SyntaxNode } from "../domain/code.js"
 import { widenedText } from "../domain/concat.js"
+import { ALWAYS } from "../domain/constraints.js"
 import { Copier } from "../domain/copy.js"
-import { holdsTaintOrCode } from "../domain/heap.js"
+import { holdsItems } from "../domain/heap.js"
 import { THROWN } from "../domain/history.js"
 import { isFixed } from "../domain/items.js"
 import { taintKey } from "../domain/keys.js"
@@ -26,6 +28,7 @@ import {
 } from "../domain/values.js"
 import { SUMMARIES, WIDENS_AT } from "../limits.js"
 import { callAt, type Machine } from "../machine.js"
+import { fewThrown } from "../runtime/exceptions.js"
 import { usesArguments } from "../syntax.js"
 import { type Job, outermostThrows, type Task } from "../task.js"
 
@@ -114,6 +117,19 @@ function hasLiveJob(jobs: readonly Job[], { startedAt }: Task, since: number, { 
 
 const isTainted = ({ cell }: Touch): boolean => cell.holds === "constraints" && cell.made < 0
 
+/** A replay adds its summary's history to the caller's, which would otherwise double at each level of calls. */
+function condensedHistory(writes: readonly Write[]): Write[] {
+  const byCell = new Map<AnyCell, Write[]>()
+  for (const write of writes) remember(byCell, write.cell, () => []).push(write)
+  return flatMap([...byCell], ([cell, own]) => {
+    const values = [...new Set(own.map(({ value }) => value))]
+    const once = (value: unknown): Write => ({ cell, value, condition: ALWAYS })
+    if (cell === THROWN) return fewThrown(values as Value[]).map(once)
+    if (own.length <= WIDENS_AT.choices) return own
+    return once(holdsItems(cell) ? joinedItems(flat(values as Item[][])) : anyOf(values as Value[]))
+  })
+}
+
 function record(machine: Machine, profile: Profile, inputs: Inputs, context: string, run: () => Value): Value {
   const { state, task } = machine
   const before = {
@@ -157,14 +173,13 @@ function record(machine: Machine, profile: Profile, inputs: Inputs, context: str
     changes: changed
       .filter((cell) => isOlder(cell) && !jobs.some(({ latest }) => latest === cell))
       .map((cell) => [cell, copier.content(cell, cell.current)]),
-    history: state.history
-      .slice(before.history)
-      .filter(({ cell, value }) => (cell === THROWN ? holdsTaintOrCode([value as Value]) : isOlder(cell)))
-      .map(({ cell, value, condition }) => ({
-        cell,
-        value: copier.content(cell, value),
-        condition: copier.condition(condition),
-      })),
+    history: condensedHistory(
+      state.history.slice(before.history).filter(({ cell }) => cell === THROWN || isOlder(cell)),
+    ).map(({ cell, value, condition }) => ({
+      cell,
+      value: copier.content(cell, value),
+      condition: copier.condition(condition),
+    })),
     awaits: task.awaits - before.awaits,
     throws: outermostThrows(task.throws.slice(before.throws)).map(({ site, catches }) => ({
       site,

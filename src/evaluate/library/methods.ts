@@ -24,7 +24,7 @@ import {
 import { callAt, type Machine } from "../machine.js"
 import { apiMember, taintInApi, unknownApi } from "../runtime/api-names.js"
 import { itemsOf } from "../runtime/iteration.js"
-import { getMember, withoutNullish } from "../runtime/members.js"
+import { getMember, isIndex, withoutNullish } from "../runtime/members.js"
 import { boundFunction } from "../runtime/natives.js"
 import { findProperty, slotOf, symbolKey } from "../runtime/properties.js"
 import { setEntry, setMember } from "../runtime/stores.js"
@@ -148,7 +148,7 @@ function taintMethod(machine: Machine, taint: Taint, name: string, made: Call): 
 
 function hasOwnMethod(receiver: Value, name: string): boolean {
   if (receiver.kind === "function") return findProperty(receiver.statics, name) !== undefined
-  if (receiver.kind === "array") return findProperty(receiver.named, name) !== undefined
+  if (receiver.kind === "array") return isIndex(name) || findProperty(receiver.named, name) !== undefined
   return (
     receiver.kind === "api" ||
     (receiver.kind === "object" &&

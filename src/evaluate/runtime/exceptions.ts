@@ -1,11 +1,12 @@
 import { amended, flatMap } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { concat } from "../domain/concat.js"
-import { holdsTaintOrCode } from "../domain/heap.js"
+import { holdsTaintOrCode, taintsIn } from "../domain/heap.js"
 import { applyHistory, noteThrown, takeThrown } from "../domain/history.js"
 import { elementOf, isList, throughUnknown } from "../domain/taint.js"
 import { anyOf, fewTaints, taintsInText } from "../domain/union.js"
 import { type Native, SOME_STRING, type Taint, textValue, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
+import { WIDENS_AT } from "../limits.js"
 import type { Machine } from "../machine.js"
 import type { JumpTarget } from "../task.js"
 import { runJobs } from "./jobs.js"
@@ -48,6 +49,19 @@ function errorQuoting(machine: Machine, quotes: readonly Native[]): Value[] {
       spread: UNKNOWN,
     }),
   ]
+}
+
+/** The same errors with one quote for all, and without those that an unknown error stands for. */
+export function fewThrown(thrown: readonly Value[]): Value[] {
+  const taints = fewTaints(flatMap(thrown.filter(isQuote), ({ bound = [] }) => bound as Taint[]))
+  const own = thrown.filter((value) => !isQuote(value) && holdsTaintOrCode([value]))
+  const isRepeat = (value: Value, index: number): boolean =>
+    value.kind === "object" &&
+    own.slice(0, index).filter((each) => each.kind === "object" && each.site?.node === value.site?.node).length >=
+      WIDENS_AT.storedObjects
+  const quoted = [...taints, ...taintsIn(own.filter(isRepeat))]
+  const kept = own.filter((value, index) => !isRepeat(value, index))
+  return quoted.length ? [...kept, { kind: "native", run: QUOTES, bound: quoted }] : kept
 }
 
 /** The thrown values that an unknown error does not stand for, as they hold taint or code. */
