@@ -33,7 +33,7 @@ it.each(["exports_external", "external_exports"])("knows the packages in a bundl
   expect(outcome({ [FILE]: bundle(namespace) }, { rules: { "ungated-tool": "off" } })).toEqual({
     tools: ["run"],
     findings: [
-      `unanalyzed ${FILE}:19`,
+      `unanalyzed ${FILE}:13`,
       `missing-describe ${FILE}:19`,
       `missing-describe ${FILE}:19`,
       `shell-injection ${FILE}:20`,

@@ -99,7 +99,7 @@ export class Copier {
     const copy = cell instanceof Fact ? newChoice() : new Cell(cell.holds, cell.current, this.state.clock)
     copy.isFinal = cell.isFinal
     copy.isWeak = cell.isWeak
-    return this.keep(cell, copy as AnyCell as Kind)
+    return this.keep(cell, copy as Kind)
   }
 
   private fill<Kind extends AnyCell>(cell: Kind, copy: Kind): Kind {
