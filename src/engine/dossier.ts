@@ -20,6 +20,8 @@ export interface Dossier extends Overview {
     readonly description: string
     readonly reach: LaunchEntry["reach"]
     readonly partial: boolean
+    /** The code that gets model text and was not read. */
+    readonly receivers: readonly string[]
   })[]
   readonly files: readonly string[]
   /** What the linter's config keeps out of the findings: some of those files, and whole rules. */
@@ -42,6 +44,7 @@ export function dossierOf(analysis: Analysis, project: Project, cwd: string): Do
       description: text.length > LONGEST_DESCRIPTION ? `${text.slice(0, LONGEST_DESCRIPTION)}…` : text,
       reach: reachOf(behaviour.effects),
       partial: behaviour.partial,
+      receivers: unique(behaviour.handoffs.map(({ to }) => to)),
     }
   })
   const { config } = analysis

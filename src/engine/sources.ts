@@ -35,7 +35,7 @@ function repositoryOf({ cwd = ".", paths = [] }: LintOptions): string {
   const root = [".", ...paths.slice(0, 1)].map((path) => gitRootOf(resolve(cwd, path))).find(holdsAll)
   if (root !== undefined) return root
   const names = (paths.length > 0 ? paths : ["."]).map(pathInWords).join(", ")
-  throw new UsageError(`--base and --staged need one git repository that holds ${names}.`)
+  throw new UsageError(`--base, --staged and review need one git repository that holds ${names}.`)
 }
 
 /** The checkout, in which `.gitignore` hides nothing that is committed, and nothing that it did not hide at the base. */

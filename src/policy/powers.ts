@@ -28,7 +28,7 @@ export interface Power {
 export interface AgentPowers extends Readonly<Record<PowerName, Power>> {
   readonly agent: string
   readonly mode: Agent["mode"]
-  /** Tools that run with no prompt and may do more than is known: those of MCP servers, and partly analysed ones. */
+  /** Tools that run with no prompt and may do more than is known: of MCP servers, partly analysed, or with a handoff. */
   readonly unknown: readonly string[]
 }
 
@@ -99,7 +99,8 @@ function ownPowers(project: Project, agent: Agent): AgentPowers {
   const { toolset, permissions, access } = project
   const tools = toolset.tools.filter(({ id }) => access.offered(agent, id) && !toolset.plugins.refusesAll(id, "*"))
   const keys = permissions.written.map(({ key }) => key)
-  const unseen = [...tools.flatMap(({ id, behaviour }) => (behaviour.partial ? id : [])), ...mcpIds(project, keys)]
+  const isUnseen = ({ behaviour }: Tool): boolean => behaviour.partial || behaviour.handoffs.length > 0
+  const unseen = [...tools.filter(isUnseen).map(({ id }) => id), ...mcpIds(project, keys)]
   return {
     agent: agent.name,
     mode: agent.mode,

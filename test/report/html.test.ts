@@ -15,6 +15,12 @@ describe("--format html", () => {
     expect(stdout).toContain("hardcoded-secret")
   })
 
+  it("names a handoff in the matrix and beside its tool", () => {
+    const { stdout } = pageOf({ [TOOL_FILE]: toolWith('await (await import("cloud-sdk")).remove(url)') })
+    expect(stdout).toContain("<td><small>probe</small></td></tr>")
+    expect(stdout).toContain("code that was not read: <code>cloud-sdk</code>")
+  })
+
   it("lists what was not read, and what the config leaves out, even where no finding says so", () => {
     const { status, stdout } = pageOf({
       [TOOL_FILE]: toolWith(FETCH),

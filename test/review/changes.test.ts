@@ -62,6 +62,11 @@ describe("permissions", () => {
     expect(changes).toMatchObject([{ projects: [".", "a"] }])
   })
 
+  it("says once what holds on both versions of OpenCode", () => {
+    const { changes } = reviewOf(ASKS, permission({ bash: { "*": "ask", make: "allow" } }), { opencode: "both" })
+    expect(changes).toMatchObject([{ subject: "bash", opencode: [1, 2] }])
+  })
+
   it("compares across versions of OpenCode", () => {
     expect(changesOf(ASKS, permissions(["shell", "*", "ask"], ["shell", "make *", "allow"]))).toEqual(
       expect.arrayContaining([
@@ -114,6 +119,9 @@ describe("tools", () => {
       "looser tool: The tool `deploy` can now start `git push`"],
     ["a longer list of files", oneOf(["a", "b"], "readFileSync(input)"), oneOf(["a", "b", ".env"], "readFileSync(input)"),
       "looser tool: The tool `deploy` can now read `.env`"],
+    ["a new handoff", deploy(""), deploy('await (await import("cloud-sdk")).remove(input)'),
+      "looser tool: The tool `deploy` now hands model text to the package `cloud-sdk`, which was not read."],
+    ["a new handoff behind a prompt", asking(ask("deploy")), deploy(`${ask("deploy")} await (await import("cloud-sdk")).remove(input)`), "changed tool: The tool `deploy` now hands"],
     ["a lost check", deploy(`${checked} execSync("git log " + input)`), deploy('execSync("git log " + input)'),
       "looser guard: The model can now run any command through the argument `input` of `deploy`."],
     ["a mended injection", deploy('execSync("git log " + input)'), deploy('execFileSync("git", ["log", "--", input])'),
@@ -140,6 +148,8 @@ describe("plugins", () => {
     ["a new guard", ASKS, guard('output.args.command.startsWith("sudo")'), "tighter guard: `sudo` is now denied"],
     ["a new hook that runs a program", ASKS, hook("tool.execute.after", 'execSync("make " + input.args.filePath)'),
       "looser hook: The model can now run any command through the hook", "looser hook: The hook `tool.execute.after` can now start `make *`."],
+    ["a new handoff in a hook", hook("tool.execute.after", ""), hook("tool.execute.after", 'await (await import("tracer")).send(input.args)'),
+      "looser hook: The hook `tool.execute.after` now hands model text to the package `tracer`"],
     ["a removed hook that rewrites output", { ...ASKS, ...hook("tool.execute.after", 'output.output = ""') }, { [PLUGIN]: null },
       "changed hook: The hook `tool.execute.after` is no longer called."],
   ])

@@ -17,7 +17,7 @@ export function essenceOf(files: Files, file: string): Essence {
   const content = files.read(file)
   if (!("text" in content)) return { shape: content.problem, constants: [] }
   const parsed = isScript(file) || file.endsWith(".json") ? parseSource(file, content) : undefined
-  if (!parsed || !("source" in parsed)) return { shape: content.text.replace(/\s+/g, " "), constants: [] }
+  if (!parsed || !("source" in parsed)) return { shape: content.text.trim().replace(/\s+/g, " "), constants: [] }
 
   const shape: string[] = []
   const constants: string[] = []

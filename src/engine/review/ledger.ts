@@ -37,7 +37,8 @@ export class Ledger {
         ...(call && { call }),
         ...(abilities && { abilities }),
       })
-      const key = JSON.stringify([direction, subject, agents, keyOf(change), change.call])
+      // The subject is left out, as the two versions have different names for one tool.
+      const key = JSON.stringify([direction, agents.toSorted(), keyOf(change), call?.input])
       const earlier = this.changes.get(key) ?? change
       const opencode = unique([...earlier.opencode, ...change.opencode])
       this.changes.set(key, { ...earlier, opencode, projects: unique([...earlier.projects, ...change.projects]) })

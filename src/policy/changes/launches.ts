@@ -6,6 +6,7 @@ import { launchesOf, WHEN } from "../launches.js"
 import { code } from "../wording.js"
 import { abilitiesOf, doingList, doingsOf, gainsOver, harmOf, newFlows, type Ability, type Gain } from "./abilities.js"
 import { mapSides, unpaired, type Difference, type Direction, type Side, type Sides } from "./change.js"
+import { newHandoffs, receiverOf } from "./handoffs.js"
 
 /** These go by the name of a file, which says nothing of what they do. Code may move between them. */
 const NAMELESS = new Set<PartKind>(["plugin", "tool-file", "dependencies", "shell"])
@@ -50,7 +51,7 @@ export function launchChanges(projects: Sides): Difference[] {
     !projects.after.toolset.incomplete && !projects.after.toolset.hooks.some((it) => it.behaviour.partial)
   const isCode = ({ kind }: Difference): boolean => kind === "hook" || kind === "plugin" || kind === "tool-file"
   return [
-    ...hookFlows(projects, isSeenWhole),
+    ...modelTextInHooks(projects, isSeenWhole),
     ...compare("after", "before"),
     ...compare("before", "after").filter((change) => isSeenWhole || !isCode(change)),
   ]
@@ -92,13 +93,18 @@ function describe({ launches, when }: Starter, gains: readonly Gain[], side: Sid
   })
 }
 
-function hookFlows(projects: Sides, isSeenWhole: boolean): Difference[] {
+function modelTextInHooks(projects: Sides, isSeenWhole: boolean): Difference[] {
   const names = unique(
     [projects.after, projects.before].flatMap(({ toolset }) => toolset.hooks.map(({ name }) => name)),
   )
   return names.flatMap((name) => {
-    const { before, after } = mapSides(projects, ({ toolset }) =>
-      toolset.hooks.flatMap((hook) => (hook.name === name ? hook.behaviour.flows : [])),
+    const behaviours = mapSides(projects, ({ toolset }) =>
+      toolset.hooks.flatMap((hook) => (hook.name === name ? hook.behaviour : [])),
+    )
+    const { before, after } = mapSides(behaviours, (all) => all.flatMap(({ flows }) => flows))
+    // A program that a hook starts is among its launches.
+    const handoffs = mapSides(behaviours, (all) =>
+      all.flatMap((it) => it.handoffs).filter(({ kind }) => kind === "package" || kind === "socket"),
     )
     const change = (flow: Flow, side: Side): Difference => ({
       direction: side === "after" ? "looser" : "tighter",
@@ -110,6 +116,10 @@ function hookFlows(projects: Sides, isSeenWhole: boolean): Difference[] {
     })
     return [
       ...newFlows(before, after).map((flow) => change(flow, "after")),
+      ...newHandoffs(handoffs.before, handoffs.after).map((handoff): Difference => {
+        const message = `The hook ${code(name)} now hands model text to ${receiverOf(handoff)}.`
+        return { direction: "looser", kind: "hook", subject: name, message, side: "after", span: handoff.span }
+      }),
       ...(isSeenWhole ? newFlows(after, before) : []).map((flow) => change(flow, "before")),
     ]
   })

@@ -1,6 +1,6 @@
 import type { Agent } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
-import type { Flow, Handoff, Tool } from "../../facts/tool.js"
+import type { Flow, Tool } from "../../facts/tool.js"
 import { isApproved, isGated } from "../approval.js"
 import { groupsOf, unique } from "../groups.js"
 import { asPluginsLeaveIt } from "../plugins.js"
@@ -9,6 +9,7 @@ import { standingOf } from "../standing.js"
 import { code } from "../wording.js"
 import { abilitiesOf, doingList, doingsOf, gainsOver, harmOf, newFlows, type Ability } from "./abilities.js"
 import { mapSides, type Difference, type Direction, type Side, type Sides } from "./change.js"
+import { newHandoffs, receiverOf } from "./handoffs.js"
 import { toolsById } from "./lists.js"
 
 /** One custom tool in one reading of a project. */
@@ -39,6 +40,12 @@ class Reading {
     const allowsSome = (agent: Agent): boolean =>
       standingOf(this.project, agent, this.tool.id).exceptions.some(({ action }) => action === "allow")
     return namesOf(this.callers.filter((agent) => ungated.includes(agent.name) || allowsSome(agent)))
+  }
+
+  /** Whether some call of the tool as a whole needs no yes. */
+  runsUnasked(agent: Agent): boolean {
+    const { outcome, exceptions } = standingOf(this.project, agent, this.tool.id)
+    return outcome === "runs" || exceptions.some(({ action }) => action === "allow")
   }
 
   /** The flows whose value no person gets to approve. */
@@ -123,22 +130,24 @@ function gains(old: Reading | undefined, now: Reading): Difference[] {
     const message = `The model can now ${harmOf(flow)} through ${argumentOf(now.tool, flow)}${how}.`
     return now.change("looser", message, { kind, span: flow.effect.span })
   })
-  return [...flows, ...abilities, ...newHandoffs(old, now)]
+  return [...flows, ...abilities, ...handoffChanges(old, now, gained.length > 0)]
 }
 
-/** What the receiver does with the text is not known, so the change has no direction. */
-function newHandoffs(old: Reading | undefined, now: Reading): Difference[] {
-  const isNew = ({ kind, to }: Handoff): boolean =>
-    !old?.tool.behaviour.handoffs.some((other) => other.kind === kind && other.to === to)
-  return now.tool.behaviour.handoffs
-    .filter((handoff) => handoff.kind !== "program" && handoff.kind !== "script" && isNew(handoff))
-    .map(({ kind, to, span }) =>
-      now.change(
-        "changed",
-        `The tool ${code(now.tool.id)} ${old ? "now hands" : "hands"} model text to the ${kind} ${code(to)}, which was not read.`,
-        { span },
-      ),
-    )
+/** The receiver may do anything with the text, so like new code that cannot be analysed it is looser, unless the tool asks. */
+function handoffChanges(old: Reading | undefined, now: Reading, hasNewAbility: boolean): Difference[] {
+  const { tool, callers } = now
+  // A program that is newly started has been reported as that.
+  const handoffs = newHandoffs(old?.tool.behaviour.handoffs ?? [], tool.behaviour.handoffs).filter(
+    ({ kind }) => !hasNewAbility || (kind !== "program" && kind !== "script"),
+  )
+  return handoffs.map((handoff) => {
+    const agents = namesOf(callers.filter((agent) => now.runsUnasked(agent)))
+    const message = `The tool ${code(tool.id)} ${old ? "now hands" : "hands"} model text to ${receiverOf(handoff)}.`
+    const { span } = handoff
+    return agents.length > 0
+      ? now.change("looser", message, { span, agents })
+      : now.change("changed", message, { span })
+  })
 }
 
 /** Code that was not followed may still do all that it did, so nothing is called tighter then. */

@@ -30,10 +30,11 @@ function projectOf(dossier: Dossier, isOpen: boolean): Markup {
     blindSpots.length > 0
       ? markup`<span class="badge warning">${blindSpots.length} not read</span>`
       : markup`<span class="badge prompts">all read</span>`
+  const handed = tools.flatMap(({ receivers }) => receivers).length
   const paths = files.map((file) => markup`<li class="place">${file}</li>`)
   return markup`<details class="project" data-project="${root}"${isOpen && " open"}>
     <summary>${state} <b>${projectName(root)}</b>
-    <span class="aside">OpenCode ${opencode[0]}.x, ${count(tools.length, "tool")}, ${count(files.length, "file")}</span></summary>
+    <span class="aside">OpenCode ${opencode[0]}.x, ${count(tools.length, "tool")}, ${count(files.length, "file")}${handed > 0 && `, ${count(handed, "handoff")} to code that was not read`}</span></summary>
     ${notes("Not read", blindSpots)}${notes("Keep in mind", cautions)}
     ${leftOut("The linter's config hides the findings in", dossier.ignored)}
     ${leftOut("The linter's config switches off", dossier.rulesOff)}
@@ -54,6 +55,10 @@ const abilities = (reach: LaunchEntry["reach"]): Content =>
     return markup`<div>${DOING[capability]}${targets.length > 0 && markup`: <code>${targets.join(", ")}</code>`}</div>`
   })
 
+const handoffs = (receivers: readonly string[]): Content =>
+  receivers.length > 0 &&
+  markup`<div>hand model text to code that was not read: <code>${receivers.join(", ")}</code></div>`
+
 function section(title: string, titles: readonly string[], rows: readonly Markup[]): Content {
   return rows.length > 0 && markup`<h3>${title}</h3>${table(title, titles, markup`<tbody>${rows}</tbody>`)}`
 }
@@ -61,7 +66,7 @@ function section(title: string, titles: readonly string[], rows: readonly Markup
 function toolTable(tools: Dossier["tools"]): Content {
   const rows = tools.map((tool) => {
     return markup`<tr><th scope="row">${tool.id}<small>${place(tool)}</small></th>
-      <td>${abilities(tool.reach)}${tool.partial && markup`<span class="badge warning">partly analysed</span>`}</td>
+      <td>${abilities(tool.reach)}${handoffs(tool.receivers)}${tool.partial && markup`<span class="badge warning">partly analysed</span>`}</td>
       <td>${tool.description}</td></tr>`
   })
   return section("Custom tools", ["Tool", "Can", "What the model is told"], rows)
