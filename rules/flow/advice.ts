@@ -79,6 +79,8 @@ function remedy(hazard: Hazard): string {
 
 function approval(tool: Tool, project: Project): string {
   const { opencode } = project
+  if (tool.source === "mcp")
+    return `have OpenCode prompt for it with the permission rule \`${opencode.ruleText(tool.id, "*", "ask")}\`, and suppress this finding with that reason.`
   const statement = opencode.askStatement(tool.id, "String(value)")
   return `Put \`${statement}\` before the call, and add the permission rule \`${opencode.ruleText(tool.id, "*", "ask")}\`${keepDenies(project, tool.id)}.`
 }

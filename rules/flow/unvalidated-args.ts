@@ -1,4 +1,4 @@
-import type { Project } from "../../src/facts/project.js"
+import type { Dialect, Project } from "../../src/facts/project.js"
 import type { Flow, Sink, Tool } from "../../src/facts/tool.js"
 import { andThen } from "../../src/policy/wording.js"
 import type { Report, Rule } from "../rule.js"
@@ -26,7 +26,7 @@ export const unvalidatedArgs: Rule = {
   summary: "A tool relies on a schema that OpenCode does not enforce.",
   help: {
     why: [
-      "OpenCode 1.x only shows the schema to the model. `execute` gets whatever JSON the model sends: text for a number, any value for an enum, nothing for a `.default()`. OpenCode 2 enforces a schema, except a JSON Schema that uses `pattern`, `patternProperties`, `not` or `if`, of which it checks nothing.",
+      "OpenCode 1.x only shows the schema to the model. `execute` gets whatever JSON the model sends: text for a number, any value for an enum, nothing for a `.default()`. OpenCode 2 enforces a schema, except a JSON Schema that uses `pattern`, `patternProperties`, `not` or `if`, of which it checks nothing. An MCP server that uses `setRequestHandler` checks nothing either.",
       'The rule reports a tool once: where an enum, a number or a regex is all that protects a dangerous call, or where an argument goes as it is into Bun\'s `$`, which parses the object `{"raw": "…"}` as shell text. It is an error where the schema alone keeps text out of a command line or of code. A `.default()` that is read with no fallback is a note.',
     ].join("\n\n"),
     fix: "Parse the arguments at the top of `execute`, with `tool.schema.object(shape).parse(input)`, and use the result. `--fix` does this. On OpenCode 2, declare the input with zod. For Bun's `$` alone, `String(value)` is enough, and for a default, a fallback with `??`.",
@@ -78,7 +78,7 @@ function reportUnchecked(project: Project, tool: Tool): Report | undefined {
   const others = flows.filter((flow) => flow !== first)
   const { span } = first.effect
   const parsingIsEnough = flows.every(({ stoppedBySchema }) => stoppedBySchema)
-  const { unenforcedSchema } = project.opencode
+  const unenforcedSchema = whyUnenforced(project, tool)
   const onlyRaw = flows.every(({ hazard }) => hazard.kind === "raw-object")
   return {
     span,
@@ -98,7 +98,7 @@ function reportUnchecked(project: Project, tool: Tool): Report | undefined {
       ...others.map((flow) => ({ span: flow.effect.span, message: `Also unchecked: ${named(flow)}` })),
       ...hookRemarks(project, tool),
     ],
-    fix: parsingIsEnough ? { kind: "enforce-schema", tool } : undefined,
+    fix: parsingIsEnough && tool.source !== "mcp" ? { kind: "enforce-schema", tool } : undefined,
   }
 }
 
@@ -106,19 +106,28 @@ function reportUnchecked(project: Project, tool: Tool): Report | undefined {
 const runsAnything = ({ sink, hazard }: Flow): boolean =>
   (sink === "shell" || sink === "code") && hazard.kind !== "raw-object"
 
-function problemOf(flow: Flow, tool: Tool, { opencode }: Project): string {
-  const cause = tool.schemaEnforced ? "The schema admits an object here" : opencode.unenforcedSchema.cause
+function problemOf(flow: Flow, tool: Tool, project: Project): string {
+  const cause = tool.schemaEnforced ? "The schema admits an object here" : whyUnenforced(project, tool).cause
   return flow.hazard.kind === "raw-object"
     ? `${cause}, so ${rawObjectIn(flow)}.`
     : `${cause}, so any text in ${named(flow)} reaches \`${flow.effect.api}\`, and the model can ${flow.hazard.kind === "url-path" ? "leave the intended path of the request" : HARM[flow.sink]}.`
 }
 
+const ONLY_LISTED = {
+  cause: "An MCP server that uses `setRequestHandler` only lists its schemas",
+  advice:
+    "Parse the arguments with a zod schema in the handler and use the result, or move the tool to `McpServer.registerTool`.",
+}
+
+const whyUnenforced = ({ opencode }: Project, { source }: Tool): Dialect["unenforcedSchema"] =>
+  source === "mcp" ? ONLY_LISTED : opencode.unenforcedSchema
+
 const IGNORED_DEFAULT = { cause: "In a JSON Schema, `default` is only a hint", advice: "Declare the input with zod." }
 
-function reportDefaults({ opencode }: Project, tool: Tool): Report | undefined {
+function reportDefaults(project: Project, tool: Tool): Report | undefined {
   const [first, ...others] = tool.behaviour.defaultsRead
   if (!first) return undefined
-  const { cause, advice } = tool.schemaEnforced ? IGNORED_DEFAULT : opencode.unenforcedSchema
+  const { cause, advice } = tool.schemaEnforced ? IGNORED_DEFAULT : whyUnenforced(project, tool)
   return {
     span: first.span,
     level: "note",
@@ -127,6 +136,6 @@ function reportDefaults({ opencode }: Project, tool: Tool): Report | undefined {
     identity: ["default"],
     tools: [tool.id],
     related: others.map((read) => ({ span: read.span, message: `Also counts on a default: ${named(read)}` })),
-    fix: { kind: "enforce-schema", tool },
+    fix: tool.source === "mcp" ? undefined : { kind: "enforce-schema", tool },
   }
 }

@@ -12,12 +12,12 @@ export interface Analysis {
   readonly run: ToolRun
 }
 
-/** `file` is the one that OpenCode loads the tool from. */
-type Entry = ToolEntry & { readonly file: string }
+/** `file` is the one that OpenCode loads the tool from. With `isInHarness`, its entry method is no code of the project. */
+type Entry = ToolEntry & { readonly file: string; readonly isInHarness?: boolean }
 
 function analyseTool(evaluator: Evaluator, entry: Entry, settings: AnalysisSettings): Analysis {
   settings.onFile?.(entry.file)
-  const recorder = new Recorder(entry.file, settings)
+  const recorder = new Recorder(entry.file, settings, entry.isInHarness)
   const run = evaluator.run(entry, (call) => recorder.observe(call))
   return { behaviour: recorder.finish(run), run }
 }

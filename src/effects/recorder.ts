@@ -37,6 +37,7 @@ export class Recorder {
   constructor(
     private readonly file: string,
     private readonly settings: AnalysisSettings,
+    private readonly isInHarness = false,
   ) {}
 
   observe(call: ApiCall): CallResult | undefined {
@@ -155,6 +156,6 @@ export class Recorder {
   private ownCall({ stack, span }: ApiCall): Span {
     const calls = [...stack, span]
     const lastIn = (own?: string): Span | undefined => calls.findLast(({ file }) => file === own)
-    return lastIn(this.file) ?? lastIn(calls[0]?.file) ?? span
+    return lastIn(this.file) ?? (this.isInHarness ? undefined : lastIn(calls[0]?.file)) ?? span
   }
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path"
 import { suggest } from "../config/suggest.js"
 import type { Action, Agent, PermissionRule, Verdict } from "../facts/permissions.js"
-import type { Project } from "../facts/project.js"
+import { unlistedServers, type Project } from "../facts/project.js"
 import { toolNamed } from "../opencode/access/names.js"
 import { STRICTNESS, unruled } from "../opencode/access/rules.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
@@ -99,7 +99,7 @@ function checkNames(analysis: Analysis, { tool, agent }: Question): void {
   if (analysis.versions.some((project) => knows(analysis, project, tool))) return
   const ids = analysis.versions.flatMap(({ opencode, toolset, permissions }) => [
     ...[...opencode.builtIns.filter(({ conditional }) => !conditional), ...toolset.tools].map(({ id }) => id),
-    ...permissions.mcpServers.map(({ prefix }) => `${prefix}<tool>`),
+    ...unlistedServers({ permissions, toolset }).map(({ prefix }) => `${prefix}<tool>`),
   ])
   throw new UsageError(`The project has no tool "${tool}". ${analysis.mask(suggest(tool, [...new Set(ids)]))}`, [
     "For a tool of your own OpenCode config, pass --global, or name it under `externalTools` in the linter's config.",

@@ -71,6 +71,8 @@ export interface Module {
   readonly bundled?: { readonly packages: readonly string[]; readonly span: Span }
   readonly imports: readonly Import[]
   readonly literals: readonly StringLiteral[]
+  /** What a name at its top level holds, exported or not. */
+  variable(name: string): View | undefined
 }
 
 /** What the evaluator has to know of the program that loads the project's code and calls its entry points. */
@@ -128,7 +130,14 @@ export interface EvaluatorOptions {
   readonly onLoad: Observer
   /** Exports of project files to treat as APIs, named `<module>.<export>`, in place of following them. */
   readonly asApis: readonly ExportName[]
+  /** The file that the process is started with. Its top level is a whole program, and gets the steps of a run. */
+  readonly main?: string
+  /** For a package whose behaviour matters, a file that does the same in a few lines and is evaluated in its place. */
+  readonly models?: ReadonlyMap<string, string>
 }
+
+/** The name of an API of the host's, or a few words on project code that is not at hand. Taint that enters it is a gap. */
+export type Parameter = string | { readonly unresolved: string }
 
 /** An abstract interpreter for one project. It runs nothing. */
 export interface Evaluator {
@@ -136,8 +145,13 @@ export interface Evaluator {
   load(file: string): Module
   /** Every module evaluated so far. */
   modules(): Module[]
-  /** Calls a function with one API for each name in `apis`, and awaits the result. One that always throws has none. */
-  call(callee: View, apis: readonly string[], observer: Observer, self?: View): { result?: View; gaps: readonly Gap[] }
+  /** Calls a function with one API for each of `apis`, and awaits the result. One that always throws has none. */
+  call(
+    callee: View,
+    apis: readonly Parameter[],
+    observer: Observer,
+    self?: View,
+  ): { result?: View; gaps: readonly Gap[] }
   /** Runs an entry point, and undoes all that it did. See `ToolRun.isStale` for what it stored. */
   run(tool: ToolEntry, observer: Observer): ToolRun
 }

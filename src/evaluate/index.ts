@@ -1,9 +1,11 @@
+import { amended } from "../util/quick.js"
 import { remember } from "../util/remember.js"
 import { UNKNOWN, type Value } from "./domain/values.js"
-import type { Evaluator, EvaluatorOptions, Module, Observer, ToolEntry, ToolRun } from "./evaluator.js"
+import type { Evaluator, EvaluatorOptions, Module, Observer, Parameter, ToolEntry, ToolRun } from "./evaluator.js"
 import { call } from "./language/calls.js"
 import { evaluate, evaluateAwaited } from "./language/expressions.js"
 import { execute } from "./language/statements.js"
+import { readVariable } from "./language/variables.js"
 import { builtInItems, builtInMember } from "./library/built-in-members.js"
 import { setUrlPart } from "./library/urls.js"
 import { callAt, Machine, type Semantics, spanAt } from "./machine.js"
@@ -11,7 +13,7 @@ import { ModuleLoader } from "./modules/loader.js"
 import type { ModuleRecord } from "./modules/record.js"
 import { emptySource } from "./parse.js"
 import { runTool } from "./run.js"
-import { hostApi } from "./runtime/api-names.js"
+import { hostApi, unknownApi } from "./runtime/api-names.js"
 import { awaitValue } from "./runtime/awaiting.js"
 import { drivenResult } from "./runtime/generators.js"
 import { Persistence } from "./runtime/persistence.js"
@@ -49,7 +51,7 @@ class Interpreter implements Evaluator {
     return [...this.loader.records.values()].map((record) => this.show(record))
   }
 
-  call(callee: View, apis: readonly string[], observer: Observer, self?: View): ReturnType<Evaluator["call"]> {
+  call(callee: View, apis: readonly Parameter[], observer: Observer, self?: View): ReturnType<Evaluator["call"]> {
     const { machine } = this
     const { value, site: importSite } = callee as ValueView
     const site = value.kind === "function" ? { source: value.scope.source, node: value.node } : importSite
@@ -58,7 +60,7 @@ class Interpreter implements Evaluator {
     const problem = machine.performFor(site.source.fileName, task, () => {
       const made = callAt(
         site,
-        apis.map((name) => hostApi(machine, name)),
+        apis.map((api) => (typeof api === "string" ? hostApi(machine, api) : amended(unknownApi(machine), api))),
         { isAwaited: true },
       )
       result = drivenResult(
@@ -83,7 +85,13 @@ class Interpreter implements Evaluator {
         source: home,
         node: home,
       })
-      return { file, exports, failure, throws, imports, bundled, literals }
+      const variable = (name: string): View | undefined => {
+        const { scope } = record
+        if (!scope?.own(name)) return undefined
+        const value = this.machine.inspect(() => readVariable(this.machine, name, scope))
+        return new ValueView(this.machine, value, exports.site)
+      }
+      return { file, exports, failure, throws, imports, bundled, literals, variable }
     })
   }
 }

@@ -1,4 +1,4 @@
-import type { Access, BuiltInTool, Permissions } from "./permissions.js"
+import type { Access, BuiltInTool, McpServer, Permissions } from "./permissions.js"
 import type { Gap } from "./source.js"
 import type { Surfaces } from "./surfaces.js"
 import type { Toolset } from "./tool.js"
@@ -13,6 +13,8 @@ export interface Layout {
   readonly folders: readonly string[]
   /** The entry of the plugin package in `root`, or the tools and plugins that were named on the command line. */
   readonly pluginEntries: readonly string[]
+  /** The entries of the MCP servers that were named on the command line, by their package's folder or their file. */
+  readonly serverEntries?: readonly string[]
   /** `root` is itself a config folder, with `tool/`, `agent/` or `plugin/` directly in it. */
   readonly isConfigFolder?: boolean
   /** The folders below `root` that hold an `AGENTS.md` or a file like it. */
@@ -65,3 +67,7 @@ export interface Project {
   readonly surfaces: Surfaces
   readonly access: Access
 }
+
+/** The MCP servers whose tools are not all known: those that are packaged, remote, switched off or partly analysed. */
+export const unlistedServers = ({ permissions, toolset }: Pick<Project, "permissions" | "toolset">): McpServer[] =>
+  permissions.mcpServers.filter(({ name }) => !toolset.listedServers?.includes(name))

@@ -206,7 +206,7 @@ export interface Tool {
   readonly wrapperSpan?: Span
   /** What gives it its id: an export, a key of a plugin's `tool`, or a `name`. */
   readonly idSpan: Span
-  readonly source: "tool-file" | "plugin"
+  readonly source: "tool-file" | "plugin" | "mcp"
   /** An earlier id of the very same tool object. */
   readonly aliasOf?: string
   readonly description: ToolDescription
@@ -256,6 +256,8 @@ export interface Toolset {
   readonly loadEffects: readonly Effect[]
   /** Some local file or plugin may define tools that are not in `tools`. Packaged plugins do not count. */
   readonly incomplete: boolean
+  /** The MCP servers that have no tools but those in `tools`. */
+  readonly listedServers?: readonly string[]
   readonly literals: readonly StringLiteral[]
   readonly gaps: readonly Gap[]
 }

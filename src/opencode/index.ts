@@ -1,6 +1,7 @@
 import type { Layout, Project } from "../facts/project.js"
 import type { AnalysisSettings } from "../facts/settings.js"
 import type { Files } from "../workspace/files.js"
+import { withServers } from "./mcp/index.js"
 import { readSurfaces } from "./surfaces/index.js"
 import { v1 } from "./v1/index.js"
 import { v2 } from "./v2/index.js"
@@ -14,7 +15,7 @@ export const versions: Record<1 | 2, OpenCodeVersion> = { 1: v1, 2: v2 }
 export function analyseProject(layout: Layout, files: Files, major: 1 | 2, settings: AnalysisSettings): Project {
   const version = versions[major]
   const config = version.readPermissions(layout, files)
-  const toolset = version.loadTools(layout, files, config, settings)
+  const toolset = withServers(version.loadTools(layout, files, config, settings), layout, files, config, settings)
   const namesIn = (folder: string): string[] => files.list(folder).map(({ name }) => name)
   const entries = { root: namesIn(layout.root), gitRoot: namesIn(layout.gitRoot ?? layout.root) }
   return configured({ layout, entries, toolset, opencode: version.dialect }, config, files)

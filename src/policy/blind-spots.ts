@@ -1,4 +1,4 @@
-import type { Project } from "../facts/project.js"
+import { unlistedServers, type Project } from "../facts/project.js"
 import type { Note } from "../facts/source.js"
 
 /** Something that OpenCode runs or reads, and that the analysis has not seen. */
@@ -23,7 +23,7 @@ export function blindSpotsOf({ toolset, permissions, surfaces }: Project): Blind
   const packages = permissions.plugins
     .filter(({ path }) => path === undefined)
     .map(({ specifier, span }) => ({ span, message: `The code of the packaged plugin \`${specifier}\` is not read.` }))
-  const servers = permissions.mcpServers
+  const servers = unlistedServers({ permissions, toolset })
     .filter(({ disabled }) => !disabled)
     .map(({ name, span }) => ({ span, message: `What the tools of the MCP server \`${name}\` do is not known.` }))
   return [

@@ -26,7 +26,8 @@ export interface IdleRule {
 export function* findIdleRules(project: Project): Iterable<IdleRule> {
   const { written, policies } = project.permissions
   if ([...written, ...policies].every(({ action }) => action === "allow")) return
-  for (const tool of project.toolset.tools) {
+  // OpenCode itself consults the rules for an MCP tool.
+  for (const tool of project.toolset.tools.filter(({ source }) => source !== "mcp")) {
     yield* idlePolicies(project, tool)
     const seen = new Set<PermissionRule>()
     for (const agent of agentsOffered(project, tool)) {

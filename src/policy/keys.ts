@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein"
 import type { Action } from "../facts/permissions.js"
-import type { Project } from "../facts/project.js"
+import { unlistedServers, type Project } from "../facts/project.js"
 import { keyNamed, toolNamed } from "../opencode/access/names.js"
 import { matchesWildcard } from "../opencode/wildcard.js"
 import { askedKeys } from "./behaviour.js"
@@ -21,7 +21,7 @@ export interface KeyMistake {
   readonly guessed?: boolean
 }
 
-/** Every key that something in the project is checked under, but for MCP tools, whose names are not known. */
+/** Every key that something in the project is checked under, but for the MCP tools whose names are not known. */
 const knownKeys = oncePerProject(({ opencode, toolset, access }) =>
   unique([
     ...opencode.builtIns.map(({ key }) => key),
@@ -39,13 +39,18 @@ export function isKnownKey(project: Project, key: string): boolean {
   )
 }
 
-export const isMcpKey = ({ permissions }: Project, key: string): boolean =>
-  permissions.mcpServers.some(({ prefix }) => (hasWildcard(key) ? overlaps(`${prefix}*`, key) : key.startsWith(prefix)))
+export const isMcpKey = (project: Project, key: string): boolean =>
+  project.toolset.tools.some(({ id, source }) => source === "mcp" && matchesWildcard(key, id)) ||
+  unlistedServers(project).some(({ prefix }) =>
+    hasWildcard(key) ? overlaps(`${prefix}*`, key) : key.startsWith(prefix),
+  )
 
-/** The ids worth telling apart among MCP tools, whose names are not known: each server's wildcard, then `keys`. */
-export function mcpIds({ permissions, access }: Project, keys: readonly string[]): string[] {
+/** The ids worth telling apart among the MCP tools that are not known: each server's wildcard, then `keys`. */
+export function mcpIds({ permissions, access, toolset }: Project, keys: readonly string[]): string[] {
   const servers = permissions.mcpServers.map(({ prefix }) => `${prefix}*`)
-  return unique([...servers, ...keys]).filter((id) => access.kindOf(id) === "mcp")
+  return unique([...servers, ...keys]).filter(
+    (id) => access.kindOf(id) === "mcp" && !toolset.tools.some((tool) => tool.id === id),
+  )
 }
 
 /** Whether the project has tools, or asks, whose names could not be read. */
@@ -110,6 +115,7 @@ function mcpServer(key: string, { permissions }: Project): KeyMistake | undefine
     const rest = written?.slice(name.length)
     if (rest === undefined || /^[a-z0-9]/i.test(rest)) continue
     const meant = prefix + (rest.replace(/^[-_.:/]+/, "") || "*")
+    if (meant === key) continue
     return { meant, why: `the tools of the MCP server ${code(name)} are named ${code(`${prefix}<tool>`)}` }
   }
   return undefined

@@ -19,7 +19,7 @@ export interface UngatedTool {
 export function findUngatedTools(project: Project): UngatedTool[] {
   const ungated = project.toolset.tools.flatMap((tool): UngatedTool[] => {
     const steered = steeredEffects(tool)
-    if (steered.length === 0 || isNamed(project, tool)) return []
+    if (steered.length === 0 || isNamed(project, tool) || isUnconfigured(project, tool)) return []
     const agents = agentsOffered(project, tool)
     const [first, ...others] = steered.filter((effect) => agents.some((agent) => !isGated(project, agent, effect)))
     if (!first) return []
@@ -49,3 +49,7 @@ function isNamed({ permissions, access }: Project, tool: Tool): boolean {
   const names = [tool.id, access.keyOf(tool.id), ...askedKeys(tool)]
   return permissions.written.some(({ key }) => !isCatchAll(key) && names.some((name) => matchesWildcard(key, name)))
 }
+
+/** The rules for the tools of a server package are written by whoever adds that server to a config. */
+const isUnconfigured = ({ permissions }: Project, { id, source }: Tool): boolean =>
+  source === "mcp" && !permissions.mcpServers.some(({ prefix }) => id.startsWith(prefix))

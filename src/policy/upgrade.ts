@@ -43,7 +43,7 @@ export function compareVersions(old: Project, next: Project): Upgrade {
   const stillLoaded = new Set(next.toolset.hooks.map(({ span }) => span.file))
   return {
     vanished: old.toolset.tools
-      .filter(({ id }) => next.access.kindOf(id) !== "custom")
+      .filter(({ id, source }) => source !== "mcp" && next.access.kindOf(id) !== "custom")
       .map((tool) => ({ tool, builtIn: builtInFor(old, next, tool) })),
     lostHooks: old.toolset.hooks.filter(({ span }) => !stillLoaded.has(span.file)),
     lostAgents: agents.filter((agent) => !successorOf(agent)),

@@ -1,12 +1,15 @@
 import type { Action, PermissionRule } from "../facts/permissions.js"
 import type { Dialect, Project } from "../facts/project.js"
-import type { Capability } from "../facts/tool.js"
+import type { Capability, Tool } from "../facts/tool.js"
 import { OUTSIDE_KEY, rulebooks, subjectOf } from "./rulebook.js"
 import { isCatchAll } from "./wildcards/search.js"
 
 const LONGEST_LIST = 4
 
 export const code = (text: string): string => `\`${text}\``
+
+/** For a sentence: "the custom tool `deploy`". */
+export const toolName = ({ id, source }: Tool): string => `the ${source === "mcp" ? "MCP" : "custom"} tool ${code(id)}`
 
 /** `a`, `b` and `c`; a long list ends in a count. */
 export function codeList(names: readonly string[]): string {

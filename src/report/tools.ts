@@ -32,7 +32,12 @@ function sections(inventory: Inventory, palette: Palette): string[][] {
     palette.dim(`Agents: ${printable(agents.join(", "))}`),
   ]
   const custom = table(
-    ["CUSTOM TOOL", "CAN", "THE MODEL STEERS", "WHAT HAPPENS"],
+    [
+      tools.some(({ source }) => source === "mcp") ? "CUSTOM OR MCP TOOL" : "CUSTOM TOOL",
+      "CAN",
+      "THE MODEL STEERS",
+      "WHAT HAPPENS",
+    ],
     tools.map((tool) => toolRow(tool, palette)),
   )
   const own = table(

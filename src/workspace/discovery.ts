@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from "node:path"
 import type { Layout } from "../facts/project.js"
 import { startOf, type Gap } from "../facts/source.js"
 import { compare } from "../util/compare.js"
+import { remember } from "../util/remember.js"
 import { isConfigFolder, showsOpenCodeCode } from "./config-folder.js"
 import { readData } from "./data.js"
 import { DiskFiles } from "./disk.js"
@@ -12,6 +13,7 @@ import { gitignoresAbove, isGitignored } from "./gitignore.js"
 import { ancestry, isInside, isScript, relativePath } from "./paths.js"
 import { dependsOnPluginApi, importedScripts, pluginEntryOf } from "./plugin-package.js"
 import { MARKERS, OTHER_SIGNS, ProjectSearch, UNDECODED } from "./search.js"
+import { leadsToServer, serverEntryOf } from "./server-package.js"
 
 export interface SearchOptions {
   readonly cwd: string
@@ -26,16 +28,23 @@ export function findProjects(paths: readonly string[], options: SearchOptions): 
   const entries = new Map<string, Set<string>>()
   const add = (root: string, named = shapeOf(root).pluginEntries): unknown =>
     entries.set(root, new Set([...(entries.get(root) ?? []), ...named]))
+  const servers = new Map<string, string[]>()
   const given = new Map(paths.map((path) => [resolve(options.cwd, path), path]))
   const search = new ProjectSearch((folder) => isUnmarkedRoot(folder, given.has(folder)), options.ignores)
 
   for (const [path, written] of given) {
-    if (isFolder(path, written)) {
+    const isNamedFolder = isFolder(path, written)
+    const server = isNamedFolder ? serverIn(path) : serverAt(path)
+    if (server) {
+      add(server.root)
+      remember(servers, server.root, () => []).push(server.entry)
+    }
+    if (isNamedFolder) {
       const below = search.rootsIn(path, gitRootOf(path))
       for (const root of below) add(root)
       const owner = below.length === 0 && (ownerOf(path) ?? (options.global && path))
       if (owner) add(owner)
-    } else {
+    } else if (!server) {
       const owner = ownerOf(dirname(path))
       if (isPluginEntry(path, owner)) add(owner ?? packageFolderOf(path), [path])
       else if (owner) add(owner)
@@ -46,6 +55,7 @@ export function findProjects(paths: readonly string[], options: SearchOptions): 
   const layouts = roots.map((root) => ({
     ...layoutOf(root, options),
     pluginEntries: [...(entries.get(root) ?? [])],
+    serverEntries: servers.get(root),
     instructionFolders: instructions.get(root),
   }))
   return withUnsearched(layouts, search.unsearched, options.cwd)
@@ -73,7 +83,7 @@ function withUnsearched(layouts: Layout[], causes: ReadonlyMap<string, string>, 
 /** The project that OpenCode would load if it were started in a folder, or in the folder of a file. */
 export function findProjectAt(given: string, options: SearchOptions): Layout | undefined {
   const path = resolve(options.cwd, given)
-  if (!isFolder(path, given)) return findProjects([given], options)[0]
+  if (!isFolder(path, given) || serverIn(path)) return findProjects([given], options)[0]
   const root = ownerOf(path) ?? (options.global ? path : undefined)
   return root === undefined ? undefined : layoutOf(root, options)
 }
@@ -182,6 +192,29 @@ function isPluginEntry(file: string, owner: string | undefined): boolean {
   const content = files.read(file)
   if ("text" in content && showsOpenCodeCode(content.text)) return true
   return dependsOnPluginApi(readData(files, join(folder, "package.json")))
+}
+
+/** An MCP server that was named on the command line, and the project that it is linted in. */
+interface NamedServer {
+  readonly root: string
+  readonly entry: string
+}
+
+/** A folder that is a project stands for that project, whose config says which servers its agents have. */
+function serverIn(folder: string): NamedServer | undefined {
+  if (!exists(join(folder, "package.json")) || holdsOpenCodeFiles(folder) || isUnmarkedRoot(folder, true))
+    return undefined
+  const entry = serverEntryOf(new DiskFiles({ root: folder }), folder, isIgnoredByGit)
+  return entry === undefined ? undefined : { root: ownerOf(folder) ?? folder, entry }
+}
+
+function serverAt(entry: string): NamedServer | undefined {
+  if (!isScript(entry)) return undefined
+  const root = ownerOf(dirname(entry)) ?? packageFolderOf(entry)
+  const files = new DiskFiles({ root })
+  const content = files.read(entry)
+  if (!("text" in content) || showsOpenCodeCode(content.text)) return undefined
+  return leadsToServer(files, entry) ? { root, entry } : undefined
 }
 
 function packageFolderOf(file: string): string {

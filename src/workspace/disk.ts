@@ -4,10 +4,12 @@ import { remember } from "../util/remember.js"
 import { causeOf, UsageError } from "./errors.js"
 import { fileSystem, type FileSystem, type Listed } from "./file-system.js"
 import type { Files, FileText, FolderEntry } from "./files.js"
-import { isInside, leadsOut } from "./paths.js"
+import { isInside, isScript, leadsOut } from "./paths.js"
 import { UNDECODED, NOT_UTF_8 } from "./search.js"
 
 const MAX_FILE_MIB = 4
+/** A bundle holds all the packages that it uses. */
+const MAX_SCRIPT_MIB = 32
 const UTF_8 = new TextDecoder()
 const MISSING = { problem: "it does not exist", missing: true } as const
 
@@ -47,7 +49,7 @@ export class DiskFiles implements Files {
       const entry: Entry = unsaved === undefined ? this.entry(path) : { kind: "file", size: Buffer.byteLength(unsaved) }
       if ("problem" in entry) return entry
       if (entry.kind === "folder") return refusal("it is a folder")
-      const { maxMiB = MAX_FILE_MIB } = this.options
+      const { maxMiB = isScript(path) ? MAX_SCRIPT_MIB : MAX_FILE_MIB } = this.options
       if (entry.size > maxMiB * 2 ** 20) return refusal(`it is larger than the limit of ${maxMiB} MiB`)
       return unsaved === undefined ? readText(this.system, path) : { text: unsaved.replace(/^\uFEFF/, "") }
     })

@@ -10,7 +10,7 @@ const PLUGIN_CODE =
   /@opencode(?:-ai)?\/plugin|["'`](?:tool\.execute\.(?:before|after)|chat\.(?:message|params|headers)|shell\.env|permission\.ask|experimental\.(?:chat|session)\.[\w.]+)["'`]|\.tool\s*\.(?:transform|hook)\s*\(/
 /** An app that drives OpenCode through its SDK has these too. */
 const WEAK_SIGNS = /Plugin\b|\btool\s*:|["'`](?:session\.idle|permission\.asked)["'`]/
-const RELATIVE_IMPORT = /(?<=\bfrom\s{0,9}["'])\.[^"'\n]*/g
+const RELATIVE_IMPORT = /(?<=\b(?:from|import|require)[\s(]{0,9}["'])\.[^"'\n]*/g
 const BUILD_FOLDER = /^(?:\.\/)?(?:dist|build|out|lib)\/(?:(?:esm|cjs|src)\/)?/
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".js", ".mjs", ".cjs"]
 
@@ -55,14 +55,7 @@ export function pluginEntryOf(
   const paths = declared.filter((path) => typeof path === "string")
   // An app that only has the API for the types of its own tools names no entry either.
   const candidates = paths.length > 0 || !(isAdvertised || hasApiAsPeer(manifest)) ? paths : ["index"]
-  const entries = candidates.flatMap((path) => {
-    const built = scriptAt(files, join(folder, path))
-    if (built && !isBuildOutput(built)) return built
-    const stem = path.replace(BUILD_FOLDER, "")
-    // A bundle may have any name.
-    const bundled = stem === path ? undefined : scriptAt(files, join(folder, "src", "index"))
-    return scriptAt(files, join(folder, "src", stem)) ?? scriptAt(files, join(folder, stem)) ?? built ?? bundled ?? []
-  })
+  const entries = candidates.flatMap((path) => entryAt(files, folder, path, isBuildOutput) ?? [])
   const isPlugin = (text: string): boolean =>
     showsPluginCode(text) ||
     (isAdvertised && (dependsOnPluginApi(manifest) || labels.includes("plugin")) && WEAK_SIGNS.test(text))
@@ -77,6 +70,21 @@ export function pluginEntryOf(
     }
     return false
   })
+}
+
+/** The script at a path of a package, or the source that it is built from. */
+export function entryAt(
+  files: Files,
+  folder: string,
+  path: string,
+  isBuildOutput: (file: string) => boolean,
+): string | undefined {
+  const built = scriptAt(files, join(folder, path))
+  if (built && !isBuildOutput(built)) return built
+  const stem = path.replace(BUILD_FOLDER, "")
+  // A bundle may have any name.
+  const bundled = stem === path ? undefined : scriptAt(files, join(folder, "src", "index"))
+  return scriptAt(files, join(folder, "src", stem)) ?? scriptAt(files, join(folder, stem)) ?? built ?? bundled
 }
 
 function scriptAt(files: Files, path: string): string | undefined {

@@ -155,7 +155,7 @@ describe.skipIf(process.platform === "win32")("--base", () => {
       "an ignored file that is too large to read",
       {
         base: IGNORE_VENDOR,
-        files: { "vendor/a.ts": FLAWED + " ".repeat(2 ** 22), [NEW_TOOL]: reExport("../../vendor/a") },
+        files: { "vendor/a.ts": FLAWED + " ".repeat(2 ** 25), [NEW_TOOL]: reExport("../../vendor/a") },
       },
     ],
     [
@@ -205,7 +205,7 @@ describe.skipIf(process.platform === "win32")("--base", () => {
     [
       "an unreadable file that was reviewed and ignored",
       {
-        base: { ...IGNORE_VENDOR, "vendor/a.ts": " ".repeat(2 ** 22 + 1), [TOOL]: `import "../../vendor/a"\n${SAFE}` },
+        base: { ...IGNORE_VENDOR, "vendor/a.ts": " ".repeat(2 ** 25 + 1), [TOOL]: `import "../../vendor/a"\n${SAFE}` },
       },
     ],
     [

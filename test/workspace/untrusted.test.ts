@@ -157,7 +157,7 @@ describe("under a heap of 1 GiB", () => {
   const nested = (open: string, close: string, depth: number) => `${open.repeat(depth)}1${close.repeat(depth)}`
 
   test.each([
-    ["a huge file", ODD, `// ${"x".repeat(5 * 2 ** 20)}`, /larger than the limit/],
+    ["a huge file", ODD, `// ${"x".repeat(33 * 2 ** 20)}`, /larger than the limit/],
     ["deep code", ODD, `export const x = ${nested("[", "]", 20_000)}`, /nested too deeply/],
     ["code that parses in exponential time", ODD, `export const x = ${nested("async(x = ", ")", 60)}`, /too deeply/],
     ["deep JSON", "opencode.json", `{ "x": ${nested("[", "]", 100_000)} }`, /deep/],

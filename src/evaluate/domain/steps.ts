@@ -33,7 +33,11 @@ export class Meter {
   constructor(private readonly limit: number) {}
 
   get isOver(): boolean {
-    return this.spent + (this.depth ? this.leftAtStart - budget.left : 0) > this.limit
+    return this.exceeds(this.limit)
+  }
+
+  exceeds(steps: number): boolean {
+    return this.spent + (this.depth ? this.leftAtStart - budget.left : 0) > steps
   }
 
   measure<Result>(body: () => Result): Result {

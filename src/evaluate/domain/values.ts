@@ -168,6 +168,8 @@ export interface Closure {
   /** The class that it extends. */
   parent?: Value
   readonly isGetter?: boolean
+  /** It is a generator that a compiler has made of an async function. */
+  readonly yieldAwaits?: boolean
   /** Set when the team's config says to treat it as an API. */
   asApi?: ApiValue
 }

@@ -30,7 +30,7 @@ import {
 } from "../domain/values.js"
 import { hasKey } from "../library/objects.js"
 import type { Machine } from "../machine.js"
-import { globalNamed, packageApi } from "../runtime/api-names.js"
+import { packageApi } from "../runtime/api-names.js"
 import { awaitValue } from "../runtime/awaiting.js"
 import { getComputed } from "../runtime/members.js"
 import { add, applyOperator, counted, hasType, isNumeric, numberFrom, typeOf } from "../runtime/operators.js"
@@ -206,6 +206,8 @@ export function evaluateAwaited(machine: Machine, wrapped: ts.Expression, scope:
 
 function yieldExpression(machine: Machine, node: ts.YieldExpression, scope: Scope): Value {
   if (!node.expression) return yieldValue(machine, UNDEFINED)
+  if (machine.task.frames.at(-1)?.closure.yieldAwaits)
+    return awaitValue(machine, evaluateAwaited(machine, node.expression, scope))
   if (!node.asteriskToken) return yieldValue(machine, evaluate(machine, node.expression, scope))
   return yieldEach(machine, evaluateAwaited(machine, node.expression, scope), siteOf(node, scope))
 }
@@ -264,8 +266,8 @@ const HANDLERS = byKind([
   on<ts.ThisExpression>(K.ThisKeyword, (machine, _, scope) =>
     scope.find("this") ? readVariable(machine, "this", scope) : UNKNOWN,
   ),
-  on<ts.MetaProperty>(K.MetaProperty, (machine, node) =>
-    node.keywordToken === K.ImportKeyword ? globalNamed(machine, "import.meta") : UNKNOWN,
+  on<ts.MetaProperty>(K.MetaProperty, (machine, node, scope) =>
+    node.keywordToken === K.ImportKeyword ? readVariable(machine, "import.meta", scope) : UNKNOWN,
   ),
   on<ts.PropertyAccessExpression>(K.PropertyAccessExpression, access),
   on<ts.ElementAccessExpression>(K.ElementAccessExpression, access),

@@ -31,6 +31,9 @@ import { summarized } from "./summaries.js"
 import { apiOfType, bind, declareFinal, withDefault } from "./variables.js"
 import { startGenerator } from "./yielding.js"
 
+const isAsyncFunction = ({ node, yieldAwaits }: Closure): boolean =>
+  yieldAwaits === true || hasModifier(node, ts.SyntaxKind.AsyncKeyword)
+
 function nameOf({ node }: Closure, made: Call): string {
   const callee = ts.isCallExpression(made.node) ? made.node.expression : undefined
   const name = node.name ?? (callee && ts.isIdentifier(callee) ? callee : undefined)
@@ -102,8 +105,7 @@ function runBody(
   recur?: Frame["recur"],
 ): Value {
   const { state, task } = machine
-  const node = closure.node as ts.FunctionLikeDeclaration
-  const isAsync = hasModifier(node, ts.SyntaxKind.AsyncKeyword)
+  const isAsync = isAsyncFunction(closure)
   const start = (mayBeGivenUp: boolean): Frame => ({
     closure,
     caller: made,
@@ -116,7 +118,9 @@ function runBody(
     startedWith: budget.left,
     mayBeGivenUp,
   })
-  if (task.kind !== "run" || (generator ?? onReturn ?? prepare ?? recur) || made.isNew)
+  // Outside a run, a call with known arguments may be building the definitions that the host is looking for.
+  const mayBuild = task.kind !== "run" && !made.args.some(({ kind }) => kind === "api")
+  if (mayBuild || (generator ?? onReturn ?? prepare ?? recur) || made.isNew)
     return runFrame(machine, start(false), prepare)
   const frame = start(true)
   return unlessCostly(machine, frame, () => runFrame(machine, frame)) ?? runFrame(machine, start(false))
@@ -179,9 +183,9 @@ function analyse(
 export function callClosure(machine: Machine, closure: Closure, made: Call, settings: CallSettings): Value {
   const { node } = closure
   if (ts.isClassLike(node) || !node.body) return taintThrough(made.items, "call") ?? UNKNOWN
-  if (node.asteriskToken)
+  if (node.asteriskToken && !closure.yieldAwaits)
     return startGenerator(machine, made, (target) => analyse(machine, closure, made, settings, target))
-  if (!hasModifier(node, ts.SyntaxKind.AsyncKeyword)) return analyse(machine, closure, made, settings)
+  if (!isAsyncFunction(closure)) return analyse(machine, closure, made, settings)
   const run = (): Value => analyse(machine, closure, made, settings)
   return made.isAwaited ? resolved(machine, run()) : deferred(machine, made, run)
 }

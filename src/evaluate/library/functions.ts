@@ -1,4 +1,5 @@
 import type { LibraryFunction } from "./arguments.js"
+import { compilerFunctions } from "./compiled.js"
 import { globalFunctions } from "./globals.js"
 import { jsonFunctions } from "./json.js"
 import { objectFunctions } from "./objects.js"
@@ -14,6 +15,7 @@ let byName: Map<string, LibraryFunction> | undefined
 export function libraryFunction(name: string): LibraryFunction | undefined {
   byName ??= new Map(
     [
+      compilerFunctions(),
       globalFunctions(),
       objectFunctions(),
       jsonFunctions(),

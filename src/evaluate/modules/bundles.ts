@@ -1,10 +1,11 @@
 import { ts } from "ts-morph"
+import type { Site } from "../domain/code.js"
 import { type Scope, UNDEFINED, type Value } from "../domain/values.js"
 import type { Module } from "../evaluator.js"
 import type { Machine } from "../machine.js"
 import { spanOf } from "../parse.js"
-import { apiMember, packageApi } from "../runtime/api-names.js"
-import { boundNames, hasModifier } from "../syntax.js"
+import { getMember } from "../runtime/members.js"
+import { boundNames, hasModifier, siteOf } from "../syntax.js"
 
 /** Bun and esbuild put the path of each bundled file above its code. */
 const HEADING = /^\/\/ (\S+\.(?:[cm]?[jt]sx?|json))\r?$/gm
@@ -26,7 +27,7 @@ export interface Unbundled {
  * Leaves out the copies of packages in a bundle, and declares their names as those packages' APIs. A bundled `zod` or
  * `execa` is then known for what it is, and costs no more than an import.
  */
-export function unbundle(machine: Machine, scope: Scope): Unbundled {
+export function unbundle(machine: Machine, scope: Scope, packageNamed: (name: string) => Value): Unbundled {
   const { source } = scope
   if (!source.text.includes("node_modules/")) return { statements: source.statements }
   const own: ts.Statement[] = []
@@ -44,7 +45,8 @@ export function unbundle(machine: Machine, scope: Scope): Unbundled {
     else {
       hasCopies = true
       if (!isKnown && !packages.has(origin.name)) packages.set(origin.name, statement)
-      for (const name of declaredBy(statement)) declare(scope, name, standIn(machine, name, origin))
+      for (const name of declaredBy(statement))
+        declare(scope, name, standIn(machine, name, origin, packageNamed, siteOf(statement, scope)))
     }
   }
   if (!hasCopies) return { statements: own }
@@ -91,12 +93,18 @@ function declare(scope: Scope, name: string, value: Value): void {
 }
 
 /** Bundlers number the names that clash, and name a module's namespace, loader and default export after its file. */
-function standIn(machine: Machine, declared: string, { name, path }: Origin): Value {
-  const api = packageApi(machine, name === "zod" && !/^v4\//.test(path) ? "zod/v3" : name)
+function standIn(
+  machine: Machine,
+  declared: string,
+  { name, path }: Origin,
+  packageNamed: (name: string) => Value,
+  site: Site,
+): Value {
+  const api = packageNamed(name === "zod" && !/^v4\//.test(path) ? "zod/v3" : name)
   const member = declared.replace(/\d+$/, "")
   if (member.startsWith("require_")) return { kind: "native", run: () => api }
   if (member.endsWith("_default")) return api
   const namespace = NAMESPACE.exec(member)
   const stem = namespace ? (namespace[1] ?? namespace[2] ?? "") : member.replace(/^_(?=[a-z]+$)/, "")
-  return namespace && /^(?:external|index|dist|src|lib|esm)$/.test(stem) ? api : apiMember(machine, api, stem)
+  return namespace && /^(?:external|index|dist|src|lib|esm)$/.test(stem) ? api : getMember(machine, api, stem, site)
 }

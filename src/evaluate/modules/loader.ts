@@ -5,7 +5,7 @@ import { startOf } from "../../facts/source.js"
 import { amended } from "../../util/quick.js"
 import { isScript } from "../../workspace/paths.js"
 import type { Site } from "../domain/code.js"
-import { type ApiValue, literal, type ObjectValue, Scope, UNKNOWN, type Value } from "../domain/values.js"
+import { type ApiValue, literal, type ObjectValue, Scope, TRUE, UNKNOWN, type Value } from "../domain/values.js"
 import type { EvaluatorOptions, Import } from "../evaluator.js"
 import { executeBody } from "../language/blocks.js"
 import { requireFunction } from "../library/globals.js"
@@ -13,12 +13,13 @@ import { fromJson } from "../library/json.js"
 import { STOPS_AT } from "../limits.js"
 import { type Machine, spanAt } from "../machine.js"
 import { type Content, parseSource } from "../parse.js"
-import { packageApi, unknownApi } from "../runtime/api-names.js"
+import { globalNamed, packageApi, unknownApi } from "../runtime/api-names.js"
 import { getMember } from "../runtime/members.js"
 import { isOpen, ownKeys } from "../runtime/properties.js"
 import { spreadInto } from "../runtime/stores.js"
 import { Task } from "../task.js"
 import { unbundle } from "./bundles.js"
+import { withKnownHelpers } from "./helpers.js"
 import { type Imported, Linker } from "./linking.js"
 import type { ModuleRecord } from "./record.js"
 import { Resolver } from "./resolve.js"
@@ -39,6 +40,12 @@ function runsAsCode(file: string, { source, node }: Site, form: Import["form"]):
   const type = /\btype["']?\s*:\s*["'`](\w+)/.exec(options ?? "")?.[1]
   if (type !== undefined) return /^[jt]sx?$/.test(type)
   return extname(file) === "" || (form === "require" && !DATA_FILE.test(file))
+}
+
+/** Only in the file that a process is started with is `import.meta.main` true. */
+function declareMain(machine: Machine, scope: Scope): void {
+  const meta = amended(machine.object(undefined, { main: TRUE }), { spread: globalNamed(machine, "import.meta") })
+  scope.declare("import.meta", { read: () => meta })
 }
 
 /** Loads the project's files, each once, and what they import. */
@@ -80,7 +87,8 @@ export class ModuleLoader {
       const task = new Task("load", this.options.onLoad, this.machine.state.clock)
       const problem = this.machine.perform(
         task,
-        STOPS_AT.stepsPerLoad + Math.ceil(content.text.length / STOPS_AT.charactersPerLoadStep),
+        (this.options.main ? STOPS_AT.stepsPerRun : STOPS_AT.stepsPerLoad) +
+          Math.ceil(content.text.length / STOPS_AT.charactersPerLoadStep),
         () => {
           this.evaluate(record, content)
         },
@@ -129,12 +137,16 @@ export class ModuleLoader {
     const guarded = this.machine.task.openCatches > 0 || (form === "dynamic" && isFollowedByCatch(site))
     if (names && isListed)
       this.records.get(from)?.imports.push({ specifier, span: spanAt(site), form, target, guarded, missingNames })
-    if (target === "package")
-      return { namespace: packageApi(this.machine, this.resolver.packageNamed(specifier, from)) }
+    if (target === "package") return { namespace: this.packageNamed(this.resolver.packageNamed(specifier, from)) }
     const unresolved: ApiValue = amended(unknownApi(this.machine), { unresolved: `\`${specifier}\`` })
     return record && !record.failure
       ? { namespace: record.namespace, record, missingNames }
       : { namespace: unresolved, record }
+  }
+
+  private packageNamed(name: string): Value {
+    const model = this.options.models?.get(name)
+    return model === undefined ? packageApi(this.machine, name) : this.load(model).namespace
   }
 
   private evaluate(record: ModuleRecord, content: Content): void {
@@ -184,13 +196,14 @@ export class ModuleLoader {
     const outer = new Scope(source, state.clock)
     for (const [name, value] of Object.entries({ module, exports, require: requireFunction(machine) }))
       outer.declare(name, { cell: state.cell(value) })
-    const scope = machine.scope(outer)
+    if (record.file === this.options.main) declareMain(machine, outer)
+    const scope = (record.scope = machine.scope(outer))
     new Linker(machine, record, scope, namesRead, (node, names) =>
       this.import(node.text, { source, node }, "import", names),
     ).link()
-    const { statements, bundled } = unbundle(machine, scope)
+    const { statements, bundled } = unbundle(machine, scope, (name) => this.packageNamed(name))
     record.bundled = bundled
-    executeBody(machine, statements, scope)
+    executeBody(machine, withKnownHelpers(machine, statements, scope), scope)
     const lastThrow = task.throws.at(-1)
     if (state.isDead() && lastThrow) record.throws = spanAt(lastThrow.site)
     state.dead = false

@@ -1,6 +1,6 @@
 import type { ts } from "ts-morph"
 import type { Span } from "../../facts/source.js"
-import type { ObjectValue, Value } from "../domain/values.js"
+import type { ObjectValue, Scope, Value } from "../domain/values.js"
 import type { Import, Module } from "../evaluator.js"
 
 /** One of the project's files, from the moment that its loading starts. */
@@ -11,6 +11,7 @@ export interface ModuleRecord {
   /** The names that it exports as types only, which an import may name without failing. */
   readonly typeNames: Set<string>
   source?: ts.SourceFile
+  scope?: Scope
   literals?: Module["literals"]
   /** `module.exports`, which is what `require` gives. */
   commonJs?: Value

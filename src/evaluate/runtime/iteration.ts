@@ -14,12 +14,13 @@ import {
   repeated,
   segment,
 } from "../domain/items.js"
-import { spend } from "../domain/steps.js"
+import { budget, spend } from "../domain/steps.js"
 import { storedAround } from "../domain/stored.js"
 import { anotherLike, elementOf, isAmongMany, itemsOfTaint, keyOf } from "../domain/taint.js"
 import { anyOf, refresh, union } from "../domain/union.js"
 import {
   type ApiValue,
+  isPrimitive,
   type Item,
   literal,
   MISSING,
@@ -237,14 +238,24 @@ function visitRepeatedly(machine: Machine, item: Value, site: Site, visit: Visit
 /** Gives the items of a list in order, and once the loop at `site` has become costly, the rest of them joined. */
 function walk(machine: Machine, items: readonly Item[], site: Site, step: (item: Item) => void): void {
   const meter = machine.task.meterAt(site.node)
+  // A loop outside a run may register one tool a round, so it goes on item by item while there are steps to spare.
+  const isCostly = (): boolean => meter.isOver && (machine.task.kind === "run" || meter.exceeds(budget.left / 4))
   meter.measure(() => {
     for (const [index, item] of items.entries()) {
       if (machine.state.isDead()) return
-      if (meter.isOver && isWorthJoining(items.slice(index))) return joinedItems(items.slice(index)).forEach(step)
+      if (isCostly() && isWorthJoining(items.slice(index))) return joinedItems(items.slice(index)).forEach(step)
       spend(1)
       step(item)
     }
   })
+}
+
+/** Outside a run, the objects of a long list that varies are kept apart, as each may be the definition of a tool. */
+function itemsToWalk({ task }: Machine, items: readonly Item[]): readonly Item[] {
+  const shorter = condensed(items)
+  if (shorter === items || task.kind === "run") return shorter
+  const values = new Set(flatMap(flatItems(items), (item) => optionsOf(item).map(({ value }) => value)))
+  return [...values].some(isPrimitive) ? shorter : Array.from(values, repeated)
 }
 
 const isWorthJoining = (items: readonly Item[]): boolean => flatItems(items).length > 3
@@ -260,7 +271,7 @@ export function forEachItem(
   visit: Visitor,
   inSegment = false,
 ): void {
-  walk(machine, inSegment ? items : condensed(items), site, (item) => {
+  walk(machine, inSegment ? items : itemsToWalk(machine, items), site, (item) => {
     if (item.kind === "segment")
       machine.state.fork(possibleOptions(item), (inner) => {
         forEachItem(machine, inner, site, visit, true)
@@ -315,6 +326,6 @@ export function flatMapItems(
     return options.length ? [segment(options)] : []
   }
   const results: Item[] = []
-  walk(machine, inSegment ? items : condensed(items), site, (item) => results.push(...changed(item)))
+  walk(machine, inSegment ? items : itemsToWalk(machine, items), site, (item) => results.push(...changed(item)))
   return results
 }

@@ -8,7 +8,7 @@ import type {
   Permissions,
   Verdict,
 } from "../../facts/permissions.js"
-import type { Dialect, Layout } from "../../facts/project.js"
+import { unlistedServers, type Dialect, type Layout } from "../../facts/project.js"
 import type { Tool, Toolset } from "../../facts/tool.js"
 import { expandTilde } from "../places.js"
 import { callCustomTool } from "./custom.js"
@@ -54,9 +54,11 @@ export function createAccess(
 ): Access {
   const { dialect } = enforcement
   const builtIns = new Map(dialect.builtIns.map((tool) => [tool.id, tool]))
-  const custom = new Map<string, Tool>(toolset.tools.map((tool) => [tool.id, tool]))
+  const custom = new Map<string, Tool>(toolset.tools.filter((it) => it.source !== "mcp").map((it) => [it.id, it]))
+  const served = new Set(toolset.tools.filter(({ source }) => source === "mcp").map(({ id }) => id))
+  const unlisted = unlistedServers({ permissions, toolset })
   const serverOf = (id: string): McpServer | undefined =>
-    permissions.mcpServers.find(({ prefix }) => id.startsWith(prefix) && id !== prefix)
+    unlisted.find(({ prefix }) => id.startsWith(prefix) && id !== prefix)
   const isPrimary = (name: string): boolean =>
     permissions.agents.some((agent) => agent.name === name && agent.mode === "primary")
 
@@ -69,6 +71,7 @@ export function createAccess(
     answered(plugins, agent, rules.match(plugins.rewritten(agent), check))
 
   function kindOf(id: string): ReturnType<Access["kindOf"]> {
+    if (served.has(id)) return "mcp"
     return custom.has(id) ? "custom" : builtIns.has(id) ? "built-in" : serverOf(id) ? "mcp" : undefined
   }
 
@@ -79,7 +82,7 @@ export function createAccess(
 
   function hiding(agent: Agent, id: string): Verdict | undefined {
     const kind = kindOf(id)
-    if (kind === "mcp" && serverOf(id)?.disabled) return absent("Its MCP server is switched off")
+    if (kind === "mcp" && !served.has(id) && serverOf(id)?.disabled) return absent("Its MCP server is switched off")
     const plugin = kind === "built-in" ? enforcement.pluginOf?.(id) : undefined
     if (plugin && permissions.pluginDisabled(plugin)) return absent(`The plugin \`${plugin}\` is switched off`)
     if (!kind && toolset.skippedIds.includes(id)) return absent(`${dialect.name} does not load its definition`)
@@ -114,7 +117,7 @@ export function createAccess(
     if (tool) return callCustomTool(tool, input, match)
     const builtIn = builtIns.get(id)
     if (builtIn) return callBuiltIn(builtIn, input, match)
-    return serverOf(id) ? match({ key: id, subject: "*" }) : UNSEEN_TOOL
+    return kindOf(id) === "mcp" ? match({ key: id, subject: "*" }) : UNSEEN_TOOL
   }
 
   /** Where subjects are absolute paths, one that starts with `~` means the same as in a pattern. */

@@ -15,7 +15,7 @@ export const HOST = "opencode:host"
 /** In a harness, `probe.name(…)` shows values to the observer. */
 export const PROBE = "opencode:probe"
 
-export const isInHarness = ({ file }: Span): boolean => file.includes(FOLDER)
+export const isInHarness = ({ file }: Pick<Span, "file">): boolean => file.includes(FOLDER)
 
 /** A project's files, with the harnesses beside them. */
 export class HarnessFiles implements Files {

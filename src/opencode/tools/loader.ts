@@ -304,14 +304,14 @@ function isLoadedAnyway(tool: SkippedTool, value: View | undefined, loaded: read
 }
 
 /** The evaluator gives the cause of a lost file as a clause. */
-function asSentence(gap: Gap): Gap {
+export function asSentence(gap: Gap): Gap {
   if (gap.extent !== "file") return gap
   const start = gap.span.end === 0 ? "This file was not analysed" : "The analysis stopped here"
   return { ...gap, message: `${start}: ${gap.message}.` }
 }
 
 /** One gap for each place and message, naming all the tools that meet it. */
-function mergeGaps(gaps: readonly Gap[]): Gap[] {
+export function mergeGaps(gaps: readonly Gap[]): Gap[] {
   const merged = new Map<string, Gap>()
   for (const gap of gaps) {
     const key = `${gap.span.file}\0${gap.span.start}\0${gap.message}`

@@ -69,9 +69,10 @@ export function isMadeAlike(a: View, b: View): boolean {
   return signature(a) === signature(b)
 }
 
-export function describeTool(definition: View, fallback: Span): ToolDescription {
-  const value = definition.get("description")
-  const span = valueSpan(definition, "description", fallback)
+export const describeTool = (definition: View, fallback: Span): ToolDescription =>
+  describeText(definition.get("description"), valueSpan(definition, "description", fallback))
+
+export function describeText(value: View, span: Span): ToolDescription {
   if (!mayBe(value, "string")) return { known: true, fragments: [], span }
   const text = textOf(value)
   const fragments = value

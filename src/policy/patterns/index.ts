@@ -52,7 +52,7 @@ function policyKey(project: Project, { pattern }: WrittenRule): PatternMistake |
 function checksFor(project: Project, key: string): readonly PatternCheck[] {
   const { opencode, toolset } = project
   if (isCatchAll(key)) return [homeUnderWildcard]
-  if (toolset.tools.some(({ id }) => matchesWildcard(key, id))) return []
+  if (toolset.tools.some(({ id, source }) => source !== "mcp" && matchesWildcard(key, id))) return []
   const subject = subjectOf(opencode, key)
   if (subject !== "name" || opencode.builtIns.some((tool) => tool.key === key)) return CHECKS[subject]
   return !key.startsWith("*") && isMcpKey(project, key) ? CHECKS.none : []

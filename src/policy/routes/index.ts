@@ -9,7 +9,7 @@ import { firstFew, groupsOf } from "../groups.js"
 import { oncePerProject, OUTSIDE_KEY, rulebooks } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
 import { hasWildcard } from "../wildcards/search.js"
-import { code } from "../wording.js"
+import { code, toolName } from "../wording.js"
 import type { Aim } from "./commands.js"
 import { hasBuiltIn, MOST_ROUTES, shellOf } from "./shell.js"
 
@@ -152,7 +152,7 @@ function projectWideRoutes(project: Project, agent: Agent, aim: Aim, known: read
 }
 
 function throughTool(doing: string, tool: Tool, effect: Effect, argument: string): Route {
-  return { kind: "tool", how: `${doing} through the custom tool ${code(tool.id)}`, tool, effect, argument }
+  return { kind: "tool", how: `${doing} through ${toolName(tool)}`, tool, effect, argument }
 }
 
 /** What a custom tool asks about is not split into commands, so a star in an allow also admits a second one. */
@@ -169,7 +169,7 @@ function chainedRoutes(project: Project, agent: Agent, tool: Tool): Route[] {
     if (project.access.call(agent, tool.id, line).decidedBy !== rule) return undefined
     return {
       kind: "escape",
-      how: `run ${code(line)} through the custom tool ${code(tool.id)}, as its ask is not split`,
+      how: `run ${code(line)} through ${toolName(tool)}, as its ask is not split`,
       rule,
     }
   })

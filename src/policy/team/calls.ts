@@ -1,5 +1,5 @@
 import type { Action, Agent, PermissionRule } from "../../facts/permissions.js"
-import type { Project } from "../../facts/project.js"
+import { unlistedServers, type Project } from "../../facts/project.js"
 import type { Ask, Effect, Tool } from "../../facts/tool.js"
 import { matchesWildcard } from "../../opencode/wildcard.js"
 import { isGated } from "../approval.js"
@@ -20,7 +20,7 @@ import type { CallDemand } from "./demands.js"
 export function breachesOfCall(project: Project, agent: Agent, demand: CallDemand): Breach[] {
   const keys = keysNamed(project, demand.tool)
   const custom = project.toolset.tools.filter(
-    ({ id }) => matchesWildcard(demand.tool, id) || standsIn(project, id, keys),
+    ({ id, source }) => source !== "mcp" && (matchesWildcard(demand.tool, id) || standsIn(project, id, keys)),
   )
   return [
     ...keys.flatMap((key) => breachesOfKey(project, agent, key, demand)),
@@ -32,20 +32,23 @@ export function breachesOfCall(project: Project, agent: Agent, demand: CallDeman
 function keysNamed(project: Project, name: string): string[] {
   const { builtIns, otherKeys } = project.opencode
   const own = builtIns.filter(({ id, conditional }) => id === name || (!conditional && matchesWildcard(name, id)))
-  const mcp = project.toolset.tools.some(({ id }) => id === name) ? [] : mcpKeysNamed(project, name)
+  const mcp = project.access.kindOf(name) === "custom" ? [] : mcpKeysNamed(project, name)
   return unique([...own.map(({ key }) => key), ...otherKeys.filter((key) => key === name), ...mcp])
 }
 
-/** An MCP server's tools are not known, so a wildcard stands for itself and for the keys that the rules name. */
+/** Where an MCP server's tools are not known, a wildcard stands for itself and for the keys that the rules name. */
 function mcpKeysNamed(project: Project, name: string): string[] {
   if (!isMcpKey(project, name)) return []
   if (!hasWildcard(name)) return [name]
-  const { mcpServers, written } = project.permissions
-  const keys = [name, ...mcpServers.map(({ prefix }) => `${prefix}*`), ...written.map(({ key }) => key)]
-  return keys.filter(
-    (key) =>
-      matchesWildcard(name, key) && mcpServers.some(({ prefix, disabled }) => !disabled && key.startsWith(prefix)),
-  )
+  const servers = unlistedServers(project)
+  const keys = [
+    name,
+    ...servers.map(({ prefix }) => `${prefix}*`),
+    ...project.permissions.written.map(({ key }) => key),
+  ]
+  const unknown = keys.filter((key) => servers.some(({ prefix, disabled }) => !disabled && key.startsWith(prefix)))
+  const known = project.toolset.tools.filter(({ source }) => source === "mcp").map(({ id }) => id)
+  return [...known, ...unknown].filter((key) => matchesWildcard(name, key))
 }
 
 const standsIn = ({ opencode }: Project, id: string, keys: readonly string[]): boolean =>

@@ -11,7 +11,7 @@ import { aimOf, routesTo } from "../routes/index.js"
 import { subjectOf } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
 import { isCatchAll } from "../wildcards/search.js"
-import { andThen, code, DOING } from "../wording.js"
+import { andThen, code, DOING, toolName } from "../wording.js"
 import { breachBy, manner, type Breach } from "./breach.js"
 import { directBreach } from "./calls.js"
 import type { CapabilityDemand } from "./demands.js"
@@ -58,7 +58,7 @@ function breachOfTool(
   const rule = code(project.opencode.ruleText(key, "*", limit))
   const needsAsk = limit === "ask" && asked === undefined
   return {
-    how: `${DOING[capability]} through the custom tool ${code(tool.id)} (${code(effect.api)}) ${manner(ungated ? "allow" : "ask")}`,
+    how: `${DOING[capability]} through ${toolName(tool)} (${code(effect.api)}) ${manner(ungated ? "allow" : "ask")}`,
     advice: needsAsk
       ? andThen(askToAdd(project, tool, key), `Add the rule ${rule}${keepDenies(project, key)}.`)
       : `Make ${rule} the last rule that matches${isOwn ? ", for this agent" : ""}.`,
@@ -99,7 +99,7 @@ export function breachesOfList(project: Project, agent: Agent, list: TargetList,
       .map((effect) => ({ span: effect.span, target: chosen.has(effect) ? undefined : effect.target }))
       .filter(({ target }) => !isListed(allowed, target))
     return groupsOf(unlisted, ({ target }) => target).map(([{ target, span }]) => ({
-      how: `${list.verb} ${target === undefined ? `a ${list.noun} that the code does not fix` : code(target)} through the custom tool ${code(tool.id)}`,
+      how: `${list.verb} ${target === undefined ? `a ${list.noun} that the code does not fix` : code(target)} through ${toolName(tool)}`,
       advice:
         target === undefined
           ? `Write the ${list.noun} as a constant that no argument can change.`
