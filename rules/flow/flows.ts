@@ -6,6 +6,7 @@ import type { Report } from "../rule.js"
 import { adviceOn } from "./advice.js"
 import { editFor } from "./edits.js"
 import { remarksOn } from "./remarks.js"
+import { fixFor } from "./remedy.js"
 
 const RULES = {
   command: "shell-injection",
@@ -33,7 +34,7 @@ export type FlowOf<Id extends RuleId> = Flow & {
   readonly hazard: Id extends "weak-guard" | "unvalidated-args" ? Hazard : Extract<Hazard, { kind: KindOf<Id> }>
 }
 
-export type Wording = Pick<Report, "message" | "level" | "fix">
+export type Wording = Pick<Report, "message" | "level">
 
 const SINKS_WITH_WEAK_GUARDS = new Set(["sql", "path", "url"])
 
@@ -42,10 +43,6 @@ function ruleOf({ hazard, sink, guard, stoppedBySchema }: Flow): RuleId {
   if (stoppedBySchema) return "unvalidated-args"
   return guard && SINKS_WITH_WEAK_GUARDS.has(sink) && hazard.kind !== "url-path" ? "weak-guard" : RULES[hazard.kind]
 }
-
-/** The program itself runs the text, as `env` and `npx` do, so taking the shell away would not clear the finding. */
-export const staysInjectable = ({ beneath }: Flow): boolean =>
-  beneath !== undefined && RULES[beneath.kind] === "shell-injection"
 
 const isRead = ({ hazard }: Flow): boolean => hazard.kind === "path" && hazard.access === "read"
 
@@ -103,6 +100,7 @@ export function reportFlows<Id extends RuleId>(
           ...("id" in tool && { tools: [tool.id] }),
           sink: flow.sink,
           trace: flow.trace,
+          fix: fixFor(flow, tool, project),
         }
       }),
     )

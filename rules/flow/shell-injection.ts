@@ -1,7 +1,7 @@
 import type { Quoting } from "../../src/facts/tool.js"
 import type { Rule } from "../rule.js"
 import { examplesOf } from "./examples.js"
-import { named, reportFlows, staysInjectable, type FlowOf, type Wording } from "./flows.js"
+import { named, reportFlows, type FlowOf, type Wording } from "./flows.js"
 
 const WAY_OUT: Record<Quoting, string> = {
   none: "`;` or `$(…)` in it runs any command",
@@ -49,7 +49,7 @@ export const shellInjection: Rule = {
 }
 
 function word(flow: FlowOf<"shell-injection">): Wording {
-  const { hazard, effect, call } = flow
+  const { hazard, effect } = flow
   if (hazard.kind === "subcommand") {
     return {
       message: `The model's ${named(flow)} picks the subcommand of \`${hazard.program}\` and its arguments, so the model can run any command, as with \`${hazard.example}\`.`,
@@ -64,13 +64,9 @@ function word(flow: FlowOf<"shell-injection">): Wording {
     const what = hazard.kind === "command" ? "is run as a shell command" : "picks the program that is started"
     return { message: `The model's ${named(flow)} ${what} by \`${effect.api}\`, so the model can run anything.` }
   }
-  const { quoting, program, via, compound } = hazard
+  const { quoting, via } = hazard
   const parser = via && via !== "ssh" ? `\`${via}\` runs` : `\`${via ?? effect.api}\` hands to a shell`
   return {
     message: `The model's ${named(flow)} is put into a command line that ${parser}: ${WAY_OUT[quoting]}.`,
-    fix:
-      program && via !== "ssh" && !compound && !staysInjectable(flow)
-        ? { kind: "shell-to-argv", call: call.span, api: call.api }
-        : undefined,
   }
 }

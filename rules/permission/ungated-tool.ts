@@ -8,6 +8,7 @@ import { findUngatedTools, type UngatedTool } from "../../src/policy/ungated.js"
 import { andThen, code, codeList, wordList } from "../../src/policy/wording.js"
 import { editAt } from "../edits.js"
 import { editFor } from "../flow/edits.js"
+import { isPurpose } from "../flow/remedy.js"
 import type { Report, Rule } from "../rule.js"
 import { permission, runTool } from "./examples.js"
 
@@ -59,7 +60,8 @@ function report(project: Project, { tool, effects, through, isConfined }: Ungate
       message: `The model steers ${steered(effect)} (${code(effect.api)})`,
     })),
     clearedBy: [editAt("ask", tool.span), ...soleRewrite(tool, effects)],
-    fix: askAndRuleFix(project, tool, key),
+    // Any other flaw has a fix that removes it, and this finding with it.
+    fix: tool.behaviour.flows.some((flow) => isPurpose(flow, tool)) ? askAndRuleFix(project, tool, key) : undefined,
     ...(isConfined && { level: "note" }),
   }
 }

@@ -31,8 +31,10 @@ export function makePasses(first: State, bench: Workbench): State {
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const batch = new Batch()
     const targets: Hit[] = []
-    for (const { hit, fix } of candidates)
-      if (targets.length < batchSize && !failed.has(attemptKeyOf(hit)) && batch.add(fix)) targets.push(hit)
+    const untried = candidates.filter(({ hit }) => !failed.has(attemptKeyOf(hit)))
+    const isMending = untried.some(({ fix }) => !fix.prompts)
+    for (const { hit, fix } of untried.filter(({ fix }) => !(isMending && fix.prompts)))
+      if (targets.length < batchSize && batch.add(fix)) targets.push(hit)
     if (targets.length === 0) break
     const texts = batch.texts(state.analysis.files)
     const next = bench.lintWith(texts)

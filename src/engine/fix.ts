@@ -17,6 +17,7 @@ import { prepare, type LintOptions } from "./lint.js"
 import type { Mask } from "./mask.js"
 import { offersFor } from "./offers.js"
 import { keyOf, runRules } from "./run-rules.js"
+import { Withheld } from "./withheld.js"
 import { Workspace, type Analysis } from "./workspace.js"
 
 export interface FixPlan {
@@ -50,13 +51,13 @@ export function planFixes(options: LintOptions, unsafe: boolean): FixPlan {
 }
 
 class Planner {
-  readonly rewrites = new Map<string, FixPlan["rewrites"][number] & { readonly maskBefore: Mask }>()
+  rewrites = new Map<string, FixPlan["rewrites"][number] & { readonly maskBefore: Mask }>()
   readonly skipped = new Map<string, string>()
   /** The keys of the findings that had a fix at the start, by what became of them. */
   readonly fixed = new Set<string>()
   readonly left = new Set<string>()
   private readonly obstacles = new Map<string, string | undefined>()
-  private readonly texts = new Map<string, string>()
+  private texts = new Map<string, string>()
 
   constructor(
     private readonly options: LintOptions,
@@ -71,15 +72,30 @@ class Planner {
     const untouched = isChanged ? this.lint(layout, new Map()) : first
     const offered = this.candidatesOf(untouched)
     const fixable = fixableAmong(offered, untouched, new Workspace(this.options), this.options.rules ?? {})
-    const last = makePasses(first, {
-      candidatesOf: (state) => (state === untouched ? offered : this.candidatesOf(state)),
-      lintWith: (texts) => this.lint(layout, new Map([...this.texts, ...texts])),
-      harmsOthers: (batch, texts) => this.loosensHeirs(batch, [...texts.keys()], layout),
-      keep: (texts, before, after) => this.keep(texts, before, after),
-    })
+    const last = this.mend(first, layout, (state) => (state === untouched ? offered : this.candidatesOf(state)))
     const hits = fixable.map(({ hit }) => hit)
     const left = remaining(hits, untouched, last)
     for (const hit of hits) (left.has(hit) ? this.left : this.fixed).add(keyOf(hit))
+  }
+
+  /**
+   * Makes the fixes. Taking a shell away can bare a lesser flaw, which a later pass mends. Where none does, all is done
+   * again without the fix that bared it.
+   */
+  private mend(first: State, layout: Layout, candidatesOf: (state: State) => Candidate[]): State {
+    const withheld = new Withheld()
+    const [texts, rewrites] = [new Map(this.texts), new Map(this.rewrites)]
+    for (;;) {
+      const last = makePasses(first, {
+        candidatesOf: (state) => candidatesOf(state).filter(({ hit }) => !withheld.has(hit)),
+        lintWith: (texts) => this.lint(layout, new Map([...this.texts, ...texts])),
+        harmsOthers: (batch, texts) => this.loosensHeirs(batch, [...texts.keys()], layout),
+        keep: (texts, before, after) => this.keep(texts, before, after),
+      })
+      if (!withheld.addCausesOfNewFlows(first, last)) return last
+      this.texts = new Map(texts)
+      this.rewrites = new Map(rewrites)
+    }
   }
 
   private lint(layout: Layout, texts: ReadonlyMap<string, string>): State {

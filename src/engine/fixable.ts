@@ -1,5 +1,5 @@
 import { isConfigFile } from "../fixes/fix.js"
-import type { State } from "./fix-check.js"
+import { identityOf, type State } from "./fix-check.js"
 import { makePasses, remaining, type Candidate } from "./fix-passes.js"
 import { offersFor, type Offer } from "./offers.js"
 import { runRules, type ForcedLevels, type Hit } from "./run-rules.js"
@@ -37,5 +37,16 @@ export function fixableAmong(
   })
   const hits = ofConfig.map(({ hit }) => hit)
   const left = remaining(hits, first, last)
-  return candidates.filter(({ hit }) => !left.has(hit))
+  const unprompted = lostPrompts(candidates, first, last)
+  return candidates.filter(({ hit }) => !left.has(hit) && !unprompted.has(hit))
+}
+
+/** Prompts are added last, and the rules that other fixes bring into force by then may leave no room for one. */
+function lostPrompts(candidates: readonly Candidate[], first: State, last: State): Set<Hit> {
+  const prompted = candidates.flatMap(({ hit, fix }) => (fix.prompts ? hit : []))
+  const identities = new Set(prompted.map(identityOf))
+  const hits = last === first ? [] : last.hits.filter((hit) => identities.has(identityOf(hit)))
+  const offers = offersFor({ ...last, hits })
+  const lost = new Set(hits.filter((hit) => !offers.get(hit)?.fix).map(identityOf))
+  return new Set(prompted.filter((hit) => lost.has(identityOf(hit))))
 }

@@ -1,6 +1,7 @@
+import type { Hook } from "./hooks.js"
 import type { Action } from "./permissions.js"
 import type { Span } from "./source.js"
-import type { Tool } from "./tool.js"
+import type { Flow, Tool } from "./tool.js"
 
 /**
  * What a rule would like done about its report. A rule names only a change that would clear the report;
@@ -12,8 +13,7 @@ export type FixIntent =
   /** Move a `.describe(…)` to the end of its chain. The span is that of its `SchemaDescription`. */
   | { readonly kind: "move-describe"; readonly describe: Span }
   | AskIntent
-  /** Start the program with an argument array. `call` is the call of the API itself, which `api` names as `Api.name` does. */
-  | { readonly kind: "shell-to-argv"; readonly call: Span; readonly api: string }
+  | FlowIntent
   /** Rename a key in code, JSON or front matter. The span starts at it, also where it is a value in a list of rules. */
   | { readonly kind: "rename-key"; readonly key: Span; readonly to: string }
   /** Rename a tool's property to `args`, where it holds one zod object or JSON Schema, and keep only the fields. */
@@ -22,6 +22,20 @@ export type FixIntent =
   | { readonly kind: "remove-key"; readonly key: Span }
   /** Move a catch-all rule to the top of its object, or in a list to before the rule that it cancels. */
   | { readonly kind: "move-first"; readonly entry: Span; readonly cancelled: Span }
+
+export type Remedy = "no-shell" | "end-options" | "contain-path" | "fix-url" | "bind-sql" | "read-only"
+
+/** Remove the flaw of a flow. */
+export interface FlowIntent {
+  readonly kind: "mend-flow"
+  readonly remedy: Remedy
+  readonly flow: Flow
+  readonly owner: Tool | Hook
+  /** For `read-only`: another tool writes SQL, perhaps on the same connection. */
+  readonly othersWrite?: boolean
+  /** The fix for code that turns out to name nothing to hold the value to. */
+  readonly otherwise?: AskIntent
+}
 
 /** Await `context.ask` under `key` at the top of `execute`. */
 export interface AskIntent {

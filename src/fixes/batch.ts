@@ -4,11 +4,14 @@ import { remember } from "../util/remember.js"
 import { indexAt } from "../util/sorted.js"
 import type { Files } from "../workspace/files.js"
 import { addRules } from "./config/add-rules.js"
-import { applyEdits, inOrder, type Edit, type Fix } from "./fix.js"
+import { applyEdits, inOrder, nameOf, type Edit, type Fix } from "./fix.js"
 
 /** Fixes that are made in one step: they share no claim, and no two touch the same text or add to it at one place. */
 export class Batch {
   private readonly fixes: Fix[] = []
+  /** Their edits, but for those that write new rules. */
+  private readonly own: Edit[] = []
+  private readonly shared = new Set<string>()
   private readonly claims = new Set<string>()
   /** The edits of each file, in order. */
   private readonly taken = new Map<string, Edit[]>()
@@ -19,7 +22,7 @@ export class Batch {
   /** Takes the fix, unless it collides with one that is there. */
   add(fix: Fix): boolean {
     const config = fix.adds?.sheet.file
-    const edits = ownEdits(fix)
+    const edits = ownEdits(fix).filter((edit) => !this.repeats(edit))
     const collides =
       (fix.claim !== undefined && this.claims.has(fix.claim)) ||
       (config !== undefined && this.taken.has(config)) ||
@@ -31,6 +34,8 @@ export class Batch {
     if (config !== undefined) this.growing.add(config)
     for (const edit of edits) {
       const { span } = edit
+      this.own.push(edit)
+      if (edit.shared) this.shared.add(nameOf(edit))
       const taken = remember(this.taken, span.file, () => [])
       const index = indexAt(taken, span.start, (other) => other.span.start)
       taken.splice((taken[index]?.span.start ?? Infinity) <= span.start ? index + 1 : index, 0, edit)
@@ -63,8 +68,12 @@ export class Batch {
       const rules = alike.flatMap((addition) => addition.rules)
       return addRules(alike[0].sheet, rules) ?? []
     })
-    const groups = groupsOf([...this.fixes.flatMap(ownEdits), ...added], ({ span }) => span.file)
+    const groups = groupsOf([...this.own, ...added], ({ span }) => span.file)
     return (this.byFile = new Map(groups.map((edits) => [edits[0].span.file, inOrder(edits)])))
+  }
+
+  private repeats(edit: Edit): boolean {
+    return edit.shared === true && this.shared.has(nameOf(edit))
   }
 
   private isTaken({ span: { file, start, end }, stacks }: Edit): boolean {

@@ -7,6 +7,8 @@ export interface Edit {
   readonly text: string
   /** It inserts a declaration with a name of its own, so others of the kind may go in at the same place. */
   readonly stacks?: boolean
+  /** Other fixes may hold the very same edit, as when they need the same helper. It is then made once. */
+  readonly shared?: boolean
 }
 
 /** Edits that are made all together or not at all. They do not overlap, and may lie in several files. */
@@ -18,6 +20,8 @@ export interface Fix {
   readonly edits: readonly Edit[]
   /** What it counts on, apart from the text that it edits. Fixes with the same claim take turns. */
   readonly claim?: string
+  /** It adds a prompt, which would hide the flaws that other fixes remove, so it is made last. */
+  readonly prompts?: boolean
   /** The user's rules that it brings into force. They alone may make a verdict looser. */
   readonly mends?: Span
   /** What its edits in this config stand for, so that the new rules of many fixes can be written at once. */
@@ -28,10 +32,13 @@ export interface Fix {
 export function unsafe(
   description: string,
   edits: readonly Edit[] | undefined,
-  more?: Pick<Fix, "claim" | "mends" | "adds">,
+  more?: Pick<Fix, "claim" | "prompts" | "mends" | "adds">,
 ): Fix | undefined {
   return edits && { description, safe: false, edits, ...more }
 }
+
+/** Is the same for equal edits. */
+export const nameOf = ({ span: { file, start, end }, text }: Edit): string => [file, start, end, text].join("\0")
 
 /** From the start of a file to its end. Insertions at one place keep their order. */
 export function inOrder(edits: readonly Edit[]): Edit[] {

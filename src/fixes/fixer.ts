@@ -14,8 +14,9 @@ import { Script } from "./code/script.js"
 import { addRules } from "./config/add-rules.js"
 import { moveFirst, removeKey, renameKey } from "./config/rearrange.js"
 import { isConfigFile, unsafe, type Fix } from "./fix.js"
+import { mendFlow, type Workshop } from "./flow/mend-flow.js"
+import { Helpers } from "./helpers/helpers.js"
 import { Sheet } from "./sheet.js"
-import { shellToArgv } from "./shell/shell-to-argv.js"
 
 /** A longer script is a bundle: the next build would undo a fix, and planning one would walk it all again. */
 const MAX_SCRIPT_LENGTH = 300_000
@@ -24,6 +25,7 @@ const MAX_SCRIPT_LENGTH = 300_000
 export class Fixer {
   private readonly sheets = new Map<string, Sheet | undefined>()
   private readonly scripts = new Map<string, Script | undefined>()
+  private readonly workshops = new Map<Project, Workshop>()
 
   /** `begun` are the files that earlier fixes have changed, and may have made longer than the limit. */
   constructor(
@@ -50,10 +52,10 @@ export class Fixer {
       }
       case "add-ask":
         return this.askFirst(intent, project)
-      case "shell-to-argv": {
-        const script = this.script(intent.call.file)
-        return script && shellToArgv(intent.call, intent.api, script)
-      }
+      case "mend-flow":
+        return (
+          mendFlow(intent, this.workshop(project)) ?? (intent.otherwise && this.askFirst(intent.otherwise, project))
+        )
       case "rename-key": {
         const { key, to } = intent
         if (isConfigFile(key.file)) {
@@ -78,15 +80,27 @@ export class Fixer {
     }
   }
 
+  private workshop(project: Project): Workshop {
+    return remember(this.workshops, project, () => {
+      const { files } = this
+      const scriptAt = (file: string): Script | undefined => this.script(file)
+      const hasContext = project.opencode.askFunction === "context.ask"
+      return { files, scriptAt, hasContext, helpers: new Helpers(project, files, scriptAt) }
+    })
+  }
+
   private askFirst(intent: AskIntent, project: Project): Fix | undefined {
     const { tool, key, rules } = intent
     const script = this.scriptOf(tool)
     const ask = script && addAsk(intent, script, project.toolset.tools)
-    if (!ask || rules.length === 0) return unsafe("Await `context.ask` first", ask)
+    if (!ask || rules.length === 0) return unsafe("Await `context.ask` first", ask, { prompts: true })
     const sheet = this.ownConfig(project)
     const added = sheet && addRules(sheet, rules)
     const description = `Await \`context.ask\` first, and set \`${key}\` to "ask"`
-    return added && unsafe(description, [...ask, ...added], { adds: { sheet, rules }, claim: `rule for ${key}` })
+    return (
+      added &&
+      unsafe(description, [...ask, ...added], { prompts: true, adds: { sheet, rules }, claim: `rule for ${key}` })
+    )
   }
 
   /** The project's own config that OpenCode reads last, or a new one. */

@@ -2,7 +2,7 @@ import fc from "fast-check"
 import { execFileSync } from "node:child_process"
 import { describe, expect, it } from "vitest"
 import { splitCommand } from "../../src/fixes/shell/words.js"
-import { expectDeclined, expectFixed, IMPORT, TOOL } from "./support.js"
+import { expectFixed, IMPORT, TOOL } from "./support.js"
 
 const RULE = "shell-injection"
 const SYNC = 'import { execSync } from "node:child_process"'
@@ -82,25 +82,6 @@ describe("turning a shell string into an argument array", () => {
   ])("rewrites %s %s", (top, body, newTop, newBody) => {
     expectFixed(toolWith(top, body), RULE, toolWith(newTop ?? top, newBody))
   })
-
-  it.each([
-    "execSync(args.a)",
-    "execSync(`greet ${args.a} | head`)",
-    "execSync(`greet ${args.a} > out`)",
-    "execSync(`greet *.txt ${args.a}`)",
-    'execSync(`greet "$HOME" ${args.a}`)',
-    "execSync(`greet ~/${args.a}`)",
-    "execSync(`LANG=C greet ${args.a}`)",
-    "execSync(`cd ${args.a}`)",
-    'execSync(`sh -c "${args.a}"`)',
-    "execSync(`greet ${args.flags}`)",
-    'execSync(`greet ${args.a ? "-a -b" : ""} ${args.a}`)',
-    "execSync(`greet \"${args.a.replaceAll('\"', '\\\\\"')}\"`)",
-    "const run = (words) => execSync(`greet ${words}`); run(`-n ${args.a}`)",
-    "const line = `greet ${args.a}`; console.log(line); execSync(line)",
-    "execSync(`greet ${args.a}`, { ...context.extra })",
-    'execSync("greet " + /* who */ args.a)',
-  ])("declines %s", (body) => expectDeclined(toolWith(SYNC, body), RULE))
 
   it.skipIf(process.platform === "win32")("splits words as sh does", () => {
     const text = fc.string({ unit: fc.constantFrom(..."ab  \t'\"-=%#~{},!$\\*"), maxLength: 10 })

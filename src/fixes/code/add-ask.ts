@@ -89,7 +89,7 @@ function contextOf(definition: Definition, execute: InlineFunction): { ask: stri
   return last && { ask, edits: [script.insert(last.end, ask === "ask" ? ", ask" : `, ask: ${ask}`)] }
 }
 
-function addParameter({ script, object }: Definition, execute: InlineFunction, name: string): Edit {
+export function addParameter({ script, object }: Definition, execute: InlineFunction, name: string): Edit {
   // Inside a call such as `tool(…)`, the parameter gets its type from the callee.
   const needsType = /\.[cm]?ts$/.test(script.file) && !ts.isCallExpression(withWrappers(object).parent)
   const parameter = needsType ? `${name}: import(${script.quote(PLUGIN_PACKAGE)}).ToolContext` : name

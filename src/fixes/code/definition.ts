@@ -48,6 +48,11 @@ export function definitionOf({ schemaSpan, executeSpan }: Tool, script: Script):
     )
 }
 
+export function definitionAround(node: ts.Node, script: Script): Definition | undefined {
+  const object = ts.findAncestor(node, (each) => asDefinition(each, script) !== undefined)
+  return object && asDefinition(object, script)
+}
+
 const toolsByFile = new WeakMap<readonly Tool[], Map<string | undefined, Tool[]>>()
 const toolsByObject = new WeakMap<readonly Tool[], Map<ts.Node, Tool[]>>()
 

@@ -87,13 +87,19 @@ export class Script extends Sheet {
     return ts.getTrailingCommentRanges(this.text, offset)?.at(-1)?.end ?? offset
   }
 
-  /** Puts a statement, and a blank line, above another and above the comments that belong to it. */
-  insertAbove(statement: ts.Node, code: string): Edit {
+  /** Where a statement starts, with the comments that belong to it. */
+  startWithComments(statement: ts.Node): number {
     let start = statement.getStart()
     for (const comment of ts.getLeadingCommentRanges(this.text, statement.pos)?.reverse() ?? []) {
       if (/\n\s*\n/.test(this.text.slice(comment.end, start))) break
       start = comment.pos
     }
+    return start
+  }
+
+  /** Puts a statement, and a blank line, above another and above its comments. */
+  insertAbove(statement: ts.Node, code: string): Edit {
+    const start = this.startWithComments(statement)
     if (!this.startsLine(start)) return this.insert(start, `${code}; `)
     return this.insert(start, code + this.semicolon + this.newline.repeat(2) + this.indentAt(start))
   }

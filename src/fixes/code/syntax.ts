@@ -120,6 +120,10 @@ export function referencesTo(declared: ts.Identifier, within: ts.Node): readonly
   return usesByDeclaration(within).get(declared.parent) ?? []
 }
 
+/** The same in the whole file, for a declaration of one name. */
+export const usesOf = (declaration: Declaration): readonly ts.Identifier[] =>
+  usesByDeclaration(declaration.getSourceFile()).get(declaration) ?? []
+
 const usesByDeclaration = oncePerNode((root) => {
   const uses = new Map<ts.Node, ts.Identifier[]>()
   for (const use of variablesIn(root)) {

@@ -2,6 +2,7 @@ import { ts } from "ts-morph"
 import { unwrap } from "../../evaluate/syntax.js"
 import type { Script } from "../code/script.js"
 import { constantValue, declarationOf, keyOf, methodOf } from "../code/syntax.js"
+import { inTemplate } from "../flow/text.js"
 import { splitCommand, type Hole, type Word } from "./words.js"
 
 /** A command line as code: the program's name, and one expression for each of its arguments. */
@@ -18,9 +19,12 @@ const PLAIN_CALLS = /^(String|Number|parseInt|parseFloat|(path\.)?(join|resolve|
 const PLAIN_METHODS = new Set(["trim", "toString", "toLowerCase", "toUpperCase"])
 const MAX_ALIASES = 8
 
-/** Reads a template or a concatenation as one simple command. Undefined unless it is clear what its words are. */
-export function commandOf(line: ts.Expression, script: Script): Command | undefined {
-  const split = splitCommand(piecesOf(line))
+/**
+ * Reads a template or a concatenation as one simple command, or as the words that follow `program`. Undefined unless it
+ * is clear what its words are.
+ */
+export function commandOf(line: ts.Expression, script: Script, program = ""): Command | undefined {
+  const split = splitCommand([`${program} `, ...piecesOf(line)])
   const words = split?.words.map((word) => wordAsCode(word, script))
   if (!split || !words?.every((word) => word !== undefined)) return undefined
   return { program: script.quote(split.program), arguments: words }
@@ -52,13 +56,6 @@ function wordAsCode(word: Word<ts.Expression>, script: Script): string | undefin
     return /^String\([^()]*\)$/.test(value.getText()) ? value.getText() : `String(${value.getText()})`
   }
   return `\`${parts.map((part) => (typeof part === "string" ? inTemplate(part) : `\${${part.getText()}}`)).join("")}\``
-}
-
-function inTemplate(text: string): string {
-  return JSON.stringify(text)
-    .slice(1, -1)
-    .replaceAll('\\"', '"')
-    .replace(/`|\$(?=\{)/g, "\\$&")
 }
 
 function listJoinedBySpaces(value: ts.Expression): ts.Expression | undefined {

@@ -15,6 +15,8 @@ const REWRITES: readonly (readonly [api: RegExp, rewrite: Rewrite])[] = [
   [/^bun\.spawn(Sync)?$/, rewriteBunSpawn],
 ]
 
+export const TO_ARGV = "Start the program with an argument array, without a shell"
+
 const SHELL = /^(\/usr)?(\/bin\/)?(sh|bash|zsh|dash)$/
 
 /** Starts the program of a simple command line directly, with each word as one argument. */
@@ -23,7 +25,7 @@ export function shellToArgv(span: Span, api: string, script: Script): Fix | unde
   const edits = editsFor(call, api, script)
   const claim =
     edits && call && ts.isCallExpression(call) && EXEC.test(api) ? claimOn(call.expression, script) : undefined
-  return unsafe("Start the program with an argument array, without a shell", edits, { claim })
+  return unsafe(TO_ARGV, edits, { claim })
 }
 
 function editsFor(call: ts.CallLikeExpression | undefined, api: string, script: Script): Edit[] | undefined {
@@ -92,10 +94,14 @@ function oneList({ program, arguments: words }: Command): string {
 }
 
 /** The command that `line` spells. A constant that holds it for this call alone is made to hold the arguments. */
-function takeCommand(line: ts.Expression, script: Script): (Command & { edits: Edit[] }) | undefined {
+export function takeCommand(
+  line: ts.Expression,
+  script: Script,
+  program?: string,
+): (Command & { edits: Edit[] }) | undefined {
   const use = unwrap(line)
   const value = ts.isIdentifier(use) ? constantValue(use) : use
-  const command = value && commentsIn(value) === 0 ? commandOf(value, script) : undefined
+  const command = value && commentsIn(value) === 0 ? commandOf(value, script, program) : undefined
   if (!value || !command) return undefined
   if (!ts.isIdentifier(use)) return { ...command, edits: [] }
 
@@ -106,7 +112,7 @@ function takeCommand(line: ts.Expression, script: Script): (Command & { edits: E
 }
 
 /** Removes the option `shell`, which would bring the shell back. Undefined when the options cannot be seen. */
-function withoutShell(options: ts.Expression | undefined, script: Script): Edit[] | undefined {
+export function withoutShell(options: ts.Expression | undefined, script: Script): Edit[] | undefined {
   if (!options || ts.isFunctionLike(options)) return []
   const object = unwrap((ts.isIdentifier(options) && constantValue(options)) || options)
   if (!ts.isObjectLiteralExpression(object) || object.properties.some(ts.isSpreadAssignment)) return undefined

@@ -57,18 +57,18 @@ export class Bench {
   }
 
   /** Makes the normal call and then the attack, in a fresh copy of the repository. */
-  async run(probe: Probe, tool: string) {
+  async run(probe: Pick<Probe, "normal" | "attack" | "setup">, tool: string, more: Record<string, string> = {}) {
     const home = mkdtempSync(join(this.scratch, "run-"))
     const cwd = join(home, "project")
     cpSync(this.template, home, { recursive: true })
-    writeFiles(cwd, { ".opencode/tools/probe.ts": tool })
+    writeFiles(cwd, { ...more, ".opencode/tools/probe.ts": tool })
     const env = { ...environment(home), PROBE_INPUTS: JSON.stringify([probe.normal, probe.attack]) }
     if (probe.setup) execSync(probe.setup, { cwd, env, stdio: "ignore" })
     this.log = []
     const driver = join(import.meta.dirname, "driver.ts")
     const { stdout } = await promisify(execFile)(process.env.SINKS_BUN, ["--no-install", driver], { cwd, env })
     const [normal, attacked] = JSON.parse(stdout.split("\n").at(-1))
-    return { normal: [normal, ...this.log].join("\n"), attacked, harm: this.harmIn(home, attacked) }
+    return { result: normal, normal: [normal, ...this.log].join("\n"), attacked, harm: this.harmIn(home, attacked) }
   }
 
   private harmIn(home: string, output: string) {
@@ -89,7 +89,7 @@ export class Bench {
       this.log.push(`${name} ${request.method} ${new URL(request.url, "http://host").pathname}`)
       response.setHeader("connection", "close")
       if (request.method === "POST") request.pipe(response)
-      else response.end("{}")
+      else response.end(JSON.stringify({ path: request.url }))
     })
     // A client of another protocol waits for a greeting. That it connected is all that counts.
     server.on("connection", (socket) => {

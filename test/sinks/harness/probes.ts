@@ -15,23 +15,26 @@ export interface Probe {
   readonly normal: string
   /** Text that the normal call prints, or that a mock host logs for it. */
   readonly gives: string
-  /** For advice that asks for a rewrite: the words that ask for it, and the code that follows them. */
+  /**
+   * For advice that asks for a rewrite: the words that ask for it, and the code that follows them. In `fixes.txt`,
+   * `mended` is a piece of what `--fix` writes.
+   */
   readonly told?: string
   readonly mended?: string
 }
 
-const FOLDER = join(import.meta.dirname, "../probes")
+const SUITE = join(import.meta.dirname, "..")
 
 function parse(section: string) {
   const [title, ...lines] = section.trim().split("\n")
   return { title, ...Object.fromEntries(lines.map((line) => line.split(/: (.*)/s))) } as Probe
 }
 
+/** The probes of a file, by its path from the suite's folder. */
+export const probesIn = (file: string) => readFileSync(join(SUITE, file), "utf8").split(/^# /m).slice(1).map(parse)
+
 export const probesByFile = () =>
-  readdirSync(FOLDER).map((file) => {
-    const sections = readFileSync(join(FOLDER, file), "utf8").split(/^# /m).slice(1)
-    return [file, sections.map(parse)] as const
-  })
+  readdirSync(join(SUITE, "probes")).map((file) => [file, probesIn(`probes/${file}`)] as const)
 
 export const toolFile = ({ imports = "" }: Probe, code: string) => `import { tool } from "@opencode-ai/plugin"
 import { spawnSync } from "node:child_process"
