@@ -170,6 +170,16 @@ describe("plugins", () => {
 })
 
 describe("what acts with no prompt", () => {
+  const serverCode = (line: string) => ({
+    "db.js": `import { execSync } from "node:child_process"
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js"
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
+
+const server = new McpServer({ name: "db", version: "1.0.0" })
+server.tool("build", "Builds the schema", {}, async () => ({ content: [{ type: "text", text: String(execSync("${line}")) }] }))
+await server.connect(new StdioServerTransport())
+`,
+  })
   const packages = (version: string) => config({ dependencies: { left: version } }, ".opencode/package.json")
   // prettier-ignore
   check([
@@ -179,6 +189,8 @@ describe("what acts with no prompt", () => {
     ["a server that loses an option", server("db --read-only"), server("db"), "looser mcp: The MCP server `db` can now start `db`."],
     ["a server that gets a value of the user's", server("db"), server("db", { environment: { KEY: "{env:DB_KEY}", LEVEL: "1" } }),
       "looser mcp: The MCP server `db` now gets code to load, or a value of the user's, through `KEY`.", "changed mcp: The MCP server `db` now gets another value for `LEVEL`."],
+    ["a server whose own code starts another program", { ...server("node db.js"), ...serverCode("make") }, serverCode("make clean"),
+      "looser tool: The tool `db_build` can now start `make clean`", "tighter tool"],
     ["a shell block", command("Look."), command("Look at !`git log $1` and @.env"),
       "looser command: The command `/log` can now start `git log", "looser secret: The command `/log` puts the file `.env` into the prompt", "looser command: The command `/log` puts `$1` into a shell line"],
     ["a renamed and reworded command", command("See !`git log`"), { ".opencode": null, ...command("Read !`git  log`", "history") }],
