@@ -79,4 +79,5 @@ export const WIDENS_AT = {
 export const SUMMARIES = {
   fromSteps: 150,
   perFunction: 12,
+  pause: 16,
 } as const

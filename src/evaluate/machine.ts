@@ -129,7 +129,7 @@ export class Machine {
     const problem = this.perform(this.reading, STOPS_AT.stepsPerRead, () => (value = read()))
     this.reading.throws.length = 0
     if (!problem) return value
-    Object.assign(this.reading, { frames: [], targets: [], openTries: 0, openCatches: 0, openJobs: 0 })
+    Object.assign(this.reading, { frames: [], targets: [], openTries: 0, openCatches: 0, jobStart: 0 })
     // In a run, a value that could not be read may hold taint, so the run must not count as complete.
     if (this.task.kind === "run") spend(Infinity)
     return value

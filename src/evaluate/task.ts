@@ -47,11 +47,15 @@ export interface Frame extends Activation {
 export interface Job {
   readonly run: () => void
   readonly site: Site
+  /** The serial number from before its first run. */
+  readonly since: number
   readonly stack: readonly Activation[]
   /** For each of its runs, the cells that it used and what it left in them. */
   readonly inputs: ReadonlyMap<AnyCell, unknown>[]
   /** The index of its latest run on the current path. It is undefined on a path that never started the job. */
   readonly latest: Cell<Value>
+  /** The jobs that its last run started. */
+  started: readonly Job[]
   /** One of its cells has been written since its first run. */
   isStale: boolean
   /** Later values of some inputs that were found to hold nothing new for the job. */
@@ -72,6 +76,7 @@ export class Task {
   /** The literals that give a summary object, which is made on first use, and the empty collections inside those. */
   readonly summaryObjects = new Map<SyntaxNode, ObjectValue | undefined>()
   readonly summaryParts = new Map<SyntaxNode, Value>()
+  readonly summaryStores = new Map<SyntaxNode, Cell<Value>>()
   /** The arguments that the code has used as keys to write into data that is not known, such as a parsed file. */
   readonly storedKeys = new Set<string>()
   /** Owns the cells that last as long as the task, whichever branch first needs them. */
@@ -88,7 +93,8 @@ export class Task {
   /** The number of constructs around the current code that go on after a throw, and of those the `catch` clauses. */
   openTries = 0
   openCatches = 0
-  openJobs = 0
+  /** The serial number at which the innermost running job began, or 0 outside any. */
+  jobStart = 0
   awaits = 0
   /** When no more than these steps are left, the running calls are looked at for a costly one. */
   reviewAt = Infinity

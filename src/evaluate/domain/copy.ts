@@ -34,7 +34,13 @@ export class Copier {
 
   value(value: Value): Value {
     if (value.kind === "literal" || value.kind === "regex" || value.kind === "schema") return value
-    if (value.kind === "unknown" && !value.stored && !value.position) return value
+    if (
+      value.kind === "unknown" &&
+      (value.stored?.made ?? -1) < this.since &&
+      !value.position &&
+      !(value.stored && this.counterparts.has(value.stored))
+    )
+      return value
     const known = this.counterparts.get(value) as Value | undefined
     if (known) return known
     if ((madeAt(value) ?? Infinity) < this.since) return value

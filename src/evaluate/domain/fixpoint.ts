@@ -48,7 +48,7 @@ const apiKey = ({ module, name }: ApiValue): string =>
  * identity, or a younger one by the site that made it. A round that adds no form to any place has reached the fixpoint.
  */
 export class Fixpoint {
-  private readonly since = nextSerial()
+  private readonly started = nextSerial()
   private readonly places = new Map<string | number, Place>()
   private readonly visited = new Set<Item>()
   private readonly roots = new Set<AnyCell>()
@@ -61,13 +61,15 @@ export class Fixpoint {
   constructor(
     private readonly state: State,
     private readonly meter?: Meter,
+    /** What was made from here on counts by its site, and not by its identity. */
+    private readonly since = nextSerial(),
   ) {}
 
   /** Takes in what a round changed: each cell with the value that it had before. */
   absorbChanges(changes: ReadonlyMap<AnyCell, unknown>): void {
     const { grew } = this
     for (const [cell, before] of changes) {
-      if (cell.made >= this.since || cell.isMarker || this.roots.has(cell)) continue
+      if (cell.made >= this.started || cell.isMarker || this.roots.has(cell)) continue
       this.roots.add(cell)
       this.absorbContent(cell.id, cell, before)
     }

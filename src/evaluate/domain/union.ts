@@ -26,6 +26,8 @@ import {
   type Origin,
   PENDING,
   sizeOf,
+  SOME_BOOLEAN,
+  SOME_NUMBER,
   SOME_STRING,
   type Taint,
   taintValue,
@@ -63,6 +65,7 @@ function mergeKey(value: Value): unknown {
   if (value.kind === "literal") return value.value
   if (value.kind === "taint") return value.origin
   if (value.kind === "unknown" && value.type === "string") return SOME_STRING
+  if (value.kind === "unknown" && value.stored) return value.stored
   const isBare = value.kind === "api" && !value.taint && !value.unresolved && value.stored.current === UNDEFINED
   return isBare && value.module === "?" ? UNKNOWN : value
 }
@@ -104,7 +107,7 @@ function merged(given: readonly Option[]): Option[] {
   // A cached connection is the one that the code would have made.
   if (all.some(isFromEarlierCall) && all.some(isMade)) all = all.filter((option) => !isFromEarlierCall(option))
   if (all.length > WIDENS_AT.membersOfResult) all = withMembersJoined(all)
-  return isExact ? all : asChoice(withFewTaints(all.map(({ value }) => value)))
+  return isExact ? all : asChoice(withFewAlike(all.map(({ value }) => value)))
 }
 
 /** Code that probes a response, as in `reply.data?.id ?? reply.info?.id ?? …`, gets one value for "some part of it". */
@@ -134,9 +137,25 @@ function resultOf({ name }: ApiValue): string | undefined {
   return end && end < name.length ? name.slice(0, end) : undefined
 }
 
-function withFewTaints(values: readonly Value[]): readonly Value[] {
-  const taints = values.filter((value) => value.kind === "taint")
-  return [...values.filter((value) => value.kind !== "taint"), ...fewTaints(taints)]
+/** Values of which one can stand for the others, such as the contents of several files, have the same key. */
+function likenessOf(value: Value): string | undefined {
+  if (value.kind === "unknown") return value.type
+  if (value.kind !== "api" || value.earlier.some((args) => args.some(hasTaint))) return undefined
+  return `${value.name} ${value.isKnown && value.stored.value === UNDEFINED ? "" : value.stored.id}`
+}
+
+function withFewAlike(values: readonly Value[]): readonly Value[] {
+  const groups = new Map<unknown, Value[]>()
+  for (const value of values)
+    remember(groups, value.kind === "taint" ? "taint" : (likenessOf(value) ?? value), () => []).push(value)
+  return flatMap([...groups.values()], (group): Value | Value[] => {
+    const [first = UNKNOWN] = group
+    if (group.length === 1) return first
+    if (first.kind === "unknown")
+      return first.type === "number" ? SOME_NUMBER : first.type === "string" ? SOME_STRING : SOME_BOOLEAN
+    const taints = fewTaints(flatMap(group, taintsInText))
+    return first.kind === "api" ? amended(first, { taint: taints.length ? anyOf(taints) : undefined }) : taints
+  })
 }
 
 /** Alternatives of which nothing is known but that exactly one is the real value. */

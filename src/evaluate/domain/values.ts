@@ -228,6 +228,8 @@ export interface PromiseValue {
   /** What holds once it has been awaited. */
   readonly condition: PathCondition
   readonly gates: readonly Gate[]
+  /** Marks the paths on which the code that settles it may still be running. */
+  readonly job?: Cell<Value>
 }
 
 export interface SchemaValue {

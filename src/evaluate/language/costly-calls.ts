@@ -106,7 +106,7 @@ function overApproximated(machine: Machine, reach: Reach, site: Site): Value {
  */
 export function unlessCostly(machine: Machine, frame: Frame, body: () => Value): Value | undefined {
   const { state, task } = machine
-  const { frames, targets, jobStack, openTries, openCatches, openJobs } = task
+  const { frames, targets, jobStack, openTries, openCatches, jobStart } = task
   const [depth, jobs, history] = [frames.length, task.jobs.length, state.history.length]
   try {
     return body()
@@ -114,7 +114,7 @@ export function unlessCostly(machine: Machine, frame: Frame, body: () => Value):
     if (!(error instanceof GivenUp) || error.frame !== frame) throw error
   }
   frames.length = depth
-  Object.assign(task, { frames, targets, jobStack, openTries, openCatches, openJobs })
+  Object.assign(task, { frames, targets, jobStack, openTries, openCatches, jobStart })
   task.jobs.length = jobs
   state.history.length = history
   state.abandon(frame.returnTo)

@@ -1,4 +1,5 @@
 import { Cell } from "../domain/cell.js"
+import type { SyntaxNode } from "../domain/code.js"
 import { forEachReachable } from "../domain/heap.js"
 import {
   type ApiValue,
@@ -45,6 +46,13 @@ const isImplicit = (name: string): boolean => /^(?:toString|valueOf|toJSON|then|
 const isPlain = ({ name, module }: ApiValue): boolean =>
   module ? PLAIN_MODULE.test(module) : PLAIN_GLOBAL.test(/^(?:process\.)?\w*/.exec(name)?.[0] ?? "")
 
+/** A package or a global that is within reach is there to be called. What a call of one gave back may be mere data. */
+const isActing = (value: Value): boolean =>
+  value.kind === "api" && value.module !== "?" && !value.host && !value.name.includes(")") && !isPlain(value)
+
+/** The functions whose own variables have led to such an API, so that no search is made for them again. */
+const actingFunctions = new WeakSet<SyntaxNode>()
+
 class Search {
   readonly values = new Set<Value>()
   readonly assigned = new Set<Cell<Value>>()
@@ -56,9 +64,9 @@ class Search {
   constructor(private readonly machine: Machine) {}
 
   /** Follows values to their functions, and those to their variables, until nothing is new. */
-  run(start: readonly Value[]): void {
+  run(start: readonly Value[], endsSearch: (value: Value) => boolean): void {
     for (const value of start) this.add(value)
-    while (this.pending.length) {
+    while (this.pending.length && ![...this.values].some(endsSearch)) {
       forEachReachable(this.pending.splice(0), (value) => this.take(value), false)
       // A function that a package was given can run only through a call of a member, which is never plain.
       const hasIndirectCall = [...this.outlines].some((outline) => outline.hasIndirectCall)
@@ -108,10 +116,9 @@ class Search {
 }
 
 /** Whether some call in the code could be one of an API that is not plain. */
-function mayCallApi({ reached, methods, outlines }: Search): boolean {
+function mayCallApi({ values, reached, methods, outlines }: Search): boolean {
   const apis = [...reached].filter((value) => value.kind === "api").filter((api) => api.module !== "?" && !isPlain(api))
-  // A package or a global that is within reach is there to be called. What a call of one gave back may be mere data.
-  if (apis.some(({ name, host }) => !host && !name.includes(")"))) return true
+  if ([...values, ...apis].some(isActing)) return true
   if (apis.length && [...outlines].some(({ hasIndirectCall }) => hasIndirectCall)) return true
   const hasClient = apis.some(
     ({ name, module, host }) => !host && name.endsWith(")") && !/^(?:fs|child_process)\b/.test(module),
@@ -130,8 +137,11 @@ export function reachIfPure(
   made: Call,
   self: Value | undefined,
 ): Reach | undefined {
+  if (actingFunctions.has(closure.node)) return undefined
   const search = new Search(machine)
-  search.run([closure, ...made.args, self ?? UNDEFINED])
+  search.run([closure], isActing)
+  if ([...search.values].some(isActing)) return void actingFunctions.add(closure.node)
+  search.run([...made.args, self ?? UNDEFINED], isActing)
   const outlines = [...search.outlines]
   const callsHost = [...search.values].some(
     (value) => value.kind === "api" && value.host && !value.host.isData(value.name) && !made.args.includes(value),

@@ -9,6 +9,7 @@ import { anyOf, refresh, unconditional } from "../domain/union.js"
 import { type Call, type Closure, optionsOf, UNDEFINED, type Value } from "../domain/values.js"
 import { STOPS_AT } from "../limits.js"
 import { callAt, type Machine } from "../machine.js"
+import { resumeJobs } from "../runtime/jobs.js"
 import { isOpen, ownKeys } from "../runtime/properties.js"
 import { storeInside } from "../runtime/stores.js"
 import type { Frame, Task } from "../task.js"
@@ -126,7 +127,11 @@ function solve(machine: Machine, made: Call, self: Value | undefined, run: Run):
   const recursion = new Recursion(machine, made, self)
   const { fixpoint } = recursion
   const whole = state.open()
+  const { jobs } = machine.task
+  const firstJob = jobs.length
   for (let round = 0; ; round++) {
+    // Each round covers the one before it, and so do its jobs.
+    jobs.length = firstJob
     const from = state.history.length
     const region = state.open()
     const result = run(recursion.call, recursion.self, (call, receiver) => recursion.recur(call, receiver))
@@ -141,6 +146,7 @@ function solve(machine: Machine, made: Call, self: Value | undefined, run: Run):
     machine.noteUnstable(made)
     break
   }
+  resumeJobs(machine, jobs.slice(firstJob))
   // A call inside the recursion saw a result that was still growing. One around it sees the final result.
   machine.task.unrepeatables -= recursion.uses
   state.dead = !recursion.results.length

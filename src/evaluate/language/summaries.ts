@@ -61,6 +61,8 @@ interface Profile {
   /** The most steps that a call has taken. */
   steps: number
   summaries: Summary[]
+  /** The calls that are to go without a summary, because the last one cost more to copy than to analyse. */
+  paused: number
 }
 
 const profiles = new WeakMap<Machine, Map<SyntaxNode, Profile>>()
@@ -142,6 +144,7 @@ function record(machine: Machine, profile: Profile, inputs: Inputs, context: str
     history: state.history.length,
   }
   const region = state.open()
+  const leftBefore = budget.left
   let [result, since]: [Value, number] = [UNDEFINED, 0]
   const touches = recordTouches((start) => {
     since = start
@@ -150,7 +153,7 @@ function record(machine: Machine, profile: Profile, inputs: Inputs, context: str
   state.close(region)
   if (task.unrepeatables > before.unrepeatables || task.revision > before.revision) return result
 
-  const until = nextSerial()
+  const [until, leftAfter] = [nextSerial(), budget.left]
   const copier = new Copier(state, since)
   const isOlder = (cell: AnyCell): boolean => cell.made < since
   const jobs = task.jobs.slice(before.jobs)
@@ -186,6 +189,7 @@ function record(machine: Machine, profile: Profile, inputs: Inputs, context: str
       catches: catches - task.openCatches,
     })),
   }
+  if (leftAfter - budget.left > leftBefore - leftAfter) profile.paused = SUMMARIES.pause
   if (hasLiveJob(jobs, task, since, copier)) return result
   const live = profile.summaries.filter((each) => !each.task || each.task === task)
   profile.summaries = [summary, ...live].slice(0, SUMMARIES.perFunction)
@@ -231,9 +235,9 @@ export function summarized(
   const profile = remember(
     remember(profiles, machine, () => new Map<SyntaxNode, Profile>()),
     closure.node,
-    () => ({ steps: 0, summaries: [] }),
+    () => ({ steps: 0, summaries: [], paused: 0 }),
   )
-  if (profile.steps < SUMMARIES.fromSteps || task.muted || made.template) {
+  if (profile.steps < SUMMARIES.fromSteps || task.muted || made.template || profile.paused-- > 0) {
     const { left } = budget
     const result = run(made)
     profile.steps = Math.max(profile.steps, left - budget.left)

@@ -18,7 +18,6 @@ import {
   optionsOf,
   SOME_NUMBER,
   type Taint,
-  UNDEFINED,
   type Value,
 } from "../domain/values.js"
 import { callAt, type Machine } from "../machine.js"
@@ -29,6 +28,7 @@ import { hold } from "../runtime/holding.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { startJob } from "../runtime/jobs.js"
 import { isInstance, setMember, storeInAliases, storeInside } from "../runtime/stores.js"
+import { storeOfCall } from "../runtime/summary-objects.js"
 import { decodedIfDecoder } from "./text/codecs.js"
 
 // The evaluator does not read packages. A call of one, or of a built-in with no model, may do all that code can do with
@@ -39,7 +39,7 @@ const CALLBACK_PARAMETERS = [0, 1, 2, 3]
 /** The methods of data structures, which keep their arguments and call none of them. */
 const KEEPS = /\.(?:push|unshift|splice|fill|add|set|concat|get|has|delete|indexOf|includes)$/
 
-const isContainerMethod = ({ module, name }: ApiValue): boolean => module === "?" && KEEPS.test(name)
+const isContainerMethod = ({ module, name }: ApiValue): boolean => (module === "?" || module === "") && KEEPS.test(name)
 
 /** The functions of a package or a global after which the package itself holds their arguments. */
 const STORES =
@@ -149,7 +149,10 @@ function callbacksOf(machine: Machine, { api, made, taints }: UnknownCall, recei
     !task.stack.some(({ closure }) => closure.node === callee.node) &&
     (taints.length > 0 || task.count(callee.node, "called back") === 1)
   const given = reachableFunctions(made.items, taints.length > 0, false)
-  const earlier = reachableFunctions([receiver, ...made.items], false, true).filter(
+  // The functions that an argument has been given have seen its own taint already, as with the nodes of a parsed tree.
+  const isFed = (index: number): boolean => taintsIn(made.args.filter((_, other) => other !== index)).length > 0
+  const holders = made.args.filter((value, index) => !isPrimitive(value) && (!taints.length || isFed(index)))
+  const earlier = reachableFunctions([receiver, ...holders], false, true).filter(
     (each) => !given.some(({ callee }) => callee === each.callee) && isDue(each),
   )
   const bound = storedAround(receiver).flatMap(({ value }) =>
@@ -161,17 +164,17 @@ function callbacksOf(machine: Machine, { api, made, taints }: UnknownCall, recei
 /** Over-approximates a call. The result is an API that holds all that the call could have put into it. */
 export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
   const { api, made } = call
-  const { state, globals, task } = machine
+  const { globals, task } = machine
   const owner = receiverOf(api)
   const receiver = owner ?? api
   const isOnInstance = owner !== undefined && api.stored !== globals
-  const stored = isOnInstance ? api.stored : state.cell(UNDEFINED)
+  const stored = isOnInstance ? api.stored : storeOfCall(machine, made)
   const result = apiResult(api, made.args, stored)
   const path = result.name.slice(0, -"()".length)
   const callbacks = callbacksOf(machine, call, receiver)
   const echo =
     task.kind === "run" ? decodedIfDecoder(api, made, taintThrough([receiver, ...made.items], api.name)) : undefined
-  if (echo && !isContainerMethod(api)) storeInArguments(machine, call, receiver)
+  if (echo && !KEEPS.test(api.name)) storeInArguments(machine, call, receiver)
   storeInAliases(machine, api, made.args, made)
   const objects = made.args.filter((value) => !everyOption(value, isPrimitive))
   if (isOnInstance || (owner && owner.name !== "?" && STORES.test(api.name)))

@@ -25,7 +25,7 @@ import {
 import type { Gate } from "../evaluator.js"
 import type { Machine } from "../machine.js"
 import { errorsAmong } from "./exceptions.js"
-import { runJobs, startJob } from "./jobs.js"
+import { finishJob, runJobs, startJob } from "./jobs.js"
 import { natively } from "./natives.js"
 import { findProperty } from "./properties.js"
 
@@ -103,6 +103,7 @@ function awaitPromise(machine: Machine, promise: PromiseValue): Value {
   const { state } = machine
   const error = settledIn(promise.error)
   for (const { value } of error ? optionsOf(error) : []) noteThrown(state, value)
+  if (promise.job) finishJob(machine, promise.job)
   passGates(machine, promise)
   state.assume(promise.condition)
   // `if (!isValid(name)) return reject()` is a guard: the code goes on only on the paths that called `resolve`.
@@ -162,10 +163,10 @@ export function deferred(machine: Machine, site: Site, body: () => Value): Promi
     }
     condition ??= outcome.condition
   }
-  startJob(machine, site, run, () => task.awaits > awaits)
+  const job = startJob(machine, site, run, () => task.awaits > awaits)
   const gates = task.awaitedGates.splice(firstGate)
   for (const gate of gates) gate.awaited = false
-  return amended(promise, { condition, gates })
+  return amended(promise, { condition, gates, job: job?.latest })
 }
 
 interface Outcome {

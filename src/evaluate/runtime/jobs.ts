@@ -1,10 +1,10 @@
-import { type AnyCell, recordTouches } from "../domain/cell.js"
+import { type AnyCell, Cell, nextSerial, recordTouches } from "../domain/cell.js"
 import type { Site } from "../domain/code.js"
 import { Fixpoint } from "../domain/fixpoint.js"
 import { negated, nullishOf } from "../domain/outcomes.js"
 import { spend } from "../domain/steps.js"
 import { refresh } from "../domain/union.js"
-import { constantOf, literal, optionsOf, UNDEFINED } from "../domain/values.js"
+import { constantOf, literal, optionsOf, UNDEFINED, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import type { Job, Task } from "../task.js"
 
@@ -12,20 +12,21 @@ import type { Job, Task } from "../task.js"
 // it reads may have changed. So it is kept as a job, and is analysed again at each `await` and at the end of the run if
 // one of them has got a new value.
 
-function inputsAfter(
-  machine: Machine,
+/** Runs a job's code. Gives the cells that it used, each with what it left there, and the jobs that it started. */
+function runOnce(
+  { task }: Machine,
   run: () => void,
   earlier?: ReadonlyMap<AnyCell, unknown>,
-): Map<AnyCell, unknown> {
-  machine.task.openJobs++
+): { inputs: Map<AnyCell, unknown>; started: Job[] } {
+  const { jobStart, jobs } = task
+  const firstJob = jobs.length
+  task.jobStart = nextSerial()
   const touches = recordTouches(run)
-  machine.task.openJobs--
-  const cells = [...(earlier?.keys() ?? []), ...touches.map(({ cell }) => cell)]
-  return new Map(
-    cells
-      .filter((cell) => cell.holds !== "constraints" && !cell.isFinal && !cell.isMarker)
-      .map((cell) => [cell, cell.current]),
+  task.jobStart = jobStart
+  const cells = [...(earlier?.keys() ?? []), ...touches.map(({ cell }) => cell)].filter(
+    (cell) => cell.holds !== "constraints" && !cell.isFinal && !cell.isMarker,
   )
+  return { inputs: new Map(cells.map((cell) => [cell, cell.current])), started: jobs.slice(firstJob) }
 }
 
 function addInputs({ state }: Machine, job: Job, inputs: ReadonlyMap<AnyCell, unknown>): void {
@@ -35,16 +36,28 @@ function addInputs({ state }: Machine, job: Job, inputs: ReadonlyMap<AnyCell, un
 }
 
 /** Runs some code now. Unless `isLater` says that it was over at once, it runs again whenever its inputs change. */
-export function startJob(machine: Machine, site: Site, run: () => void, isLater = (): boolean => true): void {
+export function startJob(
+  machine: Machine,
+  site: Site,
+  run: () => void,
+  isLater = (): boolean => true,
+): Job | undefined {
   const { task, state } = machine
-  if (task.kind !== "run" || task.muted) return run()
-  const inputs = inputsAfter(machine, run)
-  if (!inputs.size || state.isDead() || !isLater()) return
+  if (task.kind !== "run" || task.muted) return void run()
+  const since = nextSerial()
+  const { inputs, started } = runOnce(machine, run)
+  if (!inputs.size || state.isDead() || !isLater()) return undefined
   const latest = state.cell(UNDEFINED, task.owner)
   latest.isMarker = true
-  const job: Job = { run, site, stack: [...task.stack], inputs: [], latest, isStale: false }
+  const job: Job = { run, site, since, stack: [...task.stack], inputs: [], latest, started, isStale: false }
   task.jobs.push(job)
   addInputs(machine, job, inputs)
+  return job
+}
+
+/** An async function that has been awaited is over, unless the code that awaits it is itself a later job. */
+export function finishJob({ state, task }: Machine, latest: Cell<Value>): void {
+  if (latest.id > task.jobStart && !state.dead) state.set(latest, UNDEFINED)
 }
 
 function latestInputs({ latest, inputs }: Job): ReadonlyMap<AnyCell, unknown> | undefined {
@@ -58,7 +71,7 @@ function hasNewInput({ state }: Machine, job: Job, inputs: ReadonlyMap<AnyCell, 
     cell.current !== value && (job.covered?.inputs !== inputs || job.covered.values.get(cell) !== cell.current)
   if (![...inputs].some(isChanged)) return false
   const changes = new Map([...inputs].filter(([cell, value]) => cell.current !== value))
-  const fixpoint = new Fixpoint(state)
+  const fixpoint = new Fixpoint(state, undefined, job.since)
   fixpoint.absorbChanges(changes)
   if (fixpoint.endRound()) return true
   job.covered = { inputs, values: new Map([...changes.keys()].map((cell) => [cell, cell.current])) }
@@ -71,7 +84,11 @@ function runAgain(machine: Machine, job: Job, earlier: ReadonlyMap<AnyCell, unkn
   Object.assign(task, { frames: [], jobStack: job.stack, targets: [] })
   task.unrepeatables++
   machine.branch(negated(nullishOf(refresh(job.latest.current))), () => {
-    addInputs(machine, job, inputsAfter(machine, job.run, earlier))
+    // The new run starts its own jobs, which cover those of the last.
+    for (const { latest } of job.started) machine.state.set(latest, UNDEFINED)
+    const { inputs, started } = runOnce(machine, job.run, earlier)
+    job.started = started
+    addInputs(machine, job, inputs)
     return UNDEFINED
   })
   Object.assign(task, { frames, jobStack, targets })
@@ -80,7 +97,7 @@ function runAgain(machine: Machine, job: Job, earlier: ReadonlyMap<AnyCell, unkn
 /** Lets the jobs whose inputs have changed run again, until that gives nothing new. */
 export function runJobs(machine: Machine): void {
   const { task, state } = machine
-  if (task.openJobs || task.muted || !task.jobs.length) return
+  if (task.jobStart || task.muted || !task.jobs.length) return
   const changedInputs = (job: Job): ReadonlyMap<AnyCell, unknown> | undefined => {
     const inputs = job.isStale && !state.isDead() ? latestInputs(job) : undefined
     return inputs && hasNewInput(machine, job, inputs) ? inputs : undefined
@@ -89,11 +106,16 @@ export function runJobs(machine: Machine): void {
   const first = task.jobs.find(changedInputs)
   if (!first) return
   machine.repeat(first.site, () => {
-    for (const job of task.jobs.slice()) {
+    for (const job of task.jobs.toSorted((a, b) => a.since - b.since)) {
       const inputs = changedInputs(job)
       if (inputs) runAgain(machine, job, inputs)
     }
   })
+}
+
+/** Counts some jobs as started on the current path, after the code that started them has been taken back. */
+export function resumeJobs({ state }: Machine, jobs: readonly Job[]): void {
+  for (const { latest, inputs } of jobs) state.set(latest, literal(inputs.length - 1))
 }
 
 /** Takes a finished task's jobs off the cells that they watch. */

@@ -60,7 +60,7 @@ export function entryOf(machine: Machine, object: ObjectValue, key: string, site
     return propertyValue(machine, found.value, site, self)
   }
   // A job or a later call may be given this property, and has to find out through the cell.
-  const isWatched = machine.task.openJobs > 0 || object.others.born < machine.task.startedAt
+  const isWatched = machine.task.jobStart > 0 || object.others.born < machine.task.startedAt
   const cell = isWatched ? ownCell(machine, object, key) : undefined
   const sources: Value[] = []
   for (let holder: ObjectValue | undefined = object; holder; holder = holder.prototype) {

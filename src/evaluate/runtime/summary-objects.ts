@@ -1,8 +1,8 @@
 import { amended } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
-import type { AnyCell } from "../domain/cell.js"
+import { type AnyCell, Cell } from "../domain/cell.js"
 import type { Site } from "../domain/code.js"
-import { type ObjectValue, optionsOf, type Value } from "../domain/values.js"
+import { type ObjectValue, optionsOf, UNDEFINED, type Value } from "../domain/values.js"
 import { WIDENS_AT } from "../limits.js"
 import { Machine } from "../machine.js"
 import { isOpen, ownCell } from "./properties.js"
@@ -53,4 +53,11 @@ export function objectOrSummary(machine: Machine, object: ObjectValue, site: Sit
   for (const [name, cell] of object.properties)
     state.write(ownCell(machine, summary, name), sharedIfEmpty(machine, cell.value, site))
   return summary
+}
+
+/** Where the result of an unknown call keeps what it holds. The later calls from a busy place share one such cell. */
+export function storeOfCall({ state, task }: Machine, { node }: Site): Cell<Value> {
+  if (task.kind !== "run" || task.count(node, "called") <= WIDENS_AT.contexts) return state.cell(UNDEFINED)
+  task.events++
+  return remember(task.summaryStores, node, () => state.cell(UNDEFINED, task.owner))
 }
