@@ -106,10 +106,11 @@ export function forEachReachable(items: readonly Item[], visit: (value: Value) =
   spend(visited.size / 4)
 }
 
-/** All the taint anywhere inside, once for each origin. */
-export function taintsIn(items: readonly Item[]): Taint[] {
+/** All the taint anywhere inside, once for each origin. `visit` sees every value on the way. */
+export function taintsIn(items: readonly Item[], visit?: (value: Value) => void): Taint[] {
   const found: Taint[] = []
   forEachReachable(items.map(possible), (value) => {
+    visit?.(value)
     if (hasTaint(value)) found.push(...taintsInText(refresh(value.kind === "api" ? (value.taint ?? UNKNOWN) : value)))
   })
   if (found.length > WIDENS_AT.conditionedAlternatives) return fewTaints(found)
@@ -140,10 +141,12 @@ export function taintPassedOn(items: readonly Item[], key: string): Value | unde
   return all.length ? anyOf(all) : undefined
 }
 
+/** A function, or an object whose class has some. */
+export const isCode = (value: Value): boolean =>
+  isCallable(value) || (value.kind === "object" && value.prototype !== undefined)
+
 export function holdsTaintOrCode(items: readonly Item[]): boolean {
   let found = false
-  forEachReachable(items, (value) => {
-    found ||= hasTaint(value) || isCallable(value) || (value.kind === "object" && value.prototype !== undefined)
-  })
+  forEachReachable(items, (value) => (found ||= hasTaint(value) || isCode(value)))
   return found
 }

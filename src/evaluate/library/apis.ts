@@ -2,7 +2,7 @@ import { amended, flatMap } from "../../util/quick.js"
 import { CallView } from "../call-view.js"
 import { partsOf, spendOnText } from "../domain/concat.js"
 import { type Constraints, meet } from "../domain/constraints.js"
-import { holdsTaintOrCode, taintsIn } from "../domain/heap.js"
+import { holdsTaintOrCode, isCode, taintsIn } from "../domain/heap.js"
 import { itemsFrom } from "../domain/items.js"
 import { heldEntry } from "../domain/stored.js"
 import { anyOf } from "../domain/union.js"
@@ -120,7 +120,9 @@ export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   if (state.isDead()) return UNDEFINED
 
   const isInert = api.host !== undefined || (NEVER_ECHOES.test(api.name) && !taintInApi(api)) || TIMER.test(api.name)
-  const taints = task.kind === "run" && !api.name.startsWith("console.") ? taintsIn(made.items) : []
+  let holdsCode = false
+  const isRead = task.kind === "run" && !api.name.startsWith("console.")
+  const taints = isRead ? taintsIn(made.items, (value) => (holdsCode ||= isCode(value))) : []
   const answer = observe(machine, api, made, taints.length > 0)
   if (answer?.kind === "gate") return approval(machine, answer.gate)
   if (answer?.kind === "subscription") return apiResult(api, made.args, state.cell(UNDEFINED))
@@ -130,7 +132,7 @@ export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   if (answer ?? isInert) return callKnown(machine, api, made)
   if (api.unresolved && taints.length)
     machine.noteGap(api.name, made, `Model text goes into code from ${api.unresolved}, which could not be read.`)
-  return callUnknown(machine, { api, made, taints })
+  return callUnknown(machine, { api, made, taints, holdsCode })
 }
 
 /** A wrapper around a generator drives it, as `Effect.fn` and `co.wrap` do. */

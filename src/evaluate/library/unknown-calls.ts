@@ -51,6 +51,8 @@ export interface UnknownCall {
   readonly made: Call
   /** The taint in its arguments. */
   readonly taints: readonly Taint[]
+  /** Whether a function is within reach of its arguments. */
+  readonly holdsCode: boolean
 }
 
 interface Callback {
@@ -139,7 +141,7 @@ function storeInArguments(machine: Machine, { api, made }: UnknownCall, receiver
   })
 }
 
-function callbacksOf(machine: Machine, { api, made, taints }: UnknownCall, receiver: ApiValue): Callback[] {
+function callbacksOf(machine: Machine, { api, made, taints, holdsCode }: UnknownCall, receiver: ApiValue): Callback[] {
   const { task } = machine
   if (task.kind === "load" || isContainerMethod(api)) return []
   if (task.kind === "call") return directCallbacks(machine, made)
@@ -148,10 +150,12 @@ function callbacksOf(machine: Machine, { api, made, taints }: UnknownCall, recei
     callee.kind === "function" &&
     !task.stack.some(({ closure }) => closure.node === callee.node) &&
     (taints.length > 0 || task.count(callee.node, "called back") === 1)
-  const given = reachableFunctions(made.items, taints.length > 0, false)
+  const given = holdsCode ? reachableFunctions(made.items, taints.length > 0, false) : []
   // The functions that an argument has been given have seen its own taint already, as with the nodes of a parsed tree.
   const isFed = (index: number): boolean => taintsIn(made.args.filter((_, other) => other !== index)).length > 0
-  const holders = made.args.filter((value, index) => !isPrimitive(value) && (!taints.length || isFed(index)))
+  const holders = made.args.filter(
+    (value, index) => holdsCode && !isPrimitive(value) && (!taints.length || isFed(index)),
+  )
   const earlier = reachableFunctions([receiver, ...holders], false, true).filter(
     (each) => !given.some(({ callee }) => callee === each.callee) && isDue(each),
   )
@@ -173,7 +177,7 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
   const path = result.name.slice(0, -"()".length)
   const callbacks = callbacksOf(machine, call, receiver)
   const echo =
-    task.kind === "run" ? decodedIfDecoder(api, made, taintThrough([receiver, ...made.items], api.name)) : undefined
+    task.kind === "run" ? decodedIfDecoder(api, made, taintThrough([receiver, ...call.taints], api.name)) : undefined
   if (echo && !KEEPS.test(api.name)) storeInArguments(machine, call, receiver)
   storeInAliases(machine, api, made.args, made)
   const objects = made.args.filter((value) => !everyOption(value, isPrimitive))
@@ -204,5 +208,5 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
 export function callUnknownMethod(machine: Machine, receiver: Value, name: string, made: Call): Value {
   const withReceiver = callAt(made, [receiver, ...made.items], made)
   const api = amended(unknownApi(machine), { name: `?.${name}` })
-  return callUnknown(machine, { api, made: withReceiver, taints: taintsIn(withReceiver.items) })
+  return callUnknown(machine, { api, made: withReceiver, taints: taintsIn(withReceiver.items), holdsCode: true })
 }

@@ -1,12 +1,12 @@
 import { flatMap } from "../../util/quick.js"
 import { Cell } from "../domain/cell.js"
-import { forEachReachable, taintsIn } from "../domain/heap.js"
+import { forEachReachable, isCode, taintsIn } from "../domain/heap.js"
 import { taintKey } from "../domain/keys.js"
 import { everyOption } from "../domain/outcomes.js"
 import { heldEntry, storedAround } from "../domain/stored.js"
 import { detached } from "../domain/taint.js"
 import { hasTaint } from "../domain/union.js"
-import { isCallable, isPrimitive, optionsOf, sizeOf, type Value } from "../domain/values.js"
+import { isPrimitive, optionsOf, sizeOf, type Value } from "../domain/values.js"
 import { WIDENS_AT } from "../limits.js"
 import { Machine } from "../machine.js"
 
@@ -18,11 +18,7 @@ const isPassedOn = (value: Value): boolean =>
 
 function holdsFunction(value: Value): boolean {
   let found = false
-  forEachReachable(
-    [value],
-    (each) => (found ||= isCallable(each) || (each.kind === "object" && each.prototype !== undefined)),
-    false,
-  )
+  forEachReachable([value], (each) => (found ||= isCode(each)), false)
   return found
 }
 
