@@ -3,6 +3,7 @@ import type { Action } from "../../src/facts/permissions.js"
 import type { Project } from "../../src/facts/project.js"
 import type { Span } from "../../src/facts/source.js"
 import { groupsOf, type Group } from "../../src/policy/groups.js"
+import { removeSwitches } from "../../src/policy/mends/restore.js"
 import { findOverrides, type Override } from "../../src/policy/overrides.js"
 import { identityOf, isLooser } from "../../src/policy/rulebook.js"
 import { isCatchAll } from "../../src/policy/wildcards/search.js"
@@ -36,7 +37,8 @@ export const overriddenPermission: Rule = {
     return overrides.map((found) => {
       const move = fixes.get(found)
       const moved = move && { fix: move, clearedBy: [editAt("move", found.by[0])] }
-      return { ...report(project, found, context), ...moved }
+      const removal = found.cause === "agent-tools" ? removeSwitches(project, found) : undefined
+      return { ...report(project, found, context), fix: removal, ...moved }
     })
   },
 }

@@ -2,10 +2,12 @@ import type { Project } from "../../src/facts/project.js"
 import { startOf, type Note } from "../../src/facts/source.js"
 import { findBypasses, isStandard, type Bypass, type Detour } from "../../src/policy/bypasses.js"
 import { groupsOf, unique, type Group } from "../../src/policy/groups.js"
+import { closeBypass } from "../../src/policy/mends/close-routes.js"
 import { curesFor } from "../../src/policy/routes/cures.js"
 import { keyOfRoute, spanOf, type Route } from "../../src/policy/routes/index.js"
 import { identityOf } from "../../src/policy/rulebook.js"
 import { capitalised, ruleName, who } from "../../src/policy/wording.js"
+import { remember } from "../../src/util/remember.js"
 import { editAt } from "../edits.js"
 import type { Report, Rule, RuleContext } from "../rule.js"
 import { permission } from "./examples.js"
@@ -44,7 +46,16 @@ export const permissionBypass: Rule = {
   cwe: 424,
   securitySeverity: 6.5,
   precision: "high",
-  check: (project, context) => Array.from(findBypasses(project), (bypass) => report(project, bypass, context)),
+  check(project, context) {
+    const fixes = new Map<string, Report["fix"]>()
+    return Array.from(findBypasses(project), (bypass) => {
+      const found = report(project, bypass, context)
+      // A note is about an ask that may never have been meant to confine the model, so nothing is changed for it.
+      if (found.level === "note") return found
+      const same = JSON.stringify([found.clearedBy, bypass.rule.agent, bypass.rule.action])
+      return { ...found, fix: remember(fixes, same, () => closeBypass(project, bypass)) }
+    })
+  },
 }
 
 function report(project: Project, { rule, detours }: Bypass, context: RuleContext<unknown>): Report {

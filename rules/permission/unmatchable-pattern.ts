@@ -1,3 +1,4 @@
+import type { RuleChange, RulesIntent } from "../../src/facts/fix.js"
 import type { Agent } from "../../src/facts/permissions.js"
 import type { Project } from "../../src/facts/project.js"
 import { patternMistakes } from "../../src/policy/patterns/index.js"
@@ -49,13 +50,28 @@ function bindsSomeAgent(project: Project, rule: WrittenRule): boolean {
   return rule.agent !== undefined || !books.agents.every(isReplacedFor)
 }
 
-function report(project: Project, rule: WrittenRule, { why, advice, needless }: PatternMistake): Report {
+function report(project: Project, rule: WrittenRule, mistake: PatternMistake): Report {
+  const { why, advice, needless } = mistake
   return {
     span: rule.span,
     message: `The pattern ${code(rule.pattern)} under ${code(rule.writtenKey)} ${why}.`,
     advice,
     identity: identityOf(rule),
+    fix: fixFor(rule, mistake),
     harmless: needless === true || !bindsSomeAgent(project, rule),
     ...(rule.action === "allow" && { level: "warning" }),
   }
+}
+
+/** A dead `allow` is left to a person, as mending it would let more through. */
+function fixFor(
+  { span, writtenKey, action }: WrittenRule,
+  { meant, isAdded, partial }: PatternMistake,
+): RulesIntent | undefined {
+  if (meant === undefined || action === "allow") return undefined
+  const change: RuleChange = isAdded
+    ? { kind: "insert", rule: span, side: "after", key: writtenKey, patterns: [[meant, action]] }
+    : { kind: "set-pattern", rule: span, pattern: meant }
+  const description = `${isAdded ? "Add the same rule for" : "Write the pattern as"} ${code(meant)}`
+  return { kind: "change-rules", description, changes: [change], retires: partial || isAdded ? undefined : span }
 }

@@ -1,6 +1,7 @@
 import type { Dialect } from "../../src/facts/project.js"
 import { findWeakenings, type Protection, type Weakening } from "../../src/policy/weakenings.js"
 import { unique } from "../../src/policy/groups.js"
+import { restoreDefault } from "../../src/policy/mends/restore.js"
 import { OUTSIDE_KEY } from "../../src/policy/rulebook.js"
 import { agentList, capitalised, code, ruleName } from "../../src/policy/wording.js"
 import { editAt } from "../edits.js"
@@ -48,7 +49,11 @@ export const weakenedDefault: Rule = {
   cwe: 276,
   securitySeverity: 5,
   precision: "very-high",
-  check: (project) => Array.from(findWeakenings(project), (weakening) => report(project.opencode, weakening)),
+  check: (project) =>
+    Array.from(findWeakenings(project), (weakening) => ({
+      ...report(project.opencode, weakening),
+      fix: restoreDefault(project, weakening),
+    })),
 }
 
 function report(opencode: Dialect, { protection, removals }: Weakening): Report {

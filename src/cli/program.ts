@@ -83,7 +83,7 @@ export function createProgram(): Command {
     .action((rule?: string) => loadExplain().runExplain(rule))
 
   withInitFlags(program.command("init"))
-    .description("write a config, and on request a hook, a workflow and a baseline; never overwrites")
+    .description("write a config, and on request a policy, a hook, a workflow and a baseline; never overwrites")
     .action((flags: InitFlags) => withActions((actions) => actions.runInit(flags)))
 
   return program

@@ -1,5 +1,6 @@
 import type { PermissionRule } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
+import type { Span } from "../facts/source.js"
 import type { Batch } from "../fixes/batch.js"
 import { isConfigFile } from "../fixes/fix.js"
 import { withRulesFrom } from "../opencode/index.js"
@@ -15,7 +16,19 @@ const isMarkdown = (file: string): boolean => file.endsWith(".md")
 export function looseningBy(batch: Batch, before: Project, after: Project): Loosening | undefined {
   const isMended = ({ span, keySpan }: PermissionRule): boolean =>
     [span, keySpan].some((place) => place !== undefined && batch.mends(place))
-  return findLoosening(before, after, isMended)
+  return findLoosening(withoutRules(before, batch.retired()), after, isMended)
+}
+
+/** The comparison tries every text, and would count `./src/a` as a call that `./src/*` had denied. */
+function withoutRules(project: Project, spans: readonly Span[]): Project {
+  if (spans.length === 0) return project
+  const placeOf = (span: Span): string => `${span.start}:${span.file}`
+  const places = new Set(spans.map(placeOf))
+  const agents = project.permissions.agents.map((agent) => ({
+    ...agent,
+    rules: agent.rules.filter(({ span }) => !span || !places.has(placeOf(span))),
+  }))
+  return { ...project, permissions: { ...project.permissions, agents } }
 }
 
 /** Tries fixes on a project's config alone, which costs far less than analysing its code again. */

@@ -10,8 +10,8 @@ import { UsageError } from "../workspace/errors.js"
 import { relativePath } from "../workspace/paths.js"
 import { Baselines } from "./baselines.js"
 import { ConfigTrial } from "./config-trial.js"
-import type { State } from "./fix-check.js"
-import { makePasses, remaining, type Candidate } from "./fix-passes.js"
+import { identityOf, type State } from "./fix-check.js"
+import { makePasses, remaining, type Candidate, type Workbench } from "./fix-passes.js"
 import { candidatesIn, fixableAmong } from "./fixable.js"
 import { prepare, type LintOptions } from "./lint.js"
 import type { Mask } from "./mask.js"
@@ -72,7 +72,11 @@ class Planner {
     const untouched = isChanged ? this.lint(layout, new Map()) : first
     const offered = this.candidatesOf(untouched)
     const fixable = fixableAmong(offered, untouched, new Workspace(this.options), this.options.rules ?? {})
-    const last = this.mend(first, layout, (state) => (state === untouched ? offered : this.candidatesOf(state)))
+    const rehearsed = new Set(fixable.map(({ hit }) => identityOf(hit)))
+    const last = this.mend(first, layout, {
+      candidatesOf: (state) => (state === untouched ? offered : this.candidatesOf(state)),
+      isRehearsed: (hit) => rehearsed.has(identityOf(hit)),
+    })
     const hits = fixable.map(({ hit }) => hit)
     const left = remaining(hits, untouched, last)
     for (const hit of hits) (left.has(hit) ? this.left : this.fixed).add(keyOf(hit))
@@ -82,12 +86,13 @@ class Planner {
    * Makes the fixes. Taking a shell away can bare a lesser flaw, which a later pass mends. Where none does, all is done
    * again without the fix that bared it.
    */
-  private mend(first: State, layout: Layout, candidatesOf: (state: State) => Candidate[]): State {
+  private mend(first: State, layout: Layout, bench: Pick<Workbench, "candidatesOf" | "isRehearsed">): State {
     const withheld = new Withheld()
     const [texts, rewrites] = [new Map(this.texts), new Map(this.rewrites)]
     for (;;) {
       const last = makePasses(first, {
-        candidatesOf: (state) => candidatesOf(state).filter(({ hit }) => !withheld.has(hit)),
+        ...bench,
+        candidatesOf: (state) => bench.candidatesOf(state).filter(({ hit }) => !withheld.has(hit)),
         lintWith: (texts) => this.lint(layout, new Map([...this.texts, ...texts])),
         harmsOthers: (batch, texts) => this.loosensHeirs(batch, [...texts.keys()], layout),
         keep: (texts, before, after) => this.keep(texts, before, after),

@@ -11,7 +11,7 @@ import { withCauses, type Draft } from "./causes.js"
 import { Coverage } from "./coverage.js"
 import { dossierOf, type Dossier } from "./dossier.js"
 import { Exemptions } from "./exemptions.js"
-import { candidatesIn, fixableAmong } from "./fixable.js"
+import { candidatesIn, fixableAmong, offersToShow } from "./fixable.js"
 import { maskApparentSecrets } from "./mask.js"
 import { offersFor } from "./offers.js"
 import { byPlace } from "./order.js"
@@ -140,12 +140,13 @@ class Run {
     this.projects.push(this.detach(presenter.summary()))
     const state = { analysis, hits, suppressed }
     const offers = offersFor(state)
-    for (const { hit, fix } of fixableAmong(candidatesIn(offers), state, this.workspace, this.options.rules ?? {}))
-      this.fixable.set(keyOf(hit), fix.safe)
+    const fixable = fixableAmong(candidatesIn(offers), state, this.workspace, this.options.rules ?? {})
+    for (const { hit, fix } of fixable) this.fixable.set(keyOf(hit), fix.safe)
+    const shown = offersToShow(offers, fixable)
     for (const hit of hits) {
       const key = keyOf(hit)
       if (this.findings.has(key)) continue
-      const finding = this.detach(presenter.finding(hit, offers.get(hit)))
+      const finding = this.detach(presenter.finding(hit, shown.get(hit)))
       this.findings.set(key, { finding, edits: hit.report.clearedBy ?? [] })
     }
     for (const hit of suppressed) this.suppressed.add(keyOf(hit))

@@ -14,6 +14,7 @@ export type FixIntent =
   | { readonly kind: "move-describe"; readonly describe: Span }
   | AskIntent
   | FlowIntent
+  | RulesIntent
   /** Rename a key in code, JSON or front matter. The span starts at it, also where it is a value in a list of rules. */
   | { readonly kind: "rename-key"; readonly key: Span; readonly to: string }
   /** Rename a tool's property to `args`, where it holds one zod object or JSON Schema, and keep only the fields. */
@@ -52,5 +53,44 @@ export interface AskIntent {
 export interface NewRule {
   readonly agent?: string
   readonly key: string
-  readonly patterns: readonly (readonly [pattern: string, action: Action])[]
+  readonly patterns: Patterns
 }
+
+/** The rules of one key, in order. */
+export type Patterns = readonly (readonly [pattern: string, action: Action])[]
+
+/**
+ * The order in which fixes are made, as each kind can make the later ones needless: a guard in a tool's code spares the
+ * tool a prompt, and a route that is closed for all agents need not be closed for one.
+ */
+export const TURNS = ["mend", "mend-rules", "close-for-all", "close-for-one", "prompt", "deny-tools"] as const
+
+export type Turn = (typeof TURNS)[number]
+
+/** Change permission rules, all together. */
+export interface RulesIntent {
+  readonly kind: "change-rules"
+  /** What it does, as an order. */
+  readonly description: string
+  readonly changes: readonly RuleChange[]
+  /** A rule that it rewrites and that could match no call, so that nothing is lost with it. */
+  readonly retires?: Span
+  /** `mend-rules` unless it says otherwise. */
+  readonly turn?: Turn
+}
+
+/** `rule` is the span of a rule that is written in the config. */
+export type RuleChange =
+  | { readonly kind: "set-action"; readonly rule: Span; readonly action: Action }
+  | { readonly kind: "set-pattern"; readonly rule: Span; readonly pattern: string }
+  | { readonly kind: "remove"; readonly rule: Span }
+  /** More rules beside one that is there. `key` is its key as written. */
+  | {
+      readonly kind: "insert"
+      readonly rule: Span
+      readonly side: "before" | "after"
+      readonly key: string
+      readonly patterns: Patterns
+    }
+  /** A key that has no rules there yet. */
+  | ({ readonly kind: "add" } & NewRule)

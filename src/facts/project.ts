@@ -44,6 +44,8 @@ export interface Dialect {
   readonly matchesOutsidePathsAbsolutely: boolean
   /** Whether `@path` in a command, or in the prompt for a subagent, attaches the file whatever the `read` rules say. */
   readonly attachesMentionedFiles: boolean
+  /** Whether its own format for rules is the `permissions` list. */
+  readonly listsRules: boolean
   /** For messages: why a schema is not enforced, as a clause, and a sentence on how to enforce it. */
   readonly unenforcedSchema: { readonly cause: string; readonly advice: string }
   /** For messages: `context.ask`. */

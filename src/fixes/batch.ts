@@ -61,6 +61,11 @@ export class Batch {
     return this.fixes.some(({ mends }) => mends?.file === file && mends.start <= offset && offset < mends.end)
   }
 
+  /** The places, in the old texts, of the rules that the fixes rewrite because no call could match them. */
+  retired(): Span[] {
+    return this.fixes.flatMap(({ retires }) => retires ?? [])
+  }
+
   private edits(): ReadonlyMap<string, readonly Edit[]> {
     if (this.byFile) return this.byFile
     const additions = this.fixes.flatMap(({ adds }) => adds ?? [])

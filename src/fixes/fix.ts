@@ -1,4 +1,4 @@
-import type { NewRule } from "../facts/fix.js"
+import type { NewRule, Turn } from "../facts/fix.js"
 import type { Span } from "../facts/source.js"
 import type { Sheet } from "./sheet.js"
 
@@ -20,10 +20,14 @@ export interface Fix {
   readonly edits: readonly Edit[]
   /** What it counts on, apart from the text that it edits. Fixes with the same claim take turns. */
   readonly claim?: string
-  /** It adds a prompt, which would hide the flaws that other fixes remove, so it is made last. */
-  readonly prompts?: boolean
+  /** It waits until no fix of an earlier turn is left. The first turn by default. */
+  readonly turn?: Turn
+  /** It writes rules of the linter's own choice, so it must leave no new warning or error that has no fix. */
+  readonly writesRules?: boolean
   /** The user's rules that it brings into force. They alone may make a verdict looser. */
   readonly mends?: Span
+  /** A rule that it rewrites and that could match no call. */
+  readonly retires?: Span
   /** What its edits in this config stand for, so that the new rules of many fixes can be written at once. */
   readonly adds?: { readonly sheet: Sheet; readonly rules: readonly NewRule[] }
 }
@@ -32,7 +36,7 @@ export interface Fix {
 export function unsafe(
   description: string,
   edits: readonly Edit[] | undefined,
-  more?: Pick<Fix, "claim" | "prompts" | "mends" | "adds">,
+  more?: Pick<Fix, "claim" | "turn" | "writesRules" | "mends" | "retires" | "adds">,
 ): Fix | undefined {
   return edits && { description, safe: false, edits, ...more }
 }
@@ -57,3 +61,5 @@ export function applyEdits(text: string, edits: readonly Edit[]): string {
 }
 
 export const isConfigFile = (file: string): boolean => /\.(jsonc?|md)$/.test(file)
+
+export const editsOnlyConfig = ({ edits }: Fix): boolean => edits.every(({ span }) => isConfigFile(span.file))

@@ -12,6 +12,7 @@ import { moveDescribe } from "./code/move-describe.js"
 import { fieldsToArgs, renameProperty } from "./code/rename-property.js"
 import { Script } from "./code/script.js"
 import { addRules } from "./config/add-rules.js"
+import { changeRules } from "./config/change-rules.js"
 import { moveFirst, removeKey, renameKey } from "./config/rearrange.js"
 import { isConfigFile, unsafe, type Fix } from "./fix.js"
 import { mendFlow, type Workshop } from "./flow/mend-flow.js"
@@ -24,6 +25,8 @@ const MAX_SCRIPT_LENGTH = 300_000
 /** Turns the intents of one project's reports into edits. */
 export class Fixer {
   private readonly sheets = new Map<string, Sheet | undefined>()
+  /** All the findings that one route opens share one intent. */
+  private readonly ruleFixes = new Map<FixIntent, Fix | undefined>()
   private readonly scripts = new Map<string, Script | undefined>()
   private readonly workshops = new Map<Project, Workshop>()
 
@@ -69,6 +72,12 @@ export class Fixer {
         const script = this.script(intent.key.file)
         return unsafe("Give the fields to `args`", script && fieldsToArgs(intent.key, intent.from, script))
       }
+      case "change-rules":
+        return remember(this.ruleFixes, intent, () => {
+          const open = (file?: string): Sheet | undefined => (file ? this.sheet(file) : this.ownConfig(project))
+          const { description, changes, retires, turn = "mend-rules" } = intent
+          return unsafe(description, changeRules(changes, project, open), { turn, retires, writesRules: true })
+        })
       case "remove-key": {
         const sheet = this.sheet(intent.key.file)
         return sheet && removeKey(sheet, intent.key.start)
@@ -93,13 +102,13 @@ export class Fixer {
     const { tool, key, rules } = intent
     const script = this.scriptOf(tool)
     const ask = script && addAsk(intent, script, project.toolset.tools)
-    if (!ask || rules.length === 0) return unsafe("Await `context.ask` first", ask, { prompts: true })
+    if (!ask || rules.length === 0) return unsafe("Await `context.ask` first", ask, { turn: "prompt" })
     const sheet = this.ownConfig(project)
     const added = sheet && addRules(sheet, rules)
     const description = `Await \`context.ask\` first, and set \`${key}\` to "ask"`
     return (
       added &&
-      unsafe(description, [...ask, ...added], { prompts: true, adds: { sheet, rules }, claim: `rule for ${key}` })
+      unsafe(description, [...ask, ...added], { turn: "prompt", adds: { sheet, rules }, claim: `rule for ${key}` })
     )
   }
 

@@ -40,14 +40,14 @@ export function* findWeakenings(project: Project): Iterable<Weakening> {
   for (const protection of PROTECTIONS) {
     const agents = rulebooks(project).agents.filter(({ name }) => (protection.onlyFor ?? name) === name)
     const found = agents.flatMap((agent) =>
-      protection.inputs.flatMap((input) => removal(rulebooks(project).of(agent), protection, input) ?? []),
+      protection.inputs.flatMap((input) => removal(project, rulebooks(project).of(agent), protection, input) ?? []),
     )
     const firsts = groupsOf(found, ({ rule }) => rule).map(([first]) => first)
     for (const removals of groupsOf(firsts, ({ rule }) => rule.agent === undefined)) yield { protection, removals }
   }
 }
 
-function removal(book: Rulebook, protection: Protection, input: string): Removal | undefined {
+function removal(project: Project, book: Rulebook, protection: Protection, input: string): Removal | undefined {
   const { key, unrelated } = protection
   const [rule, ...earlier] = book.matching(key, input)
   if (!rule || !isWritten(rule) || rule.action !== "allow") return undefined
@@ -55,12 +55,16 @@ function removal(book: Rulebook, protection: Protection, input: string): Removal
   const isProtected = byDefault !== undefined && byDefault.action !== "allow"
   if (!isProtected || !book.matching(key, unrelated).includes(rule)) return undefined
   const defaults = book.under(key).filter((one) => one.origin === "default" && !book.isAfter(byDefault, one))
-  return { rule, input, needless: needlessAllows(book, key, rule), defaults }
+  return { rule, input, needless: needlessAllows(project, book, key, rule), defaults }
 }
 
 /** Without them the defaults decide again, so they must be the only rules of the user's that come before. */
-function needlessAllows(book: Rulebook, key: string, last: WrittenRule): WrittenRule[] {
-  const written = book.under(key).filter((rule): rule is WrittenRule => isWritten(rule) && !book.isAfter(rule, last))
+function needlessAllows({ permissions }: Project, book: Rulebook, key: string, last: WrittenRule): WrittenRule[] {
+  // An entry that a later one has replaced would come back into force.
+  const replaced = permissions.replaced.flatMap(({ rule }) =>
+    rule.key === last.key && rule.agent === last.agent ? rule : [],
+  )
+  const written = [...replaced, ...book.under(key).filter((rule) => !book.isAfter(rule, last))].filter(isWritten)
   const isNeedless = (rule: WrittenRule): boolean =>
     rule.action === "allow" &&
     isCatchAll(rule.pattern) &&

@@ -145,7 +145,8 @@ function isUnmarkedRoot(folder: string, isNamed = false): boolean {
   return shape.pluginEntries.length > 0 || (isExpected && shape.isConfigFolder === true)
 }
 
-function layoutOf(root: string, options: SearchOptions): Layout {
+/** The project that a folder is, or would be if it had an OpenCode config. */
+export function layoutOf(root: string, options: SearchOptions): Layout {
   const gitRoot = gitRootOf(root)
   const top = gitRoot ?? foldersAbove(root).findLast(holdsOpenCodeFiles) ?? root
   return {

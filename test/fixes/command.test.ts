@@ -28,7 +28,7 @@ const BEFORE = toolWith('.describe("名字 👋").min(1)')
 const AFTER = toolWith('.min(1).describe("名字 👋")')
 const CONFIG = "opencode.json"
 const DEAD_KEY = '{ "permission": { "write": "deny" } }'
-const LIVE_KEY = DEAD_KEY.replace("write", "edit")
+const LIVE_KEY = '{ "permission": { "edit": "deny", "bash": "ask" } }'
 
 const asWindowsSaves = (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`
 const read = (root: string, file = TOOL) => readFileSync(join(root, file), "utf8")

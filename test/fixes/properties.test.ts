@@ -6,7 +6,7 @@ import { lint, type Finding } from "../../src/index.js"
 import { isLooser } from "../../src/policy/rulebook.js"
 import { relativePath } from "../../src/workspace/paths.js"
 import { Random } from "../conformance/generate/random.js"
-import { writeProject } from "../support/index.js"
+import { writeFiles, writeProject } from "../support/index.js"
 import { IMPORT, TOOL } from "./support.js"
 
 // Verdicts are taken from the plain evaluator, call by call, and not from the proof that vets the fixes.
@@ -131,6 +131,11 @@ describe.each([1, 2] as const)("generated configs for OpenCode %i", (opencode) =
       const texts = new Map(rewrites.map(({ file, after }) => [relativePath(cwd, file), after]))
       expect(loosened(cwd, files, opencode, texts), name).toEqual([])
       expect([fixed, dropped], name).toEqual([result.fixable.safe + result.fixable.unsafe, 0])
+      writeFiles(cwd, Object.fromEntries(texts))
+      expect(
+        planFixes({ cwd, opencode }, true).rewrites.map(({ file }) => file),
+        `again, ${name}`,
+      ).toEqual([])
     }
   })
 })

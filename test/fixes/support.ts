@@ -36,7 +36,14 @@ export function fixFiles(files: Record<string, string>, only: readonly string[],
   return { changed, left, offered: before.filter(({ rule, fix }) => only.includes(rule) && fix) }
 }
 
-const FIXING = ["unvalidated-args", "ungated-tool", "shell-injection", "option-injection", "missing-describe"]
+const FIXING = [
+  "unvalidated-args",
+  "ungated-tool",
+  "shell-injection",
+  "option-injection",
+  "missing-describe",
+  "permission-bypass",
+]
 
 /** Expects the one file to become `after`, with the findings gone. */
 export function expectFixed(files: Record<string, string>, rule: string, after: Record<string, string>, unsafe = true) {

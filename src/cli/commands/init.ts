@@ -7,8 +7,9 @@ import { UsageError } from "../../workspace/errors.js"
 import { deliverSignals } from "../../workspace/signals.js"
 import { addBaseline } from "../init/baseline.js"
 import { create, say } from "../init/create.js"
-import type { InitFlags } from "../init/flags.js"
+import type { InitFlags, Preset } from "../init/flags.js"
 import { addHook } from "../init/hook.js"
+import { addPolicy } from "../init/policy.js"
 import { addWorkflow } from "../init/workflow.js"
 import type { ExitCode } from "../terminal.js"
 
@@ -16,13 +17,14 @@ const CONFIG = ".opencode-lintrc.json"
 const SCHEMA = ".opencode-lint.schema.json"
 
 /** Sets up the repository that holds the working directory. It only adds files, so it can be run again. */
-export async function runInit({ hook, workflow, baseline }: InitFlags): Promise<ExitCode> {
+export async function runInit({ policy, hook, workflow, baseline }: InitFlags): Promise<ExitCode> {
   const gitRoot = gitRootOf(resolve("."))
   if (!gitRoot && (hook || workflow)) {
     throw new UsageError(`${hook ? "--hook" : "--workflow"} needs a git repository. Run \`git init\` first.`)
   }
   const root = gitRoot ?? ownerOf(resolve(".")) ?? resolve(".")
-  addConfig(root)
+  addConfig(root, policy)
+  if (policy) addPolicy(root, policy)
   if (hook) addHook(root, hook === true ? undefined : hook)
   if (workflow) addWorkflow(root, workflow === true ? undefined : workflow)
   await deliverSignals()
@@ -30,10 +32,14 @@ export async function runInit({ hook, workflow, baseline }: InitFlags): Promise<
   return 0
 }
 
-function addConfig(root: string): void {
+function addConfig(root: string, preset?: Preset): void {
   const asJson = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`
   if (configLookup(root)(root) === DEFAULT_CONFIG) {
-    create(root, join(root, CONFIG), asJson({ $schema: `./${SCHEMA}`, rules: {}, ignore: [] }))
+    create(
+      root,
+      join(root, CONFIG),
+      asJson({ $schema: `./${SCHEMA}`, rules: {}, ignore: [], policy: preset && { extends: preset } }),
+    )
   } else {
     say("Kept the config, which is there already.")
   }

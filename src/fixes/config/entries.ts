@@ -17,6 +17,7 @@ export interface Container {
   readonly start: number
   readonly end: number
   readonly bracketed: boolean
+  readonly isList: boolean
   readonly entries: readonly Entry[]
 }
 
@@ -24,8 +25,8 @@ const parsed = new WeakMap<Sheet, Container[]>()
 
 /** Every container of a config or an agent file, outermost first. None when the file cannot be parsed. */
 export function containersIn(sheet: Sheet): Container[] {
-  const parse = sheet.file.endsWith(".md") ? frontMatterContainers : jsonContainers
-  const containers = parsed.get(sheet) ?? parse(sheet.text)
+  const parse = /\.jsonc?$/.test(sheet.file) ? jsonContainers : yamlContainers
+  const containers = parsed.get(sheet) ?? parse(sheet.file.endsWith(".md") ? frontMatterOf(sheet.text) : sheet.text)
   parsed.set(sheet, containers)
   return containers
 }
@@ -39,7 +40,16 @@ function jsonContainers(text: string): Container[] {
 function jsonContainersAt({ type, offset, length, children = [] }: JsonNode): Container[] {
   const inner = children.flatMap(jsonContainersAt)
   if (type !== "object" && type !== "array") return inner
-  return [{ start: offset, end: offset + length, bracketed: true, entries: children.map(jsonEntry) }, ...inner]
+  return [
+    {
+      start: offset,
+      end: offset + length,
+      bracketed: true,
+      isList: type === "array",
+      entries: children.map(jsonEntry),
+    },
+    ...inner,
+  ]
 }
 
 function jsonEntry({ type, offset, length, children = [] }: JsonNode): Entry {
@@ -48,10 +58,11 @@ function jsonEntry({ type, offset, length, children = [] }: JsonNode): Entry {
   return key ? { ...entry, key: { text: String(key.value), end: key.offset + key.length } } : entry
 }
 
-function frontMatterContainers(text: string): Container[] {
+const frontMatterOf = (text: string): string => /^---[^]*?\n(?=---)/.exec(text)?.[0] ?? ""
+
+function yamlContainers(text: string): Container[] {
   const yaml = require("yaml") as typeof import("yaml")
-  const frontMatter = /^---[^]*?\n(?=---)/.exec(text)?.[0] ?? ""
-  const document = yaml.parseDocument(frontMatter, { uniqueKeys: false })
+  const document = yaml.parseDocument(text, { uniqueKeys: false })
   // OpenCode forgives an unquoted colon in a value, as in `description: Use: when…`.
   if (document.errors.some((error) => error.code !== "BLOCK_AS_IMPLICIT_KEY")) return []
 
@@ -70,10 +81,35 @@ function frontMatterContainers(text: string): Container[] {
   yaml.visit(document, {
     Collection(_, node) {
       const [start = 0, end = 0] = node.range ?? []
-      containers.push({ start, end, bracketed: node.flow === true, entries: (node.items as ParsedNode[]).map(entryOf) })
+      containers.push({
+        start,
+        end,
+        bracketed: node.flow === true,
+        isList: yaml.isSeq(node),
+        entries: (node.items as ParsedNode[]).map(entryOf),
+      })
     },
   })
   return containers
+}
+
+const starts = new WeakMap<Sheet, Map<number, Container>>()
+
+/** The object or list that starts at `offset`, as an entry's value does. */
+export function containerAt(sheet: Sheet, offset: number): Container | undefined {
+  return remember(starts, sheet, () => new Map(containersIn(sheet).map((one) => [one.start, one]))).get(offset)
+}
+
+/** Of a key that is repeated, the last counts. */
+export const entryNamed = (container: Container | undefined, name: string): Entry | undefined =>
+  container?.entries.findLast(({ key }) => key?.text === name)
+
+/** The object or list that these keys lead to from the top of the file. */
+export function containerOn(sheet: Sheet, path: readonly string[]): Container | undefined {
+  return path.reduce((container, name) => {
+    const entry = entryNamed(container, name)
+    return entry && containerAt(sheet, entry.valueStart)
+  }, containersIn(sheet)[0])
 }
 
 interface Found {

@@ -1,6 +1,7 @@
+import { groupsOf } from "../../policy/groups.js"
 import { unsafe, type Edit, type Fix } from "../fix.js"
 import type { Sheet } from "../sheet.js"
-import { entryAt, type Container, type Entry } from "./entries.js"
+import { containersIn, entryAt, type Container, type Entry } from "./entries.js"
 
 const GAP = /(?:\s|\/\/.*|#.*|\/\*[^]*?\*\/)*/y
 const COMMENT_TO_LINE_END = /^\s*(\/\/.*|#.*|\/\*.*\*\/\s*)?$/
@@ -42,21 +43,57 @@ function ruleAt(sheet: Sheet, offset: number): ReturnType<typeof entryAt> {
   return item?.container.bracketed && !item.entry.key ? item : undefined
 }
 
+/** Removes the rules that start at the offsets. A YAML block that loses all its entries goes too, as it would be null. */
+export function removeEntries(sheet: Sheet, offsets: readonly number[]): Edit[] | undefined {
+  const found = offsets.map((offset) => entryAt(sheet, offset))
+  if (!found.every((one) => one !== undefined)) return undefined
+  const groups = groupsOf(found, ({ container }) => container)
+  const emptied = groups.find(
+    (group) => !group[0].container.bracketed && group[0].container.entries.length === group.length,
+  )
+  if (!emptied) return groups.flatMap((group) => removal(sheet, group[0].container, ...group.map(({ entry }) => entry)))
+  const { start } = emptied[0].container
+  const holder = containersIn(sheet)
+    .flatMap(({ entries }) => entries)
+    .find((entry) => entry.key && entry.valueStart === start)
+  const others = found.filter((one) => !emptied.includes(one)).map(({ entry }) => entry.start)
+  return holder && removeEntries(sheet, [...others, holder.start])
+}
+
 /** Comments stay. */
-function removal(sheet: Sheet, container: Container, entry: Entry): Edit[] {
+function removal(sheet: Sheet, container: Container, ...entries: readonly Entry[]): Edit[] {
+  const last = container.entries.at(-1)
+  const lastKept = container.entries.findLast((entry) => !entries.includes(entry))
+  // Where the old last entry had no comma after it, the new one must not have one either.
+  const losesLast = last !== undefined && last !== lastKept && commaAfter(sheet, last) === undefined
+  const spare = losesLast && lastKept ? commaAfter(sheet, lastKept) : undefined
+  const stretches = [
+    ...entries.flatMap((entry) => stretchesOf(sheet, entry)),
+    ...(spare === undefined ? [] : [[spare, spare + 1] as const]),
+  ]
+  // Two neighbours on one line can both claim the blank between them.
+  let reached = 0
+  return stretches
+    .toSorted(([a], [b]) => a - b)
+    .map(([from, to]) => sheet.remove(Math.max(from, reached), (reached = to)))
+}
+
+/** The text of an entry with its comma, and with its lines if it is alone on them. */
+function stretchesOf(sheet: Sheet, entry: Entry): (readonly [from: number, to: number])[] {
   const comma = commaAfter(sheet, entry)
   const end = comma === entry.end ? comma + 1 : entry.end
-  const isAlone = sheet.startsLine(entry.start) && sheet.skipBlanks(end) === sheet.lineEnd(end)
-  const [from, to] = isAlone
-    ? [sheet.lineStart(entry.start), sheet.nextLineStart(end)]
-    : comma === undefined && !sheet.startsLine(entry.start)
-      ? [sheet.skipBlanksBack(entry.start), end]
-      : [entry.start, sheet.skipBlanks(end)]
-  const previous = entryBefore(container, entry)
-  const spare = comma ?? (previous && commaAfter(sheet, previous))
+  const apart = comma === undefined || comma === entry.end ? [] : [[comma, comma + 1] as const]
+  if (!leadsLine(sheet, entry)) {
+    return [
+      comma === undefined ? [sheet.skipBlanksBack(entry.start), end] : [entry.start, sheet.skipBlanks(end)],
+      ...apart,
+    ]
+  }
+  const isAlone = sheet.skipBlanks(end) === sheet.lineEnd(end)
+  const lineStart = sheet.lineStart(entry.start)
   return [
-    sheet.remove(from, to),
-    ...(spare === undefined || spare === entry.end ? [] : [sheet.remove(spare, spare + 1)]),
+    isAlone ? [lineStart, sheet.nextLineStart(end)] : [sheet.skipBlanks(lineStart), sheet.skipBlanks(end)],
+    ...apart,
   ]
 }
 
@@ -86,7 +123,7 @@ function moveBefore(sheet: Sheet, container: Container, entry: Entry, first: Ent
 }
 
 /** Nothing but the dash of a YAML list comes before it. */
-function leadsLine(sheet: Sheet, { start }: Entry): boolean {
+export function leadsLine(sheet: Sheet, { start }: Entry): boolean {
   return /^\s*(-\s+)?$/.test(sheet.text.slice(sheet.lineStart(start), start))
 }
 
@@ -114,7 +151,7 @@ function entryBefore({ entries }: Container, entry: Entry): Entry | undefined {
 }
 
 /** Where the whole-line comments that stand right above the entry start. */
-function withCommentsAbove(sheet: Sheet, container: Container, entry: Entry): number {
+export function withCommentsAbove(sheet: Sheet, container: Container, entry: Entry): number {
   const limit = entryBefore(container, entry)?.end ?? (container.bracketed ? container.start : 0)
   let start = sheet.lineStart(entry.start)
   while (start > 0) {

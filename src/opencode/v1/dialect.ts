@@ -42,6 +42,7 @@ export const dialect: Dialect = {
   subagentTool: "task",
   matchesOutsidePathsAbsolutely: false,
   attachesMentionedFiles: true,
+  listsRules: false,
   unenforcedSchema: {
     cause: "OpenCode 1.x does not apply the schema",
     advice:

@@ -51,6 +51,7 @@ export const dialect: Dialect = {
   subagentTool: "subagent",
   matchesOutsidePathsAbsolutely: true,
   attachesMentionedFiles: false,
+  listsRules: true,
   unenforcedSchema: {
     cause:
       "OpenCode 2.x does not apply a bare map of fields, or a JSON Schema with a keyword such as `pattern`, `not` or `if`",

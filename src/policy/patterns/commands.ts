@@ -3,7 +3,7 @@ import { askedKeys } from "../behaviour.js"
 import { rulebooks } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
 import { code } from "../wording.js"
-import type { PatternCheck, PatternMistake, Suspect } from "./mistake.js"
+import { writeAs, type PatternCheck, type PatternMistake, type Suspect } from "./mistake.js"
 
 /** Commands that do their harm with operands, so that a rule on the bare command cannot be what was meant. */
 const TAKES_OPERANDS =
@@ -29,7 +29,7 @@ function strayBlank({ rule: { pattern } }: Suspect): PatternMistake | undefined 
   const meant = pattern.endsWith(" ") && !trimmed.endsWith("*") ? `${trimmed} *` : trimmed
   return {
     why: "never matches: a command is checked without the spaces around it",
-    advice: `Write it as ${code(meant)}.`,
+    ...writeAs(meant),
   }
 }
 
@@ -51,7 +51,7 @@ function colonStar({ rule }: Suspect): PatternMistake | undefined {
   if (command === undefined) return undefined
   return {
     why: `misses ${code(command)}: the colon is matched as a letter`,
-    advice: `Write it as ${code(`${command} *`)}.`,
+    ...writeAs(`${command} *`),
   }
 }
 
@@ -64,7 +64,7 @@ function bareCommand({ rule, book }: Suspect): PatternMistake | undefined {
   if (instead?.action !== "allow" || instead.pattern.startsWith(rule.pattern)) return undefined
   return {
     why: `matches only the command with no arguments, so ${code(missed)} is allowed`,
-    advice: `Write it as ${code(meant)}, which matches with and without arguments.`,
+    ...writeAs(meant, ", which matches with and without arguments"),
     partial: true,
   }
 }

@@ -6,7 +6,7 @@ import type { Subject } from "../wildcards/sample.js"
 import { hasWildcard, isCatchAll, overlaps } from "../wildcards/search.js"
 import { code, codeList } from "../wording.js"
 import { COMMAND_CHECKS } from "./commands.js"
-import type { PatternCheck, PatternMistake, Suspect } from "./mistake.js"
+import { writeAs, type PatternCheck, type PatternMistake, type Suspect } from "./mistake.js"
 import { FOLDER_CHECKS, homeUnderWildcard, PATH_CHECKS } from "./paths.js"
 
 const CHECKS: Record<Subject, readonly PatternCheck[]> = {
@@ -44,7 +44,7 @@ function policyKey(project: Project, { pattern }: WrittenRule): PatternMistake |
   if (meant === undefined || hasWildcard(key) || (meant === key && rest.length > 0)) return undefined
   return {
     why: `never matches: a call is checked as ${code(`${meant}:<input>`)}`,
-    advice: `Write it as ${code(`${meant}:${rest.join(":") || "*"}`)}.`,
+    ...writeAs(`${meant}:${rest.join(":") || "*"}`),
   }
 }
 
@@ -88,11 +88,11 @@ function fileNames({ project, rule }: Suspect): PatternMistake | undefined {
 
 function noScheme({ rule: { pattern } }: Suspect): PatternMistake | undefined {
   const isOrigin = /^https?:\/\/[^/*]+$/.test(pattern)
-  if (isOrigin) return { why: "matches no page on that host", advice: `Write it as ${code(`${pattern}/*`)}.` }
+  if (isOrigin) return { why: "matches no page on that host", advice: writeAs(`${pattern}/*`).advice }
   const isHost = /^\*[^/*]*\.[a-z]{2,}$/.test(pattern) && /\.(com|org|net|io|dev|internal|local)$/.test(pattern)
   if (!isHost && overlaps(pattern, "*://*") && /^(\*|\w+:|http)/.test(pattern)) return undefined
   const meant = `https://${pattern}${pattern.includes("/") ? "" : "/*"}`
-  return { why: "misses that host's pages: it is matched against the whole URL", advice: `Write it as ${code(meant)}.` }
+  return { why: "misses that host's pages: it is matched against the whole URL", ...writeAs(meant), partial: isHost }
 }
 
 function misspeltAgent({ project, rule }: Suspect): PatternMistake | undefined {
@@ -102,7 +102,7 @@ function misspeltAgent({ project, rule }: Suspect): PatternMistake | undefined {
   const meant = names.find(
     (name) => isSlipOf(rule.pattern.replace(/^@|\.md$/, ""), name) || `@${name}` === rule.pattern,
   )
-  return meant === undefined ? undefined : { why: "names no agent", advice: `Write it as ${code(meant)}.` }
+  return meant === undefined ? undefined : { why: "names no agent", ...writeAs(meant) }
 }
 
 function noSubject({ project, rule }: Suspect): PatternMistake | undefined {

@@ -6,7 +6,7 @@ import { isLooser, isWritten, OUTSIDE_KEY, rulebooks, type WrittenRule } from ".
 import { sampleOf } from "../wildcards/sample.js"
 import { hasWildcard } from "../wildcards/search.js"
 import { callText, code, HAPPENS } from "../wording.js"
-import type { PatternCheck, PatternMistake, Suspect } from "./mistake.js"
+import { writeAs, type PatternCheck, type PatternMistake, type Suspect } from "./mistake.js"
 
 const HOME = /^(~|\$HOME)(?=\/|$)/
 const ABSOLUTE = /^(\/|[A-Za-z]:\/)/
@@ -43,7 +43,7 @@ function notRelative(suspect: Suspect): PatternMistake | undefined {
   const start = pattern.startsWith(root) ? root : opencode.matchesOutsidePathsAbsolutely && isAnchored(suspect) && "/"
   if (start) {
     const why = "never matches: a file in the project is checked by its relative path"
-    return { why, advice: `Write it as ${code(pattern.slice(start.length))}.` }
+    return { why, ...writeAs(pattern.slice(start.length)) }
   }
   if (opencode.matchesOutsidePathsAbsolutely) {
     if (!pattern.startsWith("../") || root !== `${withSlashes(layout.root)}/`) return undefined
@@ -80,7 +80,7 @@ function fromSubfolder({ project, rule, book }: Suspect): PatternMistake | undef
   if (book.decide(rule.key, sampleOf(meant, "path"))?.action === rule.action) return undefined
   return {
     why: `misses the files in ${code(folder)}: ${opencode.name} checks a file by its path relative to the git root`,
-    advice: `Write it as ${code(meant)}.`,
+    ...writeAs(meant),
     partial: true,
   }
 }
@@ -118,7 +118,7 @@ function mendAbsolute({ project, rule }: Suspect): Omit<PatternMistake, "why"> {
   if (rule.action === "allow") return { advice: `Allow the folder under ${outside} in its place.` }
   if (isGuardedOutside(project, rule)) return { advice: "Remove it.", needless: true }
   if (/\/\*+$/.test(pattern)) return { advice: `Move it to ${outside}, which is checked by absolute path.` }
-  return { advice: `Write it as ${code(pattern.replace(HOME, "").replace(/^(\w:)?/, "*"))}.` }
+  return writeAs(pattern.replace(HOME, "").replace(/^(\w:)?/, "*"))
 }
 
 function variable({ rule: { pattern } }: Suspect): PatternMistake | undefined {
@@ -134,7 +134,7 @@ function dotSlash({ rule: { pattern } }: Suspect): PatternMistake | undefined {
   if (!/^\.[/\\]/.test(pattern)) return undefined
   return {
     why: "never matches: paths are checked without a leading `./`",
-    advice: `Write it as ${code(pattern.slice(2))}.`,
+    ...writeAs(pattern.slice(2)),
   }
 }
 
@@ -152,7 +152,9 @@ function folderOnly({ rule, book }: Suspect): PatternMistake | undefined {
   if (!pattern.endsWith("/") && book.decide(rule.key, sampleOf(meant, "path"))?.action === rule.action) return undefined
   return {
     why: "matches no file in that folder: a pattern must match the whole path",
-    advice: `Write it as ${code(meant)}.`,
+    ...writeAs(meant),
+    // A bare name still matches the folder's own listing.
+    isAdded: !pattern.endsWith("/"),
   }
 }
 
@@ -166,12 +168,12 @@ function globstar({ project, rule, book }: Suspect): PatternMistake | undefined 
   const isException = isWritten(instead) && book.isAfter(instead, rule)
   if (isException || (rule.action !== "allow" && !isLooser(instead.action, rule.action))) return undefined
   const call = callText(project.opencode, rule.key, missed)
-  const advice = /(?<=^|\/)\*\*\/\*/.test(rule.pattern)
-    ? `Write it as ${code(direct)}: one star crosses folders.`
-    : `Add the same rule for ${code(direct)}.`
+  const mend = /(?<=^|\/)\*\*\/\*/.test(rule.pattern)
+    ? writeAs(direct, ": one star crosses folders")
+    : { advice: `Add the same rule for ${code(direct)}.`, meant: direct, isAdded: true }
   return {
     why: `needs a folder in the place of \`**\`, so ${call} ${HAPPENS[instead.action]}`,
-    advice,
+    ...mend,
     partial: true,
   }
 }

@@ -8,7 +8,6 @@ import { openFlows } from "../behaviour.js"
 import { firstFew, groupsOf } from "../groups.js"
 import { oncePerProject, OUTSIDE_KEY, rulebooks } from "../rulebook.js"
 import { sampleOf } from "../wildcards/sample.js"
-import { hasWildcard } from "../wildcards/search.js"
 import { code, toolName } from "../wording.js"
 import type { Aim } from "./commands.js"
 import { hasBuiltIn, MOST_ROUTES, shellOf } from "./shell.js"
@@ -21,6 +20,8 @@ export interface RuleRoute {
   readonly kind: "open-shell" | "search" | "command" | "escape" | "subagent" | "attachment"
   readonly how: string
   readonly rule: PermissionRule
+  /** Set where a custom tool asks under a key of its own. */
+  readonly key?: string
 }
 
 /** A route through the code of a custom tool. */
@@ -33,10 +34,10 @@ export interface ToolRoute {
 }
 
 /** The key under which the route's call is checked. The rule that allows it may have a wildcard for a key. */
-export function keyOfRoute({ opencode }: Project, { kind, rule }: RuleRoute): string {
+export function keyOfRoute({ opencode }: Project, { kind, key }: RuleRoute): string {
   if (kind === "subagent" || kind === "attachment") return opencode.subagentTool
   if (kind === "search") return "grep"
-  return hasWildcard(rule.key) ? opencode.shellTool : rule.key
+  return key ?? opencode.shellTool
 }
 
 /** The rule or the code that opens a route. Absent where OpenCode's defaults do. */
@@ -171,6 +172,7 @@ function chainedRoutes(project: Project, agent: Agent, tool: Tool): Route[] {
       kind: "escape",
       how: `run ${code(line)} through ${toolName(tool)}, as its ask is not split`,
       rule,
+      key,
     }
   })
 }

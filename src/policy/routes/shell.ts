@@ -20,6 +20,7 @@ export class Shell {
   private readonly usable = new Map<Aim, string[]>()
   private readonly unnoticed = new Map<string, boolean>()
   private knownEscapes?: Decision[]
+  private allEscaping?: PermissionRule[]
 
   constructor(
     private readonly project: Project,
@@ -36,6 +37,14 @@ export class Shell {
   /** For each entry of the allow-list that can start any program, a line that does. */
   escapes(): Decision[] {
     return (this.knownEscapes ??= firstFew(this.listed, MOST_ROUTES, (rule) => this.escapeThrough(rule)))
+  }
+
+  /** All such entries, however many there are. */
+  escapingRules(): PermissionRule[] {
+    const few = this.escapes().map(({ rule }) => rule)
+    return few.length < MOST_ROUTES
+      ? few
+      : (this.allEscaping ??= this.listed.filter((rule) => this.escapeThrough(rule)))
   }
 
   /** For each rule that lets a command reach the file or URL, a line that does. */

@@ -1,9 +1,10 @@
 import type { Action, PermissionRule } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
 import type { Span } from "../../facts/source.js"
+import type { Tightening } from "../mends/tighten.js"
 import { keepDenies } from "../new-rules.js"
 import { curesFor, keysWithPatterns } from "../routes/cures.js"
-import { spanOf, type Route } from "../routes/index.js"
+import { spanOf, type Route, type RuleRoute } from "../routes/index.js"
 import { identityOf } from "../rulebook.js"
 import { isCatchAll } from "../wildcards/search.js"
 import { capitalised, code } from "../wording.js"
@@ -19,6 +20,9 @@ export interface Breach {
   /** The deciding line. Absent where OpenCode's defaults decide. */
   readonly span?: Span
   readonly tool?: string
+  /** Where a change of the rules would end it: the route to close, or the rules to write. */
+  readonly route?: RuleRoute
+  readonly tightening?: Tightening
   /** It goes through a shell that runs any program. */
   readonly isThroughShell?: boolean
   /** The call itself is limited as the policy asks, and only a respelling of it, or an attachment, gets past. */
@@ -33,7 +37,9 @@ export function breachBy(project: Project, route: Route): Breach {
     span: spanOf(route),
     mild: route.kind === "attachment",
     isThroughShell: route.kind === "open-shell" || route.kind === "escape",
-    ...(route.kind === "tool" ? { cause: [], tool: route.tool.id } : { cause: [route.kind, ...causeOf(route.rule)] }),
+    ...(route.kind === "tool"
+      ? { cause: [], tool: route.tool.id }
+      : { cause: [route.kind, ...causeOf(route.rule)], route }),
   }
 }
 

@@ -6,12 +6,13 @@ import { isGated } from "../approval.js"
 import { askToAdd, faultOf } from "../asking.js"
 import { unique } from "../groups.js"
 import { isMcpKey } from "../keys.js"
+import type { Tightening } from "../mends/tighten.js"
 import { keepDenies } from "../new-rules.js"
 import { aimOf, routesTo } from "../routes/index.js"
 import { shellOf } from "../routes/shell.js"
 import { isLooser, rulebooks, subjectOf, type Decision } from "../rulebook.js"
 import { findText } from "../wildcards/sample.js"
-import { hasWildcard, isCatchAll } from "../wildcards/search.js"
+import { covers, hasWildcard, isCatchAll, overlaps } from "../wildcards/search.js"
 import { andThen, code } from "../wording.js"
 import { breachBy, causeOf, manner, tighten, type Breach } from "./breach.js"
 import type { CallDemand } from "./demands.js"
@@ -92,7 +93,21 @@ export function directBreach(
     advice: tighten(project, found.rule, key, pattern, demand),
     cause: [key, ...causeOf(found.rule)],
     span: found.rule.span,
+    tightening: tighteningFor(agent, key, found.rule, demand),
   }
+}
+
+/** The rules that put the limit on the calls which `decider` lets through, and keep the policy's exceptions to it. */
+function tighteningFor(
+  agent: Agent,
+  key: string,
+  decider: PermissionRule,
+  { pattern, limit, except, isOwn }: Omit<CallDemand, "tool" | "writtenTool">,
+): Tightening {
+  const limited = covers(pattern, decider.pattern) ? decider.pattern : pattern
+  const kept = except.filter((other) => decider.action === "allow" && overlaps(other, limited))
+  const patterns = [[limited, limit] as const, ...kept.map((other) => [other, "allow"] as const)]
+  return { agent: isOwn || decider.agent !== undefined ? agent : undefined, key, decider, patterns }
 }
 
 /** The inputs that OpenCode's own policies deny whatever the rules say. */
