@@ -5,6 +5,7 @@ const LAYERS = [
   ["facts", "util"],
   ["workspace"],
   ["evaluate"],
+  ["scripts"],
   ["effects"],
   ["opencode"],
   ["policy"],

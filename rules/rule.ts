@@ -12,6 +12,8 @@ export interface Report {
   readonly span: Span
   /** A second place that stands for it. A comment there suppresses it, and its fingerprint counts from that file. */
   readonly anchor?: Span
+  /** The line of a script at which its trace ends. A comment there suppresses it too. */
+  readonly inScript?: Span
   /** One short sentence on what is wrong and what follows from it. Code goes between backticks. */
   readonly message: string
   /** One sentence with one fix, which must clear the finding. Other ways belong in `help.fix`. */

@@ -3,6 +3,7 @@ import type { Project } from "../../src/facts/project.js"
 import type { Flow, Hazard, Tool } from "../../src/facts/tool.js"
 import { keepDenies } from "../../src/policy/new-rules.js"
 import { andThen } from "../../src/policy/wording.js"
+import { remedyIn } from "./script-advice.js"
 
 // Advice follows the hazard, not the rule: a sink's own rule and `weak-guard` recommend the same fix.
 
@@ -30,8 +31,9 @@ const LIST_NAMES = "Check the name against a list of the ones that you mean to a
 const POSIX_SHELL = /^(?:ba|z|da|k|a)?sh$/
 
 /** The fix for a flow. Where taking the shell away would leave a second flaw, it has a step for that too. */
-export function adviceOn({ hazard, beneath }: Flow, tool: Tool | Hook, project: Project): string {
-  const stepFor = (one: Hazard): string => ("id" in tool && runsAnything(one) ? approval(tool, project) : remedy(one))
+export function adviceOn({ hazard, beneath, script }: Flow, tool: Tool | Hook, project: Project): string {
+  const stepFor = (one: Hazard): string =>
+    "id" in tool && runsAnything(one) ? approval(tool, project) : (remedyIn(script?.language, one) ?? remedy(one))
   return beneath ? andThen(stepFor(hazard), stepFor(beneath)) : stepFor(hazard)
 }
 
@@ -55,6 +57,8 @@ function remedy(hazard: Hazard): string {
       return "Write the subcommand in the code."
     case "command-syntax":
       return `${MATCH_PATTERN}, as an argument array does not help.`
+    case "subscript":
+      return `${MATCH_WORD}.`
     case "raw-object":
       return CONVERT_TO_TEXT
     case "option":

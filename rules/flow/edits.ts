@@ -7,9 +7,11 @@ import { runsAnything } from "./advice.js"
  * The edit that a flow's advice asks for. Rewriting a call clears all the arguments that reach it, and checking an
  * argument clears all the calls that it reaches.
  */
-export function editFor({ hazard, effect, argument, sink }: Flow, tool: Tool | Hook): string {
+export function editFor({ hazard, effect, argument, sink, script, call }: Flow, tool: Tool | Hook): string {
   if ("id" in tool && runsAnything(hazard)) return editAt("ask", tool.span)
   const isAtCall =
     sink === "sql" || hazard.kind === "shell-text" || (hazard.kind === "option" && hazard.separator !== undefined)
+  // An edit of a script clears the flows of all the tools that start it.
+  if (script) return editAt(isAtCall ? "rewrite" : "check", call.span, sink)
   return isAtCall ? editAt("rewrite", effect.span, sink) : editAt("check", tool.span, argument, sink)
 }

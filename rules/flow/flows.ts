@@ -14,6 +14,7 @@ const RULES = {
   program: "shell-injection",
   subcommand: "shell-injection",
   "command-syntax": "shell-injection",
+  subscript: "shell-injection",
   "raw-object": "unvalidated-args",
   option: "option-injection",
   statement: "sql-without-select-guard",
@@ -72,7 +73,9 @@ export function flowsOf<Id extends RuleId>(project: Project, tool: Tool | Hook, 
   return distinct.sort((a, b) => Number(staysOnHost(a)) - Number(staysOnHost(b)))
 }
 
-const placeOf = ({ effect: { span }, sink }: Flow): string => [span.file, span.start, span.end, sink].join()
+/** Each line of a script counts by itself, since a comment can accept one of them and not the others. */
+const placeOf = ({ effect: { span }, sink, script, call }: Flow): string =>
+  [span.file, span.start, span.end, sink, script && `${call.span.file}:${call.span.start}`].join()
 
 /** Where `input` itself gets to a sink, the fields that the code also tries to read from it add nothing. */
 const covers = (whole: Flow, field: Flow): boolean =>
@@ -96,7 +99,9 @@ export function reportFlows<Id extends RuleId>(
           advice: adviceOn(flow, tool, project),
           related: remarksOn(flow, tool, project),
           clearedBy: [editFor(flow, tool)],
-          identity: [flow.argument, api],
+          // The lines of one script give one finding, whose fingerprint outlasts changes of the script.
+          identity: [flow.argument, flow.script?.startedBy ?? api],
+          ...(flow.script && { inScript: flow.call.span }),
           ...("id" in tool && { tools: [tool.id] }),
           sink: flow.sink,
           trace: flow.trace,

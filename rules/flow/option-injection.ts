@@ -20,7 +20,7 @@ export const optionInjection: Rule = {
   help: {
     why: [
       "An argument array keeps the shell out, but the program still reads a word that starts with `-` as an option. Many options write files or run commands: `git log --output=FILE`, `rg --pre=COMMAND`, `find -delete`, `ssh -oProxyCommand=COMMAND`.",
-      "Text that is an option's value, follows a constant prefix, or comes after a `--` that ends the options is not reported. Nor are the arguments of the project's own scripts.",
+      "Text that is an option's value, follows a constant prefix, or comes after a `--` that ends the options is not reported. An argument of one of the project's own scripts is followed into it.",
     ].join("\n\n"),
     fix: "Put `--` after the last option and before the text. In `git`, `--` starts the paths, so a revision needs `--end-of-options` instead. `--` does not protect `find`, `git pull`, `git cherry-pick` or `npm run`, among others; refusing a value that starts with a dash works for all. Where the text is trimmed or split first, test each word as it is passed: a test of the first misses the others.",
   },

@@ -20,7 +20,7 @@ export const pathTraversal: Rule = {
   help: {
     why: [
       "`path.join` and `path.resolve` follow `..`, and an absolute path replaces the folder altogether. OpenCode's `read`, `edit` and `external_directory` rules do not apply to a custom tool, so nothing else keeps it inside the project.",
-      "Writing and deleting are errors, and reading is a warning. A project folder joined with model text and handed to a script counts as a read. A bare test of whether a file exists is not reported.",
+      "Writing and deleting are errors, and reading is a warning. A project folder joined with model text and handed to a script that is not read counts as a read. A bare test of whether a file exists is not reported.",
     ].join("\n\n"),
     fix: `${CONTAIN_PATH} For the name of a file that no program gets, \`path.basename(value)\` is enough. Where the folder may hold symbolic links, compare the results of \`realpath\`.`,
   },

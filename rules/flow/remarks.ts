@@ -4,6 +4,7 @@ import type { Note } from "../../src/facts/source.js"
 import type { Ask, Flow, Tool } from "../../src/facts/tool.js"
 import { shows } from "../../src/policy/approval.js"
 import { protects } from "../../src/policy/behaviour.js"
+import { isScript } from "../../src/workspace/paths.js"
 
 /** What stands between the model and the call, and why it does not clear the flow. */
 export function remarksOn(flow: Flow, tool: Tool | Hook, project: Project): Note[] {
@@ -12,9 +13,11 @@ export function remarksOn(flow: Flow, tool: Tool | Hook, project: Project): Note
   return [...guardRemarks(flow), { span: tool.span, message }]
 }
 
-function guardRemarks({ guard: check, hazard }: Flow): Note[] {
+function guardRemarks({ guard: check, hazard, script }: Flow): Note[] {
   const guard = check ?? (hazard.kind === "sql-text" ? hazard.escape : undefined)
-  return guard ? [{ span: guard.span, message: `${guard.name} ${guard.flaw}` }] : []
+  if (!guard) return []
+  const name = script && !isScript(guard.span.file) ? guard.name.replace("`startsWith`", "prefix") : guard.name
+  return [{ span: guard.span, message: `${name} ${guard.flaw}` }]
 }
 
 const ASK_FLAWS: Record<Ask["protects"], string | undefined> = {

@@ -50,8 +50,8 @@ export function isPurpose(flow: Flow, tool: Tool): boolean {
   return isOpenEnded(hazard) || takesRawWords(flow)
 }
 
-/** A flaw in Python or in a shell script gets advice and no fix. */
-const isInScripts = ({ trace }: Flow): boolean => trace.every(({ span }) => SCRIPT.test(span.file))
+/** A flaw in a script that the tool starts gets advice and no fix. */
+const isInScripts = ({ trace, script }: Flow): boolean => !script && trace.every(({ span }) => SCRIPT.test(span.file))
 
 const deniesHosts = ({ guard }: Flow): boolean => guard?.name.includes("deny-list") ?? false
 

@@ -60,6 +60,11 @@ function word(flow: FlowOf<"shell-injection">): Wording {
       message: `The model's ${named(flow)} is an argument of \`${hazard.program}\`, which runs a command where it is written as \`${hazard.example}\`.`,
     }
   }
+  if (hazard.kind === "subscript") {
+    return {
+      message: `The model's ${named(flow)} is evaluated by bash as a number or a name, where \`a[$(…)]\` runs any command.`,
+    }
+  }
   if (hazard.kind !== "shell-text") {
     const what = hazard.kind === "command" ? "is run as a shell command" : "picks the program that is started"
     return { message: `The model's ${named(flow)} ${what} by \`${effect.api}\`, so the model can run anything.` }

@@ -9,6 +9,7 @@ const SINKS: Record<Hazard["kind"], Sink> = {
   "shell-text": "shell",
   program: "shell",
   "command-syntax": "shell",
+  subscript: "shell",
   code: "code",
   module: "code",
   statement: "sql",

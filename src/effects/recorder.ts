@@ -2,6 +2,7 @@ import type { ApiCall, CallResult, Gate, ToolRun } from "../evaluate/evaluator.j
 import type { AnalysisSettings } from "../facts/settings.js"
 import type { Span } from "../facts/source.js"
 import type { Ask, Behaviour, Effect, Flow, Gates, Handoff } from "../facts/tool.js"
+import { followLaunch, noteMissingScript } from "../scripts/follow.js"
 import { remember } from "../util/remember.js"
 import { asPieceIfUsedAsOne } from "./apis/databases.js"
 import { displayName, readerOf } from "./apis/index.js"
@@ -26,7 +27,7 @@ const keyOf = ({ file, start, end }: Span): string => `${file}:${start}-${end}`
 
 /** Collects what one run of a tool does. A call that is seen again adds only what is new. */
 export class Recorder {
-  private readonly memory = newMemory()
+  private readonly memory = newMemory(true)
   private readonly effects = new Map<string, SeenEffect>()
   private readonly flows = new Map<string, SeenFlow>()
   private readonly handoffs = new Map<string, Handoff>()
@@ -48,6 +49,8 @@ export class Recorder {
     for (const action of actions) this.addEffect(call, action)
     for (const verdict of verdicts) this.addFlow(call, verdict)
     for (const handed of scan.handings) this.addHandoff(call, handed)
+    for (const launch of scan.launches) followLaunch(call, launch)
+    for (const name of scan.missingScripts) noteMissingScript(call, name)
     return actions.length > 0 ? { kind: "clean" } : (teamSanitized(call, this.settings) ?? sanitize(call))
   }
 
@@ -140,6 +143,7 @@ export class Recorder {
       guard?.name,
       gates.length,
       stoppedBySchema,
+      call.script && keyOf(call.span),
     ].join()
     if (this.flows.has(key)) return
     this.flows.set(key, {
@@ -148,6 +152,7 @@ export class Recorder {
       argument: part.argument,
       piece: part.piece,
       call: { span: call.span, api: call.name },
+      script: call.script && { language: call.script.language, startedBy: displayName(call.script.start) },
       trace: [...part.trace(), { span: call.span, message: `It reaches \`${effect.api}\`` }],
     })
   }

@@ -1,8 +1,11 @@
 import type { ApiCall } from "../evaluate/evaluator.js"
-import type { ModelPart, Text } from "../evaluate/text.js"
+import type { ModelPart, OpaquePart, Text } from "../evaluate/text.js"
 import type { View } from "../evaluate/view.js"
 import type { Span } from "../facts/source.js"
 import type { Capability, FailedGuard, Hazard } from "../facts/tool.js"
+import { placeOf } from "../scripts/follow.js"
+import type { Launch } from "../scripts/launch.js"
+import type { Place } from "../scripts/locate.js"
 import { flat, flatMap } from "../util/quick.js"
 import { type Handing, handing } from "./handoffs.js"
 import { isModel, sketch } from "./parts.js"
@@ -40,9 +43,21 @@ export interface Memory {
   setsCredential?: boolean
   /** The arguments whose raw SQL was put into a template or a query builder. */
   readonly sqlPieces: Set<string>
+  /** The downloads that the commands of a shell script have printed, by the origin of their output. */
+  readonly downloads: Map<string, OpaquePart>
+  /** The constant parts of each shell template, by its place, for the calls that are chained to it. */
+  readonly templates: Map<string, readonly string[]>
+  /** The run goes on inside the project's scripts. */
+  readonly followsScripts: boolean
 }
 
-export const newMemory = (): Memory => ({ written: new Map(), sqlPieces: new Set() })
+export const newMemory = (followsScripts = false): Memory => ({
+  written: new Map(),
+  sqlPieces: new Set(),
+  downloads: new Map(),
+  templates: new Map(),
+  followsScripts,
+})
 
 /** Says what a call of one API does, by telling the scan. */
 export type Reader = (scan: Scan) => void
@@ -56,14 +71,23 @@ export class Scan {
   actions: Action[] = []
   exposures: Exposure[] = []
   readonly handings: Handing[] = []
+  /** The project's scripts that the call starts, and the names of those that get model text and are not there. */
+  readonly launches: Launch[] = []
+  readonly missingScripts: string[] = []
   /** How many more characters of shell text may be read for this call. */
   budget = MOST_SHELL_TEXT
+  private ownPlace: Place | undefined
 
   constructor(
     readonly call: ApiCall,
     readonly memory: Memory,
     private readonly assumeSchema: boolean,
   ) {}
+
+  /** Where the call's commands start from, if scripts are to be followed. */
+  place(): Place | undefined {
+    return this.memory.followsScripts ? (this.ownPlace ??= placeOf(this.call)) : undefined
+  }
 
   texts(view: View | undefined): Text[] {
     const present = view?.options().filter(({ kind }) => kind !== "undefined" && kind !== "null") ?? []
@@ -128,8 +152,8 @@ export class Scan {
 }
 
 export function withLimits(part: ModelPart, limits: ModelPart["limits"]): ModelPart {
-  const { argument, declared, base, piece } = part
-  return { kind: "model", argument, declared, base, piece, limits, trace: () => part.trace() }
+  const { argument, declared, base, piece, value } = part
+  return { kind: "model", argument, declared, base, piece, value, limits, trace: () => part.trace() }
 }
 
 /** Picks one choice from each list, in every way. Where that is too many, each choice still occurs once. */

@@ -3,6 +3,8 @@ import { ts } from "ts-morph"
 import { parseSource } from "../evaluate/parse.js"
 import type { Span } from "../facts/source.js"
 import { frontMatterEnd } from "../opencode/config/front-matter.js"
+import { languageOfText } from "../scripts/languages.js"
+import { type Extent, quotedExtents } from "../scripts/shell/source.js"
 import { isScript } from "../workspace/paths.js"
 
 export interface Comment {
@@ -16,6 +18,7 @@ export interface Comment {
 const SLASH_COMMENT = /\/\/[^\S\r\n]*(opencode-lint-.*)|\/\*[*\s]{0,200}(opencode-lint-[^]{0,2000}?)\*\//g
 const HASH_COMMENT = /(?<=^|\s)#[^\S\r\n]*(opencode-lint-.*)/g
 const HTML_COMMENT = /(?<=^[ \t]{0,40})<!--\s{0,200}(opencode-lint-[^]{0,2000}?)-->/gm
+const PYTHON_COMMENT_OR_STRING = /#.*|("""|''')(?:\\[^]|[^\\])*?(?:\1|$)|(["'])(?:\\[^]|[^\\\n])*?(?:\2|\n|$)/g
 const NO_LINES = /(?:)/y
 const SLASH_LINES = /(?:[ \t]*\r?\n[ \t]*\/\/(?!.*opencode-lint-).*){0,100}/y
 const HASH_LINES = /(?:\r?\n[ \t]*#(?!.*opencode-lint-).*){0,100}/y
@@ -28,9 +31,16 @@ export function directiveComments(file: string, text: string): Comment[] {
     const inFrontMatter = matches(file, text.slice(0, frontMatterEnd(text)), HASH_COMMENT, HASH_LINES)
     return [...inFrontMatter, ...matches(file, text, HTML_COMMENT, NO_LINES)]
   }
+  const language = isScript(file) ? "javascript" : languageOfText(file, text)
+  if (language === "shell" || language === "python") {
+    const quoted = language === "shell" ? quotedExtents(text) : pythonStrings(text)
+    const isQuoted = ({ span: { start } }: Comment): boolean =>
+      quoted.some(({ pos, end }) => pos <= start && start < end)
+    return matches(file, text, HASH_COMMENT, HASH_LINES).filter((comment) => !isQuoted(comment))
+  }
   const comments = matches(file, text, SLASH_COMMENT, SLASH_LINES)
   if (comments.length === 0) return []
-  if (isScript(file)) {
+  if (language === "javascript") {
     const parsed = parseSource(file, { text })
     return "source" in parsed ? comments.filter(({ span }) => isBetweenTokens(parsed.source, span.start)) : comments
   }
@@ -42,6 +52,11 @@ export function directiveComments(file: string, text: string): Comment[] {
   }
   return comments.filter(({ span }) => starts.has(span.start))
 }
+
+const pythonStrings = (text: string): Extent[] =>
+  [...text.matchAll(PYTHON_COMMENT_OR_STRING)]
+    .filter(([found]) => !found.startsWith("#"))
+    .map(({ 0: found, index }) => ({ pos: index, end: index + found.length }))
 
 function matches(file: string, text: string, comment: RegExp, linesBelow: RegExp): Comment[] {
   return Array.from(text.matchAll(comment), (found) => {

@@ -53,7 +53,9 @@ export function runRules(analysis: Analysis, forced: ForcedLevels): Outcome {
         for (const report of reportsOf(rule, project, analysis, faults)) {
           const severity = severityOf(rule, report, config, forced, exemptions)
           if (!severity) continue
-          const hiding = [report.span, report.anchor].filter((span) => span && suppressions.hides(rule.id, span))
+          const hiding = [report.span, report.anchor, report.inScript].filter(
+            (span) => span && suppressions.hides(rule.id, span),
+          )
           const into = hiding.length > 0 ? suppressed : hits
           if (!report.harmless) merge(into, { rule, report, severity, opencode: [project.opencode.major] })
         }

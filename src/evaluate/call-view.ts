@@ -20,9 +20,9 @@ export class CallView implements ApiCall {
   private ownSpan: Span | undefined
 
   constructor(
-    private readonly machine: Machine,
+    readonly machine: Machine,
     api: ApiValue,
-    private readonly call: Call,
+    readonly call: Call,
     readonly isTainted: boolean,
   ) {
     this.name = api.name

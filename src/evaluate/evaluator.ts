@@ -1,6 +1,7 @@
 import type { Schema } from "../facts/schema.js"
 import type { ExportName } from "../facts/settings.js"
 import type { Gap, Note, Span, StringLiteral } from "../facts/source.js"
+import type { ScriptLanguage } from "../facts/tool.js"
 import type { Files } from "../workspace/files.js"
 import type { Limits } from "./text.js"
 import type { Api, View } from "./view.js"
@@ -23,6 +24,8 @@ export interface ApiCall extends Api {
   readonly spelling: string | undefined
   /** The calls of project functions that lead here, outermost first. */
   readonly stack: readonly Span[]
+  /** Set where a script makes the call. `start` is the API with which the tool's own code started the first script. */
+  readonly script?: { readonly language: ScriptLanguage; readonly start: Api }
   /** Whether there is model text anywhere inside the arguments. */
   readonly isTainted: boolean
   /** The gates passed so far: of each inner list, at least one on every path. */

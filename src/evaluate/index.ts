@@ -36,7 +36,8 @@ class Interpreter implements Evaluator {
       builtInMember,
       setBuiltInMember: setUrlPart,
       builtInItems,
-      importModule: (...request) => this.loader.importAt(...request),
+      importModule: (...request) =>
+        this.machine.task.script?.importModule(...request) ?? this.loader.importAt(...request),
     }
     this.machine = new Machine(semantics, options.host)
     this.persistence = new Persistence(this.machine)

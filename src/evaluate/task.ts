@@ -5,7 +5,7 @@ import type { Site, SyntaxNode } from "./domain/code.js"
 import { ALWAYS, type PathCondition } from "./domain/constraints.js"
 import type { Region } from "./domain/state.js"
 import { Meter } from "./domain/steps.js"
-import type { ArrayValue, Call, Closure, ObjectValue, Value } from "./domain/values.js"
+import type { ApiValue, ArrayValue, Call, Closure, ObjectValue, Value } from "./domain/values.js"
 import type { Gate, Observer } from "./evaluator.js"
 import { WIDENS_AT } from "./limits.js"
 
@@ -62,6 +62,13 @@ export interface Job {
   covered?: { readonly inputs: Job["inputs"][number]; readonly values: ReadonlyMap<AnyCell, unknown> }
 }
 
+/** What a script's own process has in place of the host's: its arguments, its input and its modules. */
+export interface ScriptRuntime {
+  member(api: ApiValue): Value | undefined
+  call(api: ApiValue, made: Call): Value | undefined
+  importModule(specifier: string, site: Site, form: "require" | "dynamic"): Value
+}
+
 /** One module's top level, one call of a function for its result, or one run of an entry point with tainted input. */
 export class Task {
   readonly gaps = new Map<string, Gap>()
@@ -81,6 +88,8 @@ export class Task {
   readonly storedKeys = new Set<string>()
   /** Owns the cells that last as long as the task, whichever branch first needs them. */
   readonly owner: Pick<AnyCell, "born" | "made">
+  /** Set where the task is a JavaScript script that a tool has started. */
+  script: ScriptRuntime | undefined = undefined
   frames: Frame[] = []
   /** The calls that started the job which is running again. They come before `frames`. */
   jobStack: readonly Activation[] = []

@@ -47,6 +47,10 @@ export class TaintView implements ModelPart {
     this.limits = limitsOf(taint.known, derivation?.isOpaque)
   }
 
+  get value(): Taint {
+    return this.taint
+  }
+
   get declared(): Limits {
     const { taint, task } = this
     return limitsOf(refreshTaint(taint, lookupUnder(task.declared)).known, taint.origin.derivation?.isOpaque)
@@ -66,7 +70,7 @@ export function textOfShape(machine: Machine, shape: readonly FlatPart[]): Text 
     if (typeof part === "string") {
       if (last?.kind === "literal") parts[parts.length - 1] = { kind: "literal", text: last.text + part }
       else parts.push({ kind: "literal", text: part })
-    } else if (part.kind === "unknown") parts.push({ kind: "opaque", api: part.api })
+    } else if (part.kind === "unknown") parts.push({ kind: "opaque", api: part.api, value: part })
     else parts.push(part.known.absent ? { kind: "opaque" } : new TaintView(machine.task, part))
   }
   return parts

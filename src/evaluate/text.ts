@@ -56,6 +56,8 @@ export interface OpaquePart {
   readonly kind: "opaque"
   /** What it came from, if an API: `process.cwd()`, `process.env.SHELL`. */
   readonly api?: string
+  /** The evaluator's own value, for a script that is given this text. */
+  readonly value?: unknown
 }
 
 /**
@@ -72,6 +74,8 @@ export interface ModelPart {
   readonly base?: string
   /** It is only a piece of what the model sent. Each cut that made it is named after a slash: `/basename`. */
   readonly piece?: string
+  /** The evaluator's own value, for a script that is given this text. */
+  readonly value?: unknown
   /** From the read of the argument up to here, without the call that is being observed. */
   trace(): Note[]
 }

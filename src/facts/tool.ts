@@ -38,6 +38,9 @@ export interface Effect {
   readonly gates: Gates
 }
 
+/** The languages in which a tool's scripts are read. */
+export type ScriptLanguage = "javascript" | "python" | "shell"
+
 export type FileAccess = "read" | "write" | "delete"
 
 /** What surrounds a value in shell text. A here-document is `literal` when its delimiter is quoted. */
@@ -72,6 +75,8 @@ export type Hazard =
   | { readonly kind: "subcommand"; readonly program: string; readonly example: string }
   /** It is a word in which the program's own syntax starts a command, as `example` does. */
   | { readonly kind: "command-syntax"; readonly program: string; readonly example: string }
+  /** Bash evaluates it as a number or as the name of a variable, in which a subscript can run a command. */
+  | { readonly kind: "subscript" }
   /** It goes into Bun's `$` as the model sent it, so it can be `{"raw": …}`. */
   | { readonly kind: "raw-object" }
   | {
@@ -123,6 +128,8 @@ export interface Flow {
   readonly guard?: FailedGuard
   /** The dangerous call itself, with the evaluator's name for its API. */
   readonly call: { readonly span: Span; readonly api: string }
+  /** Set where that call is in a script. `startedBy` is the API with which the tool starts it. */
+  readonly script?: { readonly language: ScriptLanguage; readonly startedBy: string }
   readonly effect: Effect
   /** The effect's gates, and the asks that are skipped only where the value is harmless. */
   readonly gates: Gates

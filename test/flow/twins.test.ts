@@ -8,6 +8,9 @@ import { flowFindings, toolAround, verdictOf } from "./tool.js"
 // beside their safe near-twins, one a line, as `verdict: statements`. An indented line continues the one before it,
 // and `> words` must occur in its finding.
 const FOLDER = join(import.meta.dirname, "twins")
+/** The scripts that some twins start. They are empty, as test/scripts covers what goes on inside one. */
+const SCRIPTS =
+  "a.py report.py a.ts job.ts count.sh scripts/a.ts scripts/report.js scripts/report.ts scripts/build.sh".split(" ")
 
 function readTwins(file: string) {
   const [prelude, ...sections] = readFileSync(join(FOLDER, file), "utf8").split(/^# /m)
@@ -30,7 +33,7 @@ describe.each(readdirSync(FOLDER))("%s", (file) => {
   beforeAll(() => {
     const tools = groups.flatMap(({ twins }) => twins)
     const files = tools.map(({ id, body }) => [`.opencode/tools/${id}.ts`, toolAround(body, prelude)])
-    const result = lintFiles(Object.fromEntries(files))
+    const result = lintFiles(Object.fromEntries([...files, ...SCRIPTS.map((path) => [path, ""])]))
     expect(result.projects[0].tools).toHaveLength(tools.length)
     findings = flowFindings(result.findings)
   })

@@ -9,6 +9,7 @@ import { networkApis } from "./network.js"
 import { processApis } from "./processes.js"
 import type { ApiNames } from "./row.js"
 import { serverApis } from "./servers.js"
+import { shellScriptApis } from "./shell-scripts.js"
 
 /** Finds the first row that names an API. The rows are made on first use, and answers are kept. */
 export function apiTable<Row extends ApiNames>(makeRows: () => readonly Row[]): (api: Api) => Row | undefined {
@@ -47,6 +48,7 @@ const findSink = apiTable(() => [
   ...codeApis(),
   ...databaseApis(),
   ...serverApis(),
+  ...shellScriptApis(),
 ])
 
 export const readerOf = (api: Api): Reader | undefined => findSink(api)?.read

@@ -14,16 +14,16 @@ type Starter = (scan: Scan, values: readonly View[], input: readonly Text[]) => 
 
 const textsOf = (scan: Scan, view: View | undefined): Text[] => flatMap(contentOf(view), (item) => scan.texts(item))
 
-function surroundingsOf(scan: Scan, values: readonly View[], input: readonly Text[]): Surroundings {
+function surroundingsOf(scan: Scan, values: readonly View[], input: readonly Text[], env?: View): Surroundings {
   const options = flatMap(values, objectsIn)
-  const variables = options
-    .flatMap((option) => objectsIn(option.get("env")))
-    .flatMap((env) => flatMap(env.keys(), (key) => scan.texts(env.get(key)).map((text) => [key, text] as const)))
+  const variables = flatMap([env, ...options.map((option) => option.get("env"))], objectsIn)
+    .flatMap((table) => flatMap(table.keys(), (key) => scan.texts(table.get(key)).map((text) => [key, text] as const)))
     .filter(([, text]) => text.some(isModel))
   const given = options
     .flatMap((option) => [option.get("input"), option.get("stdin")])
     .flatMap((view) => textsOf(scan, view))
-  return { variables: new Map(variables), input: [...input, ...given.filter((text) => text.some(isModel))] }
+  const moves = flatMap(options, (option) => scan.texts(option.get("cwd")).slice(0, 1))
+  return { variables: new Map(variables), input: [...input, ...given.filter((text) => text.some(isModel))], moves }
 }
 
 /** With no program the call throws, and its first argument does not take the program's place. */
@@ -102,8 +102,12 @@ interface Tag {
   readonly byQuoting?: boolean
 }
 
-function runTemplate(scan: Scan, strings: readonly string[], values: readonly View[], tag: Tag): void {
-  const options = flat(scan.call.earlierArguments)
+/** The calls of one chain, such as $`…`.quiet().env(…), all start at the same place. */
+const chainOf = ({ call: { span } }: Scan): string => `${span.file}:${span.start}`
+
+function runTemplate(scan: Scan, strings: readonly string[], values: readonly View[], tag: Tag, env?: View): void {
+  const options = env ? [] : flat(scan.call.earlierArguments)
+  scan.memory.templates.set(chainOf(scan), strings)
   const unescaped = tag.shell === "none" ? shellOption(options) : undefined
   const isInput = (index: number): boolean =>
     /<\s*$/.test(strings[index] ?? "") && !!values[index]?.options().some(isWrapped)
@@ -113,7 +117,7 @@ function runTemplate(scan: Scan, strings: readonly string[], values: readonly Vi
     if (!value || isInput(index)) return [[[literal(value ? text.replace(/<\s*$/, "") : text)]]]
     return [[[literal(text)]], flatMap(value.options(), (option) => piecesOf(scan, option, tag, !unescaped))]
   })
-  const surroundings = surroundingsOf(scan, options, input)
+  const surroundings = surroundingsOf(scan, options, input, env)
   for (const pieces of combinations(choices)) runLine(scan, flat(pieces), unescaped ?? tag.shell, surroundings)
   usesStreams(scan)
   if (tag.takesRaw) exposeRawObjects(scan, values)
@@ -217,6 +221,19 @@ const startsDenoCommand: Reader = (scan) => {
   if (file) fileAndArguments()(scan, options ? [file, options.get("args"), options] : [file], [])
 }
 
+/** Bun's `$` gets its environment after its command line, which is therefore read again. */
+const setsEnvironment: Reader = (scan) => {
+  const {
+    arguments: [env],
+    earlierArguments: [values = []],
+  } = scan.call
+  const strings = scan.memory.templates.get(chainOf(scan))
+  const parts = scan.modelParts(env)
+  if (!strings || parts.length === 0) return
+  runTemplate(scan, strings, values, { shell: "posix" }, env)
+  scan.keepOnly(parts)
+}
+
 const BUN_SHELL = template({ shell: "posix", takesRaw: true }, imitatedTemplate)
 
 export const processApis = (): ApiRow[] => [
@@ -243,6 +260,7 @@ export const processApis = (): ApiRow[] => [
   ...processRows("ssh2 node-ssh", "*.exec *.execCommand", line("posix")),
   row("Deno", "Command", startsDenoCommand),
   row("bun opencode:input", "$ $() $.*", BUN_SHELL),
+  row("bun opencode:input", "$().env $().*.env", setsEnvironment),
   row("zx", "$ $() $()() $.sync $.sync() $().sync", template({ shell: "posix", byQuoting: true })),
   row("dax dax-sh", ". $", template({ shell: "posix" })),
   row(

@@ -42,7 +42,7 @@ export const INTERPRETERS: Programs = {
   powershell: POWERSHELL,
   pwsh: { ...POWERSHELL, operands: ["script"] },
   cmd: { singleDash: true, roles: { "/c /k": "cmd-line" }, harmless: true },
-  "node nodejs tsx ts-node": NODE,
+  "node nodejs ts-node tsx vite-node jiti zx": NODE,
   deno: {
     subcommands: { eval: { complete: true, operands: ["code-script"] }, run: { ...NODE, roles: {}, modes: {} } },
     separator: "forwards",
@@ -50,7 +50,7 @@ export const INTERPRETERS: Programs = {
   "python py pypy ipython": {
     ...SCRIPTING,
     values: "-W -X",
-    roles: { "-c": "code-script", "-m": "command" },
+    roles: { "-c": "code-script", "-m": "module" },
     example: "-c…",
   },
   perl: {

@@ -72,7 +72,11 @@ export const PACKAGE_MANAGERS: Programs = {
   },
   pip: PIP,
   "uv poetry pipenv pipx pdm hatch pixi bundle": environmentManager("-p -C", {
-    subcommands: { "run exec": wrapper(RUN_OPTIONS), pip: PIP, tool: { subcommands: { run: PACKAGE_RUNNER } } },
+    subcommands: {
+      "run exec": { ...wrapper(`${RUN_OPTIONS} --package --with-requirements`), roles: { "-m --module": "module" } },
+      pip: PIP,
+      tool: { subcommands: { run: PACKAGE_RUNNER } },
+    },
   }),
   "conda mamba micromamba": environmentManager("-n -p -c", { subcommands: { run: wrapper(`-n ${RUN_OPTIONS}`) } }),
   "apt apt-get": { values: "-t", roles: { "-o --option": "setting" }, complete: true, example: "-o…" },

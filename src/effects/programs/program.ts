@@ -49,6 +49,8 @@ export type TailRole =
   | "command-for-input"
   /** A program from a package registry, and its arguments. */
   | "package"
+  /** A Python module and its arguments. */
+  | "module"
   /** A script and its arguments. */
   | "script"
   /** Shell text and its positional parameters, as after `sh -c`. */

@@ -25,6 +25,7 @@ export interface Argument {
 
 const TAIL_ROLES: Record<TailRole, true> = {
   command: true,
+  module: true,
   package: true,
   script: true,
   "command-for-input": true,

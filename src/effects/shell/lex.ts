@@ -23,6 +23,8 @@ export interface Command {
   /** Here-documents and here-strings. */
   readonly input: Text[]
   readonly pipedFrom?: Command
+  /** The variables as they stand when it starts, once the line has assigned one. */
+  variables?: ReadonlyMap<string, Text>
 }
 
 /** Model text that the shell itself gets to parse. */
@@ -68,6 +70,7 @@ class Lexer implements Script {
   readonly expansions: ModelPart[] = []
   private position = 0
   private depth = 0
+  private hasAssigned = false
   private command = newCommand()
   private hereDocuments: { command: Command; delimiter: string; quoting: Quoting }[] = []
 
@@ -100,6 +103,7 @@ class Lexer implements Script {
 
   private endCommand(): Command {
     const ended = this.command
+    if (this.hasAssigned) ended.variables = new Map(this.variables)
     this.commands.push(ended)
     this.command = newCommand()
     return ended
@@ -108,7 +112,9 @@ class Lexer implements Script {
   private addWords(words: readonly Text[]): void {
     for (const word of words) {
       const isFirst = this.command.words.length === 0
-      const name = isFirst ? /^(\w+)=/.exec(leadOf(word))?.[1] : undefined
+      const mayAssign = isFirst || constantOf(this.command.words[0] ?? []) === "export"
+      const name = mayAssign ? /^(\w+)=/.exec(leadOf(word))?.[1] : undefined
+      this.hasAssigned ||= name !== undefined
       if (name) this.variables.set(name, dropLead(word, name.length + 1))
       else if (!isFirst || !KEYWORDS.has(constantOf(word) ?? "")) this.command.words.push(word)
     }

@@ -1,5 +1,6 @@
 import type { ModelPart, Text } from "../../evaluate/text.js"
 import { amended, flatMap } from "../../util/quick.js"
+import { movesIn, packageScriptOf, startFile, startModule, startProgram } from "../launches.js"
 import { canHold, constantOf, dropLead, isModel, joinWords, leadOf, literal, outline, sketch } from "../parts.js"
 import { interpreterOf, launchedBy, programName, programNamed } from "../programs/index.js"
 import type { Program, Role } from "../programs/program.js"
@@ -13,6 +14,7 @@ import { exposeCommandSyntax } from "./command-syntax.js"
 import { noteSavedDownload, printedDownload, runsDownload } from "./downloads.js"
 import { type Command, lex, type Piece, type Splice } from "./lex.js"
 import { exposeOptions, exposeSubcommand } from "./options.js"
+import { scriptCallIn } from "./package-scripts.js"
 import { useResource } from "./resources.js"
 import { addsShellSyntax, type Shell, shellGuard, splitsIntoWords } from "./splice.js"
 import { commandsForInput } from "./xargs.js"
@@ -25,6 +27,8 @@ export interface Surroundings {
   readonly splitting?: ReadonlySet<ModelPart>
   /** The programs that led here, outermost first. */
   readonly parents?: readonly string[]
+  /** The changes of the working folder, in order. */
+  readonly moves?: readonly Text[]
 }
 
 export const NO_SURROUNDINGS: Surroundings = { input: [], variables: new Map() }
@@ -57,10 +61,12 @@ export function runLine(scan: Scan, pieces: readonly Piece[], shell: Shell, surr
   const via = surroundings.parents?.find((name) => name === "ssh") ?? surroundings.parents?.at(-1)
   const busy = commands.filter(({ words }) => words.length > 0)
   const compound = busy.length > 1 || busy.some(({ redirects, input }) => redirects.length + input.length > 0)
+  let { moves = [] } = surroundings
   for (const command of commands) {
-    const { pipedFrom } = command
+    const { pipedFrom, words, variables = surroundings.variables } = command
     const input = pipedFrom ? printedBy(scan, pipedFrom) : [...surroundings.input, ...inputOf(scan, command)]
-    const started = runCommand(scan, command.words, amended(surroundings, { input, splitting }))
+    const started = runCommand(scan, words, amended(surroundings, { input, splitting, variables, moves }))
+    if (constantOf(words[0] ?? []) === "cd") moves = [...moves, ...words.slice(-1)]
     noteSavedDownload(scan, command)
     for (const splice of splices) {
       if (splice.command === command && addsShellSyntax(splice, shell))
@@ -129,18 +135,54 @@ export function runCommand(
   const name = target ?? interpreterOf(rest) ?? ""
   const surroundings = amended(outer, { parents: [...parents, name] })
   const program = programNamed(name) ?? (target ? fallback : undefined)
-  if (program) runProgram({ scan, action, name, program, surroundings, words: rest })
-  else if (SCRIPT_FILE.test(outline(first)) || scan.memory.written.has(sketch(first))) {
-    runScript({ scan, action, name, program: { stdin: "shell" }, surroundings, words: rest }, first, rest)
+  // A wrapper of the project's own, such as `./bin/git`, takes the place of the program that it is named after.
+  const mayBeOwn = !programNamed(name) || (outline(first).includes("/") && !frameworkBehind(first))
+  const isFollowed = mayBeOwn && startProgram({ scan, words: rest, surroundings: outer }, first, target)
+  if (program && !isFollowed) runProgram({ scan, action, name, program, surroundings, words: rest })
+  else if (isFollowed || SCRIPT_FILE.test(outline(first)) || scan.memory.written.has(sketch(first))) {
+    runScript({ scan, action, name, program: { stdin: "shell" }, surroundings, words: rest }, first, rest, isFollowed)
   } else runCommand(scan, launchedBy(rest), surroundings)
-  if (target && !programNamed(name) && !SCRIPT_FILE.test(target))
+  if (target && !isFollowed && !programNamed(name) && !SCRIPT_FILE.test(target))
     scan.handOff("program", target, [...rest, ...outer.input])
   return action
 }
 
-function runProgram(process: Process): void {
-  const { scan, action, name, surroundings, words } = process
-  const found = readArguments(name, process.program, words)
+/** Runs the script of `package.json` that a package manager is asked for. Says whether that starts the project's code. */
+function runPackageScript({ scan, name, program, surroundings, words }: Process): boolean {
+  const { names = [], words: added = [] } = scriptCallIn(name, program, words) ?? {}
+  const { length } = scan.launches
+  for (const script of flatMap(names, (each) => packageScriptOf({ scan, surroundings }, each) ?? [])) {
+    const moves = [[literal(script.folder)]]
+    runLine(
+      scan,
+      [literal(`${script.line} `), { kind: "words", words: added }],
+      "posix",
+      amended(surroundings, { moves }),
+    )
+  }
+  return scan.launches.length > length
+}
+
+/** The variables that `env` and `cross-env` set for the program after them. */
+function withAssignments({ name, words, surroundings }: Process): Surroundings["variables"] {
+  const assigned = flatMap(/^(?:cross-)?env$|^sudo$/.test(name) ? words : [], (word) => {
+    const variable = /^(\w+)=/.exec(leadOf(word))?.[1]
+    return variable ? [[variable, dropLead(word, variable.length + 1)] as const] : []
+  })
+  return assigned.length ? new Map([...surroundings.variables, ...assigned]) : surroundings.variables
+}
+
+function runProgram(started: Process): void {
+  const { scan, action, name, words } = started
+  const moves = [...(started.surroundings.moves ?? []), ...movesIn(name, words)]
+  const surroundings = amended(started.surroundings, { moves, variables: withAssignments(started) })
+  const process = amended(started, { surroundings })
+  // Once the script is known, only npm reads options of its own among the words for it, and only before `--`.
+  const isFollowed = runPackageScript(process)
+  const found = readArguments(name, process.program, words).filter(
+    ({ afterSeparator }) => !isFollowed || (name === "npm" && !afterSeparator),
+  )
+  if (isFollowed && !found.length) return
   const line = { words, splitting: surroundings.splitting ?? new Set<ModelPart>() }
   for (const argument of found) {
     const { role, program, word, tail } = argument
@@ -153,7 +195,7 @@ function runProgram(process: Process): void {
   }
   const hasOwnCode = found.some(
     ({ role, word, isOperand }) =>
-      (/code|script|line|shell|command|package/.test(role) || (isOperand && role === "source")) &&
+      (/code|script|line|shell|command|module|package/.test(role) || (isOperand && role === "source")) &&
       constantOf(word) !== "-",
   )
   const innermost = found.at(-1)?.program
@@ -188,12 +230,20 @@ function take(process: Process, role: Role, word: Text, tail: readonly Text[]): 
       return take(process, tail.length > 0 ? "command" : "shell", word, tail)
     case "command":
       return void runCommand(scan, [word, ...tail], surroundings)
+    case "module":
+      if (!startModule({ scan, words: tail, surroundings }, word)) runCommand(scan, [word, ...tail], surroundings)
+      return
     case "package":
       return void runCommand(scan, [word, ...tail], surroundings, UNLISTED)
     case "script":
-      return runScript(process, word, tail)
+      return runScript(
+        process,
+        word,
+        tail,
+        !frameworkBehind(word) && startFile({ scan, words: tail, surroundings }, word, name),
+      )
     case "source":
-      return runScript(process, word, [])
+      return runScript(process, word, [], false)
     case "code":
     case "code-script":
       return evaluate(scan, word, name)
@@ -229,16 +279,21 @@ function withoutOuterQuotes(line: Text): Text {
   return dropLead([...line.slice(0, -1), literal(last.text.slice(0, -1))], 1)
 }
 
-/** What a script does with its arguments is out of sight, but one that is plainly a path will at least be read. */
-function runScript(process: Process, script: Text, words: readonly Text[]): void {
+/** A framework's own script, such as `php artisan`, is a program like any other. */
+function frameworkBehind(script: Text): Program | undefined {
+  const program = programNamed(programName(script) ?? "")
+  return program?.unlisted ? program : undefined
+}
+
+/** Where a script is not followed, an argument that is plainly a path will at least be read. */
+function runScript(process: Process, script: Text, words: readonly Text[], isFollowed: boolean): void {
   const { scan, action } = process
   for (const { part } of escapingSlots(script, "shell")) scan.expose(action, part, { kind: "program" })
-  if ((process.surroundings.parents?.length ?? 0) > DEEPEST_NESTING) return
+  if (isFollowed || (process.surroundings.parents?.length ?? 0) > DEEPEST_NESTING) return
   takeInput(process, scan.writtenTo(script))
   const name = programName(script) ?? ""
-  // A framework's own script, such as `php artisan`, is a program like any other.
-  const program = programNamed(name)
-  if (program?.unlisted) return runProgram(amended(process, { name, program, words }))
+  const program = frameworkBehind(script)
+  if (program) return runProgram(amended(process, { name, program, words }))
   if (process.program.runsPackageScripts && /^[\w:-]+$/.test(outline(script))) {
     const handedOn = constantOf(words[0] ?? []) === "--" ? words.slice(1) : words
     return runProgram(amended(process, { program: FORWARDED, words: handedOn }))

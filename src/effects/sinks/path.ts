@@ -24,7 +24,7 @@ const ATTEMPTS: readonly Attempt[] = [
   },
   {
     is: (check, operand) =>
-      check.kind === "prefix" && check.matched && !/^(?:[/~.@]|[~.]\/|\w+:\/*)$|\s$/.test(operand),
+      check.kind === "prefix" && check.matched && !/^(?:[/~.@]|[~.]\/|\w+:\/*)$|^-|\s$/.test(operand),
     name: "The `startsWith` test",
     flaw: "looks at the path before it is resolved, so `..` can follow the expected start",
   },

@@ -46,6 +46,8 @@ export const aliasesIn = (stored: Cell<Value>): Value[] =>
 export interface Stored {
   readonly value: Value
   readonly isHeld: boolean
+  /** The members that lead to it. */
+  readonly path: readonly string[]
   /** How many members deeper than the API it lies. It is negative where an object further up holds it. */
   readonly depth: number
 }
@@ -64,7 +66,7 @@ export function storedAround({ name, stored }: Pick<ApiValue, "name" | "stored">
     const isVague = path[exact] === ANY_MEMBERS || own[exact] === ANY_MEMBERS
     const isHeld = option.run === HELD || (isVague && exact < path.length)
     const depth = isVague && exact < path.length ? 0 : path.length - own.length
-    return isSameWay && (isHeld || depth >= 0) ? [{ value, isHeld, depth }] : []
+    return isSameWay && (isHeld || depth >= 0) ? [{ value, isHeld, path, depth }] : []
   })
 }
 

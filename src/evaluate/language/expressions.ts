@@ -33,7 +33,7 @@ import type { Machine } from "../machine.js"
 import { packageApi } from "../runtime/api-names.js"
 import { awaitValue } from "../runtime/awaiting.js"
 import { getComputed } from "../runtime/members.js"
-import { add, applyOperator, counted, hasType, isNumeric, numberFrom, typeOf } from "../runtime/operators.js"
+import { add, applyOperator, counted, hasType, isNumeric, nextIndex, numberFrom, typeOf } from "../runtime/operators.js"
 import { noteFlagUse } from "../runtime/traces.js"
 import { byKind, isAssignment, siteOf, unwrap } from "../syntax.js"
 import { callExpression, newExpression } from "./call-syntax.js"
@@ -118,6 +118,8 @@ function assignment(machine: Machine, node: ts.BinaryExpression, scope: Scope): 
   if (shortCircuit) return logical(machine, shortCircuit, left, () => store(right()))
   const step = right()
   if (operator !== K.PlusEqualsToken) return store(applyOperator(machine, operator, left, step, siteOf(node, scope)))
+  const index = nextIndex(machine, left, step)
+  if (index) return store(index)
   return store(
     everyOption(left, isNumeric) && everyOption(step, isNumeric) ? counted(left, step) : add(machine, left, step),
   )
@@ -181,8 +183,12 @@ function unary(machine: Machine, node: ts.PrefixUnaryExpression | ts.PostfixUnar
   const operand = evaluate(machine, node.operand, scope)
   noteFlagUse(machine, operand)
   if (node.operator === K.ExclamationToken) return verdict(negated(truthOf(operand)))
-  if (node.operator === K.PlusPlusToken || node.operator === K.MinusMinusToken)
-    assign(machine, node.operand, counted(operand, literal(node.operator === K.PlusPlusToken ? 1 : -1)), scope)
+  if (node.operator === K.PlusPlusToken || node.operator === K.MinusMinusToken) {
+    const step = literal(node.operator === K.PlusPlusToken ? 1 : -1)
+    const index = nextIndex(machine, operand, step)
+    assign(machine, node.operand, index ?? counted(operand, step), scope)
+    if (index) return ts.isPrefixUnaryExpression(node) ? index : operand
+  }
   const isNegativeConstant =
     node.operator === K.MinusToken && operand.kind === "literal" && typeof operand.value === "number"
   return isNegativeConstant ? literal(-Number(operand.value)) : (numberFrom([operand]) ?? SOME_NUMBER)

@@ -2,10 +2,12 @@ import { ts } from "ts-morph"
 import { amended, flatMap } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
 import type { Site } from "../domain/code.js"
+import { everyOption } from "../domain/outcomes.js"
 import type { Region } from "../domain/state.js"
 import { anotherLike, standsForMany } from "../domain/taint.js"
 import { refresh } from "../domain/union.js"
 import { type Item, optionsOf, type Scope, SOME_NUMBER, UNDEFINED, type Value } from "../domain/values.js"
+import { WIDENS_AT } from "../limits.js"
 import type { Machine } from "../machine.js"
 import { awaitValue } from "../runtime/awaiting.js"
 import { leaveStatements } from "../runtime/exceptions.js"
@@ -137,7 +139,8 @@ export function forLoop(machine: Machine, node: ts.ForStatement, scope: Scope, l
   const { state } = machine
   const counted = remember(countedLoops, node, () => countedLoop(node))
   const list = counted && machine.evaluate(counted.list, scope)
-  if (!counted || !list || optionsOf(list).some(({ value }) => value.kind === "object"))
+  const looksAhead = machine.task.script && /\[\s*\w+\s*\+\s*1\s*\]/.test(scope.source.text.slice(node.pos, node.end))
+  if (!counted || !list || looksAhead || optionsOf(list).some(({ value }) => value.kind === "object"))
     return whileLoop(machine, node, scope, labels)
   const end = state.open()
   forEachOf(machine, list, siteOf(counted.list, scope), (item, leave) => {
@@ -148,6 +151,12 @@ export function forLoop(machine: Machine, node: ts.ForStatement, scope: Scope, l
   })
   state.close(end)
 }
+
+/** A script walks its arguments by their index. Only if that is followed round by round does each option meet its value. */
+const mayReadOptions = ({ task }: Machine, condition: ts.Expression, { source }: Scope): boolean =>
+  task.script !== undefined &&
+  !task.targets.some(({ continueTo }) => continueTo) &&
+  source.text.slice(condition.pos, condition.end).includes(".length")
 
 /** Runs a loop to its fixpoint. The code after it is reached only from the rounds in which the loop could end. */
 export function whileLoop(
@@ -165,20 +174,26 @@ export function whileLoop(
   if (initializer && ts.isVariableDeclarationList(initializer)) declareAll(machine, initializer, scope)
   else if (initializer) machine.evaluate(initializer, scope)
   const end = state.open()
+  let isExact = false
   const test = (): void => {
-    if (condition && !state.isDead())
-      machine.when(
-        machine.evaluate(condition, scope),
-        () => UNDEFINED,
-        () => jumpTo(machine, end),
-      )
+    if (!condition || state.isDead()) return
+    const value = machine.evaluate(condition, scope)
+    isExact = everyOption(value, ({ kind }) => kind === "literal")
+    machine.when(
+      value,
+      () => UNDEFINED,
+      () => jumpTo(machine, end),
+    )
   }
-  if (!ts.isDoStatement(node)) test()
-  machine.repeat(siteOf(node, scope), () => {
+  const once = (): void => {
     round(machine, node.statement, scope, end, labels)
     if (incrementor && !state.isDead()) machine.evaluate(incrementor, scope)
     test()
-  })
+  }
+  if (!ts.isDoStatement(node)) test()
+  const unrolled = condition && mayReadOptions(machine, condition, scope) ? WIDENS_AT.walkedItems : 0
+  for (let count = 0; count < unrolled && isExact && !state.isDead(); count++) once()
+  if (!state.isDead()) machine.repeat(siteOf(node, scope), once)
   state.dead = true
   state.close(end)
 }

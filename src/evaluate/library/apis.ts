@@ -112,6 +112,8 @@ export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   const own = libraryFunction(api.name) ?? zodFunction(host, api.name)
   for (const value of made.args) spendOnText(partsOf(value))
   if (own) return own(machine, made)
+  const supplied = task.script?.call(api, made)
+  if (supplied) return supplied
   if (host.returnsArgument(api.name)) return firstOf(made)
   if (api.host?.isIdle(api.name) && api.name.endsWith(".next")) return machine.object(made, { done: TRUE })
   if (isNewCache(api, made)) return amended(machine.object(made), { builtIn: "Map" })

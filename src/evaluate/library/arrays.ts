@@ -109,6 +109,23 @@ function contains(list: ListCall): Outcomes {
   })
 }
 
+/** Where a constant stands in a short list, so that `argv[argv.indexOf("--out") + 1]` is that option's value. */
+function exactIndex({ machine, items, call }: ListCall): Value | undefined {
+  const [needle, start] = call.args
+  if (needle?.kind !== "literal" || start || !isFixed(items) || items.length > WIDENS_AT.walkedItems) return undefined
+  const from = (index: number): Value => {
+    const item = items[index]
+    return item
+      ? machine.branch(
+          strictlyEquals(refresh(item), needle, call),
+          () => literal(index),
+          () => from(index + 1),
+        )
+      : literal(-1)
+  }
+  return from(0)
+}
+
 function filter(list: ListCall): Value {
   const test = passes(list)
   const kept = flatMapItems(list.machine, list.items, list.call, (item) => {
@@ -212,7 +229,7 @@ const METHODS: Record<string, (list: ListCall) => Value> = {
   ...changingMethods(),
   includes: (list) => verdict(contains(list)),
   has: (list) => verdict(contains(list)),
-  indexOf: (list) => verdict(contains(list), someIndex(), literal(-1)),
+  indexOf: (list) => exactIndex(list) ?? verdict(contains(list), someIndex(), literal(-1)),
   lastIndexOf: () => SOME_NUMBER,
   some: (list) => search(list, passes(list), () => TRUE, FALSE),
   every: (list) => {

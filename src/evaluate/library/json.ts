@@ -4,6 +4,7 @@ import type { Site } from "../domain/code.js"
 import { concat } from "../domain/concat.js"
 import { type Constraints, isFinite, NOTHING } from "../domain/constraints.js"
 import { forEachReachable, taintsIn, taintThrough } from "../domain/heap.js"
+import { serialOf } from "../domain/keys.js"
 import { spend } from "../domain/steps.js"
 import { derive, keyOf, throughUnknown } from "../domain/taint.js"
 import { anyOf, mapOptions, taintsInText } from "../domain/union.js"
@@ -11,6 +12,7 @@ import {
   type Call,
   isCallable,
   literal,
+  type Origin,
   SOME_STRING,
   stringOf,
   type Taint,
@@ -61,6 +63,11 @@ function insideQuotes(taint: Taint, site: Site): Taint {
 /** What each JSON text was made from, so that parsing it at once gives a copy with the same shape. */
 const sources = new WeakMap<Value, Value>()
 
+/** For the first unknown part of each JSON text with model text in it, the value that the text was made of. */
+const openings = new WeakMap<Value, Value>()
+
+export const dataOpenedBy = (part: Value): Value | undefined => openings.get(part)
+
 /** Runs a replacer or a reviver on every value, and gives all that it may put in their place. */
 function mappedBy(machine: Machine, callback: Value | undefined, data: Value, site: Site): Value[] {
   const results: Value[] = []
@@ -99,7 +106,10 @@ function jsonText(machine: Machine, value: Value, added: readonly Value[], call:
     )
   }
   if (!taints.length) return amended(SOME_STRING, {})
-  return concat("{", ...taints.flatMap((taint) => [SOME_STRING, '"', insideQuotes(taint, call), '"']), "}")
+  const opening = amended(SOME_STRING, {})
+  if (!added.length) openings.set(opening, value)
+  const fields = taints.flatMap((taint, index) => [index ? SOME_STRING : opening, '"', insideQuotes(taint, call), '"'])
+  return concat("{", ...fields, "}")
 }
 
 function stringify(machine: Machine, call: Call): Value {
@@ -126,7 +136,25 @@ function runsCodeWhenRead(data: Value): boolean {
   return found
 }
 
-function parsedTaint(taint: Taint): Taint {
+/** For the model text in JSON that a script was given, the data that the whole text stands for. */
+const wholes = new WeakMap<Origin, Value>()
+
+/** Model text in JSON, marked so that parsing the text around it gives `data`. */
+export function standingFor(taint: Taint, data: Value): Taint {
+  const marked = deriveText(taint, { key: `?json ${serialOf(data)}`, down: (known) => known, encoding: "json" })
+  wholes.set(marked.origin, data)
+  return marked
+}
+
+/** Reading the text in chunks or trimming it leaves it the same JSON. */
+function wholeOf({ origin, parent }: Taint): Value | undefined {
+  const isSame = parent && /^(?:\?|String$|trim$)/.test(origin.derivation?.key ?? "")
+  return wholes.get(origin) ?? (isSame ? wholeOf(parent) : undefined)
+}
+
+function parsedTaint(taint: Taint): Value {
+  const whole = wholeOf(taint)
+  if (whole) return whole
   const original = beforeEncoding(taint, "json")
   if (original) return throughUnknown(original, "JSON.parse")
   return derive(taint, {

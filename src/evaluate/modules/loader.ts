@@ -1,7 +1,7 @@
 import { extname, isAbsolute } from "node:path"
 import { type ParseError, parse as parseJson } from "jsonc-parser"
 import type { ts } from "ts-morph"
-import { startOf } from "../../facts/source.js"
+import { type Note, startOf } from "../../facts/source.js"
 import { amended } from "../../util/quick.js"
 import { isScript } from "../../workspace/paths.js"
 import type { Site } from "../domain/code.js"
@@ -48,6 +48,17 @@ function declareMain(machine: Machine, scope: Scope): void {
   scope.declare("import.meta", { read: () => meta })
 }
 
+/** The host reports a syntax error in its own files. In a script, nothing would. */
+const asLost = ({ kind, span, message }: NonNullable<ModuleRecord["failure"]>): Note => ({
+  span,
+  message: kind === "syntax" ? `it has a syntax error: ${message.replace(/\.$/, "")}` : message,
+})
+
+const loaders = new WeakMap<Machine, ModuleLoader>()
+
+/** The loader of the files that the host itself imports. */
+export const loaderOf = (machine: Machine): ModuleLoader => loaders.get(machine) as ModuleLoader
+
 /** Loads the project's files, each once, and what they import. */
 export class ModuleLoader {
   readonly records = new Map<string, ModuleRecord>()
@@ -58,12 +69,14 @@ export class ModuleLoader {
 
   constructor(
     private readonly machine: Machine,
-    private readonly options: EvaluatorOptions,
+    readonly options: EvaluatorOptions,
+    /** For a script, the file that it starts with. Its modules are part of the running task, as they see its input. */
+    private readonly script?: string,
   ) {
-    this.resolver = new Resolver(
-      options.files,
-      options.asApis?.map(({ module }) => module),
-    )
+    const declared = options.asApis.map(({ module }) => module)
+    this.resolver = script ? loaderOf(machine).resolver : new Resolver(options.files, declared)
+    if (script) this.scripts.add(script)
+    else loaders.set(machine, this)
   }
 
   load(file: string): ModuleRecord {
@@ -82,7 +95,11 @@ export class ModuleLoader {
     if ("problem" in content) giveUp(content.problem)
     else if (this.depth >= STOPS_AT.importDepth)
       giveUp(`it is imported through more than ${STOPS_AT.importDepth} other files`)
-    else {
+    else if (this.script) {
+      this.depth++
+      this.evaluate(record, content)
+      this.depth--
+    } else {
       this.depth++
       const task = new Task("load", this.options.onLoad, this.machine.state.clock)
       const problem = this.machine.perform(
@@ -96,6 +113,7 @@ export class ModuleLoader {
       this.depth--
       if (problem) giveUp(`its top-level code ${problem}`)
     }
+    if (this.script && record.failure) this.machine.task.noteFailure(asLost(record.failure))
     record.isLoaded = true
     return record
   }
@@ -106,10 +124,10 @@ export class ModuleLoader {
     const isAtLoad = task.kind === "load" && (form === "require" || task.frames.length === 0)
     const { size } = this.records
     const load = (): Imported => this.import(specifier, site, form, [], isAtLoad)
-    const { namespace, record } = task.kind === "run" ? this.machine.state.backdated(load) : load()
+    const { namespace, record } = task.kind === "run" && !this.script ? this.machine.state.backdated(load) : load()
     // What loading a file does happens once, so no summary may replay it.
     if (this.records.size > size || isAtLoad) task.unrepeatables++
-    if (record?.failure && !isAtLoad) task.noteFailure(record.failure)
+    if (record?.failure && !isAtLoad && !this.script) task.noteFailure(record.failure)
     return form === "require" && record?.commonJs && !record.failure ? record.commonJs : namespace
   }
 
@@ -196,7 +214,7 @@ export class ModuleLoader {
     const outer = new Scope(source, state.clock)
     for (const [name, value] of Object.entries({ module, exports, require: requireFunction(machine) }))
       outer.declare(name, { cell: state.cell(value) })
-    if (record.file === this.options.main) declareMain(machine, outer)
+    if (record.file === (this.script ?? this.options.main)) declareMain(machine, outer)
     const scope = (record.scope = machine.scope(outer))
     new Linker(machine, record, scope, namesRead, (node, names) =>
       this.import(node.text, { source, node }, "import", names),
@@ -206,7 +224,7 @@ export class ModuleLoader {
     executeBody(machine, withKnownHelpers(machine, statements, scope), scope)
     const lastThrow = task.throws.at(-1)
     if (state.isDead() && lastThrow) record.throws = spanAt(lastThrow.site)
-    state.dead = false
+    if (!this.script) state.dead = false
     const exported = getMember(machine, module, "exports", site)
     if (exported !== exports || ownKeys(exports).length) this.exportCommonJs(record, exported, module, site)
     this.markApis(record, site)

@@ -4,8 +4,9 @@ import { remember } from "../../util/remember.js"
 import { asData, readData } from "../../workspace/data.js"
 import type { Files } from "../../workspace/files.js"
 import { localPackagesAt, type LocalPackage } from "../../workspace/local-packages.js"
-import { ancestry } from "../../workspace/paths.js"
+import { ancestry, relativePath } from "../../workspace/paths.js"
 import type { Import } from "../evaluator.js"
+import { sourceOfBuilt, workspaceMembers } from "./workspaces.js"
 
 /** In the order in which Bun tries them. */
 const EXTENSIONS = [".tsx", ".jsx", ".mts", ".ts", ".mjs", ".js", ".cts", ".cjs", ".json"]
@@ -88,7 +89,21 @@ export class Resolver {
       const found = MODULES_FOLDER.test(path) || DECLARATION_FILE.test(path) ? undefined : this.fileAt(path)
       if (found) return found
     }
-    return "package"
+    return this.inWorkspace(specifier, folder) ?? "package"
+  }
+
+  /** A package of the same workspace is project code. Its `exports` count first, and then its files as they lie. */
+  private inWorkspace(specifier: string, folder: string): { file: string } | undefined {
+    const [, name = "", subpath = ""] = /^((?:@[^/]+\/)?[^/]+)(.*)/.exec(specifier) ?? []
+    const home = workspaceMembers(this.files, folder).get(name)
+    if (!home || this.declared.includes(specifier) || this.declared.includes(name)) return undefined
+    const { exports, module, main } = readData(this.files, join(home, "package.json")) ?? {}
+    const exported = exports ? exportedPaths({ folder: home, exports }, `.${subpath}`) : []
+    const plain = subpath ? [`.${subpath}`, `src${subpath}`] : [...stringsIn([module, main]), "index", "src/index"]
+    return [...exported, ...plain.map((path) => resolve(home, path))]
+      .filter((path) => !DECLARATION_FILE.test(path))
+      .map((path) => this.fileAt(sourceOfBuilt(this.files, home, relativePath(home, path)) ?? path))
+      .find(Boolean)
   }
 
   /** The package that a specifier stands for. `"imports": { "#shell": "child_process" }` gives one another name. */

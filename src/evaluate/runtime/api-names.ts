@@ -75,7 +75,7 @@ export const globalApi = (machine: Machine, name: string): ApiValue =>
   name === "Bun" ? packageApi(machine, "bun") : root(name, "", machine.globals)
 
 export const globalNamed = (machine: Machine, name: string): Value =>
-  CONSTANTS.get(name) ?? withAssigned(globalApi(machine, name))
+  CONSTANTS.get(name) ?? valueOfApi(machine, globalApi(machine, name))
 
 export function unknownApi(machine: Machine, { api, stored = machine.globals }: Unknown = UNKNOWN): ApiValue {
   return api ? root(api, /^[^.(]*/.exec(api)?.[0] ?? "?", stored) : root("?", "?", stored)
@@ -120,6 +120,9 @@ export function taintInApi(api: ApiValue): Value | undefined {
   return later && api.taint ? anyOf([api.taint, later]) : (later ?? api.taint)
 }
 
+const valueOfApi = ({ task }: Machine, api: ApiValue): Value =>
+  task.script?.member(api) ?? CONSTANTS.get(api.name) ?? withAssigned(api)
+
 /** The API itself, or any value that the code has assigned in its place. */
 function withAssigned(api: ApiValue): Value {
   const assigned = storedAround(api).filter(({ isHeld, depth }) => !isHeld && depth === 0)
@@ -138,7 +141,7 @@ export function apiMember(machine: Machine, api: ApiValue, key: string): Value {
   if (MEASURES.has(key)) return withAssigned(extended(api, `.${key}`, undefined, machine.globals))
   const member = extended(api, `.${key}`, taintOfPart(api))
   if ((key === "default" && api.name === api.module) || SAME_AS_HOLDER.has(member.name)) return api
-  return CONSTANTS.get(member.name) ?? withAssigned(member)
+  return valueOfApi(machine, member)
 }
 
 /** The path under which `api.key` is stored. */

@@ -248,7 +248,16 @@ function movedIndex(index: Value, by: Value): Value | undefined {
   })
 }
 
+/** In a script, a number that is one of a few stays exact when a constant is added, as it may count the arguments. */
+export function nextIndex({ task }: Machine, index: Value, step: Value): Value | undefined {
+  const isNumber = (value: Value): boolean => typeof constantOf(value) === "number"
+  if (!task.script || !isNumber(step) || !everyOption(index, isNumber)) return undefined
+  return mapOptions(index, (each) => literal(Number(constantOf(each)) + Number(constantOf(step))))
+}
+
 export function add(machine: Machine, a: Value, b: Value): Value {
+  const index = a.kind === "union" ? nextIndex(machine, a, b) : undefined
+  if (index) return index
   if (a.kind === "literal" && b.kind === "literal" && typeof a.value === "number" && typeof b.value === "number")
     return literal(a.value + b.value)
   if (everyOption(a, isNumeric) && everyOption(b, isNumeric))

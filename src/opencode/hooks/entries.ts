@@ -60,6 +60,7 @@ export function analyseHook(
   // The rest of the plugin's file has been checked, so only this hook is lost.
   const gaps = run.gaps.map((gap): Gap => {
     if (gap.extent === "value") return isInHarness(gap.span) ? { ...gap, span } : gap
+    if (!gap.message.includes("this `execute`") && !isInHarness(gap.span)) return gap
     const cause = gap.message.replace("this `execute`", "it")
     return { span, extent: "value", message: `The analysis of the \`${name}\` hook stopped: ${cause}.` }
   })

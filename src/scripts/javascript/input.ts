@@ -1,0 +1,52 @@
+import { taintThrough } from "../../evaluate/domain/heap.js"
+import { refresh } from "../../evaluate/domain/union.js"
+import { type ApiValue, type Call, constantOf, isCallable, stringOf, type Value } from "../../evaluate/domain/values.js"
+import { callBack } from "../../evaluate/library/unknown-calls.js"
+import { apiResult } from "../../evaluate/runtime/api-names.js"
+import { resolved } from "../../evaluate/runtime/awaiting.js"
+import { startJob } from "../../evaluate/runtime/jobs.js"
+import { amended } from "../../util/quick.js"
+import type { ScriptProcess } from "../front-end.js"
+
+// The ways in which a script reads its standard input.
+
+const STREAM = /^(?:process|bun|Deno)\.stdin$/
+const READS_FILE = /^(?:fs|fs-extra|fs\/promises|fs\.promises)\.readFile(?:Sync)?$/
+const OPENS_FILE = /^(?:bun\.file|fs\.createReadStream)$/
+
+const namesInput = (file: Value | undefined): boolean =>
+  constantOf(file) === 0 ||
+  /^\/dev\/(?:stdin|fd\/0)$/.test(stringOf(file) ?? "") ||
+  (file?.kind === "api" && file.name === "process.stdin.fd")
+
+const holding = ({ input }: ScriptProcess, api: ApiValue): ApiValue =>
+  amended(api, { taint: taintThrough([refresh(input)], "stdin") })
+
+/** The stream holds the input, so that whatever is made of it by calls that are not modelled holds it too. */
+export function withInput(process: ScriptProcess, api: ApiValue): Value | undefined {
+  // Bun's `console` gives the lines of the input.
+  const isStream = STREAM.test(api.name) || (api.name === "console" && /\bof console\b/.test(process.script.text))
+  return isStream ? holding(process, api) : undefined
+}
+
+/** The calls that give the whole input as it was sent. */
+export function readInput(process: ScriptProcess, api: ApiValue, made: Call): Value | undefined {
+  const { machine } = process
+  const { name } = api
+  const [first, listener] = made.args
+  const input = (): Value => refresh(process.input)
+  if (name === "bun.stdin.text" || name === "get-stdin") return resolved(machine, input())
+  if (name === "bun.stdin.json") return resolved(machine, process.parseJson(input(), made))
+  if (/^process\.stdin(?:\.\w+\(\))*\.(?:on|once)$/.test(name) && stringOf(first) === "data" && listener) {
+    // The chunks are taken for one, so that what the script puts together is the text that was sent.
+    startJob(machine, made, () => machine.state.perhaps(() => machine.invoke(listener, [input()], made)))
+    return holding(process, amended(api, { name: "process.stdin" }))
+  }
+  if (!namesInput(first)) return undefined
+  if (OPENS_FILE.test(name))
+    return holding(process, amended(apiResult(api, [], machine.globals), { name: "process.stdin", module: "" }))
+  if (!READS_FILE.test(name)) return undefined
+  const callee = made.args.findLast(isCallable)
+  if (callee) callBack(machine, { callee }, made, () => [machine.unknownObject(), input()])
+  return name.endsWith("Sync") ? input() : resolved(machine, input())
+}
