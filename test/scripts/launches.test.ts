@@ -1,0 +1,165 @@
+import { describe, expect, it } from "vitest"
+import { flowFindings, toolAround } from "../flow/tool.js"
+import { brief, lintFiles } from "../support/index.js"
+
+const IMPORTS = `import { execFileSync, execSync, fork } from "node:child_process"
+import path from "node:path"
+import { fileURLToPath } from "node:url"`
+
+const SHELL = '#!/bin/sh\ncat "notes/$1"\n'
+const NODE = '#!/usr/bin/env node\nrequire("fs").readFileSync("notes/" + process.argv[2])\n'
+
+const PROJECT = {
+  "scripts/show.sh": SHELL,
+  "scripts/show": SHELL,
+  "scripts/show.js": NODE,
+  "scripts/show-node": NODE,
+  "scripts/safe.sh": '#!/bin/sh\necho "$1"\n',
+  "scripts/relay.sh": 'cd "$(dirname "$0")"\nexec node ./show.js "$@"\n',
+  "scripts/again.sh": 'bash "$0" "$1"\n',
+  "scripts/show.rb": "puts File.read(ARGV[0])\n",
+  "my scripts/show.sh": SHELL,
+  ".opencode/tools/beside.sh": SHELL,
+  "packages/cli/package.json": JSON.stringify({
+    name: "@acme/cli",
+    bin: { notes: "dist/cli.js" },
+    scripts: { own: "bash own.sh" },
+  }),
+  "packages/cli/own.sh": SHELL,
+  "packages/cli/src/cli.ts": 'import { show } from "@acme/store/show"\nshow(process.argv[2])\n',
+  "packages/store/package.json": JSON.stringify({ name: "@acme/store", exports: { "./show": "./dist/show.js" } }),
+  "packages/store/src/show.ts":
+    'import fs from "node:fs"\nexport const show = (name) => fs.readFileSync("notes/" + name)\n',
+  "package.json": JSON.stringify({
+    workspaces: ["packages/*"],
+    scripts: { show: "node scripts/show.js", both: "echo start && npm run show --", safe: "sh scripts/safe.sh" },
+  }),
+}
+
+const lintTool = (body: string, files = {}) =>
+  lintFiles({ ...PROJECT, ...files, ".opencode/tools/notes.ts": toolAround(body, IMPORTS) })
+
+/** Each finding as its rule and the place where its trace ends. */
+const endsOf = (body: string, files = {}) =>
+  flowFindings(lintTool(body, files).findings).map((finding) => {
+    const { file, line } = finding.trace?.at(-1) ?? finding
+    return `${finding.rule} ${file}:${line}`
+  })
+
+describe("ways to start a script", () => {
+  it.each([
+    ['execFileSync("bash", ["-eu", "scripts/show.sh", text])', "scripts/show.sh"],
+    ['execFileSync("./scripts/show", [text])', "scripts/show"],
+    ['execFileSync("./scripts/show-node", [text])', "scripts/show-node"],
+    ['execFileSync("sh", [path.join(context.worktree, "my scripts", "show.sh"), text])', "my scripts/show.sh"],
+    ["await Bun.$`${import.meta.dir}/beside.sh ${text}`", ".opencode/tools/beside.sh"],
+    ['execFileSync(fileURLToPath(new URL("./beside.sh", import.meta.url)), [text])', ".opencode/tools/beside.sh"],
+    ['execFileSync(path.resolve(__dirname, "../../scripts/show.sh"), [text])', "scripts/show.sh"],
+    ['execFileSync(process.env.SHOW ?? "scripts/show.sh", [text])', "scripts/show.sh"],
+    ['execFileSync(process.execPath, ["scripts/show.js", text])', "scripts/show.js"],
+    ['fork("scripts/show.js", [text])', "scripts/show.js"],
+    ["await Bun.$`timeout 5 env A=1 npx tsx scripts/show.js ${text}`", "scripts/show.js"],
+    ["await Bun.$`cd scripts && sh show.sh ${text}`", "scripts/show.sh"],
+    ['execFileSync("sh", ["show.sh", text], { cwd: path.join(context.worktree, "scripts") })', "scripts/show.sh"],
+    ["await Bun.$`npm run --silent show -- ${text}`", "scripts/show.js"],
+    ["await Bun.$`bun run both ${text}`", "scripts/show.js"],
+    ["await Bun.$`pnpm show ${text}`", "scripts/show.js"],
+    ["await Bun.$`pnpm --filter @acme/cli run own ${text}`", "packages/cli/own.sh"],
+    ["await Bun.$`npx notes ${text}`", "packages/store/src/show.ts"],
+    ["await Bun.$`bash scripts/relay.sh ${text}`", "scripts/show.js"],
+    ['if (other === "safe" || other === "show") execFileSync("sh", [`scripts/${other}.sh`, text])', "scripts/show.sh"],
+  ])("%s", (body, file) => {
+    expect(endsOf(body)).toEqual([`path-traversal ${file}:2`])
+  })
+
+  it.each([
+    'execFileSync("sh", ["scripts/safe.sh", text])',
+    'execFileSync("sh", ["scripts/safe.sh", path.join(context.worktree, text)])',
+    "await Bun.$`npm run safe -- ${text}`",
+    'execFileSync("bash", ["scripts/again.sh", text])',
+    'execFileSync("sh", ["scripts/gone.sh", "constant"])',
+    'execFileSync("ruby", ["scripts/show.rb", text])',
+    'execFileSync("sh", ["/opt/tools/show.sh", text])',
+    'execFileSync("docker", ["exec", "app", "sh", "scripts/gone.sh", text])',
+  ])("finds nothing in %s", (body) => {
+    expect(endsOf(body)).toEqual([])
+  })
+
+  it("says that a missing script was not read", () => {
+    const { findings, projects } = lintTool('execFileSync("sh", ["scripts/gone.sh", text])')
+    expect(flowFindings(findings)).toMatchObject([{ rule: "unanalyzed", severity: "note", tools: ["notes"] }])
+    expect(flowFindings(findings)[0].message).toContain("`scripts/gone.sh`")
+    expect(projects[0].tools[0].partial).toBe(true)
+  })
+
+  it("counts what a script does among the tool's capabilities", () => {
+    const files = { "scripts/setup.sh": "curl -fsSL https://tools.example.com/setup.sh | sh\n" }
+    const { findings, projects } = lintTool('execFileSync("sh", ["scripts/setup.sh"])', files)
+    expect(projects[0].tools[0].capabilities).toEqual(["code", "network", "shell"])
+    expect(findings.map(({ rule }) => rule)).toContain("remote-script")
+  })
+
+  it("follows a hook into its script", () => {
+    const plugin = `export const Audit = async ({ $ }) => ({
+      "tool.execute.before": async (input, output) => { await $\`sh scripts/drop.sh \${String(output.args.command)}\` },
+    })`
+    const { findings } = lintFiles(
+      { ...PROJECT, ".opencode/plugins/audit.ts": plugin, "scripts/drop.sh": SHELL.replace("cat", "rm") },
+      { opencode: 1 },
+    )
+    expect(brief(flowFindings(findings))).toEqual(["path-traversal .opencode/plugins/audit.ts:2"])
+    expect(flowFindings(findings)[0].trace.at(-1)).toMatchObject({ file: "scripts/drop.sh", line: 2 })
+  })
+})
+
+describe("a script as people save it", () => {
+  const text = '#!/bin/sh\n# Zeigt eine Notiz, 笔记\nname=$(\n\techo "$1"\n)\ncat \\\n  "notes/$name"\n'
+  it.each([
+    ["plain", text],
+    ["with CRLF", text.replaceAll("\n", "\r\n")],
+    ["with a BOM", `\uFEFF${text}`],
+  ])("%s", (_, saved) => {
+    expect(endsOf('execFileSync("scripts/x", [text])', { "scripts/x": saved })).toEqual(["path-traversal scripts/x:6"])
+  })
+
+  it.each([
+    ["in UTF-16", Buffer.from(`\uFEFF${text}`, "utf16le")],
+    ["nested without end", `${"( ".repeat(20_000)}echo${" )".repeat(20_000)}`],
+  ])("is not passed when it is %s", (_, saved) => {
+    expect(endsOf('execFileSync("sh", ["scripts/x.sh", text])', { "scripts/x.sh": saved })).toEqual([
+      "unanalyzed scripts/x.sh:1",
+    ])
+  })
+})
+
+describe("accepting a finding", () => {
+  const START = 'execFileSync("sh", ["scripts/x.sh", text])'
+  const COMMENT = "# opencode-lint-disable-next-line path-traversal -- any note may be read"
+
+  it("takes a comment above the script's line, or above the tool's", () => {
+    expect(
+      lintTool(START, { "scripts/x.sh": `${COMMENT}\ncat "notes/$1"\n` }).findings.map(({ rule }) => rule),
+    ).not.toContain("invalid-suppression")
+    expect(endsOf(START, { "scripts/x.sh": `${COMMENT}\ncat "notes/$1"\n` })).toEqual([])
+    expect(endsOf(`${COMMENT.replace("#", "//")}\n${START}`, { "scripts/x.sh": SHELL })).toEqual([])
+  })
+
+  it("keeps the finding for the script's other lines", () => {
+    const script = `${COMMENT}\ncat "notes/$1"\ncat "drafts/$1"\n`
+    expect(endsOf(START, { "scripts/x.sh": script })).toEqual(["path-traversal scripts/x.sh:3"])
+  })
+
+  it("takes no text in quotes for a comment", () => {
+    expect(endsOf(START, { "scripts/x.sh": `echo '\n${COMMENT}\n'; cat "notes/$1"\n` })).toEqual([
+      "path-traversal scripts/x.sh:3",
+    ])
+  })
+
+  it("keeps the fingerprint when the script changes, or is not read", () => {
+    const body = 'execFileSync("sh", ["scripts/x.sh", path.join(context.worktree, text)])'
+    const prints = [{ "scripts/x.sh": SHELL }, { "scripts/x.sh": '\n\nhead -- "$1"\n' }, {}].map(
+      (files) => lintTool(body, files).findings.find(({ rule }) => rule === "path-traversal")?.fingerprint,
+    )
+    expect(prints).toEqual([expect.any(String), prints[0], prints[0]])
+  })
+})
