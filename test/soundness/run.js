@@ -1,20 +1,18 @@
 // Compares the linter with real runs of generated tools. docs/soundness.md describes the method and the options.
+import { existsSync } from "node:fs"
 import { join, resolve } from "node:path"
 import { pathToFileURL } from "node:url"
 import { parseArgs } from "node:util"
-import { builtInPieces, readPieces } from "./pieces.js"
-import { planOfPiece, planOfSeed } from "./plan.js"
-import { flawOf, twinOf } from "./render.js"
 import { failureLines, faultLines, figureLines, programLines, seedLines, tallyLines } from "./report.js"
 import { figuresOf, missedTargets } from "./score.js"
 import { outcomeOf, outcomesOf } from "./trial.js"
 import { lintProgram } from "./verdict.js"
-import { harmlessWork } from "./work.js"
 
 const { values: options } = parseArgs({
   options: {
     programs: { type: "string", default: "1000" },
     seed: { type: "string", default: "0" },
+    language: { type: "string", default: "." },
     each: { type: "boolean" },
     show: { type: "string" },
     pieces: { type: "string" },
@@ -22,6 +20,10 @@ const { values: options } = parseArgs({
   },
 })
 
+const subjectFile = join(import.meta.dirname, options.language, "subject.js")
+if (!existsSync(subjectFile)) refuse(`There is no round for ${options.language}.`)
+const subject = await import(pathToFileURL(subjectFile))
+const { builtInPieces, readPieces, planOfPiece, planOfSeed, flawOf, twinOf, harmlessWork } = subject
 const { lint } = await import(pathToFileURL(resolve(options.linter, "index.mjs")))
 const pieces = options.pieces ? readPieces(options.pieces) : builtInPieces()
 const singles = options.pieces ? pieces : [...pieces, ...harmlessWork]
@@ -47,7 +49,7 @@ function planNamed(id) {
 }
 
 async function show(plan) {
-  const outcome = await outcomeOf(plan, lint)
+  const outcome = await outcomeOf(plan, lint, subject)
   const [flaw, twin] = [flawOf(plan), twinOf(plan)]
   print(
     programLines("Flaw", flaw, lintProgram(lint, flaw)),
@@ -60,7 +62,7 @@ async function show(plan) {
 }
 
 async function round(plans, ...details) {
-  const outcomes = await outcomesOf(plans, lint)
+  const outcomes = await outcomesOf(plans, lint, subject)
   const figures = figuresOf(outcomes)
   const missed = missedTargets(figures)
   print(...details.map((linesOf) => linesOf(outcomes)), faultLines(outcomes), figureLines(figures), missed)
