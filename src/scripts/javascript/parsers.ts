@@ -183,7 +183,7 @@ export function parsedByYargs(process: ScriptProcess, { name, module, earlier }:
 const argumentsIn = (process: ScriptProcess, site: Site): Value =>
   taintThrough(process.arguments, `arguments @${site.node.pos}`) ?? process.machine.unknownObject()
 
-function holdsCode({ items }: Call): boolean {
+function reachesFunction({ items }: Call): boolean {
   let found = false
   forEachReachable(items, (value) => void (found ||= isCallable(value)))
   return found
@@ -203,14 +203,16 @@ export function parseOptions(process: ScriptProcess, api: ApiValue, made: Call):
         ? minimist(process, made)
         : undefined
   if (exact ?? (!READS_ARGUMENTS.test(module) && name !== "util.parseArgs")) return exact
+  const holdsCode = reachesFunction(made)
   // A call that only describes the options must leave its own arguments, such as a list of choices, as they are.
-  const describes = /^(?:commander|yargs)\b/.test(module) && !name.includes(".parse") && !holdsCode(made)
+  const describes = /^(?:commander|yargs)\b/.test(module) && !name.includes(".parse") && !holdsCode
   if (describes) return apiResult(api, made.args, machine.state.cell(UNDEFINED))
   const taint = taintThrough(process.arguments, "arguments")
   const result = callUnknown(machine, {
     api: amended(api, { taint }),
     made,
     taints: taintsIn([...made.items, ...process.arguments]),
+    holdsCode,
   })
   return (name.includes(".parse") ? parsedByYargs(process, result) : undefined) ?? result
 }
