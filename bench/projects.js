@@ -124,7 +124,7 @@ export function manyTools(count, perProject = count) {
   )
 }
 
-/** Each has three fixes to plan: an argument array, a schema to enforce, and an ask with its rule. */
+/** Each has two fixes to plan: an argument array, and a schema to enforce. */
 export function flawedToolsInOneFile(count) {
   const tools = range(count).map(
     (number) => `export const area${number} = tool({

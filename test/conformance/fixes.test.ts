@@ -28,6 +28,8 @@ interface Proof {
   readonly rule: string
   readonly files: Texts
   readonly attack: unknown
+  /** The argument of the ordinary call. */
+  readonly word?: string
   readonly unsafe: boolean
 }
 
@@ -68,10 +70,11 @@ const PROOFS: Proof[] = [
     unsafe: true,
   },
   {
-    flaw: "a tool that no rule names",
+    flaw: "a tool that runs any command and that no rule names",
     rule: "ungated-tool",
-    files: toolWith("string()", GREET),
-    attack: CHAINED,
+    files: toolWith("string()", "execSync(args.word, { cwd }).toString()"),
+    word: "echo hello world",
+    attack: `touch ${MARKER}`,
     unsafe: true,
   },
 ]
@@ -80,22 +83,25 @@ describe("the security fixes, on the real OpenCode 1.x", () => {
   const open = useOpenCode(1)
 
   /** The user refuses any prompt for the attack, and grants one for the ordinary call. */
-  async function tryOut(files: Texts, attack: unknown) {
+  async function tryOut(files: Texts, attack: unknown, word = "world") {
     const project = await open(files)
     const schema = (await project.tools()).find(({ name }) => name === "run")
-    const ordinary = await project.call("run", { word: "world" })
+    const ordinary = await project.call("run", { word })
     const { prompts } = await project.call("run", { word: attack }, { reply: "reject" })
     const attacked = project.has(MARKER)
     await project.close()
     return { schema, result: ordinary.result.trim(), attacked, shown: prompts.flatMap(({ subjects }) => subjects) }
   }
 
-  it.each(PROOFS)("stop the attack on $flaw, and keep the tool working", async ({ rule, files, attack, unsafe }) => {
-    const before = await tryOut(files, attack)
-    expect(before).toMatchObject({ schema: { name: "run" }, result: "hello world", attacked: true, shown: [] })
+  it.each(PROOFS)(
+    "stop the attack on $flaw, and keep the tool working",
+    async ({ rule, files, attack, word, unsafe }) => {
+      const before = await tryOut(files, attack, word)
+      expect(before).toMatchObject({ schema: { name: "run" }, result: "hello world", attacked: true, shown: [] })
 
-    const { changed } = fixFiles(files, [rule], { unsafe })
-    const shown = changed[TOOL].includes("context.ask") ? [attack] : []
-    expect(await tryOut({ ...files, ...changed }, attack)).toEqual({ ...before, attacked: false, shown })
-  })
+      const { changed } = fixFiles(files, [rule], { unsafe })
+      const shown = changed[TOOL].includes("context.ask") ? [attack] : []
+      expect(await tryOut({ ...files, ...changed }, attack, word)).toEqual({ ...before, attacked: false, shown })
+    },
+  )
 })

@@ -1,6 +1,7 @@
 import { ts } from "ts-morph"
 import { unwrap } from "../../evaluate/syntax.js"
 import { groupsOf } from "../../policy/groups.js"
+import { remember } from "../../util/remember.js"
 import { exportedName, importedName } from "../code/imports.js"
 import type { Script } from "../code/script.js"
 import { declarationOf, descendants, keyOf, oncePerNode, withWrappers } from "../code/syntax.js"
@@ -56,10 +57,21 @@ export function functionCalledBy(call: ts.CallExpression, scripts: readonly Scri
   return matches.length === 1 ? matches[0] : undefined
 }
 
+/** Many tools may call one helper, and each would otherwise search all the calls again. */
+const knownCalls = new WeakMap<Callable, WeakMap<Script, Map<string, ts.CallExpression[]>>>()
+
 export function callsOf(callee: Callable, scripts: readonly Script[]): ts.CallExpression[] {
   const name = nameOf(callee)
-  const named = name === undefined ? [] : scripts.flatMap(({ tree }) => callsIn(tree).get(name) ?? [])
-  return named.filter((call) => functionCalledBy(call, scripts) === callee)
+  if (name === undefined) return []
+  const byScript = remember(knownCalls, callee, () => new WeakMap())
+  const files = scripts.map(({ file }) => file).join("\0")
+  return scripts.flatMap((script) =>
+    remember(
+      remember(byScript, script, () => new Map<string, ts.CallExpression[]>()),
+      files,
+      () => (callsIn(script.tree).get(name) ?? []).filter((call) => functionCalledBy(call, scripts) === callee),
+    ),
+  )
 }
 
 export const enclosingFunction = (node: ts.Node): Callable | undefined =>

@@ -5,7 +5,16 @@ import type { Flow } from "../../facts/tool.js"
 import { remember } from "../../util/remember.js"
 import { exportedName } from "../code/imports.js"
 import type { Script } from "../code/script.js"
-import { declarationOf, keyOf, memberOf, methodOf, usesOf, valueOf, type Declaration } from "../code/syntax.js"
+import {
+  declarationOf,
+  keyOf,
+  memberOf,
+  methodOf,
+  oncePerNode,
+  usesOf,
+  valueOf,
+  type Declaration,
+} from "../code/syntax.js"
 import { callsOf, functionCalledBy, receiverOf, resultsOf, type Callable } from "./calls.js"
 import { isConcatenation, literalText, operandsOf } from "./text.js"
 
@@ -21,6 +30,7 @@ const CLEAN_CALL = /(?:^|\.)(?:Number|parseInt|parseFloat|Boolean|(?!realpath)\w
 export class Slice {
   private readonly steps: ReadonlySet<ts.Node>
   private readonly key: string
+  private readonly callers = new Map<Callable, ts.CallExpression[]>()
   private readonly carriers = new Map<ts.Node, boolean>()
 
   /** `entry` is the tool's `execute`, or the hook. `fields` names all the tool's arguments. */
@@ -124,10 +134,12 @@ export class Slice {
 
   /** The calls of a function, but for those in the `execute` of another tool. */
   callersOf(callee: Callable): ts.CallExpression[] {
-    const own = this.nodeAt(this.entry)
-    return callsOf(callee, this.scripts).filter((call) => {
-      const execute = ts.findAncestor(call, (node) => ts.isObjectLiteralElement(node) && keyOf(node) === "execute")
-      return !execute || !own || ts.findAncestor(own, (node) => node === execute)
+    return remember(this.callers, callee, () => {
+      const own = this.nodeAt(this.entry)
+      const ownExecute = own && executeAround(own)
+      return callsOf(callee, this.scripts).filter(
+        (call) => !own || [undefined, ownExecute].includes(executeAround(call)),
+      )
     })
   }
 
@@ -220,6 +232,10 @@ export class Slice {
     return list ? [list] : []
   }
 }
+
+const executeAround = oncePerNode((node) =>
+  ts.findAncestor(node, (each) => ts.isObjectLiteralElement(each) && keyOf(each) === "execute"),
+)
 
 const interpolated = (operand: ts.Expression): ts.Expression[] =>
   ts.isTemplateExpression(operand) ? operand.templateSpans.map(({ expression }) => expression) : [operand]

@@ -9,7 +9,11 @@ import type { Patch } from "./patch.js"
 import type { Slice } from "./slice.js"
 
 export const isInEntry = (node: ts.Node, slice: Slice): boolean => {
-  const entry = ts.findAncestor(slice.nodeAt(slice.entry), ts.isFunctionLike)
+  // A hook is known by its key, and a tool by its function.
+  const entry = ts.findAncestor(
+    slice.nodeAt(slice.entry),
+    (each) => ts.isFunctionLike(each) || ts.isPropertyAssignment(each),
+  )
   return ts.findAncestor(node, (each) => each === entry) !== undefined
 }
 

@@ -103,5 +103,6 @@ function afterImports(script: Script, code: string, gap: string): Edit {
     )
   const end = script.pastComments(last.end)
   const isLineEnd = script.skipBlanks(end) === script.lineEnd(end)
-  return script.insert(end, gap + code + (isLineEnd ? "" : script.newline))
+  const isCramped = gap !== script.newline && /^\r?\n\S/.test(script.text.slice(script.lineEnd(end)))
+  return script.insert(end, gap + code + (isLineEnd && !isCramped ? "" : script.newline))
 }

@@ -10,6 +10,9 @@ import { switchToExecFile } from "./callee.js"
 import { takeCommand, withoutShell } from "./shell-to-argv.js"
 import { splitCommand } from "./words.js"
 
+/** Each finding carries the edits of all the calls, so with more of them a report would grow as their square. */
+const MAX_CALLS = 50
+
 /**
  * Makes a helper such as `run(command)` take a program and an argument array, and rewrites every call of it. A helper
  * that adds the program itself, as in ``execSync(`git ${command}`)``, takes only the array. `importers` gives all the
@@ -31,7 +34,8 @@ export function argvThroughHelper(
   const calls = allCallsOf(parameter.parent, script, importers)
   const callee = switchToExecFile(exec.expression, script)
   const shell = withoutShell(options, script)
-  if ((lead && !prefix) || !calls || !callee || !shell || usesOf(parameter).length > 1) return undefined
+  if ((lead && !prefix) || !calls || calls.length > MAX_CALLS || !callee || !shell || usesOf(parameter).length > 1)
+    return undefined
 
   const index = parameter.parent.parameters.indexOf(parameter)
   const rewritten = calls.map(([call, caller]) => {
