@@ -1,5 +1,6 @@
 import type { Hook } from "../../src/facts/hooks.js"
-import type { Flow, Tool } from "../../src/facts/tool.js"
+import type { Effect, Flow, Tool } from "../../src/facts/tool.js"
+import { openFlows } from "../../src/policy/behaviour.js"
 import { editAt } from "../edits.js"
 import { runsAnything } from "./advice.js"
 
@@ -14,4 +15,14 @@ export function editFor({ hazard, effect, argument, sink, script, call }: Flow, 
   // An edit of a script clears the flows of all the tools that start it.
   if (script) return editAt(isAtCall ? "rewrite" : "check", call.span, sink)
   return isAtCall ? editAt("rewrite", effect.span, sink) : editAt("check", tool.span, argument, sink)
+}
+
+/** Where the effects are all one command line, the edit that takes its shell away leaves the model no harm to do there. */
+export function soleRewrite(tool: Tool, effects: readonly Effect[]): string[] {
+  const flows = openFlows(tool).filter(({ effect }) => effects.includes(effect))
+  const isShellText = ({ hazard, beneath }: Flow): boolean =>
+    hazard.kind === "shell-text" && (beneath?.kind ?? "option") === "option"
+  return new Set(effects).size === 1 && flows.every(isShellText)
+    ? flows.slice(0, 1).map((flow) => editFor(flow, tool))
+    : []
 }

@@ -9,6 +9,7 @@ import { identityOf } from "../../src/policy/rulebook.js"
 import { capitalised, ruleName, who } from "../../src/policy/wording.js"
 import { remember } from "../../src/util/remember.js"
 import { editAt } from "../edits.js"
+import { soleRewrite } from "../flow/edits.js"
 import type { Report, Rule, RuleContext } from "../rule.js"
 import { permission } from "./examples.js"
 
@@ -85,9 +86,15 @@ function report(project: Project, { rule, detours }: Bypass, context: RuleContex
     message: `The ${ruleName(rule)} can be bypassed: with no prompt, ${agentsWith(ways[0] ?? [])} can ${first.how}${others}.`,
     advice: `${capitalised(shown.join("; "))}.`,
     identity: identityOf(rule),
-    clearedBy: [unique(routes.map(closing)).sort().join()],
+    clearedBy: [unique(routes.map(closing)).sort().join(), ...editOfCode(routes)],
     related: ways.flatMap((way) => groupsOf(way, ({ route }) => spanOf(route)).map(opening)),
     // An ask often serves to review the work, and not to confine the model.
     ...(rule.action === "ask" && routes.every(isStandard) && { level: "note" }),
   }
+}
+
+/** Where one flawed command line is the only route, mending it closes the route too. */
+function editOfCode(routes: readonly Route[]): string[] {
+  const [tool, ...others] = unique(routes.map((route) => (route.kind === "tool" ? route.tool : undefined)))
+  return tool && others.length === 0 ? soleRewrite(tool, tool.behaviour.effects) : []
 }

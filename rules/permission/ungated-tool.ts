@@ -1,13 +1,12 @@
 import type { Project } from "../../src/facts/project.js"
-import type { Capability, Effect, Tool } from "../../src/facts/tool.js"
+import type { Capability } from "../../src/facts/tool.js"
 import { askAndRuleFix, askToAdd, faultOf } from "../../src/policy/asking.js"
-import { openFlows } from "../../src/policy/behaviour.js"
 import { unique } from "../../src/policy/groups.js"
 import { keepDenies } from "../../src/policy/new-rules.js"
 import { findUngatedTools, type UngatedTool } from "../../src/policy/ungated.js"
 import { andThen, code, codeList, wordList } from "../../src/policy/wording.js"
 import { editAt } from "../edits.js"
-import { editFor } from "../flow/edits.js"
+import { soleRewrite } from "../flow/edits.js"
 import { isPurpose } from "../flow/remedy.js"
 import type { Report, Rule } from "../rule.js"
 import { permission, runTool } from "./examples.js"
@@ -64,13 +63,4 @@ function report(project: Project, { tool, effects, through, isConfined }: Ungate
     fix: tool.behaviour.flows.some((flow) => isPurpose(flow, tool)) ? askAndRuleFix(project, tool, key) : undefined,
     ...(isConfined && { level: "note" }),
   }
-}
-
-/** Where the model steers only one shell, taking that shell away leaves nothing to decide. */
-function soleRewrite(tool: Tool, [effect, ...others]: readonly Effect[]): string[] {
-  const flows = openFlows(tool).filter((flow) => flow.effect === effect)
-  const isShellText = flows.every(
-    ({ hazard, beneath }) => hazard.kind === "shell-text" && (beneath?.kind ?? "option") === "option",
-  )
-  return others.length === 0 && isShellText ? flows.slice(0, 1).map((flow) => editFor(flow, tool)) : []
 }

@@ -19,7 +19,8 @@ export function curesFor(
   const listed = unique(routes.flatMap((one) => (isListed(one) ? one.rule.pattern : [])))
   const tools = unique(routes.flatMap((one) => (one.kind === "tool" ? one.tool.id : [])))
   const cureOf = (route: Route): string => {
-    if (route.kind === "tool") return `deny ${codeList(tools)}${agent ? " for this agent" : ""}`
+    if (route.kind === "tool")
+      return `deny ${codeList(tools)}${agent ? " for this agent" : ""} until ${tools.length > 1 ? "their" : "its"} code rules that out`
     if (isListed(route)) return `change the \`allow\` for ${codeList(listed)} to \`ask\``
     const key = keyOfRoute(project, route)
     if (agent && route.rule.agent === undefined) return makeAgentAsk(project, key, agent)
