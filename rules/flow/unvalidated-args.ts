@@ -115,8 +115,7 @@ function problemOf(flow: Flow, tool: Tool, project: Project): string {
 
 const ONLY_LISTED = {
   cause: "An MCP server that uses `setRequestHandler` only lists its schemas",
-  advice:
-    "Parse the arguments with a zod schema in the handler, and use the result.",
+  advice: "Parse the arguments with a zod schema in the handler, and use the result.",
 }
 
 const whyUnenforced = ({ opencode }: Project, { source }: Tool): Dialect["unenforcedSchema"] =>
