@@ -1,3 +1,4 @@
+import { basename } from "node:path"
 import type { ApiCall, CallResult, Gate, ToolRun } from "../evaluate/evaluator.js"
 import type { AnalysisSettings } from "../facts/settings.js"
 import type { Span } from "../facts/source.js"
@@ -120,6 +121,7 @@ export class Recorder {
       path,
       spansProject,
       downloaded: action.downloaded,
+      ...(call.script && { inScript: basename(call.span.file) }),
       steeredBy: [],
       // A driver's methods have names such as `all` and `get`, which say little alone.
       api: (capability.startsWith("sql") ? call.spelling : undefined) ?? displayName(call),

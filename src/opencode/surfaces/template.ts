@@ -4,6 +4,7 @@ import { literal } from "../../effects/parts.js"
 import { subjectOf, type Prose } from "../../facts/surfaces.js"
 import { checkAttachment, exposureOf, sentBy } from "./exposures.js"
 import { sourcesPrintedIn } from "./printed.js"
+import { effectsInScripts } from "./script-effects.js"
 import { downloadsInScripts } from "./scripts.js"
 import type { Survey } from "./survey.js"
 
@@ -40,7 +41,9 @@ export function readTemplate(survey: Survey, prose: Prose): void {
       )
     const run = readShellText([literal(line)], span)
     if (endsCodeSpan(text, index) && !run.effects.some(({ capability }) => capability === "network")) continue
-    survey.launch(part, "command", [...run.effects, ...downloadsInScripts(survey, run, span)])
+    const downloads = downloadsInScripts(survey, run, span)
+    const inScripts = effectsInScripts(survey, line, run, span).filter((each) => !each.downloaded || !downloads.length)
+    survey.launch(part, "command", [...run.effects, ...downloads, ...inScripts])
     survey.reading.addLiteral({ span, text: line })
     survey.exposures.push(
       ...sentBy(subjectOf(part), span, run),
