@@ -1,5 +1,7 @@
+import { withChoicesVaried } from "../evaluate/domain/shapes.js"
 import type { ApiCall, Gate } from "../evaluate/evaluator.js"
 import type { Hazard, Sink } from "../facts/tool.js"
+import type { Launch } from "../scripts/launch.js"
 import { noteFetchedCode } from "./fetched.js"
 import { type Action, type Exposure, type Memory, type Reader, Scan } from "./scan.js"
 
@@ -73,6 +75,14 @@ export function judge(
     }
   })
   return { scan: asSent, actions: asSent.actions, verdicts }
+}
+
+/** The starts of the project's scripts in one call. What a script does depends on which of its options come together. */
+export function launchesIn(scan: Scan, read: Reader): Launch[] {
+  if (scan.launches.length === 0) return []
+  const varied = new Scan(scan.call, { ...scan.memory, written: new Map(scan.memory.written) }, false)
+  withChoicesVaried(() => read(varied))
+  return [...scan.launches, ...varied.launches]
 }
 
 const isRaw = ({ hazard }: Exposure): boolean => hazard.kind === "raw-object"

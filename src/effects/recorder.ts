@@ -11,7 +11,7 @@ import { isServiceCall, sanitize } from "./apis/sanitizers.js"
 import { teamReader, teamSanitized } from "./apis/team.js"
 import { type GateLists, handsOverAsking, protectionOf, readRequest, type Request } from "./asks.js"
 import { type Handing, handingOf } from "./handoffs.js"
-import { judge, type Verdict } from "./judge.js"
+import { judge, launchesIn, type Verdict } from "./judge.js"
 import { commandLinesOf } from "./parts.js"
 import { type Action, newMemory } from "./scan.js"
 
@@ -50,7 +50,7 @@ export class Recorder {
     for (const action of actions) this.addEffect(call, action)
     for (const verdict of verdicts) this.addFlow(call, verdict)
     for (const handed of scan.handings) this.addHandoff(call, handed)
-    for (const launch of scan.launches) followLaunch(call, launch)
+    for (const launch of launchesIn(scan, read)) followLaunch(call, launch)
     for (const name of scan.missingScripts) noteMissingScript(call, name)
     return actions.length > 0 ? { kind: "clean" } : (teamSanitized(call, this.settings) ?? sanitize(call))
   }

@@ -52,6 +52,8 @@ export const WIDENS_AT = {
   heldValues: 4,
   /** Alternatives that are members of one call's result. */
   membersOfResult: 3,
+  /** Optional parts of a script's command line that are each tried by themselves. */
+  variedChoices: 16,
   /** Rounds in which a variable may take new constants, as the state of a state machine does. */
   roundsWithNewConstants: 12,
   /** Derivations after which a value keeps its constraints and no longer follows those of its parent. */

@@ -31,7 +31,7 @@ export interface Effect {
   readonly spansProject?: boolean
   /** For code: it comes from the network, and `target` is its host. */
   readonly downloaded?: boolean
-  /** For downloaded code: the shell script that runs it, where `span` only starts that script. */
+  /** The script that does it, where `span` only starts that script. */
   readonly inScript?: string
   /** The arguments whose text reaches the command, statement, path, URL or code, guarded or not. */
   readonly steeredBy: readonly string[]

@@ -170,15 +170,15 @@ describe("accepting a finding", () => {
 
   it("records it in a baseline, and shows the script's line in SARIF", () => {
     const cwd = writeProject({ ".opencode/tools/notes.ts": toolAround(START, IMPORTS), "scripts/x.sh": SHELL })
-    const { results } = JSON.parse(runCli(["--format", "sarif"], { cwd }).stdout).runs[0]
+    const { results } = JSON.parse(runCli(cwd, ["--format", "sarif"]).stdout).runs[0]
     const [flow] = results.find(({ ruleId }) => ruleId === "path-traversal").codeFlows
     expect(flow.threadFlows[0].locations.at(-1).location.physicalLocation).toMatchObject({
       artifactLocation: { uri: "scripts/x.sh" },
       region: { startLine: 2 },
     })
-    runCli(["--update-baseline"], { cwd })
+    runCli(cwd, ["--update-baseline"])
     writeFiles(cwd, { "scripts/x.sh": `\n${SHELL}` })
-    expect(JSON.parse(runCli(["--format", "json"], { cwd }).stdout).findings).toEqual([])
+    expect(JSON.parse(runCli(cwd, ["--format", "json"]).stdout).findings).toEqual([])
   })
 
   it("keeps the fingerprint when the script changes, or is not read", () => {

@@ -1,10 +1,13 @@
 import { flatMap } from "../../util/quick.js"
+import { WIDENS_AT } from "../limits.js"
 import { partsOf } from "./concat.js"
 import { isFixed, possibleOptions } from "./items.js"
 import { spend } from "./steps.js"
 import type { Item, Taint, TextPart, Unknown, Value } from "./values.js"
 
 export type FlatPart = string | Taint | Unknown
+
+let variesChoices = false
 
 /**
  * Lays out a sequence with choices in it. The nth shape takes the nth alternative of every choice, so that each
@@ -16,7 +19,31 @@ function diagonal<T>(choices: readonly (readonly T[])[][]): T[][] {
   const shapes: T[][] = []
   for (let nth = 0; nth < count; nth++)
     shapes.push(flatMap(choices, (alternatives) => alternatives[nth % alternatives.length] ?? []))
-  return shapes
+  return variesChoices && count > 1 ? [...shapes, ...oneAtATime(choices)] : shapes
+}
+
+/** Each choice in turn takes its alternatives, once with all the others at their longest and once at their shortest. */
+function oneAtATime<T>(choices: readonly (readonly T[])[][]): T[][] {
+  const open = choices.filter((alternatives) => alternatives.length > 1)
+  if (open.length < 2 || open.length > WIDENS_AT.variedChoices) return []
+  const byLength = choices.map((alternatives) => alternatives.toSorted((a, b) => a.length - b.length))
+  return flatMap([0, -1], (end) =>
+    flatMap(byLength, (varied) =>
+      varied
+        .filter((alternative) => alternative !== varied.at(end))
+        .map((alternative) => flatMap(byLength, (each) => (each === varied ? alternative : (each.at(end) ?? [])))),
+    ),
+  )
+}
+
+/** Gives more shapes while `body` runs. A script may act on `--name` only where `--dry-run` is absent. */
+export function withChoicesVaried<Result>(body: () => Result): Result {
+  variesChoices = true
+  try {
+    return body()
+  } finally {
+    variesChoices = false
+  }
 }
 
 const isFlat = (part: TextPart): part is FlatPart => typeof part === "string" || part.kind !== "union"

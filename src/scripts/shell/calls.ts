@@ -5,7 +5,7 @@ import { anyItem } from "../../evaluate/domain/items.js"
 import { taintKey } from "../../evaluate/domain/keys.js"
 import { textShapes } from "../../evaluate/domain/shapes.js"
 import { hasTaint, refresh } from "../../evaluate/domain/union.js"
-import { ALWAYS } from "../../evaluate/domain/constraints.js"
+import { admitsAny, ALWAYS, isFinite } from "../../evaluate/domain/constraints.js"
 import {
   constantOf,
   type Item,
@@ -88,6 +88,12 @@ export function isReadable(shell: Pick<Shell, "process">, { error }: ShellSource
   return !error
 }
 
+/** Such text is reported where it is run, and whatever else it could do there is the lesser harm. */
+const canBeAnyCode = ({ known }: Taint): boolean =>
+  !isFinite(known) &&
+  [..."';$"].every((char) => admitsAny(known.alphabet, char)) &&
+  !(known.shellWord ?? known.singleQuotesEscaped ?? known.backslashed ?? known.safeFor)
+
 /**
  * Runs text that the script has put together. Each part that is not constant is written as a variable, so that the
  * constant code around it is followed. Whether such a part can add code of its own is for the sink to say.
@@ -99,7 +105,7 @@ export function runText(shell: Shell, text: Value, site: Site): Value {
       if (typeof part === "string") return part
       const name = `__part_${site.node.pos}_${index}`
       const plain = part.kind === "taint" ? beforeEncoding(part, "shell") : undefined
-      variables.set(name, plain ?? part)
+      variables.set(name, plain ?? (part.kind === "taint" && canBeAnyCode(part) ? SOME_STRING : part))
       const before = shape
         .slice(0, index)
         .filter((each) => typeof each === "string")
