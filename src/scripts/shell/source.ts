@@ -44,7 +44,8 @@ export function parseFile(file: ScriptFile): ShellSource {
     const offsets = new Map<number, number>()
     const inFile = (offset: number): number =>
       dropped.length ? remember(offsets, offset, () => offset + dropped.findLastIndex((at) => at < offset) + 1) : offset
-    return parse(file.text.replaceAll("\r\n", "\n"), ({ pos, end }) => file.site(inFile(pos), inFile(end)))
+    const text = file.text.replaceAll(file.text.includes("\n") ? "\r\n" : "\r", "\n")
+    return parse(text, ({ pos, end }) => file.site(inFile(pos), inFile(end)))
   })
 }
 
