@@ -2,6 +2,7 @@ import { isBuiltin } from "node:module"
 import type { ApiCall } from "../evaluate/evaluator.js"
 import type { ModelPart } from "../evaluate/text.js"
 import type { Handoff } from "../facts/tool.js"
+import { isStandardModule, PYTHON } from "../scripts/python/api-names.js"
 
 /** A handoff, before it is given its place. */
 export type Handing = Omit<Handoff, "span">
@@ -25,6 +26,10 @@ export function handingOf(call: ApiCall): Handing | undefined {
   const { name, module } = call
   if (SOCKET.test(name)) return handing("socket", /^[^.(]*/.exec(name)?.[0] ?? name, parts())
   if (PROCESS_INPUT.test(name)) return handing("program", "standard input", parts())
+  if (module.startsWith(PYTHON)) {
+    const own = module.slice(PYTHON.length)
+    return isStandardModule(own) || own === "file" ? undefined : handing("package", own, parts())
+  }
   const isPackage = /^[@\w]/.test(module) && !isBuiltin(module) && !/^(?:bun\b|opencode:|zod\b)/.test(module)
   return isPackage ? handing("package", /^(?:@[^/]+\/)?[^/]*/.exec(module)?.[0] ?? module, parts()) : undefined
 }

@@ -54,8 +54,9 @@ export function movesIn(name: string, words: readonly Text[]): Text[] {
 
 function start({ scan, words, surroundings }: Invocation, place: Place, targets: readonly Target[]): boolean {
   const { input, variables } = surroundings
+  const { written } = scan.memory
   const read = targets.filter(({ language }) => frontEndFor(language))
-  for (const target of read) scan.launches.push({ ...target, place, words, input, variables })
+  for (const target of read) scan.launches.push({ ...target, place, words, input, variables, written })
   return read.length > 0
 }
 

@@ -50,7 +50,8 @@ export class Recorder {
     for (const action of actions) this.addEffect(call, action)
     for (const verdict of verdicts) this.addFlow(call, verdict)
     for (const handed of scan.handings) this.addHandoff(call, handed)
-    for (const launch of launchesIn(scan, read)) followLaunch(call, launch)
+    const launches = launchesIn(scan, read)
+    for (const launch of launches) followLaunch(call, launch, launches)
     for (const name of scan.missingScripts) noteMissingScript(call, name)
     return actions.length > 0 ? { kind: "clean" } : (teamSanitized(call, this.settings) ?? sanitize(call))
   }

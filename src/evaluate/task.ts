@@ -7,6 +7,7 @@ import type { Region } from "./domain/state.js"
 import { Meter } from "./domain/steps.js"
 import type { ApiValue, ArrayValue, Call, Closure, ObjectValue, Value } from "./domain/values.js"
 import type { Gate, Observer } from "./evaluator.js"
+import type { Reach } from "./language/reach.js"
 import { WIDENS_AT } from "./limits.js"
 
 /** A statement that a `break`, a `continue` or a `return` goes to, or passes on its way out. */
@@ -97,6 +98,8 @@ export class Task {
   targets: JumpTarget[] = []
   /** What would be known of the arguments if their schema were enforced. */
   declared: PathCondition = ALWAYS
+  /** A front end that lowers another language proves in its own way that a call can reach no sink. */
+  reachIfPure: ((closure: Closure, made: Call) => Reach | undefined) | undefined = undefined
   /** Calls are not reported while a schema's refinements are tried out. */
   muted = false
   /** The number of constructs around the current code that go on after a throw, and of those the `catch` clauses. */

@@ -63,7 +63,11 @@ function onBehalfOf(start: ApiCall, language: Language, observer: Observer): Obs
   }
 }
 
-function inputsOf(start: ApiCall, { file, words, input, variables }: Launch, inherited: Inputs | undefined): Inputs {
+function inputsOf(
+  start: ApiCall,
+  { file, words, input, variables, written }: Launch,
+  inherited: Inputs | undefined,
+): Inputs {
   const machine = machineOf(start)
   const script = `\`${basename(file)}\``
   const given = (text: Text, step: string): Value => inputOf(machine, text, siteOf(start), step)
@@ -72,7 +76,10 @@ function inputsOf(start: ApiCall, { file, words, input, variables }: Launch, inh
     given(text, `It is passed to ${script} in \`${name}\``),
   ])
   const inputs = input.map((text) => given(text, `It is written to the standard input of ${script}`))
+  const contentOf = (texts: readonly Text[]): Value =>
+    anyOf(texts.map((text) => given(text, `It is in a file that ${script} reads`)))
   return {
+    written: new Map([...written].map(([path, texts]) => [path, contentOf(texts)])),
     arguments: words.map((word) => given(word, `It is passed to ${script}`)),
     input: inputs.length ? anyOf(inputs) : (inherited?.input ?? SOME_STRING),
     variables: new Map([...(inherited?.variables ?? []), ...assignedVariables(machine), ...own]),
@@ -89,9 +96,17 @@ function isNew(task: Task, start: ApiCall, { file, entry, words, input, variable
   return !keys.has(key) && Boolean(keys.add(key))
 }
 
-/** Analyses a script as part of the run that starts it. That run's observer hears of the script's calls. */
-export function followLaunch(start: ApiCall, launch: Launch): void {
-  for (const words of commandLines(launch.words)) follow(start, { ...launch, words })
+const flagsOf = ({ words }: Launch): string[] =>
+  words.flatMap(([lead]) => (lead?.kind === "literal" && /^-[^=]+/.exec(lead.text)) || [])
+
+/**
+ * Analyses a script as part of the run that starts it. That run's observer hears of the script's calls. `all` are the
+ * shapes that the same call's command line can have.
+ */
+export function followLaunch(start: ApiCall, launch: Launch, all: readonly Launch[]): void {
+  const others = all.filter(({ file }) => file === launch.file).map(flagsOf)
+  const optionalFlags = flagsOf(launch).filter((flag) => others.some((flags) => !flags.includes(flag)))
+  for (const words of commandLines(launch.words)) follow(start, { ...launch, words, optionalFlags })
 }
 
 function follow(start: ApiCall, launch: Launch): void {
@@ -118,6 +133,6 @@ function follow(start: ApiCall, launch: Launch): void {
       : state.scratch(() => machine.perform(task, STOPS_AT.stepsPerRun, run))
   if (problem) task.noteFailure({ span: startOf(launch.file), message: `it ${problem}` })
   // A script that gets no model text holds no flow, however little of it was read.
-  if ([...inputs.arguments, inputs.input, ...inputs.variables.values()].some(hasTaint))
+  if ([...inputs.arguments, inputs.input, ...inputs.variables.values(), ...inputs.written.values()].some(hasTaint))
     for (const [key, gap] of task.gaps) outer.gaps.set(key, gap)
 }

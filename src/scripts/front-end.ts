@@ -35,10 +35,14 @@ export interface ScriptProcess {
   readonly folder: string
   /** The words after the script's name, each a string. A list of unknown length is tried with several lengths. */
   readonly arguments: readonly Value[]
+  /** The flags among them that the caller may also leave out. The shapes do not cover each combination of those. */
+  readonly optionalFlags: readonly string[]
   /** All of standard input, as a string. It is unknown text if the caller writes nothing. */
   readonly input: Value
   /** The environment variables that the caller sets. Any other holds unknown text, or is not set. */
   readonly variables: ReadonlyMap<string, Value>
+  /** The files that the caller has written model text to, by their path with `*` or a source for what is not constant. */
+  readonly written: ReadonlyMap<string, Value>
 
   /** Reads another source file. If it cannot be read, that is recorded as a gap. */
   read(path: string): ScriptFile | undefined

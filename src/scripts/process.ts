@@ -10,7 +10,7 @@ import type { ScriptFile, ScriptProcess } from "./front-end.js"
 import type { Launch } from "./launch.js"
 import { scriptFile } from "./script-file.js"
 
-export type Inputs = Pick<ScriptProcess, "arguments" | "input" | "variables">
+export type Inputs = Pick<ScriptProcess, "arguments" | "input" | "variables" | "written">
 
 export function readScript(machine: Machine, files: Files, path: string): ScriptFile | undefined {
   const content = files.read(path)
@@ -21,7 +21,7 @@ export function readScript(machine: Machine, files: Files, path: string): Script
 
 /** What a front end is given for one launch. */
 export function processOf(machine: Machine, launch: Launch, script: ScriptFile, inputs: Inputs): ScriptProcess {
-  const { place, module, entry } = launch
+  const { place, module, entry, optionalFlags = [] } = launch
   const { files, folder } = place
   return {
     ...inputs,
@@ -30,6 +30,7 @@ export function processOf(machine: Machine, launch: Launch, script: ScriptFile, 
     script,
     module,
     entry,
+    optionalFlags,
     folder,
     read: (path) => readScript(machine, files, path),
     call(name, args, site, earlier = []) {

@@ -52,7 +52,7 @@ function noteSessionDefault(scan: Scan, settings: readonly View[]): void {
   }
 }
 
-const statement =
+export const statement =
   (driver: Database = {}): Reader =>
   (scan) => {
     const { template, earlierArguments, arguments: values } = scan.call
@@ -98,7 +98,7 @@ const tag: Reader = (scan) => {
   statement()(scan)
 }
 
-const opensFile: Reader = (scan) => {
+export const opensFile: Reader = (scan) => {
   for (const text of valueOrProperties(scan.call.arguments[0], "filename").flatMap((view) => scan.texts(view))) {
     if (text.some(isModel)) usePath(scan, text, { access: "read" })
   }

@@ -43,7 +43,7 @@ function callWithBase(scan: Scan, given: View | undefined, bases: readonly (read
 }
 
 /** A client whose options can hold a base URL under these keys. The first that is given decides. */
-const client =
+export const client =
   (joinings: Readonly<Record<string, Joining>>): Reader =>
   (scan) => {
     const { earlierArguments, arguments: values } = scan.call

@@ -7,6 +7,7 @@ import { fileApis } from "./files.js"
 import { httpClientApis } from "./http-clients.js"
 import { networkApis } from "./network.js"
 import { processApis } from "./processes.js"
+import { pythonApis, pythonName } from "./python/index.js"
 import type { ApiNames } from "./row.js"
 import { serverApis } from "./servers.js"
 import { shellScriptApis } from "./shell-scripts.js"
@@ -41,6 +42,7 @@ function hasMember({ members }: ApiNames, member: string): boolean {
 }
 
 const findSink = apiTable(() => [
+  ...pythonApis(),
   ...processApis(),
   ...fileApis(),
   ...httpClientApis(),
@@ -56,6 +58,8 @@ export const readerOf = (api: Api): Reader | undefined => findSink(api)?.read
 /** The API as a reader would write it. */
 export function displayName(api: Api): string {
   const { origin, member } = split(api)
+  const inPython = pythonName(api)
+  if (inPython) return inPython
   if (origin === "bun" && /^\.[$\w]+(?:\(\)\.\w+)?$/.test(member)) return `Bun${member}`
   if (member.startsWith(".$") && !/\w/.test(member.charAt(2))) return "$"
   return /(?:stdin\.)?[$\w]+(?=(?:\(#?\d*\))*$)/.exec(member)?.[0] ?? origin

@@ -10,7 +10,7 @@ import { usesStreams } from "./streams.js"
 import { BUN_FILE, contentOf, isApi, isWrapped, objectsIn, row, type ApiRow } from "./row.js"
 
 /** Reads the call that starts a process. `input` is what the code writes to it later. */
-type Starter = (scan: Scan, values: readonly View[], input: readonly Text[]) => void
+export type Starter = (scan: Scan, values: readonly View[], input: readonly Text[]) => void
 
 const textsOf = (scan: Scan, view: View | undefined): Text[] => flatMap(contentOf(view), (item) => scan.texts(item))
 
@@ -48,7 +48,7 @@ const optionsOf = ({ call }: Scan, values: readonly View[]): View[] => [
   ...values.slice(1),
 ]
 
-const line =
+export const line =
   (byDefault: Shell): Starter =>
   (scan, values, input) => {
     const options = optionsOf(scan, values)
@@ -83,7 +83,7 @@ function withProgram(lists: readonly Text[][]): Text[][] {
   return lists.filter(([first = []]) => !following.some((word) => word === constantOf(first)))
 }
 
-const wordArray: Starter = (scan, values, input) => {
+export const wordArray: Starter = (scan, values, input) => {
   const surroundings = surroundingsOf(scan, values, input)
   for (const option of values[0]?.options() ?? []) {
     const list = option.kind === "object" ? option.get("cmd") : option

@@ -4,6 +4,7 @@ import type { Limits } from "../../evaluate/text.js"
 import { type Escape, escapeCheck } from "../sinks/sql-escapes.js"
 import { EMBEDDED_DRIVERS, PREPARED_CALLS } from "./databases.js"
 import { apiTable } from "./index.js"
+import { inPython, PYTHON_SERVICES } from "./python/calls.js"
 import { type ApiNames, objectsIn } from "./row.js"
 
 type Sanitizer = (call: ApiCall) => CallResult | undefined
@@ -15,6 +16,8 @@ const limited =
   () => ({ kind: "limited", limits })
 
 const dashedWords = limited({ alphabet: WORD_CHARS | charsOf("-"), first: WORD_CHARS })
+
+const fileName = limited({ alphabet: ALL_CHARS & ~charsOf("/\\"), noParentSegment: true })
 
 const sqlValue =
   (escape: Escape): Sanitizer =>
@@ -68,11 +71,7 @@ const findSanitizer = apiTable(() => [
   sanitizer("slugify", ".", slug),
   sanitizer("slug @sindresorhus/slugify", ".", dashedWords),
   sanitizer("lodash lodash-es change-case", "kebabCase snakeCase camelCase", dashedWords),
-  sanitizer(
-    "sanitize-filename filenamify",
-    ".",
-    limited({ alphabet: ALL_CHARS & ~charsOf("/\\"), noParentSegment: true }),
-  ),
+  sanitizer("sanitize-filename filenamify", ".", fileName),
   sanitizer("crypto bun", "*.digest hash hash.* *.hash", clean),
   // A stored row or a service's answer is not model text, whatever was asked for.
   sanitizer(EMBEDDED_DRIVERS, PREPARED_CALLS, clean),
@@ -84,6 +83,10 @@ const findSanitizer = apiTable(() => [
   sanitizer("date-fns", "parse parseISO format formatISO", clean),
   sanitizer("uuid", "v3 v5", clean),
   sanitizer("md5", ".", clean),
+  sanitizer(inPython("slugify django"), "slugify utils.text.slugify", dashedWords),
+  sanitizer(inPython("werkzeug pathvalidate"), "*.secure_filename sanitize_filename", fileName),
+  sanitizer(inPython("pymysql MySQLdb"), "*.escape", sqlValue("MySQL string")),
+  sanitizer(PYTHON_SERVICES, "*", clean),
 ])
 
 /** What a well-known escaping, slug or hash function makes of model text. */

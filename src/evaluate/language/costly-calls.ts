@@ -34,6 +34,9 @@ function allowanceOf({ closure: { node } }: Frame): number {
   return costlyFunctions.has(node) ? steps / 4 : steps
 }
 
+const reachOf = (machine: Machine, { closure, caller, self }: Frame): Reach | undefined =>
+  machine.task.reachIfPure ? machine.task.reachIfPure(closure, caller) : reachIfPure(machine, closure, caller, self)
+
 /** Gives up the innermost call that is costly by itself, and not through one call inside it. */
 export function reviewCalls(machine: Machine): void {
   const { task } = machine
@@ -42,7 +45,7 @@ export function reviewCalls(machine: Machine): void {
   for (const frame of task.frames.toReversed()) {
     const cost = frame.startedWith - budget.left
     if (frame.mayBeGivenUp && cost > allowanceOf(frame) && cost > 2 * inner) {
-      if (reachIfPure(machine, frame.closure, frame.caller, frame.self)) throw new GivenUp(frame)
+      if (reachOf(machine, frame)) throw new GivenUp(frame)
       frame.mayBeGivenUp = false
     }
     if (frame.mayBeGivenUp) inner = cost
@@ -89,7 +92,8 @@ function overApproximated(machine: Machine, reach: Reach, site: Site): Value {
     derive(taint, { ...ANY_TEXT, key: `?call ${site.node.pos}` }),
   )
   const stored = state.cell(UNDEFINED)
-  const result = apiResult(unknownApi(machine), [], stored, taints.length ? anyOf(taints) : undefined)
+  const callee = { ...unknownApi(machine), unresolved: reach.unresolved }
+  const result = apiResult(callee, [], stored, taints.length ? anyOf(taints) : undefined)
   const holders: Value[] = []
   forEachReachable(reach.values, (value) => holders.push(value))
   for (const holder of holders) storeIn(machine, holder, reach, result, site)
@@ -122,6 +126,6 @@ export function unlessCostly(machine: Machine, frame: Frame, body: () => Value):
   // A function is not made costly by a helper that it calls, only by what is written inside it.
   for (const outer of frames)
     if (!isInside(frame.closure, outer.closure)) outer.startedWith -= frame.startedWith - budget.left
-  const reach = reachIfPure(machine, frame.closure, frame.caller, frame.self)
+  const reach = reachOf(machine, frame)
   return reach && overApproximated(machine, reach, frame.caller)
 }

@@ -23,6 +23,8 @@ export interface Reach {
   readonly assigned: readonly Cell<Value>[]
   /** As in an `Outline`, for all the functions that it may run. */
   readonly changes: ReadonlySet<string>
+  /** Names the function, if what it gives back may hold code with an effect. */
+  readonly unresolved?: string
 }
 
 /** Globals that do nothing outside the process. `eval`, `Function`, `fetch`, the timers and their like are not here. */

@@ -132,7 +132,9 @@ function replacedInTaint(taint: Taint, search: Search, replacement: string | und
   const isTidying = replacement === "/" || (replacement === "" && search.isAnchored)
   const up = (known: Constraints): Constraints => {
     const { noParentSegment, contained, fixedHost, inDomain } = known
-    if (!isTidying) return known.absent && replacement === "" ? { alphabet: search.touched } : NOTHING
+    if (!isTidying && known.absent) return replacement === "" ? { alphabet: search.touched } : NOTHING
+    // Each character of the original is either still there or was among those that the search finds.
+    if (!isTidying) return known.alphabet === undefined ? NOTHING : { alphabet: known.alphabet | search.touched }
     const first = replacement === "/" ? known.first && known.first | search.touched : undefined
     return isFinite(known) && search.isConstant
       ? { chosen: true }
