@@ -21,7 +21,7 @@ export function planOfSeed(seed, pieces) {
   return { id: String(seed), chain, sink, ...drawGuard(random, chain) }
 }
 
-function drawChain({ below, pick }, pieces) {
+export function drawChain({ below, pick }, pieces) {
   const chain = []
   for (let left = 1 + below(MOST_PIECES); left > 0; left--) {
     // OpenCode does not look for tools in lib/, so a chain that has moved there cannot go on in a new export.
@@ -34,7 +34,7 @@ function drawChain({ below, pick }, pieces) {
 }
 
 /** `guardAt` is the number of pieces that come before the guard. */
-function drawGuard({ below, pick }, chain) {
+export function drawGuard({ below, pick }, chain, guards = GUARDS) {
   // A decoder could turn the letters that a guard admits into any character.
   const earliest = chain.findLastIndex(({ decodes }) => decodes) + 1
   // Text that a piece has altered may fail the guard although the input was harmless.
@@ -43,6 +43,6 @@ function drawGuard({ below, pick }, chain) {
   const guardAt = pick([earliest, earliest, earliest + below(latest - earliest + 1), latest])
   // Inside a callback or a `try`, a `return` or a `throw` would disturb the piece around it.
   const mayLeave = chain.slice(0, guardAt).every(({ yieldsValue }) => yieldsValue)
-  if (!mayLeave) return { guardAt, guard: pick(ENCLOSING) }
-  return { guardAt, guard: below(2) === 0 ? GUARDS[0] : pick(GUARDS) }
+  if (!mayLeave) return { guardAt, guard: pick(guards.filter(({ encloses }) => encloses)) }
+  return { guardAt, guard: below(2) === 0 ? guards[0] : pick(guards) }
 }
