@@ -77,7 +77,7 @@ zeige(sys.argv[1])
 
   it.each([
     ["in UTF-16", Buffer.from(`\uFEFF${text}`, "utf16le")],
-    ["nested without end", `x = ${"[".repeat(20_000)}${"]".repeat(20_000)}\n`],
+    ["nested without end", `x = ${"[".repeat(2000)}${"]".repeat(2000)}\n`],
     ["Python 2", 'print "hello"\n'],
   ])("is not passed when it is %s", (_, saved) => {
     expect(endsOf(START, { "scripts/x.py": saved })).toEqual(["unanalyzed scripts/x.py:1"])

@@ -4,10 +4,8 @@ import { concat } from "../../../evaluate/domain/concat.js"
 import { taintThrough } from "../../../evaluate/domain/heap.js"
 import { hasTaint } from "../../../evaluate/domain/union.js"
 import { FALSE, literal, NULL, SOME_STRING, stringOf, UNKNOWN, type Value } from "../../../evaluate/domain/values.js"
-import { callUnknown } from "../../../evaluate/library/unknown-calls.js"
 import { entryOf } from "../../../evaluate/runtime/members.js"
 import { initProperty, ownKeys } from "../../../evaluate/runtime/properties.js"
-import { taintsIn } from "../../../evaluate/domain/heap.js"
 import { amended } from "../../../util/quick.js"
 import { apiNameOf, attributesOf } from "../runtime/kinds.js"
 import type { Arguments, Body, Python, Table } from "../runtime/python.js"
@@ -78,13 +76,11 @@ const startsProgram: Body = (python, args, [api]) => {
 
 /** Code that the model writes can call every function that it is handed, with any argument. */
 const runsCode: Body = (python, args, [api]) => {
-  const { machine, process } = python
   const source = textAt(python, args, 0, "source")
   python.report(apiNameOf(api) ?? "", args.with([source]))
   if (!hasTaint(source) && stringOf(source) !== undefined)
-    process.gap(args, "This code is held in a string, and was not followed.")
-  const made = args.with([source, ...args.items.slice(1)]).call
-  return callUnknown(machine, { api: python.api("builtins.eval"), made, taints: taintsIn(made.items) })
+    python.process.gap(args, "This code is held in a string, and was not followed.")
+  return python.report("builtins.code", args.with([source, ...args.items.slice(1)]))
 }
 
 /** A name that is not constant may be that of one of the project's modules, which was then not read. */

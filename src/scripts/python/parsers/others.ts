@@ -1,9 +1,8 @@
 import type { Site } from "../../../evaluate/domain/code.js"
-import { taintsIn } from "../../../evaluate/domain/heap.js"
 import { repeated } from "../../../evaluate/domain/items.js"
 import { anyOf } from "../../../evaluate/domain/union.js"
 import { type Item, SOME_STRING, stringOf, UNKNOWN, type Value } from "../../../evaluate/domain/values.js"
-import { callUnknown } from "../../../evaluate/library/unknown-calls.js"
+import { callApi } from "../../../evaluate/library/apis.js"
 import { callAt } from "../../../evaluate/machine.js"
 import { systemValue } from "../library/system.js"
 import { attributesOf, isClass, tuple, valuesIn } from "../runtime/kinds.js"
@@ -22,7 +21,7 @@ const anyParser: Body = (python, args, [api]) => {
   )
   const words = python.machine.array(ownWords(python, args))
   const made = callAt(args, [...targets, ...(args.keywords ? [attributesOf(args.keywords)] : []), words])
-  return api?.kind === "api" ? callUnknown(python.machine, { api, made, taints: taintsIn(made.items) }) : UNKNOWN
+  return api?.kind === "api" ? callApi(python.machine, api, made) : UNKNOWN
 }
 
 /** `getopt(words, "o:v", ["output="])` gives a list of pairs, and the operands. */
