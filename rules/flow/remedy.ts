@@ -18,7 +18,7 @@ const SCRIPT = /\.[cm]?[jt]sx?$/
 
 /** The fix of a flow: one that removes the flaw, or a prompt where the flaw is what the tool is for. */
 export function fixFor(flow: Flow, owner: Tool | Hook, project: Project): FixIntent | undefined {
-  if (!isInScripts(flow)) return undefined
+  if (!isInJavaScript(flow)) return undefined
   const remedy = remedyOf(flow, owner)
   const prompt = (): AskIntent | undefined => ("id" in owner ? promptFor(owner, project) : undefined)
   const otherwise = "id" in owner && isPurpose(flow, owner) ? prompt() : undefined
@@ -43,15 +43,16 @@ function promptFor(tool: Tool, project: Project): AskIntent | undefined {
 /** Whether the tool exists to run what the model writes, so that only a person can tell a good value from a bad one. */
 export function isPurpose(flow: Flow, tool: Tool): boolean {
   const { hazard, guard, stoppedBySchema } = flow
-  if (stoppedBySchema || !isInScripts(flow)) return false
+  if (stoppedBySchema || !isInJavaScript(flow)) return false
   if (hazard.kind === "statement") return remedyOf(flow, tool) === undefined
   // A test for one host names that host, and a deny-list means that any other will do.
   if (hazard.kind === "host" && guard && !deniesHosts(flow)) return false
   return isOpenEnded(hazard) || takesRawWords(flow)
 }
 
-/** A flaw in a script that the tool starts gets advice and no fix. */
-const isInScripts = ({ trace, script }: Flow): boolean => !script && trace.every(({ span }) => SCRIPT.test(span.file))
+/** A flaw in Python or in a shell script gets advice and no fix. */
+const isInJavaScript = ({ trace, script }: Flow): boolean =>
+  (script?.language ?? "javascript") === "javascript" && trace.every(({ span }) => SCRIPT.test(span.file))
 
 const deniesHosts = ({ guard }: Flow): boolean => guard?.name.includes("deny-list") ?? false
 

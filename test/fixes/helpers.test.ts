@@ -132,6 +132,31 @@ export const Backup = async ({ worktree }) => ({
     expect(changed[plugin]).toContain('copyFileSync("template", ensureInside(worktree, output.args.filePath))')
   })
 
+  it("reach a script of the project that is written in JavaScript", () => {
+    const changed = fixAll({
+      [TOOL]: toolWith("return Bun.$`node scripts/show.mjs ${String(args.name)}`.text()"),
+      "scripts/show.mjs": `import { execSync } from "node:child_process"
+import { readFileSync } from "node:fs"
+
+const name = process.argv[2]
+execSync(\`greet \${name} | head\`)
+console.log(readFileSync(\`notes/\${name}\`))
+`,
+    })
+    expect(Object.keys(changed)).toEqual(["scripts/show.mjs"])
+    expect(changed["scripts/show.mjs"]).toContain("greet ${shellQuote(name)} | head")
+    expect(changed["scripts/show.mjs"]).toContain('ensureInside("notes", `notes/${name}`)')
+  })
+
+  it("are not made for a flaw in a shell script", () => {
+    const cwd = writeProject({
+      [TOOL]: toolWith("return Bun.$`bash scripts/run.sh ${String(args.name)}`.text()"),
+      "scripts/run.sh": 'eval "$1"\n',
+    })
+    expect(flowFindings(lint({ cwd }).findings)).toMatchObject([{ rule: "shell-injection" }])
+    expect(planFixes({ cwd }, true).rewrites).toEqual([])
+  })
+
   it("are withheld where one would only trade the finding for another", () => {
     const cwd = writeProject({
       [TOOL]: toolWith('return Bun.$`sh -c ${`sqlite3 a.db "SELECT * FROM t WHERE ${args.name}"`}`.text()'),
