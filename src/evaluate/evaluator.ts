@@ -86,6 +86,8 @@ export interface HostModel {
   readonly zodCopies: readonly { readonly name: string; readonly library: Schema["library"] }[]
   /** The packages of the host's SDK. A bundled copy of one is known code, as is one of zod. */
   readonly sdk: readonly string[]
+  /** It runs a program with its own start, logging and shutdown, and not a few functions that are loaded into it. */
+  readonly isWholeProgram?: boolean
   /** Whether a function of the SDK is there only for its types, and gives back its first argument. */
   returnsArgument(name: string): boolean
   /** The type of an API that is always there. */

@@ -77,6 +77,13 @@ export const WIDENS_AT = {
   schemaSize: 1000,
 } as const
 
+/** In a whole program, a function that has been called from this many places and has taken these steps is skipped. */
+export const SKIPS_HELPER_AT = {
+  callers: 2,
+  stepsInRun: 60_000,
+  stepsAtStart: 15_000,
+} as const
+
 /** These decide only when a call is worth a summary, which gives the same result as analysing it again. */
 export const SUMMARIES = {
   fromSteps: 150,

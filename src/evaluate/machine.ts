@@ -64,6 +64,8 @@ export class Machine {
   readonly approvals = newFact()
   /** What the code has stored in globals and in the members of packages. */
   readonly globals = this.state.cell(UNDEFINED, { born: -1, made: -1 })
+  /** Counts the callbacks that the observer has taken for later, such as the handlers of tools. */
+  subscriptions = 0
   task = new Task("load", () => undefined, 0)
   private readonly reading = new Task("call", () => undefined, 0)
   private readonly stepsByFile = new Map<string, number>()

@@ -63,7 +63,7 @@ export function bounded(items: readonly Item[]): readonly Item[] {
 export function possibleOptions(item: Segment): readonly Option<readonly Item[]>[] {
   const possible = item.options.filter(({ condition }) => isPossible(condition, NOW))
   if (!possible.length) return item.options
-  return possible.some(tellsCases)
+  return item.size <= WIDENS_AT.walkedItems && possible.some(tellsCases)
     ? possible.map((option) => (tellsCases(option) ? withImplied(option) : option))
     : possible
 }

@@ -26,6 +26,7 @@ import { hasModifier, siteOf, usesArguments } from "../syntax.js"
 import type { Frame, ReturnListener } from "../task.js"
 import { executeBody } from "./blocks.js"
 import { unlessCostly } from "./costly-calls.js"
+import { unlessOverused } from "./helper-calls.js"
 import { repeatedFrame, solveRecursion } from "./recursion.js"
 import { summarized } from "./summaries.js"
 import { apiOfType, bind, declareFinal, withDefault } from "./variables.js"
@@ -177,7 +178,8 @@ function analyse(
       runBody(machine, closure, call, amended(settings, { self: receiver }), generator, recur),
     )
   const run = (call: Call): Value => runBody(machine, closure, call, settings, generator)
-  return (generator ?? settings.onReturn) ? run(made) : summarized(machine, closure, made, self, run)
+  if (generator ?? settings.onReturn) return run(made)
+  return unlessOverused(machine, closure, made, () => summarized(machine, closure, made, self, run))
 }
 
 export function callClosure(machine: Machine, closure: Closure, made: Call, settings: CallSettings): Value {

@@ -31,7 +31,9 @@ export interface Reach {
 const PLAIN_GLOBAL =
   /^(?:undefined|NaN|Infinity|arguments|this|Object|Array|String|Number|Boolean|BigInt|Symbol|Math|JSON|Date|RegExp|Intl|Promise|(?:Weak)?(?:Map|Set)|\w*Error|URL(?:SearchParams)?|Buffer|Text(?:En|De)coder|Uint8Array|parse(?:Int|Float)|is(?:NaN|Finite)|(?:en|de)codeURI(?:Component)?|atob|btoa|structuredClone|console|process\.(?:env|cwd|platform|pid))$/
 
-const PLAIN_MODULE = /^(?:path|os|url|util|crypto)$/
+/** Modules that only compute, or that write to a log. */
+const PLAIN_MODULE =
+  /^(?:path|os|url|util|crypto|zod(?:\/.*)?|zod-to-json-schema|pino|winston|consola|debug|chalk|@opentelemetry\/api)$/
 
 const BUILT_IN_METHODS = new Set(
   [String, Array, Map, Set, Object, Number, RegExp, Promise, Date].flatMap(({ prototype }) =>

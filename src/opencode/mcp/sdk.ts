@@ -11,6 +11,7 @@ export const SERVER_HOST: HostModel = {
   entry: { method: "execute", context: CONTEXT },
   zodCopies: [],
   sdk: [],
+  isWholeProgram: true,
   returnsArgument: () => false,
   typeOf: (name) => (name === CONTEXT ? "object" : undefined),
   isData: (name) => name.startsWith(CONTEXT),
