@@ -28,13 +28,21 @@ function analyseTool(evaluator: Evaluator, entry: Entry, settings: AnalysisSetti
  */
 export function analyseTools(evaluator: Evaluator, entries: readonly Entry[], settings: AnalysisSettings): Analysis[] {
   const analyses = entries.map((entry) => analyseTool(evaluator, entry, settings))
-  while (analyses.some(({ run }) => run.isStale()))
+  while (analyses.some(isWorthRepeating))
     entries.forEach((entry, index) => {
-      const after = analyses[index]?.run
-      if (after?.isStale()) analyses[index] = analyseTool(evaluator, { ...entry, after }, settings)
+      const earlier = analyses[index] as Analysis
+      if (!isWorthRepeating(earlier)) return
+      const later = analyseTool(evaluator, { ...entry, after: earlier.run }, settings)
+      // A run that was cut short must not take away what an earlier one found.
+      const hasLostFlows = isCutShort(later) && later.behaviour.flows.length < earlier.behaviour.flows.length
+      analyses[index] = hasLostFlows ? { ...later, behaviour: { ...earlier.behaviour, partial: true } } : later
     })
   return analyses
 }
+
+const isCutShort = ({ run }: Analysis): boolean => run.gaps.some(({ extent }) => extent === "file")
+
+const isWorthRepeating = (analysis: Analysis): boolean => !isCutShort(analysis) && analysis.run.isStale()
 
 /** Reports the effects of code that runs outside any tool, each at the outermost call that leads to it. */
 export function observeLoading(record: (effect: Effect) => void): Observer {

@@ -84,6 +84,9 @@ export const SKIPS_HELPER_AT = {
   stepsAtStart: 15_000,
 } as const
 
+/** The steps that one run of a whole program may spend on analysing its callbacks again. */
+export const STEPS_FOR_LATE_JOBS = 60_000
+
 /** These decide only when a call is worth a summary, which gives the same result as analysing it again. */
 export const SUMMARIES = {
   fromSteps: 150,

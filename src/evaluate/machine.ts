@@ -62,6 +62,8 @@ export class Machine {
   readonly state = new State()
   /** Holds the approvals that the current path has passed. */
   readonly approvals = newFact()
+  /** Is `contained` on the paths where the code has found a folder of its own to be `/`, which holds every path. */
+  readonly folderIsRoot = newFact()
   /** What the code has stored in globals and in the members of packages. */
   readonly globals = this.state.cell(UNDEFINED, { born: -1, made: -1 })
   /** Counts the callbacks that the observer has taken for later, such as the handlers of tools. */
@@ -115,7 +117,9 @@ export class Machine {
   /** Like `perform`, with the steps that are left to the functions of a file. */
   performFor(file: string, task: Task, body: () => void): string | undefined {
     const left = (this.stepsByFile.get(file) ?? STOPS_AT.stepsPerFile) + STOPS_AT.stepsAddedPerRun
-    const steps = Math.min(STOPS_AT.stepsPerRun, left)
+    // A whole program may have hundreds of entry points, so the first ones must not use up the steps of the rest.
+    const share = this.host.isWholeProgram && task.kind === "run" ? Math.round(left / 4) : left
+    const steps = Math.min(STOPS_AT.stepsPerRun, Math.max(share, STOPS_AT.stepsAddedPerRun))
     return this.perform(task, steps, () => {
       try {
         body()

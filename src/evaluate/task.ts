@@ -8,7 +8,7 @@ import { Meter } from "./domain/steps.js"
 import type { ApiValue, ArrayValue, Call, Closure, ObjectValue, Value } from "./domain/values.js"
 import type { Gate, Observer } from "./evaluator.js"
 import type { Reach } from "./language/reach.js"
-import { WIDENS_AT } from "./limits.js"
+import { STEPS_FOR_LATE_JOBS, WIDENS_AT } from "./limits.js"
 
 /** A statement that a `break`, a `continue` or a `return` goes to, or passes on its way out. */
 export interface JumpTarget {
@@ -81,6 +81,7 @@ export class Task {
   /** For each of the observer's marks, a variable that is set on the paths that have it. */
   readonly marks = new Map<string, Cell<Value>>()
   readonly jobs: Job[] = []
+  readonly jobMeter = new Meter(STEPS_FOR_LATE_JOBS)
   /** The literals that give a summary object, which is made on first use, and the empty collections inside those. */
   readonly summaryObjects = new Map<SyntaxNode, ObjectValue | undefined>()
   readonly summaryParts = new Map<SyntaxNode, Value>()

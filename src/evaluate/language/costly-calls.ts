@@ -41,6 +41,8 @@ const reachOf = (machine: Machine, { closure, caller, self }: Frame): Reach | un
 export function reviewCalls(machine: Machine): void {
   const { task } = machine
   task.reviewAt = budget.left - WIDENS_AT.stepsPerPureCall / 16
+  // Outside a run, a costly call is most often building definitions. Only a recursion over unknown data is given up.
+  if (task.kind !== "run" && !task.frames.some(({ recur }) => recur)) return
   let inner = 0
   for (const frame of task.frames.toReversed()) {
     const cost = frame.startedWith - budget.left

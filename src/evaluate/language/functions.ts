@@ -119,8 +119,7 @@ function runBody(
     startedWith: budget.left,
     mayBeGivenUp,
   })
-  // Outside a run, a call with known arguments may be building the definitions that the host is looking for.
-  const mayBuild = task.kind !== "run" && !made.args.some(({ kind }) => kind === "api")
+  const mayBuild = task.kind !== "run" && !made.args.some((value) => value.kind === "api" && !value.host)
   if (mayBuild || (generator ?? onReturn ?? prepare ?? recur) || made.isNew)
     return runFrame(machine, start(false), prepare)
   const frame = start(true)

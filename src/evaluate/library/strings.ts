@@ -85,8 +85,14 @@ function padding(machine: Machine, { args: [, filler = EMPTY_STRING] }: Call): V
   return hasTaint(text) ? reshaped(text, "repeat") : EMPTY_STRING
 }
 
+/** After `if (folder === "/")`, a test for the prefix `/` is one for that folder. */
+function prefixOf(machine: Machine, call: Call): Value {
+  const prefix = firstText(machine, call)
+  return stringOf(prefix) === "/" && machine.folderIsRoot.value.contained ? concat(SOME_STRING, "/") : prefix
+}
+
 const METHODS: Record<string, Method> = {
-  startsWith: (machine, text, call) => verdict(startsWith(text, firstText(machine, call), call)),
+  startsWith: (machine, text, call) => verdict(startsWith(text, prefixOf(machine, call), call)),
   endsWith: (machine, text, call) => verdict(endsWith(text, firstText(machine, call), call)),
   includes: (machine, text, call) => verdict(includes(text, firstText(machine, call), call)),
   indexOf: (machine, text, call) =>

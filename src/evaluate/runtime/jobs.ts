@@ -96,8 +96,23 @@ function runAgain(machine: Machine, job: Job, earlier: ReadonlyMap<AnyCell, unkn
 
 /** Lets the jobs whose inputs have changed run again, until that gives nothing new. */
 export function runJobs(machine: Machine): void {
-  const { task, state } = machine
+  const { task } = machine
   if (task.jobStart || task.muted || !task.jobs.length) return
+  if (!givesUpOnJobs(machine)) task.jobMeter.measure(() => runStaleJobs(machine))
+}
+
+/** The listeners and timers of a whole program keep waking each other, so their later rounds have a limit. */
+function givesUpOnJobs(machine: Machine): boolean {
+  const { task, host } = machine
+  if (!host.isWholeProgram || !task.jobMeter.isOver) return false
+  const stale = task.jobs.find(({ isStale }) => isStale)
+  const message = "This code runs later than it is written, and the changes until then take too many steps to follow."
+  if (stale) machine.noteGap("jobs", stale.site, message)
+  return true
+}
+
+function runStaleJobs(machine: Machine): void {
+  const { task, state } = machine
   const changedInputs = (job: Job): ReadonlyMap<AnyCell, unknown> | undefined => {
     const inputs = job.isStale && !state.isDead() ? latestInputs(job) : undefined
     return inputs && hasNewInput(machine, job, inputs) ? inputs : undefined
@@ -107,7 +122,7 @@ export function runJobs(machine: Machine): void {
   if (!first) return
   machine.repeat(first.site, () => {
     for (const job of task.jobs.toSorted((a, b) => a.since - b.since)) {
-      const inputs = changedInputs(job)
+      const inputs = givesUpOnJobs(machine) ? undefined : changedInputs(job)
       if (inputs) runAgain(machine, job, inputs)
     }
   })

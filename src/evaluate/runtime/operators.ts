@@ -285,11 +285,18 @@ const asNumber = (value: Value): Literal["value"] => (value.kind === "literal" ?
 const isReadOnlyFlag = (value: Value): boolean => value.kind === "api" && value.name.endsWith("OPEN_READONLY")
 
 /** Every binary operator that evaluates both its sides, but `in` and `instanceof`. */
+/** Code that keeps a path inside a folder often has a branch for the folder `/`, which holds every path. */
+function compared({ folderIsRoot }: Machine, a: Value, b: Value, site: Site): Outcomes {
+  const { yes, no } = strictlyEquals(a, b, site)
+  const isRootTest = yes && no && stringOf(b) === "/" && !taintsInText(a).length
+  return { yes: isRootTest ? [...yes, { fact: folderIsRoot, known: { contained: true } }] : yes, no }
+}
+
 export function applyOperator(machine: Machine, operator: ts.SyntaxKind, a: Value, b: Value, site: Site): Value {
   if (operator === K.PlusToken) return add(machine, a, b)
   if (operator === K.CommaToken) return b
-  if (operator === K.EqualsEqualsEqualsToken) return verdict(strictlyEquals(a, b, site))
-  if (operator === K.ExclamationEqualsEqualsToken) return verdict(negated(strictlyEquals(a, b, site)))
+  if (operator === K.EqualsEqualsEqualsToken) return verdict(compared(machine, a, b, site))
+  if (operator === K.ExclamationEqualsEqualsToken) return verdict(negated(compared(machine, a, b, site)))
   if (operator === K.EqualsEqualsToken) return verdict(looselyEquals(a, b, site))
   if (operator === K.ExclamationEqualsToken) return verdict(negated(looselyEquals(a, b, site)))
   for (const side of [a, b]) for (const { value } of optionsOf(side)) noteUse(machine, value)
