@@ -112,6 +112,8 @@ export interface LintResult {
   readonly checked: Readonly<Partial<Record<PartKind, number>>>
   /** The files that were named and not read, as OpenCode does not use them. */
   readonly unread: readonly string[]
+  /** The MCP servers of which only the entry in the config was read, if there are any. */
+  readonly unreadServers?: readonly string[]
   /** By file, then position. */
   readonly findings: readonly Finding[]
   /** How many findings comments have kept out. */

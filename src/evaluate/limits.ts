@@ -82,6 +82,9 @@ export const SKIPS_HELPER_AT = {
   callers: 2,
   stepsInRun: 60_000,
   stepsAtStart: 15_000,
+  stepsWithoutEffect: 25_000,
+  /** One call is enough, if it is given no taint. */
+  stepsWithoutTaint: 30_000,
 } as const
 
 /** The steps that one run of a whole program may spend on analysing its callbacks again. */

@@ -68,6 +68,8 @@ export class Machine {
   readonly globals = this.state.cell(UNDEFINED, { born: -1, made: -1 })
   /** Counts the callbacks that the observer has taken for later, such as the handlers of tools. */
   subscriptions = 0
+  /** Counts the calls that the observer has found to have an effect. */
+  effects = 0
   task = new Task("load", () => undefined, 0)
   private readonly reading = new Task("call", () => undefined, 0)
   private readonly stepsByFile = new Map<string, number>()

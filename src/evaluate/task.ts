@@ -42,6 +42,8 @@ export interface Frame extends Activation {
   /** The steps that were left when it started, less those of the calls inside it that were given up. */
   startedWith: number
   mayBeGivenUp: boolean
+  /** It can be taken back, whether or not it is pure. */
+  readonly mayBeSkipped: boolean
 }
 
 /** Code that really runs later than where it is written, such as a callback or the rest of an async function. */

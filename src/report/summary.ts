@@ -43,8 +43,10 @@ export function totals({ findings, suppressed, baselines, failures }: LintResult
 const COUNTED: readonly PartKind[] = ["hook", "command", "skill", "instructions", "mcp", "formatter", "lsp"]
 const MOST_UNREAD = 5
 
-const unreadLines = ({ unread }: LintResult): string[] =>
-  unread.length > 0 ? [`Not read, as OpenCode does not load them from there: ${shortList(unread, MOST_UNREAD)}.`] : []
+const unreadLines = ({ unread, unreadServers }: LintResult): string[] => [
+  ...(unread.length > 0 ? [`Not read, as OpenCode does not load them from there: ${shortList(unread, MOST_UNREAD)}.`] : []),
+  ...(unreadServers ? [`MCP servers whose tools were not read: ${shortList(unreadServers, MOST_UNREAD)}.`] : []),
+]
 
 /** A tool that several projects inherit counts once. */
 function distinctTools(projects: readonly ProjectSummary[]): ToolSummary[] {

@@ -1,18 +1,6 @@
 import { describe, expect, test } from "vitest"
 import { lintFiles } from "../support/index.js"
-import {
-  ANY_TEXT,
-  CLEAN,
-  configWith,
-  FLAWED,
-  logTool,
-  NEW_SERVER,
-  ONE_WORD,
-  outcomeOf,
-  projectWith,
-  RUN_LOG,
-  SERVER,
-} from "./support.js"
+import { ANY_TEXT, CLEAN, configWith, FLAWED, logTool, NEW_SERVER, ONE_WORD, outcomeOf, projectWith, RUN_LOG, SERVER } from "./support.js"
 
 describe("a server is found where it is made", () => {
   const STARTS: Record<string, (register: string) => string> = {
@@ -75,6 +63,11 @@ describe("a server whose tools cannot be found does not pass", () => {
   test("it speaks the protocol by hand", () => {
     const code = 'process.stdin.on("data", (line) => JSON.parse(line).method === "tools/call" && console.log(line))'
     expect(outcomeOf({ "opencode.json": configWith(), [SERVER]: code }).places).toEqual(["unanalyzed opencode.json:5"])
+  })
+
+  test("it has not been built", () => {
+    const { places } = outcomeOf({ "opencode.json": configWith({}, ["node", "dist/index.js"]) })
+    expect(places).toEqual(["unanalyzed opencode.json:5"])
   })
 
   test("no caller of the registration is found, and its tools are checked all the same", () => {

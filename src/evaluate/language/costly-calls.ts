@@ -13,6 +13,7 @@ import { Machine } from "../machine.js"
 import { apiResult, unknownApi } from "../runtime/api-names.js"
 import { setEntry, setMember } from "../runtime/stores.js"
 import type { Frame } from "../task.js"
+import { isSideTrack, skipped } from "./helper-calls.js"
 import { type Reach, reachIfPure } from "./reach.js"
 
 // Parsers, formatters and tree builders can take a great many steps and still do nothing but move text about. Once a
@@ -21,7 +22,7 @@ import { type Reach, reachIfPure } from "./reach.js"
 
 /** Is thrown to end the analysis of a call. */
 class GivenUp extends Error {
-  constructor(readonly frame: Frame) {
+  constructor(readonly frame: Frame, readonly isPure = true) {
     super()
   }
 }
@@ -50,6 +51,7 @@ export function reviewCalls(machine: Machine): void {
       if (reachOf(machine, frame)) throw new GivenUp(frame)
       frame.mayBeGivenUp = false
     }
+    if (frame.mayBeSkipped && isSideTrack(machine, frame)) throw new GivenUp(frame, false)
     if (frame.mayBeGivenUp) inner = cost
   }
 }
@@ -114,10 +116,12 @@ export function unlessCostly(machine: Machine, frame: Frame, body: () => Value):
   const { state, task } = machine
   const { frames, targets, jobStack, openTries, openCatches, jobStart } = task
   const [depth, jobs, history] = [frames.length, task.jobs.length, state.history.length]
+  let isPure: boolean
   try {
     return body()
   } catch (error) {
     if (!(error instanceof GivenUp) || error.frame !== frame) throw error
+    isPure = error.isPure
   }
   frames.length = depth
   Object.assign(task, { frames, targets, jobStack, openTries, openCatches, jobStart })
@@ -128,6 +132,7 @@ export function unlessCostly(machine: Machine, frame: Frame, body: () => Value):
   // A function is not made costly by a helper that it calls, only by what is written inside it.
   for (const outer of frames)
     if (!isInside(frame.closure, outer.closure)) outer.startedWith -= frame.startedWith - budget.left
+  if (!isPure) return skipped(machine, frame.closure, frame.caller)
   const reach = reachOf(machine, frame)
   return reach && overApproximated(machine, reach, frame.caller)
 }

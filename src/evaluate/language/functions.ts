@@ -118,6 +118,7 @@ function runBody(
     recur,
     startedWith: budget.left,
     mayBeGivenUp,
+    mayBeSkipped: mayBeGivenUp,
   })
   const mayBuild = task.kind !== "run" && !made.args.some((value) => value.kind === "api" && !value.host)
   if (mayBuild || (generator ?? onReturn ?? prepare ?? recur) || made.isNew)
@@ -178,7 +179,7 @@ function analyse(
     )
   const run = (call: Call): Value => runBody(machine, closure, call, settings, generator)
   if (generator ?? settings.onReturn) return run(made)
-  return unlessOverused(machine, closure, made, () => summarized(machine, closure, made, self, run))
+  return unlessOverused(machine, closure, made, self, () => summarized(machine, closure, made, self, run))
 }
 
 export function callClosure(machine: Machine, closure: Closure, made: Call, settings: CallSettings): Value {

@@ -1,25 +1,36 @@
 import { remember } from "../../util/remember.js"
 import type { SyntaxNode } from "../domain/code.js"
-import { forEachReachable, taintThrough } from "../domain/heap.js"
+import { forEachReachable, taintsIn, taintThrough } from "../domain/heap.js"
 import { everyOption } from "../domain/outcomes.js"
 import { budget } from "../domain/steps.js"
 import { hasTaint } from "../domain/union.js"
 import { type Call, type Closure, isCallable, isPrimitive, UNKNOWN, type Value } from "../domain/values.js"
 import { SKIPS_HELPER_AT } from "../limits.js"
 import type { Machine } from "../machine.js"
+import type { Frame } from "../task.js"
 
-// A whole program calls its logger or its telemetry from hundreds of places. Each call changes a little state, so no
-// summary serves the next, and together they can use up the steps before the real work is reached. So once such a
-// helper has had its share, its further calls are skipped. In a run that is a gap, since a skipped call may hold a sink.
+// A whole program calls its logger, its error handler or its telemetry from hundreds of places. Each call changes a
+// little state, so no summary serves the next, and together they can use up the steps before the real work is reached.
+// So once such a helper has had its share, its further calls are skipped. In a run that is a gap, since a skipped call
+// may hold a sink or a guard.
 
+/** What the calls of one function have come to in one run, or in the start of the program. */
 interface Use {
   steps: number
   readonly callers: Set<SyntaxNode>
+  /** Some call has reached an API with an effect, or has given one back. */
+  acts: boolean
   /** Some call has registered a handler, or has given back more than plain data. */
   isNeeded: boolean
 }
 
 const uses = new WeakMap<object, Map<SyntaxNode, Use>>()
+
+/** What one run has shown to be too costly, so that the other runs need not find it out again. */
+const verdicts = new WeakMap<Machine, Map<SyntaxNode, "always" | "without-taint">>()
+
+const verdictsOf = (machine: Machine): Map<SyntaxNode, "always" | "without-taint"> =>
+  remember(verdicts, machine, () => new Map())
 
 function handsOverCode({ args }: Call): boolean {
   let found = false
@@ -27,25 +38,57 @@ function handsOverCode({ args }: Call): boolean {
   return found
 }
 
-export function unlessOverused(machine: Machine, closure: Closure, made: Call, run: () => Value): Value {
-  const { task, state } = machine
+/** What a call gives that is not followed. */
+export function skipped(machine: Machine, { node, scope }: Closure, made: Call): Value {
+  const message = "This function takes too many steps to analyse, so some of its calls were not followed."
+  const site = { source: scope.source, node: node.name ?? node }
+  if (machine.task.kind === "run") machine.noteGap(`helper ${scope.source.fileName} ${node.pos}`, site, message)
+  return taintThrough(made.items, "call") ?? UNKNOWN
+}
+
+/** Whether a run makes the call with no callback, and the function holds none of the run's variables. */
+const isHelperCall = ({ task }: Machine, { scope }: Closure, made: Call): boolean =>
+  task.kind === "run" && scope.born < task.startedAt && !handsOverCode(made)
+
+const isUntainted = (made: Call, self: Value | undefined): boolean => !taintsIn([...made.items, self ?? UNKNOWN]).length
+
+/** Whether a running call has gone on for so long with no taint, as a login flow does, that it is skipped from now on. */
+export function isSideTrack(machine: Machine, { closure, caller, self, startedWith }: Frame): boolean {
+  if (!machine.host.isWholeProgram || startedWith - budget.left < SKIPS_HELPER_AT.stepsWithoutTaint) return false
+  if (!isHelperCall(machine, closure, caller) || !isUntainted(caller, self)) return false
+  verdictsOf(machine).set(closure.node, "without-taint")
+  return true
+}
+
+function isSkipped(machine: Machine, use: Use, closure: Closure, made: Call, self: Value | undefined): boolean {
+  const { callers, stepsInRun, stepsAtStart, stepsWithoutEffect } = SKIPS_HELPER_AT
+  const isRun = machine.task.kind === "run"
+  const steps = use.callers.size >= callers ? use.steps : 0
+  if (isRun && !use.acts && steps > stepsWithoutEffect) verdictsOf(machine).set(closure.node, "always")
+  const verdict = verdictsOf(machine).get(closure.node)
+  if (verdict && isHelperCall(machine, closure, made) && (verdict === "always" || isUntainted(made, self))) return true
+  return !use.isNeeded && steps > (isRun ? stepsInRun : stepsAtStart) && !handsOverCode(made)
+}
+
+export function unlessOverused(
+  machine: Machine,
+  closure: Closure,
+  made: Call,
+  self: Value | undefined,
+  run: () => Value,
+): Value {
+  const { task, state, effects, subscriptions } = machine
   if (!machine.host.isWholeProgram || made.isNew) return run()
-  const isRun = task.kind === "run"
   // The files of a program are loaded by one task each, and count together.
-  const byNode = remember(uses, isRun ? task : machine, () => new Map<SyntaxNode, Use>())
-  const use = remember(byNode, closure.node, () => ({ steps: 0, callers: new Set(), isNeeded: false }))
-  const { callers, stepsInRun, stepsAtStart } = SKIPS_HELPER_AT
-  const isOverused = use.callers.size >= callers && use.steps > (isRun ? stepsInRun : stepsAtStart)
-  if (isOverused && !use.isNeeded && !handsOverCode(made)) {
-    const site = { source: closure.scope.source, node: closure.node.name ?? closure.node }
-    const message = "The calls of this function take too many steps to analyse, so the later ones were not followed."
-    if (isRun) machine.noteGap(`helper ${closure.node.pos}`, site, message)
-    return taintThrough(made.items, "call") ?? UNKNOWN
-  }
-  const [{ left }, { subscriptions }] = [budget, machine]
+  const byNode = remember(uses, task.kind === "run" ? task : machine, () => new Map<SyntaxNode, Use>())
+  const use = remember(byNode, closure.node, (): Use => ({ steps: 0, callers: new Set(), acts: false, isNeeded: false }))
+  if (isSkipped(machine, use, closure, made, self)) return skipped(machine, closure, made)
+  const { left } = budget
   const result = run()
   use.steps += left - budget.left
   use.callers.add(made.node)
-  use.isNeeded ||= machine.subscriptions > subscriptions || state.isDead() || !everyOption(result, isPrimitive) || hasTaint(result)
+  use.acts ||= machine.effects > effects || !everyOption(result, (option) => option.kind !== "api" || option.module === "?")
+  use.isNeeded ||=
+    machine.subscriptions > subscriptions || state.isDead() || !everyOption(result, isPrimitive) || hasTaint(result)
   return result
 }

@@ -127,6 +127,7 @@ export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   const taints = isRead ? taintsIn(made.items, (value) => (holdsCode ||= isCode(value))) : []
   const answer = observe(machine, api, made, taints.length > 0)
   if (answer?.kind === "gate") return approval(machine, answer.gate)
+  if (answer?.kind === "clean") machine.effects++
   if (answer?.kind === "subscription" && api.module) machine.subscriptions++
   if (answer?.kind === "subscription") return apiResult(api, made.args, state.cell(UNDEFINED))
   if (!answer && addToUnknownList(machine, api, made)) return SOME_NUMBER

@@ -4,10 +4,12 @@ import { constantOf, literal } from "../../effects/parts.js"
 import type { Layout } from "../../facts/project.js"
 import { startOf, type Span } from "../../facts/source.js"
 import { readData } from "../../workspace/data.js"
+import { isIgnoredByGit } from "../../workspace/discovery.js"
 import type { Files } from "../../workspace/files.js"
-import { ancestry, isScript } from "../../workspace/paths.js"
+import { ancestry, isInside, isScript } from "../../workspace/paths.js"
+import { entryAt } from "../../workspace/plugin-package.js"
 import { serverEntries, toolPrefixOf } from "../config/extensions.js"
-import { fieldOf, itemsOf, textOf } from "../config/tree.js"
+import { fieldOf, itemsOf, textOf, type ConfigNode } from "../config/tree.js"
 import type { Configuration } from "../version.js"
 
 /** A server whose code is in the project. */
@@ -21,24 +23,34 @@ export interface ServerEntry {
   readonly isConfigured: boolean
 }
 
+const IN_BUILD_FOLDER = /^(.*)[\\/]((?:dist|build|out)[\\/].*)$/
+
+/** A build's output is seldom committed, and then its source stands for it. */
+function sourceOf(files: Files, root: string, file: string): string | undefined {
+  const [, home, built] = IN_BUILD_FOLDER.exec(file) ?? []
+  if (!home || !built || !isInside(root, home)) return undefined
+  // With no source either, the built file stays the entry, so that its absence is reported.
+  return entryAt(files, home, built, isIgnoredByGit) ?? file
+}
+
+function scriptBehind(command: ConfigNode, { root }: Layout, files: Files): string | undefined {
+  const words = itemsOf(command).map((item) => [literal(textOf(item) ?? "")])
+  const { scripts, started } = readWords(words, command.span, { files, root, folder: root, callers: [] })
+  const found = scripts.findLast(({ language }) => language === "javascript")?.file
+  if (found) return sourceOf(files, root, found) ?? found
+  const paths = started.flat().flatMap((word) => constantOf(word) ?? [])
+  const unbuilt = paths.find((path) => isScript(path) && /^(?!~|.*node_modules)[^{$]*$/.test(path))
+  return unbuilt && sourceOf(files, root, resolve(root, unbuilt))
+}
+
 export function configuredServers(layout: Layout, files: Files, config: Configuration): ServerEntry[] {
   const all = config.documents.flatMap(serverEntries)
   return config.mcpServers.flatMap(({ name, prefix, disabled }) => {
-    const command = all
-      .filter(({ key }) => key === name)
-      .map(({ value }) => fieldOf(value, "command"))
-      .findLast(Boolean)
-    if (disabled || !command) return []
-    const { started } = readWords(
-      itemsOf(command).map((item) => [literal(textOf(item) ?? "")]),
-      command.span,
-    )
-    const script = started
-      .flat()
-      .map(constantOf)
-      .find((word) => word !== undefined && isScript(word))
-    const file = script && resolve(layout.root, script)
-    return file && files.kind(file) === "file" ? { name, prefix, file, span: command.span, isConfigured: true } : []
+    const entries = all.filter(({ key }) => key === name)
+    const last = (key: string): ConfigNode | undefined => entries.map(({ value }) => fieldOf(value, key)).findLast(Boolean)
+    const command = disabled || textOf(last("type")) === "remote" ? undefined : last("command")
+    const file = command && scriptBehind(command, layout, files)
+    return file ? { name, prefix, file, span: command.span, isConfigured: true } : []
   })
 }
 
