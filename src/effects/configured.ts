@@ -14,7 +14,7 @@ export interface ConfiguredRun {
   /** The words of every program that is started, also through a shell or a wrapper. */
   readonly started: readonly (readonly Text[])[]
   /** The project's own scripts among those, if the place that the command starts in was given. */
-  readonly scripts: readonly Target[]
+  readonly scripts?: readonly Target[]
 }
 
 class WordScan extends Scan {

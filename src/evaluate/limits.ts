@@ -83,12 +83,12 @@ export const SKIPS_HELPER_AT = {
   stepsInRun: 60_000,
   stepsAtStart: 15_000,
   stepsWithoutEffect: 25_000,
-  /** One call is enough, if it is given no taint. */
-  stepsWithoutTaint: 30_000,
+  /** One call is enough, if it is given no taint or is a recursion with no effect. */
+  stepsOfOneCall: 30_000,
 } as const
 
 /** The steps that one run of a whole program may spend on analysing its callbacks again. */
-export const STEPS_FOR_LATE_JOBS = 60_000
+export const STEPS_FOR_LATE_JOBS = 25_000
 
 /** These decide only when a call is worth a summary, which gives the same result as analysing it again. */
 export const SUMMARIES = {

@@ -120,7 +120,7 @@ export class Machine {
   performFor(file: string, task: Task, body: () => void): string | undefined {
     const left = (this.stepsByFile.get(file) ?? STOPS_AT.stepsPerFile) + STOPS_AT.stepsAddedPerRun
     // A whole program may have hundreds of entry points, so the first ones must not use up the steps of the rest.
-    const share = this.host.isWholeProgram && task.kind === "run" ? Math.round(left / 4) : left
+    const share = this.host.isWholeProgram && task.kind === "run" ? Math.round(left / 8) : left
     const steps = Math.min(STOPS_AT.stepsPerRun, Math.max(share, STOPS_AT.stepsAddedPerRun))
     return this.perform(task, steps, () => {
       try {

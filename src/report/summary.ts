@@ -44,7 +44,9 @@ const COUNTED: readonly PartKind[] = ["hook", "command", "skill", "instructions"
 const MOST_UNREAD = 5
 
 const unreadLines = ({ unread, unreadServers }: LintResult): string[] => [
-  ...(unread.length > 0 ? [`Not read, as OpenCode does not load them from there: ${shortList(unread, MOST_UNREAD)}.`] : []),
+  ...(unread.length > 0
+    ? [`Not read, as OpenCode does not load them from there: ${shortList(unread, MOST_UNREAD)}.`]
+    : []),
   ...(unreadServers ? [`MCP servers whose tools were not read: ${shortList(unreadServers, MOST_UNREAD)}.`] : []),
 ]
 

@@ -1,7 +1,18 @@
 import { describe, expect, test } from "vitest"
 import { lint } from "../../src/index.js"
 import { writeProject, type FileMap } from "../support/index.js"
-import { ANY_TEXT, CLEAN, configWith, FLAWED, logTool, NEW_SERVER, ONE_WORD, outcomeOf, projectWith, SERVER } from "./support.js"
+import {
+  ANY_TEXT,
+  CLEAN,
+  configWith,
+  FLAWED,
+  logTool,
+  NEW_SERVER,
+  ONE_WORD,
+  outcomeOf,
+  projectWith,
+  SERVER,
+} from "./support.js"
 
 const serverWith = (schema = ANY_TEXT) => projectWith(logTool(schema, NEW_SERVER))[SERVER] as string
 const manifest = (fields: object) => JSON.stringify({ name: "@team/repo", ...fields })
@@ -12,12 +23,20 @@ describe("the config starts a server", () => {
     [["npx", "-y", "tsx@4.0.0", "mcp/repo.ts"], "mcp/repo.ts"],
     [["deno", "run", "-A", "mcp/repo.ts"], "mcp/repo.ts"],
     [["sh", "-c", "cd mcp && node repo.mjs"], "mcp/repo.mjs"],
-    [["npm", "run", "serve"], "mcp/repo.mjs", { "package.json": manifest({ scripts: { serve: "node mcp/repo.mjs" } }) }],
+    [
+      ["npm", "run", "serve"],
+      "mcp/repo.mjs",
+      { "package.json": manifest({ scripts: { serve: "node mcp/repo.mjs" } }) },
+    ],
     [["node", "mcp/dist/index.js"], "mcp/src/index.ts", { "mcp/package.json": manifest({}) }],
   ]
 
   test.each(COMMANDS)("with %j", (command, file, others) => {
-    const project = (schema: string) => ({ "opencode.json": configWith({}, command), [file]: serverWith(schema), ...others })
+    const project = (schema: string) => ({
+      "opencode.json": configWith({}, command),
+      [file]: serverWith(schema),
+      ...others,
+    })
     expect(outcomeOf(project(ANY_TEXT))).toMatchObject(FLAWED)
     expect(outcomeOf(project(ONE_WORD))).toMatchObject(CLEAN)
   })
@@ -35,7 +54,9 @@ describe("the config starts a server", () => {
 
   test("from a file with a BOM and CRLF", () => {
     const saved = `\uFEFF${serverWith().replaceAll("\n", "\r\n")}`
-    expect(outcomeOf(projectWith("", { [SERVER]: saved }))).toEqual(outcomeOf(projectWith("", { [SERVER]: serverWith() })))
+    expect(outcomeOf(projectWith("", { [SERVER]: saved }))).toEqual(
+      outcomeOf(projectWith("", { [SERVER]: serverWith() })),
+    )
   })
 
   test("which is analysed once if its file is named too", () => {
@@ -66,7 +87,10 @@ describe("a server package", () => {
   })
 
   test("is not what a client of the protocol is", () => {
-    const client = { "package.json": manifest({ main: "index.js" }), "index.js": 'import "@modelcontextprotocol/sdk/client/index.js"' }
+    const client = {
+      "package.json": manifest({ main: "index.js" }),
+      "index.js": 'import "@modelcontextprotocol/sdk/client/index.js"',
+    }
     expect(() => lint({ cwd: writeProject(client) })).toThrow("No OpenCode files")
   })
 

@@ -1,6 +1,18 @@
 import { describe, expect, test } from "vitest"
 import { lintFiles } from "../support/index.js"
-import { ANY_TEXT, CLEAN, configWith, FLAWED, logTool, NEW_SERVER, ONE_WORD, outcomeOf, projectWith, RUN_LOG, SERVER } from "./support.js"
+import {
+  ANY_TEXT,
+  CLEAN,
+  configWith,
+  FLAWED,
+  logTool,
+  NEW_SERVER,
+  ONE_WORD,
+  outcomeOf,
+  projectWith,
+  RUN_LOG,
+  SERVER,
+} from "./support.js"
 
 describe("a server is found where it is made", () => {
   const STARTS: Record<string, (register: string) => string> = {

@@ -22,7 +22,10 @@ import { type Reach, reachIfPure } from "./reach.js"
 
 /** Is thrown to end the analysis of a call. */
 class GivenUp extends Error {
-  constructor(readonly frame: Frame, readonly isPure = true) {
+  constructor(
+    readonly frame: Frame,
+    readonly isPure = true,
+  ) {
     super()
   }
 }

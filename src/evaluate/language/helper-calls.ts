@@ -20,6 +20,8 @@ interface Use {
   readonly callers: Set<SyntaxNode>
   /** Some call has reached an API with an effect, or has given one back. */
   acts: boolean
+  /** The machine's count of effects when its latest call began. */
+  effectsAtCall?: number
   /** Some call has registered a handler, or has given back more than plain data. */
   isNeeded: boolean
 }
@@ -30,7 +32,7 @@ const uses = new WeakMap<object, Map<SyntaxNode, Use>>()
 const verdicts = new WeakMap<Machine, Map<SyntaxNode, "always" | "without-taint">>()
 
 const verdictsOf = (machine: Machine): Map<SyntaxNode, "always" | "without-taint"> =>
-  remember(verdicts, machine, () => new Map())
+  remember(verdicts, machine, () => new Map<SyntaxNode, "always" | "without-taint">())
 
 function handsOverCode({ args }: Call): boolean {
   let found = false
@@ -52,13 +54,25 @@ const isHelperCall = ({ task }: Machine, { scope }: Closure, made: Call): boolea
 
 const isUntainted = (made: Call, self: Value | undefined): boolean => !taintsIn([...made.items, self ?? UNKNOWN]).length
 
-/** Whether a running call has gone on for so long with no taint, as a login flow does, that it is skipped from now on. */
-export function isSideTrack(machine: Machine, { closure, caller, self, startedWith }: Frame): boolean {
-  if (!machine.host.isWholeProgram || startedWith - budget.left < SKIPS_HELPER_AT.stepsWithoutTaint) return false
-  if (!isHelperCall(machine, closure, caller) || !isUntainted(caller, self)) return false
-  verdictsOf(machine).set(closure.node, "without-taint")
+/**
+ * Whether a running call has gone on for so long that it is to be skipped from now on: one with no taint, such as a
+ * login flow, or a recursion that has had no effect, such as one that redacts a log entry.
+ */
+export function isSideTrack(machine: Machine, frame: Frame): boolean {
+  const { task, host } = machine
+  const { closure, caller, self, startedWith } = frame
+  if (!host.isWholeProgram || startedWith - budget.left < SKIPS_HELPER_AT.stepsOfOneCall) return false
+  if (!isHelperCall(machine, closure, caller)) return false
+  const use = uses.get(task)?.get(closure.node)
+  const isRecursion = task.frames.some((other) => other !== frame && other.closure.node === closure.node)
+  const isIdle = isRecursion && use?.acts === false && use.effectsAtCall === machine.effects
+  if (!isIdle && !isUntainted(caller, self)) return false
+  verdictsOf(machine).set(closure.node, isIdle ? "always" : "without-taint")
   return true
 }
+
+/** What is left of data that has been through code which was over-approximated is an API with no name. */
+const isData = (value: Value): boolean => isPrimitive(value) || (value.kind === "api" && value.module === "?")
 
 function isSkipped(machine: Machine, use: Use, closure: Closure, made: Call, self: Value | undefined): boolean {
   const { callers, stepsInRun, stepsAtStart, stepsWithoutEffect } = SKIPS_HELPER_AT
@@ -81,14 +95,21 @@ export function unlessOverused(
   if (!machine.host.isWholeProgram || made.isNew) return run()
   // The files of a program are loaded by one task each, and count together.
   const byNode = remember(uses, task.kind === "run" ? task : machine, () => new Map<SyntaxNode, Use>())
-  const use = remember(byNode, closure.node, (): Use => ({ steps: 0, callers: new Set(), acts: false, isNeeded: false }))
+  const use = remember(byNode, closure.node, (): Use => ({
+    steps: 0,
+    callers: new Set(),
+    acts: false,
+    isNeeded: false,
+  }))
   if (isSkipped(machine, use, closure, made, self)) return skipped(machine, closure, made)
   const { left } = budget
+  use.effectsAtCall = effects
   const result = run()
   use.steps += left - budget.left
   use.callers.add(made.node)
-  use.acts ||= machine.effects > effects || !everyOption(result, (option) => option.kind !== "api" || option.module === "?")
+  use.acts ||=
+    machine.effects > effects || !everyOption(result, (option) => option.kind !== "api" || option.module === "?")
   use.isNeeded ||=
-    machine.subscriptions > subscriptions || state.isDead() || !everyOption(result, isPrimitive) || hasTaint(result)
+    machine.subscriptions > subscriptions || state.isDead() || !everyOption(result, isData) || hasTaint(result)
   return result
 }

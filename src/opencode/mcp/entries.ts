@@ -35,7 +35,7 @@ function sourceOf(files: Files, root: string, file: string): string | undefined 
 
 function scriptBehind(command: ConfigNode, { root }: Layout, files: Files): string | undefined {
   const words = itemsOf(command).map((item) => [literal(textOf(item) ?? "")])
-  const { scripts, started } = readWords(words, command.span, { files, root, folder: root, callers: [] })
+  const { scripts = [], started } = readWords(words, command.span, { files, root, folder: root, callers: [] })
   const found = scripts.findLast(({ language }) => language === "javascript")?.file
   if (found) return sourceOf(files, root, found) ?? found
   const paths = started.flat().flatMap((word) => constantOf(word) ?? [])
@@ -47,7 +47,8 @@ export function configuredServers(layout: Layout, files: Files, config: Configur
   const all = config.documents.flatMap(serverEntries)
   return config.mcpServers.flatMap(({ name, prefix, disabled }) => {
     const entries = all.filter(({ key }) => key === name)
-    const last = (key: string): ConfigNode | undefined => entries.map(({ value }) => fieldOf(value, key)).findLast(Boolean)
+    const last = (key: string): ConfigNode | undefined =>
+      entries.map(({ value }) => fieldOf(value, key)).findLast(Boolean)
     const command = disabled || textOf(last("type")) === "remote" ? undefined : last("command")
     const file = command && scriptBehind(command, layout, files)
     return file ? { name, prefix, file, span: command.span, isConfigured: true } : []

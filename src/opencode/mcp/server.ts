@@ -27,7 +27,13 @@ export function analyseServer(
 ): ServerAnalysis {
   if (!disk.kind(server.file)) {
     const message = `The MCP server \`${server.name}\` has not been built and its source was not found, so its tools were not checked.`
-    return { files: [], tools: [], literals: [], gaps: [{ span: server.span, extent: "value", message }], isListed: false }
+    return {
+      files: [],
+      tools: [],
+      literals: [],
+      gaps: [{ span: server.span, extent: "value", message }],
+      isListed: false,
+    }
   }
   settings.onFile?.(server.file)
   const files = new HarnessFiles(disk, root)

@@ -35,6 +35,8 @@ export class Startup {
   /** The functions that the code has handed to packages, as in `program.action(serve)`. */
   private readonly callbacks = new Map<string, View>()
   private readonly reached = new Set<string>()
+  private readonly registered = new Set<string>()
+  private readonly handlers = new Set<string>()
   private sites?: ReturnType<typeof sitesIn> & { readonly moduleCount: number }
 
   constructor(
@@ -124,9 +126,17 @@ export class Startup {
   }
 
   /** A server that is made once for each transport registers the same tools again. */
-  private add(registration: Registration, { span }: ApiCall): void {
+  private add(registration: Registration, { span, stack }: ApiCall): void {
     const name = registration.kind === "tool" ? registration.declaration.name.options().map(textOf) : registration.kind
-    const key = [name, placeKey(span), placeKey(registration.handler.span)].join()
+    const code = placeKey(registration.handler.span)
+    const keyAt = (place: Span): string => [name, placeKey(place)].join()
+    // Code that replaces `server.addTool` may wrap each handler in one function. That function is analysed with the
+    // first tool, and every handler is analysed by itself in any case.
+    const isWrapped = stack.some((place) => this.registered.has(keyAt(place)))
+    if (isWrapped && this.handlers.has(code)) return
+    this.registered.add(keyAt(span))
+    this.handlers.add(code)
+    const key = `${keyAt(span)} ${code}`
     if (!this.found.has(key)) this.found.set(key, { ...registration, span })
   }
 
