@@ -135,8 +135,11 @@ export function equals(python: Python, a: Value, b: Value, site: Site): Outcomes
 
 function isAmongItems(python: Python, items: readonly Item[], needle: Value, site: Site): Outcomes {
   const { machine } = python
-  if (isFixed(items) && items.every((item) => stringOf(item) !== undefined) && everyOption(needle, isPrimitive))
-    return truthOf(listMethod(machine, machine.array(items), "includes", callAt(site, [needle])))
+  const isPlain = everyOption(needle, (option) => isPrimitive(option) || option.kind === "api")
+  if (isPlain && isFixed(items) && items.every((item) => stringOf(item) !== undefined)) {
+    const text = mapOptions(needle, (option) => (option.kind === "api" ? python.text(option, site) : option))
+    return truthOf(listMethod(machine, machine.array(items), "includes", callAt(site, [text])))
+  }
   return somePasses(python, items, site, (item) => equals(python, item, refresh(needle), site))
 }
 

@@ -2,8 +2,15 @@ import type { Site } from "../../../evaluate/domain/code.js"
 import { concat } from "../../../evaluate/domain/concat.js"
 import { taintThrough } from "../../../evaluate/domain/heap.js"
 import { everyOption } from "../../../evaluate/domain/outcomes.js"
-import { anyOf, hasTaint, mapOptions, refresh } from "../../../evaluate/domain/union.js"
-import { literal, type ObjectValue, SOME_STRING, type Value } from "../../../evaluate/domain/values.js"
+import { anyOf, hasTaint, mapOptions, refresh, taintsInText } from "../../../evaluate/domain/union.js"
+import {
+  type ApiValue,
+  literal,
+  type ObjectValue,
+  SOME_STRING,
+  type Taint,
+  type Value,
+} from "../../../evaluate/domain/values.js"
 import { replaced } from "../../../evaluate/library/text/replace.js"
 import { toText } from "../../../evaluate/runtime/to-text.js"
 import { callSpecial } from "./classes.js"
@@ -28,9 +35,26 @@ function textOfObject(python: Python, object: ObjectValue, site: Site): Value {
   return base && (isText(base) || python.typeOf(base) === "exception") ? textOf(python, base, site) : shown(object)
 }
 
+const textsOfResults = new WeakMap<ApiValue, Value>()
+
+const isUntested = ({ known }: Taint): boolean =>
+  Object.entries(known).every(([name, limit]) => limit === undefined || name === "type" || name === "defined")
+
+/** A package's result may be any of several texts. It is the same one each time, so a test of it holds at a later use. */
+function textOfResult({ machine }: Python, result: ApiValue): Value {
+  const [text, earlier] = [toText(machine, result), textsOfResults.get(result)]
+  const [taints, before] = [taintsInText(text), earlier ? taintsInText(earlier) : []]
+  const isSame = taints.every(({ origin }) => before.some((taint) => taint.origin === origin))
+  if (earlier && isSame) return refresh(earlier)
+  // What is known on this path must not be kept, as the result may be used on another.
+  if (text.kind === "union" && taints.every(isUntested)) textsOfResults.set(result, text)
+  return text
+}
+
 function textOfOption(python: Python, value: Value, site: Site): Value {
   if (value.kind === "literal") return literal(SPELLINGS.get(value.value) ?? String(value.value))
   if (value.kind === "object") return textOfObject(python, value, site)
+  if (value.kind === "api") return textOfResult(python, value)
   return isSequence(value) ? shown(value) : toText(python.machine, value)
 }
 
