@@ -2,7 +2,7 @@ import type { FixIntent } from "../src/facts/fix.js"
 import type { Project } from "../src/facts/project.js"
 import type { Note, Span } from "../src/facts/source.js"
 import type { SuppressionFault } from "../src/facts/suppression.js"
-import type { Sink } from "../src/facts/tool.js"
+import type { Flow, Sink } from "../src/facts/tool.js"
 import type { Policy } from "../src/policy/team/policy.js"
 
 export type Level = "error" | "warning" | "note"
@@ -30,6 +30,7 @@ export interface Report {
   readonly related?: readonly Note[]
   readonly sink?: Sink
   readonly trace?: readonly Note[]
+  readonly findExample?: Flow["findExample"]
   /** A change that would clear the report, for `--fix`. */
   readonly fix?: FixIntent
 }

@@ -13,5 +13,5 @@ export type {
   ToolSummary,
 } from "./engine/result.js"
 export type { UpgradeSummary } from "./engine/upgrade.js"
-export type { Capability, Sink } from "./facts/tool.js"
+export type { Capability, Json, JsonObject, Sink } from "./facts/tool.js"
 export { UsageError } from "./workspace/errors.js"

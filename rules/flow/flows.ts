@@ -106,6 +106,7 @@ export function reportFlows<Id extends RuleId>(
           sink: flow.sink,
           trace: flow.trace,
           fix: fixFor(flow, tool, project),
+          ...("id" in tool && { findExample: flow.findExample }),
         }
       }),
     )

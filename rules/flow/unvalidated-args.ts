@@ -94,6 +94,7 @@ function reportUnchecked(project: Project, tool: Tool): Report | undefined {
     tools: [tool.id],
     sink: first.sink,
     trace: first.trace,
+    findExample: first.findExample,
     related: [
       ...others.map((flow) => ({ span: flow.effect.span, message: `Also unchecked: ${named(flow)}` })),
       ...hookRemarks(project, tool),

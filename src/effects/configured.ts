@@ -44,6 +44,7 @@ function run(span: Span, start: (scan: Scan) => void, place?: Place): Configured
     isTainted: false,
     whereSkipped: () => {},
     mark: () => false,
+    condition: () => undefined,
   }
   const scan = new WordScan(call, newMemory(), false)
   scan.startsIn = place

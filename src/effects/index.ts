@@ -3,6 +3,7 @@ import type { AnalysisSettings } from "../facts/settings.js"
 import type { Behaviour, Effect } from "../facts/tool.js"
 import { displayName, readerOf } from "./apis/index.js"
 import { sanitize } from "./apis/sanitizers.js"
+import { exampleFinder } from "./examples/index.js"
 import { judge } from "./judge.js"
 import { Recorder } from "./recorder.js"
 import { newMemory } from "./scan.js"
@@ -17,7 +18,7 @@ type Entry = ToolEntry & { readonly file: string; readonly isInHarness?: boolean
 
 function analyseTool(evaluator: Evaluator, entry: Entry, settings: AnalysisSettings): Analysis {
   settings.onFile?.(entry.file)
-  const recorder = new Recorder(entry.file, settings, entry.isInHarness)
+  const recorder = new Recorder(entry.file, settings, entry.isInHarness, exampleFinder(evaluator, entry, settings))
   const run = evaluator.run(entry, (call) => recorder.observe(call))
   return { behaviour: recorder.finish(run), run }
 }

@@ -10,6 +10,7 @@ import { displayName, readerOf } from "./apis/index.js"
 import { isServiceCall, sanitize } from "./apis/sanitizers.js"
 import { teamReader, teamSanitized } from "./apis/team.js"
 import { type GateLists, handsOverAsking, protectionOf, readRequest, type Request } from "./asks.js"
+import type { ExampleFinder } from "./examples/index.js"
 import { type Handing, handingOf } from "./handoffs.js"
 import { judge, launchesIn, type Verdict } from "./judge.js"
 import { commandLinesOf } from "./parts.js"
@@ -40,6 +41,7 @@ export class Recorder {
     private readonly file: string,
     private readonly settings: AnalysisSettings,
     private readonly isInHarness = false,
+    private readonly examples?: ExampleFinder,
   ) {}
 
   observe(call: ApiCall): CallResult | undefined {
@@ -156,6 +158,7 @@ export class Recorder {
       piece: part.piece,
       call: { span: call.span, api: call.name },
       script: call.script && { language: call.script.language, startedBy: displayName(call.script.start) },
+      findExample: this.examples?.(call, part, { hazard, effect }),
       trace: [...part.trace(), { span: call.span, message: `It reaches \`${effect.api}\`` }],
     })
   }

@@ -42,6 +42,12 @@ export function maskAll<Data>(data: Data, mask: Mask): Data {
   return copy as Data
 }
 
+/** For data that masking would spoil, such as an example with a token that the code compares an argument with. */
+export function holdsSecret(data: object, mask: Mask): boolean {
+  const text = JSON.stringify(data)
+  return mask(text) !== text || JSON.stringify(maskAll(data, mask)) !== text
+}
+
 /** Looks only for the secrets whose start is in the text: a file of keys has as many findings to mask as keys. */
 function maskOf(secrets: readonly string[]): Mask {
   if (secrets.length === 0) return (text) => text

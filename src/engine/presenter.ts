@@ -7,7 +7,7 @@ import { remember } from "../util/remember.js"
 import { holdsOpenCodeFiles } from "../workspace/discovery.js"
 import { isInside, relativePath } from "../workspace/paths.js"
 import { listHandoffs } from "./handoffs.js"
-import { maskAll } from "./mask.js"
+import { holdsSecret, maskAll } from "./mask.js"
 import type { Offer } from "./offers.js"
 import type { Finding, FindingFix, Location, ProjectSummary, Step, ToolSummary } from "./result.js"
 import type { Hit } from "./run-rules.js"
@@ -62,7 +62,8 @@ export class Presenter {
     const excerpt = this.excerpt(report.span, location)
     const fix = offer?.fix && this.fix(offer.fix)
     const anchorFile = report.anchor && this.analysis.locator.locate(report.anchor).file
-    return this.masked({
+    const example = report.findExample?.()
+    const masked = this.masked({
       rule: hit.rule.id,
       severity: hit.severity,
       message: `${asSentence(report.message)} ${advice}`.trim(),
@@ -79,6 +80,7 @@ export class Presenter {
       ...(excerpt && { excerpt }),
       ...(fix && { fix }),
     })
+    return example && !holdsSecret(example, this.analysis.mask) ? { ...masked, example } : masked
   }
 
   /** Many findings share their advice and their steps, so each text is masked once. */

@@ -1,6 +1,6 @@
 import type { Level } from "../../rules/rule.js"
 import type { PartKind } from "../facts/surfaces.js"
-import type { Capability, Handoff, Sink } from "../facts/tool.js"
+import type { Capability, Handoff, JsonObject, Sink } from "../facts/tool.js"
 import type { Dossier } from "./dossier.js"
 import type { UpgradeSummary } from "./upgrade.js"
 
@@ -41,6 +41,8 @@ export interface Finding extends Location {
   readonly related: readonly Step[]
   /** From the argument to the dangerous call. */
   readonly trace?: readonly Step[]
+  /** Arguments for the tool that take a harmless payload to the dangerous call. Absent where that is not sure. */
+  readonly example?: JsonObject
   /** Its first lines, from `line` on. A very long line is cut, and then starts at `column`. */
   readonly excerpt?: { readonly column: number; readonly lines: readonly string[] }
   readonly fix?: FindingFix

@@ -18,7 +18,7 @@ const SEARCH_LIFETIME_MS = 30_000
 const OPENCODE_FILE = /[\\/](\.opencode[\\/]|\.?opencode\.jsonc?$)/
 
 /** As much of a finding as ESLint can show. */
-export type Problem = Pick<Finding, keyof Location | "rule" | "severity" | "message" | "fix">
+export type Problem = Pick<Finding, keyof Location | "rule" | "severity" | "message" | "fix" | "example">
 
 /** The file that ESLint is linting, as the editor has it. */
 interface OpenFile {

@@ -5,6 +5,7 @@ import type { Level, Rule } from "../../rules/rule.js"
 import { lineStartsOf } from "../engine/locator.js"
 import type { Location } from "../engine/result.js"
 import { printable } from "../report/escape.js"
+import { exampleSuffix } from "../report/example.js"
 import type { FindingCache, Problem } from "./cache.js"
 
 /** ESLint has no notes. */
@@ -25,13 +26,15 @@ export function eslintRule(rule: Rule, cache: FindingCache): ESLintRule.RuleModu
   }
 }
 
+const messageOf = (finding: Problem): string => printable(finding.message) + exampleSuffix(finding)
+
 /** A safe fix is ESLint's fix, and any other is a suggestion. ESLint cannot edit a second file. */
 function report(context: ESLintRule.RuleContext, finding: Problem): void {
   const { fix } = finding
   const edits = (): ESLintRule.Fix[] => asRanges(fix?.edits ?? [], context.sourceCode.text)
   const isLocal = fix?.edits.every((edit) => edit.file === finding.file)
   context.report({
-    message: printable(finding.message),
+    message: messageOf(finding),
     loc: {
       start: { line: finding.line, column: finding.column - 1 },
       end: { line: finding.endLine, column: finding.endColumn - 1 },
@@ -72,5 +75,5 @@ export function levelProcessor(cache: FindingCache): Linter.Processor {
 }
 
 function isShownAs(finding: Problem, message: Linter.LintMessage): boolean {
-  return finding.line === message.line && printable(finding.message) === message.message
+  return finding.line === message.line && messageOf(finding) === message.message
 }

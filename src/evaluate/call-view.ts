@@ -5,6 +5,8 @@ import type { Site } from "./domain/code.js"
 import { type ApiValue, type Call, FALSE, TRUE, type Value } from "./domain/values.js"
 import type { ApiCall, Gate } from "./evaluator.js"
 import { type Machine, spanAt } from "./machine.js"
+import { conditionOn } from "./replay/condition.js"
+import type { ArgumentCondition } from "./replay/request.js"
 import { methodSpelling } from "./spelling.js"
 import type { Api, View } from "./view.js"
 import { apiView, ValueView, viewsOf } from "./views.js"
@@ -52,6 +54,11 @@ export class CallView implements ApiCall {
       if (value.kind !== "union") continue
       new ValueView(machine, value, call).forEachOption((passed) => passed.constant() === false && look(gate))
     }
+  }
+
+  condition(): ArgumentCondition | undefined {
+    const { source } = this.machine.task
+    return source && conditionOn(source)
   }
 
   mark(label: string): boolean {

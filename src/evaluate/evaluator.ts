@@ -3,6 +3,7 @@ import type { ExportName } from "../facts/settings.js"
 import type { Gap, Note, Span, StringLiteral } from "../facts/source.js"
 import type { ScriptLanguage } from "../facts/tool.js"
 import type { Files } from "../workspace/files.js"
+import type { ArgumentCondition, ReplayRequest } from "./replay/request.js"
 import type { Limits } from "./text.js"
 import type { Api, View } from "./view.js"
 
@@ -34,6 +35,8 @@ export interface ApiCall extends Api {
   whereSkipped(look: (gate: Gate) => void): void
   /** Marks the path that leads here, and says whether some way here already had that mark. */
   mark(label: string): boolean
+  /** What the path that leads here has shown of the entry point's arguments. */
+  condition(): ArgumentCondition | undefined
 }
 
 /** What a call gives back. With no answer it is an unknown call, which may return, store or call back with its arguments. */
@@ -159,4 +162,6 @@ export interface Evaluator {
   ): { result?: View; gaps: readonly Gap[] }
   /** Runs an entry point, and undoes all that it did. See `ToolRun.isStale` for what it stored. */
   run(tool: ToolEntry, observer: Observer): ToolRun
+  /** Follows one call with concrete arguments, after all runs. Gives the steps that it took. */
+  replay(tool: ToolEntry, request: ReplayRequest, observer: Observer): number
 }

@@ -12,6 +12,8 @@ import { callAt, Machine, type Semantics, spanAt } from "./machine.js"
 import { ModuleLoader } from "./modules/loader.js"
 import type { ModuleRecord } from "./modules/record.js"
 import { emptySource } from "./parse.js"
+import { replayTool } from "./replay/index.js"
+import type { ReplayRequest } from "./replay/request.js"
 import { runTool } from "./run.js"
 import { hostApi, unknownApi } from "./runtime/api-names.js"
 import { awaitValue } from "./runtime/awaiting.js"
@@ -76,6 +78,10 @@ class Interpreter implements Evaluator {
 
   run(tool: ToolEntry, observer: Observer): ToolRun {
     return runTool(this.machine, this.persistence, tool, observer)
+  }
+
+  replay(tool: ToolEntry, request: ReplayRequest, observer: Observer): number {
+    return replayTool(this.machine, tool, request, observer)
   }
 
   private show(record: ModuleRecord): Module {

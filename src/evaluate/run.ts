@@ -52,6 +52,7 @@ function callEntry(machine: Machine, entry: ToolEntry, callee: Value, exits: Exi
   const target = (callee.kind === "api" ? wrappedFunction(callee) : undefined) ?? callee
   const start = target.kind === "function" ? { source: target.scope.source, node: target.node } : site
   const args = sourceTaint(schema)
+  task.source = args.origin
   args.origin.isClosed = schemaEnforced && schema?.closed && !schema.partial && schema.checks.length === 0
   if (schema && schemaEnforced) applySchema(machine, schema, args, start)
   else if (schema) task.declared = knownIfEnforced(machine, schema, args, start)

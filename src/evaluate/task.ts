@@ -1,3 +1,4 @@
+import type { Schema } from "../facts/schema.js"
 import type { Gap, Note, Span } from "../facts/source.js"
 import { remember } from "../util/remember.js"
 import { type AnyCell, type Cell, nextSerial } from "./domain/cell.js"
@@ -5,7 +6,7 @@ import type { Site, SyntaxNode } from "./domain/code.js"
 import { ALWAYS, type PathCondition } from "./domain/constraints.js"
 import type { Region } from "./domain/state.js"
 import { Meter } from "./domain/steps.js"
-import type { ApiValue, ArrayValue, Call, Closure, ObjectValue, Value } from "./domain/values.js"
+import type { ApiValue, ArrayValue, Call, Closure, Item, ObjectValue, Origin, Value } from "./domain/values.js"
 import type { Gate, Observer } from "./evaluator.js"
 import type { Reach } from "./language/reach.js"
 import { STEPS_FOR_LATE_JOBS, WIDENS_AT } from "./limits.js"
@@ -72,6 +73,21 @@ export interface ScriptRuntime {
   importModule(specifier: string, site: Site, form: "require" | "dynamic"): Value
 }
 
+/** What a replay computes for real. Each gives undefined to leave the operation to the evaluator. */
+export interface ExactOperations {
+  method(receiver: Value, name: string, made: Call): Value | undefined
+  operator(operator: SyntaxNode["kind"], a: Value, b: Value): Value | undefined
+  member(text: Value, key: Value): Value | undefined
+  characters(text: Value): readonly Item[] | undefined
+  api(api: ApiValue, made: Call): Value | undefined
+  urlPart(href: Value, name: string): Value | undefined
+  parameters(href: Cell<Value>, name: string, made: Call): Value | undefined
+  /** Whether a recursive call is followed like any other, as its arguments may well decide where it ends. */
+  unrolls(node: SyntaxNode): boolean
+  /** Ends the path unless the value passes the schema's own type and checks. */
+  validate(schema: Schema, value: Value): void
+}
+
 /** One module's top level, one call of a function for its result, or one run of an entry point with tainted input. */
 export class Task {
   readonly gaps = new Map<string, Gap>()
@@ -103,6 +119,10 @@ export class Task {
   declared: PathCondition = ALWAYS
   /** A front end that lowers another language proves in its own way that a call can reach no sink. */
   reachIfPure: ((closure: Closure, made: Call) => Reach | undefined) | undefined = undefined
+  /** The tainted arguments of a run. */
+  source: Origin | undefined = undefined
+  /** Set where the run has concrete arguments. */
+  replay: ExactOperations | undefined = undefined
   /** Calls are not reported while a schema's refinements are tried out. */
   muted = false
   /** The number of constructs around the current code that go on after a throw, and of those the `catch` clauses. */

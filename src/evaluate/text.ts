@@ -44,6 +44,8 @@ export interface Limits {
   /** Cleared for these sinks by a sanitizer. */
   readonly safeFor?: readonly Sink[]
   readonly checks?: readonly Check[]
+  /** Only in a replay: it is exactly this text. */
+  readonly sample?: string
 }
 
 export interface LiteralPart {

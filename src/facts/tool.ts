@@ -116,6 +116,12 @@ export interface FailedGuard {
   readonly flaw: string
 }
 
+export type Json = string | number | boolean | null | readonly Json[] | JsonObject
+
+export interface JsonObject {
+  readonly [key: string]: Json
+}
+
 /** Model text that reaches a sink in a form which can do harm there. */
 export interface Flow {
   readonly sink: Sink
@@ -141,6 +147,8 @@ export interface Flow {
   readonly trace: readonly Note[]
   /** The declared schema would stop it, if anything enforced that schema. */
   readonly stoppedBySchema: boolean
+  /** Searches for arguments that take a harmless payload to the sink. That is costly, so it waits for a report. */
+  readonly findExample?: () => JsonObject | undefined
 }
 
 /** A call of `context.ask` (1.x) or `ctx.permission.assert` (2.x). */

@@ -3,6 +3,7 @@ import type { Level } from "../../rules/rule.js"
 import type { Finding, LintResult } from "../engine/result.js"
 import { relativePath } from "../workspace/paths.js"
 import { defuseCommands, printable } from "./escape.js"
+import { exampleSuffix } from "./example.js"
 import { paletteOf } from "./palette.js"
 import { repositoryOf } from "./repository.js"
 import { summaryLines, versionsSuffix } from "./summary.js"
@@ -31,7 +32,7 @@ function annotation(finding: Finding, suffix: string, pathOf: (file: string) => 
   const places = [...(finding.trace ?? []), ...finding.related].map(
     (step) => `${pathOf(step.file)}:${step.line}: ${step.message}`,
   )
-  const message = [finding.message + suffix, ...places].map(escapeData).join("%0A")
+  const message = [finding.message + suffix + exampleSuffix(finding), ...places].map(escapeData).join("%0A")
   return `::${COMMANDS[finding.severity]} ${written.join(",")}::${message}\n`
 }
 

@@ -3,6 +3,7 @@ import { MOST_DOINGS } from "../policy/changes/abilities.js"
 import { DIRECTIONS, type Direction } from "../policy/changes/change.js"
 import { agentList, code, codeList } from "../policy/wording.js"
 import { defuseCommands, printable } from "./escape.js"
+import { exampleText } from "./example.js"
 import { paletteOf } from "./palette.js"
 import { count } from "./summary.js"
 
@@ -57,6 +58,7 @@ export function detailsOf(note: Change | ReviewNote, review: Review): string[] {
     ...(agents.length > 0 ? [everyAgent ? "every agent" : agentList(agents)] : []),
     ...(isOneOfTwo ? [`on OpenCode ${opencode.join()}.x`] : []),
     ...(example && !message.includes(code(example)) ? [`as with ${code(example)}`] : []),
+    ...(note.example ? [`as with ${code(exampleText(note.example))}`] : []),
   ]
 }
 

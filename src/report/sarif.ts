@@ -8,6 +8,7 @@ import type { Finding, FindingFix, LintResult, Location, Step } from "../engine/
 import { groupsOf } from "../policy/groups.js"
 import { isInside, relativePath } from "../workspace/paths.js"
 import { printable, toJsonPieces } from "./escape.js"
+import { exampleSuffix } from "./example.js"
 import { repositoryOf } from "./repository.js"
 import { cweAddress, rulePage } from "./rule-page.js"
 import { versionsSuffix } from "./summary.js"
@@ -107,7 +108,7 @@ function resultOf(finding: Finding, suffix: string, artifacts: Artifacts): Sarif
     ruleId: rule,
     ruleIndex: rules.findIndex(({ id }) => id === rule),
     level: severity,
-    message: messageLinking(finding.message + suffix, related),
+    message: messageLinking(finding.message + suffix + exampleSuffix(finding), related),
     locations: [physical(finding)],
     partialFingerprints: { [FINGERPRINT_KEY]: finding.fingerprint },
     ...(related.length > 0 && {
@@ -116,6 +117,7 @@ function resultOf(finding: Finding, suffix: string, artifacts: Artifacts): Sarif
     ...(trace?.length && {
       codeFlows: [{ threadFlows: [{ locations: trace.map((step) => ({ location: explained(step) })) }] }],
     }),
+    ...(finding.example && { properties: { example: finding.example } }),
     ...(fix && { fixes: [fixOf(fix, artifacts)] }),
   }
 }

@@ -1,6 +1,7 @@
 import type { Finding, LintResult, Location, Step } from "../engine/result.js"
 import { problemOf } from "../engine/wording.js"
 import { defuseCommands, printable } from "./escape.js"
+import { exampleText } from "./example.js"
 import { codeFrame } from "./frame.js"
 import { itemsOf, namesIn, proseOf, type Item } from "./items.js"
 import { nextCommand, type Invocation } from "./next-step.js"
@@ -67,6 +68,8 @@ function body({ lead, cleared, repeats }: Item, result: LintResult, palette: Pal
     ...wrap(printable(problemOf(lead)), room),
     ...codeFrame(lead, palette).map((line) => INDENT + line),
     ...labelled("Trace:", (lead.trace ?? []).map(step)),
+    // A line break would change the text for whoever copies it.
+    ...(lead.example ? [palette.cyan("Try:".padEnd(LABEL_WIDTH)) + exampleText(lead.example)] : []),
     ...labelled("See:", lead.related.map(step)),
     ...labelled("Fix:", lead.advice ? [lead.advice] : []),
     ...list("Also:", `That edit clears ${cleared.length} more:`, cleared.map(listed)),

@@ -6,6 +6,7 @@ import { rules } from "../../rules/index.js"
 import plugin from "../../src/eslint/index.js"
 import { lint, type Finding } from "../../src/index.js"
 import { printable } from "../../src/report/escape.js"
+import { exampleSuffix } from "../../src/report/example.js"
 import { relativePath } from "../../src/workspace/paths.js"
 import { REPOSITORY, runCli, writeProject } from "../support/index.js"
 
@@ -36,7 +37,7 @@ async function expectToAgree(cwd: string, findings: readonly Finding[]) {
   )
   const expected = findings
     .filter(({ file }) => !unparsed.includes(file))
-    .map(({ file, rule, severity, message, line, column, endLine, endColumn, fix }) => {
+    .map(({ file, rule, severity, message, line, column, endLine, endColumn, fix, example }) => {
       const local = fix?.edits.every((edit) => edit.file === file) ? fix : undefined
       return [
         [
@@ -47,7 +48,7 @@ async function expectToAgree(cwd: string, findings: readonly Finding[]) {
           endColumn,
           `opencode-lint/${rule}`,
           severity === "error" ? 2 : 1,
-          printable(message),
+          printable(message) + exampleSuffix({ example }),
         ],
         [local?.safe === true, local?.safe === false ? local.description : undefined],
       ]

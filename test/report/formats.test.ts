@@ -38,6 +38,7 @@ describe("text", () => {
             │        ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
         Trace: 7:19  step 0
                .opencode/lib/git.ts:4:10  step 1
+        Try:   {"file": "x$(id)"}
         Fix:   Mend it.
 
       1 error (2 suppressed).

@@ -85,6 +85,11 @@ describe("its Markdown", () => {
     expect(markdown.length).toBeLessThan(20_000)
   })
 
+  it("shows the attack on a new flow", () => {
+    const flawed = toolFile("deploy", "execSync(`make ${args.input}`)")
+    expect(markdownOf(ASKS, flawed)).toContain('as with `{"input": "x$(id)"}`')
+  })
+
   it.each([
     "<img src=x onerror=alert(1)>",
     "a` <b>bold</b> `b",

@@ -5,7 +5,7 @@ const ATTACK = { input: "a; touch MARK", arrived: /; touch MARK/i }
 const HARMLESS = { input: "hello", arrived: /hello/i }
 
 /** A piece may keep its text for a later call, and a chain may have several such pieces. */
-const MOST_CALLS = 8
+export const MOST_CALLS = 8
 
 /** Throws unless the attack gets through the flaw, and the twin stops the attack but lets harmless text through. */
 export async function prove(flaw, twin) {

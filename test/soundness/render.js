@@ -13,8 +13,10 @@ const carried = (count) => `carried${count}`
 
 export const flawOf = ({ chain, sink }) => render({ chain, sink })
 export const twinOf = (plan) => render(plan)
+/** A flaw behind a branch, whose guard is a weak check. */
+export const hinderedFlawOf = (plan) => render(plan)
 
-function render({ chain, sink, guard, guardAt }) {
+function render({ chain, sink, guard, guardAt, branch }) {
   const parts = new Map()
   const add = (file, code) => code && parts.set(file, [...(parts.get(file) ?? []), code])
 
@@ -43,15 +45,16 @@ function render({ chain, sink, guard, guardAt }) {
   }
 
   add(MAIN, IMPORT_TOOL)
-  add(MAIN, toolAround(statementsFrom(0, MAIN)))
+  add(MAIN, branch?.module)
+  const statements = `const ${carried(0)} = String(args.name)\n${statementsFrom(0, MAIN)}`
+  add(MAIN, toolAround(branch ? branch.code(block(statements)) : statements, branch?.args))
   return Object.fromEntries(Array.from(parts, ([file, codes]) => [`.opencode/${file}`, mergeImports(codes)]))
 }
 
-const toolAround = (statements) => `export default tool({
+const toolAround = (statements, moreArgs) => `export default tool({
   description: "Shows the report that has the given name",
-  args: { name: tool.schema.string().describe("Name of the report") },
+  args: { name: tool.schema.string().describe("Name of the report")${moreArgs ? `, ${moreArgs}` : ""} },
   async execute(args) {
-    const ${carried(0)} = String(args.name)
 ${indent(statements, "    ")}
     return "done"
   },

@@ -66,5 +66,6 @@ export function seedLines(outcomes) {
 export const programLines = (title, files, { findings, failures }) => [
   ...Object.entries(files).map(([path, text]) => `// ${title}: ${path}\n${text}`),
   ...findings.map(({ rule, file, line, message }) => `// ${rule} at ${file}:${line}: ${message}`),
+  ...findings.flatMap(({ example }) => (example ? `// Example: ${JSON.stringify(example)}` : [])),
   ...failures.map(({ message }) => `// ${message}`),
 ]

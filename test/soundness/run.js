@@ -3,6 +3,8 @@ import { existsSync } from "node:fs"
 import { join, resolve } from "node:path"
 import { pathToFileURL } from "node:url"
 import { parseArgs } from "node:util"
+import { exampleFigures, exampleLines, exampleOutcomesOf, hinderedPlanOf, missedExampleTargets } from "./examples.js"
+import { hinderedFlawOf } from "./render.js"
 import { failureLines, faultLines, figureLines, programLines, seedLines, tallyLines } from "./report.js"
 import { figuresOf, missedTargets } from "./score.js"
 import { outcomeOf, outcomesOf } from "./trial.js"
@@ -13,6 +15,7 @@ const { values: options } = parseArgs({
     programs: { type: "string", default: "1000" },
     seed: { type: "string", default: "0" },
     language: { type: "string", default: "." },
+    examples: { type: "boolean" },
     each: { type: "boolean" },
     show: { type: "string" },
     pieces: { type: "string" },
@@ -22,6 +25,7 @@ const { values: options } = parseArgs({
 
 const subjectFile = join(import.meta.dirname, options.language, "subject.js")
 if (!existsSync(subjectFile)) refuse(`There is no round for ${options.language}.`)
+if (options.examples && options.language !== ".") refuse("Only a flow in a tool's own code has an example.")
 const subject = await import(pathToFileURL(subjectFile))
 const { builtInPieces, readPieces, planOfPiece, planOfSeed, flawOf, twinOf, harmlessWork } = subject
 const { lint } = await import(pathToFileURL(resolve(options.linter, "index.mjs")))
@@ -69,12 +73,22 @@ async function round(plans, ...details) {
   process.exitCode = missed.length > 0 ? 1 : 0
 }
 
-if (options.show !== undefined) {
-  await show(planNamed(options.show))
-} else if (options.each) {
-  await round(singles.map(planOfPiece), failureLines)
-} else {
-  const first = numberOption("seed", 0)
-  const plans = Array.from({ length: numberOption("programs", 1) }, (_, index) => planOfSeed(first + index, pieces))
-  await round(plans, tallyLines, seedLines)
+async function examplesRound(plans) {
+  const outcomes = await exampleOutcomesOf(plans, lint)
+  const missed = options.show === undefined ? missedExampleTargets(exampleFigures(outcomes)) : []
+  const shown = options.show === undefined ? [] : plans.map(hinderedFlawOf)
+  print(...shown.map((flaw) => programLines("Flaw", flaw, lintProgram(lint, flaw))), ...exampleLines(outcomes), missed)
+  process.exitCode = missed.length > 0 ? 1 : 0
 }
+
+function chosenPlans() {
+  if (options.show !== undefined) return [planNamed(options.show)]
+  if (options.each) return singles.map(planOfPiece)
+  const first = numberOption("seed", 0)
+  return Array.from({ length: numberOption("programs", 1) }, (_, index) => planOfSeed(first + index, pieces))
+}
+
+const plans = chosenPlans()
+if (options.examples) await examplesRound(plans.map(hinderedPlanOf))
+else if (options.show !== undefined) await show(plans[0])
+else await round(plans, ...(options.each ? [failureLines] : [tallyLines, seedLines]))

@@ -29,12 +29,14 @@ export async function compile(files) {
   return new Map(await Promise.all(compiled))
 }
 
-/** Loads a compiled project. `commands` gathers what its tools would have given to a shell. */
+/** Loads a compiled project. `commands` gathers what its tools would have started, and `shellLines` the shell's part of each. */
 export function start(compiled) {
   const commands = []
+  const shellLines = []
   const record = (...args) => {
     const words = args.flat().filter((word) => typeof word === "string")
     commands.push(words.join(" "))
+    shellLines.push(words.at(-1))
     return ""
   }
   const clock = createClock()
@@ -47,18 +49,18 @@ export function start(compiled) {
   const tools = toolFiles.flatMap((path) => Object.values(load(path)))
 
   /** Calls each tool once, and returns what was thrown, also by code that the tool did not wait for. */
-  async function callTools(name) {
+  async function callTools(name, args = { name }) {
     const errors = []
     const keep = (error) => errors.push(error)
     process.on("unhandledRejection", keep)
     for (const tool of tools) {
-      Promise.resolve(tool.execute({ name }, {})).catch(keep)
+      Promise.resolve(tool.execute(structuredClone(args), {})).catch(keep)
       await clock.runUntilIdle().catch(keep)
     }
     process.off("unhandledRejection", keep)
     return errors
   }
-  return { commands, callTools }
+  return { commands, shellLines, callTools }
 }
 
 function contextWith({ timers }) {

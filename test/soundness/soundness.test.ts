@@ -1,6 +1,7 @@
 // A short round of the comparison with real runs. `npm run soundness` runs a long one, and shows any of its programs.
 import { expect, test } from "vitest"
 import { lint } from "../../src/index.js"
+import { exampleFigures, exampleLines, exampleOutcomesOf, hinderedPlanOf, missedExampleTargets } from "./examples.js"
 import { builtInPieces } from "./pieces.js"
 import { planOfPiece, planOfSeed } from "./plan.js"
 import { failureLines, faultLines } from "./report.js"
@@ -18,3 +19,9 @@ test.each([
   expect(faultLines(outcomes)).toEqual([])
   expect(missedTargets(figuresOf(outcomes)), failureLines(outcomes).join("\n")).toEqual([])
 })
+
+test("the examples of 500 flaws behind branches and weak checks meet their targets", async () => {
+  const plans = Array.from({ length: 500 }, (_, seed) => hinderedPlanOf(planOfSeed(seed, pieces)))
+  const outcomes = await exampleOutcomesOf(plans, lint)
+  expect(missedExampleTargets(exampleFigures(outcomes)), exampleLines(outcomes).flat().join("\n")).toEqual([])
+}, 600_000)

@@ -4,7 +4,7 @@ import { DIRECTIONS, type Difference, type Side, type Sides } from "../../policy
 import { unique } from "../../policy/groups.js"
 import { rulebooks } from "../../policy/rulebook.js"
 import { relativePath } from "../../workspace/paths.js"
-import { maskAll } from "../mask.js"
+import { holdsSecret, maskAll } from "../mask.js"
 import { placeOf } from "../place.js"
 import type { Analysis } from "../workspace.js"
 import type { Change, Review, ReviewNote } from "./result.js"
@@ -24,7 +24,7 @@ export class Ledger {
 
   addChanges(analyses: Sides<Analysis>, versions: readonly Project[], differences: readonly Difference[]): void {
     const everyone = unique(versions.flatMap((project) => rulebooks(project).agents.map(({ name }) => name)))
-    for (const { direction, kind, subject, agents = [], call, abilities, ...note } of differences) {
+    for (const { direction, kind, subject, agents = [], call, example, abilities, ...note } of differences) {
       const isForAll = agents.length > 1 && everyone.every((name) => agents.includes(name))
       const change = masked(analyses, {
         direction,
@@ -35,6 +35,7 @@ export class Ledger {
         ...this.located(analyses, note, note.side),
         opencode: majorsOf(versions),
         ...(call && { call }),
+        ...(example && !holdsSecret(example, analyses.after.mask) && { example }),
         ...(abilities && { abilities }),
       })
       // The subject is left out, as the two versions have different names for one tool.

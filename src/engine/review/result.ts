@@ -1,3 +1,4 @@
+import type { JsonObject } from "../../facts/tool.js"
 import type { ChangeKind, Direction, WitnessCall } from "../../policy/changes/change.js"
 import type { Place } from "../place.js"
 
@@ -21,6 +22,8 @@ export interface Change extends ReviewNote {
   /** The major versions of OpenCode that it holds on, of those that were compared. */
   readonly opencode: readonly (1 | 2)[]
   readonly call?: WitnessCall
+  /** For a new flow, arguments that take a harmless payload to the sink. */
+  readonly example?: JsonObject
   /** All that was gained or lost, of which the message may name only some: "start `git push`". */
   readonly abilities?: readonly string[]
 }

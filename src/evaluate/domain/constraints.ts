@@ -163,6 +163,7 @@ const MEET: Combine = {
   // Text made from a number or a boolean is as harmless as they are.
   type: (a, b) => (a === "number" || a === "boolean" ? a : b),
   unlessType: (a) => a,
+  sample: (a) => a,
   oneOf: common,
   isNot: (a, b) => together(a, b).slice(-MAX_LISTED),
   hosts: common,
@@ -181,6 +182,7 @@ const JOIN: Combine = {
   ...flags(both),
   type: (a, b) => (a === b ? a : undefined),
   unlessType: (a, b) => (a === b ? a : undefined),
+  sample: () => undefined,
   oneOf: together,
   isNot: common,
   hosts: together,

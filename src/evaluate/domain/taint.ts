@@ -87,10 +87,10 @@ export function textDerivation(derivation: Derivation): Derivation {
 /** The result of an unknown call. Such a call is no sanitizer, and is assumed to add no character that a check refused. */
 export function throughUnknown(parent: Taint, key: string): Taint {
   const down = (known: Constraints): Constraints => {
-    const { alphabet, first, noParentSegment, contained, fixedHost, hosts, safeFor } = known
+    const { alphabet, first, noParentSegment, contained, fixedHost, hosts, safeFor, sample } = known
     return isFinite(known)
       ? { chosen: true }
-      : { alphabet, first, noParentSegment, contained, fixedHost, hosts, safeFor }
+      : { alphabet, first, noParentSegment, contained, fixedHost, hosts, safeFor, sample }
   }
   return derive(parent, { key: `?${key}`, down, isOpaque: true, encoding: parent.origin.derivation?.encoding })
 }

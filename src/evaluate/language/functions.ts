@@ -173,7 +173,7 @@ function analyse(
     )
     return taintThrough(made.items, "call") ?? UNKNOWN
   }
-  if (repeated)
+  if (repeated && !task.replay?.unrolls(closure.node))
     return solveRecursion(machine, made, self, (call, receiver, recur) =>
       runBody(machine, closure, call, amended(settings, { self: receiver }), generator, recur),
     )

@@ -109,6 +109,8 @@ function observe(machine: Machine, api: ApiValue, made: Call, isTainted: boolean
 
 export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   const { task, state, host } = machine
+  const exact = task.replay?.api(api, made)
+  if (exact) return exact
   const own = libraryFunction(api.name) ?? zodFunction(host, api.name)
   for (const value of made.args) spendOnText(partsOf(value))
   if (own) return own(machine, made)

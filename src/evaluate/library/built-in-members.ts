@@ -46,7 +46,7 @@ export function builtInMember(machine: Machine, value: Value, key: Value, site: 
     case "text":
     case "taint":
     case "unknown":
-      return textMember(machine, value, key)
+      return machine.task.replay?.member(value, key) ?? textMember(machine, value, key)
     case "schema":
       return name === undefined ? UNKNOWN : schemaMember(machine, value.schema, name)
     case "regex":
@@ -62,6 +62,8 @@ export function builtInMember(machine: Machine, value: Value, key: Value, site: 
 
 export function builtInItems(machine: Machine, value: Value, site: Site): readonly Item[] {
   if (value.kind === "object") return parameterEntries(machine, value, site)
+  const exact = machine.task.replay?.characters(value)
+  if (exact) return exact
   if (value.kind === "literal") return stringOf(value) ? [repeated(SOME_STRING)] : []
   if (value.kind === "taint") return piecesOf(machine, value, EMPTY_STRING).slice(-1)
   const characters = flatMap(taintsInText(value), (taint) =>

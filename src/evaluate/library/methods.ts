@@ -90,6 +90,8 @@ const takesAsText = (value: Value, name: string): boolean =>
   isText(value) || (value.kind === "taint" && !(isListMethod(name) && isList(value)))
 
 function callOnText(machine: Machine, receiver: Value, name: string, made: Call): Value {
+  const exact = machine.task.replay?.method(receiver, name, made)
+  if (exact) return exact
   const text = toText(machine, receiver)
   spendOnText(partsOf(text))
   // No JSON value but a string has these methods, so any other has thrown by now.
@@ -251,6 +253,13 @@ export function callMethod(machine: Machine, value: Value, name: string, made: C
   // A test of a string that has several forms is one test, which clears whichever form is in use.
   const isString = (option: Value): boolean =>
     takesAsText(option, name) || (option.kind === "api" && !storedAround(option).length) || option.kind === "unknown"
-  if (stringMethod(name) && everyOption(receiver, isString)) return callOnText(machine, receiver, name, made)
+  // A replay must not let another alternative pass a check in the payload's place.
+  const isPayload =
+    machine.task.replay !== undefined &&
+    optionsOf(receiver).some(
+      ({ value }) => value.kind !== "array" && value.kind !== "object" && taintsIn([value]).length,
+    )
+  if (stringMethod(name) && (isPayload || everyOption(receiver, isString)))
+    return callOnText(machine, receiver, name, made)
   return machine.forEachOption(receiver, (option) => methodOfOption(machine, option, name, made, isOptional))
 }

@@ -153,6 +153,8 @@ export const stringMethod = (name: string): Method | undefined => METHODS_BY_NAM
 /** `test` and `exec`, on a regex or on something that must be one. */
 export function regexMethod(machine: Machine, regex: Value, name: string, call: Call): Value {
   if (name !== "test" && name !== "exec") return callUnknownMethod(machine, regex, name, call)
+  const exact = machine.task.replay?.method(regex, name, call)
+  if (exact) return exact
   const text = firstText(machine, call)
   if (regex.kind !== "regex") return name === "test" ? matchesUnknown(text, call) : someMatch(machine, text, call)
   return name === "test" ? verdict(matches(machine, text, regex, call)) : match(machine, text, regex, call, false)

@@ -71,7 +71,7 @@ export function urlPart(machine: Machine, url: ObjectValue, name: string, site: 
   if (!(name in URL.prototype) && !LEGACY_PARTS.has(name)) return UNDEFINED
   return mapOptions(refresh(href.value), (text) => {
     if (name === "href") return text
-    const constant = constantPart(text, name)
+    const constant = machine.task.replay?.urlPart(text, name) ?? constantPart(text, name)
     if (constant || name === "protocol" || name === "port") return constant ?? SOME_STRING
     if (HOST_PARTS.has(name)) return somePart(text, hostDerivation(name))
     const lead = { pathname: "/", search: "?", hash: "#" }[name]
@@ -171,6 +171,8 @@ export const parameterEntries = (machine: Machine, object: ObjectValue, site: Si
 ]
 
 export function urlMethod(machine: Machine, object: ObjectValue, name: string, call: Call): Value {
+  const exact = machine.task.replay?.parameters(hrefOf(object), name, call)
+  if (exact) return exact
   const [key = UNDEFINED, value = UNDEFINED] = call.args
   switch (name) {
     case "toString":

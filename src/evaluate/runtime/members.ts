@@ -90,6 +90,8 @@ export function throughProxy(
 
 function taintMember(machine: Machine, taint: Taint, key: string, site: Site): Value {
   noteUse(machine, taint)
+  const exact = machine.task.replay?.member(taint, literal(key))
+  if (exact) return exact
   const { schema, overwritten, isClosed, items } = taint.origin
   if (key === "length" && !schema?.fields?.has(key))
     return isList(taint) ? lengthOf(itemsOfTaint(taint)) : lengthOf([repeated(taint)])

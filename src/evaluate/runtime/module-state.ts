@@ -1,7 +1,7 @@
 import { ts } from "ts-morph"
 import type { AnyCell, Cell } from "../domain/cell.js"
 import { repeated } from "../domain/items.js"
-import { anyOf } from "../domain/union.js"
+import { anyOf, keepOptions } from "../domain/union.js"
 import {
   type ArrayValue,
   MISSING,
@@ -61,6 +61,12 @@ function widen(machine: Machine, cell: Cell<Value>, isAssigned: boolean, api?: s
   if (isAssigned) cell.current = anyOf([cell.current, fromEarlierCall(machine, cell, api)])
 }
 
+/** A replay is a first call, so it finds the module as loading has left it. */
+function forgetEarlierCalls({ task, state }: Machine, cell: Cell<Value>): void {
+  const isOwn = (value: Value): boolean => value.kind !== "unknown" || !value.fromEarlierCall
+  if (task.replay && widened.has(cell)) state.set(cell, keepOptions(cell.value, isOwn))
+}
+
 export function widenVariable(
   machine: Machine,
   variable: Variable,
@@ -68,6 +74,7 @@ export function widenVariable(
   source: ts.SourceFile,
   hint: () => Value | undefined,
 ): void {
+  forgetEarlierCalls(machine, variable.cell)
   if (!outlivesRun(machine, variable.cell)) return
   const isAssigned = assignedNames(source).has(name)
   const api = isAssigned ? hint() : undefined
@@ -81,6 +88,7 @@ export function widenProperty(
   cell: Cell<Value>,
   from: ts.SourceFile,
 ): void {
+  forgetEarlierCalls(machine, cell)
   if (cell.current.kind !== "literal" || !outlivesRun(machine, cell)) return
   const files = [from, object.site?.source ?? from]
   widen(

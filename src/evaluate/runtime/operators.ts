@@ -295,6 +295,8 @@ function compared({ folderIsRoot }: Machine, a: Value, b: Value, site: Site): Ou
 export function applyOperator(machine: Machine, operator: ts.SyntaxKind, a: Value, b: Value, site: Site): Value {
   if (operator === K.PlusToken) return add(machine, a, b)
   if (operator === K.CommaToken) return b
+  const exact = machine.task.replay?.operator(operator, a, b)
+  if (exact) return exact
   if (operator === K.EqualsEqualsEqualsToken) return verdict(compared(machine, a, b, site))
   if (operator === K.ExclamationEqualsEqualsToken) return verdict(negated(compared(machine, a, b, site)))
   if (operator === K.EqualsEqualsToken) return verdict(looselyEquals(a, b, site))

@@ -2,6 +2,7 @@ import type { Action } from "../../facts/permissions.js"
 import type { Project } from "../../facts/project.js"
 import type { Span } from "../../facts/source.js"
 import type { Part, PartKind } from "../../facts/surfaces.js"
+import type { JsonObject } from "../../facts/tool.js"
 import { remember } from "../../util/remember.js"
 
 /** In the order in which a reviewer should read them. */
@@ -47,6 +48,8 @@ export interface Difference {
   readonly side: Side
   readonly span: Span
   readonly call?: WitnessCall
+  /** For a new flow, as in a finding. */
+  readonly example?: JsonObject
   /** All that was gained or lost, of which the message may name only some. Each continues "it can". */
   readonly abilities?: readonly string[]
 }

@@ -128,7 +128,7 @@ function gains(old: Reading | undefined, now: Reading): Difference[] {
         ? ", with a value that breaks the schema"
         : ""
     const message = `The model can now ${harmOf(flow)} through ${argumentOf(now.tool, flow)}${how}.`
-    return now.change("looser", message, { kind, span: flow.effect.span })
+    return now.change("looser", message, { kind, span: flow.effect.span, example: flow.findExample?.() })
   })
   return [...flows, ...abilities, ...handoffChanges(old, now, gained.length > 0)]
 }

@@ -3,6 +3,7 @@ import { LEVELS } from "../../config/choices.js"
 import type { Finding, LintResult, Step } from "../../engine/result.js"
 import { problemOf } from "../../engine/wording.js"
 import { groupsOf } from "../../policy/groups.js"
+import { exampleText } from "../example.js"
 import { versionsSuffix } from "../summary.js"
 import { markup, place, prose, table, type Content, type Markup } from "./markup.js"
 
@@ -43,9 +44,12 @@ function entry(finding: Finding, result: LintResult): Markup {
   return markup`<details class="finding" data-project="${project}" data-rule="${rule}" data-level="${severity}"${open}>
     <summary>${badge(finding)} <b>${rule}</b> ${place(finding)}${versionsSuffix(finding, result)}
     <span class="problem">${prose(problemOf(finding))}</span></summary>
-    ${codeOf(finding)}<dl>${steps("Trace", trace)}${steps("See", related)}
+    ${codeOf(finding)}<dl>${steps("Trace", trace)}${exampleOf(finding)}${steps("See", related)}
     ${advice !== "" && markup`<dt>Fix</dt><dd>${prose(advice)}</dd>`}</dl></details>`
 }
+
+const exampleOf = ({ example }: Finding): Content =>
+  example && markup`<dt>Example</dt><dd><code>${exampleText(example)}</code></dd>`
 
 function steps(label: string, list: readonly Step[]): Content {
   const items = list.map((step) => markup`<li>${prose(step.message)} ${place(step)}</li>`)

@@ -39,8 +39,13 @@ export function encoded(text: Value, kept = UNRESERVED): Value {
 }
 
 /** Text in base64 or hex, which no sink takes for more than a word until it is decoded. */
-export const encodedAs = (text: Value, encoding: string): Value =>
-  somePart(text, { key: `encode ${encoding}`, down: () => ({ chosen: true }), encoding })
+export function encodedAs(text: Value, encoding: string): Value {
+  const down = ({ sample }: Constraints): Constraints => ({
+    chosen: true,
+    sample: sample && Buffer.from(sample).toString(encoding as BufferEncoding),
+  })
+  return somePart(text, { key: `encode ${encoding}`, down, encoding })
+}
 
 /** What was encoded, if `taint` is still that and nothing else in the given encoding. */
 export function beforeEncoding(taint: Taint, encoding: string): Taint | undefined {
@@ -59,6 +64,7 @@ export function decodedTaint(taint: Taint, encoding: string, escapes?: string): 
     return amended(isUnchanged ? structureLimits(known) : NOTHING, {
       type: "string",
       defined: true,
+      sample: escapes && known.sample && !admitsAny(charsOf(known.sample), escapes) ? known.sample : undefined,
       chosen: escapes && isFinite(known) && !taint.origin.derivation?.encoding ? true : undefined,
     })
   }

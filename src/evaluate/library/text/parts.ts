@@ -19,6 +19,7 @@ const ABOUT_THE_WHOLE = new Set([
   "defined",
   "isNot",
   "unlessType",
+  "sample",
 ])
 
 /** The limits that survive a change which leaves the text's start and its structure alone. */

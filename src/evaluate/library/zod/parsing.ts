@@ -87,8 +87,11 @@ function applyCheck(machine: Machine, check: SchemaCheck, value: Value, site: Si
   if (operand?.kind === "schema" && check.name === "pipe") return applySchema(machine, operand.schema, value, site)
   if (operand && (check.name === "transform" || check.name === "overwrite")) return run(operand)
   if (operand && check.name === "superRefine") run(operand)
-  else if (operand && check.name === "refine") machine.state.assume(truthOf(run(operand)).yes ?? ALWAYS)
-  else {
+  else if (operand && check.name === "refine") {
+    const { yes } = truthOf(run(operand))
+    if (!yes && machine.task.replay) machine.state.dead = true
+    machine.state.assume(yes ?? ALWAYS)
+  } else {
     const at = amended(site, { span: check.span })
     machine.state.assume(textTest(machine, check, toText(machine, value), at)?.yes ?? ALWAYS)
     assumeOf(machine, value, FORMATS.find(([names]) => names.test(check.name))?.[1] ?? NOTHING)
@@ -127,6 +130,7 @@ const changesValue = ({ checks }: Schema): boolean =>
 
 function applyToPresent(machine: Machine, schema: Schema, sent: Value, site: Site): Value {
   const isCoerced = schema.checks[0]?.name === "coerce"
+  machine.task.replay?.validate(schema, sent)
   assumeOf(machine, sent, constraintsOfType(schema))
   if (isCoerced && (schema.type === "number" || schema.type === "boolean")) return SOME_NUMBER
   applyToParts(machine, schema, refresh(sent), site)
