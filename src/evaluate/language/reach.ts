@@ -1,6 +1,6 @@
 import { Cell } from "../domain/cell.js"
 import type { SyntaxNode } from "../domain/code.js"
-import { forEachReachable } from "../domain/heap.js"
+import { forEachReachable, holdsTaintOrCode } from "../domain/heap.js"
 import {
   type ApiValue,
   type Call,
@@ -151,7 +151,10 @@ export function reachIfPure(
     (value) => value.kind === "api" && value.host && !value.host.isData(value.name) && !made.args.includes(value),
   )
   // A function that outlives the call could assign those variables at any later time.
-  const assignsLater = search.assigned.size > 0 && outlines.some(({ makesFunction }) => makesFunction)
+  const makesFunction = outlines.some((outline) => outline.makesFunction)
+  const assignsLater = search.assigned.size > 0 && makesFunction
+  // Outside a run the result may be a table of entry points, whose functions have to stay in sight.
+  if (machine.task.kind !== "run" && (makesFunction || holdsTaintOrCode(made.items))) return undefined
   if (callsHost || assignsLater || outlines.some(({ isOpen }) => isOpen) || mayCallApi(search)) return undefined
   return {
     values: [...search.values],

@@ -10,6 +10,7 @@ import { itemsOf } from "../runtime/iteration.js"
 import { getComputed, getMember } from "../runtime/members.js"
 import { widenVariable } from "../runtime/module-state.js"
 import { setMember, spreadInto } from "../runtime/stores.js"
+import { noteGathered } from "../runtime/summary-objects.js"
 import { asKey } from "../runtime/to-text.js"
 import { traced } from "../runtime/traces.js"
 import { siteOf, unwrap } from "../syntax.js"
@@ -41,6 +42,7 @@ function writeVariable(machine: Machine, name: string, value: Value, scope: Scop
   if (!binding) setMember(machine, globalApi(machine, "globalThis"), literal(name), value, site)
   else if ("cell" in binding) {
     if (!binding.cell.isFinal) touch(machine, binding, name, scope)
+    noteGathered(machine, binding.cell.current, value)
     machine.state.write(binding.cell, value)
   }
 }

@@ -1,4 +1,5 @@
 import { amended } from "../../util/quick.js"
+import { joinedItems } from "../domain/coarse.js"
 import type { Site } from "../domain/code.js"
 import { partsOf, spendOnText } from "../domain/concat.js"
 import { taintsIn, taintThrough } from "../domain/heap.js"
@@ -21,6 +22,7 @@ import {
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
+import { WIDENS_AT } from "../limits.js"
 import { callAt, type Machine } from "../machine.js"
 import { apiMember, taintInApi, unknownApi } from "../runtime/api-names.js"
 import { itemsOf } from "../runtime/iteration.js"
@@ -56,6 +58,7 @@ const TAKES_CALLBACK = new Set([
   "sort",
   "toSorted",
 ])
+const MAKES_LIST = new Set(["map", "flatMap", "filter", "slice", "concat", "toSorted"])
 /** String methods whose names clients of packages use too. */
 const COMMON_NAMES = new Set(["search", "match", "concat", "normalize", "at", "repeat"])
 
@@ -261,5 +264,17 @@ export function callMethod(machine: Machine, value: Value, name: string, made: C
     )
   if (stringMethod(name) && (isPayload || everyOption(receiver, isString)))
     return callOnText(machine, receiver, name, made)
+  // These make one new value for each alternative, so `chain = chain.then(…)` under an `if` would double every time.
+  const mayBePromise = (option: Value): boolean =>
+    option.kind === "promise" || option.kind === "api" || option.kind === "unknown"
+  if (PROMISE_METHODS.has(name) && everyOption(receiver, mayBePromise))
+    return promiseMethod(machine, receiver, name, made)
+  const isPlainList = (option: Value): boolean => option.kind === "array" && !option.isSet && !option.named
+  if (
+    receiver.options.length > WIDENS_AT.watchedAlternatives &&
+    MAKES_LIST.has(name) &&
+    everyOption(receiver, isPlainList)
+  )
+    return listMethod(machine, machine.array(joinedItems(itemsOf(machine, receiver, made))), name, made)
   return machine.forEachOption(receiver, (option) => methodOfOption(machine, option, name, made, isOptional))
 }

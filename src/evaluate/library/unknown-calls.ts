@@ -45,6 +45,9 @@ const isContainerMethod = ({ module, name }: ApiValue): boolean => (module === "
 const STORES =
   /\.(?:set|put|add|push|append|enqueue|insert|save|store|update|on|once|emit|subscribe|publish|use|register)\w*$/
 
+/** What `process.on` is given is not within reach of `process.env`. */
+const LISTENERS = "process.emit"
+
 /** One call of something that is not known. */
 export interface UnknownCall {
   readonly api: ApiValue
@@ -182,7 +185,7 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
   storeInAliases(machine, api, made.args, made)
   const objects = made.args.filter((value) => !everyOption(value, isPrimitive))
   if (isOnInstance || (owner && owner.name !== "?" && STORES.test(api.name)))
-    hold(machine, api.stored, receiver.name, made.args, STORES.test(api.name))
+    hold(machine, api.stored, receiver.name === "process" ? LISTENERS : receiver.name, made.args, STORES.test(api.name))
   // A view such as `new Uint8Array(buffer)` writes through to what it was made from.
   for (const { value } of isOnInstance && api.module === "" && call.taints.length ? storedAround(receiver) : [])
     if (value.kind === "api" && value.module === "" && isInstance(machine, value) && !made.args.includes(value))

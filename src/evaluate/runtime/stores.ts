@@ -47,7 +47,7 @@ import {
   staticsOf,
   TAINTED_KEYS,
 } from "./properties.js"
-import { noteStored } from "./summary-objects.js"
+import { noteGathered, noteStored } from "./summary-objects.js"
 import { toText } from "./to-text.js"
 import { readAt } from "./traces.js"
 
@@ -140,6 +140,7 @@ export function setEntry(
     if (each.kind === "literal") {
       const cell = ownCell(machine, object, String(each.value))
       widenProperty(machine, object, String(each.value), cell, site.source)
+      if (task.kind === "run") noteGathered(machine, cell.current, value)
       put(cell, (isCertain && keys.length === 1) || (cell.value === MISSING && task.kind !== "run"))
       continue
     }

@@ -1,8 +1,8 @@
 import { amended } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
 import { type AnyCell, Cell } from "../domain/cell.js"
-import type { Site } from "../domain/code.js"
-import { type ObjectValue, optionsOf, UNDEFINED, type Value } from "../domain/values.js"
+import type { Site, SyntaxNode } from "../domain/code.js"
+import { type ObjectValue, type Option, optionsOf, UNDEFINED, type Value } from "../domain/values.js"
 import { WIDENS_AT } from "../limits.js"
 import { Machine } from "../machine.js"
 import { isOpen, ownCell } from "./properties.js"
@@ -18,6 +18,16 @@ export function noteStored({ task }: Machine, value: Value): void {
   for (const { value: each } of task.kind === "run" ? optionsOf(value) : [])
     if (each.kind === "object" && each.site && task.count(each.site.node, STORED) > WIDENS_AT.storedObjects)
       remember(task.summaryObjects, each.site.node, () => undefined)
+}
+
+/** Does the same for a place that has gathered many objects of one literal, as the branches that assign it are joined. */
+export function noteGathered({ task }: Machine, held: Value, value: Value): void {
+  if (held.kind !== "union" || task.kind === "load") return
+  const nodeOf = (option: Option): SyntaxNode | undefined =>
+    option.value.kind === "object" ? option.value.site?.node : undefined
+  for (const node of optionsOf(value).map(nodeOf))
+    if (node && held.options.filter((option) => nodeOf(option) === node).length >= WIDENS_AT.storedObjects)
+      remember(task.summaryObjects, node, () => undefined)
 }
 
 function weak<Kind extends AnyCell>(cell: Kind): Kind {
