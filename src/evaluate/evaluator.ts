@@ -127,6 +127,8 @@ export interface ToolRun {
   readonly gatesAtExit: readonly (readonly Gate[])[]
   readonly defaultsRead: readonly { readonly argument: string; readonly span: Span }[]
   readonly gaps: readonly Gap[]
+  /** It met a limit on its steps, as another run of the same code would. */
+  readonly isCutShort: boolean
   /** Whether some run has since left model text or code in a module's variable or a global that this one read. */
   isStale(): boolean
 }

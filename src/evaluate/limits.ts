@@ -9,6 +9,10 @@ export const STOPS_AT = {
   stepsPerFile: 4_000_000,
   /** Each entry point adds this many to its file's steps, so that a bundle with a hundred tools has room for all. */
   stepsAddedPerRun: 100_000,
+  /** Steps after which a run skips what repeats. The limit is lower once a project's long runs have had their share. */
+  repeatsPerRun: 200_000,
+  repeatsPerLateRun: 30_000,
+  repeatsPerProject: 800_000,
   /** Steps for a file's top level, to which its length adds. */
   stepsPerLoad: 300_000,
   charactersPerLoadStep: 2,
@@ -54,6 +58,8 @@ export const WIDENS_AT = {
   membersOfResult: 3,
   /** Optional parts of a script's command line that are each tried by themselves. */
   variedChoices: 16,
+  /** Until a plugin's setup has taken these steps, a call with known arguments is never over-approximated. */
+  stepsOfExactSetup: 30_000,
   /** Rounds in which a variable may take new constants, as the state of a state machine does. */
   roundsWithNewConstants: 12,
   /** Derivations after which a value keeps its constraints and no longer follows those of its parent. */

@@ -5,6 +5,7 @@ import type { Site } from "./domain/code.js"
 import { watchChoices } from "./domain/conditions.js"
 import { ALWAYS, newFact } from "./domain/constraints.js"
 import { repeatUntilStable } from "./domain/fixpoint.js"
+import { taintSearch } from "./domain/heap.js"
 import { flatItems } from "./domain/items.js"
 import { type Outcomes, truthOf } from "./domain/outcomes.js"
 import { State } from "./domain/state.js"
@@ -72,6 +73,8 @@ export class Machine {
   effects = 0
   task = new Task("load", () => undefined, 0)
   private readonly reading = new Task("call", () => undefined, 0)
+  private isInRun = false
+  private spentOnLongRuns = 0
   private readonly stepsByFile = new Map<string, number>()
 
   constructor(
@@ -100,8 +103,11 @@ export class Machine {
 
   /** Runs a task inside whichever is running. Gives a clause on the limit that it met, if it met one. */
   perform(task: Task, steps: number, body: () => void): string | undefined {
-    const outer = { task: this.task, left: budget.left }
+    const outer = { task: this.task, left: budget.left, isFutile: taintSearch.isFutile, isInRun: this.isInRun }
+    this.isInRun ||= task.kind === "run"
+    if (task !== this.reading) taintSearch.isFutile = !this.isInRun
     this.task = task
+    task.startedWith = steps
     budget.left = steps
     try {
       this.state.apart(body)
@@ -113,6 +119,8 @@ export class Machine {
     } finally {
       this.task = outer.task
       budget.left = outer.left
+      taintSearch.isFutile = outer.isFutile
+      this.isInRun = outer.isInRun
     }
   }
 
@@ -122,10 +130,14 @@ export class Machine {
     // A whole program may have hundreds of entry points, so the first ones must not use up the steps of the rest.
     const share = this.host.isWholeProgram && task.kind === "run" ? Math.round(left / 8) : left
     const steps = Math.min(STOPS_AT.stepsPerRun, Math.max(share, STOPS_AT.stepsAddedPerRun))
+    const withRepeats = this.spentOnLongRuns > STOPS_AT.repeatsPerProject ? STOPS_AT.repeatsPerLateRun : STOPS_AT.repeatsPerRun
+    if (task.kind === "run") task.stepsWithRepeats = Math.min(withRepeats, steps / 2)
     return this.perform(task, steps, () => {
       try {
         body()
       } finally {
+        if (task.kind === "run" && steps - budget.left > STOPS_AT.repeatsPerLateRun)
+          this.spentOnLongRuns += steps - budget.left
         this.stepsByFile.set(file, Math.round(left - steps + Math.max(budget.left, 0)))
       }
     })
@@ -186,7 +198,24 @@ export class Machine {
   /** Runs code that may run again and again, such as the body of a loop, until that gives nothing new. */
   repeat(site: Site, round: Parameters<typeof repeatUntilStable>[1]): void {
     const meter = this.task.meterAt(site.node)
-    if (!meter.measure(() => repeatUntilStable(this.state, round, meter))) this.noteUnstable(site)
+    if (!meter.measure(() => repeatUntilStable(this.state, round, meter, () => this.skipsRepeats(site))))
+      this.noteUnstable(site)
+  }
+
+  /**
+   * Whether the run has become so long that code is no longer analysed again and again. It then still gets to its end,
+   * and finds most flaws, but it has a gap. Ask only when about to skip something.
+   */
+  skipsRepeats(site: Site): boolean {
+    const { task } = this
+    if (task.startedWith - budget.left <= task.stepsWithRepeats) return false
+    this.noteGap(
+      "repeats",
+      site,
+      "This takes too long to analyse in full, so from here on repeated calls, callbacks and rounds of loops were skipped.",
+    )
+    task.unrepeatables++
+    return (task.isCutShort = true)
   }
 
   noteUnstable(site: Site): void {

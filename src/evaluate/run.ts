@@ -109,7 +109,8 @@ export function runTool(machine: Machine, persistence: Persistence, entry: ToolE
     gatesAtExit: exits.approvals.reduce(join, exits.approvals[0] ?? NOTHING).gates ?? [],
     defaultsRead: [...task.defaultsRead].map(([argument, at]) => ({ argument, span: at })),
     gaps: [...task.gaps.values()],
-    isStale: persistence.stalenessOf(footprint),
+    isCutShort: task.isCutShort || problem !== undefined,
+    isStale: persistence.stalenessOf(task.isCutShort ? undefined : footprint),
   }
   if (footprint) footprints.set(outcome, footprint)
   return outcome

@@ -131,6 +131,11 @@ export class Task {
   /** The serial number at which the innermost running job began, or 0 outside any. */
   jobStart = 0
   awaits = 0
+  /** The steps that it was given. */
+  startedWith = 0
+  /** See `Machine.skipsRepeats`. */
+  stepsWithRepeats = Infinity
+  isCutShort = false
   /** When no more than these steps are left, the running calls are looked at for a costly one. */
   reviewAt = Infinity
   /** Each `throw` that was reached, with the number of `catch` clauses around it. */

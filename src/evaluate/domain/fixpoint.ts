@@ -220,7 +220,12 @@ const isVerdict = (value: unknown): boolean =>
  * Runs `round` once, and then as often as it gives anything new. Each later round may also not happen, so the state
  * at the end stands for any number of rounds from one up. Says whether the fixpoint was reached within the limit.
  */
-export function repeatUntilStable(state: State, round: (hasSetVariable: boolean) => void, meter?: Meter): boolean {
+export function repeatUntilStable(
+  state: State,
+  round: (hasSetVariable: boolean) => void,
+  meter?: Meter,
+  isCutShort?: () => boolean,
+): boolean {
   const fixpoint = new Fixpoint(state, meter)
   let hasSetVariable = false
   for (let count = 0; count < STOPS_AT.rounds; count++) {
@@ -235,7 +240,7 @@ export function repeatUntilStable(state: State, round: (hasSetVariable: boolean)
     const hasVerdict = (): boolean =>
       [...changes].some(([cell, before]) => cell.holds === "value" && (isVerdict(before) || isVerdict(cell.current)))
     const needsSecond = !count && (fixpoint.hasShrunk() || hasVerdict())
-    if (!fixpoint.endRound() && !needsSecond) return true
+    if ((!fixpoint.endRound() && !needsSecond) || isCutShort?.()) return true
   }
   return false
 }

@@ -106,8 +106,12 @@ export function forEachReachable(items: readonly Item[], visit: (value: Value) =
   spend(visited.size / 4)
 }
 
+/** Taint exists only inside the run of an entry point, so code that loads a module or sets up a plugin has none. */
+export const taintSearch = { isFutile: false }
+
 /** All the taint anywhere inside, once for each origin. `visit` sees every value on the way. */
 export function taintsIn(items: readonly Item[], visit?: (value: Value) => void): Taint[] {
+  if (taintSearch.isFutile) return []
   const found: Taint[] = []
   forEachReachable(items.map(possible), (value) => {
     visit?.(value)

@@ -221,3 +221,15 @@ export const reversed = (items: readonly Item[]): Item[] =>
       ? segment(item.options.map(({ value, condition }) => ({ value: reversed(value), condition })))
       : item
   })
+
+/** Lists of the same constants count once, as a cached `["npx", "tool"]` does however often it was made. */
+export function distinctLists(options: readonly Option<readonly Item[]>[]): Option<readonly Item[]>[] {
+  const byKey = new Map<unknown, Option<readonly Item[]>>()
+  for (const option of options) {
+    const constants = option.value.map((item) => item.kind === "literal" && stringOf(item))
+    const key = constants.length && constants.every(Boolean) ? JSON.stringify(constants) : option
+    const twin = byKey.get(key)
+    byKey.set(key, twin ? { value: twin.value, condition: joinConditions(twin.condition, option.condition) } : option)
+  }
+  return [...byKey.values()]
+}

@@ -34,12 +34,14 @@ const fullKeys = new WeakMap<Constraints, string>()
 
 /** Equal for constraints under which a value is equally dangerous. */
 export const limitsKey = (known: Constraints): string =>
-  remember(limitsKeys, known, () => keyOf(known, (name) => !ABOUT_TESTS.has(name)))
+  limitsKeys.get(known) ?? remember(limitsKeys, known, () => keyOf(known, (name) => !ABOUT_TESTS.has(name)))
 
 const fullKey = (known: Constraints): string => remember(fullKeys, known, () => keyOf(known, () => true))
 
 export const sameConstraints = (a: Constraints, b: Constraints): boolean => a === b || fullKey(a) === fullKey(b)
 
 /** A loop that follows `node.next` names ever deeper members, so only the start of the name counts. */
-export const taintKey = ({ origin, known }: Taint): string =>
-  `${origin.argument.split(/[.[]/, 3).join(".")} ${limitsKey(known)}`
+export function taintKey({ origin, known }: Taint): string {
+  origin.stem ??= origin.argument.split(/[.[]/, 3).join(".")
+  return `${origin.stem} ${limitsKey(known)}`
+}

@@ -26,6 +26,7 @@ const entry = (run: Native["run"], path: string, value: Value): Native => ({
 // The kinds of entry are told apart by these functions, which are never called.
 const ASSIGNED = (): Value => UNDEFINED
 const HELD = (): Value => UNDEFINED
+const SHOWN = (): Value => UNDEFINED
 const ALIASES = (): Value => UNDEFINED
 
 /** `object.path = value`. */
@@ -33,6 +34,11 @@ export const assignedEntry = (path: string, value: Value): Native => entry(ASSIG
 
 /** A value that was handed to a method of the object at `path`, and may come out of any of its members. */
 export const heldEntry = (path: string, value: Value): Native => entry(HELD, path, value)
+
+/** Like a held value, but only until the entry point returns. A package's method was given it, and not asked to keep it. */
+export const shownEntry = (path: string, value: Value): Native => entry(SHOWN, path, value)
+
+export const isShownEntry = (value: Value): boolean => value.kind === "native" && value.run === SHOWN
 
 /** A list of objects, any of which the object or one of its members may be. A write to it has to reach them. */
 export const aliasEntry = (objects: Value): Native => ({ kind: "native", run: ALIASES, bound: [objects] })
@@ -56,18 +62,29 @@ export interface Stored {
 export function storedAround({ name, stored }: Pick<ApiValue, "name" | "stored">): Stored[] {
   if (stored.value === UNDEFINED) return []
   const own = name.split(".")
-  return flatMap(optionsOf(refresh(stored.value)), ({ value: option }): Stored[] => {
+  const found: Stored[] = []
+  // The entries of one object share a few paths, so each is compared once.
+  const depths = new Map<unknown, Omit<Stored, "value"> | undefined>()
+  for (const { value: option } of optionsOf(refresh(stored.value))) {
     const [at, value] = (option.kind === "native" && option.bound) || []
-    if (option.kind !== "native" || !value) return []
+    if (option.kind !== "native" || !value) continue
     spend(0.25)
-    const path = String(constantOf(at)).split(".")
-    const exact = Math.min(exactLength(path), exactLength(own))
-    const isSameWay = path.every((member, index) => index >= exact || isSameMember(member, own[index] as string, index))
-    const isVague = path[exact] === ANY_MEMBERS || own[exact] === ANY_MEMBERS
-    const isHeld = option.run === HELD || (isVague && exact < path.length)
-    const depth = isVague && exact < path.length ? 0 : path.length - own.length
-    return isSameWay && (isHeld || depth >= 0) ? [{ value, isHeld, path, depth }] : []
-  })
+    const key = constantOf(at)
+    if (!depths.has(key)) depths.set(key, placeBeside(own, String(key).split(".")))
+    const place = depths.get(key)
+    const isHeld = option.run !== ASSIGNED || place?.isHeld === true
+    if (place && (isHeld || place.depth >= 0)) found.push({ value, isHeld, path: place.path, depth: place.depth })
+  }
+  return found
+}
+
+/** Where a path lies as seen from another. Undefined if they part. */
+function placeBeside(own: readonly string[], path: readonly string[]): Omit<Stored, "value"> | undefined {
+  const exact = Math.min(exactLength(path), exactLength(own))
+  if (!path.every((member, index) => index >= exact || isSameMember(member, own[index] as string, index)))
+    return undefined
+  const isVague = (path[exact] === ANY_MEMBERS || own[exact] === ANY_MEMBERS) && exact < path.length
+  return { isHeld: isVague, path, depth: isVague ? 0 : path.length - own.length }
 }
 
 const withoutCalls = (member: string): string => member.slice(0, member.includes("(") ? member.indexOf("(") : undefined)

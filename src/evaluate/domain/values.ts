@@ -73,6 +73,8 @@ export interface Origin {
   readonly derivation?: Derivation
   readonly depth: number
   readonly children: Map<string, Origin>
+  /** The start of `argument`, kept by `taintKey`. */
+  stem?: string
   /** It has no keys but those of its schema. */
   isClosed?: boolean
   /** The fields that the code has assigned. */

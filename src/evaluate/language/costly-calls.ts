@@ -7,12 +7,12 @@ import { budget } from "../domain/steps.js"
 import { aliasEntry } from "../domain/stored.js"
 import { derive } from "../domain/taint.js"
 import { anyOf, fewTaints } from "../domain/union.js"
-import { type Closure, literal, SOME_STRING, UNDEFINED, type Value } from "../domain/values.js"
+import { type Closure, literal, SOME_STRING, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
 import { WIDENS_AT } from "../limits.js"
 import { Machine } from "../machine.js"
 import { apiResult, unknownApi } from "../runtime/api-names.js"
 import { setEntry, setMember } from "../runtime/stores.js"
-import type { Frame } from "../task.js"
+import type { Frame, Task } from "../task.js"
 import { isSideTrack, skipped } from "./helper-calls.js"
 import { type Reach, reachIfPure } from "./reach.js"
 
@@ -33,8 +33,9 @@ class GivenUp extends Error {
 const costlyFunctions = new WeakSet<SyntaxNode>()
 
 /** A long function may take more steps, and one that has been given up before fewer. */
-function allowanceOf({ closure: { node } }: Frame): number {
+function allowanceOf({ kind }: Task, { closure: { node } }: Frame): number {
   const steps = WIDENS_AT.stepsPerPureCall + node.end - node.pos
+  if (kind !== "run") return costlyFunctions.has(node) ? 0 : steps / 4
   return costlyFunctions.has(node) ? steps / 4 : steps
 }
 
@@ -50,7 +51,7 @@ export function reviewCalls(machine: Machine): void {
   let inner = 0
   for (const frame of task.frames.toReversed()) {
     const cost = frame.startedWith - budget.left
-    if (frame.mayBeGivenUp && cost > allowanceOf(frame) && cost > 2 * inner) {
+    if (frame.mayBeGivenUp && cost > allowanceOf(task, frame) && cost > 2 * inner) {
       if (reachOf(machine, frame)) throw new GivenUp(frame)
       frame.mayBeGivenUp = false
     }
@@ -102,8 +103,13 @@ function overApproximated(machine: Machine, reach: Reach, site: Site): Value {
   const callee = { ...unknownApi(machine), unresolved: reach.unresolved }
   const result = apiResult(callee, [], stored, taints.length ? anyOf(taints) : undefined)
   const holders: Value[] = []
-  forEachReachable(reach.values, (value) => holders.push(value))
-  for (const holder of holders) storeIn(machine, holder, reach, result, site)
+  const isRun = machine.task.kind === "run"
+  forEachReachable(
+    reach.values,
+    (value) => (isRun || value.kind === "object" || value.kind === "array") && holders.push(value),
+    isRun,
+  )
+  for (const holder of holders) storeIn(machine, holder, reach, isRun ? result : UNKNOWN, site)
   for (const cell of reach.assigned) state.add(cell, result)
   const objects = holders.filter(({ kind }) => kind === "object" || kind === "array")
   if (objects.length) state.add(stored, aliasEntry(machine.array(objects)))
@@ -120,6 +126,7 @@ export function unlessCostly(machine: Machine, frame: Frame, body: () => Value):
   const { frames, targets, jobStack, openTries, openCatches, jobStart } = task
   const [depth, jobs, history] = [frames.length, task.jobs.length, state.history.length]
   let isPure: boolean
+  if (!allowanceOf(task, frame)) task.reviewAt = Infinity
   try {
     return body()
   } catch (error) {

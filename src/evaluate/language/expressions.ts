@@ -34,6 +34,7 @@ import { packageApi } from "../runtime/api-names.js"
 import { awaitValue } from "../runtime/awaiting.js"
 import { getComputed } from "../runtime/members.js"
 import { add, applyOperator, counted, hasType, isNumeric, nextIndex, numberFrom, typeOf } from "../runtime/operators.js"
+import { findProperty, symbolKey } from "../runtime/properties.js"
 import { noteFlagUse } from "../runtime/traces.js"
 import { byKind, isAssignment, siteOf, unwrap } from "../syntax.js"
 import { callExpression, newExpression } from "./call-syntax.js"
@@ -156,7 +157,12 @@ function applyBinary(machine: Machine, node: ts.BinaryExpression, left: Value, s
   const right = evaluate(machine, node.right, scope)
   const site = siteOf(node, scope)
   if (operator === K.InKeyword) return verdict(hasKey(machine, right, left, site))
-  if (operator === K.InstanceOfKeyword) return verdict(judge(left, (option) => instanceOf(machine, option, right)))
+  if (operator === K.InstanceOfKeyword) {
+    const holder = right.kind === "function" ? right.statics : right.kind === "object" ? right : undefined
+    const test = findProperty(holder, symbolKey("hasInstance"))?.value
+    if (test) return verdict(truthOf(machine.invoke(test, [left], site, right)))
+    return verdict(judge(left, (option) => instanceOf(machine, option, right)))
+  }
   return applyOperator(machine, operator, left, right, site)
 }
 

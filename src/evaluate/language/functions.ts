@@ -3,6 +3,7 @@ import { amended } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { taintsIn, taintThrough } from "../domain/heap.js"
 import { itemAt, itemsAfter } from "../domain/items.js"
+import { everyOption } from "../domain/outcomes.js"
 import { budget } from "../domain/steps.js"
 import { mapOptions, refresh } from "../domain/union.js"
 import {
@@ -15,11 +16,12 @@ import {
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import { STOPS_AT } from "../limits.js"
+import { STOPS_AT, WIDENS_AT } from "../limits.js"
 import type { Machine } from "../machine.js"
 import { isUnknownApi } from "../runtime/api-names.js"
 import { deferred, resolved, unwrapped } from "../runtime/awaiting.js"
 import { leaveStatements } from "../runtime/exceptions.js"
+import { isOpen } from "../runtime/properties.js"
 import { push, thinnedOut } from "../runtime/stores.js"
 import { traced } from "../runtime/traces.js"
 import { hasModifier, siteOf, usesArguments } from "../syntax.js"
@@ -120,7 +122,12 @@ function runBody(
     mayBeGivenUp,
     mayBeSkipped: mayBeGivenUp,
   })
-  const mayBuild = task.kind !== "run" && !made.args.some((value) => value.kind === "api" && !value.host)
+  // Outside a run, a call with known arguments may be building the definitions that the host is looking for.
+  const isKnown = (value: Value): boolean =>
+    everyOption(value, (option) => (option.kind !== "api" || option.host !== undefined) && !(option.kind === "object" && isOpen(option)))
+  const spent = task.startedWith - budget.left
+  const mayBuild =
+    task.kind !== "run" && (task.kind === "load" || machine.host.isWholeProgram || spent < WIDENS_AT.stepsOfExactSetup) && made.args.every(isKnown)
   if (mayBuild || (generator ?? onReturn ?? prepare ?? recur) || made.isNew)
     return runFrame(machine, start(false), prepare)
   const frame = start(true)

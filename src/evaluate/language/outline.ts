@@ -78,17 +78,32 @@ class Outliner {
   /** The functions that are handed straight to a method, as to `map`. */
   private readonly callbacks = new Set<ts.Node>()
 
+  /** The local functions that have a name. One of them counts as made only where its name is used other than to call it. */
+  private readonly helpers = new Set<ts.Node>()
+  private readonly callees = new Set<ts.Node>()
+
   constructor(private readonly root: ts.Node) {}
 
   visit(node: ts.Node): void {
     const { outline } = this
     if (ts.isTypeNode(node) && !isWrapper(node)) return
+    if (ts.isIdentifier(node) && this.local(node) === "function")
+      outline.makesFunction ||= !this.callees.has(node) && !this.callbacks.has(node)
+    if (ts.isFunctionDeclaration(node)) this.helpers.add(node)
+    if (ts.isVariableDeclaration(node) && node.initializer && this.local(node.name) === "function")
+      this.helpers.add(unwrap(node.initializer))
     if (ts.isIdentifier(node) || node.kind === K.ThisKeyword)
       return this.use(ts.isIdentifier(node) ? node.text : "this")
     if (ts.isPropertyAccessExpression(node)) return this.member(node)
-    outline.isOpen ||= OPEN_SYNTAX.has(node.kind) && node !== this.root
+    outline.isOpen ||=
+      OPEN_SYNTAX.has(node.kind) && node !== this.root && !(node.kind === K.SuperKeyword && ts.isClassLike(this.root))
     outline.hasComputedMember ||= ts.isElementAccessExpression(node)
-    outline.makesFunction ||= ts.isFunctionLike(node) && node !== this.root && !this.callbacks.has(node)
+    outline.makesFunction ||=
+      ts.isFunctionLike(node) &&
+      node !== this.root &&
+      !ts.isClassElement(node) &&
+      !this.callbacks.has(node) &&
+      !this.helpers.has(node)
     if (ts.isCallExpression(node) || ts.isNewExpression(node)) this.call(node.expression, node.arguments ?? [])
     if (ts.isTaggedTemplateExpression(node)) this.call(node.tag, [])
     const isLoop = ts.isForOfStatement(node) || ts.isForInStatement(node)
@@ -127,6 +142,7 @@ class Outliner {
   private call(wrapped: ts.Expression, args: readonly ts.Expression[]): void {
     const { outline } = this
     const callee = unwrap(wrapped)
+    this.callees.add(callee)
     if (!ts.isPropertyAccessExpression(callee)) {
       const isNamed = ts.isIdentifier(callee) && (this.local(callee) ?? "function") === "function"
       outline.hasIndirectCall ||= !isNamed && !ts.isFunctionLike(callee)

@@ -1,6 +1,6 @@
 import { Cell } from "../domain/cell.js"
 import type { SyntaxNode } from "../domain/code.js"
-import { forEachReachable, holdsTaintOrCode } from "../domain/heap.js"
+import { forEachReachable } from "../domain/heap.js"
 import {
   type ApiValue,
   type Call,
@@ -63,6 +63,7 @@ class Search {
   readonly outlines = new Set<Outline>()
   readonly methods = new Set<string>()
   readonly reached = new Set<Value>()
+  private readonly opened = new Set<Value>()
   private readonly pending: Value[] = []
 
   constructor(private readonly machine: Machine) {}
@@ -76,7 +77,10 @@ class Search {
       const hasIndirectCall = [...this.outlines].some((outline) => outline.hasIndirectCall)
       for (const value of [...this.reached]) {
         if (value.kind === "object") this.addInherited(value)
-        else if (hasIndirectCall) forEachReachable([value], (held) => isCallable(held) && this.add(held))
+        else if (hasIndirectCall && !this.opened.has(value)) {
+          this.opened.add(value)
+          forEachReachable([value], (held) => isCallable(held) && this.add(held))
+        }
       }
     }
   }
@@ -134,31 +138,43 @@ function mayCallApi({ values, reached, methods, outlines }: Search): boolean {
   )
 }
 
-/** What a call can reach, if that proves it to have no effect outside the process. */
+/** Code that sets a plugin up may read and check its settings, which gives no tool any new power. */
+const isActingInSetup = (value: Value): boolean =>
+  isActing(value) && value.kind === "api" && !/^(?:fs|zod)\b/.test(value.module)
+
+/**
+ * What a call can reach, if that proves it to have no effect outside the process. Outside a run there is no taint, and
+ * it is enough that the call makes no function, so that no entry point can come from it.
+ */
 export function reachIfPure(
   machine: Machine,
   closure: Closure,
   made: Call,
   self: Value | undefined,
 ): Reach | undefined {
-  if (actingFunctions.has(closure.node)) return undefined
+  const isRun = machine.task.kind === "run"
+  if (isRun && actingFunctions.has(closure.node)) return undefined
+  const acts = isRun ? isActing : isActingInSetup
   const search = new Search(machine)
-  search.run([closure], isActing)
-  if ([...search.values].some(isActing)) return void actingFunctions.add(closure.node)
-  search.run([...made.args, self ?? UNDEFINED], isActing)
+  search.run([closure], acts)
+  if ([...search.values].some(acts)) return void actingFunctions.add(closure.node)
+  search.run([...made.args, self ?? UNDEFINED], acts)
   const outlines = [...search.outlines]
-  const callsHost = [...search.values].some(
-    (value) => value.kind === "api" && value.host && !value.host.isData(value.name) && !made.args.includes(value),
-  )
-  // A function that outlives the call could assign those variables at any later time.
   const makesFunction = outlines.some((outline) => outline.makesFunction)
-  const assignsLater = search.assigned.size > 0 && makesFunction
-  // Outside a run the result may be a table of entry points, whose functions have to stay in sight.
-  if (machine.task.kind !== "run" && (makesFunction || holdsTaintOrCode(made.items))) return undefined
-  if (callsHost || assignsLater || outlines.some(({ isOpen }) => isOpen) || mayCallApi(search)) return undefined
+  const mayAct = isRun ? mayActInRun(search, made, makesFunction) : makesFunction || [...search.values].some(acts)
+  if (mayAct) return undefined
   return {
     values: [...search.values],
     assigned: [...search.assigned],
     changes: new Set(outlines.flatMap(({ changes }) => [...changes])),
   }
+}
+
+function mayActInRun(search: Search, { args }: Call, makesFunction: boolean): boolean {
+  const callsHost = [...search.values].some(
+    (value) => value.kind === "api" && value.host && !value.host.isData(value.name) && !args.includes(value),
+  )
+  // A function that outlives the call could assign those variables at any later time.
+  const assignsLater = search.assigned.size > 0 && makesFunction
+  return callsHost || assignsLater || [...search.outlines].some(({ isOpen }) => isOpen) || mayCallApi(search)
 }

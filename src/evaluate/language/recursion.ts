@@ -141,7 +141,7 @@ function solve(machine: Machine, made: Call, self: Value | undefined, run: Run):
     state.rollBack(region)
     applyHistory(state, from, region.openedAt, recursion.values)
     fixpoint.absorbChanges(state.changesSince(whole))
-    if (!fixpoint.endRound()) break
+    if (!fixpoint.endRound() || (recursion.results.length && machine.skipsRepeats(made))) break
     if (round < STOPS_AT.rounds) continue
     machine.noteUnstable(made)
     break

@@ -133,7 +133,8 @@ export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   if (answer?.kind === "subscription" && api.module) machine.subscriptions++
   if (answer?.kind === "subscription") return apiResult(api, made.args, state.cell(UNDEFINED))
   if (!answer && addToUnknownList(machine, api, made)) return SOME_NUMBER
-  if (!api.host) mayThrowQuoting(machine, taints)
+  if (!api.host)
+    mayThrowQuoting(machine, !answer && !isInert && api.module === "" ? taintsIn([api, ...taints]) : taints)
   if (answer?.kind === "limited") return limited(api, made, answer.limits)
   if (answer ?? isInert) return callKnown(machine, api, made)
   if (api.unresolved && taints.length)

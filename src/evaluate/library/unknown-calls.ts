@@ -1,3 +1,4 @@
+import { isBuiltin } from "node:module"
 import { ts } from "ts-morph"
 import { amended, flatMap } from "../../util/quick.js"
 import type { Cell } from "../domain/cell.js"
@@ -24,7 +25,7 @@ import { callAt, type Machine } from "../machine.js"
 import { apiResult, callbackParameter, unknownApi } from "../runtime/api-names.js"
 import { unwrapped } from "../runtime/awaiting.js"
 import { drivenResult } from "../runtime/generators.js"
-import { hold } from "../runtime/holding.js"
+import { hold, type Purpose } from "../runtime/holding.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { startJob } from "../runtime/jobs.js"
 import { isInstance, setMember, storeInAliases, storeInside } from "../runtime/stores.js"
@@ -47,6 +48,18 @@ const STORES =
 
 /** What `process.on` is given is not within reach of `process.env`. */
 const LISTENERS = "process.emit"
+
+/** The parts of a built-in object are connected, as the two ends of a `TransformStream` are. */
+function holderOf({ name, module }: ApiValue): string {
+  if (name === "process") return LISTENERS
+  return module === "" && name.includes("()") ? name.slice(0, name.indexOf("()") + "()".length) : name
+}
+
+/** `cache.set(…)` stores, while `client.createIssue(…)` sends its arguments elsewhere. */
+function purposeOf({ name, module }: ApiValue): Purpose {
+  if (/\.(?:set|put|add|push|unshift|append|enqueue)(?:Item)?$/.test(name)) return "store"
+  return module === "" || isBuiltin(module) ? "other" : "request"
+}
 
 /** One call of something that is not known. */
 export interface UnknownCall {
@@ -185,7 +198,7 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
   storeInAliases(machine, api, made.args, made)
   const objects = made.args.filter((value) => !everyOption(value, isPrimitive))
   if (isOnInstance || (owner && owner.name !== "?" && STORES.test(api.name)))
-    hold(machine, api.stored, receiver.name === "process" ? LISTENERS : receiver.name, made.args, STORES.test(api.name))
+    hold(machine, api.stored, holderOf(receiver), made.args, purposeOf(api))
   // A view such as `new Uint8Array(buffer)` writes through to what it was made from.
   for (const { value } of isOnInstance && api.module === "" && call.taints.length ? storedAround(receiver) : [])
     if (value.kind === "api" && value.module === "" && isInstance(machine, value) && !made.args.includes(value))
@@ -203,7 +216,7 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
     return items.length ? [anyOf(items), ...all.slice(1)] : all
   }
   for (const callback of callbacks)
-    callBack(machine, callback, made, parameters, (value) => hold(machine, stored, path, [value]))
+    callBack(machine, { self: owner, ...callback }, made, parameters, (value) => hold(machine, stored, path, [value]))
   return amended(result, { taint: echo })
 }
 

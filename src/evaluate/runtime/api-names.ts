@@ -1,5 +1,5 @@
 import type { Cell } from "../domain/cell.js"
-import { taintPassedOn, taintThrough } from "../domain/heap.js"
+import { taintPassedOn, taintSearch, taintThrough } from "../domain/heap.js"
 import { everyOption } from "../domain/outcomes.js"
 import { storedAround } from "../domain/stored.js"
 import { anyOf, refresh } from "../domain/union.js"
@@ -110,7 +110,7 @@ function extended(
 
 /** The taint that an API's value may hold by now: what went into it, and what was stored in it since. */
 export function taintInApi(api: ApiValue): Value | undefined {
-  const stored = storedAround(api)
+  const stored = taintSearch.isFutile ? [] : storedAround(api)
   const later = stored.length
     ? taintPassedOn(
         stored.map(({ value }) => value),

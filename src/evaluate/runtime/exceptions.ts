@@ -1,4 +1,4 @@
-import { amended, flatMap } from "../../util/quick.js"
+import { flatMap } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { concat } from "../domain/concat.js"
 import { holdsTaintOrCode, taintsIn } from "../domain/heap.js"
@@ -10,6 +10,7 @@ import { WIDENS_AT } from "../limits.js"
 import type { Machine } from "../machine.js"
 import type { JumpTarget } from "../task.js"
 import { runJobs } from "./jobs.js"
+import { initProperty } from "./properties.js"
 
 /** Ends the current path. The nearest `catch` finds the value in the state's history. */
 export function throwValue(machine: Machine, value: Value, site: Site): Value {
@@ -32,6 +33,20 @@ export function mayThrowQuoting({ state }: Machine, taints: readonly Taint[]): v
 
 const isQuote = (value: Value): value is Native => value.kind === "native" && value.run === QUOTES
 
+/** Any other field of an error, such as `path` or `actual`, may hold the input. */
+const OWN_FIELDS = [
+  "name",
+  "code",
+  "errno",
+  "status",
+  "statusCode",
+  "signal",
+  "exitCode",
+  "stdout",
+  "stderr",
+  "response",
+]
+
 function errorQuoting(machine: Machine, quotes: readonly Native[]): Value[] {
   const taints = taintsInText(
     textValue(
@@ -44,11 +59,10 @@ function errorQuoting(machine: Machine, quotes: readonly Native[]): Value[] {
     fewTaints(taints).map((taint) => throughUnknown(isList(taint) ? elementOf(taint) : taint, "error")),
   )
   const message = concat(SOME_STRING, quoted, SOME_STRING)
-  return [
-    amended(machine.object(undefined, { message, stack: message, path: quoted, cmd: message, input: quoted }), {
-      spread: UNKNOWN,
-    }),
-  ]
+  const error = machine.object(undefined, { message, stack: message })
+  for (const name of OWN_FIELDS) initProperty(machine, error, name, UNKNOWN)
+  error.others.current = anyOf([quoted, UNKNOWN])
+  return [error]
 }
 
 /** The same errors with one quote for all, and without those that an unknown error stands for. */

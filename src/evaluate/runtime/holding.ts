@@ -3,7 +3,7 @@ import { Cell } from "../domain/cell.js"
 import { forEachReachable, isCode, taintsIn } from "../domain/heap.js"
 import { taintKey } from "../domain/keys.js"
 import { everyOption } from "../domain/outcomes.js"
-import { heldEntry, storedAround } from "../domain/stored.js"
+import { heldEntry, shownEntry, storedAround } from "../domain/stored.js"
 import { detached } from "../domain/taint.js"
 import { hasTaint } from "../domain/union.js"
 import { isPrimitive, optionsOf, sizeOf, type Value } from "../domain/values.js"
@@ -16,7 +16,7 @@ const isPassedOn = (value: Value): boolean =>
   hasTaint(value) ||
   !everyOption(value, (option) => isPrimitive(option) || (option.kind === "api" && option.stored.made < 0))
 
-function holdsFunction(value: Value): boolean {
+export function holdsFunction(value: Value): boolean {
   let found = false
   forEachReachable([value], (each) => (found ||= isCode(each)), false)
   return found
@@ -34,20 +34,27 @@ function outlined(value: Value, held: readonly Value[], isStore: boolean): reado
     .map(detached)
 }
 
+/** What a call is there for, as far as its name shows. A package forgets a request once the entry point has returned. */
+export type Purpose = "store" | "request" | "other"
+
 export function hold(
   { state }: Machine,
   stored: Cell<Value>,
-  path: string,
+  member: string,
   values: readonly Value[],
-  isStore = false,
+  purpose: Purpose = "other",
 ): void {
   for (const given of values.filter(isPassedOn)) {
+    const isCrowded = sizeOf(stored.value) > WIDENS_AT.heldValues
+    // An object that holds much no longer tells its members apart.
+    const path = isCrowded && member.includes(")") ? member.slice(0, member.indexOf(")") + 1) : member
     const held = flatMap(storedAround({ name: path, stored }), (entry) =>
       entry.isHeld && entry.depth <= 0 ? entry.value : [],
     )
     if (held.includes(given)) continue
-    const isCrowded = sizeOf(stored.value) > WIDENS_AT.heldValues
-    for (const value of isCrowded ? outlined(given, held, isStore) : [given])
-      if (optionsOf(value).some((option) => !held.includes(option.value))) state.add(stored, heldEntry(path, value))
+    for (const value of isCrowded ? outlined(given, held, purpose === "store") : [given]) {
+      const entry = purpose === "request" && !holdsFunction(value) ? shownEntry : heldEntry
+      if (optionsOf(value).some((option) => !held.includes(option.value))) state.add(stored, entry(path, value))
+    }
   }
 }

@@ -7,6 +7,7 @@ import { contentOf, forEachPart, taintsIn, taintThrough } from "../domain/heap.j
 import {
   anyItem,
   condensed,
+  distinctLists,
   flatItems,
   isFixed,
   optionalItem,
@@ -68,6 +69,9 @@ function itemsOfIterator(machine: Machine, iterator: Value, site: Site): Item[] 
       if (!machine.state.isDead()) values.push(withoutNullish(value))
     }),
   )
+  // A loop that ends early closes its iterator.
+  const close = iterator.kind === "object" ? findProperty(iterator, "return")?.value : undefined
+  if (close) machine.state.perhaps(() => machine.invoke(close, [], site, iterator))
   return values.length ? [repeated(anyOf(values))] : []
 }
 
@@ -120,7 +124,9 @@ export function itemsOf(machine: Machine, value: Value, site: Site): readonly It
   if (iterable.kind !== "union") return itemsOfOption(machine, iterable, site)
   return [
     segment(
-      iterable.options.map(({ value, condition }) => ({ value: itemsOfOption(machine, value, site), condition })),
+      distinctLists(
+        iterable.options.map(({ value, condition }) => ({ value: itemsOfOption(machine, value, site), condition })),
+      ),
     ),
   ]
 }
@@ -239,7 +245,8 @@ function visitRepeatedly(machine: Machine, item: Value, site: Site, visit: Visit
 function walk(machine: Machine, items: readonly Item[], site: Site, step: (item: Item) => void): void {
   const meter = machine.task.meterAt(site.node)
   // A loop outside a run may register one tool a round, so it goes on item by item while there are steps to spare.
-  const isCostly = (): boolean => meter.isOver && (machine.task.kind === "run" || meter.exceeds(budget.left / 4))
+  const isCostly = (): boolean =>
+    machine.task.isCutShort || (meter.isOver && (machine.task.kind === "run" || meter.exceeds(budget.left / 4)))
   meter.measure(() => {
     for (const [index, item] of items.entries()) {
       if (machine.state.isDead()) return

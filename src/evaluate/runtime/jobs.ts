@@ -120,10 +120,11 @@ function runStaleJobs(machine: Machine): void {
   spend(task.jobs.length >> 4)
   const first = task.jobs.find(changedInputs)
   if (!first) return
+  if (machine.skipsRepeats(first.site)) return forgetJobs(task)
   machine.repeat(first.site, () => {
     for (const job of task.jobs.toSorted((a, b) => a.since - b.since)) {
       const inputs = givesUpOnJobs(machine) ? undefined : changedInputs(job)
-      if (inputs) runAgain(machine, job, inputs)
+      if (inputs && !machine.skipsRepeats(job.site)) runAgain(machine, job, inputs)
     }
   })
 }

@@ -7,9 +7,10 @@ import { contentOf, forEachCaptured, forEachReachable, holdsItems, taintsIn } fr
 import { applyHistory, THROWN } from "../domain/history.js"
 import { flatItems, repeated } from "../domain/items.js"
 import { limitsKey, serialOf } from "../domain/keys.js"
+import { isShownEntry } from "../domain/stored.js"
 import { detached } from "../domain/taint.js"
 import { anyOf, hasTaint } from "../domain/union.js"
-import { constantOf, type Item, optionsOf, type Taint, type Value } from "../domain/values.js"
+import { constantOf, type Item, optionsOf, type Taint, UNDEFINED, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 
 // A module's variables, `globalThis` and `process.env` outlive a call. Each run is undone at its end, so the taint and
@@ -19,6 +20,10 @@ import type { Machine } from "../machine.js"
 class Detacher extends Copier {
   override condition(): PathCondition {
     return ALWAYS
+  }
+
+  override value(value: Value): Value {
+    return isShownEntry(value) ? UNDEFINED : super.value(value)
   }
 
   protected override taint(taint: Taint): Taint {
@@ -136,11 +141,12 @@ export class Persistence {
   }
 
   private add(cell: AnyCell, value: Value, detacher: Detacher): void {
-    const { forms, isTainted } = formsOf(value, this.machine.task.owner.made)
+    const copy = detacher.value(value)
+    const { forms, isTainted } = formsOf(copy, this.machine.task.owner.made)
     if (forms.every((form) => this.left.get(cell)?.forms.has(form))) return
     const left = remember(this.left, cell, () => ({ values: [], forms: new Set<string>(), isTainted: false }))
     for (const form of forms) left.forms.add(form)
-    left.values.push(detacher.value(value))
+    left.values.push(copy)
     left.isTainted ||= isTainted
   }
 

@@ -3,7 +3,7 @@ import type { Cell } from "../domain/cell.js"
 import { coarseItems } from "../domain/coarse.js"
 import type { Site } from "../domain/code.js"
 import { NOTHING } from "../domain/constraints.js"
-import { forEachReachable, taintsIn, taintThrough } from "../domain/heap.js"
+import { forEachReachable, taintSearch, taintsIn, taintThrough } from "../domain/heap.js"
 import { bounded, flatItems, repeated, segment } from "../domain/items.js"
 import { everyOption, nullishOf } from "../domain/outcomes.js"
 import { spend } from "../domain/steps.js"
@@ -32,7 +32,7 @@ import {
 } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { memberPath, unknownApi } from "./api-names.js"
-import { hold } from "./holding.js"
+import { hold, holdsFunction } from "./holding.js"
 import { entriesOf } from "./iteration.js"
 import { entryOf, getMember, isIndex, mayBeKey, throughProxy, withoutNullish } from "./members.js"
 import { widenProperty, widenStore } from "./module-state.js"
@@ -204,12 +204,14 @@ function setInUnknown(machine: Machine, api: ApiValue, key: Value, value: Value,
     }
   if (hasTaint(key) && api.stored !== machine.globals)
     state.add(api.stored, assignedEntry(memberPath(api, TAINTED_KEYS), key))
-  if (!isWorthKeeping(value)) return
+  // While a plugin sets itself up, data that goes into other unknown data, such as a parsed config, is of no account.
+  if (!isWorthKeeping(value) || (taintSearch.isFutile && api.module === "?" && !holdsFunction(value))) return
   noteStored(machine, value)
   storeInAliases(machine, api, [value], site)
   // An unknown call may have given back the very object that it was given.
   for (const { value: held, isHeld, depth } of storedAround(api))
-    if (isHeld && depth === 0 && held.kind === "object") setEntry(machine, held, key, value, site, false)
+    if (isHeld && (depth === 0 || (depth < 0 && api.module === "")) && held.kind === "object")
+      setEntry(machine, held, key, value, site, false)
   for (const { value: each } of optionsOf(key)) {
     const name = each.kind === "literal" ? String(each.value) : "?"
     const path = memberPath(api, name)
@@ -310,7 +312,8 @@ export function storeInside(machine: Machine, values: readonly Value[], taint: V
       machine.state.write(holder.items, coarseItems([...holder.items.value, repeated(taint)]))
     } else if (holder.kind === "unknown" && holder.stored && !holder.fromEarlierCall)
       hold(machine, holder.stored, "?", [taint])
-    else if (holder.kind === "api" && isInstance(machine, holder)) hold(machine, holder.stored, holder.name, [taint])
+    else if (holder.kind === "api" && isInstance(machine, holder))
+      hold(machine, holder.stored, holder.name, [taint], holder.module ? "request" : "other")
     if (holder.kind !== "object" || holder.isFrozen || (holder.builtIn && holder.builtIn !== "Map")) continue
     widenStore(machine, holder)
     const names = ownKeys(holder).filter((name) => everyOption(ownCell(machine, holder, name).value, isPrimitive))

@@ -8,7 +8,7 @@ import type { Span } from "../../facts/source.js"
 import type { Toolset } from "../../facts/tool.js"
 import { remember } from "../../util/remember.js"
 import { ignoreEffects, type ToolLoader } from "../tools/loader.js"
-import { isInHarness, PROBE, runHarness, type Harness, type HarnessFiles } from "./harness.js"
+import { type Harness, type HarnessFiles, isInHarness, PROBE, runHarness } from "./harness.js"
 import type { Protocol, RegisteredHook } from "./protocol.js"
 
 export interface HookSetting {
@@ -58,7 +58,8 @@ export class HookRunner {
 
   run(harness: Harness, observer: Observer, hooks: readonly RegisteredHook[]): ToolRun {
     const run = runHarness(this.setting.loader.evaluator, this.setting.files, harness, observer)
-    if (run.gaps.some(({ extent }) => extent === "file")) for (const hook of hooks) this.exhausted.add(hook)
+    if (run.isCutShort || run.gaps.some(({ extent }) => extent === "file"))
+      for (const hook of hooks) this.exhausted.add(hook)
     return run
   }
 

@@ -231,7 +231,7 @@ export class ToolLoader {
     // Only calls that keep to the schema count, so a `switch` over an enum needs no `default`, and `a + b` is a number.
     const defects = judgeResults(run)
     const dependsOnTypes = defects.length > 0 || run.returns.some(({ value }) => mayBeNoText(value, schema))
-    const needsValidCall = dependsOnTypes && !schemaEnforced && schema?.fields?.size
+    const needsValidCall = dependsOnTypes && !run.isCutShort && !schemaEnforced && schema?.fields?.size
     const resultDefects = needsValidCall
       ? judgeResults(this.evaluator.run({ definition: value, schema, schemaEnforced: true }, ignoreEffects))
       : defects
