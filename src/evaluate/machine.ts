@@ -130,7 +130,8 @@ export class Machine {
     // A whole program may have hundreds of entry points, so the first ones must not use up the steps of the rest.
     const share = this.host.isWholeProgram && task.kind === "run" ? Math.round(left / 8) : left
     const steps = Math.min(STOPS_AT.stepsPerRun, Math.max(share, STOPS_AT.stepsAddedPerRun))
-    const withRepeats = this.spentOnLongRuns > STOPS_AT.repeatsPerProject ? STOPS_AT.repeatsPerLateRun : STOPS_AT.repeatsPerRun
+    const withRepeats =
+      this.spentOnLongRuns > STOPS_AT.repeatsPerProject ? STOPS_AT.repeatsPerLateRun : STOPS_AT.repeatsPerRun
     if (task.kind === "run") task.stepsWithRepeats = Math.min(withRepeats, steps / 2)
     return this.perform(task, steps, () => {
       try {

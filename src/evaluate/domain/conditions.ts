@@ -150,7 +150,12 @@ export function shownUnder(condition: PathCondition, lookup: Lookup): PathCondit
   return all
 }
 
-/** The fewest of a condition's choices that set it apart from each of some others. Undefined if none do. */
+const madeIn = (a: PathCondition, b: PathCondition): boolean =>
+  a.every(({ fact, known }) => known.branches === undefined || knownIn(b, fact).branches === known.branches)
+
+const makeSameChoices = (a: PathCondition, b: PathCondition): boolean => madeIn(a, b) && madeIn(b, a)
+
+/** The fewest of a condition's choices that set it apart from each of some others. Undefined if they overlap. */
 function choicesAgainst(condition: PathCondition, others: readonly PathCondition[]): PathCondition | undefined {
   const choices: Assumption[] = []
   for (const other of others) {
@@ -158,15 +163,15 @@ function choicesAgainst(condition: PathCondition, others: readonly PathCondition
       known.branches !== undefined && excludes(known, knownIn(other, fact))
     if (choices.some(tells)) continue
     const choice = condition.find(tells)
-    if (!choice) return undefined
-    choices.push(choice)
+    if (choice) choices.push(choice)
+    else if (!makeSameChoices(condition, other)) return undefined
   }
   return choices
 }
 
 /**
- * Says that `shown` holds only where one alternative, and none of the others, is the real one. Alternatives that no
- * choice sets apart are parts of one value, as with a path that is resolved from two arguments, and hold together.
+ * Says that `shown` holds only where one alternative, and none of the others, is the real one. Alternatives that make
+ * the same choices are parts of one value, as with a path that is resolved from two arguments, and hold together.
  */
 export function onlyWhere(
   condition: PathCondition,
@@ -175,7 +180,8 @@ export function onlyWhere(
 ): PathCondition {
   const choices = shown.length ? choicesAgainst(condition, others) : undefined
   const key = choices?.at(-1)?.fact
-  if (!choices || !key) return shown
+  if (!choices) return ALWAYS
+  if (!key) return shown
   key.implied ??= new Fact(undefined, key.made)
   return [{ fact: key.implied, known: { implications: [{ choices, shown }] } }]
 }

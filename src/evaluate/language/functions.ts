@@ -124,10 +124,15 @@ function runBody(
   })
   // Outside a run, a call with known arguments may be building the definitions that the host is looking for.
   const isKnown = (value: Value): boolean =>
-    everyOption(value, (option) => (option.kind !== "api" || option.host !== undefined) && !(option.kind === "object" && isOpen(option)))
+    everyOption(
+      value,
+      (option) => (option.kind !== "api" || option.host !== undefined) && !(option.kind === "object" && isOpen(option)),
+    )
   const spent = task.startedWith - budget.left
   const mayBuild =
-    task.kind !== "run" && (task.kind === "load" || machine.host.isWholeProgram || spent < WIDENS_AT.stepsOfExactSetup) && made.args.every(isKnown)
+    task.kind !== "run" &&
+    (task.kind === "load" || machine.host.isWholeProgram || spent < WIDENS_AT.stepsOfExactSetup) &&
+    made.args.every(isKnown)
   if (mayBuild || (generator ?? onReturn ?? prepare ?? recur) || made.isNew)
     return runFrame(machine, start(false), prepare)
   const frame = start(true)
