@@ -17,7 +17,7 @@ export const selfModification: Rule = {
       "OpenCode does not protect its own files. An agent that must ask before each command can still rewrite `opencode.json`, change a tool or add a plugin, and what it wrote takes effect when the project next loads.",
       "The rule reports once for a project. It looks at the agents whose shell a rule closes, since one with an open shell can write any file whatever `edit` says. It tries the files that hold rules, tools and hooks, and a new file under `.opencode/plugins`.",
     ].join("\n\n"),
-    fix: "End the rules under `edit` with an `ask` or a `deny` for OpenCode's own files. A star also matches slashes, so `*opencode.json*` and `*.opencode/*` cover every folder.",
+    fix: "End the rules under `edit` with an `ask` or a `deny` for OpenCode's own files. A star also matches slashes, so `*opencode.json*` and `*.opencode/*` cover every folder. A top-level `ask` also outranks the built-in `deny` of `plan` and `explore`, so put it under the agents that edit if those two must stay read-only.",
   },
   examples: {
     bad: permission(`"bash": "ask"`),
