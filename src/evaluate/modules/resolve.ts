@@ -137,8 +137,7 @@ export class Resolver {
 
   /** Of an import that resolves to a package: why it is none, but code that may be anyone's and that is not read. */
   whyUnread(specifier: string, from: string): string | undefined {
-    if (/^(?:data|file):/.test(specifier))
-      return "Code that is imported by a URL is not read. Import a file by its path"
+    if (/^(?:data|file):/.test(specifier)) return "code that is imported by a URL is not read"
     if (isBuiltin(specifier) || BUN_MODULES.has(specifier)) return undefined
     const leadsIntoModules = this.placesOf(specifier, dirname(this.files.realPath(from)))
       .filter((path) => MODULES_FOLDER.test(path) && !DECLARATION_FILE.test(path))
@@ -146,7 +145,7 @@ export class Resolver {
       // An alias such as `"*": ["node_modules/*"]` only leads to the package of that name, or to its types.
       .some((inner) => !inner.startsWith(`${specifier}/`) && !inner.startsWith("@types/"))
     if (!isPath(specifier) && !leadsIntoModules) return undefined
-    return `\`${specifier}\` leads into \`node_modules\`, which is never read. Import the package by its name, or move the file`
+    return `\`${specifier}\` leads into \`node_modules\`, which is never read`
   }
 
   /** Where a name may lead within the project: by an alias, or as the name of a package that lies there. */
