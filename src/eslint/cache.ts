@@ -8,7 +8,7 @@ import type { Finding, Location } from "../engine/result.js"
 import { Workspace, type Analysis, type WorkspaceOptions } from "../engine/workspace.js"
 import type { Layout } from "../facts/project.js"
 import { remember } from "../util/remember.js"
-import { findProjectAt } from "../workspace/discovery.js"
+import { findProjectAt, topOf } from "../workspace/discovery.js"
 import { causeOf } from "../workspace/errors.js"
 import { ancestry, relativePath } from "../workspace/paths.js"
 import { withoutLeakingFixes } from "./leaks.js"
@@ -114,8 +114,10 @@ function takeSnapshot(layout: Layout, options: WorkspaceOptions): Snapshot {
   const { analysis } = workspace
   if (!analysis || failures.length > 0) throw new Error(failures.map(({ message }) => message).join("\n"))
   const configs = layout.folders.flatMap((folder) => CONFIG_PLACES.map((place) => join(folder, place)))
+  // A search upwards passes folders such as the home folder. They change all the time, and their entries are never listed.
+  const above = new Set(ancestry(topOf(layout)).slice(1))
   const paths = [
-    ...analysis.files.lookedAt(),
+    ...[...analysis.files.lookedAt()].filter((path) => !above.has(path)),
     ...configs,
     ...analysis.config.sources,
     baselineOf(workspace, layout).file,

@@ -76,6 +76,9 @@ describe("the ESLint plugin", () => {
       [`app/${TOOL}`]: SAFE,
     })
     expect(await eslint.lintFiles(".")).toHaveLength(5)
+    // This changes the folder that holds the repository, which is no reason to start again.
+    writeProject({})
+    await eslint.lintFiles(".")
     expect(analyse).toHaveBeenCalledTimes(2)
   })
 
