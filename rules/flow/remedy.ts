@@ -4,7 +4,7 @@ import type { Hook } from "../../src/facts/hooks.js"
 import type { PermissionRule } from "../../src/facts/permissions.js"
 import type { Project } from "../../src/facts/project.js"
 import type { Effect, Flow, Hazard, Tool } from "../../src/facts/tool.js"
-import { agentsOffered } from "../../src/policy/approval.js"
+import { admitsModelText, agentsOffered } from "../../src/policy/approval.js"
 import { askAndRuleFix } from "../../src/policy/asking.js"
 import { rulebooks } from "../../src/policy/rulebook.js"
 import { isCatchAll } from "../../src/policy/wildcards/search.js"
@@ -29,15 +29,22 @@ export function fixFor(flow: Flow, owner: Tool | Hook, project: Project): FixInt
   return { kind: "mend-flow", remedy, flow, owner, othersWrite, otherwise }
 }
 
-/** None where an agent's own rule would still let the ask pass unseen: one for some inputs, or one in its own file. */
+/**
+ * None where a rule would still let the ask pass unseen. An agent's own does if it is for some inputs, or in its own
+ * file. Where the fix adds no rule, so does a top-level one with a wildcard, such as `"*": { "*.env": "allow" }`.
+ */
 function promptFor(tool: Tool, project: Project): AskIntent | undefined {
   const key = project.access.keyOf(tool.id)
-  const outranks = ({ action, agent, pattern, span }: PermissionRule): boolean =>
-    action === "allow" && agent !== undefined && (!isCatchAll(pattern) || span?.file.endsWith(".md") === true)
+  const fix = askAndRuleFix(project, tool, key)
+  const outranks = (rule: PermissionRule): boolean =>
+    rule.action === "allow" &&
+    (rule.agent === undefined
+      ? fix?.rules.length === 0 && admitsModelText(rule)
+      : !isCatchAll(rule.pattern) || rule.span?.file.endsWith(".md") === true)
   const passesUnseen = agentsOffered(project, tool).some((agent) =>
     rulebooks(project).of(agent).find(key, "*", outranks),
   )
-  return passesUnseen ? undefined : askAndRuleFix(project, tool, key)
+  return passesUnseen ? undefined : fix
 }
 
 /** Whether the tool exists to run what the model writes, so that only a person can tell a good value from a bad one. */

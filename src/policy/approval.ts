@@ -29,7 +29,7 @@ export const agentsOffered = (project: Project, tool: Tool): Agent[] =>
   rulebooks(project).agents.filter((agent) => project.access.offered(agent, tool.id))
 
 /** A tool's ask is matched unsplit and unresolved, so `git *` also admits `git status; rm -rf ~`. */
-const admitsModelText = (rule: PermissionRule): boolean =>
+export const admitsModelText = (rule: PermissionRule): boolean =>
   isCatchAll(rule.pattern) || (isWritten(rule) && hasWildcard(rule.pattern))
 
 /** OpenCode takes the strictest verdict among an ask's patterns, so one that never passes is enough. */

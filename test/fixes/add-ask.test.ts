@@ -140,3 +140,16 @@ describe("adding an ask to a tool that no rule names", () => {
     expectDeclined({ ".opencode/tools/edit.ts": files[TOOL] }, "ungated-tool")
   })
 })
+
+describe("a prompt under a catch-all ask", () => {
+  const withRules = (rules: Record<string, string>) => ({
+    ...toolWith(`async execute(args) {\n  return ${RUN}\n},\n`),
+    "opencode.json": JSON.stringify({ permission: { "*": rules } }),
+  })
+
+  it("is not offered where a later wildcard would let commands pass unseen", () =>
+    expectDeclined(withRules({ "*": "ask", "*.env": "allow" }), "shell-injection"))
+
+  it("is offered where only one exact command is allowed", () =>
+    expect(fixFiles(withRules({ "*": "ask", ls: "allow" }), ["shell-injection"], { unsafe: true }).left).toEqual([]))
+})
