@@ -75,11 +75,17 @@ function loosened(cwd: string, files: Record<string, string>, opencode: 1 | 2, t
   })
   const blockOf = ({ span, agent, origin }: PermissionRule) => [span?.file, agent, origin].join()
   const placeOf = (rule: PermissionRule) => [blockOf(rule), rule.pattern, rule.action].join()
-  const isAdded = ({ key, action, span }: PermissionRule) =>
-    key === "run" &&
-    action === "ask" &&
-    texts.has(TOOL) &&
-    !/"run": ?"ask"/.test(files[relativePath(cwd, span!.file)] ?? "")
+  // A rule that stood in a misspelt block is the user's, also where another fix has turned its allow into an ask.
+  const wasUnread = ({ pattern, span }: PermissionRule, text: string) =>
+    [...text.matchAll(/"run": ?\{[^}]*/g)].some(([map]) => map.includes(`"${pattern}"`)) &&
+    !before.permissions.written.some(
+      (old) => old.key === "run" && old.pattern === pattern && old.span?.file === span!.file,
+    )
+  const isAdded = (rule: PermissionRule) => {
+    if (rule.key !== "run" || rule.action !== "ask" || !texts.has(TOOL)) return false
+    const text = files[relativePath(cwd, rule.span!.file)] ?? ""
+    return !/"run": ?"ask"/.test(text) && !wasUnread(rule, text)
+  }
   const isUsersAndWasDead = (rule: PermissionRule | undefined, agent: string) => {
     if (!rule?.span) return false
     const twins = before.permissions.written.filter((old) => placeOf(old) === placeOf(rule))
