@@ -2,4 +2,4 @@
 import parser from "@typescript-eslint/parser"
 import security from "eslint-plugin-security"
 
-export default [{ ...security.configs.recommended, files: ["**/*.ts"], languageOptions: { parser } }]
+export default [{ ...security.configs.recommended, files: ["**/*.{js,ts}"], languageOptions: { parser } }]

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process"
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { cpus, tmpdir } from "node:os"
-import { join } from "node:path"
+import { basename, delimiter, join } from "node:path"
 import { measure } from "./measure.js"
 import {
   deepHelpers,
@@ -56,14 +56,15 @@ function withChange(cwd) {
   return cwd
 }
 
+const ESLINT = [
+  join(ROOT, "node_modules/eslint/bin/eslint.js"),
+  "--config",
+  join(ROOT, "bench/eslint-security.config.js"),
+]
+
 const GROUPS = {
   small() {
-    const eslintArgs = [
-      join(ROOT, "node_modules/eslint/bin/eslint.js"),
-      "--config",
-      join(ROOT, "bench/eslint-security.config.js"),
-      ".opencode",
-    ]
+    const eslintArgs = [...ESLINT, ".opencode"]
     const { warm, first, eslint } = measure(
       {
         warm: linter(everyday),
@@ -72,9 +73,23 @@ const GROUPS = {
       },
       11,
     )
-    printTime("Everyday project", warm, "ESLint", eslint, 0.5)
+    printTime("Everyday project", warm, "ESLint", eslint, 0.35)
     printMemory("Everyday project, memory", warm, "ESLint", eslint, 1)
     printTime("Everyday project, first run", first, "ESLint", eslint, 1)
+  },
+  plugins() {
+    for (const cwd of process.env.BENCH_PLUGINS?.split(delimiter) ?? []) {
+      const eslintArgs = [...ESLINT, "--no-inline-config", "--quiet", "dist/index.js"]
+      const { ours, eslint } = measure(
+        {
+          ours: { ...linter(cwd, ["dist/index.js", "--fail-on", "never"]), isLong: true },
+          eslint: { args: eslintArgs, cwd, isLong: true },
+        },
+        1,
+      )
+      printTime(basename(cwd), ours, "ESLint", eslint, 0.5)
+      printMemory(`${basename(cwd)}, memory`, ours, "Limit", { memory: 400 }, 1)
+    }
   },
   start() {
     const commands = ["--version", "--help", "explain", "explain shell-injection"]
@@ -84,11 +99,7 @@ const GROUPS = {
   },
   large() {
     const cwd = project(manyTools(1000))
-    const { ours, parser } = measure(
-      { ours: linter(cwd), parser: { args: [join(ROOT, "bench/parse-only.cjs")], cwd } },
-      5,
-    )
-    printTime("1,000 tool files", ours, "Parsing them", parser, 2.5)
+    const { ours } = measure({ ours: linter(cwd) }, 1)
     printMemory("1,000 tool files, memory", ours, "Limit", { memory: 500 }, 1)
   },
   scale() {

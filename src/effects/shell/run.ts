@@ -109,6 +109,9 @@ function printedBy(scan: Scan, command: Command): readonly Text[] {
   return [joinWords(words.filter((word) => !/^(?:-[neE]+|%s(?:\\n|\n)?)$/.test(constantOf(word) ?? "")))]
 }
 
+/** These only print or compare their arguments, so they are no handoff. */
+const PRINTS = /^(?:echo|printf|test|\[|true|false|sleep)$/
+
 /** Follows a program and its arguments to whatever it runs, opens or calls. */
 export function runCommand(
   scan: Scan,
@@ -142,7 +145,7 @@ export function runCommand(
   else if (isFollowed || SCRIPT_FILE.test(outline(first)) || scan.memory.written.has(sketch(first))) {
     runScript({ scan, action, name, program: { stdin: "shell" }, surroundings, words: rest }, first, rest, isFollowed)
   } else runCommand(scan, launchedBy(rest), surroundings)
-  if (target && !isFollowed && !programNamed(name) && !SCRIPT_FILE.test(target))
+  if (target && !isFollowed && !programNamed(name) && !SCRIPT_FILE.test(target) && !PRINTS.test(target))
     scan.handOff("program", target, [...rest, ...outer.input])
   return action
 }

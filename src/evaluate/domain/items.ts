@@ -233,3 +233,6 @@ export function distinctLists(options: readonly Option<readonly Item[]>[]): Opti
   }
   return [...byKey.values()]
 }
+
+/** The same items, any of which may be gone. */
+export const thinnedOut = (items: readonly Item[]): Item[] => flatItems(items).map(repeated)

@@ -50,6 +50,21 @@ function round(
 const mentions = ({ statement }: ts.IterationStatement, subject: ts.Node, { source }: Scope): boolean =>
   source.text.slice(statement.pos, statement.end).includes(source.text.slice(subject.getStart(source), subject.end))
 
+const verdictLoops = new WeakMap<ts.Node, boolean>()
+
+/** `for (const name of names) return isValid(name)` gives a verdict on the first item, and none on the list. */
+function returnsVerdict(loop: ts.Node): boolean {
+  const isVerdict = (node: ts.Node): boolean =>
+    ts.isReturnStatement(node)
+      ? node.expression !== undefined &&
+        (ts.isCallExpression(node.expression) ||
+          ts.isBinaryExpression(node.expression) ||
+          ts.isPrefixUnaryExpression(node.expression) ||
+          ts.isIdentifier(node.expression))
+      : !ts.isFunctionLike(node) && Boolean(ts.forEachChild(node, isVerdict))
+  return remember(verdictLoops, loop, () => isVerdict(loop))
+}
+
 export function forEachLoop(
   machine: Machine,
   node: ts.ForOfStatement | ts.ForInStatement,
@@ -72,7 +87,11 @@ export function forEachLoop(
   }
   const visitAll: Visitor = (item, leave) => {
     // While the loop runs, the items that are still to come have not been tested.
-    if (item.kind === "taint" && standsForMany(item) && mentions(node, node.expression, scope))
+    if (
+      item.kind === "taint" &&
+      standsForMany(item) &&
+      (mentions(node, node.expression, scope) || returnsVerdict(node))
+    )
       state.perhaps(() => visit(anotherLike(item), leave))
     visit(item, leave)
   }

@@ -2,7 +2,7 @@ import { amended, flatMap } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { taintsIn } from "../domain/heap.js"
 import { noteThrown } from "../domain/history.js"
-import { flatItems } from "../domain/items.js"
+import { flatItems, thinnedOut } from "../domain/items.js"
 import { anyOf, identityOf, refresh } from "../domain/union.js"
 import { type ArrayValue, type Call, type Item, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
@@ -10,7 +10,7 @@ import { awaitValue, runApart, settledIn } from "../runtime/awaiting.js"
 import { generatorSlot, isGenerator, newGenerator } from "../runtime/generators.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { startJob } from "../runtime/jobs.js"
-import { push, thinnedOut } from "../runtime/stores.js"
+import { push } from "../runtime/stores.js"
 
 /** Calls a generator function. `run` analyses its body, which yields into the list that it is given. */
 export function startGenerator(machine: Machine, made: Call, run: (target: ArrayValue) => Value): Value {

@@ -10,6 +10,7 @@ import {
   repeated,
   reversed,
   segment,
+  thinnedOut,
 } from "../domain/items.js"
 import { anyOf, refresh } from "../domain/union.js"
 import {
@@ -26,7 +27,7 @@ import {
 } from "../domain/values.js"
 import { WIDENS_AT } from "../limits.js"
 import type { Machine } from "../machine.js"
-import { asArray, push, thinnedOut, withItem } from "../runtime/stores.js"
+import { asArray, push, withItem } from "../runtime/stores.js"
 
 /** A method call on an array, a set, or something that is used as one. */
 export interface ListCall {

@@ -14,6 +14,7 @@ import {
   possibleOptions,
   repeated,
   segment,
+  thinnedOut,
 } from "../domain/items.js"
 import { budget, spend } from "../domain/steps.js"
 import { storedAround } from "../domain/stored.js"
@@ -42,7 +43,6 @@ import { isGenerator, resume } from "./generators.js"
 import { entryOf, getComputed, getMember, isTaintedString, lookUp, withoutNullish } from "./members.js"
 import { widenStore } from "./module-state.js"
 import { findProperty, otherKeyOf, ownKeys, slotOf, symbolKey, TAINTED_KEYS } from "./properties.js"
-import { thinnedOut } from "./stores.js"
 import { toText } from "./to-text.js"
 import { noteUse, readAt } from "./traces.js"
 

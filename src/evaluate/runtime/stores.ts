@@ -4,7 +4,7 @@ import { coarseItems } from "../domain/coarse.js"
 import type { Site } from "../domain/code.js"
 import { NOTHING } from "../domain/constraints.js"
 import { forEachReachable, taintSearch, taintsIn, taintThrough } from "../domain/heap.js"
-import { bounded, flatItems, repeated, segment } from "../domain/items.js"
+import { bounded, repeated, segment, thinnedOut } from "../domain/items.js"
 import { everyOption, nullishOf } from "../domain/outcomes.js"
 import { spend } from "../domain/steps.js"
 import { aliasesIn, assignedEntry, storedAround } from "../domain/stored.js"
@@ -81,9 +81,6 @@ export function push(machine: Machine, array: ArrayValue, items: readonly Item[]
   spend(array.items.value.length >> 4)
   machine.state.write(array.items, bounded([...array.items.value, ...items]))
 }
-
-/** The same items, any of which may be gone. */
-export const thinnedOut = (items: readonly Item[]): Item[] => flatItems(items).map(repeated)
 
 export function withItem(items: readonly Item[], key: Value, value: Value, isCertain: boolean): readonly Item[] {
   const index = key.kind === "literal" ? Number(key.value) : NaN

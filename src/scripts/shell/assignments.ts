@@ -1,7 +1,7 @@
 import type { Assignment, ArrayValue as ArrayLiteral, Word } from "unbash"
 import type { Site } from "../../evaluate/domain/code.js"
 import { concat, partsOf, textOf } from "../../evaluate/domain/concat.js"
-import { flatItems, repeated } from "../../evaluate/domain/items.js"
+import { flatItems, repeated, thinnedOut } from "../../evaluate/domain/items.js"
 import { anyOf, hasTaint, mapOptions } from "../../evaluate/domain/union.js"
 import {
   EMPTY_STRING,
@@ -14,7 +14,7 @@ import {
   type Value,
 } from "../../evaluate/domain/values.js"
 import { getComputed } from "../../evaluate/runtime/members.js"
-import { push, setMember, thinnedOut } from "../../evaluate/runtime/stores.js"
+import { push, setMember } from "../../evaluate/runtime/stores.js"
 import { traced } from "../../evaluate/runtime/traces.js"
 import { dropLead, leadOf } from "../options.js"
 import { numberOf } from "./arithmetic.js"

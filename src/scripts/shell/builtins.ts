@@ -1,6 +1,6 @@
 import type { Site } from "../../evaluate/domain/code.js"
 import { concat, partsOf } from "../../evaluate/domain/concat.js"
-import { anyItem, flatItems, isFixed } from "../../evaluate/domain/items.js"
+import { anyItem, flatItems, isFixed, thinnedOut } from "../../evaluate/domain/items.js"
 import { truthOf, verdict } from "../../evaluate/domain/outcomes.js"
 import { hasTaint, mapOptions, refresh } from "../../evaluate/domain/union.js"
 import {
@@ -17,7 +17,6 @@ import {
 } from "../../evaluate/domain/values.js"
 import { resolvedPath } from "../../evaluate/library/paths.js"
 import { callAt } from "../../evaluate/machine.js"
-import { thinnedOut } from "../../evaluate/runtime/stores.js"
 import { remember } from "../../util/remember.js"
 import { leadOf } from "../options.js"
 import { Arithmetic, compare, spelledNumber } from "./arithmetic.js"

@@ -1,6 +1,6 @@
 import type { ParameterDefaultOperation, ParameterExpansionPart, ParameterOperation, Word } from "unbash"
 import type { Site } from "../../evaluate/domain/code.js"
-import { anyItem, flatItems, isFixed, itemAt, itemsFrom, repeated } from "../../evaluate/domain/items.js"
+import { anyItem, flatItems, isFixed, itemAt, itemsFrom, repeated, thinnedOut } from "../../evaluate/domain/items.js"
 import { decided, judge, MAYBE, NO, type Outcomes, truthOf, YES } from "../../evaluate/domain/outcomes.js"
 import { anyOf, hasTaint, mapOptions, refresh } from "../../evaluate/domain/union.js"
 import {
@@ -17,7 +17,6 @@ import {
 import { recased, sliced } from "../../evaluate/library/text/changes.js"
 import { decoded } from "../../evaluate/library/text/codecs.js"
 import { getComputed } from "../../evaluate/runtime/members.js"
-import { thinnedOut } from "../../evaluate/runtime/stores.js"
 import { numberOf } from "./arithmetic.js"
 import { removed, substituted } from "./edits.js"
 import { countOf, itemsIn, parameterNamed, positionals } from "./lookup.js"

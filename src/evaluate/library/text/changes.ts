@@ -3,6 +3,7 @@ import { ALL_CHARS, charsOf, OTHER_CHARS, SPACES, withBothCases } from "../../ch
 import { concat, partsOf, textOf } from "../../domain/concat.js"
 import { type Constraints, NOTHING, oneOf } from "../../domain/constraints.js"
 import { outlineOfShape, textShapes } from "../../domain/shapes.js"
+import { anotherLike } from "../../domain/taint.js"
 import { anyOf, identityOf, mapOptions, mapTaints } from "../../domain/union.js"
 import {
   constantOf,
@@ -150,7 +151,10 @@ export function characterAt(text: Value, index: Value): Value {
   const at = constantOf(index)
   return typeof at === "number" && at >= 0
     ? sliced(text, [index, literal(at + 1)], "slice", "")
-    : somePart(text, laterPart("character"))
+    : // A test of the character at one index that is not known says nothing of the one at another.
+      mapTaints(somePart(text, laterPart("character")), (taint) =>
+        index.kind === "unknown" && index.position ? taint : anotherLike(taint),
+      )
 }
 
 /** A change such as `padStart` or `repeat`, which brings in no character that matters. */

@@ -1,5 +1,14 @@
 import type { Site } from "../../../evaluate/domain/code.js"
-import { anyItem, bounded, isFixed, itemAt, optionalItem, repeated, reversed } from "../../../evaluate/domain/items.js"
+import {
+  anyItem,
+  bounded,
+  isFixed,
+  itemAt,
+  optionalItem,
+  repeated,
+  reversed,
+  thinnedOut,
+} from "../../../evaluate/domain/items.js"
 import { negated, type Outcomes, verdict } from "../../../evaluate/domain/outcomes.js"
 import { anyOf, refresh, refreshUnder } from "../../../evaluate/domain/union.js"
 import {
@@ -18,7 +27,7 @@ import { callAt } from "../../../evaluate/machine.js"
 import { isGenerator } from "../../../evaluate/runtime/generators.js"
 import { flatMapItems, forEachItem } from "../../../evaluate/runtime/iteration.js"
 import { getMember } from "../../../evaluate/runtime/members.js"
-import { push, thinnedOut } from "../../../evaluate/runtime/stores.js"
+import { push } from "../../../evaluate/runtime/stores.js"
 import { callSpecial } from "../runtime/classes.js"
 import { newSet, present, tuple } from "../runtime/kinds.js"
 import type { Arguments, Body, Method, Python, Table } from "../runtime/python.js"

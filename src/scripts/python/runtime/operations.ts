@@ -1,7 +1,8 @@
 import type { ts } from "ts-morph"
-import { newFact } from "../../../evaluate/domain/constraints.js"
-import { asOneChoice, verdict } from "../../../evaluate/domain/outcomes.js"
 import { concat } from "../../../evaluate/domain/concat.js"
+import { newFact } from "../../../evaluate/domain/constraints.js"
+import { thinnedOut } from "../../../evaluate/domain/items.js"
+import { asOneChoice, verdict } from "../../../evaluate/domain/outcomes.js"
 import {
   NULL,
   type ObjectValue,
@@ -12,7 +13,6 @@ import {
   UNDEFINED,
   type Value,
 } from "../../../evaluate/domain/values.js"
-import { thinnedOut } from "../../../evaluate/runtime/stores.js"
 import { traced } from "../../../evaluate/runtime/traces.js"
 import { addField, finishClass } from "../library/records.js"
 import { hasShape } from "../library/types.js"

@@ -2,7 +2,7 @@ import { ts } from "ts-morph"
 import type { Site } from "../../../evaluate/domain/code.js"
 import { concat } from "../../../evaluate/domain/concat.js"
 import { taintThrough } from "../../../evaluate/domain/heap.js"
-import { bounded, isFixed } from "../../../evaluate/domain/items.js"
+import { bounded, isFixed, thinnedOut } from "../../../evaluate/domain/items.js"
 import { everyOption, MAYBE, negated, nullishOf, type Outcomes, truthOf } from "../../../evaluate/domain/outcomes.js"
 import { hasTaint, refresh, taintsInText } from "../../../evaluate/domain/union.js"
 import {
@@ -27,7 +27,6 @@ import {
   numberFrom,
   strictlyEquals,
 } from "../../../evaluate/runtime/operators.js"
-import { thinnedOut } from "../../../evaluate/runtime/stores.js"
 import { percentFormatted } from "../library/formatting.js"
 import { joinedPath } from "../library/paths.js"
 import { callSpecial, specialMethod } from "./classes.js"

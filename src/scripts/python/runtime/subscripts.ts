@@ -1,6 +1,14 @@
 import type { Site } from "../../../evaluate/domain/code.js"
 import { taintThrough } from "../../../evaluate/domain/heap.js"
-import { anyItem, isFixed, itemAt, optionalItem, repeated, reversed } from "../../../evaluate/domain/items.js"
+import {
+  anyItem,
+  isFixed,
+  itemAt,
+  optionalItem,
+  repeated,
+  reversed,
+  thinnedOut,
+} from "../../../evaluate/domain/items.js"
 import { everyOption } from "../../../evaluate/domain/outcomes.js"
 import { fieldOf, oneAmong, standsForMany } from "../../../evaluate/domain/taint.js"
 import { anyOf, mapOptions, mapTaints, refresh } from "../../../evaluate/domain/union.js"
@@ -25,7 +33,7 @@ import { callAt } from "../../../evaluate/machine.js"
 import { apiMember, unknownApi } from "../../../evaluate/runtime/api-names.js"
 import { itemsOf } from "../../../evaluate/runtime/iteration.js"
 import { getComputed, getMember, lookUp, withoutNullish } from "../../../evaluate/runtime/members.js"
-import { asArray, setMember, thinnedOut } from "../../../evaluate/runtime/stores.js"
+import { asArray, setMember } from "../../../evaluate/runtime/stores.js"
 import { readAt } from "../../../evaluate/runtime/traces.js"
 import { callSpecial } from "./classes.js"
 import { alternativesOf, apiNameOf, classOf, isClass, isSequence, isText, present, slotIn } from "./kinds.js"
