@@ -60,7 +60,7 @@ describe("tools", () => {
   it("prints what the manual shows", () => {
     const page = formatTools(listTools("fixtures/team-policy", { cwd: REPOSITORY, opencode: 1 }), { colour: false })
     const tail = page.slice(page.indexOf("  BUILT-IN"))
-    expect(readFileSync(join(REPOSITORY, "docs/permissions.md"), "utf8")).toContain(tail)
+    expect(readFileSync(join(REPOSITORY, "docs/inspect.md"), "utf8")).toContain(tail)
   })
 
   it("prints the same as JSON", () => {
