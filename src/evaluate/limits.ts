@@ -11,8 +11,8 @@ export const STOPS_AT = {
   stepsAddedPerRun: 100_000,
   /** Steps after which a run skips what repeats. The limit is lower once a project's long runs have had their share. */
   repeatsPerRun: 200_000,
-  repeatsPerLateRun: 30_000,
-  repeatsPerProject: 800_000,
+  repeatsPerLateRun: 20_000,
+  repeatsPerProject: 500_000,
   /** Steps for a file's top level, to which its length adds. */
   stepsPerLoad: 300_000,
   charactersPerLoadStep: 2,

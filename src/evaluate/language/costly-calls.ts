@@ -46,8 +46,9 @@ const reachOf = (machine: Machine, { closure, caller, self }: Frame): Reach | un
 export function reviewCalls(machine: Machine): void {
   const { task } = machine
   task.reviewAt = budget.left - WIDENS_AT.stepsPerPureCall / 16
-  // Outside a run, a costly call is most often building definitions. Only a recursion over unknown data is given up.
-  if (task.kind !== "run" && !task.frames.some(({ recur }) => recur)) return
+  // While a module or a server starts, a costly call is most often building definitions, unless it is a recursion.
+  const isBuilding = task.kind === "load" || (task.kind === "call" && machine.host.isWholeProgram)
+  if (isBuilding && !task.frames.some(({ recur }) => recur)) return
   let inner = 0
   for (const frame of task.frames.toReversed()) {
     const cost = frame.startedWith - budget.left
