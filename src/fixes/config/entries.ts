@@ -1,5 +1,6 @@
 import { parseTree, type Node as JsonNode, type ParseError } from "jsonc-parser"
 import type { ParsedNode, Pair } from "yaml"
+import { findTooDeep } from "../../opencode/config/jsonc.js"
 import { maskVariables } from "../../opencode/config/variables.js"
 import { remember } from "../../util/remember.js"
 import type { Sheet } from "../sheet.js"
@@ -32,8 +33,10 @@ export function containersIn(sheet: Sheet): Container[] {
 }
 
 function jsonContainers(text: string): Container[] {
+  const { masked } = maskVariables(text)
+  if (findTooDeep(masked) !== undefined) return []
   const errors: ParseError[] = []
-  const root = parseTree(maskVariables(text).masked, errors, { allowTrailingComma: true })
+  const root = parseTree(masked, errors, { allowTrailingComma: true })
   return root && errors.length === 0 ? jsonContainersAt(root) : []
 }
 

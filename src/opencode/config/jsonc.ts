@@ -42,7 +42,7 @@ export function parseJsonc(file: string, text: string): Parsed & { readonly vari
 }
 
 /** The parser recurses, so the depth is measured first with its scanner, which does not. */
-function findTooDeep(text: string): number | undefined {
+export function findTooDeep(text: string): number | undefined {
   const scanner = createScanner(text, true)
   const closers: string[] = []
   for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
