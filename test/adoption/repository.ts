@@ -54,7 +54,8 @@ export class Repository {
 
   /** Runs lines as a user would type them. `output` holds both streams. */
   run(lines: string, env: NodeJS.ProcessEnv = {}) {
-    const { status, stdout, stderr } = spawnSync("bash", ["-eo", "pipefail", "-c", lines], {
+    // Node's pipes are sockets, which bash takes for a remote login: it would read the user's `.bashrc` every time.
+    const { status, stdout, stderr } = spawnSync("bash", ["--norc", "-eo", "pipefail", "-c", lines], {
       cwd: this.root,
       env: { ...ENVIRONMENT, ...this.env, ...env },
       encoding: "utf8",
