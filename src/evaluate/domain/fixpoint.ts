@@ -37,6 +37,10 @@ const siteKey = (value: Value): string =>
     ? `f${serialOf(value.node)}`
     : `${value.kind}${"site" in value && value.site ? serialOf(value.site.node) : ""}`
 
+/** A closure is as old as its scope, so each round can make a new one that is the same as the last. */
+const identityKey = (value: Value): string | number =>
+  value.kind === "function" ? `${siteKey(value)} in ${serialOf(value.scope)}` : serialOf(value)
+
 /** A builder's chain of calls makes ever longer names, so only the last member counts. */
 const apiKey = ({ module, name }: ApiValue): string =>
   `${module} ${name.slice(name.lastIndexOf(".") + 1).replace(/\(.*/, "")}`
@@ -143,7 +147,7 @@ export class Fixpoint {
     spend(0.5)
     if (value.kind === "literal" || value.kind === "text") return this.absorbPrimitive(name, value)
     const made = madeAt(value)
-    if (made !== undefined && made < this.since) this.note(name, serialOf(value))
+    if (made !== undefined && made < this.since) this.note(name, identityKey(value))
     else if (value.kind === "taint") this.note(name, taintKey(value))
     else if (value.kind === "unknown") this.note(name, `?${value.type}${value.positive}${value === PENDING}`)
     else if (value.kind === "regex") this.note(name, `/${value.pattern}`)
