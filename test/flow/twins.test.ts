@@ -26,6 +26,9 @@ function readTwins(file: string) {
   return { prelude, groups }
 }
 
+/** Why a guard fails is said at its own place, and not in the message. */
+const wordsOf = ({ message, related, trace = [] }) => [message, ...[...related, ...trace].map((place) => place.message)]
+
 describe.each(readdirSync(FOLDER))("%s", (file) => {
   const { prelude, groups } = readTwins(file)
   let findings
@@ -43,7 +46,7 @@ describe.each(readdirSync(FOLDER))("%s", (file) => {
     for (const { id, verdict, body, words } of twins) {
       const own = findings.filter((finding) => finding.file.endsWith(`/${id}.ts`))
       expect.soft(verdictOf(own), body).toBe(verdict)
-      for (const text of words) expect.soft(own.map((f) => `${f.message} ${f.advice}`).join(), body).toContain(text)
+      for (const text of words) expect.soft(own.flatMap(wordsOf).join(), body).toContain(text)
     }
   })
 })
