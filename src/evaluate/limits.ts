@@ -13,6 +13,10 @@ export const STOPS_AT = {
   repeatsPerRun: 200_000,
   repeatsPerLateRun: 20_000,
   repeatsPerProject: 500_000,
+  repeatsPerScript: 1_000_000,
+  repeatsPerLateScript: 100_000,
+  repeatsOfAllScripts: 2_000_000,
+  stepsPerLateScript: 400_000,
   /** Steps for a file's top level, to which its length adds. */
   stepsPerLoad: 300_000,
   charactersPerLoadStep: 2,

@@ -117,6 +117,7 @@ export class Machine {
       if (error instanceof RangeError) return "is nested too deeply to analyse"
       throw error
     } finally {
+      task.spent = steps - budget.left
       this.task = outer.task
       budget.left = outer.left
       taintSearch.isFutile = outer.isFutile

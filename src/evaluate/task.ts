@@ -133,6 +133,8 @@ export class Task {
   awaits = 0
   /** The steps that it was given. */
   startedWith = 0
+  /** The steps that it took, once it has ended. */
+  spent = 0
   /** See `Machine.skipsRepeats`. */
   stepsWithRepeats = Infinity
   isCutShort = false

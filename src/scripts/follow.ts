@@ -109,6 +109,8 @@ export function followLaunch(start: ApiCall, launch: Launch, all: readonly Launc
   for (const words of commandLines(launch.words)) follow(start, { ...launch, words, optionalFlags })
 }
 
+const spentOnScripts = new WeakMap<Machine, number>()
+
 function follow(start: ApiCall, launch: Launch): void {
   const machine = machineOf(start)
   const { state, task: outer } = machine
@@ -119,6 +121,8 @@ function follow(start: ApiCall, launch: Launch): void {
   const task = new Task(outer.kind, onBehalfOf(start, launch.language, outer.observer), state.clock, outer.file)
   const inputs = inputsOf(start, launch, parent?.inputs)
   task.declared = outer.declared
+  const isLate = (spentOnScripts.get(machine) ?? 0) > STOPS_AT.repeatsOfAllScripts
+  task.stepsWithRepeats = isLate ? STOPS_AT.repeatsPerLateScript : STOPS_AT.repeatsPerScript
   for (const [gate, cell] of outer.passedGates) task.passedGates.set(gate, cell)
   running.set(task, { launch, inputs, depth })
   if (parent) followed.set(task, followed.get(outer) ?? new Set())
@@ -130,7 +134,8 @@ function follow(start: ApiCall, launch: Launch): void {
   const problem =
     depth > DEEPEST_LAUNCH
       ? `is started through more than ${DEEPEST_LAUNCH} other scripts`
-      : state.scratch(() => machine.perform(task, STOPS_AT.stepsPerRun, run))
+      : state.scratch(() => machine.perform(task, isLate ? STOPS_AT.stepsPerLateScript : STOPS_AT.stepsPerRun, run))
+  spentOnScripts.set(machine, (spentOnScripts.get(machine) ?? 0) + task.spent)
   if (problem) task.noteFailure({ span: startOf(launch.file), message: `it ${problem}` })
   // A script that gets no model text holds no flow, however little of it was read.
   if ([...inputs.arguments, inputs.input, ...inputs.variables.values(), ...inputs.written.values()].some(hasTaint))

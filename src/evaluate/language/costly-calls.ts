@@ -1,3 +1,4 @@
+import { Cell } from "../domain/cell.js"
 import { joinedItems } from "../domain/coarse.js"
 import type { Site, SyntaxNode } from "../domain/code.js"
 import { type Constraints, isFinite, NOTHING } from "../domain/constraints.js"
@@ -11,9 +12,11 @@ import { type Closure, literal, SOME_STRING, UNDEFINED, UNKNOWN, type Value } fr
 import { WIDENS_AT } from "../limits.js"
 import { Machine } from "../machine.js"
 import { apiResult, unknownApi } from "../runtime/api-names.js"
+import { hold } from "../runtime/holding.js"
 import { setEntry, setMember } from "../runtime/stores.js"
 import type { Frame, Task } from "../task.js"
 import { isSideTrack, skipped } from "./helper-calls.js"
+import { STORING_METHODS } from "./outline.js"
 import { type Reach, reachIfPure } from "./reach.js"
 
 // Parsers, formatters and tree builders can take a great many steps and still do nothing but move text about. Once a
@@ -89,10 +92,20 @@ function storeIn(machine: Machine, holder: Value, { changes }: Reach, value: Val
   const isWritable =
     holder.kind === "object"
       ? holder.builtIn !== "Map" && !holder.isFrozen
-      : holder.kind === "unknown" ||
-        (holder.kind === "api" && (holder.stored !== machine.globals || holder.name === "process.env"))
+      : holder.kind === "api" && holder.name === "process.env"
   for (const key of isWritable ? [...names.map(literal), ...(isAny ? [SOME_STRING] : [])] : [])
     machine.state.perhaps(() => setMember(machine, holder, key, value, site))
+}
+
+/** All the members of one unknown object share a cell, which takes the taint once. */
+function holdInUnknown(machine: Machine, holders: readonly Value[], taint: Value): void {
+  const roots = new Map<Cell<Value>, string>()
+  for (const holder of holders) {
+    const api = holder.kind === "unknown" ? unknownApi(machine, holder) : holder
+    if (api.kind === "api" && api.stored !== machine.globals && !api.host)
+      roots.set(api.stored, /^[^.]*/.exec(api.name)?.[0] ?? "?")
+  }
+  for (const [stored, root] of roots) hold(machine, stored, root, [taint])
 }
 
 function overApproximated(machine: Machine, reach: Reach, site: Site): Value {
@@ -111,6 +124,11 @@ function overApproximated(machine: Machine, reach: Reach, site: Site): Value {
     isRun,
   )
   for (const holder of holders) storeIn(machine, holder, reach, isRun ? result : UNKNOWN, site)
+  if (
+    result.taint &&
+    [...reach.changes].some((change) => !change.endsWith(")") || STORING_METHODS.has(change.slice(0, -2)))
+  )
+    holdInUnknown(machine, holders, result.taint)
   for (const cell of reach.assigned) state.add(cell, result)
   const objects = holders.filter(({ kind }) => kind === "object" || kind === "array")
   if (objects.length) state.add(stored, aliasEntry(machine.array(objects)))

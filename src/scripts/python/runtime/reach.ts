@@ -138,7 +138,7 @@ export function reachIfPure(python: Python, closure: Closure, made: Call): Reach
   const outlines = [...search.outlines]
   if (outlines.some((outline) => uses(outline, "import", "importFrom", "importAll"))) return undefined
   const isPure = !search.assigned.size && !mayCallApi(python, search)
-  const isCostly = budget.left < STOPS_AT.stepsPerRun * (1 - PATIENCE)
+  const isCostly = python.machine.task.startedWith - budget.left > STOPS_AT.stepsPerRun * PATIENCE
   if (!isPure && (!isCostly || mayMeetModelText(python, search))) return undefined
   const changesItems = outlines.some(
     (outline) =>
