@@ -29,7 +29,11 @@ export const sqlWithoutSelectGuard: Rule = {
   cwe: 89,
   securitySeverity: 8.8,
   precision: "very-high",
-  check: reportFlows("sql-without-select-guard", (flow) => ({
-    message: `The model's ${named(flow)} is run as a SQL statement by ${receiver(flow)}, and nothing limits it to reading, so the model can change or delete any data.`,
-  })),
+  check: reportFlows("sql-without-select-guard", (flow) => {
+    const harm =
+      "program" in flow.hazard && flow.hazard.program
+        ? "a client that can write files and run commands even with a read-only flag"
+        : "and nothing limits it to reading, so the model can change or delete any data"
+    return { message: `The model's ${named(flow)} is run as a SQL statement by ${receiver(flow)}, ${harm}.` }
+  }),
 }
