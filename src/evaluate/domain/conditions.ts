@@ -150,6 +150,8 @@ export function shownUnder(condition: PathCondition, lookup: Lookup): PathCondit
   return all
 }
 
+const isChoice = ({ known }: Assumption): boolean => known.branches !== undefined
+
 const madeIn = (a: PathCondition, b: PathCondition): boolean =>
   a.every(({ fact, known }) => known.branches === undefined || knownIn(b, fact).branches === known.branches)
 
@@ -164,7 +166,9 @@ function choicesAgainst(condition: PathCondition, others: readonly PathCondition
     if (choices.some(tells)) continue
     const choice = condition.find(tells)
     if (choice) choices.push(choice)
-    else if (!makeSameChoices(condition, other)) return undefined
+    // The other's condition has been weakened by a join, so it takes all of this one's choices to tell them apart.
+    else if (!makeSameChoices(condition, other))
+      return condition.some(isChoice) ? condition.filter(isChoice) : undefined
   }
   return choices
 }

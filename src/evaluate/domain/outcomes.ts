@@ -3,7 +3,18 @@ import { joinConditions, meetConditions, onBranch, onlyWhere } from "./condition
 import { ABSENT, ALWAYS, type Assumption, type Constraints, newChoice, type PathCondition } from "./constraints.js"
 import { narrowing } from "./taint.js"
 import { anyOf, union } from "./union.js"
-import { type ApiValue, FALSE, isNullish, SOME_BOOLEAN, type Taint, TRUE, type Union, type Value } from "./values.js"
+import {
+  type ApiValue,
+  FALSE,
+  isNullish,
+  optionsOf,
+  SOME_BOOLEAN,
+  type Taint,
+  TRUE,
+  UNDEFINED,
+  type Union,
+  type Value,
+} from "./values.js"
 
 /** The outcomes of a test: what holds if it passes, and if it fails. One that cannot happen is absent. */
 export interface Outcomes {
@@ -101,6 +112,14 @@ function nullishOfOption(value: Value): Outcomes {
 }
 
 export const nullishOf = (value: Value): Outcomes => judge(value, nullishOfOption)
+
+/** The same value, with `known` holding wherever it is undefined. */
+export const whereUndefined = (value: Value, known: PathCondition): Value =>
+  union(
+    optionsOf(value).map((option) =>
+      option.value === UNDEFINED ? { value: UNDEFINED, condition: meetConditions(option.condition, known) } : option,
+    ),
+  )
 
 export const everyOption = (value: Value, passes: (option: Value) => boolean): boolean =>
   value.kind === "union" ? value.options.every((option) => passes(option.value)) : passes(value)

@@ -13,8 +13,9 @@ import {
   NOTHING,
   type PathCondition,
 } from "./constraints.js"
+import type { Derivation } from "./derivation.js"
 import { spend } from "./steps.js"
-import { type Derivation, type Item, type Origin, type Segment, type Taint, taintValue } from "./values.js"
+import { type Item, type Origin, type Segment, type Taint, taintValue } from "./values.js"
 
 /** A part, a host or a relative path is often made only to be tested, and that test has to reach the whole. */
 const keepsParent = ({ depth, derivation }: Origin): boolean =>

@@ -242,14 +242,6 @@ export function mapOptions(value: Value, change: (option: Value) => Value): Valu
   return union(value.options.map((option) => ({ value: change(option.value), condition: option.condition })))
 }
 
-/** The same value, with `known` holding wherever it is undefined. */
-export const whereUndefined = (value: Value, known: PathCondition): Value =>
-  union(
-    optionsOf(value).map((option) =>
-      option.value === UNDEFINED ? { value: UNDEFINED, condition: meetConditions(option.condition, known) } : option,
-    ),
-  )
-
 /** The alternatives that pass, or the value itself when none does. */
 export function keepOptions(value: Value, passes: (option: Value) => boolean): Value {
   if (value.kind !== "union") return value

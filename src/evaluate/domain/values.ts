@@ -1,10 +1,10 @@
 import type { Schema } from "../../facts/schema.js"
 import type { Gate, HostModel } from "../evaluator.js"
-import type { Check } from "../text.js"
 import type { Primitive } from "../view.js"
 import { type Cell, nextSerial } from "./cell.js"
 import type { Annotation, Definition, Site, Source } from "./code.js"
 import { ALWAYS, type Constraints, type Fact, type PathCondition } from "./constraints.js"
+import type { Derivation } from "./derivation.js"
 
 // The abstract values. docs/architecture.md has a glossary of the terms.
 
@@ -37,32 +37,6 @@ export interface Position {
   readonly item: Cell<Value>
   /** Nothing leaves the loop before the end of the list. */
   readonly visitsAll: boolean
-}
-
-/** How one tainted value is made from another, and what a constraint on either says of the other. */
-export interface Derivation {
-  /** Two derivations of one value with the same key give the same value. A leading dot marks a member. */
-  readonly key: string
-  readonly down: (parent: Constraints) => Constraints
-  readonly up?: (child: Constraints) => Constraints
-  readonly on?: Check["on"]
-  /** A path with its `..` segments folded. */
-  readonly normalized?: boolean
-  readonly base?: string
-  /** It came out of an unknown call, so its shape is not known. */
-  readonly isOpaque?: boolean
-  /** It is a string, even where what is known of it still says that it spells a number. */
-  readonly isText?: boolean
-  /** It stands for all the items of a list at once. */
-  readonly many?: boolean
-  /** It is its parent in this encoding, such as `base64`, so the matching decoder gives the parent back. */
-  readonly encoding?: string
-  /** What comparing it with another value shows of its parent, where that is more than `up` can say. */
-  readonly compare?: (
-    parent: Taint,
-    other: Value,
-    site: Site,
-  ) => { yes?: PathCondition; no?: PathCondition } | undefined
 }
 
 /** The identity of a tainted value: what tests on it narrow. */

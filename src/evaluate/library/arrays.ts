@@ -13,9 +13,9 @@ import {
   reversed,
   segment,
 } from "../domain/items.js"
-import { judge, MAYBE, negated, type Outcomes, truthOf, verdict } from "../domain/outcomes.js"
+import { judge, MAYBE, negated, type Outcomes, truthOf, verdict, whereUndefined } from "../domain/outcomes.js"
 import { fieldOf, isList, narrowing, oneAmong, standsForMany } from "../domain/taint.js"
-import { anyOf, refresh, refreshUnder, whereUndefined } from "../domain/union.js"
+import { anyOf, refresh, refreshUnder } from "../domain/union.js"
 import {
   type Call,
   constantOf,

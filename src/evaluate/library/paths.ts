@@ -3,13 +3,13 @@ import { amended, flatMap } from "../../util/quick.js"
 import { ALL_CHARS, charsOf } from "../charset.js"
 import { asNormalized, concat, isNormalized, partsOf, textOf } from "../domain/concat.js"
 import { admitsAny, type Constraints, isFinite, NOTHING } from "../domain/constraints.js"
+import type { Derivation } from "../domain/derivation.js"
 import { judge, MAYBE, type Outcomes, verdict } from "../domain/outcomes.js"
 import { type FlatPart, outlineOfShape, textShapes } from "../domain/shapes.js"
 import { narrowing } from "../domain/taint.js"
 import { allOf, anyOf, mapOptions, mapTaints, taintsInText } from "../domain/union.js"
 import {
   type Call,
-  type Derivation,
   literal,
   NULL,
   SOME_STRING,

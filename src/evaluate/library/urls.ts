@@ -4,12 +4,12 @@ import type { Cell } from "../domain/cell.js"
 import type { Site } from "../domain/code.js"
 import { concat, partsOf } from "../domain/concat.js"
 import { admitsAny, type Constraints, isFinite, NOTHING } from "../domain/constraints.js"
+import type { Derivation } from "../domain/derivation.js"
 import { repeated } from "../domain/items.js"
 import { MAYBE, verdict } from "../domain/outcomes.js"
 import { anyOf, hasTaint, mapOptions, mapTaints, refresh, taintsInText } from "../domain/union.js"
 import {
   type Call,
-  type Derivation,
   EMPTY_STRING,
   isNullish,
   type Item,

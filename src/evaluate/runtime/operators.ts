@@ -4,6 +4,7 @@ import type { Site } from "../domain/code.js"
 import { concat, isNormalized } from "../domain/concat.js"
 import { meetConditions } from "../domain/conditions.js"
 import { ABSENT, ALWAYS, type Constraints, meet, NOTHING, oneOf } from "../domain/constraints.js"
+import type { Derivation } from "../domain/derivation.js"
 import {
   certainType,
   decided,
@@ -21,7 +22,6 @@ import { derive, narrowing } from "../domain/taint.js"
 import { anyOf, hasTaint, mapOptions, taintsInText } from "../domain/union.js"
 import {
   constantOf,
-  type Derivation,
   isNullish,
   literal,
   type Literal,

@@ -2,12 +2,12 @@ import { amended } from "../../../util/quick.js"
 import { ALL_CHARS, charsOf, OTHER_CHARS, SPACES, withBothCases } from "../../charset.js"
 import { concat, partsOf, textOf } from "../../domain/concat.js"
 import { type Constraints, NOTHING, oneOf } from "../../domain/constraints.js"
+import type { Derivation } from "../../domain/derivation.js"
 import { outlineOfShape, textShapes } from "../../domain/shapes.js"
 import { anotherLike } from "../../domain/taint.js"
 import { anyOf, identityOf, mapOptions, mapTaints } from "../../domain/union.js"
 import {
   constantOf,
-  type Derivation,
   literal,
   SOME_NUMBER,
   SOME_STRING,

@@ -1,6 +1,7 @@
 import { amended } from "../../../util/quick.js"
 import { ALL_CHARS, charsOf, WORD_CHARS } from "../../charset.js"
 import { admitsAny, type Constraints, isFinite, NOTHING } from "../../domain/constraints.js"
+import type { Derivation } from "../../domain/derivation.js"
 import { taintsIn } from "../../domain/heap.js"
 import { derive, throughUnknown } from "../../domain/taint.js"
 import { anyOf, mapTaints, taintsInText } from "../../domain/union.js"
@@ -8,7 +9,6 @@ import {
   type ApiValue,
   type Call,
   constantOf,
-  type Derivation,
   isNullish,
   type Item,
   SOME_NUMBER,

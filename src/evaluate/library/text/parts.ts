@@ -1,8 +1,9 @@
 import { concat, partsOf } from "../../domain/concat.js"
 import { type Constraints, isFinite } from "../../domain/constraints.js"
+import type { Derivation } from "../../domain/derivation.js"
 import { derive, textDerivation } from "../../domain/taint.js"
 import { anyOf, mapOptions, taintsInText } from "../../domain/union.js"
-import { type Derivation, literal, SOME_STRING, type Taint, type Value } from "../../domain/values.js"
+import { literal, SOME_STRING, type Taint, type Value } from "../../domain/values.js"
 
 export const deriveText = (taint: Taint, derivation: Derivation): Taint => derive(taint, textDerivation(derivation))
 

@@ -2,12 +2,12 @@ import { ALL_CHARS, charsOf } from "../../../evaluate/charset.js"
 import type { Site } from "../../../evaluate/domain/code.js"
 import { concat, partsOf, textOf } from "../../../evaluate/domain/concat.js"
 import { ABSENT, admitsAny, type Constraints, isFinite, NOTHING } from "../../../evaluate/domain/constraints.js"
+import type { Derivation } from "../../../evaluate/domain/derivation.js"
 import { anyItem, repeated } from "../../../evaluate/domain/items.js"
 import { verdict } from "../../../evaluate/domain/outcomes.js"
 import { derive } from "../../../evaluate/domain/taint.js"
 import { anyOf, hasTaint, mapOptions, refresh } from "../../../evaluate/domain/union.js"
 import {
-  type Derivation,
   type Item,
   literal,
   SOME_BOOLEAN,
