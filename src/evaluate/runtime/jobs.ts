@@ -97,7 +97,7 @@ function runAgain(machine: Machine, job: Job, earlier: ReadonlyMap<AnyCell, unkn
 /** Lets the jobs whose inputs have changed run again, until that gives nothing new. */
 export function runJobs(machine: Machine): void {
   const { task } = machine
-  if (task.jobStart || task.muted || !task.jobs.length) return
+  if (task.muted || !task.jobs.length) return
   if (!givesUpOnJobs(machine)) task.jobMeter.measure(() => runStaleJobs(machine))
 }
 
@@ -114,7 +114,8 @@ function givesUpOnJobs(machine: Machine): boolean {
 function runStaleJobs(machine: Machine): void {
   const { task, state } = machine
   const changedInputs = (job: Job): ReadonlyMap<AnyCell, unknown> | undefined => {
-    const inputs = job.isStale && !state.isDead() ? latestInputs(job) : undefined
+    // Inside a job, only those that it has started get their turn. The others get theirs once it has ended.
+    const inputs = job.isStale && job.since > task.jobStart && !state.isDead() ? latestInputs(job) : undefined
     return inputs && hasNewInput(machine, job, inputs) ? inputs : undefined
   }
   spend(task.jobs.length >> 4)
