@@ -5,7 +5,7 @@ import { flatItems } from "./items.js"
 import { spend } from "./steps.js"
 import { storedAround } from "./stored.js"
 import { elementOf, isList, throughUnknown } from "./taint.js"
-import { anyOf, fewTaints, hasTaint, refresh, taintsInText } from "./union.js"
+import { allOf, fewTaints, hasTaint, refresh, taintsInText } from "./union.js"
 import {
   type Closure,
   isCallable,
@@ -126,7 +126,7 @@ export function taintThrough(items: readonly Item[], key: string): Value | undef
   const taints = fewTaints(taintsIn(items)).map((taint) =>
     throughUnknown(isList(taint) ? elementOf(taint) : taint, key),
   )
-  return taints.length ? anyOf(taints) : undefined
+  return taints.length ? allOf(taints) : undefined
 }
 
 /** Like `taintThrough`, for values that may come out whole. A string among them keeps its constant parts. */
@@ -142,7 +142,7 @@ export function taintPassedOn(items: readonly Item[], key: string): Value | unde
     key,
   )
   const all = others ? [...texts, others] : texts
-  return all.length ? anyOf(all) : undefined
+  return all.length ? allOf(all) : undefined
 }
 
 /** A function, or an object whose class has some. */

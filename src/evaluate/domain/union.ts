@@ -124,7 +124,7 @@ function withMembersJoined(options: Option[]): Option[] {
     const { value: first } = group[0] as Option<ApiValue>
     const taints = fewTaints(flatMap(group, ({ value }) => (value.taint ? taintsInText(value.taint) : [])))
     const name = `${resultOf(first)}.${ANY_MEMBERS}`
-    const value = amended(first, { name, taint: taints.length ? anyOf(taints) : undefined })
+    const value = amended(first, { name, taint: taints.length ? allOf(taints) : undefined })
     return { value, condition: group.map(({ condition }) => condition).reduce(joinConditions) }
   })
   const replaced = new Set<Value>(flatMap(large, (group) => group.map(({ value }) => value)))
@@ -154,7 +154,7 @@ function withFewAlike(values: readonly Value[]): readonly Value[] {
     if (first.kind === "unknown")
       return first.type === "number" ? SOME_NUMBER : first.type === "string" ? SOME_STRING : SOME_BOOLEAN
     const taints = fewTaints(flatMap(group, taintsInText))
-    return first.kind === "api" ? amended(first, { taint: taints.length ? anyOf(taints) : undefined }) : taints
+    return first.kind === "api" ? amended(first, { taint: taints.length ? allOf(taints) : undefined }) : taints
   })
 }
 

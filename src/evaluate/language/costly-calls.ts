@@ -7,7 +7,7 @@ import { noteThrown } from "../domain/history.js"
 import { budget } from "../domain/steps.js"
 import { aliasEntry } from "../domain/stored.js"
 import { derive } from "../domain/taint.js"
-import { anyOf, fewTaints } from "../domain/union.js"
+import { allOf, anyOf, fewTaints } from "../domain/union.js"
 import { type Closure, literal, SOME_STRING, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
 import { WIDENS_AT } from "../limits.js"
 import { Machine } from "../machine.js"
@@ -115,7 +115,7 @@ function overApproximated(machine: Machine, reach: Reach, site: Site): Value {
   )
   const stored = state.cell(UNDEFINED)
   const callee = { ...unknownApi(machine), unresolved: reach.unresolved }
-  const result = apiResult(callee, [], stored, taints.length ? anyOf(taints) : undefined)
+  const result = apiResult(callee, [], stored, taints.length ? allOf(taints) : undefined)
   const holders: Value[] = []
   const isRun = machine.task.kind === "run"
   forEachReachable(

@@ -256,6 +256,9 @@ export function callMethod(machine: Machine, value: Value, name: string, made: C
   // A test of a string that has several forms is one test, which clears whichever form is in use.
   const isString = (option: Value): boolean =>
     takesAsText(option, name) || (option.kind === "api" && !storedAround(option).length) || option.kind === "unknown"
+  // Each alternative runs a replacer on a path of its own, so that one's writes do not hide another's.
+  if (made.args.some(isCallable) && stringMethod(name))
+    return machine.forEachOption(receiver, (option) => methodOfOption(machine, option, name, made, isOptional))
   // A replay must not let another alternative pass a check in the payload's place.
   const isPayload =
     machine.task.replay !== undefined &&

@@ -2,7 +2,7 @@ import type { Cell } from "../domain/cell.js"
 import { taintPassedOn, taintSearch, taintThrough } from "../domain/heap.js"
 import { everyOption } from "../domain/outcomes.js"
 import { storedAround } from "../domain/stored.js"
-import { anyOf, refresh } from "../domain/union.js"
+import { allOf, anyOf, refresh } from "../domain/union.js"
 import {
   type ApiValue,
   FALSE,
@@ -117,7 +117,7 @@ export function taintInApi(api: ApiValue): Value | undefined {
         "stored",
       )
     : undefined
-  return later && api.taint ? anyOf([api.taint, later]) : (later ?? api.taint)
+  return later && api.taint ? allOf([api.taint, later]) : (later ?? api.taint)
 }
 
 const valueOfApi = ({ task }: Machine, api: ApiValue): Value =>

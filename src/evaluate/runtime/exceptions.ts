@@ -4,7 +4,7 @@ import { concat } from "../domain/concat.js"
 import { holdsTaintOrCode, taintsIn } from "../domain/heap.js"
 import { applyHistory, noteThrown, takeThrown } from "../domain/history.js"
 import { elementOf, isList, throughUnknown } from "../domain/taint.js"
-import { anyOf, fewTaints, taintsInText } from "../domain/union.js"
+import { allOf, anyOf, fewTaints, taintsInText } from "../domain/union.js"
 import { type Native, SOME_STRING, type Taint, textValue, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
 import { WIDENS_AT } from "../limits.js"
 import type { Machine } from "../machine.js"
@@ -55,7 +55,7 @@ function errorQuoting(machine: Machine, quotes: readonly Native[]): Value[] {
     ),
   )
   if (!taints.length) return []
-  const quoted = anyOf(
+  const quoted = allOf(
     fewTaints(taints).map((taint) => throughUnknown(isList(taint) ? elementOf(taint) : taint, "error")),
   )
   const message = concat(SOME_STRING, quoted, SOME_STRING)
