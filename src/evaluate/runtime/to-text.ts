@@ -147,4 +147,8 @@ export function leavesOf(taint: Taint, site: Site): Taint[] {
 
 /** An object or a list that is used as a key counts by its text. */
 export const asKey = (machine: Machine, key: Value): Value =>
-  mapOptions(key, (option) => (option.kind === "object" || option.kind === "array" ? toText(machine, option) : option))
+  mapOptions(key, (option) => {
+    const holdsText =
+      option.kind === "object" || option.kind === "array" || (option.kind === "api" && taintInApi(option))
+    return holdsText ? toText(machine, option) : option
+  })
