@@ -1,9 +1,21 @@
 import type { Example } from "../rule.js"
 
+const section = (key: string, lines: readonly string[]): string =>
+  `  "${key}": {\n${lines.map((line) => `    ${line}`).join(",\n")}\n  }`
+
 /** A project that is only an `opencode.json`, with these lines under `permission`. */
 export function permission(...lines: string[]): Example {
-  return { "opencode.json": `{\n  "permission": {\n${lines.map((line) => `    ${line}`).join(",\n")}\n  }\n}\n` }
+  return { "opencode.json": `{\n${section("permission", lines)}\n}\n` }
 }
+
+/** The same, with a line for each of some agents too. */
+export function permissionWithAgents(lines: readonly string[], agents: Readonly<Record<string, string>>): Example {
+  const entries = Object.entries(agents).map(([name, line]) => `"${name}": { "permission": { ${line} } }`)
+  return { "opencode.json": `{\n${section("permission", lines)},\n${section("agent", entries)}\n}\n` }
+}
+
+/** A top-level rule lifts the deny that hides every custom tool from `explore`, so that is said again. */
+export const ASKS_FOR_RUN = permissionWithAgents([`"run": "ask"`], { explore: `"run": "deny"` })
 
 const ASK = `    await context.ask({ permission: "run", patterns: [command], always: [], metadata: {} })\n`
 

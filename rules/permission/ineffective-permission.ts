@@ -10,7 +10,7 @@ import { isCatchAll } from "../../src/policy/wildcards/search.js"
 import { andThen, code, codeList, ruleName } from "../../src/policy/wording.js"
 import { editAt } from "../edits.js"
 import type { Report, Rule } from "../rule.js"
-import { permission, runTool } from "./examples.js"
+import { ASKS_FOR_RUN, runTool } from "./examples.js"
 
 export const ineffectivePermission: Rule = {
   id: "ineffective-permission",
@@ -25,8 +25,8 @@ export const ineffectivePermission: Rule = {
     fix: "Await the ask at the top of `execute`, with the values that the tool acts on as its patterns. Or decide for all calls at once, with a plain `allow` or `deny` for the tool, after any catch-all. Where the tool asks under another key, or about other text, you can also write the rule for that.",
   },
   examples: {
-    bad: { ...permission(`"run": "ask"`), ...runTool({ asks: false }) },
-    good: { ...permission(`"run": "ask"`), ...runTool({ asks: true }) },
+    bad: { ...ASKS_FOR_RUN, ...runTool({ asks: false }) },
+    good: { ...ASKS_FOR_RUN, ...runTool({ asks: true }) },
   },
   cwe: 862,
   securitySeverity: 8,

@@ -11,7 +11,7 @@ import { remember } from "../../src/util/remember.js"
 import { editAt } from "../edits.js"
 import { soleRewrite } from "../flow/edits.js"
 import type { Report, Rule, RuleContext } from "../rule.js"
-import { permission } from "./examples.js"
+import { permission, permissionWithAgents } from "./examples.js"
 
 const MOST_CURES = 3
 
@@ -37,11 +37,14 @@ export const permissionBypass: Rule = {
   },
   examples: {
     bad: permission(`"read": { "*.env": "deny" }`, `"grep": "ask"`, `"bash": { "*": "ask", "cat *": "allow" }`),
-    good: permission(
-      `"read": { "*.env": "deny" }`,
-      `"grep": "ask"`,
-      `"task": "ask"`,
-      `"bash": { "*": "ask", "cat README.md": "allow" }`,
+    good: permissionWithAgents(
+      [
+        `"read": { "*.env": "deny" }`,
+        `"grep": "ask"`,
+        `"task": "ask"`,
+        `"bash": { "*": "ask", "cat README.md": "allow" }`,
+      ],
+      { plan: `"task": { "general": "deny" }`, explore: `"task": "deny"` },
     ),
   },
   cwe: 424,

@@ -9,7 +9,7 @@ import { editAt } from "../edits.js"
 import { soleRewrite } from "../flow/edits.js"
 import { isPurpose } from "../flow/remedy.js"
 import type { Report, Rule } from "../rule.js"
-import { permission, runTool } from "./examples.js"
+import { ASKS_FOR_RUN, runTool } from "./examples.js"
 
 const STEERS: Partial<Record<Capability, string>> = {
   shell: "a shell",
@@ -32,7 +32,7 @@ export const ungatedTool: Rule = {
   },
   examples: {
     bad: runTool({ asks: false }),
-    good: { ...permission(`"run": "ask"`), ...runTool({ asks: true }) },
+    good: { ...ASKS_FOR_RUN, ...runTool({ asks: true }) },
   },
   cwe: 862,
   securitySeverity: 6,

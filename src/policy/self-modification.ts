@@ -1,20 +1,24 @@
 import { join } from "node:path"
-import type { Agent, PermissionRule } from "../facts/permissions.js"
+import type { Action, Agent, PermissionRule } from "../facts/permissions.js"
 import type { Project } from "../facts/project.js"
 import { isInProject } from "../opencode/places.js"
 import { unique } from "./groups.js"
+import { sinceCatchAll } from "./looser-rules.js"
 import { hasBuiltIn, shellOf } from "./routes/shell.js"
 import { isWritten, rulebooks, type WrittenRule } from "./rulebook.js"
+import { overlaps } from "./wildcards/search.js"
 
 /** A restricted agent's way to lift its own restrictions. */
 export interface SelfModification {
   /** The rule that keeps the first of the agents from running any command. */
   readonly restriction: WrittenRule
   readonly agents: readonly Agent[]
-  /** The files that they may change with no prompt. The last may be a plugin that does not exist yet. */
+  /** The files that the editors may change with no prompt. One may be a plugin that does not exist yet. */
   readonly files: readonly string[]
   /** The rule that allows the first of these edits. Absent where OpenCode's defaults do. */
   readonly allowedBy?: WrittenRule
+  /** Every restricted agent that may change such a file, including those whose restriction is another rule. */
+  readonly editors: readonly Agent[]
 }
 
 export function findSelfModification(project: Project): SelfModification | undefined {
@@ -39,9 +43,21 @@ export function findSelfModification(project: Project): SelfModification | undef
     agents: editors
       .filter(({ restriction, edits }) => restriction === first.restriction && edits[0]?.file === first.edits[0]?.file)
       .map(({ agent }) => agent),
-    files: first.edits.map(({ file }) => file),
+    files: unique(editors.flatMap(({ edits }) => edits.map(({ file }) => file))),
+    editors: editors.map(({ agent }) => agent),
     allowedBy: rule && isWritten(rule) ? rule : undefined,
   }
+}
+
+/**
+ * The mildest action that can end these agents' `edit` rules and loosen nothing. The last rule wins, so an `ask` for
+ * `*.opencode/*` would lift an earlier `deny` for `*.env` from `.opencode/.env`.
+ */
+export function mildestLimit(project: Project, agents: readonly Agent[], patterns: readonly string[]): Action {
+  const isLifted = ({ action, pattern }: PermissionRule): boolean =>
+    action === "deny" && patterns.some((added) => overlaps(added, pattern))
+  const key = project.access.keyOf("write")
+  return agents.some((agent) => sinceCatchAll(rulebooks(project).of(agent).under(key)).some(isLifted)) ? "deny" : "ask"
 }
 
 /** An agent with an open shell can already write any file, so no rule under `edit` would hold it back. */

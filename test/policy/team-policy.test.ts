@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs"
 import { join, relative } from "node:path"
 import { describe, expect, it } from "vitest"
+import { liftedBy } from "../review/support.js"
 import { brief, findingsOf, lintFiles, REPOSITORY } from "../support/index.js"
 import {
   agentFile,
@@ -232,7 +233,12 @@ describe("the manual", () => {
     const limits = policy({ extends: preset })
     expect(messages(RULE, { ...permission({}), ...limits }, opencode)).not.toEqual([])
     expect(lintFiles({ "opencode.json": text, ...limits }, { opencode }).findings).toEqual([])
+    expect(liftedBy(permission({}), { "opencode.json": text }, { opencode })).toEqual([])
   })
+
+  it.each([1, 2])("shows a worked example that lifts no built-in deny on OpenCode %i", (opencode) =>
+    expect(liftedBy({ ...example, ...permission({}) }, example, { opencode })).toEqual([]),
+  )
 
   it("shows a worked example that is clean", () => {
     expect(manual).toContain(example[".opencode-lintrc.yaml"])

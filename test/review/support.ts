@@ -29,6 +29,10 @@ export const reviewOf = (files: FileMap, edit: Edit, options: ReviewOptions = {}
 export const changesOf = (files: FileMap, edit: Edit, options: ReviewOptions = {}) =>
   reviewOf(files, edit, options).changes.map(({ direction, kind, message }) => `${direction} ${kind}: ${message}`)
 
+/** What the edit lets through that a rule stopped before. */
+export const liftedBy = (files: FileMap, edit: Edit, options: ReviewOptions = {}) =>
+  changesOf(files, edit, options).filter((change) => /^looser .* was (denied|hidden) before/.test(change))
+
 export const PLUGIN = ".opencode/plugins/guard.ts"
 
 export const hook = (name: string, body: string) => ({
