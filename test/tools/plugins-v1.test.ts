@@ -85,6 +85,13 @@ describe("a 1.x plugin", () => {
     expect(outcome(files)).toEqual({ tools: ["b"], findings: [`load-failure ${PLUGIN_FILE}:${line}`] })
   })
 
+  it("is one finding where a constant is exported too, since no function is called then", () => {
+    const helpers = "export function log() {}\nexport function reset() {}\nexport const limit = 3"
+    expect(lintFiles({ [PLUGIN_FILE]: plugin() + helpers }).findings).toMatchObject([
+      { rule: "load-failure", line: 4, advice: expect.stringContaining("Export only the plugin") },
+    ])
+  })
+
   it("fails every prompt when an exported function returns nothing", () => {
     const { findings } = lintFiles({ [PLUGIN_FILE]: `${plugin()}export function log(text) { console.log(text) }` })
     expect(findings).toMatchObject([

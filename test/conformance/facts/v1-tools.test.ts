@@ -2,6 +2,9 @@ import { expect } from "vitest"
 import type { RealProject } from "../harness/index.js"
 import { config, gives, schemaOf, testFacts, toolIds, type Fact } from "./fact.js"
 
+const PLUGIN_WITH_HELPER = `export const P = async () => ({ tool: { extra: { description: "More", args: {}, execute: async () => "" } } })
+export function log() {}`
+
 const STRING = 'z.string().describe("Any text")'
 
 /** The file of the tool `probe`. */
@@ -61,6 +64,21 @@ const loading: Fact[] = [
         'export const P = async () => ({ tool: { probe: { description: "Other", args: {}, execute: async () => "plugin" } } })',
     },
     shown: (real) => gives(real.call("probe"), "allow", "plugin"),
+  },
+  {
+    rule: "load-failure",
+    fact: "a plugin's export that returns nothing makes every prompt fail",
+    files: { ...probe({}), ".opencode/plugins/p.ts": PLUGIN_WITH_HELPER },
+    shown: everyPromptFails,
+  },
+  {
+    rule: "load-failure",
+    fact: "an export that is no function has the plugin skipped before any other is called",
+    files: { ...probe({}), ".opencode/plugins/p.ts": `${PLUGIN_WITH_HELPER}\nexport const z = 3` },
+    async shown(real) {
+      await gives(real.call("probe"), "allow")
+      expect(await toolIds(real)).not.toContain("extra")
+    },
   },
   ...[
     ["a syntax error", "const = 1"],

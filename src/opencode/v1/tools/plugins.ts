@@ -45,6 +45,7 @@ export function readServerPlugin(evaluator: Evaluator, module: Module, isPackage
   const main = exports.get("default")
   const isDeclared = main.kind === "object" && ["id", "server", "tui"].some((key) => has(main, key))
   const started: View[] = []
+  const invalid: string[] = []
   const names = isDeclared ? ["default"] : exports.keys()
   for (const name of names) {
     // The other exports are most likely helpers, which OpenCode calls all the same.
@@ -63,8 +64,14 @@ export function readServerPlugin(evaluator: Evaluator, module: Module, isPackage
     } else if (has(value, "tool")) {
       for (const [id, tool] of entriesOf(value.get("tool"))) plugin.misplaced.push({ id, span, value: tool })
     } else if (!callee && !isOpaque(server) && !isDeclared && !isMeantAsTool(value)) {
-      plugin.refusal ??= notAFunction(name, span)
+      invalid.push(name)
     }
+  }
+  const [first] = invalid
+  if (first !== undefined) {
+    plugin.refusal = notAFunction(first, exportSpan(module, first), invalid.length + plugin.failures.length > 1)
+    // OpenCode checks all the exports before it calls any, so none gets to throw or to return nothing.
+    plugin.failures.length = 0
   }
   if (isDeclared && has(main, "server") && !has(main, "id") && !isPackage)
     plugin.refusal = missingId(exportSpan(module, "default"))
@@ -151,12 +158,14 @@ function readToolMap(map: View, { plugin, file, span, tools }: Origin): void {
   if (map.isOpen()) plugin.blindSpots.push({ span, message: "Some of this plugin's tools could not be evaluated." })
 }
 
-function notAFunction(name: string, span: Span): Defect {
+function notAFunction(name: string, span: Span, hasOtherFaults: boolean): Defect {
   return {
     kind: `export ${name}`,
     span,
     message: `Every export of a plugin file must be a plugin function, and \`${name}\` is not; ${PLUGIN_FAILS}.`,
-    advice: STOP_EXPORTING,
+    advice: hasOtherFaults
+      ? "Export only the plugin here, and move the other exports to a file in a subfolder."
+      : STOP_EXPORTING,
   }
 }
 
