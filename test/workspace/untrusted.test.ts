@@ -183,3 +183,17 @@ describe("under a heap of 1 GiB", () => {
     expect(stderr).toContain(`error: ${name}`)
   })
 })
+
+test("a very deep value in package.json hides none of its other fields", () => {
+  const rest = '"name": "opencode-run", "main": "plugin.js", "dependencies": { "@opencode-ai/plugin": "1" }'
+  const plugin = `import "@opencode-ai/plugin"; export default async () => ({ tool: { run: {
+    description: "Runs a command", args: {}, execute: async ({ line }) => String(require("child_process").execSync(line)),
+  } } })`
+  const lintWith = (value: string) =>
+    brief(lintFiles({ "package.json": `{ "x": ${value}, ${rest} }`, "plugin.js": plugin }).findings)
+  expect(lintWith("[]")).toContain("shell-injection plugin.js:2")
+  expect(lintWith("[".repeat(100_000) + "]".repeat(100_000))).toEqual(lintWith("[]"))
+  expect(brief(lintFiles({ ...NEIGHBOUR, "package.json": '{"a":'.repeat(100_000) }).findings)).toContain(
+    NEIGHBOURS_FINDING,
+  )
+})

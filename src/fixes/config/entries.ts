@@ -1,6 +1,6 @@
 import { parseTree, type Node as JsonNode, type ParseError } from "jsonc-parser"
 import type { ParsedNode, Pair } from "yaml"
-import { findTooDeep } from "../../opencode/config/jsonc.js"
+import { findTooDeep } from "../../workspace/nesting.js"
 import { maskVariables } from "../../opencode/config/variables.js"
 import { remember } from "../../util/remember.js"
 import type { Sheet } from "../sheet.js"

@@ -1,6 +1,7 @@
-import { createScanner, parseTree, printParseErrorCode, type Node, type ParseError } from "jsonc-parser"
+import { parseTree, printParseErrorCode, type Node, type ParseError } from "jsonc-parser"
 import type { Span } from "../../facts/source.js"
-import { MAX_DEPTH, objectOf, type ConfigNode, type Parsed } from "./tree.js"
+import { findTooDeep, MAX_DEPTH } from "../../workspace/nesting.js"
+import { objectOf, type ConfigNode, type Parsed } from "./tree.js"
 import { maskVariables, type Variable } from "./variables.js"
 
 const SYNTAX_ERRORS: Readonly<Record<string, string>> = {
@@ -39,19 +40,6 @@ export function parseJsonc(file: string, text: string): Parsed & { readonly vari
   if (variables.some(({ start }) => start === span.start))
     return { unknown: "a variable supplies part of its structure", span, variables }
   return { error: SYNTAX_ERRORS[code] ?? "the text is malformed", span, variables }
-}
-
-/** The parser recurses, so the depth is measured first with its scanner, which does not. */
-export function findTooDeep(text: string): number | undefined {
-  const scanner = createScanner(text, true)
-  const closers: string[] = []
-  for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
-    const token = text[scanner.getTokenOffset()]
-    if (token === "{" || token === "[") closers.push(token === "{" ? "}" : "]")
-    else if (token === closers.at(-1)) closers.pop()
-    if (closers.length > MAX_DEPTH) return scanner.getTokenOffset()
-  }
-  return undefined
 }
 
 class TreeBuilder {

@@ -35,9 +35,6 @@ export interface Entry {
   readonly repeats: readonly Entry[]
 }
 
-/** Far above real use, and far below what would overflow a parser's stack. */
-export const MAX_DEPTH = 100
-
 /** The outcome of parsing: a tree, a mistake that OpenCode sees too, or a reason why we cannot tell. */
 export type Parsed =
   | { readonly tree: ConfigNode }

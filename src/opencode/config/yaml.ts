@@ -1,6 +1,7 @@
 import type { State } from "js-yaml"
 import type { Span } from "../../facts/source.js"
-import { MAX_DEPTH, objectOf, type ConfigNode, type Parsed } from "./tree.js"
+import { MAX_DEPTH } from "../../workspace/nesting.js"
+import { objectOf, type ConfigNode, type Parsed } from "./tree.js"
 
 // OpenCode reads front matter with js-yaml 3. Other parsers, and version 4, accept and refuse other texts.
 const jsYaml = (): typeof import("js-yaml") => require("js-yaml") as typeof import("js-yaml")
