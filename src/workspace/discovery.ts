@@ -8,11 +8,11 @@ import { isConfigFolder, showsOpenCodeCode } from "./config-folder.js"
 import { readData } from "./data.js"
 import { DiskFiles } from "./disk.js"
 import { causeOf, UsageError } from "./errors.js"
-import { fileSystem, isPresent } from "./file-system.js"
+import { fileSystem, isPresent, UNDECODED } from "./file-system.js"
 import { gitignoresAbove, isGitignored } from "./gitignore.js"
 import { ancestry, isInside, isScript, relativePath } from "./paths.js"
 import { dependsOnPluginApi, importedScripts, pluginEntryOf } from "./plugin-package.js"
-import { MARKERS, OTHER_SIGNS, ProjectSearch, UNDECODED } from "./search.js"
+import { MARKERS, OTHER_SIGNS, ProjectSearch, SHARED_SKILLS } from "./search.js"
 import { leadsToServer, serverEntryOf } from "./server-package.js"
 
 export interface SearchOptions {
@@ -42,10 +42,10 @@ export function findProjects(paths: readonly string[], options: SearchOptions): 
     if (isNamedFolder) {
       const below = search.rootsIn(path, gitRootOf(path))
       for (const root of below) add(root)
-      const owner = below.length === 0 && (ownerOf(path) ?? (options.global && path))
+      const owner = below.length === 0 && (ownerOf(path) ?? holderOfSkills(path) ?? (options.global && path))
       if (owner) add(owner)
     } else if (!server) {
-      const owner = ownerOf(dirname(path))
+      const owner = ownerOf(dirname(path)) ?? (isScript(path) ? undefined : holderOfSkills(dirname(path)))
       if (isPluginEntry(path, owner)) add(owner ?? packageFolderOf(path), [path])
       else if (owner) add(owner)
     }
@@ -84,7 +84,7 @@ function withUnsearched(layouts: Layout[], causes: ReadonlyMap<string, string>, 
 export function findProjectAt(given: string, options: SearchOptions): Layout | undefined {
   const path = resolve(options.cwd, given)
   if (!isFolder(path, given) || serverIn(path)) return findProjects([given], options)[0]
-  const root = ownerOf(path) ?? (options.global ? path : undefined)
+  const root = ownerOf(path) ?? holderOfSkills(path) ?? (options.global ? path : undefined)
   return root === undefined ? undefined : layoutOf(root, options)
 }
 
@@ -169,6 +169,10 @@ export function ownerOf(folder: string): string | undefined {
   if (inside) return dirname(inside)
   return foldersAbove(folder).find((above) => holdsOpenCodeFiles(above) || isUnmarkedRoot(above))
 }
+
+/** OpenCode loads the skills of other clients too, so a repository with no project may still give it something to run. */
+const holderOfSkills = (folder: string): string | undefined =>
+  foldersAbove(folder).find((above) => SHARED_SKILLS.some((skills) => exists(join(above, skills))))
 
 function isFolder(path: string, given: string): boolean {
   try {

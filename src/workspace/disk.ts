@@ -2,10 +2,9 @@ import { basename, dirname, join, relative, sep } from "node:path"
 import { compare } from "../util/compare.js"
 import { remember } from "../util/remember.js"
 import { causeOf, UsageError } from "./errors.js"
-import { fileSystem, type FileSystem, type Listed } from "./file-system.js"
+import { fileSystem, type FileSystem, type Listed, NOT_UTF_8, UNDECODED } from "./file-system.js"
 import type { Files, FileText, FolderEntry } from "./files.js"
 import { isInside, isScript, leadsOut } from "./paths.js"
-import { UNDECODED, NOT_UTF_8 } from "./search.js"
 
 const MAX_FILE_MIB = 4
 /** A bundle holds all the packages that it uses. */

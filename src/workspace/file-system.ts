@@ -76,3 +76,7 @@ export function statIfAny(path: string): FileStats | undefined {
 }
 
 export const isPresent = (path: string): boolean => statIfAny(path) !== undefined
+
+/** What Node puts in a name for bytes that are not UTF-8. No call finds the file by that name. */
+export const UNDECODED = "\uFFFD"
+export const NOT_UTF_8 = "its name is not valid UTF-8"

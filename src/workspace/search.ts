@@ -4,7 +4,7 @@ import { basename, join, sep } from "node:path"
 import { remember } from "../util/remember.js"
 import { CONTENT_FOLDERS } from "./config-folder.js"
 import { causeOf } from "./errors.js"
-import { fileSystem, type Listed } from "./file-system.js"
+import { fileSystem, type Listed, NOT_UTF_8, UNDECODED } from "./file-system.js"
 import { gitignoreIn, gitignoresAbove, isGitignored, type Gitignore } from "./gitignore.js"
 import { ancestry, isInside } from "./paths.js"
 
@@ -14,11 +14,9 @@ export const MARKERS = [".opencode", "opencode.json", "opencode.jsonc", ".openco
 export const OTHER_SIGNS = ["package.json", ...CONTENT_FOLDERS]
 /** OpenCode adds one of these to the prompt when the model reads a file in its folder or below. */
 export const INSTRUCTION_NAMES = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"]
+/** The folders of skills that OpenCode shares with other clients. */
+export const SHARED_SKILLS = [".claude/skills", ".agents/skills"]
 const NEVER_SEARCHED = new Set([".git", "node_modules", ".opencode"])
-
-/** What Node puts in a name for bytes that are not UTF-8. No call finds the file by that name. */
-export const UNDECODED = "\uFFFD"
-export const NOT_UTF_8 = "its name is not valid UTF-8"
 
 const isSearched = (entry: Listed<string | Buffer>): boolean =>
   entry.isDirectory() && !NEVER_SEARCHED.has(entry.name.toString())

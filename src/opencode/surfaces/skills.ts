@@ -1,5 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path"
 import type { Part } from "../../facts/surfaces.js"
+import { SHARED_SKILLS } from "../../workspace/search.js"
 import { dropped, type Mistake } from "../config/reading.js"
 import { checkFields, TEXT } from "../config/shapes.js"
 import { entryOf, fieldOf, flagOf, itemsOf, textOf, type ConfigNode } from "../config/tree.js"
@@ -67,7 +68,7 @@ function skillFolders(survey: Survey): string[] {
       join(folder, "skill"),
       join(folder, "skills"),
     ]),
-    ...layout.folders.flatMap((folder) => [".claude", ".agents"].map((name) => join(folder, name, "skills"))),
+    ...layout.folders.flatMap((folder) => SHARED_SKILLS.map((skills) => join(folder, skills))),
     ...own,
   ]
 }
