@@ -6,8 +6,8 @@ import { declarationOf, hasStatements, usesOf, type Declaration } from "../code/
 import { enclosingFunction, receiverOf } from "../flow/calls.js"
 import type { Patch } from "../flow/patch.js"
 import { charsOf, computed, itemsOf, rewrite } from "../flow/text.js"
-import { placeholderFor, replacementOf, syntaxOf, type Binding } from "./bind.js"
 import type { Driver } from "./drivers.js"
+import { placeholderFor, replacementOf, syntaxOf, type Binding } from "./placeholders.js"
 
 /**
  * Binds the values of a statement that grows in steps, as with `if (name) sql += …`. Each step pushes its values onto

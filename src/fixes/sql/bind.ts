@@ -5,30 +5,11 @@ import { constantValue, declarationOf, hasStatements, usesOf, variablesIn, type 
 import { enclosingFunction, receiverOf } from "../flow/calls.js"
 import { withoutEscapes } from "../flow/escapes.js"
 import type { Patch } from "../flow/patch.js"
-import {
-  asOperand,
-  charsOf,
-  codeOf,
-  computed,
-  itemsOf,
-  outlineOf,
-  rewrite,
-  type Item,
-  type Replacement,
-} from "../flow/text.js"
+import { asOperand, codeOf, itemsOf, outlineOf, rewrite, type Item } from "../flow/text.js"
 import { bindInSteps } from "./bind-steps.js"
 import type { Driver } from "./drivers.js"
-import { SQL_TOKENS, type Hole } from "./holes.js"
-
-/** A hole, with the code of the value to bind in its place. */
-export interface Binding {
-  readonly hole: Hole
-  readonly value: string
-}
-
-/** The statement's text with its strings blanked out, so that a `?` or a `;` in one is not taken for syntax. */
-export const syntaxOf = (items: readonly Item[]): string =>
-  outlineOf(items).replace(SQL_TOKENS, (token) => " ".repeat(token.length))
+import { type Hole } from "./holes.js"
+import { listIn, placeholderFor, replacementOf, syntaxOf, type Binding } from "./placeholders.js"
 
 /** Writes a placeholder for each hole and binds its value. False where the statement is put together out of sight. */
 export function bindValues(sink: ts.CallExpression, holes: readonly Hole[], driver: Driver, patch: Patch): boolean {
@@ -75,24 +56,6 @@ function usesAsStatement(name: ts.Identifier): ts.Identifier[] {
   return usesOf(declaration).filter(
     ({ parent }) => ts.isCallExpression(parent) && !parent.getText().startsWith("console."),
   )
-}
-
-/** It takes in the character before the hole, so that `"id = " + id` becomes one string and not `"id = " + "?"`. */
-export function replacementOf({ items, start, end }: Hole, placeholder: readonly Item[]): Replacement {
-  const lead = items.slice(Math.max(start - 1, 0), start)
-  return { start: start - lead.length, end, items: [...lead, ...placeholder] }
-}
-
-export function placeholderFor({ role, value }: Hole, mark: string, patch: Patch): Item[] {
-  if (role !== "list") return charsOf(mark)
-  const script = patch.slice.scriptOf(value)
-  return [computed(`${asOperand(listIn(value))}.map(() => ${script.quote(mark)}).join(${script.quote(", ")})`)]
-}
-
-/** The `ids` of `ids.join(",")`, and of `ids.map((id) => `'${id}'`).join(",")`. */
-function listIn(value: ts.Expression): ts.Expression {
-  const joined = receiverOf(value, /^join$/) ?? value
-  return (/=>\s*`'\$\{\w+\}'`\)$/.test(joined.getText()) && receiverOf(joined, /^map$/)) || joined
 }
 
 function bindingOf(hole: Hole, patch: Patch): Binding | undefined {

@@ -3,21 +3,23 @@ import type { Site } from "../../evaluate/domain/code.js"
 import type { Value } from "../../evaluate/domain/values.js"
 import { runJobs } from "../../evaluate/runtime/jobs.js"
 import type { FrontEnd, ScriptProcess } from "../front-end.js"
+import { builtInAttribute, constantNamed, hasBuiltInMethod, libraryFunction } from "./library/index.js"
 import { setUpSystem } from "./library/system.js"
 import { attribute } from "./runtime/attributes.js"
 import { call, callMethod } from "./runtime/calls.js"
 import { iterated } from "./runtime/iteration.js"
 import { importModule, keepModules, Modules } from "./runtime/modules.js"
 import { operationsFor } from "./runtime/operations.js"
-import { Python, type Semantics } from "./runtime/python.js"
+import { type Library, Python, type Semantics } from "./runtime/python.js"
 import { reachIfPure } from "./runtime/reach.js"
 import { textOf } from "./runtime/texts.js"
 
 const SEMANTICS: Semantics = { call, callMethod, attribute, items: iterated, text: textOf, importModule }
+const LIBRARY: Library = { libraryFunction, constantNamed, hasBuiltInMethod, builtInAttribute }
 
 function run(process: ScriptProcess): void {
   const { machine, script, module, entry } = process
-  const python = new Python(process, SEMANTICS)
+  const python = new Python(process, SEMANTICS, LIBRARY)
   const modules = new Modules(python, operationsFor(python))
   const start: Site = script.site(0, 0)
   keepModules(python, modules)

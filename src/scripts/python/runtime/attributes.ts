@@ -18,7 +18,6 @@ import { apiMember } from "../../../evaluate/runtime/api-names.js"
 import { entryOf, getComputed, getMember, mayBeKey, withoutNullish } from "../../../evaluate/runtime/members.js"
 import { findProperty, isOpen, ownKeys, staticsOf } from "../../../evaluate/runtime/properties.js"
 import { setEntry, setMember } from "../../../evaluate/runtime/stores.js"
-import { builtInAttribute, constantNamed, hasBuiltInMethod } from "../library/index.js"
 import { pathAttribute } from "../library/paths.js"
 import { signatureOf } from "../lowering/definitions.js"
 import { callSpecial, described, foreignBasesOf, lineageAfter, lineageOf, memberIn, specialMethod } from "./classes.js"
@@ -85,12 +84,12 @@ function objectAttribute(python: Python, object: ObjectValue, name: string, site
   if (type) return instanceAttribute(python, object, type, name, site)
   if (isClass(object)) return classAttribute(python, object, name, site)
   if (python.typeOf(object) === "super") return superAttribute(python, object, name, site)
-  if (hasBuiltInMethod(python, object, name)) return methodOf(python, object, name)
+  if (python.library.hasBuiltInMethod(python, object, name)) return methodOf(python, object, name)
   const [own] = ownAttribute(python, object, name, site)
   const isComplete = python.typeOf(object) === "module" || python.typeOf(object) === "namespace"
   return (
     own ??
-    builtInAttribute(python, object, name, site) ??
+    python.library.builtInAttribute(python, object, name, site) ??
     (isComplete ? undefined : taintThrough([object], name)) ??
     UNKNOWN
   )
@@ -105,7 +104,7 @@ function functionAttribute({ machine }: Python, closure: Closure, name: string, 
 function apiAttribute(python: Python, api: ApiValue, name: string, site: Site): Value {
   const path = `${apiNameOf(api)}.${name}`
   if (findProperty(python.system, path)) return entryOf(python.machine, python.system, path, site)
-  return constantNamed(path) ?? fieldIn(python, api, name, site)
+  return python.library.constantNamed(path) ?? fieldIn(python, api, name, site)
 }
 
 function attributeOfOption(python: Python, value: Value, name: string, site: Site): Value {
@@ -115,7 +114,7 @@ function attributeOfOption(python: Python, value: Value, name: string, site: Sit
   if (name.startsWith("#")) return value
   const ofPath = isText(value) ? pathAttribute(python, value, name, site) : undefined
   if (ofPath) return ofPath
-  if (hasBuiltInMethod(python, value, name)) return methodOf(python, value, name)
+  if (python.library.hasBuiltInMethod(python, value, name)) return methodOf(python, value, name)
   if (value.kind === "array" && findProperty(value.named, name)) return getMember(python.machine, value, name, site)
   if (value.kind === "taint" || (value.kind === "unknown" && !value.type)) return fieldIn(python, value, name, site)
   return taintThrough([value], name) ?? UNKNOWN

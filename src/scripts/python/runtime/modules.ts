@@ -21,7 +21,6 @@ import { ownCell, ownKeys } from "../../../evaluate/runtime/properties.js"
 import { amended } from "../../../util/quick.js"
 import { remember } from "../../../util/remember.js"
 import type { ScriptFile } from "../../front-end.js"
-import { libraryFunction } from "../library/index.js"
 import { type Program, programIn } from "../lowering/index.js"
 import { globalNamed, variableNamed } from "../lowering/names.js"
 import { apiNameOf, slotIn } from "./kinds.js"
@@ -133,7 +132,8 @@ export class Modules {
         continue
       }
       const cell = ownCell(machine, namespace, text)
-      cell.current = given.get(text) ?? (!isOwn || libraryFunction(`builtins.${text}`) ? builtIn() : MISSING)
+      cell.current =
+        given.get(text) ?? (!isOwn || python.library.libraryFunction(`builtins.${text}`) ? builtIn() : MISSING)
       scope.declare(variableNamed(text), { cell })
       scope.declare(globalNamed(text), { cell })
     }
@@ -174,7 +174,8 @@ export const importAll: Body = (python, args) => {
   const module = importModule(python, stringOf(args.first) ?? "", args)
   const own = modulesOf(python).around(args)
   if (!own) return NULL
-  const isFree = (name: string): boolean => !own.program.bound.has(name) && !libraryFunction(`builtins.${name}`)
+  const isFree = (name: string): boolean =>
+    !own.program.bound.has(name) && !python.library.libraryFunction(`builtins.${name}`)
   const names = module.kind === "object" ? ownKeys(module) : [...own.program.mentioned].filter(isFree)
   for (const name of names.filter((each) => !each.startsWith("_"))) {
     const [cell, value] = [ownCell(machine, own.namespace, name), python.attribute(module, name, args)]

@@ -144,6 +144,14 @@ export interface Semantics {
   importModule(python: Python, name: string, site: Site): Value
 }
 
+/** What attributes and imports need of the library, which itself reads attributes and imports modules. */
+export interface Library {
+  libraryFunction(name: string): Body | undefined
+  constantNamed(name: string): Value | undefined
+  hasBuiltInMethod(python: Python, value: Value, name: string): boolean
+  builtInAttribute(python: Python, object: ObjectValue, name: string, site: Site): Value | undefined
+}
+
 /** One running script. */
 export class Python {
   readonly machine: Machine
@@ -160,6 +168,7 @@ export class Python {
   constructor(
     readonly process: ScriptProcess,
     readonly semantics: Semantics,
+    readonly library: Library,
   ) {
     this.machine = process.machine
     this.owner = { born: this.machine.state.clock, made: nextSerial() }
