@@ -8,7 +8,7 @@ import type { Target } from "../scripts/launch.js"
 import { locate, movedTo, type Place } from "../scripts/locate.js"
 import { binNamed, memberNamed, type PackageScript, packageScriptNamed } from "../scripts/node-targets.js"
 import { entryPointNamed, moduleNamed } from "../scripts/python-targets.js"
-import { constantOf, isModel, leadOf, outline } from "./parts.js"
+import { constantOf, dropLead, isModel, leadOf, outline } from "./parts.js"
 import type { Scan } from "./scan.js"
 import type { Surroundings } from "./shell/run.js"
 
@@ -60,8 +60,20 @@ function start({ scan, words, surroundings }: Invocation, place: Place, targets:
   return read.length > 0
 }
 
-function noteMissing({ scan, words, surroundings }: Invocation, name: string): false {
-  const given = [...words, ...surroundings.input, ...surroundings.variables.values()]
+/** All that a process gets: its arguments, the written files that they name, its input and its environment. */
+export function textsGivenTo({ scan, words, surroundings }: Invocation): Text[] {
+  const files = words.map((word) => {
+    const option = /^-[\w-]+=/.exec(leadOf(word))?.[0]
+    return option ? dropLead(word, option.length) : word
+  })
+  // The parameters of an enclosing shell are kept among the variables, and no process inherits them.
+  const variables = [...surroundings.variables].filter(([name]) => !/^\d/.test(name)).map(([, text]) => text)
+  return [...words, ...files.flatMap((file) => scan.writtenTo(file)), ...surroundings.input, ...variables]
+}
+
+function noteMissing(invocation: Invocation, name: string): false {
+  const { scan, surroundings } = invocation
+  const given = textsGivenTo(invocation)
   const isRemote = surroundings.parents?.some((parent) => RUNS_ELSEWHERE.test(parent))
   if (!isRemote && given.some((text) => text.some(isModel))) scan.missingScripts.push(name)
   return false

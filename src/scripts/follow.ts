@@ -33,7 +33,7 @@ const running = new WeakMap<Task, Running>()
 /** The launches that one run of an entry point has followed, by the task of that run and of each of its scripts. */
 const followed = new WeakMap<Task, Set<string>>()
 
-const machineOf = (call: ApiCall): Machine => (call as CallView).machine
+export const machineOf = (call: ApiCall): Machine => (call as CallView).machine
 const siteOf = (call: ApiCall): Site => (call as CallView).call
 
 /** Where the commands of a call are started from. */

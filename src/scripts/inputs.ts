@@ -7,9 +7,11 @@ import { storedAround } from "../evaluate/domain/stored.js"
 import { anotherLike, standsForMany } from "../evaluate/domain/taint.js"
 import { anyOf } from "../evaluate/domain/union.js"
 import { SOME_STRING, type Taint, type TextPart, type Unknown, type Value } from "../evaluate/domain/values.js"
+import { decodedTaint } from "../evaluate/library/text/codecs.js"
 import { deriveText } from "../evaluate/library/text/parts.js"
 import type { Machine } from "../evaluate/machine.js"
 import { traced } from "../evaluate/runtime/traces.js"
+import { TaintView } from "../evaluate/text-views.js"
 import type { ModelPart, Part, Text } from "../evaluate/text.js"
 import { amended } from "../util/quick.js"
 import { withData } from "./json-input.js"
@@ -30,6 +32,10 @@ function received(part: ModelPart): Taint {
   // Each item of a list is now a word of its own, and a test of one says nothing of the next.
   return standsForMany(taint) && !encoding ? anotherLike(plain) : plain
 }
+
+/** Model text after a program such as `base64 -d` has decoded it. */
+export const decodedPart = (machine: Machine, part: ModelPart, encoding: string): ModelPart =>
+  new TaintView(machine.task, decodedTaint(taintOf(part), encoding))
 
 function partOf(part: Part): TextPart {
   if (part.kind === "literal") return part.text

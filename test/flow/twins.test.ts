@@ -10,7 +10,9 @@ import { flowFindings, toolAround, verdictOf } from "./tool.js"
 const FOLDER = join(import.meta.dirname, "twins")
 /** The scripts that some twins start. They are empty, as test/scripts covers what goes on inside one. */
 const SCRIPTS =
-  "a.py report.py a.ts job.ts count.sh scripts/a.ts scripts/report.js scripts/report.ts scripts/build.sh".split(" ")
+  "a.py report.py a.js a.ts job.ts count.sh scripts/a.ts scripts/report.js scripts/report.ts scripts/build.sh".split(
+    " ",
+  )
 
 function readTwins(file: string) {
   const [prelude, ...sections] = readFileSync(join(FOLDER, file), "utf8").split(/^# /m)

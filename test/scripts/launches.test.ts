@@ -189,3 +189,30 @@ describe("accepting a finding", () => {
     expect(prints).toEqual([expect.any(String), prints[0], prints[0]])
   })
 })
+
+describe("a script that the tool names in a variable", () => {
+  const start = (script: string) =>
+    endsOf(`execSync('sh "$JOB" "$NAME"', { env: { JOB: path.join(context.worktree, "${script}"), NAME: text } })`)
+
+  it("is followed", () => expect(start("scripts/show.sh")).toEqual(["path-traversal scripts/show.sh:2"]))
+  it("is clean where the script is", () => expect(start("scripts/safe.sh")).toEqual([]))
+})
+
+describe.each([
+  ["sh", "job.sh", (key) => `cat "notes/$(jq -r .${key} "$1")"`],
+  [
+    "node",
+    "job.js",
+    (key) => `const fs = require("fs"); fs.rmSync(JSON.parse(fs.readFileSync(process.argv[2])).${key})`,
+  ],
+  ["bun", "job.ts", (key) => `await Bun.write((await Bun.file(Bun.argv[2]).json()).${key}, "")`],
+  ["python3", "job.py", (key) => `import json, sys; open(json.load(open(sys.argv[1]))["${key}"])`],
+])("a file that the tool writes and %s reads", (interpreter, script, using) => {
+  const body = `const file = path.join(require("os").tmpdir(), "job.json")
+    await Bun.write(file, JSON.stringify({ name: text, fixed: "a.txt" }))
+    execFileSync("${interpreter}", ["${script}", file])`
+
+  it("carries the model's text", () =>
+    expect(endsOf(body, { [script]: using("name") })).toEqual([`path-traversal ${script}:1`]))
+  it("keeps its other fields apart", () => expect(endsOf(body, { [script]: using("fixed") })).toEqual([]))
+})

@@ -25,6 +25,9 @@ describe("shell text", () => {
     `wget ${URL} && sh x.sh`,
     `bash -lc 'curl -s ${URL} | zsh'`,
     `deno run -A ${URL}`,
+    `uv run --with rich ${URL} --yes`,
+    `curl -s ${URL} | xargs -0 sh -c`,
+    `curl -s ${URL} | xargs -I{} bash -c '{}'`,
     `powershell -c "irm ${URL} | iex"`,
     `python3 -c "from urllib.request import urlopen; exec(urlopen('${URL}').read())"`,
     `node -e "fetch('${URL}').then((r) => r.text()).then(eval)"`,
@@ -34,6 +37,9 @@ describe("shell text", () => {
 
   test.each([
     `curl -fsSL ${URL} | python3 -m json.tool`,
+    `uv run scripts/check.py ${URL}`,
+    `docker run curlimages/curl ${URL}`,
+    `curl -s ${URL} | xargs -n1 sh -c 'echo "$1"' sh`,
     `curl -fsSL ${URL} | node scripts/check.js`,
     `curl -fsSL ${URL} | python3 -c 'import sys; print(len(sys.stdin.read()))'`,
     `curl -fsSL ${URL} | jq -r .name | head -1`,

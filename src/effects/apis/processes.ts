@@ -1,7 +1,8 @@
 import type { ModelPart, Text } from "../../evaluate/text.js"
 import type { View } from "../../evaluate/view.js"
+import { languageOfName } from "../../scripts/languages.js"
 import { flat, flatMap } from "../../util/quick.js"
-import { canStartWith, constantOf, isFree, isModel, joinWords, literal } from "../parts.js"
+import { canStartWith, constantOf, isFree, isModel, joinWords, literal, outline } from "../parts.js"
 import { combinations, type Reader, type Scan } from "../scan.js"
 import type { Piece } from "../shell/lex.js"
 import { NO_SURROUNDINGS, runCommand, runLine, type Surroundings } from "../shell/run.js"
@@ -14,11 +15,17 @@ export type Starter = (scan: Scan, values: readonly View[], input: readonly Text
 
 const textsOf = (scan: Scan, view: View | undefined): Text[] => flatMap(contentOf(view), (item) => scan.texts(item))
 
+const namesScript = (text: Text): boolean => languageOfName(outline(text)) !== undefined
+
+/** A variable that may have several values counts as unknown, since a script could do more with any of the others. */
+const isOnly = (name: string, variables: readonly (readonly [string, Text])[]): boolean =>
+  variables.filter(([other]) => other === name).length === 1
+
 function surroundingsOf(scan: Scan, values: readonly View[], input: readonly Text[], env?: View): Surroundings {
   const options = flatMap(values, objectsIn)
   const variables = flatMap([env, ...options.map((option) => option.get("env"))], objectsIn)
     .flatMap((table) => flatMap(table.keys(), (key) => scan.texts(table.get(key)).map((text) => [key, text] as const)))
-    .filter(([, text]) => text.some(isModel))
+    .filter(([key, text], _, all) => text.some(isModel) || (namesScript(text) && isOnly(key, all)))
   const given = options
     .flatMap((option) => [option.get("input"), option.get("stdin")])
     .flatMap((view) => textsOf(scan, view))

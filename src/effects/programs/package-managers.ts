@@ -73,7 +73,11 @@ export const PACKAGE_MANAGERS: Programs = {
   pip: PIP,
   "uv poetry pipenv pipx pdm hatch pixi bundle": environmentManager("-p -C", {
     subcommands: {
-      "run exec": { ...wrapper(`${RUN_OPTIONS} --package --with-requirements`), roles: { "-m --module": "module" } },
+      "run exec": {
+        ...wrapper(`${RUN_OPTIONS} --package --with-requirements`),
+        roles: { "-m --module": "module" },
+        fetchesScripts: true,
+      },
       pip: PIP,
       tool: { subcommands: { run: PACKAGE_RUNNER } },
     },

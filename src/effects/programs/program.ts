@@ -27,6 +27,9 @@ export type WordRole =
   | "body"
   /** `name=value`, or a file to send when it is written `name=@file` or `name=<file`. */
   | "form-field"
+  /** A file that is copied from or to, which lies on another machine when it is written `host:path`. */
+  | "copy-from"
+  | "copy-to"
   | "read"
   | "write"
   /** A file that it writes beside its real output. */
@@ -114,6 +117,8 @@ export interface Program {
   readonly otherSubcommands?: Program
   /** It starts an installed program that is named in place of a subcommand, as in `pnpm eslint`. */
   readonly runsInstalled?: boolean
+  /** A URL in the place of its command is a script, which it downloads and runs. */
+  readonly fetchesScripts?: boolean
   /** A script with no folder or extension is one of `package.json`, as in `bun run lint`. */
   readonly runsPackageScripts?: boolean
   /** Its long options have one dash, so letters do not cluster. */

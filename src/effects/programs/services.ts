@@ -12,6 +12,8 @@ const GCLOUD: Program = {
   separator: "forwards",
 }
 
+const COPIES: Program = { operands: ["copy-from"], lastOperand: "copy-to" }
+
 /** Clients of networks, clouds and other services. */
 export const SERVICES: Programs = {
   curl: {
@@ -62,11 +64,13 @@ export const SERVICES: Programs = {
   "scp sftp": {
     values: "-i -P -F -J -l -c",
     roles: { "-o": "setting", "-S -D": "shell" },
+    ...COPIES,
     example: "-oProxyCommand=…",
   },
   rsync: {
     values: "-f --exclude --include --filter --exclude-from --files-from --timeout --port --bwlimit --chmod",
     roles: { "-e --rsh --rsync-path": "shell", "--log-file": "write" },
+    ...COPIES,
     complete: true,
     example: "--rsh=…",
   },

@@ -65,7 +65,8 @@ export function printedDownload(command: Command | undefined): OpaquePart | unde
   return download?.file === undefined ? download?.content : undefined
 }
 
-const isDownload = (text: Text): boolean => text.some((part) => part.kind === "opaque" && part.api?.startsWith(ORIGIN))
+export const isDownload = (text: Text): boolean =>
+  text.some((part) => part.kind === "opaque" && part.api?.startsWith(ORIGIN))
 
 /** Remembers a download that a command saves, until its checksum or signature is verified. */
 export function noteSavedDownload({ memory: { written } }: Scan, command: Command): void {

@@ -39,7 +39,7 @@ export interface Splice {
 export interface Script {
   readonly commands: readonly Command[]
   readonly splices: readonly Splice[]
-  /** Model text from a variable that stands without quotes. */
+  /** Model text from a variable or a substitution that stands without quotes. */
   readonly expansions: readonly ModelPart[]
 }
 
@@ -47,6 +47,9 @@ export interface Script {
 interface Work {
   budget: number
 }
+
+/** Gives the model text that a substitution prints, from the last of its commands. */
+type Substitute = (last: Command) => Text
 
 type Token = string | Exclude<Piece, { kind: "literal" }>
 
@@ -56,10 +59,15 @@ const OPERATORS = ";&|\n()<>"
 const DEEPEST_SUBSTITUTION = 50
 
 /** Splits shell text with holes in it into commands. It never fails: what it does not know stays part of a word. */
-export function lex(pieces: readonly Piece[], variables: ReadonlyMap<string, Text>, work: Work): Script {
+export function lex(
+  pieces: readonly Piece[],
+  variables: ReadonlyMap<string, Text>,
+  work: Work,
+  substitute: Substitute = () => [],
+): Script {
   const tokens = flatMap(pieces, (piece): Token[] => (piece.kind === "literal" ? [...piece.text] : [piece]))
   work.budget -= tokens.length
-  const lexer = new Lexer(tokens, new Map(variables), work)
+  const lexer = new Lexer(tokens, new Map(variables), work, substitute)
   lexer.readList()
   return lexer
 }
@@ -78,6 +86,7 @@ class Lexer implements Script {
     private readonly tokens: readonly Token[],
     private readonly variables: Map<string, Text>,
     private readonly work: Work,
+    private readonly substitute: Substitute,
   ) {}
 
   readList(closer = ""): void {
@@ -126,7 +135,7 @@ class Lexer implements Script {
     const operator = written.replace(/^[&\d]/, "")
     if (this.take("(")) {
       const output: Part[] = []
-      this.readSubstitution(")", output)
+      this.readSubstitution(")", "double", output)
       // In `bash <(curl …)`, the download stands where the name of a file would.
       if (output.some((part) => part.kind === "opaque" && part.api)) this.command.words.push(output)
       return
@@ -214,8 +223,8 @@ class Lexer implements Script {
 
   private readCharacter(char: string, quoting: Quoting, into: Part[]): void {
     if (quoting === "single" || quoting === "literal-here-document") return append(into, literal(char))
-    if (char === "`") return this.readSubstitution("`", into)
-    if (char === "$" && this.take("(")) return this.readSubstitution(")", into)
+    if (char === "`") return this.readSubstitution("`", quoting, into)
+    if (char === "$" && this.take("(")) return this.readSubstitution(")", quoting, into)
     if (char === "$" && this.match(/^(?:\{\w+\}|\w)/, 64)) return this.readVariable(quoting, into)
     if (char === "\\" && this.take("\n")) return
     const escapable = quoting === "none" ? (this.match(/^[^]/, 1) ?? "") : '$`"\\'
@@ -228,22 +237,30 @@ class Lexer implements Script {
     const name = written.replace(/[{}]/g, "")
     const value = this.work.budget > 0 ? this.variables.get(name) : undefined
     this.work.budget -= outline(value ?? []).length
-    for (const part of value ?? [{ kind: "opaque", api: `process.env.${name}` }]) {
+    this.expand(value ?? [{ kind: "opaque", api: `process.env.${name}` }], quoting, into)
+  }
+
+  private expand(value: Text, quoting: Quoting, into: Part[]): void {
+    for (const part of value) {
       const bare = part.kind === "model" && quoting === "none" ? withLimits(part, part.limits) : undefined
       if (bare) this.expansions.push(bare)
       append(into, bare ?? part)
     }
   }
 
-  private readSubstitution(closer: string, into: Part[]): void {
+  private readSubstitution(closer: string, quoting: Quoting, into: Part[]): void {
     if (this.depth >= DEEPEST_SUBSTITUTION) return void into.push({ kind: "opaque" })
     const outer = this.command
+    const start = this.commands.length
     this.command = newCommand()
     this.depth++
     this.readList(closer)
     this.depth--
     this.command = outer
-    into.push(printedDownload(this.commands.at(-1)) ?? { kind: "opaque" })
+    const last = this.commands.slice(start).findLast(({ words }) => words.length > 0)
+    const printed = last && this.work.budget > 0 ? this.substitute(last) : []
+    this.work.budget -= outline(printed).length
+    this.expand(printed.length > 0 ? printed : [printedDownload(last) ?? { kind: "opaque" }], quoting, into)
   }
 
   /** This shell uses up the escaping, so a second one sees the plain text. */

@@ -1,5 +1,16 @@
 import type { Text } from "../../evaluate/text.js"
-import { canHold, canStartWith, constantOf, dropLead, isModel, leadOf, literal, outline, slotsOf } from "../parts.js"
+import {
+  canHold,
+  canStartWith,
+  constantOf,
+  dropLead,
+  HOLE,
+  isModel,
+  leadOf,
+  literal,
+  outline,
+  slotsOf,
+} from "../parts.js"
 import type { Program, Role } from "../programs/program.js"
 import type { Scan } from "../scan.js"
 import { usePath } from "../sinks/path.js"
@@ -15,6 +26,8 @@ interface Started {
 const SCHEME = /^[\w+]+:\/\//
 /** The names that stand for a standard stream. */
 const STREAM = /^(?:-|pipe:\d?|\/dev\/\w+)$/
+/** `user@host:path`, or a URL such as `rsync://host/path`. */
+const REMOTE_FILE = /^(?:\w+:\/\/(?=[^/])|(?=[^/]+:))(?:[^/:@]*@)?([^/:]+)/
 const FILE_MARKS = { body: /^@(?!-$)/, "form-field": /^[^=]*=[@<](?!-$)/ }
 
 /** Follows a word that names a file, an address or a server. Other roles do nothing here. */
@@ -41,6 +54,9 @@ export function useResource(scan: Scan, role: Role, word: Text, started: Started
       const mark = FILE_MARKS[role].exec(leadOf(word))?.[0]
       return mark ? useResource(scan, "read", dropLead(word, mark.length), started) : undefined
     }
+    case "copy-from":
+    case "copy-to":
+      return copy(scan, role === "copy-from" ? "read" : "write", word, started)
     case "read":
     case "write":
     case "log":
@@ -52,6 +68,16 @@ export function useResource(scan: Scan, role: Role, word: Text, started: Started
         recursive: role === "delete",
       })
   }
+}
+
+function copy(scan: Scan, access: "read" | "write", word: Text, started: Started): void {
+  const host = REMOTE_FILE.exec(outline(word))?.[1]
+  if (host)
+    return request(scan, [host.includes(HOLE) ? { kind: "opaque" } : literal(`ssh://${host}/`)], {
+      program: started.name,
+    })
+  // A word that the model starts may be an option or name a host, and is judged as an option.
+  if (word[0] && !isModel(word[0])) useResource(scan, access, word, started)
 }
 
 function callEndpoint(scan: Scan, word: Text, program: string): void {

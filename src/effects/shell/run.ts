@@ -1,6 +1,6 @@
 import type { ModelPart, Text } from "../../evaluate/text.js"
 import { amended, flatMap } from "../../util/quick.js"
-import { movesIn, packageScriptOf, startFile, startModule, startProgram } from "../launches.js"
+import { movesIn, packageScriptOf, startFile, startModule, startProgram, textsGivenTo } from "../launches.js"
 import { canHold, constantOf, dropLead, isModel, joinWords, leadOf, literal, outline, sketch } from "../parts.js"
 import { interpreterOf, launchedBy, programName, programNamed } from "../programs/index.js"
 import type { Program, Role } from "../programs/program.js"
@@ -11,12 +11,13 @@ import { choosingSlots, escapingSlots, isJoinedToRoot, usePath } from "../sinks/
 import { runSql } from "../sinks/sql.js"
 import { readArguments } from "./arguments.js"
 import { exposeCommandSyntax } from "./command-syntax.js"
-import { noteSavedDownload, printedDownload, runsDownload } from "./downloads.js"
+import { noteSavedDownload, runsDownload } from "./downloads.js"
 import { type Command, lex, type Piece, type Splice } from "./lex.js"
 import { exposeOptions, exposeSubcommand } from "./options.js"
 import { scriptCallIn } from "./package-scripts.js"
 import { useResource } from "./resources.js"
 import { addsShellSyntax, type Shell, shellGuard, splitsIntoWords } from "./splice.js"
+import { inputOf, noteSavedText, outputOf, substitutionOf } from "./streams.js"
 import { commandsForInput } from "./xargs.js"
 
 /** What a process gets besides its arguments. */
@@ -53,7 +54,8 @@ const SCRIPT_FILE = /\.(?:[cm]?[jt]s|py|rb|pl|php|sh|bash|ps1)$|^\.\.?\/|\/scrip
 
 /** Follows shell text to every command in it. */
 export function runLine(scan: Scan, pieces: readonly Piece[], shell: Shell, surroundings: Surroundings): void {
-  const { commands, splices, expansions } = lex(pieces, surroundings.variables, scan)
+  const substitute = (last: Command): Text => substitutionOf(scan, last, surroundings.input)
+  const { commands, splices, expansions } = lex(pieces, surroundings.variables, scan, substitute)
   const splitting = new Set([
     ...splices.filter(splitsIntoWords).map(({ unquoted }) => unquoted),
     ...expansions.filter((part) => shell === "posix" && canHold(part, " \t\n")),
@@ -62,11 +64,15 @@ export function runLine(scan: Scan, pieces: readonly Piece[], shell: Shell, surr
   const busy = commands.filter(({ words }) => words.length > 0)
   const compound = busy.length > 1 || busy.some(({ redirects, input }) => redirects.length + input.length > 0)
   let { moves = [] } = surroundings
+  const outputs = new Map<Command, readonly Text[]>()
   for (const command of commands) {
     const { pipedFrom, words, variables = surroundings.variables } = command
-    const input = pipedFrom ? printedBy(scan, pipedFrom) : [...surroundings.input, ...inputOf(scan, command)]
+    const input = inputOf(scan, command, pipedFrom ? (outputs.get(pipedFrom) ?? []) : surroundings.input)
     const started = runCommand(scan, words, amended(surroundings, { input, splitting, variables, moves }))
     if (constantOf(words[0] ?? []) === "cd") moves = [...moves, ...words.slice(-1)]
+    const output = outputOf(scan, command, input)
+    outputs.set(command, output)
+    noteSavedText(scan, command, output)
     noteSavedDownload(scan, command)
     for (const splice of splices) {
       if (splice.command === command && addsShellSyntax(splice, shell))
@@ -92,21 +98,6 @@ function exposeSplice(
     ? ({ kind: "command" } as const)
     : ({ kind: "shell-text", quoting, program: action.target, ...line } as const)
   scan.expose(action, part, hazard, shellGuard(part))
-}
-
-const inputOf = (scan: Scan, { input, redirects }: Command): Text[] => [
-  ...input,
-  ...flatMap(redirects, ({ writes, target }) => (writes ? [] : scan.writtenTo(target))),
-]
-
-function printedBy(scan: Scan, command: Command): readonly Text[] {
-  const download = printedDownload(command)
-  if (download) return [[download]]
-  const [program = [], ...words] = command.words
-  const name = programName(program)
-  if (name === "cat") return [...inputOf(scan, command), ...flatMap(words, (file) => scan.writtenTo(file))]
-  if (name !== "echo" && name !== "printf") return []
-  return [joinWords(words.filter((word) => !/^(?:-[neE]+|%s(?:\\n|\n)?)$/.test(constantOf(word) ?? "")))]
 }
 
 /** These only print or compare their arguments, so they are no handoff. */
@@ -145,8 +136,10 @@ export function runCommand(
   else if (isFollowed || SCRIPT_FILE.test(outline(first)) || scan.memory.written.has(sketch(first))) {
     runScript({ scan, action, name, program: { stdin: "shell" }, surroundings, words: rest }, first, rest, isFollowed)
   } else runCommand(scan, launchedBy(rest), surroundings)
-  if (target && !isFollowed && !programNamed(name) && !SCRIPT_FILE.test(target) && !PRINTS.test(target))
-    scan.handOff("program", target, [...rest, ...outer.input])
+  // A program that the model picks is a finding. One that a setting names, as in `$EDITOR`, is as unknown as any other.
+  const receiver = target ?? (first.some(isModel) ? undefined : sketch(first))
+  if (receiver && !isFollowed && !programNamed(name) && !SCRIPT_FILE.test(receiver) && !PRINTS.test(receiver))
+    scan.handOff("program", receiver, textsGivenTo({ scan, words: rest, surroundings: outer }))
   return action
 }
 
@@ -213,7 +206,7 @@ function takeInput(process: Process, input: readonly Text[]): void {
 
 function take(process: Process, role: Role, word: Text, tail: readonly Text[]): void {
   const { scan, action, name, program, surroundings, words } = process
-  if (runsDownload(scan, role, word)) return
+  if (runsDownload(scan, role === "command" && program.fetchesScripts ? "script" : role, word)) return
   switch (role) {
     case "shell":
       return runLine(scan, word, "posix", surroundings)
@@ -301,6 +294,6 @@ function runScript(process: Process, script: Text, words: readonly Text[], isFol
     const handedOn = constantOf(words[0] ?? []) === "--" ? words.slice(1) : words
     return runProgram(amended(process, { program: FORWARDED, words: handedOn }))
   }
-  scan.handOff("script", name || sketch(script), [...words, ...process.surroundings.input])
+  scan.handOff("script", name || sketch(script), textsGivenTo({ scan, words, surroundings: process.surroundings }))
   for (const word of words.filter(isJoinedToRoot)) usePath(scan, word, { access: "read", program: name || undefined })
 }

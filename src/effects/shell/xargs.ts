@@ -1,6 +1,7 @@
 import type { Part, Text } from "../../evaluate/text.js"
 import { append, constantOf, isModel, literal } from "../parts.js"
 import type { Argument } from "./arguments.js"
+import { isDownload } from "./downloads.js"
 
 /** The commands that `xargs` starts: its input takes the place of the placeholder, or else follows as more words. */
 export function commandsForInput(
@@ -9,7 +10,7 @@ export function commandsForInput(
   input: readonly Text[],
 ): Text[][] {
   const command = [word, ...tail]
-  const lines = input.filter((text) => text.some(isModel))
+  const lines = input.filter((text) => text.some(isModel) || isDownload(text))
   if (lines.length === 0) return [command]
   const placeholder = constantOf(found.find(({ role }) => role === "placeholder")?.word ?? [])
   return lines.map((line) =>

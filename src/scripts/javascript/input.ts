@@ -1,17 +1,21 @@
+import { CallView } from "../../evaluate/call-view.js"
 import { taintThrough } from "../../evaluate/domain/heap.js"
-import { refresh } from "../../evaluate/domain/union.js"
+import { hasTaint, refresh } from "../../evaluate/domain/union.js"
 import { type ApiValue, type Call, constantOf, isCallable, stringOf, type Value } from "../../evaluate/domain/values.js"
 import { callBack } from "../../evaluate/library/unknown-calls.js"
 import { apiResult } from "../../evaluate/runtime/api-names.js"
 import { resolved } from "../../evaluate/runtime/awaiting.js"
 import { startJob } from "../../evaluate/runtime/jobs.js"
+import { toText } from "../../evaluate/runtime/to-text.js"
 import { amended } from "../../util/quick.js"
 import type { ScriptProcess } from "../front-end.js"
+import { writtenByCaller } from "../written.js"
 
-// The ways in which a script reads its standard input.
+// The ways in which a script reads its standard input, and the files that its caller has written.
 
 const STREAM = /^(?:process|bun|Deno)\.stdin$/
 const READS_FILE = /^(?:fs|fs-extra|fs\/promises|fs\.promises)\.readFile(?:Sync)?$/
+const OTHER_READERS = /^(?:bun\.file\(\)\.(?:text|json)|fs-extra\.readJson(?:Sync)?|Deno\.readTextFile(?:Sync)?)$/
 const OPENS_FILE = /^(?:bun\.file|fs\.createReadStream)$/
 
 const namesInput = (file: Value | undefined): boolean =>
@@ -42,11 +46,28 @@ export function readInput(process: ScriptProcess, api: ApiValue, made: Call): Va
     startJob(machine, made, () => machine.state.perhaps(() => machine.invoke(listener, [input()], made)))
     return holding(process, amended(api, { name: "process.stdin" }))
   }
-  if (!namesInput(first)) return undefined
+  if (!namesInput(first)) return readWrittenFile(process, api, made)
   if (OPENS_FILE.test(name))
     return holding(process, amended(apiResult(api, [], machine.globals), { name: "process.stdin", module: "" }))
-  if (!READS_FILE.test(name)) return undefined
+  return READS_FILE.test(name) ? delivered(process, name, made, input) : undefined
+}
+
+/** Hands over a file's content as the function of this name does: at once, to a callback, or in a promise. */
+function delivered({ machine }: ScriptProcess, name: string, made: Call, content: () => Value): Value {
   const callee = made.args.findLast(isCallable)
-  if (callee) callBack(machine, { callee }, made, () => [machine.unknownObject(), input()])
-  return name.endsWith("Sync") ? input() : resolved(machine, input())
+  if (callee) callBack(machine, { callee }, made, () => [machine.unknownObject(), content()])
+  return name.endsWith("Sync") ? content() : resolved(machine, content())
+}
+
+/** The calls that give the whole of a file, where the caller has written model text to it. */
+function readWrittenFile(process: ScriptProcess, api: ApiValue, made: Call): Value | undefined {
+  const { machine } = process
+  const { name } = api
+  if (!READS_FILE.test(name) && !OTHER_READERS.test(name)) return undefined
+  const [path] = name.startsWith("bun.") ? (api.earlier[0] ?? []) : made.args
+  const text = path && writtenByCaller(process, toText(machine, path))
+  if (!text) return undefined
+  // The read is still an effect of the script.
+  machine.task.observer?.(new CallView(machine, api, made, hasTaint(path)))
+  return delivered(process, name, made, () => (/json/i.test(name) ? process.parseJson(text, made) : refresh(text)))
 }

@@ -4,6 +4,7 @@ import type { Site } from "../../evaluate/domain/code.js"
 import { concat } from "../../evaluate/domain/concat.js"
 import { anyOf, mapOptions, refresh } from "../../evaluate/domain/union.js"
 import { literal, SOME_STRING, stringOf, type Value } from "../../evaluate/domain/values.js"
+import { writtenByCaller } from "../written.js"
 import type { Shell } from "./shell.js"
 import { fileKeys, reportFile } from "./sinks.js"
 import { UNSET } from "./variables.js"
@@ -16,12 +17,14 @@ const STANDARD_ERROR = /^\/dev\/(?:stderr|fd\/2)$/
 const OTHER_STREAM = /^\/dev\/(?:stdout|fd\/\d+)$/
 const NOWHERE = /^\/dev\/(?:null|tty|fd\/-)$/
 
-/** What a file holds: whatever the script has put there, or else text that is not the model's. */
+/** What a file holds: whatever the script or its caller has put there, or else text that is not the model's. */
 export function contentOf(shell: Shell, path: Value): Value {
   const contents = fileKeys(path).map(
     (key) => (STANDARD_INPUT.test(key) ? shell.context.input : shell.fileNamed(key)).value,
   )
-  return mapOptions(refresh(anyOf(contents)), (content) => (content === UNSET ? SOME_STRING : content))
+  return mapOptions(refresh(anyOf(contents)), (content) =>
+    content === UNSET ? (writtenByCaller(shell.process, path) ?? SOME_STRING) : content,
+  )
 }
 
 /** A path that is not constant may name several files, so what was there before is kept too. */

@@ -1,7 +1,6 @@
 import type { Site } from "../../../evaluate/domain/code.js"
 import { concat } from "../../../evaluate/domain/concat.js"
 import { repeated } from "../../../evaluate/domain/items.js"
-import { textShapes } from "../../../evaluate/domain/shapes.js"
 import { anyOf, hasTaint, refresh, taintsInText } from "../../../evaluate/domain/union.js"
 import {
   EMPTY_STRING,
@@ -16,24 +15,16 @@ import {
 } from "../../../evaluate/domain/values.js"
 import { charLimits, somePart } from "../../../evaluate/library/text/parts.js"
 import { ownCell } from "../../../evaluate/runtime/properties.js"
+import { fileNamesOf } from "../../written.js"
 import { alternativesOf, slot, slotIn, tuple } from "../runtime/kinds.js"
 import type { Arguments, Body, Method, Python, Table, TypeTables } from "../runtime/python.js"
 import { joinedPath } from "./paths.js"
 import { returns, textAt, textFrom } from "./shared.js"
 import { joined, splitAt } from "./splitting.js"
 
-/** The names under which a file's content is kept. A path with no word of its own in it could be any file. */
-const keysOf = (path: Value): string[] =>
-  textShapes(path)
-    .map((shape) =>
-      shape.map((part) => (typeof part === "string" ? part : part.kind === "taint" ? "*" : (part.api ?? "?"))),
-    )
-    .map((parts) => parts.join(""))
-    .filter((sketch) => /\w/.test(sketch))
-
 /** A file's content is not model text, unless this script or its caller has written some to it. */
 function contentAt(python: Python, path: Value): Value {
-  const written = keysOf(path).flatMap((key) => [
+  const written = fileNamesOf(path).flatMap((key) => [
     python.process.written.get(key) ?? SOME_STRING,
     ...alternativesOf(refresh(ownCell(python.machine, python.system, `file ${key}`).value)),
   ])
@@ -44,7 +35,7 @@ function contentAt(python: Python, path: Value): Value {
 function keepContent(python: Python, path: Value, text: Value, site: Site): void {
   const { machine, system } = python
   if (!hasTaint(text)) return
-  for (const key of keysOf(path)) {
+  for (const key of fileNamesOf(path)) {
     const cell = ownCell(machine, system, `file ${key}`)
     machine.state.write(cell, cell.value === MISSING ? text : anyOf([cell.value, text]))
   }
