@@ -1,17 +1,21 @@
 import { ts } from "ts-morph"
+import { taintsIn } from "../domain/heap.js"
+import { flatItems } from "../domain/items.js"
 import { everyOption } from "../domain/outcomes.js"
 import { hasTaint } from "../domain/union.js"
-import { type Call, type Scope, UNKNOWN, type Value } from "../domain/values.js"
+import { type Call, isCallable, type Scope, UNKNOWN, type Value } from "../domain/values.js"
 import { importAt } from "../library/globals.js"
 import { callMethod } from "../library/methods.js"
 import { callUnknownMethod } from "../library/unknown-calls.js"
 import { callAt, type Machine } from "../machine.js"
 import { resolved } from "../runtime/awaiting.js"
 import { getComputed } from "../runtime/members.js"
+import { isNumeric } from "../runtime/operators.js"
 import { siteOf, unwrap } from "../syntax.js"
-import { accessedKey, mayEndChain, unlessNullish } from "./chains.js"
-import { callSuper, callSuperMethod } from "./classes.js"
+import { accessedKey, mayEndChain, orSkipped, unlessNullish } from "./chains.js"
+import { callSuper } from "./classes.js"
 import { itemList } from "./literals.js"
+import { callSuperMethod } from "./super.js"
 
 const K = ts.SyntaxKind
 
@@ -28,7 +32,7 @@ function callMade(machine: Machine, node: CallNode, scope: Scope, isAwaited: boo
   return callAt(site, values, { template: strings.map((piece) => piece.rawText ?? piece.text), isAwaited })
 }
 
-/** The method that is called, if it is one. */
+/** The `object.name` in a call, if the call is one of a method. */
 function methodIn(callee: ts.Expression): ts.AccessExpression | undefined {
   const { kind } = callee
   return kind === K.PropertyAccessExpression || kind === K.ElementAccessExpression
@@ -52,7 +56,13 @@ function callOn(
     const name = option.kind === "literal" ? String(option.value) : undefined
     if (name !== undefined) return callMethod(machine, target, name, made, isOptional)
     const callee = getComputed(machine, target, key, siteOf(method, scope))
-    return hasTaint(target) ? callUnknownMethod(machine, target, "?", made) : machine.call(callee, made, target)
+    if (hasTaint(target)) return callUnknownMethod(machine, target, "?", made)
+    // A name that is not known may be that of a built-in method, such as `push`.
+    const isList =
+      target.kind === "array" && !everyOption(key, isNumeric) && !flatItems(target.items.value).some(isCallable)
+    return isList && taintsIn(made.items).length
+      ? callUnknownMethod(machine, target, "?", made)
+      : machine.call(callee, made, target)
   })
 }
 
@@ -71,7 +81,7 @@ export function callExpression(machine: Machine, node: CallNode, scope: Scope, i
   const target = machine.evaluate(first, scope)
   return mayEndChain(method ?? node, target)
     ? unlessNullish(machine, target, (present) => callOn(machine, node, method, present, scope, isAwaited))
-    : callOn(machine, node, method, target, scope, isAwaited)
+    : orSkipped(node, target, callOn(machine, node, method, target, scope, isAwaited))
 }
 
 export function newExpression(machine: Machine, node: ts.NewExpression, scope: Scope): Value {

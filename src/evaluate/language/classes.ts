@@ -1,36 +1,44 @@
 import { ts } from "ts-morph"
-import { amended, flatMap } from "../../util/quick.js"
+import { amended } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { MAYBE, NO, type Outcomes, YES } from "../domain/outcomes.js"
 import { heldEntry } from "../domain/stored.js"
 import { mapOptions } from "../domain/union.js"
 import {
+  type ApiValue,
   type Call,
   type Closure,
   literal,
+  MISSING,
   type ObjectValue,
   optionsOf,
   type Scope,
+  SOME_NUMBER,
   UNDEFINED,
-  UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import { callMethod } from "../library/methods.js"
+import { callBack } from "../library/unknown-calls.js"
 import type { Machine } from "../machine.js"
-import { entryOf, getComputed } from "../runtime/members.js"
+import { forEachItem, itemsOf } from "../runtime/iteration.js"
 import { isAssignedLater } from "../runtime/module-state.js"
 import { boundFunction } from "../runtime/natives.js"
-import { findProperty, inheritsFrom, prototypeOf, setPrototype, symbolKey } from "../runtime/properties.js"
+import {
+  CONSTRUCTOR,
+  findProperty,
+  inheritsFrom,
+  prototypeOf,
+  setPrototype,
+  staticsOf,
+  symbolKey,
+} from "../runtime/properties.js"
 import { setEntry, spreadInto } from "../runtime/stores.js"
 import { hasModifier, siteOf } from "../syntax.js"
 import { executeBody } from "./blocks.js"
 import { decorated, decoratedField } from "./decorators.js"
 import { callClosure } from "./functions.js"
 import { memberKey } from "./literals.js"
+import { HOME, homeOf } from "./super.js"
 import { declareFinal, propertyKey, readVariable } from "./variables.js"
-
-/** The class that the running method belongs to. No variable can have this name. */
-const OWN_CLASS = "(class)"
 
 const isStatic = (member: ts.Node): boolean => hasModifier(member, ts.SyntaxKind.StaticKeyword)
 
@@ -46,6 +54,9 @@ function scopeWithThis(machine: Machine, scope: Scope, self: Value): Scope {
 function defineField(machine: Machine, holder: ObjectValue, field: ts.PropertyDeclaration, scope: Scope): void {
   if (!field.initializer) return
   const key = propertyKey(machine, field.name, scope)
+  // A class and its parent may each have a private field of one name. Both are kept in one cell.
+  const twin = ts.isPrivateIdentifier(field.name) ? holder.properties.get(field.name.text) : undefined
+  if (twin && twin.value !== MISSING) twin.isWeak = true
   setEntry(
     machine,
     holder,
@@ -57,7 +68,7 @@ function defineField(machine: Machine, holder: ObjectValue, field: ts.PropertyDe
     holder.places.set(String(key.value), { key: siteOf(field.name, scope), value: siteOf(field.initializer, scope) })
 }
 
-/** A static field that its file fills on first use starts as undefined. One that is filled elsewhere stays unknown. */
+/** A static field with no value is undefined if its own file assigns it later, as a singleton's does. Any other is unknown. */
 function defineStatic(machine: Machine, statics: ObjectValue, field: ts.PropertyDeclaration, scope: Scope): void {
   if (field.initializer) defineField(machine, statics, field, scope)
   else if (ts.isMemberName(field.name) && isAssignedLater(scope.source, field.name.text))
@@ -68,13 +79,14 @@ export function classValue(machine: Machine, node: ts.ClassLikeDeclaration, oute
   const scope = machine.scope(outer)
   const base = node.heritageClauses?.find(({ token }) => token === ts.SyntaxKind.ExtendsKeyword)?.types[0]
   const closure: Closure = { kind: "function", node, scope, parent: base && machine.evaluate(base.expression, outer) }
-  for (const name of [OWN_CLASS, node.name?.text ?? OWN_CLASS]) declareFinal(machine, scope, name, closure)
+  for (const name of [HOME, node.name?.text ?? HOME]) declareFinal(machine, scope, name, closure)
   const site = siteOf(node, scope)
-  const prototype = machine.object(site, { [symbolKey("constructor")]: closure })
+  const prototype = machine.object(site, { [CONSTRUCTOR]: closure })
   const statics = (closure.statics = machine.object(site, { prototype }))
   for (const { value } of optionsOf(closure.parent ?? UNDEFINED))
     if (prototype.prototype) setPrototype(machine, prototype, prototypeOfClass(machine, value) ?? UNDEFINED)
     else prototype.prototype = prototypeOfClass(machine, value)
+  if (closure.parent?.kind === "function") statics.prototype = staticsOf(machine, closure.parent)
   for (const member of node.members) {
     if ((!ts.isMethodDeclaration(member) && !ts.isAccessor(member)) || !member.body) continue
     const method: Closure = { kind: "function", node: member, scope, isGetter: ts.isGetAccessor(member) }
@@ -95,20 +107,41 @@ function inheritUnknown(machine: Machine, parent: Value, instance: ObjectValue, 
   const base = machine.call(parent, amended(made, { isNew: true }))
   if (base.kind === "object" && !base.builtIn) return spreadInto(machine, instance, base, made)
   instance.spread = base
-  if (base.kind !== "api") return
-  // A base class such as a stream calls the methods that are named like `_write`.
-  const hooks = flatMap([...(instance.prototype?.properties ?? [])], ([name, cell]) =>
-    name.startsWith("_") ? cell.value : [],
-  )
-  for (const hook of hooks)
-    machine.state.add(base.stored, heldEntry(base.name, boundFunction(machine, hook, instance, [])))
+  if (base.kind === "api") handHooksTo(machine, base, instance, made)
+  else addThroughOverride(machine, base, instance, made)
+}
+
+/** A base class such as a stream calls the methods that are named like `_write`, and calls `_read` unasked. */
+function handHooksTo(machine: Machine, base: ApiValue, instance: ObjectValue, site: Site): void {
+  for (let holder = instance.prototype; holder; holder = holder.prototype)
+    for (const [name, { value: hook }] of holder.properties) {
+      if (!name.startsWith("_")) continue
+      machine.state.add(base.stored, heldEntry(base.name, boundFunction(machine, hook, instance, [])))
+      if (name === "_read" && machine.task.kind === "run")
+        callBack(machine, { callee: hook, self: instance }, site, () => [SOME_NUMBER])
+    }
+}
+
+/** The constructors of `Set` and `Map` put their first items in by `add` and `set`, which a subclass may override. */
+function addThroughOverride(machine: Machine, base: Value, instance: ObjectValue, site: Site): void {
+  const isSet = base.kind === "array" && base.isSet
+  const isMap = base.kind === "object" && base.builtIn === "Map"
+  const override = isSet || isMap ? findProperty(instance, isSet ? "add" : "set")?.value : undefined
+  if (!override) return
+  forEachItem(machine, itemsOf(machine, base, site), site, (item) => {
+    machine.invoke(override, isSet ? [item] : itemsOf(machine, item, site), site, instance)
+  })
 }
 
 function initializeParent(machine: Machine, parent: Value | undefined, instance: ObjectValue, made: Call): void {
   if (!parent) return
   machine.forEachOption(parent, (option) => {
-    if (option.kind === "function") initialize(machine, option, instance, made)
-    else inheritUnknown(machine, option, instance, made)
+    if (option.kind !== "function") inheritUnknown(machine, option, instance, made)
+    else {
+      // A parent's constructor may return another object, such as a proxy, whose members the instance then has.
+      const returned = initialize(machine, option, instance, made)
+      for (const { value } of optionsOf(returned)) if (value.kind === "object") setPrototype(machine, instance, value)
+    }
     return UNDEFINED
   })
 }
@@ -157,47 +190,13 @@ export function construct(machine: Machine, closure: Closure, made: Call): Value
   return mapOptions(returned, (option) => (option.kind === "literal" || option.kind === "text" ? instance : option))
 }
 
-function ownClass(machine: Machine, scope: Scope): Closure | undefined {
-  const own = scope.find(OWN_CLASS) && readVariable(machine, OWN_CLASS, scope)
-  return own?.kind === "function" ? own : undefined
-}
-
 export function callSuper(machine: Machine, made: Call, scope: Scope): Value {
-  const own = ownClass(machine, scope)
+  const own = homeOf(machine, scope)
   return machine.forEachOption(readVariable(machine, "this", scope), (instance) => {
-    if (instance.kind !== "object" || !own) return instance
+    if (instance.kind !== "object" || own?.kind !== "function") return instance
     initializeParent(machine, own.parent, instance, made)
     defineFields(machine, own, instance, scope, made)
     return instance
-  })
-}
-
-/** Where `super.name` is looked up: in the parent class, or for an object literal's method in the object's prototype. */
-function inheritedFrom(machine: Machine, self: Value, key: Value, scope: Scope): Value {
-  const own = ownClass(machine, scope)
-  return mapOptions(self, (option) => {
-    if (option.kind !== "object") return own?.parent ?? UNKNOWN
-    const prototype = (own ? prototypeOf(machine, own) : option)?.prototype
-    const isThere = key.kind !== "literal" || findProperty(prototype, String(key.value))
-    return (isThere ? prototype : undefined) ?? option.spread ?? prototype ?? UNKNOWN
-  })
-}
-
-export function superMember(machine: Machine, key: Value, site: Site, scope: Scope): Value {
-  const self = readVariable(machine, "this", scope)
-  return machine.forEachOption(inheritedFrom(machine, self, key, scope), (holder) =>
-    holder.kind === "object" && !holder.builtIn && key.kind === "literal"
-      ? entryOf(machine, holder, String(key.value), site, self)
-      : getComputed(machine, holder, key, site),
-  )
-}
-
-export function callSuperMethod(machine: Machine, key: Value, made: Call, scope: Scope): Value {
-  const self = readVariable(machine, "this", scope)
-  return machine.forEachOption(inheritedFrom(machine, self, key, scope), (holder) => {
-    const isOwnCode = holder.kind === "function" || (holder.kind === "object" && !holder.builtIn)
-    if (!isOwnCode && key.kind === "literal") return callMethod(machine, holder, String(key.value), made)
-    return machine.call(getComputed(machine, holder, key, made), made, self)
   })
 }
 

@@ -1,27 +1,11 @@
 import { ts } from "ts-morph"
-import { taintsIn } from "../domain/heap.js"
-import {
-  canBe,
-  decided,
-  everyOption,
-  judge,
-  MAYBE,
-  negated,
-  nullishOf,
-  type Outcomes,
-  truthOf,
-  verdict,
-} from "../domain/outcomes.js"
+import { decided, everyOption, judge, negated, type Outcomes, truthOf, verdict } from "../domain/outcomes.js"
 import { spend } from "../domain/steps.js"
-import { keepOptions, mapOptions, refresh, union } from "../domain/union.js"
 import {
   FALSE,
-  isNullish,
   literal,
   NULL,
-  type Option,
   type Scope,
-  SOME_BOOLEAN,
   SOME_NUMBER,
   TRUE,
   UNDEFINED,
@@ -39,8 +23,11 @@ import { noteFlagUse } from "../runtime/traces.js"
 import { byKind, isAssignment, siteOf, unwrap } from "../syntax.js"
 import { callExpression, newExpression } from "./call-syntax.js"
 import { accessedKey, mayEndChain, unlessNullish } from "./chains.js"
-import { classValue, instanceOf, superMember } from "./classes.js"
+import { classValue, instanceOf } from "./classes.js"
 import { itemList, objectLiteral, regexLiteral, templateLiteral } from "./literals.js"
+import { logical } from "./logical.js"
+import { deleteExpression, referenceTo } from "./references.js"
+import { newTarget, superMember } from "./super.js"
 import { assign, declareFinal, readVariable } from "./variables.js"
 import { yieldEach, yieldValue } from "./yielding.js"
 
@@ -67,54 +54,16 @@ const LOGICAL: Partial<Record<ts.SyntaxKind, ts.SyntaxKind>> = {
 const isLogical = (operator: ts.SyntaxKind): boolean =>
   operator === K.AmpersandAmpersandToken || operator === K.BarBarToken || operator === K.QuestionQuestionToken
 
-/** What is left of a value on the side of a test that it came out on. */
-function onSide(value: Value, side: keyof Outcomes): Value {
-  const kept = keepOptions(refresh(value), (option) => canBe(option, side))
-  // Whatever is falsy holds nothing of interest, and must still test as falsy later.
-  return mapOptions(kept, (option) => {
-    if (option === SOME_BOOLEAN) return side === "yes" ? TRUE : FALSE
-    return side === "no" && (option.kind === "api" || option.kind === "unknown") ? UNDEFINED : option
-  })
-}
-
-const isOpaque = ({ value }: Option): boolean =>
-  (value.kind === "unknown" || value.kind === "api") && !taintsIn([value]).length
-const isBoolean = ({ value }: Option): boolean => value === TRUE || value === FALSE
-
-/** In `count || !isValid(name)`, the count is left only where it was truthy, which it cannot itself remember. */
-function either(machine: Machine, left: Value, right: () => Value): Value {
-  let last: Value = UNDEFINED
-  const result = machine.when(
-    left,
-    () => onSide(left, "yes"),
-    () => (last = right()),
-  )
-  const isTest = (value: Value): boolean => value.kind === "union" && value.options.every(isBoolean)
-  if (result.kind !== "union" || !result.options.some(isOpaque) || !isTest(last)) return result
-  return union(
-    result.options.map((option) => (isOpaque(option) ? { value: TRUE, condition: option.condition } : option)),
-  )
-}
-
-function logical(machine: Machine, operator: ts.SyntaxKind, left: Value, right: () => Value): Value {
-  if (operator === K.AmpersandAmpersandToken) return machine.when(left, right, () => onSide(left, "no"))
-  if (operator === K.BarBarToken) return either(machine, left, right)
-  return machine.branch(
-    negated(nullishOf(left)),
-    () => keepOptions(refresh(left), (option) => !isNullish(option)),
-    right,
-  )
-}
-
 function assignment(machine: Machine, node: ts.BinaryExpression, scope: Scope): Value {
   const operator = node.operatorToken.kind
+  const target = referenceTo(machine, node.left, scope)
   const store = (value: Value): Value => {
-    assign(machine, node.left, value, scope)
+    target.write(value)
     return value
   }
   const right = (): Value => evaluate(machine, node.right, scope)
   if (operator === K.EqualsToken) return store(right())
-  const left = evaluate(machine, node.left, scope)
+  const left = target.read()
   const shortCircuit = LOGICAL[operator]
   if (shortCircuit) return logical(machine, shortCircuit, left, () => store(right()))
   const step = right()
@@ -279,7 +228,7 @@ const HANDLERS = byKind([
     scope.find("this") ? readVariable(machine, "this", scope) : UNKNOWN,
   ),
   on<ts.MetaProperty>(K.MetaProperty, (machine, node, scope) =>
-    node.keywordToken === K.ImportKeyword ? readVariable(machine, "import.meta", scope) : UNKNOWN,
+    node.keywordToken === K.ImportKeyword ? readVariable(machine, "import.meta", scope) : newTarget(machine, scope),
   ),
   on<ts.PropertyAccessExpression>(K.PropertyAccessExpression, access),
   on<ts.ElementAccessExpression>(K.ElementAccessExpression, access),
@@ -301,10 +250,7 @@ const HANDLERS = byKind([
     evaluate(machine, node.expression, scope)
     return UNDEFINED
   }),
-  on<ts.DeleteExpression>(K.DeleteExpression, (machine, node, scope) => {
-    assign(machine, node.expression, UNDEFINED, scope)
-    return verdict(MAYBE)
-  }),
+  on<ts.DeleteExpression>(K.DeleteExpression, deleteExpression),
 ])
 
 export function evaluate(machine: Machine, wrapped: ts.Expression, scope: Scope): Value {

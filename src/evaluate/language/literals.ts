@@ -1,31 +1,40 @@
 import { ts } from "ts-morph"
 import { flatMap } from "../../util/quick.js"
+import { remember } from "../../util/remember.js"
 import { concat } from "../domain/concat.js"
 import { bounded } from "../domain/items.js"
 import { spend } from "../domain/steps.js"
-import { type Item, literal, type Scope, UNKNOWN, type Value } from "../domain/values.js"
+import { type Item, type ObjectValue, type Scope, UNKNOWN, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { itemsOf } from "../runtime/iteration.js"
-import { initProperty, setPrototype, setterKey } from "../runtime/properties.js"
+import { initProperty, setPrototype, setterKeyFor } from "../runtime/properties.js"
 import { setEntry, spreadInto } from "../runtime/stores.js"
 import { objectOrSummary } from "../runtime/summary-objects.js"
 import { toText } from "../runtime/to-text.js"
 import { siteOf } from "../syntax.js"
-import { propertyKey, readVariable } from "./variables.js"
+import { HOME } from "./super.js"
+import { declareFinal, propertyKey, readVariable } from "./variables.js"
 
 function memberValue(
   machine: Machine,
   member: Exclude<ts.ObjectLiteralElementLike, ts.SpreadAssignment>,
+  object: ObjectValue,
   scope: Scope,
 ): Value {
   if (ts.isPropertyAssignment(member)) return machine.evaluate(member.initializer, scope)
   if (ts.isShorthandPropertyAssignment(member)) return readVariable(machine, member.name.text, scope)
-  return { kind: "function", node: member, scope, isGetter: ts.isGetAccessor(member) }
+  const own = usesSuper(member, scope) ? machine.scope(scope) : scope
+  if (own !== scope) declareFinal(machine, own, HOME, object)
+  return { kind: "function", node: member, scope: own, isGetter: ts.isGetAccessor(member) }
 }
 
+const superUses = new WeakMap<ts.Node, boolean>()
+
+const usesSuper = (method: ts.Node, { source }: Scope): boolean =>
+  remember(superUses, method, () => /\bsuper\b/.test(source.text.slice(method.pos, method.end)))
+
 /** The key under which a method or an accessor is kept. */
-export const memberKey = (member: ts.Node, key: Value): Value =>
-  ts.isSetAccessor(member) && key.kind === "literal" ? literal(setterKey(String(key.value))) : key
+export const memberKey = (member: ts.Node, key: Value): Value => (ts.isSetAccessor(member) ? setterKeyFor(key) : key)
 
 export function objectLiteral(machine: Machine, node: ts.ObjectLiteralExpression, scope: Scope): Value {
   const site = siteOf(node, scope)
@@ -39,7 +48,7 @@ export function objectLiteral(machine: Machine, node: ts.ObjectLiteralExpression
       continue
     }
     const key = memberKey(member, propertyKey(machine, member.name, scope))
-    const value = memberValue(machine, member, scope)
+    const value = memberValue(machine, member, object, scope)
     const name = key.kind === "literal" ? String(key.value) : undefined
     if (name === "__proto__") setPrototype(machine, object, value)
     else if (name !== undefined && isFresh) initProperty(machine, object, name, value)

@@ -27,7 +27,10 @@ import {
 } from "../domain/values.js"
 import { WIDENS_AT } from "../limits.js"
 import type { Machine } from "../machine.js"
-import { asArray, push, withItem } from "../runtime/stores.js"
+import { withItem } from "../runtime/item-writes.js"
+import { asArray, push } from "../runtime/stores.js"
+import { standsForCopies } from "../runtime/tainted-objects.js"
+import { someOf } from "./slices.js"
 
 /** A method call on an array, a set, or something that is used as one. */
 export interface ListCall {
@@ -39,7 +42,7 @@ export interface ListCall {
 
 type Change = (list: ListCall) => readonly Item[]
 
-/** The array that a method changes. Data that is not known keeps what it is given in its own way. */
+/** The array that a method changes. There is none for unknown data, whose writes `addToUnknownList` keeps. */
 function targetOf({ machine, self }: ListCall): ArrayValue | undefined {
   return self.kind === "taint" ? asArray(machine, self) : self.kind === "array" ? self : undefined
 }
@@ -50,7 +53,12 @@ const inPlace =
   (list: ListCall): Value => {
     const value = result(list)
     const target = targetOf(list)
-    if (target) list.machine.state.write(target.items, bounded(change(list)))
+    const isShared = list.self.kind === "taint" && standsForCopies(list.self)
+    if (target)
+      list.machine.state.write(
+        target.items,
+        bounded(isShared ? [...change(list), ...thinnedOut(list.items)] : change(list)),
+      )
     return refresh(value)
   }
 
@@ -88,7 +96,7 @@ function spliced({ items, call }: ListCall): readonly Item[] {
     (known === Infinity || (start >= 0 && start + count <= known))
   )
     return items.toSpliced(start, count, ...added)
-  // A bound that is not known is rarely 0, where a command's first word stands, but it may be.
+  // The items before a known start stay in place. With any other start, even a command's first word may be removed.
   const kept = start !== undefined && start > 0 ? Math.min(start, known) : 0
   const rest =
     count === 0
@@ -118,9 +126,18 @@ function replacedAt({ items, call: { args } }: ListCall): readonly Item[] {
     : withItem(items, SOME_NUMBER, value, false)
 }
 
+/** Leaves out the constants and functions that a set is sure to have already. */
+export function newMembers(members: readonly Item[], added: readonly Item[]): readonly Item[] {
+  const keyOf = (item: Item): unknown => (item.kind === "literal" ? item.value : item)
+  const isExact = (item: Item): boolean => item.kind === "literal" || item.kind === "function"
+  if (!added.some(isExact)) return added
+  const present = new Set(members.map(keyOf))
+  return added.filter((item) => !isExact(item) || (!present.has(keyOf(item)) && present.add(keyOf(item))))
+}
+
 function append(list: ListCall): Value {
   const target = targetOf(list)
-  if (target) push(list.machine, target, list.call.items)
+  if (target) push(list.machine, target, target.isSet ? newMembers(list.items, list.call.items) : list.call.items)
   return target?.isSet ? target : POSITIVE
 }
 
@@ -139,7 +156,7 @@ export const changingMethods = (): Record<string, (list: ListCall) => Value> => 
     ({ items }) => reversed(shifted(reversed(items))),
     ({ items }) => itemAt(reversed(items), 0),
   ),
-  splice: inPlace(spliced, ({ machine, items, call }) => machine.array(thinnedOut(items), call)),
+  splice: inPlace(spliced, ({ machine, items, call }) => machine.array(someOf(thinnedOut(items), call), call)),
   toSpliced: copying(spliced),
   reverse: inPlace(({ items }) => reversed(items)),
   toReversed: copying(({ items }) => reversed(items)),

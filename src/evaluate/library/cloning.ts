@@ -3,11 +3,13 @@ import type { Site } from "../domain/code.js"
 import { segment } from "../domain/items.js"
 import { spend } from "../domain/steps.js"
 import { mapOptions, refresh } from "../domain/union.js"
-import { type Item, SOME_STRING, type Value } from "../domain/values.js"
+import { type Item, SOME_STRING, type Taint, UNDEFINED, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { entriesOf, itemsOf } from "../runtime/iteration.js"
+import { isTaintedString } from "../runtime/members.js"
 import { findProperty } from "../runtime/properties.js"
-import { setEntry } from "../runtime/stores.js"
+import { setEntry, spreadInto } from "../runtime/stores.js"
+import { noteCopied } from "../runtime/tainted-objects.js"
 import { toText } from "../runtime/to-text.js"
 
 /** `structuredClone`, and a round trip through JSON, which also runs each `toJSON`. */
@@ -28,6 +30,7 @@ export function deepCopy(machine: Machine, original: Value, site: Site, isJson: 
       list.items.current = copyItems(itemsOf(machine, value, site))
       return list
     }
+    if (value.kind === "taint" && !isTaintedString(value)) return copyOfTaint(machine, value, site)
     if (value.kind !== "object") return value
     if (value.builtIn?.startsWith("URL")) return toText(machine, value)
     const object = amended(machine.object(site), { builtIn: value.builtIn === "Map" ? "Map" : undefined })
@@ -35,9 +38,19 @@ export function deepCopy(machine: Machine, original: Value, site: Site, isJson: 
     const toJson = isJson ? findProperty(value, "toJSON")?.value : undefined
     if (toJson) return copy(machine.invoke(toJson, [SOME_STRING], site, value))
     for (const entry of entriesOf(machine, amended(value, { spread: undefined }), site))
-      setEntry(machine, object, entry.key, copy(entry.value), site)
+      if (!isJson || entry.value !== UNDEFINED || value.spread)
+        setEntry(machine, object, entry.key, copy(entry.value), site)
     object.spread = value.spread
     return object
   }
   return copy(original)
+}
+
+/** An object with declared fields gets a copy of its top level. Below that, the copy and the original are one value. */
+function copyOfTaint(machine: Machine, taint: Taint, site: Site): Value {
+  noteCopied(taint)
+  if (!taint.origin.schema?.fields || machine.task.script || taint.origin.schema.optional) return taint
+  const copy = machine.object(site)
+  spreadInto(machine, copy, taint, site)
+  return copy
 }

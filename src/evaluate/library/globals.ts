@@ -2,13 +2,14 @@ import { amended } from "../../util/quick.js"
 import { concat } from "../domain/concat.js"
 import { NOTHING } from "../domain/constraints.js"
 import { flatItems } from "../domain/items.js"
-import { decided, judge, MAYBE, narrows, negated, type Outcomes, truthOf, verdict } from "../domain/outcomes.js"
+import { judge, MAYBE, narrows, negated, NO, type Outcomes, truthOf, verdict } from "../domain/outcomes.js"
 import { derive } from "../domain/taint.js"
-import { hasTaint, mapOptions, taintsInText } from "../domain/union.js"
+import { anyOf, hasTaint, mapOptions, taintsInText } from "../domain/union.js"
 import {
   type Call,
   constantOf,
   EMPTY_STRING,
+  isPrimitive,
   literal,
   type Native,
   SOME_NUMBER,
@@ -23,13 +24,13 @@ import { mayThrowQuoting, throwValue } from "../runtime/exceptions.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { getMember } from "../runtime/members.js"
 import { natively } from "../runtime/natives.js"
-import { computedCode } from "../runtime/operators.js"
-import { toText } from "../runtime/to-text.js"
+import { computedCode, mayBeSum } from "../runtime/operators.js"
+import { anyTextOf, toText } from "../runtime/to-text.js"
 import { noteUse } from "../runtime/traces.js"
 import { firstOf, firstText, type Functions } from "./arguments.js"
 import { decoded, encoded, encodedAs, fromCharacterCodes } from "./text/codecs.js"
 
-/** Stays tied to its source, as a text is numeric once its `Number` has been shown to be a real one. */
+/** The number stays derived from its text: once `Number(text)` is known not to be NaN, the text itself is harmless. */
 function toNumber(_: Machine, call: Call): Value {
   return mapOptions(firstOf(call), (value) => {
     if (value.kind !== "taint") return value.kind === "literal" ? literal(Number(value.value)) : SOME_NUMBER
@@ -45,8 +46,8 @@ function isNumber(value: Value): Outcomes {
   return judge(value, (option) =>
     option.kind === "taint"
       ? narrows(option, { type: "number", defined: true }, NOTHING)
-      : option.kind === "text"
-        ? decided(false)
+      : option.kind === "text" && !mayBeSum(option)
+        ? NO
         : MAYBE,
   )
 }
@@ -80,8 +81,10 @@ function newError(machine: Machine, call: Call, more?: Record<string, Value>): V
 
 /** `String.raw` and `dedent`, which put a template together as it stands. */
 function plainTemplate(machine: Machine, call: Call): Value {
-  if (!call.template && firstOf(call).kind !== "array") return firstText(machine, call)
-  const strings = call.template?.map(literal) ?? flatItems(itemsOf(machine, firstOf(call), call))
+  const first = firstOf(call)
+  const given = first.kind === "object" ? getMember(machine, first, "raw", call) : first
+  if (!call.template && given.kind !== "array") return firstText(machine, call)
+  const strings = call.template?.map(literal) ?? flatItems(itemsOf(machine, given, call))
   const values = call.template ? call.args : call.args.slice(1)
   return concat(
     ...strings.flatMap((text, at) => [text, values[at] ?? EMPTY_STRING].map((each) => toText(machine, each))),
@@ -89,7 +92,12 @@ function plainTemplate(machine: Machine, call: Call): Value {
 }
 
 function format(machine: Machine, call: Call): Value {
-  const [template, ...values] = call.args.map((value) => toText(machine, value))
+  // An object is printed with all its fields.
+  const shown = (value: Value): Value =>
+    isPrimitive(value) || value.kind === "api"
+      ? toText(machine, value)
+      : anyOf([toText(machine, value), anyTextOf(value)])
+  const [template, ...values] = call.args.map((value) => mapOptions(value, shown))
   const pieces = stringOf(template)?.split(/(%[sdifjoO])/) ?? [template ?? EMPTY_STRING]
   const filled = pieces.map((piece, index) => {
     const value = index % 2 ? (values.shift() ?? piece) : piece
@@ -115,7 +123,7 @@ export const requireFunction = (machine: Machine): Native => ({
 
 const runRequire = (machine: Machine, call: Call): Value => importAt(machine, call, "require")
 
-/** Leaves the path without the throw that a caller could blame on the code. */
+/** `process.exit` ends the path. It is not recorded as a throw, which no `catch` could stop and a hook's check would report. */
 function exit(machine: Machine): Value {
   if (machine.task.kind !== "load") machine.state.dead = true
   return UNDEFINED

@@ -7,7 +7,7 @@ import { anyItem, itemsFrom } from "../domain/items.js"
 import { everyOption, nullishOf, verdict } from "../domain/outcomes.js"
 import { storedAround } from "../domain/stored.js"
 import { isList, narrowing } from "../domain/taint.js"
-import { refresh } from "../domain/union.js"
+import { anyOf, refresh } from "../domain/union.js"
 import {
   type ApiValue,
   type Call,
@@ -24,17 +24,18 @@ import {
 } from "../domain/values.js"
 import { WIDENS_AT } from "../limits.js"
 import { callAt, type Machine } from "../machine.js"
-import { apiMember, taintInApi, unknownApi } from "../runtime/api-names.js"
+import { apiMember, globalNamed, taintInApi, unknownApi } from "../runtime/api-names.js"
 import { itemsOf } from "../runtime/iteration.js"
-import { getMember, isIndex, withoutNullish } from "../runtime/members.js"
+import { getMember, withoutNullish } from "../runtime/members.js"
 import { boundFunction } from "../runtime/natives.js"
-import { findProperty, slotOf, symbolKey } from "../runtime/properties.js"
+import { attachedTo, findProperty, isIndex, slotOf, symbolKey } from "../runtime/properties.js"
 import { setEntry, setMember } from "../runtime/stores.js"
 import { toText } from "../runtime/to-text.js"
 import { noteUse } from "../runtime/traces.js"
 import { isListMethod, listMethod } from "./arrays.js"
 import { hasKey, mapMethod } from "./objects.js"
 import { PROMISE_METHODS, promiseMethod } from "./promises.js"
+import { defineAccessor } from "./reflect.js"
 import { regexMethod, stringMethod } from "./strings.js"
 import { byteEncoding, decoded, encodedAs } from "./text/codecs.js"
 import { callUnknownMethod } from "./unknown-calls.js"
@@ -59,7 +60,7 @@ const TAKES_CALLBACK = new Set([
   "toSorted",
 ])
 const MAKES_LIST = new Set(["map", "flatMap", "filter", "slice", "concat", "toSorted"])
-/** String methods whose names clients of packages use too. */
+/** Names of string methods that the objects of packages often have too, as in `index.search(query)`. */
 const COMMON_NAMES = new Set(["search", "match", "concat", "normalize", "at", "repeat"])
 
 function functionMethod(machine: Machine, target: Value, name: string, made: Call): Value {
@@ -88,7 +89,7 @@ export function callBorrowed(machine: Machine, api: ApiValue, self: Value, made:
 const isText = (value: Value): boolean =>
   value.kind === "text" || value.kind === "literal" || (value.kind === "unknown" && value.type !== undefined)
 
-/** Strings and lists share some methods, so what the model was asked to send decides. */
+/** Strings and lists share methods such as `includes`. For a tainted value, its declared type decides which is meant. */
 const takesAsText = (value: Value, name: string): boolean =>
   isText(value) || (value.kind === "taint" && !(isListMethod(name) && isList(value)))
 
@@ -105,11 +106,11 @@ function callOnText(machine: Machine, receiver: Value, name: string, made: Call)
 
 const RUNTIME_DATA = /^(?:process\.(?:env|argv|platform)|import\.meta\.|__(?:dir|file)name)/
 
-/** What an API gave back, as opposed to a module or a client that is still to be called. */
+/** Whether an API is data, such as the result of a call, and not a module or a client. */
 const isData = ({ name, host }: ApiValue): boolean =>
   name.includes(")") || name.startsWith("?") || RUNTIME_DATA.test(name) || host?.isData(name) === true
 
-/** A method whose name shows the data to be a promise, a list, a regex or a string. */
+/** Calls a method on data of unknown type, if the method's name shows it to be a promise, a list, a regex or a string. */
 function dataMethod(machine: Machine, data: ApiValue, name: string, made: Call): Value | undefined {
   const [first] = made.args
   const isCallback = isCallable(first) || (first?.kind === "api" && !first.module)
@@ -124,7 +125,7 @@ function dataMethod(machine: Machine, data: ApiValue, name: string, made: Call):
   if (name === "toString" && taint) return toText(machine, data)
   if ((name === "includes" || name === "has") && !taint && first) return verdict(hasKey(machine, data, first, made))
   if (name === "test" && first) return regexMethod(machine, data, name, made)
-  // A part of a string that a callback gave back no longer has that string's start.
+  // Where the data is known to be a certain string, its constant start must not survive the cut.
   if (name === "slice") return taint?.kind === "text" ? callOnText(machine, data, name, made) : data
   if (name === "join" && !taintsIn(made.items).length) return toText(machine, data)
   const isString = taint !== undefined || !COMMON_NAMES.has(name) || first?.kind === "regex"
@@ -178,6 +179,12 @@ function builtInBehind(machine: Machine, object: ObjectValue, name: string, site
   return isBuiltIn && (!isProxy || isOwnName || isListMethod(name) || FUNCTION_METHODS.has(name)) ? inner : undefined
 }
 
+/** `filter` and its like, on an instance of a class that extends `Array`, give another instance of that class. */
+function asInstanceOf(machine: Machine, result: Value, inner: Value, { prototype }: ObjectValue): Value {
+  const isCopy = inner.kind === "array" && !inner.isSet && result.kind === "array" && result !== inner && !result.named
+  return isCopy && prototype ? amended(machine.object(result.site), { prototype, spread: result }) : result
+}
+
 function objectMethod(machine: Machine, object: ObjectValue, name: string, made: Call): Value | undefined {
   const inner = builtInBehind(machine, object, name, made)
   if (inner && isCallable(inner))
@@ -185,10 +192,23 @@ function objectMethod(machine: Machine, object: ObjectValue, name: string, made:
   // A proxy's traps see what a list method stores.
   if (inner && object.builtIn === "Proxy" && /^(?:push|unshift)$/.test(name))
     setMember(machine, object, SOME_NUMBER, anyItem(made.items), made)
-  if (inner) return callMethod(machine, inner, name, made)
+  if (inner) return asInstanceOf(machine, callMethod(machine, inner, name, made), inner, object)
+  // An async generator's `next` gives its result as it is, although the code gets a promise of it.
+  if (PROMISE_METHODS.has(name) && findProperty(object, "done") && !findProperty(object, name))
+    return promiseMethod(machine, object, name, made)
   return object.builtIn && object.builtIn !== "Proxy"
     ? BUILT_IN_METHODS[object.builtIn](machine, object, name, made)
     : undefined
+}
+
+/** A method that has no model. The code may have added it to the value, or to the prototype of its class. */
+function addedMethod(machine: Machine, receiver: Value, className: string, name: string, made: Call): Value {
+  const added =
+    findProperty(attachedTo(receiver), name)?.value ?? globalNamed(machine, `${className}.prototype.${name}`)
+  const own = optionsOf(added)
+    .map(({ value }) => value)
+    .filter(isCallable)
+  return own.length ? machine.call(anyOf(own), made, receiver) : callUnknownMethod(machine, receiver, name, made)
 }
 
 function builtInMethod(machine: Machine, receiver: Value, name: string, made: Call): Value | undefined {
@@ -203,13 +223,13 @@ function builtInMethod(machine: Machine, receiver: Value, name: string, made: Ca
       if (hasOwnMethod(receiver, name)) return undefined
       return isListMethod(name)
         ? listMethod(machine, receiver, name, made)
-        : callUnknownMethod(machine, receiver, name, made)
+        : addedMethod(machine, receiver, "Array", name, made)
     case "regex":
       return regexMethod(machine, receiver, name, made)
     case "promise":
       return PROMISE_METHODS.has(name)
         ? promiseMethod(machine, receiver, name, made)
-        : callUnknownMethod(machine, receiver, name, made)
+        : addedMethod(machine, receiver, "Promise", name, made)
     case "schema":
       return schemaMethod(machine, receiver.schema, name, made)
     case "object":
@@ -220,7 +240,7 @@ function builtInMethod(machine: Machine, receiver: Value, name: string, made: Ca
         ? UNKNOWN
         : name === symbolKey("iterator")
           ? machine.array(itemsOf(machine, receiver, made), made)
-          : callUnknownMethod(machine, receiver, name, made)
+          : addedMethod(machine, receiver, "String", name, made)
     default:
       return undefined
   }
@@ -233,6 +253,8 @@ function methodOfOption(machine: Machine, receiver: Value, name: string, made: C
     if (name === "valueOf") return receiver
     if (name === "hasOwnProperty") return verdict(hasKey(machine, receiver, made.args[0] ?? UNDEFINED, made))
     if (isCallable(receiver) && FUNCTION_METHODS.has(name)) return functionMethod(machine, receiver, name, made)
+    if (name === "__defineGetter__") return defineAccessor(machine, receiver, "get", made)
+    if (name === "__defineSetter__") return defineAccessor(machine, receiver, "set", made)
   }
   const result = builtInMethod(machine, receiver, name, made)
   if (result) return result
@@ -259,7 +281,7 @@ export function callMethod(machine: Machine, value: Value, name: string, made: C
   // Each alternative runs a replacer on a path of its own, so that one's writes do not hide another's.
   if (made.args.some(isCallable) && stringMethod(name))
     return machine.forEachOption(receiver, (option) => methodOfOption(machine, option, name, made, isOptional))
-  // A replay must not let another alternative pass a check in the payload's place.
+  // In a replay, the alternative that holds the payload decides a check, so the alternatives are not tried one by one.
   const isPayload =
     machine.task.replay !== undefined &&
     optionsOf(receiver).some(

@@ -2,7 +2,7 @@ import { amended } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { ALWAYS } from "../domain/constraints.js"
 import { flatItems, itemsFrom, repeated } from "../domain/items.js"
-import { mapOptions, refresh } from "../domain/union.js"
+import { anyOf, mapOptions, refresh } from "../domain/union.js"
 import {
   type Call,
   isCallable,
@@ -143,7 +143,13 @@ export const promiseFunctions = (): Functions => ({
 /** An API gives the same result whether it takes a callback or returns a promise. The project's own function is wrapped. */
 function promisify(machine: Machine, call: Call): Value {
   const run = natively(machine, runPromisified)
-  return mapOptions(firstOf(call), (option) => (isCallable(option) ? { kind: "native", run, bound: [option] } : option))
+  return mapOptions(firstOf(call), (option) => {
+    if (!isCallable(option)) return option
+    // `promisify.custom` is a key that is not known, so a function stored under such a key may be the result.
+    const custom = option.kind === "function" ? option.statics?.others.value : undefined
+    const wrapper: Native = { kind: "native", run, bound: [option] }
+    return custom && isCallable(custom) ? anyOf([wrapper, custom]) : wrapper
+  })
 }
 
 function runPromisified(

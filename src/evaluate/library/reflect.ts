@@ -1,3 +1,4 @@
+import { ts } from "ts-morph"
 import { amended } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { serialOf } from "../domain/keys.js"
@@ -17,14 +18,17 @@ import {
   type Value,
 } from "../domain/values.js"
 import { callAt, type Machine } from "../machine.js"
+import { deleteMember } from "../runtime/deleting.js"
 import { entriesOf, entryItems, itemsOf } from "../runtime/iteration.js"
-import { getComputed, getMember } from "../runtime/members.js"
+import { entryOf, getComputed, getMember, throughProxy } from "../runtime/members.js"
 import {
   asGetter,
   findProperty,
   ownKeys,
+  prototypeOf,
   setPrototype,
   setterKey,
+  setterKeyFor,
   staticsOf,
   symbolKey,
 } from "../runtime/properties.js"
@@ -33,9 +37,16 @@ import { toText } from "../runtime/to-text.js"
 import { firstOf, type Functions, type LibraryFunction } from "./arguments.js"
 import { callUnknownMethod } from "./unknown-calls.js"
 
-/** A getter, as bundlers define exports with, stays one. */
+/** `Object.defineProperty`. A getter stays one, so that an export which a bundler defines this way is read late. */
 function define(machine: Machine, target: Value, key: Value, descriptor: Value, site: Site): void {
-  if (stringOf(key) === "__esModule" || key.kind === "api") return
+  if (stringOf(key) === "__esModule" || (key.kind === "api" && key.name.startsWith("Symbol."))) return
+  if (target.kind === "object" && target.builtIn === "Proxy") {
+    throughProxy(machine, target, "defineProperty", [key, descriptor], site, (inner) => {
+      define(machine, inner, key, descriptor, site)
+      return UNDEFINED
+    })
+    return
+  }
   const [getter, setter, value] = ["get", "set", "value"].map((name) => getMember(machine, descriptor, name, site)) as [
     Value,
     Value,
@@ -56,13 +67,19 @@ function define(machine: Machine, target: Value, key: Value, descriptor: Value, 
     }
   }
   const hasCode = (accessor: Value): boolean => optionsOf(accessor).some((option) => isCallable(option.value))
-  if (hasCode(setter)) put(literal(setterKey(String(constantOf(key)))), setter)
+  if (hasCode(setter)) put(setterKeyFor(key), setter)
   if (hasCode(getter)) put(key, asGetter(isNullish(value) ? getter : anyOf([getter, value])))
   else if (
     !hasCode(setter) &&
     !(value === UNDEFINED && descriptor.kind === "object" && !findProperty(descriptor, "value"))
   )
     put(key, value)
+}
+
+/** `__defineGetter__` and `__defineSetter__`. */
+export function defineAccessor(machine: Machine, target: Value, side: "get" | "set", call: Call): Value {
+  define(machine, target, firstOf(call), machine.object(call, { [side]: call.args[1] ?? UNDEFINED }), call)
+  return UNDEFINED
 }
 
 function defineAll(machine: Machine, target: Value, descriptors: Value | undefined, site: Site): Value {
@@ -90,8 +107,13 @@ function descriptorOf(machine: Machine, holder: Value, key: Value, site: Site): 
 
 function descriptorsOf(machine: Machine, call: Call): Value {
   const descriptors = machine.object(call)
-  for (const { key } of entriesOf(machine, firstOf(call), call))
-    setEntry(machine, descriptors, key, descriptorOf(machine, firstOf(call), key, call), call)
+  const holder = firstOf(call)
+  const setters = holder.kind === "object" ? ownKeys(holder, true).filter((key) => key.startsWith(setterKey(""))) : []
+  const keys = [
+    ...entriesOf(machine, holder, call).map(({ key }) => key),
+    ...setters.map((key) => literal(key.slice(setterKey("").length))),
+  ]
+  for (const key of keys) setEntry(machine, descriptors, key, descriptorOf(machine, holder, key, call), call)
   return descriptors
 }
 
@@ -101,6 +123,21 @@ function create(machine: Machine, call: Call): Value {
   setPrototype(machine, object, firstOf(call))
   machine.task.unrepeatables = unrepeatables
   return defineAll(machine, object, call.args[1], call)
+}
+
+/** `Reflect.construct`. Compilers call a parent's constructor this way, with the subclass as the third argument. */
+function construct(machine: Machine, [target, list, subclass]: readonly [Value, Value, Value], call: Call): Value {
+  const items = itemsOf(machine, list, call)
+  const prototype = subclass.kind === "function" ? prototypeOf(machine, subclass) : undefined
+  if (prototype && target.kind === "function" && !ts.isClassLike(target.node)) {
+    const instance = amended(machine.object(call), { prototype })
+    return mapOptions(machine.invoke(target, items, call, instance), (result) =>
+      result.kind === "literal" ? instance : result,
+    )
+  }
+  const instance = machine.call(target, callAt(call, items, { isNew: true }))
+  if (prototype) setPrototype(machine, instance, prototype)
+  return instance
 }
 
 function newProxy(machine: Machine, call: Call): Value {
@@ -114,16 +151,14 @@ function newProxy(machine: Machine, call: Call): Value {
 function newSymbol(machine: Machine, call: Call, place: string): Value {
   const description = call.args.length ? toText(machine, firstOf(call)) : EMPTY_STRING
   if (hasTaint(description)) return callUnknownMethod(machine, UNDEFINED, "Symbol", call)
-  return literal(symbolKey(`${stringOf(description) ?? ""} ${place}`))
+  return literal(symbolKey(`symbol ${stringOf(description) ?? ""} ${place}`))
 }
 
 /** The keys of an object, with its symbols. */
 const allKeys: LibraryFunction = (machine, call) => {
   const holder = firstOf(call)
   const symbols =
-    holder.kind === "object"
-      ? ownKeys(holder, true).filter((key) => /^@@.* \S*$/.test(key) && !key.startsWith(setterKey("")))
-      : []
+    holder.kind === "object" ? ownKeys(holder, true).filter((key) => key.startsWith(symbolKey("symbol "))) : []
   return machine.array([...entryItems(machine, holder, call, ({ key }) => key), ...symbols.map(literal)], call)
 }
 
@@ -138,15 +173,21 @@ export const reflectFunctions = (): Functions => ({
   "Reflect.apply": withArguments((machine, [target, self, list], call) =>
     machine.invoke(target, itemsOf(machine, list, call), call, self),
   ),
-  "Reflect.construct": withArguments((machine, [target, list], call) =>
-    machine.call(target, callAt(call, itemsOf(machine, list, call), { isNew: true })),
+  "Reflect.construct": withArguments(construct),
+  "Reflect.get": withArguments((machine, [holder, key, receiver], call) =>
+    holder.kind === "object" &&
+    !holder.builtIn &&
+    key.kind === "literal" &&
+    receiver !== UNDEFINED &&
+    findProperty(holder, String(key.value))
+      ? entryOf(machine, holder, String(key.value), call, receiver)
+      : getComputed(machine, holder, key, call),
   ),
-  "Reflect.get": withArguments((machine, [holder, key], call) => getComputed(machine, holder, key, call)),
   "Reflect.set": withArguments((machine, [holder, key, value], call) => {
     setMember(machine, holder, key, value, call)
     return SOME_BOOLEAN
   }),
-  "Reflect.deleteProperty": () => SOME_BOOLEAN,
+  "Reflect.deleteProperty": withArguments((machine, [holder, key], call) => deleteMember(machine, holder, key, call)),
   "Reflect.ownKeys Object.getOwnPropertySymbols": allKeys,
   "Object.defineProperty Reflect.defineProperty": withArguments((machine, [target, key, descriptor], call) =>
     define(machine, target, key, descriptor, call),
@@ -178,6 +219,10 @@ export const reflectFunctions = (): Functions => ({
   ),
   Proxy: newProxy,
   "Proxy.revocable": (machine, call) => machine.object(call, { proxy: newProxy(machine, call), revoke: UNKNOWN }),
-  Symbol: (machine, call) => newSymbol(machine, call, String(serialOf(call.node))),
+  Symbol: (machine, call) => {
+    // A helper that makes symbols gives another one to each of its callers.
+    const places = [call, machine.task.frames.at(-1)?.caller ?? call]
+    return newSymbol(machine, call, places.map(({ node }) => serialOf(node)).join())
+  },
   "Symbol.for": (machine, call) => newSymbol(machine, call, ""),
 })

@@ -6,21 +6,27 @@ import { anyOf, hasTaint, taintsInText } from "../domain/union.js"
 import {
   type Call,
   EMPTY_STRING,
+  isCallable,
   literal,
   NULL,
+  optionsOf,
   POSITIVE,
+  SOME_BOOLEAN,
   SOME_NUMBER,
   SOME_STRING,
   stringOf,
   UNDEFINED,
+  UNKNOWN,
   type Value,
 } from "../domain/values.js"
-import type { Machine } from "../machine.js"
+import { callAt, type Machine } from "../machine.js"
 import { withoutNullish } from "../runtime/members.js"
 import { toText } from "../runtime/to-text.js"
 import { firstText } from "./arguments.js"
 import { basename } from "./paths.js"
-import { characterAt, compatibilityForm, recased, reshaped, sliced, trimmed } from "./text/changes.js"
+import { capturesOf } from "./patterns/constraints.js"
+import { slicedItems } from "./slices.js"
+import { characterAt, compatibilityForm, orPastTheEnd, recased, reshaped, sliced, trimmed } from "./text/changes.js"
 import { characterCode } from "./text/codecs.js"
 import { findsFolders, fromLastSlash, lastIndexOf } from "./text/last-segment.js"
 import { match, matchAll } from "./text/matching.js"
@@ -35,11 +41,14 @@ type Method = (machine: Machine, text: Value, call: Call) => Value
 const replace =
   (all: boolean): Method =>
   (machine, text, call) =>
-    machine.forEachOption(call.args[0] ?? UNDEFINED, (pattern) =>
-      findsFolders(pattern) && stringOf(call.args[1] ?? UNDEFINED) === "" && taintsInText(text).length
-        ? basename(text)
-        : replaced(machine, text, pattern, call.args[1] ?? UNDEFINED, all, call),
-    )
+    machine.forEachOption(call.args[0] ?? UNDEFINED, (pattern) => {
+      const [, replacement = UNDEFINED] = call.args
+      if (findsFolders(pattern) && stringOf(replacement) === "" && taintsInText(text).length) return basename(text)
+      const withOne = (each: Value): Value => replaced(machine, text, pattern, each, all, call)
+      return optionsOf(replacement).some(({ value }) => isCallable(value))
+        ? machine.forEachOption(replacement, withOne)
+        : withOne(replacement)
+    })
 
 const slice =
   (how: "slice" | "substring"): Method =>
@@ -52,7 +61,7 @@ function someMatch(machine: Machine, text: Value, call: Call): Value {
     const part = somePart(text, { key: `match @${call.node.pos}`, on: "part", down: charLimits })
     const groups = machine.object(call)
     groups.others.current = part
-    return amended(machine.array([part, part, repeated(part)], call), {
+    return amended(machine.array([part, repeated(part)], call), {
       named: machine.object(call, { groups, input: text }),
     })
   }
@@ -67,8 +76,12 @@ const matchWith: Method = (machine, text, call) =>
   )
 
 function split(machine: Machine, text: Value, call: Call): Value {
-  const [separator = UNDEFINED] = call.args
-  const items = piecesOf(machine, text, separator)
+  const [separator = UNDEFINED, limit = UNDEFINED] = call.args
+  // What a group in the separator captures is among the pieces too, so that no character is sure to be gone.
+  const keepsSeparators = separator.kind === "regex" && hasTaint(text) && capturesOf(separator).length > 1
+  const items = piecesOf(machine, text, keepsSeparators ? UNKNOWN : separator)
+  if (limit !== UNDEFINED) return machine.array(slicedItems(UNKNOWN, items, callAt(call, [literal(0), limit])), call)
+  if (keepsSeparators) return machine.array(items, call)
   return amended(machine.array(items, call), { split: { text, separator, items } })
 }
 
@@ -91,10 +104,16 @@ function prefixOf(machine: Machine, call: Call): Value {
   return stringOf(prefix) === "/" && machine.folderIsRoot.value.contained ? concat(SOME_STRING, "/") : prefix
 }
 
+/** A test that is given a position, as in `includes("'", 1)`, skips part of the text and so shows nothing of it. */
+const ofWholeText =
+  (test: Method): Method =>
+  (machine, text, call) =>
+    call.args.length > 1 ? SOME_BOOLEAN : test(machine, text, call)
+
 const METHODS: Record<string, Method> = {
-  startsWith: (machine, text, call) => verdict(startsWith(text, prefixOf(machine, call), call)),
-  endsWith: (machine, text, call) => verdict(endsWith(text, firstText(machine, call), call)),
-  includes: (machine, text, call) => verdict(includes(text, firstText(machine, call), call)),
+  startsWith: ofWholeText((machine, text, call) => verdict(startsWith(text, prefixOf(machine, call), call))),
+  endsWith: ofWholeText((machine, text, call) => verdict(endsWith(text, firstText(machine, call), call))),
+  includes: ofWholeText((machine, text, call) => verdict(includes(text, firstText(machine, call), call))),
   indexOf: (machine, text, call) =>
     call.args.length > 1 ? SOME_NUMBER : indexOf(text, firstText(machine, call), call),
   search: (machine, text, call) => {
@@ -126,7 +145,7 @@ const METHODS: Record<string, Method> = {
       `@${call.node.pos}`,
     ),
   charAt: (_, text, { args }) => characterAt(text, args[0] ?? literal(0)),
-  at: (_, text, { args }) => characterAt(text, args[0] ?? literal(0)),
+  at: (_, text, { args }) => orPastTheEnd(characterAt(text, args[0] ?? literal(0))),
   replace: replace(false),
   replaceAll: replace(true),
   split,

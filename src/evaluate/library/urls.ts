@@ -14,6 +14,7 @@ import {
   isNullish,
   type Item,
   literal,
+  NULL,
   type ObjectValue,
   SOME_STRING,
   stringOf,
@@ -28,7 +29,7 @@ import { getMember, isTaintedString } from "../runtime/members.js"
 import { toText } from "../runtime/to-text.js"
 import type { Functions } from "./arguments.js"
 import { decodedTaint, encoded } from "./text/codecs.js"
-import { charLimits, deriveText, somePart, structureLimits } from "./text/parts.js"
+import { charLimits, deriveText, orNothing, somePart, structureLimits } from "./text/parts.js"
 import { callBack } from "./unknown-calls.js"
 
 /** A URL and a set of search parameters both keep their text under this key. */
@@ -90,7 +91,11 @@ export function urlPart(machine: Machine, url: ObjectValue, name: string, site: 
 export function setUrlPart(machine: Machine, url: ObjectValue, key: Value, value: Value): void {
   const [href, name, text] = [hrefOf(url), stringOf(key) ?? "", toText(machine, value)]
   if (name === "href") machine.state.write(href, text)
-  else if (HOST_PARTS.has(name)) machine.state.write(href, concat("https://", text, "/"))
+  else if (HOST_PARTS.has(name))
+    machine.state.write(
+      href,
+      concat("https://", text, "/", hasTaint(href.value) ? urlPart(machine, url, "pathname", url.site as Site) : ""),
+    )
   else if (name === "" || hasTaint(text) || ["pathname", "search", "hash"].includes(name))
     machine.state.write(href, concat(refresh(href.value), name === "pathname" ? "/" : "?", text))
 }
@@ -187,7 +192,7 @@ export function urlMethod(machine: Machine, object: ObjectValue, name: string, c
     case "sort":
       return verdict(MAYBE)
     case "get":
-      return parameterNamed(object, stringOf(key) ?? `@${call.node.pos}`)
+      return orNothing(parameterNamed(object, stringOf(key) ?? `@${call.node.pos}`), NULL)
     case "entries":
       return machine.array(parameterEntries(machine, object, call), call)
     case "forEach":
@@ -202,7 +207,8 @@ export function urlMethod(machine: Machine, object: ObjectValue, name: string, c
 }
 
 export const urlFunctions = (): Functions => ({
-  "URL url.URL URL.parse": newUrl,
+  "URL url.URL": newUrl,
+  "URL.parse": (machine, call) => anyOf([newUrl(machine, call), NULL]),
   "url.parse url.pathToFileURL bun.pathToFileURL": (machine, call) =>
     newUrl(machine, { ...call, args: call.args.slice(0, 1) }),
   "URL.canParse": () => verdict(MAYBE),

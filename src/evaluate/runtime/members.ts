@@ -1,17 +1,19 @@
 import { ts } from "ts-morph"
+import { amended } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { meetConditions, onBranch } from "../domain/conditions.js"
 import { ALWAYS, newChoice, oneOf } from "../domain/constraints.js"
-import { flatItems, itemAt, lengthOf, repeated } from "../domain/items.js"
+import { anyItem, flatItems, itemAt, lengthOf, repeated, thinnedOut } from "../domain/items.js"
 import { everyOption } from "../domain/outcomes.js"
 import { spend } from "../domain/steps.js"
 import { elementOf, fieldOf, isKeyOf, isList, itemsOfTaint, narrowing, oneElementOf } from "../domain/taint.js"
-import { anyOf, identityOf, keepOptions, mapOptions, refresh, union } from "../domain/union.js"
+import { anyOf, identityOf, keepOptions, mapOptions, refresh, refreshUnder, union } from "../domain/union.js"
 import {
   type ArrayValue,
   type Closure,
   isCallable,
   isNullish,
+  type Item,
   literal,
   MISSING,
   type ObjectValue,
@@ -25,20 +27,21 @@ import type { Machine } from "../machine.js"
 import { apiMember, globalNamed, taintInApi, unknownApi } from "./api-names.js"
 import { widenProperty, widenStore } from "./module-state.js"
 import {
+  CONSTRUCTOR,
   findProperty,
+  isIndex,
   isOpen,
+  mayBeMissing,
   namedOf,
   ownCell,
   ownKeys,
   prototypeOf,
   slotOf,
   staticsOf,
-  symbolKey,
+  TAINTED_KEYS,
 } from "./properties.js"
 import { toText } from "./to-text.js"
 import { noteUse, readAt } from "./traces.js"
-
-export const isIndex = (key: string): boolean => /^\d+$/.test(key)
 
 export const isTaintedString = (taint: Taint): boolean =>
   (taint.known.type ?? taint.origin.schema?.type) === "string" && !taint.origin.derivation?.isOpaque
@@ -51,26 +54,58 @@ function propertyValue(machine: Machine, stored: Value, site: Site, self: Value)
   return machine.forEachOption(stored, (option) => propertyValue(machine, option, site, self))
 }
 
+/** What the keys that are not known, and the values that were spread into an object, may supply under a key. */
+function suppliedBy(machine: Machine, holder: ObjectValue, key: string, site: Site, self: Value): Value[] {
+  const spread = holder.spread ? [getMember(machine, holder.spread, key, site)] : []
+  const { value: others } = holder.others
+  return others === MISSING ? spread : [...spread, propertyValue(machine, others, site, self), UNDEFINED]
+}
+
+/** What a read gives on the paths where an object has no own property of that name. */
+function inheritedValues(machine: Machine, object: ObjectValue, key: string, site: Site, self: Value): Value[] {
+  const found = findProperty(object.prototype, key)
+  // Data that is copied into an instance is taken not to replace its methods. A second prototype may.
+  const isMethod = found !== undefined && isCallable(found.value)
+  const values: Value[] = []
+  for (let holder: ObjectValue | undefined = object; holder; holder = holder.prototype) {
+    if (found && holder.properties.get(key) === found) {
+      widenProperty(machine, object, key, found, site.source)
+      return [...values, ownValue(machine, holder, key, found.value, site, self)]
+    }
+    if (!isMethod) values.push(...suppliedBy(machine, holder, key, site, self))
+    else if (holder.spread)
+      for (const { value } of optionsOf(holder.spread))
+        if (value.kind === "object" && findProperty(value, key)) values.push(entryOf(machine, value, key, site, self))
+  }
+  return values
+}
+
+/** After `if (quiet) options.level = "low"`, the other paths still have the level that was spread into the object. */
+function ownValue(machine: Machine, object: ObjectValue, key: string, stored: Value, site: Site, self: Value): Value {
+  const others = mayBeMissing(stored) ? inheritedValues(machine, object, key, site, self) : undefined
+  if (!others?.length) return propertyValue(machine, stored, site, self)
+  const options = optionsOf(stored).map(({ value, condition }) => ({
+    value: value === MISSING ? refreshUnder(anyOf(others), condition) : value,
+    condition,
+  }))
+  return propertyValue(machine, union(options), site, self)
+}
+
 /** An entry of an object or a `Map`. */
 export function entryOf(machine: Machine, object: ObjectValue, key: string, site: Site, self: Value = object): Value {
   widenStore(machine, object)
-  const found = findProperty(object, key)
-  if (found) {
-    widenProperty(machine, object, key, found, site.source)
-    return propertyValue(machine, found.value, site, self)
+  const own = object.properties.get(key)
+  if (own && own.value !== MISSING) {
+    widenProperty(machine, object, key, own, site.source)
+    return ownValue(machine, object, key, own.value, site, self)
   }
-  // A job or a later call may be given this property, and has to find out through the cell.
+  // A job or a later call may add this property. Reading its cell now is what makes this code run again then.
   const isWatched = machine.task.jobStart > 0 || object.others.born < machine.task.startedAt
-  const cell = isWatched ? ownCell(machine, object, key) : undefined
-  const sources: Value[] = []
-  for (let holder: ObjectValue | undefined = object; holder; holder = holder.prototype) {
-    if (holder.spread) sources.push(getMember(machine, holder.spread, key, site))
-    if (holder.others.value !== MISSING)
-      sources.push(propertyValue(machine, holder.others.value, site, self), UNDEFINED)
-  }
-  if (cell && !sources.length) widenProperty(machine, object, key, cell, site.source)
+  const cell = isWatched && !findProperty(object.prototype, key) ? ownCell(machine, object, key) : undefined
+  const inherited = inheritedValues(machine, object, key, site, self)
+  if (cell && !inherited.length) widenProperty(machine, object, key, cell, site.source)
   if (cell && cell.value !== MISSING) return refresh(cell.value)
-  return sources.length ? refresh(anyOf(sources)) : UNDEFINED
+  return inherited.length ? refresh(anyOf(inherited)) : UNDEFINED
 }
 
 /** Runs a proxy's trap, or `otherwise` on its target where it has none. */
@@ -88,6 +123,19 @@ export function throughProxy(
   )
 }
 
+/** The object whose keys a proxy lists: its target, or one with the keys that its `ownKeys` trap gives. */
+export function listedByProxy(machine: Machine, proxy: ObjectValue, site: Site): Value {
+  return mapOptions(
+    throughProxy(machine, proxy, "ownKeys", [], site, (target) => target),
+    (keys) =>
+      keys.kind === "array" && keys !== slotOf(proxy, "target")
+        ? amended(machine.object(site, { [TAINTED_KEYS]: anyItem(keys.items.value) }), {
+            others: machine.state.cell(UNKNOWN),
+          })
+        : keys,
+  )
+}
+
 function taintMember(machine: Machine, taint: Taint, key: string, site: Site): Value {
   noteUse(machine, taint)
   const exact = machine.task.replay?.member(taint, literal(key))
@@ -97,7 +145,9 @@ function taintMember(machine: Machine, taint: Taint, key: string, site: Site): V
     return isList(taint) ? lengthOf(itemsOfTaint(taint)) : lengthOf([repeated(taint)])
   const assigned = overwritten?.get(key)?.value
   if (assigned) return refresh(assigned)
-  if (isIndex(key) && isTaintedString(taint)) return machine.semantics.builtInMember(machine, taint, literal(key), site)
+  if (isTaintedString(taint) && (isIndex(key) || key in String.prototype))
+    return machine.semantics.builtInMember(machine, taint, literal(key), site)
+  if (isList(taint) && key in Array.prototype) return globalNamed(machine, `Array.prototype.${key}`)
   const isAbsent = isClosed && !schema?.fields?.has(key)
   const sent = isAbsent ? UNDEFINED : isIndex(key) ? oneElementOf(taint, key) : readAt(fieldOf(taint, key), site)
   return items ? refresh(anyOf([sent, ...addedTo(taint)])) : sent
@@ -109,11 +159,17 @@ const addedTo = (taint: Taint): Value[] =>
 
 function arrayMember(machine: Machine, array: ArrayValue, key: string, site: Site): Value {
   widenStore(machine, array)
-  if (key === "length" || key === "size") return lengthOf(array.items.value)
+  if (key === "length" || key === "size")
+    return lengthOf(array.isSet ? withPossibleTwins(array.items.value) : array.items.value)
   if (isIndex(key)) return refresh(itemAt(array.items.value, Number(key)))
   if (findProperty(array.named, key)) return entryOf(machine, namedOf(machine, array), key, site, array)
-  return key in Array.prototype ? globalNamed(machine, `Array.prototype.${key}`) : UNKNOWN
+  const { name, prototype } = array.isSet ? Set : Array
+  return key in prototype ? globalNamed(machine, `${name}.prototype.${key}`) : UNKNOWN
 }
+
+/** Members of a set that are not constant may be equal to each other, and then count as one. */
+const withPossibleTwins = (items: readonly Item[]): readonly Item[] =>
+  items.every(({ kind }) => kind === "literal") ? items : [...items.slice(0, 1), ...thinnedOut(items.slice(1))]
 
 function functionMember(machine: Machine, closure: Closure, key: string, site: Site, self: Value = closure): Value {
   if (key === "constructor") return globalNamed(machine, "Function")
@@ -133,7 +189,9 @@ function objectMember(machine: Machine, object: ObjectValue, key: string, site: 
     )
   if (object.builtIn) return machine.semantics.builtInMember(machine, object, literal(key), site)
   if (key === "__proto__" && object.prototype) return object.prototype
-  return entryOf(machine, object, key === "constructor" && !findProperty(object, key) ? symbolKey(key) : key, site)
+  const value = entryOf(machine, object, key === "constructor" && !findProperty(object, key) ? CONSTRUCTOR : key, site)
+  if (value !== UNDEFINED || !(key in Object.prototype)) return value
+  return globalNamed(machine, key === "constructor" ? "Object" : `Object.prototype.${key}`)
 }
 
 function memberOfOption(machine: Machine, value: Value, key: string, site: Site): Value {
@@ -168,38 +226,6 @@ export function getMember(machine: Machine, value: Value, key: string, site: Sit
   return optionsOf(present).some((option) => mayRunCode(option.value))
     ? machine.forEachOption(present, read)
     : mapOptions(present, read)
-}
-
-/** A lookup in a table gives one of its values, and a hit shows that the key is one of its keys. */
-export function lookUp(machine: Machine, table: ObjectValue, key: Value, site: Site): Value {
-  return mapOptions(key, (option) => {
-    if (option.kind === "literal") return entryOf(machine, table, String(option.value), site)
-    widenStore(machine, table)
-    const allowed = option.kind === "taint" ? option.known.oneOf : undefined
-    const names = new Set<string>()
-    for (let holder: ObjectValue | undefined = table; holder; holder = holder.prototype)
-      for (const name of ownKeys(holder)) if (mayBeKey(option, name)) names.add(name)
-    spend(names.size * 4)
-    const choice = newChoice()
-    const hits = [...names].map((name, index) => ({
-      value: entryOf(machine, table, name, site),
-      condition: meetConditions(
-        onBranch(choice, index + 1),
-        option.kind === "taint" ? narrowing(option, oneOf([name])) : ALWAYS,
-      ),
-    }))
-    const spread = table.spread ? [getComputed(machine, table.spread, option, site)] : []
-    const others = anyOf([...spread, propertyValue(machine, table.others.value, site, table), UNDEFINED])
-    const miss = { value: others, condition: onBranch(choice, 0) }
-    return union(allowed?.length === hits.length && hits.length ? hits : [...hits, miss])
-  })
-}
-
-/** Whether a key that is not constant can be this one. */
-export function mayBeKey(key: Value, name: string): boolean {
-  if (key.kind === "taint") return key.known.oneOf?.includes(name) ?? true
-  if (key.kind === "text") return key.parts.every((part) => typeof part !== "string" || name.includes(part))
-  return key.kind !== "unknown" || key.type !== "number" || !Number.isNaN(Number(name))
 }
 
 /** A hit in a table that the attacker did not write, such as a parsed file, shows that the key is one of the table's. */
@@ -249,4 +275,36 @@ export function getComputed(machine: Machine, value: Value, key: Value, site: Si
   if (key.kind === "unknown" && key.position && identityOf(key.position.list) === identityOf(value))
     return refresh(key.position.item.value)
   return mapOptions(withoutNullish(value), (option) => computedOfOption(machine, option, key, site))
+}
+
+/** A lookup in a table gives one of its values, and a hit shows that the key is one of its keys. */
+export function lookUp(machine: Machine, table: ObjectValue, key: Value, site: Site): Value {
+  return mapOptions(key, (option) => {
+    if (option.kind === "literal") return entryOf(machine, table, String(option.value), site)
+    widenStore(machine, table)
+    const allowed = option.kind === "taint" ? option.known.oneOf : undefined
+    const names = new Set<string>()
+    for (let holder: ObjectValue | undefined = table; holder; holder = holder.prototype)
+      for (const name of ownKeys(holder)) if (mayBeKey(option, name)) names.add(name)
+    spend(names.size * 4)
+    const choice = newChoice()
+    const hits = [...names].map((name, index) => ({
+      value: entryOf(machine, table, name, site),
+      condition: meetConditions(
+        onBranch(choice, index + 1),
+        option.kind === "taint" ? narrowing(option, oneOf([name])) : ALWAYS,
+      ),
+    }))
+    const spread = table.spread ? [getComputed(machine, table.spread, option, site)] : []
+    const others = anyOf([...spread, propertyValue(machine, table.others.value, site, table), UNDEFINED])
+    const miss = { value: others, condition: onBranch(choice, 0) }
+    return union(allowed?.length === hits.length && hits.length ? hits : [...hits, miss])
+  })
+}
+
+/** Whether a key that is not constant can be equal to `name`. */
+export function mayBeKey(key: Value, name: string): boolean {
+  if (key.kind === "taint") return key.known.oneOf?.includes(name) ?? true
+  if (key.kind === "text") return key.parts.every((part) => typeof part !== "string" || name.includes(part))
+  return key.kind !== "unknown" || key.type !== "number" || !Number.isNaN(Number(name))
 }

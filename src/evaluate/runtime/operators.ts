@@ -1,7 +1,7 @@
 import { ts } from "ts-morph"
 import { amended, flatMap } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
-import { concat, isNormalized } from "../domain/concat.js"
+import { concat, isNormalized, partsOf } from "../domain/concat.js"
 import { meetConditions } from "../domain/conditions.js"
 import { ABSENT, ALWAYS, type Constraints, meet, NOTHING, oneOf } from "../domain/constraints.js"
 import type { Derivation } from "../domain/derivation.js"
@@ -31,12 +31,14 @@ import {
   SOME_STRING,
   stringOf,
   type Taint,
+  type TextPart,
   type TextValue,
   UNKNOWN,
   type Value,
 } from "../domain/values.js"
 import { type Machine, spanAt } from "../machine.js"
 import { taintInApi } from "./api-names.js"
+import { remembered } from "./flags.js"
 import { isHiddenKey } from "./properties.js"
 import { toText } from "./to-text.js"
 import { noteUse } from "./traces.js"
@@ -46,7 +48,7 @@ const K = ts.SyntaxKind
 const isReference = (value: Value): boolean =>
   !["literal", "unknown", "taint", "text", "api", "union"].includes(value.kind)
 
-/** A comparison with part of a value, such as its first word or its host, is recorded for the messages. */
+/** Records a comparison with part of a value, such as its first word, so that a finding can say why it is too weak. */
 export function comparedPart(taint: Taint, site: Site, matched: boolean): Constraints {
   let on = taint.origin.derivation?.on
   for (let parent = taint.parent; parent && !on; parent = parent.parent) on = parent.origin.derivation?.on
@@ -75,7 +77,8 @@ function taintEquals(taint: Taint, other: Value, site: Site): Outcomes {
     if (typeof other.value === "string") return isAmong(taint, [other.value], site)
     if (isNullish(other))
       return taint.known.defined ? NO : narrows(taint, ABSENT, other.value === null ? NOTHING : { defined: true })
-    return narrows(taint, { chosen: true, defined: true }, NOTHING)
+    const equal = { chosen: true, defined: true, truthy: Boolean(other.value) || undefined }
+    return remembered(taint, `=== ${other.value}`, narrows(taint, equal, NOTHING))
   }
   if (other.kind === "taint") {
     // `basename(name) === name` gives each side the other's limits.
@@ -88,9 +91,9 @@ function taintEquals(taint: Taint, other: Value, site: Site): Outcomes {
 function textEquals(text: TextValue, other: Value): Outcomes {
   const constant = stringOf(other)
   // `args.count + 1` is held as a text, and is a number if the argument is one.
-  const mayBeSum = text.parts.every((part) => typeof part !== "string" || /^[-\d.]+$/.test(part))
+  const isDigits = text.parts.every((part) => typeof part !== "string" || /^[-\d.]+$/.test(part))
   if (other.kind === "literal" && constant === undefined)
-    return mayBeSum && typeof other.value === "number" ? MAYBE : NO
+    return isDigits && typeof other.value === "number" ? MAYBE : NO
   if (constant !== undefined && text.parts.some((part) => typeof part === "string" && !constant.includes(part)))
     return NO
   const theirs = taintsInText(other)
@@ -146,7 +149,9 @@ function typeNameOf(value: Value): string | undefined {
   if (value.kind === "unknown") return value.type
   if (value.kind === "api") return certainType(value)
   const isProxy = value.kind === "object" && value.builtIn === "Proxy"
-  return value.kind === "taint" || isProxy ? undefined : (TYPE_NAMES[value.kind] ?? "object")
+  return value.kind === "taint" || isProxy || (value.kind === "text" && mayBeSum(value))
+    ? undefined
+    : (TYPE_NAMES[value.kind] ?? "object")
 }
 
 export const typeOf = (value: Value): Value =>
@@ -207,7 +212,7 @@ export function isNumeric(value: Value): boolean {
 const isNotNegative = (value: Value): boolean =>
   value.kind === "unknown" ? value.positive === true : value.kind === "literal" && Number(value.value) >= 0
 
-/** What a counter holds after a step. Its exact value is not followed, but that it has counted something is. */
+/** What a counter holds after a step. Only whether it is still 0 is followed, as in `if (failures) throw`. */
 export function counted(before: Value, step: Value): Value {
   const goesUp =
     everyOption(before, isNotNegative) &&
@@ -273,6 +278,17 @@ export function add(machine: Machine, a: Value, b: Value): Value {
   return concat(toText(machine, a), toText(machine, b))
 }
 
+/** `a + b` is held as a text unless both are known to be numbers. Says whether it may be a number after all. */
+export const mayBeSum = ({ parts }: TextValue): boolean => parts.every(mayBeAddend)
+
+function mayBeAddend(part: TextPart): boolean {
+  if (typeof part === "string") return /^[-\d.]+$/.test(part)
+  if (part.kind === "union") return part.options.some(({ value }) => partsOf(value).every(mayBeAddend))
+  if (part.kind === "unknown") return part.api !== undefined
+  const operand = part.origin.derivation?.key === "String" ? part.parent : undefined
+  return operand !== undefined && (operand.known.type ?? operand.origin.schema?.type ?? "number") === "number"
+}
+
 const ARITHMETIC: Partial<Record<ts.SyntaxKind, (a: number, b: number) => number>> = {
   [K.MinusToken]: (a, b) => a - b,
   [K.AsteriskToken]: (a, b) => a * b,
@@ -281,10 +297,9 @@ const ARITHMETIC: Partial<Record<ts.SyntaxKind, (a: number, b: number) => number
 
 const asNumber = (value: Value): Literal["value"] => (value.kind === "literal" ? value.value : undefined)
 
-/** Other flags do not take back the one that opens a database read-only. */
+/** `OPEN_READONLY | OPEN_URI` still opens a database read-only, so the result of `|` keeps that flag's name. */
 const isReadOnlyFlag = (value: Value): boolean => value.kind === "api" && value.name.endsWith("OPEN_READONLY")
 
-/** Every binary operator that evaluates both its sides, but `in` and `instanceof`. */
 /** Code that keeps a path inside a folder often has a branch for the folder `/`, which holds every path. */
 function compared({ folderIsRoot }: Machine, a: Value, b: Value, site: Site): Outcomes {
   const { yes, no } = strictlyEquals(a, b, site)
@@ -292,6 +307,7 @@ function compared({ folderIsRoot }: Machine, a: Value, b: Value, site: Site): Ou
   return { yes: isRootTest ? [...yes, { fact: folderIsRoot, known: { contained: true } }] : yes, no }
 }
 
+/** Every binary operator that evaluates both its sides, except `in` and `instanceof`. */
 export function applyOperator(machine: Machine, operator: ts.SyntaxKind, a: Value, b: Value, site: Site): Value {
   if (operator === K.PlusToken) return add(machine, a, b)
   if (operator === K.CommaToken) return b

@@ -1,14 +1,12 @@
-import { remember } from "../../util/remember.js"
 import type { Cell } from "../domain/cell.js"
 import { coarseItems } from "../domain/coarse.js"
 import type { Site } from "../domain/code.js"
-import { NOTHING } from "../domain/constraints.js"
 import { forEachReachable, taintSearch, taintsIn, taintThrough } from "../domain/heap.js"
-import { bounded, repeated, segment, thinnedOut } from "../domain/items.js"
+import { anyItem, bounded, repeated, thinnedOut } from "../domain/items.js"
 import { everyOption, nullishOf } from "../domain/outcomes.js"
 import { spend } from "../domain/steps.js"
 import { aliasesIn, assignedEntry, storedAround } from "../domain/stored.js"
-import { elementOf, fieldOf, manyOf } from "../domain/taint.js"
+import { elementOf, manyOf } from "../domain/taint.js"
 import { anyOf, hasTaint, identityOf, refresh, taintsInText } from "../domain/union.js"
 import {
   type ApiValue,
@@ -20,11 +18,9 @@ import {
   MISSING,
   type ObjectValue,
   optionsOf,
-  type Position,
   SOME_STRING,
   stringOf,
   type Taint,
-  taintValue,
   UNDEFINED,
   type Unknown,
   UNKNOWN,
@@ -33,11 +29,17 @@ import {
 import type { Machine } from "../machine.js"
 import { memberPath, unknownApi } from "./api-names.js"
 import { hold, holdsFunction } from "./holding.js"
+import { replaceAtPosition, withItem } from "./item-writes.js"
 import { entriesOf } from "./iteration.js"
-import { entryOf, getMember, isIndex, mayBeKey, throughProxy, withoutNullish } from "./members.js"
+import { entryOf, getMember, mayBeKey, throughProxy, withoutNullish } from "./members.js"
 import { widenProperty, widenStore } from "./module-state.js"
 import {
+  ANY_SETTER,
+  attachTo,
   findProperty,
+  isIndex,
+  isOpen,
+  mayBeMissing,
   namedOf,
   otherKeyOf,
   ownCell,
@@ -48,8 +50,8 @@ import {
   TAINTED_KEYS,
 } from "./properties.js"
 import { noteGathered, noteStored } from "./summary-objects.js"
+import { overwriteCell, standsForCopies, unchecked, withoutAssignments } from "./tainted-objects.js"
 import { toText } from "./to-text.js"
-import { readAt } from "./traces.js"
 
 // Writes to the members of every kind of object. A write is strong, and replaces the old value, only where both the
 // object and the key are certain. Any other is weak.
@@ -64,35 +66,10 @@ export function asArray(machine: Machine, taint: Taint): ArrayValue {
   return { kind: "array", items: origin.items, site: undefined }
 }
 
-/** A cell that outlives the current branch must not carry what the branch has tested. */
-const unchecked = ({ origin, parent, step }: Taint): Taint =>
-  taintValue(origin, NOTHING, NOTHING, parent && unchecked(parent), step)
-
-/** Where `args.name = …` is stored. Until then, and on other paths, it holds what was sent. */
-function overwriteCell({ state, task }: Machine, taint: Taint, key: string, site: Site): Cell<Value> {
-  return remember((taint.origin.overwritten ??= new Map<string, Cell<Value>>()), key, () => {
-    task.revision++
-    return state.cell(unchecked(readAt(fieldOf(taint, key), site)), task.owner)
-  })
-}
-
 export function push(machine: Machine, array: ArrayValue, items: readonly Item[]): void {
   widenStore(machine, array)
   spend(array.items.value.length >> 4)
   machine.state.write(array.items, bounded([...array.items.value, ...items]))
-}
-
-export function withItem(items: readonly Item[], key: Value, value: Value, isCertain: boolean): readonly Item[] {
-  const index = key.kind === "literal" ? Number(key.value) : NaN
-  const firstSegment = items.findIndex((item) => item.kind === "segment")
-  const known = firstSegment < 0 ? items.length + 1 : firstSegment
-  const old = items[index] as Value | undefined
-  if (index < known && (isCertain || old))
-    return items.toSpliced(index, 1, isCertain || !old ? value : anyOf([old, value]))
-  const replaceable = items.map((item, at) =>
-    item.kind === "segment" || (at < known && index >= 0) ? item : anyOf([item, value]),
-  )
-  return [...replaceable, repeated(value)]
 }
 
 function setItem(machine: Machine, array: ArrayValue, key: Value, value: Value, site: Site, isCertain: boolean): void {
@@ -105,18 +82,11 @@ function setItem(machine: Machine, array: ArrayValue, key: Value, value: Value, 
   else state.write(array.items, withItem(items, key, value, isCertain))
 }
 
-/** `for (let i = 0; i < list.length; i++) list[i] = clean(list[i])` replaces every item in turn. */
-function replaceAtPosition(machine: Machine, array: ArrayValue, position: Position, value: Value): boolean {
-  const old = identityOf(position.item.value)
-  let count = 0
-  const replaced = (items: readonly Item[]): Item[] =>
-    items.map((item) => {
-      if (item.kind !== "segment") return identityOf(item) === old && ++count ? value : item
-      return segment(item.options.map((option) => ({ value: replaced(option.value), condition: option.condition })))
-    })
-  const items = position.visitsAll ? replaced(array.items.value) : []
-  if (count === 1) machine.state.write(array.items, items)
-  return count === 1
+/** A key that is added again goes to the end of the order, as an LRU cache expects. */
+function cellToWrite(machine: Machine, object: ObjectValue, key: string): Cell<Value> {
+  const cell = object.properties.get(key)
+  if (cell?.current === MISSING && object.properties.delete(key)) object.properties.set(key, cell)
+  return cell ?? ownCell(machine, object, key)
 }
 
 /** Stores an entry. `isCertain` is false when the object is only one of those that may be meant. */
@@ -135,7 +105,7 @@ export function setEntry(
   const keys = optionsOf(key)
   for (const { value: each } of keys) {
     if (each.kind === "literal") {
-      const cell = ownCell(machine, object, String(each.value))
+      const cell = cellToWrite(machine, object, String(each.value))
       widenProperty(machine, object, String(each.value), cell, site.source)
       if (task.kind === "run") noteGathered(machine, cell.current, value)
       put(cell, (isCertain && keys.length === 1) || (cell.value === MISSING && task.kind !== "run"))
@@ -152,7 +122,10 @@ export function setEntry(
 }
 
 function settersFor(object: ObjectValue, key: Value): Value[] {
-  if (key.kind === "literal") return [findProperty(object, setterKey(String(key.value)))?.value ?? []].flat()
+  if (key.kind === "literal") {
+    const setter = findProperty(object, setterKey(String(key.value))) ?? findProperty(object, ANY_SETTER)
+    return setter ? [setter.value] : []
+  }
   const setters: Value[] = []
   for (let holder: ObjectValue | undefined = object; holder; holder = holder.prototype)
     for (const [name, cell] of holder.properties) if (name.startsWith(setterKey(""))) setters.push(cell.value)
@@ -177,12 +150,17 @@ function setInObject(
     return run(() => (machine.semantics.setBuiltInMember(machine, object, key, value), UNDEFINED))
   if (stringOf(key) === "__proto__") return setPrototype(machine, object, value)
   const setters = settersFor(object, key)
-  if (key.kind === "literal" && setters.length) return run(() => machine.invoke(anyOf(setters), [value], site, self))
+  const named =
+    setters.length && key.kind === "literal" ? findProperty(object, setterKey(String(key.value))) : undefined
+  if (named && !mayBeMissing(named.value)) return run(() => machine.invoke(named.value, [value], site, self))
+  // An instance of a class that extends `Array` keeps its items in the array behind it.
+  if (object.spread?.kind === "array" && (key.kind !== "literal" || isIndex(String(key.value))))
+    setItem(machine, object.spread, key, value, site, isCertain)
   for (const setter of setters) state.perhaps(() => machine.invoke(setter, [value], site, self))
-  setEntry(machine, object, key, value, site, isCertain)
+  setEntry(machine, object, key, value, site, isCertain && !object.isFrozen)
 }
 
-/** Any other value is covered by the unknown one that a read gives anyway. */
+/** Whether a value says more than the unknown one that a read from an unknown object gives anyway. */
 export const isWorthKeeping = (value: Value): boolean =>
   !everyOption(
     value,
@@ -222,7 +200,7 @@ function setInUnknown(machine: Machine, api: ApiValue, key: Value, value: Value,
 function setInTaint(machine: Machine, taint: Taint, key: Value, value: Value, site: Site, isCertain: boolean): void {
   const name = key.kind === "literal" ? String(key.value) : undefined
   if (name === undefined || isIndex(name)) push(machine, asArray(machine, taint), [repeated(value)])
-  else if (isCertain) machine.state.write(overwriteCell(machine, taint, name, site), value)
+  else if (isCertain && !standsForCopies(taint)) machine.state.write(overwriteCell(machine, taint, name, site), value)
   else machine.state.add(overwriteCell(machine, taint, name, site), value)
 }
 
@@ -243,6 +221,8 @@ export function setMember(machine: Machine, target: Value, key: Value, value: Va
     else if (each.kind === "object") setInObject(machine, each, key, value, site, isCertain)
     else if (each.kind === "api") setInUnknown(machine, each, key, value, site)
     else if (each.kind === "unknown" && !each.type) setInUnknown(machine, unknownApi(machine, each), key, value, site)
+    else if (!isPrimitive(each) && isWorthKeeping(value))
+      setEntry(machine, attachTo(machine, each), key, value, site, false)
   }
   if (position) machine.state.write(position.item, value)
 }
@@ -258,13 +238,26 @@ function spreadObject(machine: Machine, target: ObjectValue, source: ObjectValue
   if (source.spread) spreadInto(machine, target, source.spread, site)
 }
 
-/** A property that only some paths have set leaves the target's own in place on the others. */
-const hasMissing = (object: ObjectValue, key: string): boolean =>
-  optionsOf(object.properties.get(key)?.value ?? UNDEFINED).some(({ value }) => value === MISSING)
+/** A property that only some paths have set, or that was deleted, leaves the target's own in place. */
+function hasMissing(object: ObjectValue, key: string): boolean {
+  const stored = object.properties.get(key)?.value ?? UNDEFINED
+  return mayBeMissing(stored) || (stored === UNDEFINED && isOpen(object))
+}
+
+function spreadTaint(machine: Machine, target: ObjectValue, source: Taint, site: Site): void {
+  const { overwritten, items } = source.origin
+  spreadUnknown(machine, target, withoutAssignments(source), site)
+  for (const [key, cell] of overwritten ?? []) {
+    const value = refresh(cell.value)
+    const mayKeepOwn = findProperty(target, key) !== undefined && nullishOf(value).yes !== undefined
+    setInObject(machine, target, literal(key), value, site, !mayKeepOwn)
+  }
+  if (items) setEntry(machine, target, SOME_STRING, refresh(anyItem(items.value)), site)
+}
 
 function spreadUnknown(machine: Machine, target: ObjectValue, source: Taint | ApiValue | Unknown, site: Site): void {
   const declared = source.kind === "taint" ? source.origin.schema?.fields : undefined
-  // `{ ...defaults, ...args }`: what the attacker sends wins.
+  // In `{ ...defaults, ...args }`, what the attacker sends replaces the defaults.
   for (const key of machine.task.kind === "run" && taintsIn([source]).length ? ownKeys(target) : []) {
     if (declared && !declared.has(key)) continue
     const [before, sent] = [entryOf(machine, target, key, site), getMember(machine, source, key, site)]
@@ -276,7 +269,7 @@ function spreadUnknown(machine: Machine, target: ObjectValue, source: Taint | Ap
     setEntry(machine, target, literal(key), value, site)
   }
   const isInCell = target.others.made < machine.task.owner.made && machine.task.kind === "run"
-  // An object that outlives the run takes the taint into a cell, where later runs find it and this one's end undoes it.
+  // `spread` is no cell, so it is neither undone nor shown to later runs. An object that outlives the run needs both.
   if (isInCell) setEntry(machine, target, SOME_STRING, taintThrough([source], "spread") ?? UNKNOWN, site)
   else if (!optionsOf(target.spread ?? UNDEFINED).some(({ value }) => identityOf(value) === identityOf(source))) {
     target.spread = target.spread ? anyOf([target.spread, source]) : source
@@ -288,8 +281,8 @@ function spreadUnknown(machine: Machine, target: ObjectValue, source: Taint | Ap
 export function spreadInto(machine: Machine, target: ObjectValue, source: Value, site: Site): void {
   machine.forEachOption(source, (option) => {
     if (option.kind === "object" && !option.builtIn) spreadObject(machine, target, option, site)
-    else if (option.kind === "taint" || option.kind === "api" || option.kind === "unknown")
-      spreadUnknown(machine, target, option, site)
+    else if (option.kind === "taint") spreadTaint(machine, target, option, site)
+    else if (option.kind === "api" || option.kind === "unknown") spreadUnknown(machine, target, option, site)
     else for (const { key, value } of entriesOf(machine, option, site)) setEntry(machine, target, key, value, site)
     return UNDEFINED
   })
@@ -319,7 +312,7 @@ export function storeInside(machine: Machine, values: readonly Value[], taint: V
   }
 }
 
-/** Passes the taint that is put into an API on to the objects which that API may be. */
+/** The result of a call that was not followed may be one of the project's objects, so taint stored in it reaches those. */
 export function storeInAliases(machine: Machine, api: ApiValue, values: readonly Value[], site: Site): void {
   const aliases = aliasesIn(api.stored)
   const taint = aliases.length ? taintThrough(values, "alias") : undefined

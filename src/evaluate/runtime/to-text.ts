@@ -6,7 +6,7 @@ import { taintsIn, taintThrough } from "../domain/heap.js"
 import { possibleOptions } from "../domain/items.js"
 import { spend } from "../domain/steps.js"
 import { derive, fieldOf, isList, itemsOfTaint, textDerivation } from "../domain/taint.js"
-import { anyOf, keepOptions, mapOptions, refresh, taintsInText, union } from "../domain/union.js"
+import { anyOf, hasTaint, keepOptions, mapOptions, refresh, taintsInText, union } from "../domain/union.js"
 import {
   constantOf,
   EMPTY_STRING,
@@ -37,31 +37,36 @@ const AS_STRING = textDerivation({
   up: (known) => (known.absent ? NOTHING : amended(known, { type: undefined, truthy: undefined, defined: undefined })),
 })
 
-/** A count that may still be 0 tells a test something, but its digits are of no interest in a text. */
+/** A counter is a union of 0 and other numbers, for the sake of tests. As text, one unknown string stands for them all. */
 const isSomeNumber = ({ options }: Union): boolean =>
   options.some(({ value }) => value === SOME_NUMBER || value === POSITIVE) &&
   options.every(({ value }) => value === SOME_NUMBER || value === POSITIVE || typeof constantOf(value) === "number")
 
-/** Past the limit on nesting, only the taint inside is kept. */
-const anyTextOf = (value: Value): Value => concat(SOME_STRING, taintThrough([value], "nested") ?? "", SOME_STRING)
+/** A text of which nothing is known but that it may hold any of the taint inside a value. */
+export const anyTextOf = (value: Value): Value =>
+  concat(SOME_STRING, taintThrough([value], "nested") ?? "", SOME_STRING)
 
-function objectText(machine: Machine, object: ObjectValue, depth: number): Value {
+function objectText(machine: Machine, object: ObjectValue, depth: number, self: Value = object): Value {
   if (object.builtIn === "Proxy") return anyOf([toText(machine, slotOf(object, "target"), depth), anyTextOf(object)])
   const methods = flatMap(
     [symbolKey("toPrimitive"), "toString", "valueOf"],
     (name) => findProperty(object, name)?.value ?? [],
   )
-  // Which of the two is asked first depends on the operator.
+  // Whether `toString` or `valueOf` is called depends on the operator, so each may be.
   const texts = flatMap(methods, (method) => {
     const [code] = optionsOf(method).flatMap(({ value }) =>
       value.kind === "function" ? { source: value.scope.source, node: value.node } : [],
     )
     const site = object.site ?? code
-    return site ? toText(machine, machine.invoke(method, [SOME_STRING], site, object), depth) : []
+    return site ? toText(machine, machine.invoke(method, [SOME_STRING], site, self), depth) : []
   })
   if (texts.length) return anyOf(texts)
   const key = object.builtIn === "RegExp" ? "source" : object.builtIn ? "href" : "message"
   const shown = findProperty(object, key)?.value ?? findProperty(object, symbolKey("toStringTag"))?.value
+  // An error is shown with its name, which the code may have set.
+  const name = key === "message" && shown ? findProperty(object, "name")?.value : undefined
+  if (shown && name && hasTaint(name))
+    return concat(toText(machine, refresh(name), depth), ": ", toText(machine, refresh(shown), depth))
   const inherited = object.spread && keepOptions(object.spread, ({ kind }) => kind === "array")
   return shown
     ? toText(machine, refresh(shown), depth)
@@ -97,9 +102,15 @@ export function toText(machine: Machine, value: Value, depth = 0): Value {
     }
     case "array":
       widenStore(machine, value)
+      if (value.named && !isTooDeep && findProperty(value.named, "toString"))
+        return objectText(machine, value.named, depth + 1, value)
       return isTooDeep ? anyTextOf(value) : joinText(machine, value.items.value, literal(","), depth + 1)
     case "object":
       return isTooDeep ? anyTextOf(value) : objectText(machine, value, depth + 1)
+    case "function":
+      return value.statics && findProperty(value.statics, "toString") && !isTooDeep
+        ? objectText(machine, value.statics, depth + 1, value)
+        : SOME_STRING
     default:
       return SOME_STRING
   }

@@ -99,6 +99,16 @@ export function constraintsFrom(regex: RegexValue): PatternKnowledge {
 export interface Capture {
   readonly name?: string
   readonly known: Constraints
+  /** A match may leave it out, and it is then undefined. */
+  readonly isOptional?: boolean
+}
+
+function mayBeSkipped(node: AST.Node): boolean {
+  const { parent } = node
+  if (!parent) return false
+  const isOneOfSeveral = "alternatives" in parent && parent.alternatives.length > 1
+  const isNegated = parent.type === "Assertion" && parent.negate
+  return isOneOfSeveral || isNegated || (parent.type === "Quantifier" && parent.min === 0) || mayBeSkipped(parent)
 }
 
 /** The whole match, and then each capturing group. */
@@ -109,5 +119,6 @@ export function capturesOf(regex: RegexValue): Capture[] {
   return [pattern.root, ...groups].map((node) => ({
     name: node.type === "CapturingGroup" ? (node.name ?? undefined) : undefined,
     known: matchedWhole(summarize(node, pattern.flags)),
+    isOptional: mayBeSkipped(node),
   }))
 }

@@ -5,7 +5,7 @@ import { type Constraints, NOTHING, oneOf } from "../../domain/constraints.js"
 import type { Derivation } from "../../domain/derivation.js"
 import { outlineOfShape, textShapes } from "../../domain/shapes.js"
 import { anotherLike } from "../../domain/taint.js"
-import { anyOf, identityOf, mapOptions, mapTaints } from "../../domain/union.js"
+import { anyOf, hasTaint, identityOf, mapOptions, mapTaints } from "../../domain/union.js"
 import {
   constantOf,
   literal,
@@ -13,7 +13,9 @@ import {
   SOME_STRING,
   stringOf,
   type Taint,
+  taintValue,
   type TextValue,
+  UNDEFINED,
   type Value,
 } from "../../domain/values.js"
 import { charLimits, deriveText, fromCopy, mapParts, somePart, structureLimits } from "./parts.js"
@@ -52,7 +54,11 @@ export function trimmed(text: Value, sides: "trim" | "trimStart" | "trimEnd"): V
       const start = index === 0 && sides !== "trimEnd" ? part.trimStart() : part
       return index === option.parts.length - 1 && sides !== "trimStart" ? start.trimEnd() : start
     })
-    return textOf(parts)
+    const result = textOf(parts)
+    const isBlank =
+      result.kind === "text" &&
+      result.parts.every((part) => (typeof part === "string" ? !part.trim() : !hasTaint(part)))
+    return isBlank ? SOME_STRING : result
   })
 }
 
@@ -106,6 +112,9 @@ const isSameText = (a: Value, b: Value): boolean =>
 function startOfText(text: TextValue, end: number, derivation: Derivation): Value {
   const [lead] = text.parts
   if (typeof lead === "string" && end >= 0 && end <= lead.length) return literal(lead.slice(0, end))
+  const last = text.parts.at(-1)
+  if (typeof last === "string" && end < 0 && -end <= last.length)
+    return textOf([...text.parts.slice(0, -1), last.slice(0, end)])
   // The constants after the first may be cut off too, so the whole is only one of the things that it can be.
   return anyOf([
     mapTaints(text, (taint) => deriveText(taint, amended(derivation, { up: undefined, compare: undefined }))),
@@ -175,3 +184,16 @@ export function compatibilityForm(text: Value): Value {
     (taint) => deriveText(taint, { key: "NFKC", down }),
   )
 }
+
+/** `text[index]` is undefined past the end. A tainted character stays one value, so that a test of it still counts. */
+export const orPastTheEnd = (character: Value): Value =>
+  mapOptions(character, (option) => {
+    if (option.kind !== "taint") return stringOf(option) ? option : anyOf([option, UNDEFINED])
+    return taintValue(
+      option.origin,
+      amended(option.known, { defined: undefined }),
+      option.seen,
+      option.parent,
+      option.step,
+    )
+  })

@@ -117,6 +117,10 @@ export function decodedIfDecoder({ name }: ApiValue, { args }: Call, echo: Value
   if (!echo) return undefined
   const encoding = /(?:^|\.)Buffer(?:\.from)?$/.test(name) ? byteEncoding(args[1]) : undefined
   const unescapes = UNESCAPES.test(name)
+  // Bytes that the code has computed from character codes are text again once they are read as such.
+  const asText = (taint: Taint): Taint =>
+    taint.origin.derivation?.encoding?.endsWith("code") ? throughUnknown(decodedTaint(taint, "code"), name) : taint
+  if (!encoding && /(?:^|\.)Buffer(?:\.from)?$|Decoder\(\)\.decode$/.test(name)) return mapTaints(echo, asText)
   if (!encoding && ((!unescapes && !UNPACKS.test(name)) || READS_BYTES.test(name))) return echo
   return mapTaints(echo, (taint) => {
     const isRoundTrip = !encoding && isPacked(taint.parent)

@@ -1,8 +1,8 @@
 import { concat, partsOf } from "../../domain/concat.js"
-import { type Constraints, isFinite } from "../../domain/constraints.js"
+import { ABSENT, ALWAYS, type Constraints, isFinite } from "../../domain/constraints.js"
 import type { Derivation } from "../../domain/derivation.js"
 import { derive, textDerivation } from "../../domain/taint.js"
-import { anyOf, mapOptions, taintsInText } from "../../domain/union.js"
+import { anyOf, mapOptions, taintsInText, union } from "../../domain/union.js"
 import { literal, SOME_STRING, type Taint, type Value } from "../../domain/values.js"
 
 export const deriveText = (taint: Taint, derivation: Derivation): Taint => derive(taint, textDerivation(derivation))
@@ -59,4 +59,14 @@ export function mapParts(
 export function somePart(text: Value, derivation: Derivation): Value {
   const taints = taintsInText(text).map((taint) => deriveText(taint, derivation))
   return taints.length ? anyOf(taints) : SOME_STRING
+}
+
+/** A part that may not be there, such as an optional group. Where it is not, it has no text that a test could miss. */
+export function orNothing(part: Value, nothing: Value): Value {
+  const whenAbsent = taintsInText(part).map(({ origin }) => ({ fact: origin.fact, known: ABSENT }))
+  if (!whenAbsent.length) return anyOf([part, nothing])
+  return union([
+    { value: part, condition: ALWAYS },
+    { value: nothing, condition: whenAbsent },
+  ])
 }

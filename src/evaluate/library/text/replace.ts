@@ -1,7 +1,7 @@
 import { amended, flat, flatMap } from "../../../util/quick.js"
 import { ALL_CHARS, type CharSet, charsOf, NO_CHARS } from "../../charset.js"
 import type { Site } from "../../domain/code.js"
-import { concat } from "../../domain/concat.js"
+import { concat, textOf } from "../../domain/concat.js"
 import { type Constraints, isFinite, meet, NOTHING } from "../../domain/constraints.js"
 import { textShapes } from "../../domain/shapes.js"
 import { spend } from "../../domain/steps.js"
@@ -14,7 +14,7 @@ import { runnable } from "../patterns/run.js"
 import { isAnchored, summarize } from "../patterns/summary.js"
 import { nodesIn, patternOf } from "../patterns/syntax.js"
 import { certainWords, isExact, outlines, START } from "../patterns/words.js"
-import { capturedFrom } from "./matching.js"
+import { groupsOf } from "./matching.js"
 import { charLimits, deriveText, mapParts, somePart, structureLimits } from "./parts.js"
 
 /** What a replacement is sure to find, and what it may touch. */
@@ -128,7 +128,7 @@ function replacedInTaint(taint: Taint, search: Search, replacement: string | und
       })
     return meet(limits, { checks })
   }
-  // Swapping separators or cutting an end off is how a value is tidied for a test.
+  // Code often swaps separators or cuts an end off before a test, and means the test for the original.
   const isTidying = replacement === "/" || (replacement === "" && search.isAnchored)
   const up = (known: Constraints): Constraints => {
     const { noParentSegment, contained, fixedHost, inDomain } = known
@@ -144,6 +144,22 @@ function replacedInTaint(taint: Taint, search: Search, replacement: string | und
   return deriveText(taint, { key, down, up, normalized: isTidying && taint.origin.derivation?.normalized })
 }
 
+/** One match in a constant, as a replacer function is told of it. */
+interface Match {
+  readonly at: number
+  readonly groups: (string | undefined)[]
+  readonly named: Record<string, string | undefined> | undefined
+}
+
+function replacerArguments(machine: Machine, { at, groups, named }: Match, text: string, site: Site): Value[] {
+  const fields = Object.entries(named ?? {}).map(([name, group]) => [name, literal(group)] as const)
+  return [...[...groups, at, text].map(literal), ...(named ? [machine.object(site, Object.fromEntries(fields))] : [])]
+}
+
+/** A function of the project's, or a global one as in `replace(/%../g, unescape)`. */
+const isReplacer = (value: Value): boolean =>
+  isCallable(value) || (value.kind === "api" && /^(?:(?:de|en)codeURI(?:Component)?|unescape|atob)$/.test(value.name))
+
 function replacedInConstant(
   machine: Machine,
   text: string,
@@ -154,35 +170,45 @@ function replacedInConstant(
 ): Value | undefined {
   const real = pattern.kind === "regex" ? runnable(machine, pattern, text) : stringOf(pattern)
   if (real === undefined || real === "") return undefined
-  const found: { readonly at: number; readonly groups: (string | undefined)[] }[] = []
+  const found: Match[] = []
   const record = (...details: unknown[]): string => {
     const end = details.findIndex((detail) => typeof detail === "number")
-    found.push({ at: details[end] as number, groups: details.slice(0, end) as (string | undefined)[] })
+    found.push({
+      at: details[end] as number,
+      groups: details.slice(0, end) as Match["groups"],
+      named: details[end + 2] as Match["named"],
+    })
     return ""
   }
   text[all && typeof real === "string" ? "replaceAll" : "replace"](real, record)
   if (found.length > WIDENS_AT.matches) return undefined
   spend(found.length)
   const constant = stringOf(replacement)
-  const expand = (groups: (string | undefined)[]): Value | string =>
+  const expand = (match: Match): Value | string =>
     constant?.replace(/\$([$&]|\d)/g, (whole, name: string) =>
-      name === "$" ? "$" : (groups[name === "&" ? 0 : Number(name)] ?? whole),
-    ) ?? toText(machine, isCallable(replacement) ? machine.invoke(replacement, groups.map(literal), site) : replacement)
+      name === "$" ? "$" : (match.groups[name === "&" ? 0 : Number(name)] ?? whole),
+    ) ??
+    toText(
+      machine,
+      isReplacer(replacement)
+        ? machine.invoke(replacement, replacerArguments(machine, match, text, site), site)
+        : replacement,
+    )
   let from = 0
-  const pieces = flatMap(found, ({ at, groups }) => {
-    const before = text.slice(from, at)
-    from = at + (groups[0]?.length ?? 0)
-    return [before, expand(groups)]
+  const pieces = flatMap(found, (match) => {
+    const before = text.slice(from, match.at)
+    from = match.at + (match.groups[0]?.length ?? 0)
+    return [before, expand(match)]
   })
   return concat(...pieces, text.slice(from))
 }
 
-/** What a replacer function gives, with `$&` for the match, when that is all that varies in it. */
+/** What a replacer function returns. If only the match varies in that, it is given as a template such as `\\$&`. */
 function replacerResult(machine: Machine, text: Value, pattern: Value, replacer: Value, site: Site): Value {
   const unknownMatch = (): Value => somePart(text, { key: `match @${site.node.pos}`, on: "part", down: charLimits })
   const captured =
     pattern.kind === "regex"
-      ? capturedFrom(text, pattern)
+      ? groupsOf(text, pattern)
       : stringOf(pattern) === undefined
         ? [unknownMatch(), unknownMatch(), unknownMatch()]
         : [pattern]
@@ -211,6 +237,21 @@ function replacerResult(machine: Machine, text: Value, pattern: Value, replacer:
 const hasAll = (text: Value, part: Value): boolean =>
   taintsInText(part).every(({ origin }) => taintsInText(text).some((taint) => taint.origin === origin))
 
+/** Stands for the parts of a text that are not constant, so that `^` and `$` match only at its real ends. */
+const REST = "\uE002"
+
+/** Applies an anchored pattern to the constants at the two ends of a text, as in `` `v${name}`.replace(/^v/, "") ``. */
+function withEndsReplaced(text: Value, inConstant: (part: string) => Value | undefined): Value {
+  if (text.kind !== "text") return text
+  const parts = text.parts.map((part, index) => {
+    const [isFirst, isLast] = [index === 0, index === text.parts.length - 1]
+    if (typeof part !== "string" || !(isFirst || isLast)) return part
+    const changed = stringOf(inConstant(isFirst ? part + REST : REST + part))
+    return changed?.includes(REST) ? changed.replace(REST, "") : part
+  })
+  return parts.every((part, index) => part === text.parts[index]) ? text : textOf(parts)
+}
+
 /** `text.replace(pattern, replacement)`; with `all`, `replaceAll`. */
 export function replaced(
   machine: Machine,
@@ -225,18 +266,19 @@ export function replaced(
     const exact =
       constant === undefined ? undefined : replacedInConstant(machine, constant, pattern, all, replacement, site)
     if (exact) return exact
-    const inserted = isCallable(replacement)
+    const inserted = isReplacer(replacement)
       ? replacerResult(machine, option, pattern, replacement, site)
       : toText(machine, replacement)
     const isTainted = taintsInText(inserted).length > 0
     if (option.kind === "literal" || option.kind === "unknown")
       return isTainted ? concat(SOME_STRING, inserted, SOME_STRING) : SOME_STRING
     const search = searchFor(pattern, all)
-    const template = stringOf(inserted)?.replace(/\$\d/g, () => MATCH)
+    const template = stringOf(inserted)?.replace(/\$(?:\d|<\w+>)/g, () => MATCH)
+    const inConstant = (part: string): Value | undefined =>
+      replacedInConstant(machine, part, pattern, all, replacement, site)
     const result = mapParts(
-      option,
-      (part) =>
-        search.isAnchored ? part : (replacedInConstant(machine, part, pattern, all, replacement, site) ?? part),
+      search.isAnchored ? withEndsReplaced(option, inConstant) : option,
+      (part) => (search.isAnchored ? part : (inConstant(part) ?? part)),
       (taint) => replacedInTaint(taint, search, template, site),
     )
     return isTainted && (option.kind === "taint" || !hasAll(result, inserted)) ? concat(result, inserted) : result

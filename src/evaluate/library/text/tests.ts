@@ -187,7 +187,15 @@ export function matches(machine: Machine, value: Value, regex: RegexValue, site:
   return judge(value, (text) => {
     const constant = stringOf(text)
     const real = constant === undefined ? undefined : runnable(machine, regex, constant)
-    if (real) return decided(real.test(constant ?? ""))
+    // A global or sticky regex goes on from its last match, so it may miss what a fresh one finds.
+    if (real)
+      return real.test(constant ?? "")
+        ? /[gy]/.test(regex.flags)
+          ? MAYBE
+          : YES
+        : regex.flags.includes("y")
+          ? MAYBE
+          : NO
     if (!taintsInText(text).length) return MAYBE
     const { unmatched } = constraintsFrom(regex)
     const { matched } = constraintsFrom(
