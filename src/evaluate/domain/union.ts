@@ -21,6 +21,7 @@ import {
   type ApiValue,
   isNullish,
   isPrimitive,
+  MISSING,
   type Option,
   optionsOf,
   type Origin,
@@ -62,7 +63,7 @@ export function joinTaints(a: Taint, b: Taint): Taint {
 
 /** Values with the same key are merged into one alternative. */
 function mergeKey(value: Value): unknown {
-  if (value.kind === "literal") return value.value
+  if (value.kind === "literal") return value === MISSING ? value : value.value
   if (value.kind === "taint") return value.origin
   if (value.kind === "unknown" && value.type === "string") return SOME_STRING
   if (value.kind === "unknown" && value.stored) return value.stored

@@ -6,6 +6,7 @@ import { keepOptions, mapOptions, refresh } from "../domain/union.js"
 import { constantOf, isNullish, literal, type Scope, UNDEFINED, type Value, type Variable } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { apiResult, globalApi, globalNamed } from "../runtime/api-names.js"
+import { asDefaultedFlag } from "../runtime/flags.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { getComputed, getMember } from "../runtime/members.js"
 import { widenVariable } from "../runtime/module-state.js"
@@ -56,16 +57,16 @@ export function withDefault(
   if (!initializer) return value
   const isNull = (option: Value): boolean => constantOf(option) === null
   const defined = (): Value => keepOptions(refresh(value), (option) => !isNullish(option) || isNull(option))
-  return machine.branch(
-    judge(value, (option) => (isNull(option) ? NO : nullishOf(option))),
-    () => machine.evaluate(initializer, scope),
-    defined,
+  const isMissing = judge(value, (option) => (isNull(option) ? NO : nullishOf(option)))
+  return asDefaultedFlag(
+    value,
+    machine.branch(isMissing, () => machine.evaluate(initializer, scope), defined),
   )
 }
 
 function restOf(machine: Machine, value: Value, taken: readonly Value[], site: Site): Value {
   return mapOptions(value, (option) => {
-    if (option.kind !== "object" && option.kind !== "array") return option
+    if (option.kind !== "object" && option.kind !== "array" && option.kind !== "taint") return option
     const rest = machine.object(site)
     spreadInto(machine, rest, option, site)
     for (const key of taken) if (key.kind === "literal") rest.properties.delete(String(key.value))
