@@ -13,7 +13,7 @@ import { awaitValue } from "../runtime/awaiting.js"
 import { leaveStatements } from "../runtime/exceptions.js"
 import { entryItems, forEachItem, forEachOf, type Visitor } from "../runtime/iteration.js"
 import { strictlyEquals } from "../runtime/operators.js"
-import { findProperty, symbolKey } from "../runtime/properties.js"
+import { isOfClass } from "../runtime/properties.js"
 import { assignedTarget, siteOf } from "../syntax.js"
 import type { JumpTarget } from "../task.js"
 import { executeAll } from "./blocks.js"
@@ -103,7 +103,7 @@ export function forEachLoop(
 /** `for … in` also lists what an object inherits from another that is no class's prototype. */
 function enumerableKeys(machine: Machine, subject: Value, site: Site): Item[] {
   const inherited = flatMap(optionsOf(subject), ({ value }) =>
-    value.kind === "object" && value.prototype && !findProperty(value, symbolKey("constructor"))
+    value.kind === "object" && value.prototype && !isOfClass(value)
       ? enumerableKeys(machine, value.prototype, site)
       : [],
   )

@@ -98,6 +98,9 @@ function enumDeclaration(machine: Machine, node: ts.EnumDeclaration, scope: Scop
   for (const { name, initializer } of node.members) {
     const value: Value = initializer ? machine.evaluate(initializer, scope) : next
     setEntry(machine, members, propertyKey(machine, name, scope), value, siteOf(node, scope))
+    // A numeric member can also be looked up by its value, as in `Level[0]`.
+    if (typeof constantOf(value) === "number")
+      setEntry(machine, members, value, propertyKey(machine, name, scope), siteOf(node, scope))
     next = typeof constantOf(value) === "number" ? literal(Number(constantOf(value)) + 1) : SOME_NUMBER
   }
 }

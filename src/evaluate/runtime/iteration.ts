@@ -40,9 +40,10 @@ import type { Machine } from "../machine.js"
 import { apiMember, unknownApi } from "./api-names.js"
 import { unwrapped } from "./awaiting.js"
 import { isGenerator, resume } from "./generators.js"
-import { entryOf, getComputed, getMember, isTaintedString, lookUp, withoutNullish } from "./members.js"
+import { remainingItems, sourceOf } from "./iterators.js"
+import { entryOf, getComputed, getMember, isTaintedString, listedByProxy, lookUp, withoutNullish } from "./members.js"
 import { widenStore } from "./module-state.js"
-import { findProperty, otherKeyOf, ownKeys, slotOf, symbolKey, TAINTED_KEYS } from "./properties.js"
+import { findProperty, keyNamed, listedKeys, otherKeyOf, slotOf, symbolKey, TAINTED_KEYS } from "./properties.js"
 import { toText } from "./to-text.js"
 import { noteUse, readAt } from "./traces.js"
 
@@ -100,7 +101,11 @@ function itemsOfOption(machine: Machine, value: Value, site: Site): readonly Ite
       widenStore(machine, value)
       // A generator's body runs only now, and sees what has changed since it was called.
       if (isGenerator(value)) resume(machine, value)
-      return value.items.value
+      return remainingItems(value, (source, part) =>
+        part === undefined
+          ? itemsOf(machine, source, site)
+          : entryItems(machine, source, site, (entry) => (part ? entry.value : entry.key)),
+      )
     case "taint":
       noteUse(machine, value)
       return isTaintedString(value) ? machine.semantics.builtInItems(machine, value, site) : itemsOfTaint(value)
@@ -133,12 +138,15 @@ export function itemsOf(machine: Machine, value: Value, site: Site): readonly It
 
 function objectEntries(machine: Machine, object: ObjectValue, site: Site): Entry[] {
   if (object.builtIn === "Proxy")
-    return entriesOf(machine, slotOf(object, "target"), site).map((entry) =>
+    return entriesOf(machine, listedByProxy(machine, object, site), site).map((entry) =>
       amended(entry, { value: getComputed(machine, object, entry.key, site) }),
     )
   widenStore(machine, object)
-  const keys = ownKeys(object)
-  const entries: Entry[] = keys.map((key) => ({ key: literal(key), value: entryOf(machine, object, key, site) }))
+  const keys = listedKeys(object)
+  const entries: Entry[] = keys.map((key) => ({
+    key: keyNamed(object, key),
+    value: entryOf(machine, object, key, site),
+  }))
   if (object.others.value !== MISSING)
     entries.push({ key: otherKeyOf(object), value: refresh(object.others.value), repeats: true })
   const spread = object.spread ? entriesOf(machine, object.spread, site) : []
@@ -186,8 +194,9 @@ export function entriesOf(machine: Machine, value: Value, site: Site): Entry[] {
       case "array":
       case "text": {
         const items = itemsOf(machine, option, site)
-        if (isFixed(items)) return items.map((item, index) => ({ key: literal(String(index)), value: refresh(item) }))
-        return [{ key: SOME_STRING, value: refresh(anyItem(items)), repeats: true }]
+        const named = option.kind === "array" && option.named ? objectEntries(machine, option.named, site) : []
+        if (!isFixed(items)) return [{ key: SOME_STRING, value: refresh(anyItem(items)), repeats: true }, ...named]
+        return [...items.map((item, index) => ({ key: literal(String(index)), value: refresh(item) })), ...named]
       }
       default:
         return []
@@ -293,7 +302,7 @@ export function forEachItem(
 export function forEachOf(machine: Machine, collection: Value, site: Site, visit: Visitor): void {
   const items = itemsOf(machine, collection, site)
   const mayGrow = optionsOf(collection)
-    .map(({ value }) => value)
+    .map(({ value }) => sourceOf(value) ?? value)
     .filter((value) => value.kind === "array" || (value.kind === "object" && value.builtIn === "Map"))
   const contents = (): Item[] => {
     const found: Item[] = []
