@@ -2,7 +2,6 @@ import { flatMap } from "../../util/quick.js"
 import { meetConditions } from "../domain/conditions.js"
 import { ABSENT, ALWAYS, type PathCondition } from "../domain/constraints.js"
 import {
-  anyItem,
   bounded,
   flatItems,
   isFixed,
@@ -34,30 +33,25 @@ import {
 } from "../domain/values.js"
 import { WIDENS_AT } from "../limits.js"
 import { callAt, type Machine } from "../machine.js"
+import { isUnknownApi } from "../runtime/api-names.js"
 import { generatorSlot, isGenerator } from "../runtime/generators.js"
 import { flatMapItems, forEachItem, forEachOf, itemsOf } from "../runtime/iteration.js"
+import { iteratorOver, noteAdvanced } from "../runtime/iterators.js"
 import { isAmong, strictlyEquals } from "../runtime/operators.js"
 import { symbolKey } from "../runtime/properties.js"
 import { joinText, toText } from "../runtime/to-text.js"
 import { changingMethods, type ListCall } from "./array-changes.js"
-import { slicedItems } from "./slices.js"
+import { indexer, slicedItems } from "./slices.js"
 import { replaced } from "./text/replace.js"
 
-/** Gives each call of the callback the next index. */
+/** Calls a method's callback with an item, its index and the list. */
 function callbackOf({ machine, self, items, call }: ListCall): (item: Value) => Value {
   const [callback = UNDEFINED, receiver] = call.args
-  const isSet = self.kind === "array" && self.isSet
-  let position = 0
-  return (item) =>
-    machine.invoke(
-      callback,
-      [item, isSet ? item : isFixed(items) ? literal(position++) : SOME_NUMBER, self],
-      call,
-      receiver,
-    )
+  const indexOf = self.kind === "array" && self.isSet ? (item: Value) => item : indexer(items)
+  return (item) => machine.invoke(callback, [item, indexOf(item), self], call, receiver)
 }
 
-/** Stops at the first item that passes. The result tells, when it is tested, what was learnt on the way. */
+/** Stops at the first item that passes. The result carries path conditions, so a later test of it recalls those tests. */
 function search(
   { machine, items, call }: ListCall,
   test: (item: Value) => Outcomes,
@@ -140,7 +134,8 @@ const isArrayLike = (value: Value): boolean => value.kind === "array" || (value.
 
 function flattened(machine: Machine, value: Value, call: Call, depth = 1): readonly Item[] {
   if (value.kind !== "union") {
-    if (!isArrayLike(value)) return [value]
+    // Data that is not known may be a list of any length. It then stands for its own items.
+    if (!isArrayLike(value)) return [isUnknownApi(value) ? repeated(value) : value]
     const items = itemsOf(machine, value, call)
     return depth > 1 ? flatMapItems(machine, items, call, (item) => flattened(machine, item, call, depth - 1)) : items
   }
@@ -184,7 +179,7 @@ function join({ machine, self, items, call }: ListCall): Value {
 
 function at({ items, call }: ListCall): Value {
   const index = constantOf(call.args[0])
-  if (typeof index !== "number") return anyItem(items)
+  if (typeof index !== "number") return anyOf([...flatItems(items), UNDEFINED])
   return refresh(index < 0 ? itemAt(reversed(items), -index - 1) : itemAt(items, index))
 }
 
@@ -192,6 +187,7 @@ function at({ items, call }: ListCall): Value {
 function next({ machine, self, call }: ListCall, slot: "sent" | "injected" | "returned"): Value {
   if (isGenerator(self) && call.args[0]) machine.state.add(generatorSlot(machine, self, slot), call.args[0])
   const items = flatItems(itemsOf(machine, self, call))
+  noteAdvanced(machine, self)
   const returned = isGenerator(self) ? generatorSlot(machine, self, "returned").value : UNDEFINED
   return machine.object(call, { value: refresh(anyOf([...items, returned])), done: SOME_BOOLEAN })
 }
@@ -199,20 +195,21 @@ function next({ machine, self, call }: ListCall, slot: "sent" | "injected" | "re
 const copy = ({ machine, items, call }: ListCall): Value => machine.array(items, call)
 const someIndex = (): Value => anyOf([literal(0), POSITIVE])
 
-/** A later test of what was found says nothing of the other items. */
-function find(list: ListCall): Value {
+/** What is found in a tainted list gets an identity of its own, so that a test of it does not clear the other items. */
+function find(list: ListCall, items = list.items): Value {
   const { machine, call } = list
   let noneFound = ALWAYS
   const found = (item: Value): Value => {
     if (item.kind !== "taint" || !standsForMany(item)) return item
     const one = oneAmong(item, `found@${call.node.pos} ${machine.task.count(call.node, "find")}`)
     noneFound = meetConditions(noneFound, narrowing(one, ABSENT))
-    // What the test showed of the item's fields holds of the one that was found. That is a new value that exists on no other path, so nothing has to be undone.
+    // What the test showed of the item's fields holds of the one that was found. No other path has that value, so
+    // its facts are set directly and need no undoing.
     for (const { fact, known } of memberFacts(item, one)) fact.current = known
     // Taken as truthy, so that `if (!found)` shows that no item passed.
     return refreshUnder(one, narrowing(one, { truthy: true, defined: true }))
   }
-  const result = search(list, passes(list), found, UNDEFINED)
+  const result = search({ ...list, items }, passes(list), found, UNDEFINED)
   return noneFound.length ? whereUndefined(result, noneFound) : result
 }
 
@@ -242,7 +239,7 @@ const METHODS: Record<string, (list: ListCall) => Value> = {
     )
   },
   find,
-  findLast: (list) => find({ ...list, items: reversed(list.items) }),
+  findLast: (list) => find(list, reversed(list.items)),
   findLastIndex: (list) => search(list, passes(list), someIndex, literal(-1)),
   findIndex: (list) => search(list, passes(list), someIndex, literal(-1)),
   filter,
@@ -275,10 +272,12 @@ const METHODS: Record<string, (list: ListCall) => Value> = {
   join,
   slice: ({ machine, self, items, call }) => machine.array(slicedItems(self, items, call), call),
   at,
-  values: copy,
+  values: (list) => iteratorOver(list.machine, list.self, list.call),
   keys: (list) =>
-    list.self.kind === "array" && list.self.isSet ? copy(list) : list.machine.array([repeated(SOME_NUMBER)]),
-  [symbolKey("iterator")]: ({ self }) => self,
+    list.self.kind === "array" && list.self.isSet
+      ? iteratorOver(list.machine, list.self, list.call)
+      : list.machine.array([repeated(SOME_NUMBER)]),
+  [symbolKey("iterator")]: (list) => iteratorOver(list.machine, list.self, list.call),
   [symbolKey("asyncIterator")]: ({ self }) => self,
   toArray: copy,
   take: ({ machine, items, call }) =>

@@ -3,16 +3,26 @@ import type { Site } from "../domain/code.js"
 import { meetConditions } from "../domain/conditions.js"
 import { ABSENT, ALWAYS, NOTHING, type PathCondition } from "../domain/constraints.js"
 import { taintsIn } from "../domain/heap.js"
-import { isFixed, repeated } from "../domain/items.js"
-import { decided, everyOption, judge, MAYBE, narrows, NO, type Outcomes, verdict, YES } from "../domain/outcomes.js"
+import { isFixed, repeated, thinnedOut } from "../domain/items.js"
+import {
+  decided,
+  everyOption,
+  judge,
+  MAYBE,
+  narrows,
+  negated,
+  NO,
+  type Outcomes,
+  verdict,
+  YES,
+} from "../domain/outcomes.js"
 import { elementOf, isList, narrowing, someAmong, standsForMany } from "../domain/taint.js"
 import { anyOf, taintsInText } from "../domain/union.js"
 import {
   type Call,
+  isCallable,
   isNullish,
   isPrimitive,
-  literal,
-  MISSING,
   type ObjectValue,
   optionsOf,
   SOME_BOOLEAN,
@@ -25,6 +35,7 @@ import {
 } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { awaitValue, deferred } from "../runtime/awaiting.js"
+import { removeEntry } from "../runtime/deleting.js"
 import { isGenerator } from "../runtime/generators.js"
 import {
   entriesOf,
@@ -35,17 +46,32 @@ import {
   forEachOf,
   itemsOf,
 } from "../runtime/iteration.js"
-import { entryOf, getMember, lookUp } from "../runtime/members.js"
+import { iteratorOver } from "../runtime/iterators.js"
+import { entryOf, getMember, lookUp, throughProxy } from "../runtime/members.js"
 import { widenStore } from "../runtime/module-state.js"
 import { isAmong } from "../runtime/operators.js"
-import { findProperty, isOpen, otherKeyOf, ownCell, ownKeys, symbolKey, TAINTED_KEYS } from "../runtime/properties.js"
+import {
+  findProperty,
+  isOpen,
+  otherKeyOf,
+  ownCell,
+  ownKeys,
+  realKeySlot,
+  symbolKey,
+  TAINTED_KEYS,
+} from "../runtime/properties.js"
 import { setEntry, setMember, spreadInto } from "../runtime/stores.js"
 import { firstOf, type Functions } from "./arguments.js"
+import { newMembers } from "./array-changes.js"
 import { deepCopy } from "./cloning.js"
+import { indexer } from "./slices.js"
 import { callUnknownMethod } from "./unknown-calls.js"
 
 function objectHasKey(machine: Machine, object: ObjectValue, key: Value, site: Site): Outcomes {
-  if (object.builtIn === "Proxy") return MAYBE
+  if (object.builtIn === "Proxy") {
+    throughProxy(machine, object, "has", [key], site, () => UNDEFINED)
+    return MAYBE
+  }
   widenStore(machine, object)
   return judge(key, (name) => {
     if (name.kind === "taint" && taintsInText(otherKeyOf(object)).length) return MAYBE
@@ -59,8 +85,9 @@ function objectHasKey(machine: Machine, object: ObjectValue, key: Value, site: S
     const stored = findProperty(object, String(name.value))?.value
     if (!stored)
       return entryOf(machine, object, String(name.value), site) !== UNDEFINED || name.value === "toString" ? MAYBE : NO
-    // A deleted property is held as undefined.
-    return optionsOf(stored).some(({ value }) => isNullish(value)) ? MAYBE : YES
+    // `Object.hasOwn` does not count an inherited property, and a deleted one may be held as undefined.
+    const isOwn = object.properties.get(String(name.value))?.value === stored
+    return isOwn && !optionsOf(stored).some(({ value }) => isNullish(value)) ? YES : MAYBE
   })
 }
 
@@ -95,18 +122,11 @@ const LISTINGS: Record<string, (machine: Machine, holder: Value, site: Site) => 
   entries: (machine, holder, site) => listed(machine, holder, site, ({ key, value }) => machine.array([key, value])),
 }
 
-/** Any of the entries under a key may be gone. */
-function remove(machine: Machine, map: ObjectValue, key: Value): void {
-  const isCertain = key.kind === "literal"
-  for (const name of ownKeys(map, true)) {
-    if (isCertain && name === String(key.value)) machine.state.write(ownCell(machine, map, name), MISSING)
-    else if (!isCertain && name !== TAINTED_KEYS) machine.state.add(ownCell(machine, map, name), MISSING)
-  }
-}
-
-/** An object or a function as a key is held with the keys that are not known, so that iterating gives it back. */
+/** Also keeps a key that is no string as it is, so that iterating over the map gives it back. */
 function setInMap(machine: Machine, map: ObjectValue, key: Value, value: Value, site: Site): void {
   setEntry(machine, map, key, value, site)
+  if (map.builtIn && key.kind === "literal" && typeof key.value !== "string")
+    machine.state.write(ownCell(machine, map, realKeySlot(String(key.value))), key)
   if (!everyOption(key, isPrimitive))
     machine.state.write(ownCell(machine, map, TAINTED_KEYS), anyOf([otherKeyOf(map), key]))
 }
@@ -122,10 +142,23 @@ export function mapMethod(machine: Machine, map: ObjectValue, name: string, call
     case "set":
       setInMap(machine, map, key, value, call)
       return map
+    case "getOrInsert":
+    case "getOrInsertComputed":
+      machine.branch(negated(hasKey(machine, map, key, call)), () => {
+        setInMap(machine, map, key, name === "getOrInsert" ? value : machine.invoke(value, [key], call), call)
+        return UNDEFINED
+      })
+      return lookUp(machine, map, key, call)
     case "delete":
     case "clear":
-      remove(machine, map, name === "delete" ? key : UNKNOWN)
+      removeEntry(machine, map, name === "delete" ? key : UNKNOWN)
       return SOME_BOOLEAN
+    case "keys":
+    case "values":
+      return iteratorOver(machine, map, call, name === "keys" ? 0 : 1)
+    case "entries":
+    case symbolKey("iterator"):
+      return iteratorOver(machine, map, call)
     case "forEach":
       forEachOf(machine, map, call, (pair) => {
         machine.invoke(
@@ -137,10 +170,9 @@ export function mapMethod(machine: Machine, map: ObjectValue, name: string, call
       })
       return UNDEFINED
     default: {
-      const listing = name === symbolKey("iterator") ? "entries" : name
-      return Object.hasOwn(LISTINGS, listing)
-        ? (LISTINGS[listing]?.(machine, map, call) ?? UNKNOWN)
-        : callUnknownMethod(machine, map, name, call)
+      const added = findProperty(map, name)?.value
+      if (added && isCallable(added) && !(name in Map.prototype)) return machine.call(added, call, map)
+      return callUnknownMethod(machine, map, name, call)
     }
   }
 }
@@ -164,22 +196,28 @@ function groupBy(machine: Machine, call: Call, groups: ObjectValue): Value {
 }
 
 function assign(machine: Machine, call: Call): Value {
-  const [target = UNDEFINED, ...sources] = call.args
-  for (const source of sources) {
-    if (target.kind === "object" && !target.builtIn) spreadInto(machine, target, source, call)
-    else for (const { key, value } of entriesOf(machine, source, call)) setMember(machine, target, key, value, call)
+  const target = firstOf(call)
+  const copyEntries = (source: Value): Value => {
+    for (const { key, value } of entriesOf(machine, source, call)) setMember(machine, target, key, value, call)
+    return UNDEFINED
   }
+  // Which sources there are may differ between paths, as in `Object.assign({}, ...overrides)`.
+  const sources = call.items[0] === target ? call.items.slice(1) : thinnedOut(call.args.slice(1))
+  const copy = (source: Value): void => {
+    if (target.kind === "object" && !target.builtIn) spreadInto(machine, target, source, call)
+    else machine.forEachOption(source, copyEntries)
+  }
+  if (isFixed(sources)) sources.forEach(copy)
+  else forEachItem(machine, sources, call, copy)
   return target
 }
 
 function arrayFrom(machine: Machine, call: Call, each: (item: Value) => Value = (item) => item): Value {
   const [source = UNDEFINED, mapper, self] = call.args
   const items = itemsOf(machine, source, call)
-  let index = 0
+  const indexOf = indexer(items)
   const change = (item: Value): Value[] => [
-    each(
-      mapper ? machine.invoke(mapper, [each(item), isFixed(items) ? literal(index++) : SOME_NUMBER], call, self) : item,
-    ),
+    each(mapper ? machine.invoke(mapper, [each(item), indexOf(item)], call, self) : item),
   ]
   return machine.array((mapper ?? call.isAwaited) ? flatMapItems(machine, items, call, change) : items, call)
 }
@@ -190,7 +228,7 @@ function freeze(_: Machine, call: Call): Value {
   return object
 }
 
-/** What was sent in place of a declared list is one value, with no element that a later test could miss. */
+/** Where `Array.isArray` fails for a declared list, the value has no elements, so none of them can be left unchecked. */
 const whenNoList = (taint: Taint): PathCondition =>
   isList(taint) ? meetConditions(narrowing(taint, { type: "object" }), narrowing(elementOf(taint), ABSENT)) : ALWAYS
 
@@ -211,7 +249,7 @@ function isArray(value: Value): Outcomes {
 const newMap = (machine: Machine, call: Call): Value =>
   fromEntries(machine, { ...machine.object(call), builtIn: "Map" }, firstOf(call), call)
 const newSet = (machine: Machine, call: Call): Value => ({
-  ...machine.array(itemsOf(machine, firstOf(call), call), call),
+  ...machine.array(newMembers([], itemsOf(machine, firstOf(call), call)), call),
   isSet: true,
 })
 const listing =
