@@ -4,15 +4,15 @@ import { remember } from "../../../util/remember.js"
 import type { Site } from "../../domain/code.js"
 import { flatItems, isFixed } from "../../domain/items.js"
 import { mapOptions } from "../../domain/union.js"
-import { type Call, optionsOf, UNDEFINED, type Value } from "../../domain/values.js"
+import { type Call, UNDEFINED, type Value } from "../../domain/values.js"
 import type { HostModel } from "../../evaluator.js"
-import { WIDENS_AT } from "../../limits.js"
 import { type Machine, spanAt } from "../../machine.js"
 import { entriesOf, itemsOf } from "../../runtime/iteration.js"
-import { isOpen } from "../../runtime/properties.js"
 import type { LibraryFunction } from "../arguments.js"
 import { converting, normalises } from "./conversions.js"
 import { schemaMethod, withCheck } from "./methods.js"
+import { operands } from "./parsing.js"
+import { fieldsOf, schemaIn, schemaValue } from "./schemas.js"
 
 const ZOD_FUNCTION = /^zod(\/v3|\/v4|\/mini|\/v4\/mini)?(?:\.z)?\.(coerce\.|iso\.)?(\w+)$/
 
@@ -27,36 +27,6 @@ const STRING_FORMATS =
 /** What `.check(…)` takes. */
 const CHECKS = new Set(["regex", "startsWith", "endsWith", "includes", "minLength", "maxLength", "refine"])
 const WRAPPERS = new Set(["optional", "nullable", "nullish", "readonly"])
-
-export const schemaValue = (schema: Schema): Value => ({ kind: "schema", schema })
-
-const sizes = new WeakMap<Schema, number>()
-
-function sizeOf(schema: Schema): number {
-  const { fields, members = [] } = schema
-  const size =
-    sizes.get(schema) ?? [...(fields?.values() ?? []), ...members].reduce((sum, part) => sum + sizeOf(part), 1)
-  sizes.set(schema, size)
-  return size
-}
-
-/** The schema that a value is; where it may be several, the first. */
-export function schemaIn(value: Value | undefined, like: Pick<Schema, "library" | "span">): Schema {
-  const [found, ...others] = flatMap(optionsOf(value ?? UNDEFINED), (option) =>
-    option.value.kind === "schema" ? option.value.schema : [],
-  )
-  return found && sizeOf(found) <= WIDENS_AT.schemaSize
-    ? converting(found, others.some(mayConvert))
-    : { type: "any", library: like.library, span: like.span, checks: [], partial: true }
-}
-
-export function fieldsOf(machine: Machine, shape: Value, like: Schema, site: Site): Pick<Schema, "fields" | "partial"> {
-  if (shape.kind === "schema") return { fields: shape.schema.fields, partial: shape.schema.partial }
-  const entries = flatMap(entriesOf(machine, shape, site), ({ key, value }) =>
-    key.kind === "literal" ? [[String(key.value), schemaIn(value, like)] as const] : [],
-  )
-  return { fields: new Map(entries), partial: shape.kind === "object" ? isOpen(shape) : shape !== UNDEFINED }
-}
 
 function constantsOf(machine: Machine, list: Value, site: Site): Schema["values"] {
   const items =
@@ -114,11 +84,11 @@ function build(machine: Machine, base: Schema, name: string, call: Call): Schema
       })
     case "discriminatedUnion":
       return amended(base, { type: "union", members: membersOf(second) })
-    case "preprocess":
-      return amended(schemaIn(second, base), {
-        converts: true,
-        checks: [{ name: "coerce", span: base.span }, ...schemaIn(second, base).checks],
-      })
+    case "preprocess": {
+      const [step, inner] = [{ name: "coerce", span: base.span }, schemaIn(second, base)]
+      operands.set(step, first)
+      return amended(inner, { converts: true, checks: [step, ...inner.checks] })
+    }
     default:
       return amended(base, { partial: true })
   }

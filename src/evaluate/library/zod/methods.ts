@@ -19,11 +19,12 @@ import { type Machine, spanAt } from "../../machine.js"
 import { deferred, resolved, runApart } from "../../runtime/awaiting.js"
 import { entriesOf } from "../../runtime/iteration.js"
 import { getMember } from "../../runtime/members.js"
-import { fieldsOf, schemaIn, schemaValue } from "./builders.js"
+import { firstOf } from "../arguments.js"
 import { converting, methodConverts } from "./conversions.js"
-import { applySchema, DEFAULT_VALUE, operands, type WithDefault } from "./parsing.js"
+import { applySchema, CAUGHT_VALUE, DEFAULT_VALUE, operands, type WithDefault } from "./parsing.js"
+import { fieldsOf, schemaIn, schemaValue } from "./schemas.js"
 
-/** Methods that make a new schema around this one, or change nothing that matters here. */
+/** Methods whose result admits the same text as the schema that they are called on. */
 const UNCHANGED = new Set("nullable readonly brand strict strip unwrap register nonoptional required".split(" "))
 const OBJECT_COPIES = /^(?:extend|merge|pick|omit|partial|required|strict|strip|passthrough|loose|catchall)$/
 /** Steps after which the description still reaches the model. */
@@ -95,7 +96,10 @@ function changed(machine: Machine, schema: Schema, name: string, call: Call): Sc
         [DEFAULT_VALUE]: first,
       })
     case "catch":
-      return wrapping(schema, { checks: [{ name: "coerce", span: schema.span }, ...schema.checks] })
+      return wrapping(schema, {
+        checks: [{ name: "coerce", span: schema.span }, ...schema.checks],
+        [CAUGHT_VALUE]: first,
+      })
     case "array":
       return wrapping(
         { type: "array", library: schema.library, span: schema.span, checks: [], description: schema.description },
@@ -139,8 +143,11 @@ function changed(machine: Machine, schema: Schema, name: string, call: Call): Sc
   }
 }
 
+const parsed = (machine: Machine, schema: Schema, call: Call): Value =>
+  applySchema(machine, schema, firstOf(call), { source: call.source, node: call.node, isObserved: !machine.task.muted })
+
 function safeParse(machine: Machine, schema: Schema, call: Call): Value {
-  const { value, condition } = runApart(machine, () => applySchema(machine, schema, call.args[0] ?? UNDEFINED, call))
+  const { value, condition } = runApart(machine, () => parsed(machine, schema, call))
   const success = machine.object(call, { success: TRUE, data: value ?? UNKNOWN })
   return verdict(
     { yes: condition, no: ALWAYS },
@@ -150,7 +157,7 @@ function safeParse(machine: Machine, schema: Schema, call: Call): Value {
 }
 
 export function schemaMethod(machine: Machine, schema: Schema, name: string, call: Call): Value {
-  const parse = (): Value => applySchema(machine, schema, call.args[0] ?? UNDEFINED, call)
+  const parse = (): Value => parsed(machine, schema, call)
   if (name === "parse") return parse()
   if (name === "parseAsync") return deferred(machine, call, parse)
   if (name === "safeParse") return safeParse(machine, schema, call)

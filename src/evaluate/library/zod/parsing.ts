@@ -6,7 +6,7 @@ import { ALWAYS, type Constraints, NOTHING, oneOf } from "../../domain/constrain
 import { nullishOf, type Outcomes, truthOf } from "../../domain/outcomes.js"
 import { spend } from "../../domain/steps.js"
 import { narrowing } from "../../domain/taint.js"
-import { refresh, taintsInText } from "../../domain/union.js"
+import { hasTaint, refresh, taintsInText } from "../../domain/union.js"
 import {
   isCallable,
   isNullish,
@@ -21,9 +21,9 @@ import {
 import type { Machine } from "../../machine.js"
 import { unwrapped } from "../../runtime/awaiting.js"
 import { throwValue } from "../../runtime/exceptions.js"
-import { entriesOf, forEachItem, itemsOf } from "../../runtime/iteration.js"
+import { entriesOf, flatMapItems, forEachItem, itemsOf } from "../../runtime/iteration.js"
 import { getMember, withoutNullish } from "../../runtime/members.js"
-import { setMember } from "../../runtime/stores.js"
+import { setMember, spreadInto } from "../../runtime/stores.js"
 import { toText } from "../../runtime/to-text.js"
 import { endsWith, includes, matches, startsWith } from "../text/tests.js"
 
@@ -32,7 +32,14 @@ export const operands = new WeakMap<SchemaCheck, Value>()
 
 /** The key under which a schema has the value of its `.default()`. A symbol is copied with the schema, and is in no report. */
 export const DEFAULT_VALUE = Symbol("default")
-export type WithDefault = Schema & { readonly [DEFAULT_VALUE]?: Value }
+/** The same for the value of its `.catch()`. */
+export const CAUGHT_VALUE = Symbol("catch")
+export type WithDefault = Schema & { readonly [DEFAULT_VALUE]?: Value; readonly [CAUGHT_VALUE]?: Value }
+
+interface ParseSite extends Site {
+  /** The code itself parses here, so the calls in the schema's transforms and refinements count as effects. */
+  readonly isObserved?: boolean
+}
 
 const ALPHANUMERIC = DIGITS | LOWER_CASE | UPPER_CASE
 const madeOf = (others: string, first = ALPHANUMERIC): Constraints => ({
@@ -68,22 +75,33 @@ function assumeOf(machine: Machine, value: Value, known: Constraints): void {
   for (const taint of taints) if (taint.kind === "taint") machine.state.assume(narrowing(taint, known))
 }
 
-function textTest(machine: Machine, { name, argument }: SchemaCheck, text: Value, site: Site): Outcomes | undefined {
+function textTest(
+  machine: Machine,
+  { name, argument }: SchemaCheck,
+  text: Value,
+  site: ParseSite,
+): Outcomes | undefined {
   if (typeof argument === "object") return matches(machine, text, { kind: "regex", ...argument }, site)
   const test = { startsWith, endsWith, includes }[name]
   return typeof argument === "string" ? test?.(text, literal(argument), site) : undefined
 }
 
-/** A refinement reports a problem through its context, which is taken as a throw. */
-function refinementContext(machine: Machine, site: Site): Value {
+/** The second argument of a refinement. Its `addIssue` makes the parse fail, so it is taken for a throw. */
+function refinementContext(machine: Machine, site: ParseSite): Value {
   const addIssue: Native = { kind: "native", run: () => throwValue(machine, UNKNOWN, site) }
   return machine.object(site, { addIssue })
 }
 
-function applyCheck(machine: Machine, check: SchemaCheck, value: Value, site: Site): Value {
+function runCallback(machine: Machine, callback: Value, value: Value, site: ParseSite): Value {
+  machine.task.muted = !site.isObserved
+  const result = unwrapped(machine, machine.invoke(callback, [value, refinementContext(machine, site)], site))
+  machine.task.muted = true
+  return result
+}
+
+function applyCheck(machine: Machine, check: SchemaCheck, value: Value, site: ParseSite): Value {
   const operand = operands.get(check)
-  const run = (callback: Value): Value =>
-    unwrapped(machine, machine.invoke(callback, [value, refinementContext(machine, site)], site))
+  const run = (callback: Value): Value => runCallback(machine, callback, value, site)
   if (operand?.kind === "schema" && check.name === "pipe") return applySchema(machine, operand.schema, value, site)
   if (operand && (check.name === "transform" || check.name === "overwrite")) return run(operand)
   if (operand && check.name === "superRefine") run(operand)
@@ -99,7 +117,7 @@ function applyCheck(machine: Machine, check: SchemaCheck, value: Value, site: Si
   return refresh(value)
 }
 
-function applyToParts(machine: Machine, schema: Schema, value: Value, site: Site): void {
+function applyToParts(machine: Machine, schema: Schema, value: Value, site: ParseSite): void {
   const { type, fields, members = [] } = schema
   for (const [name, field] of fields ?? []) {
     const sent = getMember(machine, value, name, site)
@@ -128,22 +146,56 @@ function applyToParts(machine: Machine, schema: Schema, value: Value, site: Site
 const changesValue = ({ checks }: Schema): boolean =>
   checks.some(({ name }) => ["transform", "overwrite", "pipe", "coerce"].includes(name))
 
-function applyToPresent(machine: Machine, schema: Schema, sent: Value, site: Site): Value {
-  const isCoerced = schema.checks[0]?.name === "coerce"
+/** Whether parsing gives another value than it was given, at any depth. */
+function changesAnyPart(schema: WithDefault): boolean {
+  const parts = [...(schema.fields?.values() ?? []), ...(schema.members ?? [])]
+  return changesValue(schema) || hasTaint(schema[DEFAULT_VALUE] ?? UNDEFINED) || parts.some(changesAnyPart)
+}
+
+/** The result of a parse in the code is a new object or list, and what was parsed stays as it is. */
+function changedCopy(machine: Machine, { fields, members = [] }: Schema, value: Value, site: ParseSite): Value {
+  const [member] = members
+  if (member)
+    return machine.array(
+      flatMapItems(machine, itemsOf(machine, value, site), site, (item) => [applySchema(machine, member, item, site)]),
+      site,
+    )
+  const copy = machine.object(site)
+  spreadInto(machine, copy, value, site)
+  for (const [name, field] of fields ?? [])
+    setMember(
+      machine,
+      copy,
+      literal(name),
+      applySchema(machine, field, getMember(machine, value, name, site), site),
+      site,
+    )
+  return copy
+}
+
+function applyToPresent(machine: Machine, schema: Schema, given: Value, site: ParseSite): Value {
+  const [first] = schema.checks
+  const isCoerced = first?.name === "coerce"
+  const preprocess = isCoerced && site.isObserved ? operands.get(first) : undefined
+  const sent = preprocess ? runCallback(machine, preprocess, given, site) : given
   machine.task.replay?.validate(schema, sent)
   assumeOf(machine, sent, constraintsOfType(schema))
   if (isCoerced && (schema.type === "number" || schema.type === "boolean")) return SOME_NUMBER
-  applyToParts(machine, schema, refresh(sent), site)
-  return schema.checks.reduce((value, check) => applyCheck(machine, check, value, site), refresh(sent))
+  const isCopied = site.isObserved && (schema.type === "object" || schema.type === "array") && changesAnyPart(schema)
+  if (!isCopied) applyToParts(machine, schema, refresh(sent), site)
+  const parsed = isCopied ? changedCopy(machine, schema, refresh(sent), site) : refresh(sent)
+  return schema.checks.reduce((value, check) => applyCheck(machine, check, value, site), parsed)
 }
 
 /**
- * Goes on as if a value had passed a schema, and gives the parsed value. The parsed arguments are the arguments
+ * Goes on as if a value had passed a schema, and gives the parsed value. A tool's parsed arguments are the arguments
  * themselves, so that a trace still starts where the code reads them.
  */
-export function applySchema(machine: Machine, schema: WithDefault, value: Value, site: Site): Value {
+export function applySchema(machine: Machine, schema: WithDefault, value: Value, site: ParseSite): Value {
   const { task, state } = machine
-  if (value.kind === "api" || value.kind === "unknown" || state.isDead()) return value
+  const isChanged = site.isObserved ? changesAnyPart(schema) : changesValue(schema)
+  const isUnknown = value.kind === "api" || value.kind === "unknown"
+  if ((isUnknown && !(isChanged && site.isObserved && task.kind === "run")) || state.isDead()) return value
   spend(1)
   const wasMuted = task.muted
   task.muted = true
@@ -151,11 +203,17 @@ export function applySchema(machine: Machine, schema: WithDefault, value: Value,
   // In JSON Schema a default is only a hint.
   const isFilled = schema.hasDefault && schema.library !== "json-schema"
   const mayBeAbsent = schema.optional && !isFilled
-  // The default for a missing argument counts as the attacker's choice, who could have sent the same value.
-  const filler = optionsOf(value).some((option) => isNullish(option.value)) ? schema[DEFAULT_VALUE] : undefined
+  // A tainted value needs no default beside it, since the attacker could have sent that same value.
+  const filler =
+    isUnknown || optionsOf(value).some((option) => isNullish(option.value)) ? schema[DEFAULT_VALUE] : undefined
   const absent = (): Value => (isCallable(filler) ? machine.invoke(filler, [], site) : (filler ?? UNDEFINED))
-  const result = mayBeAbsent || filler ? machine.branch(nullishOf(value), absent, present) : present()
+  const passed = (): Value => (mayBeAbsent || filler ? machine.branch(nullishOf(value), absent, present) : present())
+  // With `.catch()`, a parse that fails goes on too, so what was sent has passed no check.
+  const caught = site.isObserved ? schema[CAUGHT_VALUE] : undefined
+  const result = caught
+    ? state.either(passed, () => (isCallable(caught) ? machine.invoke(caught, [UNKNOWN], site) : caught))
+    : passed()
   if (isFilled) assumeOf(machine, value, { defined: true })
   task.muted = wasMuted
-  return changesValue(schema) || filler ? result : refresh(value)
+  return isChanged || filler ? result : refresh(value)
 }
