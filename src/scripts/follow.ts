@@ -17,6 +17,7 @@ import { frontEndFor } from "./front-ends.js"
 import { assignedVariables, commandLines, inputOf, keyOfText } from "./inputs.js"
 import type { Launch } from "./launch.js"
 import { type Place, projectOf } from "./locate.js"
+import { OptionalFlags } from "./optional-flags.js"
 import { type Inputs, processOf, readScript } from "./process.js"
 
 /** Scripts that start scripts are followed this far. */
@@ -96,26 +97,31 @@ function isNew(task: Task, start: ApiCall, { file, entry, words, input, variable
   return !keys.has(key) && Boolean(keys.add(key))
 }
 
-const flagsOf = ({ words }: Launch): string[] =>
-  words.flatMap(([lead]) => (lead?.kind === "literal" && /^-[^=]+/.exec(lead.text)) || [])
+/** For the launches of one call, the runs so far that left no gap. */
+const completeRuns = new WeakMap<readonly Launch[], OptionalFlags[]>()
 
 /**
  * Analyses a script as part of the run that starts it. That run's observer hears of the script's calls. `all` are the
  * shapes that the same call's command line can have.
  */
 export function followLaunch(start: ApiCall, launch: Launch, all: readonly Launch[]): void {
-  const others = all.filter(({ file }) => file === launch.file).map(flagsOf)
-  const optionalFlags = flagsOf(launch).filter((flag) => others.some((flags) => !flags.includes(flag)))
-  for (const words of commandLines(launch.words)) follow(start, { ...launch, words, optionalFlags })
+  const runs = remember(completeRuns, all, () => [])
+  for (const line of commandLines(launch.words).map((words) => ({ ...launch, words }))) {
+    const flags = new OptionalFlags(line, all)
+    if (!runs.some((run) => run.covers(line)) && follow(start, line, flags)) runs.push(flags)
+  }
 }
 
 const spentOnScripts = new WeakMap<Machine, number>()
+/** The scripts that have run out of steps as late ones. Each would most likely do so again, and gets fewer. */
+const exhausted = new WeakMap<Machine, Set<string>>()
 
-function follow(start: ApiCall, launch: Launch): void {
+/** Says whether the script was analysed now, and in full. */
+function follow(start: ApiCall, launch: Launch, flags: OptionalFlags): boolean {
   const machine = machineOf(start)
   const { state, task: outer } = machine
   const frontEnd = frontEndFor(launch.language)
-  if (!frontEnd || !isNew(outer, start, launch)) return
+  if (!frontEnd || !isNew(outer, start, launch)) return false
   const parent = running.get(outer)
   const depth = (parent?.depth ?? 0) + 1
   const task = new Task(outer.kind, onBehalfOf(start, launch.language, outer.observer), state.clock, outer.file)
@@ -129,15 +135,19 @@ function follow(start: ApiCall, launch: Launch): void {
 
   const run = (): void => {
     const script = readScript(machine, launch.place.files, launch.file)
-    if (script) frontEnd.run(processOf(machine, launch, script, inputs))
+    if (script) frontEnd.run(processOf(machine, launch, script, inputs, flags))
   }
+  const stopped = remember(exhausted, machine, () => new Set<string>())
+  const lateSteps = stopped.has(launch.file) ? STOPS_AT.repeatsPerLateScript : STOPS_AT.stepsPerLateScript
   const problem =
     depth > DEEPEST_LAUNCH
       ? `is started through more than ${DEEPEST_LAUNCH} other scripts`
-      : state.scratch(() => machine.perform(task, isLate ? STOPS_AT.stepsPerLateScript : STOPS_AT.stepsPerRun, run))
+      : state.scratch(() => machine.perform(task, isLate ? lateSteps : STOPS_AT.stepsPerRun, run))
   spentOnScripts.set(machine, (spentOnScripts.get(machine) ?? 0) + task.spent)
+  if (isLate && task.spent >= lateSteps) stopped.add(launch.file)
   if (problem) task.noteFailure({ span: startOf(launch.file), message: `it ${problem}` })
   // A script that gets no model text holds no flow, however little of it was read.
   if ([...inputs.arguments, inputs.input, ...inputs.variables.values(), ...inputs.written.values()].some(hasTaint))
     for (const [key, gap] of task.gaps) outer.gaps.set(key, gap)
+  return task.gaps.size === 0
 }

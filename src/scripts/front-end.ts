@@ -4,6 +4,7 @@ import type { Machine } from "../evaluate/machine.js"
 import type { Note } from "../facts/source.js"
 import type { ScriptLanguage } from "../facts/tool.js"
 import type { Files } from "../workspace/files.js"
+import type { OptionalFlags } from "./optional-flags.js"
 
 // The contract between the start of a script and the front end for its language.
 //
@@ -35,8 +36,8 @@ export interface ScriptProcess {
   readonly folder: string
   /** The words after the script's name, each a string. A list of unknown length is tried with several lengths. */
   readonly arguments: readonly Value[]
-  /** The flags among them that the caller may also leave out. The shapes do not cover each combination of those. */
-  readonly optionalFlags: readonly string[]
+  /** The flags among them that the caller may also leave out. A parser can stand for every combination of them. */
+  readonly optionalFlags: OptionalFlags
   /** All of standard input, as a string. It is unknown text if the caller writes nothing. */
   readonly input: Value
   /** The environment variables that the caller sets. Any other holds unknown text, or is not set. */

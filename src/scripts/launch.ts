@@ -17,8 +17,6 @@ export interface Launch extends Target {
   /** The texts that standard input may be. */
   readonly input: readonly Text[]
   readonly variables: ReadonlyMap<string, Text>
-  /** The flags among the words that the same call may also leave out. */
-  readonly optionalFlags?: readonly string[]
   /** What the run has written to files so far. */
   readonly written: ReadonlyMap<string, readonly Text[]>
 }

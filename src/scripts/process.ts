@@ -8,6 +8,7 @@ import { amended } from "../util/quick.js"
 import type { Files } from "../workspace/files.js"
 import type { ScriptFile, ScriptProcess } from "./front-end.js"
 import type { Launch } from "./launch.js"
+import type { OptionalFlags } from "./optional-flags.js"
 import { scriptFile } from "./script-file.js"
 
 export type Inputs = Pick<ScriptProcess, "arguments" | "input" | "variables" | "written">
@@ -20,8 +21,14 @@ export function readScript(machine: Machine, files: Files, path: string): Script
 }
 
 /** What a front end is given for one launch. */
-export function processOf(machine: Machine, launch: Launch, script: ScriptFile, inputs: Inputs): ScriptProcess {
-  const { place, module, entry, optionalFlags = [] } = launch
+export function processOf(
+  machine: Machine,
+  launch: Launch,
+  script: ScriptFile,
+  inputs: Inputs,
+  optionalFlags: OptionalFlags,
+): ScriptProcess {
+  const { place, module, entry } = launch
   const { files, folder } = place
   return {
     ...inputs,

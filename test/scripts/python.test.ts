@@ -122,3 +122,33 @@ describe("the report on a Python script", () => {
     expect(endsOf(START, { "scripts/x.py": `import sys\n${comment}\nopen(sys.argv[1])\n` })).toEqual([])
   })
 })
+
+describe("flags that the tool passes only sometimes", () => {
+  const body = `const words = ["scripts/x.py", "--name=" + text]
+    if (args.flag) words.push("--all")
+    if (other) words.push("--base", "main")
+    if (args.count) words.push("--check")
+    if (args.mode === "fast") words.push("--dry")
+    execFileSync("python3", words)`
+  const opensIf = (test: string) =>
+    endsOf(body, {
+      "scripts/x.py": `import argparse, sys
+from sys import argv as words
+parser = argparse.ArgumentParser()
+for flag in ["--all", "--check", "--dry", "--never"]: parser.add_argument(flag, action="store_true")
+for option in ["--name", "--base"]: parser.add_argument(option)
+a = parser.parse_args()
+if ${test}: open("notes/" + a.name)
+`.replace(/^from sys.*/m, (line) => (test.includes("words") ? line : "")),
+    })
+
+  it.each([
+    "a.all and a.base and not a.check and not a.dry",
+    "not (a.all or a.base or a.check or a.dry)",
+    'a.all and "--dry" not in sys.argv',
+    'a.all and "--dry" not in words',
+    "len(sys.argv) == 2",
+  ])("are tried so that `%s` holds", (test) => expect(opensIf(test)).toEqual(["path-traversal scripts/x.py:7"]))
+
+  it("do not include one that it never passes", () => expect(opensIf("a.never")).toEqual([]))
+})

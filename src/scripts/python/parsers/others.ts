@@ -10,8 +10,10 @@ import { modulesOf } from "../runtime/modules.js"
 import type { Body, Python, Table } from "../runtime/python.js"
 import { type Parameter, parseWords } from "./words.js"
 
-const ownWords = (python: Python, site: Site): readonly Item[] =>
-  python.items(systemValue(python, "sys.argv", site), site).slice(1)
+function ownWords(python: Python, site: Site): readonly Item[] {
+  python.process.optionalFlags.noteReadAsWords()
+  return python.items(systemValue(python, "sys.argv", site), site).slice(1)
+}
 
 /** A parser with no model of its own may give any word to any of its functions' parameters, or to any result. */
 const anyParser: Body = (python, args, [api]) => {

@@ -69,7 +69,11 @@ function valueOfUse(python: Python, receiver: Receiver, { words, flag }: Use, si
 
 export function valueOf(python: Python, receiver: Receiver, given: readonly Use[], site: Site): Value {
   const { machine, process } = python
-  const uses = given.map((use) => (process.optionalFlags.includes(use.flag ?? "") ? { ...use, isCertain: false } : use))
+  const uses = given.map((use) =>
+    use.flag && use.isCertain && process.optionalFlags.takeBothWays(use.flag, use.words.length)
+      ? { ...use, isCertain: false }
+      : use,
+  )
   const run = (ways: readonly (() => Value)[]): Value =>
     machine.state.fork(
       ways.map((value) => ({ value, condition: ALWAYS })),
@@ -109,6 +113,7 @@ export function forEachReading<R extends Receiver>(
         words.map((word) => python.text(word, site)),
       ),
     )
+    if (readings.flat().some(({ extras }) => extras.length > 0)) python.process.optionalFlags.noteReadAsWords()
     return machine.state.fork(
       readings.map((value) => ({ value, condition: ALWAYS })),
       body,

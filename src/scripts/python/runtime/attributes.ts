@@ -103,6 +103,7 @@ function functionAttribute({ machine }: Python, closure: Closure, name: string, 
 
 function apiAttribute(python: Python, api: ApiValue, name: string, site: Site): Value {
   const path = `${apiNameOf(api)}.${name}`
+  if (path === "sys.argv") python.process.optionalFlags.noteReadAsWords()
   if (findProperty(python.system, path)) return entryOf(python.machine, python.system, path, site)
   return python.library.constantNamed(path) ?? fieldIn(python, api, name, site)
 }
