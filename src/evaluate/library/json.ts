@@ -1,9 +1,9 @@
-import { amended } from "../../util/quick.js"
+import { amended, flatMap } from "../../util/quick.js"
 import { ALL_CHARS, charRange, charsOf } from "../charset.js"
 import type { Site } from "../domain/code.js"
 import { concat } from "../domain/concat.js"
-import { type Constraints, isFinite, NOTHING } from "../domain/constraints.js"
-import { forEachReachable, taintsIn, taintThrough } from "../domain/heap.js"
+import { admitsAny, type Constraints, isFinite, NOTHING } from "../domain/constraints.js"
+import { forEachReachable, isCode, taintsIn, taintThrough } from "../domain/heap.js"
 import { serialOf } from "../domain/keys.js"
 import { spend } from "../domain/steps.js"
 import { derive, keyOf, throughUnknown } from "../domain/taint.js"
@@ -12,6 +12,7 @@ import {
   type Call,
   isCallable,
   literal,
+  optionsOf,
   type Origin,
   SOME_STRING,
   stringOf,
@@ -23,12 +24,13 @@ import {
 import { type Machine, spanAt } from "../machine.js"
 import { mayThrowQuoting } from "../runtime/exceptions.js"
 import { findProperty } from "../runtime/properties.js"
+import { storeInside } from "../runtime/stores.js"
 import { leavesOf, toText } from "../runtime/to-text.js"
 import type { Primitive } from "../view.js"
 import type { Functions } from "./arguments.js"
 import { deepCopy } from "./cloning.js"
 import { beforeEncoding } from "./text/codecs.js"
-import { deriveText, mapParts, structureLimits } from "./text/parts.js"
+import { charLimits, deriveText, mapParts, structureLimits } from "./text/parts.js"
 
 const ESCAPED = charsOf('"\\')
 const CONTROL_CHARS = charRange(0, 31)
@@ -60,15 +62,15 @@ function insideQuotes(taint: Taint, site: Site): Taint {
   return deriveText(taint, { key: "json text", down, encoding: "json" })
 }
 
-/** What each JSON text was made from, so that parsing it at once gives a copy with the same shape. */
+/** The value that each JSON text was made from, so that `JSON.parse(JSON.stringify(value))` keeps its shape. */
 const sources = new WeakMap<Value, Value>()
 
-/** For the first unknown part of each JSON text with model text in it, the value that the text was made of. */
+/** Maps the first unknown part of a JSON text to the value that was serialized. A script that parses the text gets that value. */
 const openings = new WeakMap<Value, Value>()
 
 export const dataOpenedBy = (part: Value): Value | undefined => openings.get(part)
 
-/** Runs a replacer or a reviver on every value, and gives all that it may put in their place. */
+/** Runs a replacer or a reviver on every value, and gives the new taint and the instances of classes that it returns. */
 function mappedBy(machine: Machine, callback: Value | undefined, data: Value, site: Site): Value[] {
   const results: Value[] = []
   const values: Value[] = []
@@ -89,7 +91,10 @@ function mappedBy(machine: Machine, callback: Value | undefined, data: Value, si
     machine.repeat(site, () => void results.push(machine.invoke(callback, [key, any], site, data))),
   )
   const own = new Set(taintsIn([any]).map(({ origin }) => origin))
-  return taintsIn(results).filter(({ origin }) => !own.has(origin))
+  const instances = flatMap(results, optionsOf).flatMap(({ value }) =>
+    isCode(value) && !values.includes(value) ? value : [],
+  )
+  return [...taintsIn(results).filter(({ origin }) => !own.has(origin)), ...instances]
 }
 
 function jsonText(machine: Machine, value: Value, added: readonly Value[], call: Call): Value {
@@ -157,6 +162,9 @@ function parsedTaint(taint: Taint): Value {
   if (whole) return whole
   const original = beforeEncoding(taint, "json")
   if (original) return throughUnknown(original, "JSON.parse")
+  // Without quotes or escapes of its own, the text can only be inside the strings, and parsing adds no character to it.
+  if (!admitsAny(taint.known.alphabet, '"\\'))
+    return derive(taint, { key: "?JSON.parse plain", down: charLimits, isOpaque: true })
   return derive(taint, {
     key: ".(json)",
     down: (known) => (isFinite(known) && !taint.origin.derivation?.encoding ? { chosen: true } : NOTHING),
@@ -174,7 +182,10 @@ function parse(machine: Machine, call: Call): Value {
       mayThrowQuoting(machine, taints)
       return taints.length ? anyOf(taints.map(parsedTaint)) : machine.unknownObject()
     })
-  const added = taintThrough(mappedBy(machine, reviver, data, call), "reviver")
+  const revived = mappedBy(machine, reviver, data, call)
+  const instances = revived.filter(isCode)
+  if (instances.length) storeInside(machine, [data], anyOf(instances), call)
+  const added = taintThrough(revived, "reviver")
   return added ? anyOf([data, added]) : data
 }
 

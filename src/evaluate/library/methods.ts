@@ -3,7 +3,7 @@ import { joinedItems } from "../domain/coarse.js"
 import type { Site } from "../domain/code.js"
 import { partsOf, spendOnText } from "../domain/concat.js"
 import { taintsIn, taintThrough } from "../domain/heap.js"
-import { anyItem, itemsFrom } from "../domain/items.js"
+import { anyItem } from "../domain/items.js"
 import { everyOption, nullishOf, verdict } from "../domain/outcomes.js"
 import { storedAround } from "../domain/stored.js"
 import { isList, narrowing } from "../domain/taint.js"
@@ -23,26 +23,24 @@ import {
   type Value,
 } from "../domain/values.js"
 import { WIDENS_AT } from "../limits.js"
-import { callAt, type Machine } from "../machine.js"
+import type { Machine } from "../machine.js"
 import { apiMember, globalNamed, taintInApi, unknownApi } from "../runtime/api-names.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { getMember, withoutNullish } from "../runtime/members.js"
-import { boundFunction } from "../runtime/natives.js"
 import { attachedTo, findProperty, isIndex, slotOf, symbolKey } from "../runtime/properties.js"
 import { setEntry, setMember } from "../runtime/stores.js"
 import { toText } from "../runtime/to-text.js"
 import { noteUse } from "../runtime/traces.js"
 import { isListMethod, listMethod } from "./arrays.js"
+import { borrowedMethod, FUNCTION_METHODS, functionMethod, methodOfAnyObject } from "./inherited-methods.js"
 import { hasKey, mapMethod } from "./objects.js"
 import { PROMISE_METHODS, promiseMethod } from "./promises.js"
-import { defineAccessor } from "./reflect.js"
 import { regexMethod, stringMethod } from "./strings.js"
 import { byteEncoding, decoded, encodedAs } from "./text/codecs.js"
 import { callUnknownMethod } from "./unknown-calls.js"
 import { urlMethod } from "./urls.js"
 import { schemaMethod } from "./zod/methods.js"
 
-const FUNCTION_METHODS = new Set(["call", "apply", "bind"])
 const TAKES_CALLBACK = new Set([
   "map",
   "flatMap",
@@ -63,18 +61,6 @@ const MAKES_LIST = new Set(["map", "flatMap", "filter", "slice", "concat", "toSo
 /** Names of string methods that the objects of packages often have too, as in `index.search(query)`. */
 const COMMON_NAMES = new Set(["search", "match", "concat", "normalize", "at", "repeat"])
 
-function functionMethod(machine: Machine, target: Value, name: string, made: Call): Value {
-  const [self = UNDEFINED, list = UNDEFINED] = made.args
-  const items = name === "apply" ? itemsOf(machine, list, made) : itemsFrom(made.items, 1)
-  if (name !== "bind") return machine.call(target, callAt(made, items, made), self)
-  return target.kind === "api" && !items.length && !borrowedMethod(target)
-    ? target
-    : boundFunction(machine, target, self, items)
-}
-
-/** `Object.prototype.hasOwnProperty.call(object, key)` is a method call on `object`. */
-export const borrowedMethod = ({ name }: ApiValue): string | undefined => /^\w+\.prototype\.(\w+)$/.exec(name)?.[1]
-
 /** Calls a built-in method on a value that need not have it, such as `slice` on `arguments`. */
 export function callBorrowed(machine: Machine, api: ApiValue, self: Value, made: Call): Value {
   const name = borrowedMethod(api) ?? ""
@@ -83,7 +69,15 @@ export function callBorrowed(machine: Machine, api: ApiValue, self: Value, made:
   if (isListLike && self.kind === "object" && /^(?:push|unshift|splice)$/.test(name))
     setEntry(machine, self, SOME_NUMBER, anyItem(made.items), made)
   if (api.name.startsWith("Array.") && isListMethod(name)) return listMethod(machine, self, name, made)
-  return api.name === "Object.prototype.toString" ? SOME_STRING : callMethod(machine, self, name, made)
+  if (api.name === "Object.prototype.toString") return SOME_STRING
+  if (api.name.startsWith("Object.")) return methodOfAnyObject(machine, self, name, made) ?? UNKNOWN
+  // Looking the name up on one of the project's objects again could lead back to this very method.
+  return machine.forEachOption(self, (option) => {
+    if (option.kind !== "object" || (option.builtIn && option.builtIn !== "Proxy") || api.name.startsWith("Function."))
+      return callMethod(machine, option, name, made)
+    const inner = option.builtIn ? slotOf(option, "target") : option.spread
+    return inner ? callBorrowed(machine, api, inner, made) : callUnknownMethod(machine, option, name, made)
+  })
 }
 
 const isText = (value: Value): boolean =>
@@ -249,12 +243,9 @@ function builtInMethod(machine: Machine, receiver: Value, name: string, made: Ca
 function methodOfOption(machine: Machine, receiver: Value, name: string, made: Call, isOptional: boolean): Value {
   if (stringMethod(name) && takesAsText(receiver, name)) return callOnText(machine, receiver, name, made)
   if (!hasOwnMethod(receiver, name)) {
-    if (name === "toString" || name === "toLocaleString") return toText(machine, receiver)
-    if (name === "valueOf") return receiver
-    if (name === "hasOwnProperty") return verdict(hasKey(machine, receiver, made.args[0] ?? UNDEFINED, made))
+    const inherited = methodOfAnyObject(machine, receiver, name, made)
+    if (inherited) return inherited
     if (isCallable(receiver) && FUNCTION_METHODS.has(name)) return functionMethod(machine, receiver, name, made)
-    if (name === "__defineGetter__") return defineAccessor(machine, receiver, "get", made)
-    if (name === "__defineSetter__") return defineAccessor(machine, receiver, "set", made)
   }
   const result = builtInMethod(machine, receiver, name, made)
   if (result) return result

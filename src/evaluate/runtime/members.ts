@@ -6,7 +6,16 @@ import { ALWAYS, newChoice, oneOf } from "../domain/constraints.js"
 import { anyItem, flatItems, itemAt, lengthOf, repeated, thinnedOut } from "../domain/items.js"
 import { everyOption } from "../domain/outcomes.js"
 import { spend } from "../domain/steps.js"
-import { elementOf, fieldOf, isKeyOf, isList, itemsOfTaint, narrowing, oneElementOf } from "../domain/taint.js"
+import {
+  elementOf,
+  fieldOf,
+  isKeyOf,
+  isList,
+  itemsOfTaint,
+  narrowing,
+  oneElementOf,
+  throughUnknown,
+} from "../domain/taint.js"
 import { anyOf, identityOf, keepOptions, mapOptions, refresh, refreshUnder, union } from "../domain/union.js"
 import {
   type ArrayValue,
@@ -148,6 +157,8 @@ function taintMember(machine: Machine, taint: Taint, key: string, site: Site): V
   if (isTaintedString(taint) && (isIndex(key) || key in String.prototype))
     return machine.semantics.builtInMember(machine, taint, literal(key), site)
   if (isList(taint) && key in Array.prototype) return globalNamed(machine, `Array.prototype.${key}`)
+  // A string has no fields. Some values are only held as one, such as a parsed query, so its limits are passed on.
+  if (taint.known.type === "string" && !isIndex(key) && !items) return throughUnknown(taint, key)
   const isAbsent = isClosed && !schema?.fields?.has(key)
   const sent = isAbsent ? UNDEFINED : isIndex(key) ? oneElementOf(taint, key) : readAt(fieldOf(taint, key), site)
   return items ? refresh(anyOf([sent, ...addedTo(taint)])) : sent

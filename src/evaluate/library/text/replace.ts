@@ -29,6 +29,8 @@ interface Search {
   readonly repeats: boolean
   /** It finds one of a few constants, such as `www.`. */
   readonly isConstant: boolean
+  /** It may find the empty text, and so insert its replacement anywhere. */
+  readonly canBeEmpty: boolean
 }
 
 const MATCH = "$&"
@@ -52,6 +54,7 @@ function searchFor(pattern: Value, all: boolean): Search {
         ? ALL_CHARS
         : charsOf(constant),
     isGlobal,
+    canBeEmpty: parsed ? summarize(parsed.root, parsed.flags).canBeEmpty : !constant,
     isConstant: parsed ? outlines(parsed.root, parsed.flags).every(isExact) : constant !== undefined,
     isAnchored:
       parsed?.root.alternatives.every((each) => isAnchored(each, "start") || isAnchored(each, "end")) ?? false,
@@ -111,7 +114,9 @@ function replacedInTaint(taint: Taint, search: Search, replacement: string | und
   const down = (known: Constraints): Constraints => {
     const checks = [{ kind: "replace", span: spanAt(site), operand: search.source, matched: false } as const]
     if (replacement === undefined) return amended(structureLimits(known), { checks })
-    const added = replacement.replaceAll(MATCH, "")
+    // A text that has none of the characters which the search needs gets nothing added.
+    const findsNothing = !search.canBeEmpty && !((known.alphabet ?? ALL_CHARS) & search.touched)
+    const added = findsNothing ? "" : replacement.replaceAll(MATCH, "")
     const keepsMatch = added !== replacement
     const untouched = (set = NO_CHARS): CharSet => set & ~charsOf(added)
     const limits =

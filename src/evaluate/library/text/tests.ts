@@ -8,7 +8,7 @@ import { ALWAYS, type Constraints, meet, NOTHING, type PathCondition } from "../
 import { decided, judge, MAYBE, NO, type Outcomes, verdict, YES } from "../../domain/outcomes.js"
 import { outlineOfShape, textShapes } from "../../domain/shapes.js"
 import { narrowing } from "../../domain/taint.js"
-import { hasTaint, taintsInText, union } from "../../domain/union.js"
+import { hasTaint, refreshUnder, taintsInText, union } from "../../domain/union.js"
 import {
   literal,
   POSITIVE,
@@ -91,7 +91,7 @@ function prefixFinding(text: Value, prefix: Value): Finding {
     /^[^:]+\/$/.test(operand) && operand.startsWith("*") ? { fixedHost: true } : containing([START + lead])
   const started = lead ? amended<Constraints>(address, { first: charsOf(lead.charAt(0)) }) : address
   const yes = namesFolder && isNormalized(text) ? amended<Constraints>(started, { contained: true }) : started
-  // Behind a folder, a path that has no `..` stays in it.
+  // A path that starts with a folder stays inside it, provided that another test rules out `..`.
   const rooted = namesFolder ? { rooted: true } : NOTHING
   return {
     yes: meet(yes, rooted),
@@ -131,7 +131,7 @@ export function endsWith(value: Value, suffix: Value, site: Site): Outcomes {
   })
 }
 
-/** `"<>/".includes(char)` tests one character against a list. An item of what an unknown call gave is taken for one. */
+/** `"<>/".includes(char)` tests one character against a list. An item of an unknown call's result counts as a character. */
 function isPartOf(constant: string, needle: Value): Outcomes {
   return judge(needle, (option) => {
     if (option.kind !== "taint") return MAYBE
@@ -166,8 +166,8 @@ export function indexOf(value: Value, needle: Value, site: Site): Value {
 
 const readsLastMatch = new WeakMap<Source, boolean>()
 
-/** Every match also fills `RegExp.$1` and its like. Only a file that names one of them can tell. */
-function keepLastMatch(machine: Machine, text: Value, site: Site): void {
+/** Every match also fills `RegExp.$1` and its like. That is recorded only in a file that reads one of them. */
+function keepLastMatch(machine: Machine, text: Value, matched: PathCondition, site: Site): void {
   if (
     !hasTaint(text) ||
     !remember(readsLastMatch, site.source, () => /\bRegExp(?:\.(?:\$|last|input|left|right)|\[)/.test(site.source.text))
@@ -177,13 +177,18 @@ function keepLastMatch(machine: Machine, text: Value, site: Site): void {
     machine,
     globalApi(machine, "RegExp"),
     SOME_STRING,
-    somePart(text, { key: "last match", on: "part", down: charLimits }),
+    somePart(refreshUnder(text, matched), { key: "last match", on: "part", down: charLimits }),
     site,
   )
 }
 
 export function matches(machine: Machine, value: Value, regex: RegexValue, site: Site): Outcomes {
-  keepLastMatch(machine, value, site)
+  const outcomes = matchOutcomes(machine, value, regex, site)
+  if (outcomes.yes) keepLastMatch(machine, value, outcomes.yes, site)
+  return outcomes
+}
+
+function matchOutcomes(machine: Machine, value: Value, regex: RegexValue, site: Site): Outcomes {
   return judge(value, (text) => {
     const constant = stringOf(text)
     const real = constant === undefined ? undefined : runnable(machine, regex, constant)
@@ -205,6 +210,6 @@ export function matches(machine: Machine, value: Value, regex: RegexValue, site:
   })
 }
 
-/** A test against a pattern that is not known, which shows nothing but that the code tried. */
+/** A test against a pattern that is not known clears nothing. It is recorded so that a finding can mention it. */
 export const matchesUnknown = (value: Value, site: Site): Value =>
   verdict(judge(value, (text) => applied(text, { yes: NOTHING, no: NOTHING, check: { kind: "pattern" } }, site)))
