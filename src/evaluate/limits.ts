@@ -37,6 +37,8 @@ export const WIDENS_AT = {
   alternatives: 128,
   /** Alternatives that keep their path conditions when the value is joined with another. */
   conditionedAlternatives: 16,
+  /** Alternatives of one place, after which further writes to it keep no path condition for the untainted ones. */
+  alternativesOfPlace: 3,
   /** Alternative lists, as in `files ?? [file]`, for each of which a loop's checks are remembered. */
   watchedAlternatives: 4,
   /** Parts of a string, a union or a list that varies between paths. */

@@ -54,6 +54,8 @@ export interface Job {
   /** The serial number from before its first run. */
   readonly since: number
   readonly stack: readonly Activation[]
+  /** What was known where it was started. It runs again only on the paths that agree. */
+  readonly condition: PathCondition
   /** For each of its runs, the cells that it used and what it left in them. */
   readonly inputs: ReadonlyMap<AnyCell, unknown>[]
   /** The index of its latest run on the current path. It is undefined on a path that never started the job. */
@@ -104,6 +106,8 @@ export class Task {
   readonly summaryObjects = new Map<SyntaxNode, ObjectValue | undefined>()
   readonly summaryParts = new Map<SyntaxNode, Value>()
   readonly summaryStores = new Map<SyntaxNode, Cell<Value>>()
+  /** What stands for each kind of taint in the objects of packages. */
+  readonly taintEntries = new Map<string, Value>()
   /** The arguments that the code has used as keys to write into data that is not known, such as a parsed file. */
   readonly storedKeys = new Set<string>()
   /** Owns the cells that last as long as the task, whichever branch first needs them. */

@@ -28,6 +28,8 @@ export class Cell<T> {
   isFinal = false
   /** It holds no value of the program, but marks the paths on which something has happened. */
   isMarker = false
+  /** It holds a number or nothing, and a join keeps the highest with no path condition. */
+  keepsHighest = false
   /** It stands for many places, so a write adds to what it holds. */
   isWeak = false
 

@@ -143,8 +143,10 @@ export class Copier {
           stored: this.cell(value.stored),
           taint: this.optional(value.taint),
         })
-      case "native":
-        return value.bound ? amended(value, { bound: values(value.bound) }) : value
+      case "native": {
+        const bound = value.bound && values(value.bound)
+        return bound?.some((each, index) => each !== value.bound?.[index]) ? amended(value, { bound }) : value
+      }
       case "promise":
         return amended(value, {
           result: this.cell(value.result),

@@ -1,5 +1,6 @@
 import { flatMap } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
+import { isAccumulated, joinAccumulated } from "./accumulate.js"
 import { type AnyCell, Cell } from "./cell.js"
 import { meetConditions, onBranch } from "./conditions.js"
 import { ALWAYS, newChoice } from "./constraints.js"
@@ -8,7 +9,7 @@ import { flatItems, repeated } from "./items.js"
 import type { State, Write } from "./state.js"
 import { spend } from "./steps.js"
 import { union } from "./union.js"
-import { type Item, UNDEFINED, type Value } from "./values.js"
+import { type Item, type Option, UNDEFINED, type Value } from "./values.js"
 
 // Some code may start at any point of a stretch of other code: a `catch`, or a caller that goes on while an async
 // function waits. It sees every cell with any of the values that the stretch gave it.
@@ -58,7 +59,7 @@ function withValues(value: Value, writes: readonly Write[]): Value {
     value: each.value as Value,
     condition: meetConditions(each.condition, onBranch(choice, index)),
   }))
-  return union(options)
+  return isAccumulated(value) ? joinAccumulated(options as [Option, ...Option[]]) : union(options)
 }
 
 /**

@@ -1,13 +1,14 @@
+import { flatMap } from "../../util/quick.js"
+import { withAdded } from "./accumulate.js"
 import { type AnyCell, Cell } from "./cell.js"
 import { coarseItems } from "./coarse.js"
 import { impliedBy, NOW, shownUnder, trimmed } from "./conditions.js"
-import { ALWAYS, type Fact, meet, type PathCondition } from "./constraints.js"
+import { ALWAYS, Fact, meet, NOTHING, type PathCondition } from "./constraints.js"
 import { holdsItems } from "./heap.js"
 import { repeated } from "./items.js"
 import { joinPaths, type Path } from "./joins.js"
 import { spend } from "./steps.js"
-import { anyOf } from "./union.js"
-import { type Item, type Option, optionsOf, UNDEFINED, type Value } from "./values.js"
+import { type Item, type Option, UNDEFINED, type Value } from "./values.js"
 
 const GAP_BEFORE_RUN = 100_000
 const NO_WRITES: Path["writes"] = new Map()
@@ -19,7 +20,7 @@ function weakUpdate(cell: AnyCell, given: unknown): unknown {
   if (holdsItems(cell))
     return coarseItems([...new Set([...cell.value, ...(given as Item[])])].map(optionalUnlessSegment))
   const old = cell.value as Value
-  return optionsOf(old).some(({ value }) => value === given) ? old : anyOf([old, given as Value])
+  return old === given ? old : withAdded(old, given as Value)
 }
 
 const optionalUnlessSegment = (item: Item): Item => (item.kind === "segment" ? item : repeated(item))
@@ -55,6 +56,8 @@ export class State {
   clock = 0
   /** Every write of the running task, on any path. Code that may start at any point, such as a `catch`, reads it. */
   history: Write[] = []
+  /** The facts of tainted values that the running entry point has learnt something of, on any path. */
+  private readonly narrowed = new Set<Fact>()
   private pastClock = 0
   private innermost: Region | undefined = undefined
   private innermostTry: Region | undefined = undefined
@@ -88,12 +91,13 @@ export class State {
 
   /** A weak update: the cell may hold the new value, or still the old one. */
   add(cell: Cell<Value>, value: Value): void {
-    if (cell.value !== value) this.write(cell, anyOf([cell.value, value]))
+    if (cell.value !== value) this.write(cell, withAdded(cell.value, value))
   }
 
   /** Writes a value that is made of those which the history has already, such as their join. */
   set<T>(cell: Cell<T>, value: T): void {
     if (cell.value === value) return
+    if (cell.made < 0 && cell instanceof Fact) this.narrowed.add(cell)
     if (cell.saved < this.clock) this.trail.push({ cell, old: cell.current })
     cell.saved = this.clock
     cell.current = value
@@ -212,6 +216,7 @@ export class State {
 
   /** Moves the clock on for a run, and leaves a gap before it for `backdated`. Gives the run's start. */
   startRun(): number {
+    this.narrowed.clear()
     this.pastClock = this.clock + 1
     return (this.clock += GAP_BEFORE_RUN)
   }
@@ -242,6 +247,12 @@ export class State {
       const entries = this.trail.splice(region.trailLength)
       if (region.outer) for (const entry of entries) if (entry.cell.born < region.openedAt) this.trail.push(entry)
     }
+  }
+
+  /** All that the current path has shown of tainted values, and the approvals that it has passed. */
+  taintFacts(): PathCondition {
+    spend(this.narrowed.size >> 4)
+    return flatMap([...this.narrowed], (fact) => (fact.current === NOTHING ? [] : { fact, known: fact.current }))
   }
 
   factsSince(region: Region): PathCondition {

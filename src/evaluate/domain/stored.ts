@@ -1,7 +1,10 @@
 import { flatMap } from "../../util/quick.js"
+import { remember } from "../../util/remember.js"
+import { isAccumulated } from "./accumulate.js"
 import { Cell } from "./cell.js"
+import { isPossible, NOW } from "./conditions.js"
+import type { PathCondition } from "./constraints.js"
 import { spend } from "./steps.js"
-import { refresh } from "./union.js"
 import {
   ANY_MEMBERS,
   type ApiValue,
@@ -58,22 +61,34 @@ export interface Stored {
   readonly depth: number
 }
 
+type Found = Stored & { readonly condition: PathCondition }
+
+const NONE: readonly Found[] = []
+const foundByName = new WeakMap<Value, Map<string, readonly Found[]>>()
+
 /** What is stored in an API, under it, or held by an object that it is a member of. */
-export function storedAround({ name, stored }: Pick<ApiValue, "name" | "stored">): Stored[] {
-  if (stored.value === UNDEFINED) return []
+export function storedAround({ name, stored }: Pick<ApiValue, "name" | "stored">): readonly Stored[] {
+  const entries = stored.value
+  if (entries === UNDEFINED) return NONE
+  const byName = remember(foundByName, entries, () => new Map<string, readonly Found[]>())
+  const found = byName.get(name) ?? remember(byName, name, () => entriesAround(name, entries))
+  spend(found.length / 8)
+  return isAccumulated(entries) ? found : found.filter(({ condition }) => isPossible(condition, NOW))
+}
+
+function entriesAround(name: string, entries: Value): readonly Found[] {
   const own = name.split(".")
-  const found: Stored[] = []
+  const found: Found[] = []
   // The entries of one object share a few paths, so each is compared once.
-  const depths = new Map<unknown, Omit<Stored, "value"> | undefined>()
-  for (const { value: option } of optionsOf(refresh(stored.value))) {
+  const places = new Map<unknown, Omit<Stored, "value"> | undefined>()
+  for (const { value: option, condition } of optionsOf(entries)) {
     const [at, value] = (option.kind === "native" && option.bound) || []
     if (option.kind !== "native" || !value) continue
-    spend(0.25)
     const key = constantOf(at)
-    if (!depths.has(key)) depths.set(key, placeBeside(own, String(key).split(".")))
-    const place = depths.get(key)
+    const place = remember(places, key, () => placeBeside(own, String(key).split(".")))
     const isHeld = option.run !== ASSIGNED || place?.isHeld === true
-    if (place && (isHeld || place.depth >= 0)) found.push({ value, isHeld, path: place.path, depth: place.depth })
+    if (place && (isHeld || place.depth >= 0))
+      found.push({ value, isHeld, path: place.path, depth: place.depth, condition })
   }
   return found
 }

@@ -62,7 +62,7 @@ export function joinTaints(a: Taint, b: Taint): Taint {
 }
 
 /** Values with the same key are merged into one alternative. */
-function mergeKey(value: Value): unknown {
+export function mergeKey(value: Value): unknown {
   if (value.kind === "literal") return value === MISSING ? value : value.value
   if (value.kind === "taint") return value.origin
   if (value.kind === "unknown" && value.type === "string") return SOME_STRING
@@ -71,7 +71,8 @@ function mergeKey(value: Value): unknown {
   return isBare && value.module === "?" ? UNKNOWN : value
 }
 
-const isFromEarlierCall = ({ value }: Option): boolean => value.kind === "unknown" && value.fromEarlierCall === true
+export const isFromEarlierCall = ({ value }: Option): boolean =>
+  value.kind === "unknown" && value.fromEarlierCall === true
 const isMade = ({ value }: Option): boolean => ["api", "object", "promise"].includes(value.kind)
 
 function addOption(byKey: Map<unknown, Option>, value: Value, condition: PathCondition): void {
@@ -145,7 +146,7 @@ function likenessOf(value: Value): string | undefined {
   return `${value.name} ${value.isKnown && value.stored.value === UNDEFINED ? "" : value.stored.id}`
 }
 
-function withFewAlike(values: readonly Value[]): readonly Value[] {
+export function withFewAlike(values: readonly Value[]): readonly Value[] {
   const groups = new Map<unknown, Value[]>()
   for (const value of values)
     remember(groups, value.kind === "taint" ? "taint" : (likenessOf(value) ?? value), () => []).push(value)
@@ -160,7 +161,7 @@ function withFewAlike(values: readonly Value[]): readonly Value[] {
 }
 
 /** Alternatives of which nothing is known but that exactly one is the real value. */
-function asChoice(values: readonly Value[]): Option[] {
+export function asChoice(values: readonly Value[]): Option[] {
   const choice = newChoice()
   return values.map((value, index) => ({ value, condition: onBranch(choice, index) }))
 }

@@ -1,10 +1,11 @@
+import { flatMap } from "../../util/quick.js"
 import { type AnyCell, Cell, nextSerial, recordTouches } from "../domain/cell.js"
 import type { Site } from "../domain/code.js"
+import { isPossible, NOW } from "../domain/conditions.js"
+import { ALWAYS, type Constraints, Fact, NOTHING, type PathCondition } from "../domain/constraints.js"
 import { Fixpoint } from "../domain/fixpoint.js"
-import { negated, nullishOf } from "../domain/outcomes.js"
 import { spend } from "../domain/steps.js"
-import { refresh } from "../domain/union.js"
-import { constantOf, literal, optionsOf, UNDEFINED, type Value } from "../domain/values.js"
+import { constantOf, literal, UNDEFINED, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import type { Job, Task } from "../task.js"
 
@@ -17,7 +18,7 @@ function runOnce(
   { task }: Machine,
   run: () => void,
   earlier?: ReadonlyMap<AnyCell, unknown>,
-): { inputs: Map<AnyCell, unknown>; started: Job[] } {
+): { inputs: Map<AnyCell, unknown>; started: Job[]; choices: PathCondition } {
   const { jobStart, jobs } = task
   const firstJob = jobs.length
   task.jobStart = nextSerial()
@@ -26,7 +27,10 @@ function runOnce(
   const cells = [...(earlier?.keys() ?? []), ...touches.map(({ cell }) => cell)].filter(
     (cell) => cell.holds !== "constraints" && !cell.isFinal && !cell.isMarker,
   )
-  return { inputs: new Map(cells.map((cell) => [cell, cell.current])), started: jobs.slice(firstJob) }
+  const choices = flatMap(touches, ({ cell, value }) =>
+    cell instanceof Fact && cell.made >= 0 && value !== NOTHING ? { fact: cell, known: value as Constraints } : [],
+  )
+  return { inputs: new Map(cells.map((cell) => [cell, cell.current])), started: jobs.slice(firstJob), choices }
 }
 
 function addInputs({ state }: Machine, job: Job, inputs: ReadonlyMap<AnyCell, unknown>): void {
@@ -45,11 +49,13 @@ export function startJob(
   const { task, state } = machine
   if (task.kind !== "run" || task.muted) return void run()
   const since = nextSerial()
-  const { inputs, started } = runOnce(machine, run)
+  const facts = state.taintFacts()
+  const { inputs, started, choices } = runOnce(machine, run)
   if (!inputs.size || state.isDead() || !isLater()) return undefined
   const latest = state.cell(UNDEFINED, task.owner)
-  latest.isMarker = true
-  const job: Job = { run, site, since, stack: [...task.stack], inputs: [], latest, started, isStale: false }
+  latest.isMarker = latest.keepsHighest = true
+  const condition = [...facts, ...choices]
+  const job: Job = { run, site, since, stack: [...task.stack], condition, inputs: [], latest, started, isStale: false }
   task.jobs.push(job)
   addInputs(machine, job, inputs)
   return job
@@ -60,10 +66,8 @@ export function finishJob({ state, task }: Machine, latest: Cell<Value>): void {
   if (latest.id > task.jobStart && !state.dead) state.set(latest, UNDEFINED)
 }
 
-function latestInputs({ latest, inputs }: Job): ReadonlyMap<AnyCell, unknown> | undefined {
-  const indexes = optionsOf(refresh(latest.current)).map(({ value }) => Number(constantOf(value) ?? -1))
-  return inputs[Math.max(...indexes)]
-}
+const latestInputs = ({ latest, inputs, condition }: Job): ReadonlyMap<AnyCell, unknown> | undefined =>
+  isPossible(condition, NOW) ? inputs[Number(constantOf(latest.current) ?? -1)] : undefined
 
 function hasNewInput({ state }: Machine, job: Job, inputs: ReadonlyMap<AnyCell, unknown>): boolean {
   spend(inputs.size >> 4)
@@ -83,7 +87,7 @@ function runAgain(machine: Machine, job: Job, earlier: ReadonlyMap<AnyCell, unkn
   const { frames, jobStack, targets } = task
   Object.assign(task, { frames: [], jobStack: job.stack, targets: [] })
   task.unrepeatables++
-  machine.branch(negated(nullishOf(refresh(job.latest.current))), () => {
+  machine.branch({ yes: job.condition, no: ALWAYS }, () => {
     // The new run starts its own jobs, which cover those of the last.
     for (const { latest } of job.started) machine.state.set(latest, UNDEFINED)
     const { inputs, started } = runOnce(machine, job.run, earlier)

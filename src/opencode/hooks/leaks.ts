@@ -22,7 +22,7 @@ export function findLeaks(files: Files, effects: readonly Effect[]): Defect[] {
     if (byLine.length > 0) return byLine
     const slicer = remember(slicers, span.file, () => {
       const content = files.read(span.file)
-      return "text" in content && mayHoldSource(content.text) ? Slicer.of(span.file, content.text) : undefined
+      return "text" in content && mayHoldSource(content.text) ? Slicer.of(span.file, content) : undefined
     })
     const hosts = remoteHostsOf(all)
     const isOpen = all.every(({ capability, target }) => capability !== "network" || target === undefined)

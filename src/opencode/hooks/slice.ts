@@ -1,10 +1,10 @@
 import { ts } from "ts-morph"
-import { parseSource } from "../../evaluate/parse.js"
+import { type Content, parseSource } from "../../evaluate/parse.js"
 import { unwrap } from "../../evaluate/syntax.js"
 import type { Span } from "../../facts/source.js"
 import { remember } from "../../util/remember.js"
 import { foreignVariable } from "../surfaces/credentials.js"
-import { sourcesPrintedIn, type Source } from "../surfaces/printed.js"
+import { type Source, sourcesPrintedIn } from "../surfaces/printed.js"
 
 // The evaluator follows only the model's text through `JSON.stringify` and its kin. What else goes into a request is
 // found by a backward slice of the call within its file, through variables, parameters and functions that keep it whole.
@@ -19,7 +19,7 @@ const RUNS_LINE = /(?:^|\.)(?:\$|exec|execSync|execAsync)$/
 const TAKES_IN = /^(?:append|set|push|write|end|send)$/
 const MOST_NODES = 2000
 
-/** A cheap test that saves parsing most files again. */
+/** A cheap test that saves walking most files again. */
 export const mayHoldSource = (text: string): boolean =>
   /\.env\b(?![.?[])|\.ssh\b|\.aws\b|credentials|auth\.json|\.n(?:et|pm)rc|\.kube\b|\.docker\b|hosts\.yml|["'`](?:print)?env["'` ]|auth token/.test(
     text,
@@ -31,6 +31,8 @@ export class Slicer {
   /** By the name of a variable: what is assigned to it or put into it after its declaration. */
   private readonly writes = new Map<string, { target: ts.Identifier; values: readonly ts.Node[] }[]>()
   private readonly declarations = new Map<string, ts.NamedDeclaration[]>()
+
+  private readonly resolved = new Map<ts.Identifier, ts.NamedDeclaration | undefined>()
 
   private constructor(private readonly source: ts.SourceFile) {
     const visit = (node: ts.Node): void => {
@@ -45,7 +47,7 @@ export class Slicer {
       if (declares && node.name && ts.isIdentifier(node.name))
         remember(this.declarations, node.name.text, () => []).push(node)
       node.forEachChild((child) => {
-        Object.assign(child, { parent: node })
+        ;(child as { parent: ts.Node }).parent = node
         visit(child)
       })
     }
@@ -70,8 +72,8 @@ export class Slicer {
     return (writes ?? []).flatMap(({ target, values }) => (this.declarationOf(target) === declaration ? values : []))
   }
 
-  static of(file: string, text: string): Slicer | undefined {
-    const parsed = parseSource(file, { text })
+  static of(file: string, content: Content): Slicer | undefined {
+    const parsed = parseSource(file, content)
     try {
       return "source" in parsed ? new Slicer(parsed.source) : undefined
     } catch (error) {
@@ -220,14 +222,20 @@ export class Slicer {
     if (!declaration || !ts.isParameter(declaration)) return []
     const owner = declaration.parent
     const holder = ts.isFunctionDeclaration(owner) ? owner : owner.parent
+    const called = (holder as ts.NamedDeclaration).name as ts.Identifier | undefined
     const calls = this.calls.filter(
-      ({ expression }) => ts.isIdentifier(expression) && this.declarationOf(expression) === holder,
+      ({ expression }) =>
+        ts.isIdentifier(expression) && expression.text === called?.text && this.declarationOf(expression) === holder,
     )
     return calls.flatMap((call) => call.arguments?.[owner.parameters.indexOf(declaration)] ?? [])
   }
 
   /** The innermost declaration of the name whose block or function holds the use. */
   private declarationOf(name: ts.Identifier): ts.NamedDeclaration | undefined {
+    return remember(this.resolved, name, () => this.resolve(name))
+  }
+
+  private resolve(name: ts.Identifier): ts.NamedDeclaration | undefined {
     const scopeOf = (node: ts.Node): ts.Node =>
       ts.isBindingElement(node)
         ? scopeOf(node.parent.parent)
