@@ -56,6 +56,9 @@ export interface Job {
   readonly stack: readonly Activation[]
   /** What was known where it was started. It runs again only on the paths that agree. */
   readonly condition: PathCondition
+  /** The cells that it has looked at, and those that it has changed. */
+  readonly read: Set<AnyCell>
+  readonly written: Set<AnyCell>
   /** For each of its runs, the cells that it used and what it left in them. */
   readonly inputs: ReadonlyMap<AnyCell, unknown>[]
   /** The index of its latest run on the current path. It is undefined on a path that never started the job. */
@@ -65,7 +68,7 @@ export interface Job {
   /** One of its cells has been written since its first run. */
   isStale: boolean
   /** Later values of some inputs that were found to hold nothing new for the job. */
-  covered?: { readonly inputs: Job["inputs"][number]; readonly values: ReadonlyMap<AnyCell, unknown> }
+  covered?: { readonly inputs: Job["inputs"][number]; readonly values: Map<AnyCell, unknown> }
 }
 
 /** What a script's own process has in place of the host's: its arguments, its input and its modules. */

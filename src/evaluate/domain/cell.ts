@@ -9,10 +9,12 @@ export interface Touch {
   readonly value: unknown
   /** The `since` of the last recording that had this cell. */
   readonly earlier: number
+  /** Whether the recorded code looked at the cell, and did not only write to it. It is set when the recording ends. */
+  isRead: boolean
 }
 
 /** Only cells made before `since` are recorded, as the others are the running code's own. */
-const recording: { since: number; readonly touches: Touch[] } = { since: -Infinity, touches: [] }
+const recording: { since: number; readonly touches: Touch[] } = { since: -1, touches: [] }
 
 /** One mutable place: a variable, a property, the items of a list, or what is known of a tainted value. */
 export class Cell<T> {
@@ -21,7 +23,8 @@ export class Cell<T> {
   readonly made: number
   /** When it was last saved to the trail. */
   saved: number
-  recordedSince = -Infinity
+  recordedSince = -1
+  readAt = -1
   /** Each is marked when the cell is written. */
   watchers: { isStale: boolean }[] | undefined = undefined
   /** No code assigns to it once it has its value. */
@@ -46,14 +49,25 @@ export class Cell<T> {
   }
 
   get value(): T {
+    this.readAt = serial
+    return this.previous
+  }
+
+  /** The value, for code that only makes the next one of it. Adding to a list does not depend on what is in it. */
+  get previous(): T {
     this.touch()
     return this.current
+  }
+
+  /** Whether the code has looked at it since a serial number was given out, or has asked for it before it was there. */
+  isReadSince(since: number): boolean {
+    return this.readAt >= since || this.id > since
   }
 
   touch(): void {
     const { since } = recording
     if (this.made >= since || this.recordedSince >= since) return
-    recording.touches.push({ cell: this, value: this.current, earlier: this.recordedSince })
+    recording.touches.push({ cell: this, value: this.current, earlier: this.recordedSince, isRead: true })
     this.recordedSince = since
   }
 
@@ -69,12 +83,17 @@ export function recordTouches(body: (since: number) => void): Touch[] {
   const { since: outer, touches } = recording
   const start = touches.length
   let own: Touch[]
+  const since = (recording.since = nextSerial())
   try {
-    body((recording.since = nextSerial()))
+    body(since)
   } finally {
     own = touches.splice(start)
     recording.since = outer
-    for (const touch of own) if (touch.cell.made < outer && touch.earlier < outer) touches.push(touch)
+    for (const touch of own) {
+      touch.isRead = touch.cell.isReadSince(since)
+      if (touch.cell.made < outer && touch.earlier < outer)
+        touches.push({ cell: touch.cell, value: touch.value, earlier: touch.earlier, isRead: true })
+    }
   }
   return own
 }

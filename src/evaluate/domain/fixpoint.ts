@@ -122,8 +122,8 @@ export class Fixpoint {
   }
 
   private absorbCell(place: Place, cell: AnyCell, holder?: Value): void {
-    const coarse = (): unknown => (holdsItems(cell) ? coarseItems(cell.value) : coarseValue(cell.value as Value))
-    this.state.set(cell, this.absorbContent(place, cell, this.meter?.isOver ? coarse() : cell.value, holder))
+    const coarse = (): unknown => (holdsItems(cell) ? coarseItems(cell.previous) : coarseValue(cell.previous as Value))
+    this.state.set(cell, this.absorbContent(place, cell, this.meter?.isOver ? coarse() : cell.previous, holder))
   }
 
   private absorb(place: Place, value: Value, holder?: Value): Value {

@@ -74,7 +74,7 @@ export function applyHistory(state: State, from: number, before: number, escapin
     const writes = pending.get(cell)
     if (writes) {
       pending.delete(cell)
-      state.set(cell, holdsItems(cell) ? withItems(cell.value, writes) : withValues(cell.value as Value, writes))
+      state.set(cell, holdsItems(cell) ? withItems(cell.previous, writes) : withValues(cell.previous as Value, writes))
     }
     if (writes ?? cell.born >= before) for (const item of contentOf(cell, cell.current)) reached.add(item)
   }

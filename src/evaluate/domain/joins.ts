@@ -76,7 +76,7 @@ class Ways {
   }
 }
 
-const valueOn = <T>(path: Path, cell: Cell<T>): T => (path.writes.get(cell) as T | undefined) ?? cell.value
+const valueOn = <T>(path: Path, cell: Cell<T>): T => (path.writes.get(cell) as T | undefined) ?? cell.previous
 
 /** Joins paths while every cell still has the value from before them. Each alternative keeps its own path's facts. */
 export function joinPaths(paths: readonly [Path, ...Path[]]): Pick<Path, "writes" | "value"> {
@@ -164,7 +164,7 @@ function joinCell(ways: Ways, cell: AnyCell): unknown {
   const [first] = contents
   if (first && contents.length === 1 && cell.holds === "value" && !hasTaint(first.value as Value)) return first.value
   if (cell.holds === "items") return joinItems(contents as (Way & Option<Item[]>)[])
-  const [before, values] = [cell.value as Value, contents as (Way & Option)[]]
+  const [before, values] = [cell.previous as Value, contents as (Way & Option)[]]
   const isAppended = values.some(({ value }) => value.kind === "text")
   return isAccumulated(before) && first && !isAppended
     ? joinAccumulated(values as [Way & Option])

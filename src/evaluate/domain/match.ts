@@ -39,11 +39,11 @@ export class Matcher {
   ) {}
 
   /** Whether the counterpart of a cell holds what the cell held. A cell with no other counterpart is its own. */
-  touch({ cell, value }: Touch): boolean {
+  touch({ cell, value, isRead }: Touch): boolean {
     const own = (this.counterparts.get(cell) as AnyCell | undefined) ?? cell
     if (!this.pair(cell, own)) return false
     if (cell.holds === "constraints") return sameConstraints(value as Constraints, own.value as Constraints)
-    return this.items(contentOf(cell, value), contentOf(cell, own.value))
+    return this.items(contentOf(cell, value), contentOf(cell, isRead ? own.value : own.previous))
   }
 
   items(a: readonly Item[], b: readonly Item[]): boolean {

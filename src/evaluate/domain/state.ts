@@ -18,8 +18,8 @@ const nothing = (): Value => UNDEFINED
 
 function weakUpdate(cell: AnyCell, given: unknown): unknown {
   if (holdsItems(cell))
-    return coarseItems([...new Set([...cell.value, ...(given as Item[])])].map(optionalUnlessSegment))
-  const old = cell.value as Value
+    return coarseItems([...new Set([...cell.previous, ...(given as Item[])])].map(optionalUnlessSegment))
+  const old = cell.previous as Value
   return old === given ? old : withAdded(old, given as Value)
 }
 
@@ -79,7 +79,7 @@ export class State {
 
   write<T>(cell: Cell<T>, given: T): void {
     const value = cell.isWeak ? (weakUpdate(cell, given) as T) : given
-    if (this.dead || cell.value === value) return
+    if (this.dead || cell.previous === value) return
     if (cell.holds !== "constraints") {
       const { innermostTry } = this
       const isFlag = innermostTry && cell.born < innermostTry.openedAt && (value as Value).kind === "literal"
@@ -91,12 +91,12 @@ export class State {
 
   /** A weak update: the cell may hold the new value, or still the old one. */
   add(cell: Cell<Value>, value: Value): void {
-    if (cell.value !== value) this.write(cell, withAdded(cell.value, value))
+    if (cell.previous !== value) this.write(cell, withAdded(cell.previous, value))
   }
 
   /** Writes a value that is made of those which the history has already, such as their join. */
   set<T>(cell: Cell<T>, value: T): void {
-    if (cell.value === value) return
+    if (cell.previous === value) return
     if (cell.made < 0 && cell instanceof Fact) this.narrowed.add(cell)
     if (cell.saved < this.clock) this.trail.push({ cell, old: cell.current })
     cell.saved = this.clock

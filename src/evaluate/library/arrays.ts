@@ -293,5 +293,8 @@ const METHODS_BY_NAME = new Map(Object.entries(METHODS))
 export const isListMethod = (name: string): boolean => METHODS_BY_NAME.has(name)
 
 export function listMethod(machine: Machine, self: Value, name: string, call: Call): Value {
-  return METHODS_BY_NAME.get(name)?.({ machine, self, items: itemsOf(machine, self, call), call }) ?? UNDEFINED
+  // Appending does not look at the items, so a loop that only appends needs no second round.
+  const isAppend = self.kind === "array" && (name === "push" || name === "add")
+  const items = isAppend ? [] : itemsOf(machine, self, call)
+  return METHODS_BY_NAME.get(name)?.({ machine, self, items, call }) ?? UNDEFINED
 }

@@ -19,6 +19,7 @@ import {
   optionsOf,
   SOME_NUMBER,
   type Taint,
+  UNDEFINED,
   type Value,
 } from "../domain/values.js"
 import { callAt, type Machine } from "../machine.js"
@@ -188,7 +189,8 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
   const owner = receiverOf(api)
   const receiver = owner ?? api
   const isOnInstance = owner !== undefined && api.stored !== globals
-  const stored = isOnInstance ? api.stored : storeOfCall(machine, made)
+  // In a store that several calls share, each would go on to call the functions of all the others.
+  const stored = isOnInstance ? api.stored : call.holdsCode ? machine.state.cell(UNDEFINED) : storeOfCall(machine, made)
   const result = apiResult(api, made.args, stored)
   const path = result.name.slice(0, -"()".length)
   const callbacks = callbacksOf(machine, call, receiver)

@@ -1,11 +1,15 @@
 import { flatMap } from "../../util/quick.js"
-import { type AnyCell, Cell, nextSerial, recordTouches } from "../domain/cell.js"
+import { type AnyCell, Cell, nextSerial, recordTouches, type Touch } from "../domain/cell.js"
 import type { Site } from "../domain/code.js"
 import { isPossible, NOW } from "../domain/conditions.js"
 import { ALWAYS, type Constraints, Fact, NOTHING, type PathCondition } from "../domain/constraints.js"
 import { Fixpoint } from "../domain/fixpoint.js"
+import { contentOf } from "../domain/heap.js"
+import { flatItems } from "../domain/items.js"
+import { taintKey } from "../domain/keys.js"
 import { spend } from "../domain/steps.js"
-import { constantOf, literal, UNDEFINED, type Value } from "../domain/values.js"
+import { taintsInText } from "../domain/union.js"
+import { constantOf, isPrimitive, literal, optionsOf, UNDEFINED, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import type { Job, Task } from "../task.js"
 
@@ -13,31 +17,42 @@ import type { Job, Task } from "../task.js"
 // it reads may have changed. So it is kept as a job, and is analysed again at each `await` and at the end of the run if
 // one of them has got a new value.
 
-/** Runs a job's code. Gives the cells that it used, each with what it left there, and the jobs that it started. */
-function runOnce(
-  { task }: Machine,
-  run: () => void,
-  earlier?: ReadonlyMap<AnyCell, unknown>,
-): { inputs: Map<AnyCell, unknown>; started: Job[]; choices: PathCondition } {
+/** What one run of a job's code came to. */
+interface Run {
+  /** The cells that it used, which include its choices. */
+  readonly touches: readonly Touch[]
+  readonly started: Job[]
+}
+
+function runOnce({ task }: Machine, run: () => void): Run {
   const { jobStart, jobs } = task
   const firstJob = jobs.length
   task.jobStart = nextSerial()
   const touches = recordTouches(run)
   task.jobStart = jobStart
-  const cells = [...(earlier?.keys() ?? []), ...touches.map(({ cell }) => cell)].filter(
-    (cell) => cell.holds !== "constraints" && !cell.isFinal && !cell.isMarker,
-  )
-  const choices = flatMap(touches, ({ cell, value }) =>
-    cell instanceof Fact && cell.made >= 0 && value !== NOTHING ? { fact: cell, known: value as Constraints } : [],
-  )
-  return { inputs: new Map(cells.map((cell) => [cell, cell.current])), started: jobs.slice(firstJob), choices }
+  return { touches, started: jobs.slice(firstJob) }
 }
 
-function addInputs({ state }: Machine, job: Job, inputs: ReadonlyMap<AnyCell, unknown>): void {
-  for (const cell of inputs.keys())
-    if (!job.inputs.some((earlier) => earlier.has(cell))) (cell.watchers ??= []).push(job)
+const isInput = ({ cell }: Touch): boolean => cell.holds !== "constraints" && !cell.isFinal && !cell.isMarker
+
+function addRun({ state }: Machine, job: Job, { touches, started }: Run, earlier: Iterable<AnyCell> = []): void {
+  const inputs = new Map<AnyCell, unknown>()
+  for (const cell of earlier) inputs.set(cell, cell.current)
+  for (const { cell, value, isRead } of touches.filter(isInput)) {
+    if (!job.inputs.some((cells) => cells.has(cell))) (cell.watchers ??= []).push(job)
+    if (isRead) job.read.add(cell)
+    if (!isRead || value !== cell.current) job.written.add(cell)
+    inputs.set(cell, cell.current)
+  }
+  job.started = started
   state.set(job.latest, literal(job.inputs.push(inputs) - 1))
 }
+
+/** The branches that the code has been found to be on, as far as it asked. */
+const choicesIn = (touches: readonly Touch[]): PathCondition =>
+  flatMap(touches, ({ cell, value }) =>
+    cell instanceof Fact && cell.made >= 0 && value !== NOTHING ? { fact: cell, known: value as Constraints } : [],
+  )
 
 /** Runs some code now. Unless `isLater` says that it was over at once, it runs again whenever its inputs change. */
 export function startJob(
@@ -50,14 +65,25 @@ export function startJob(
   if (task.kind !== "run" || task.muted) return void run()
   const since = nextSerial()
   const facts = state.taintFacts()
-  const { inputs, started, choices } = runOnce(machine, run)
-  if (!inputs.size || state.isDead() || !isLater()) return undefined
+  const first = runOnce(machine, run)
+  if (!first.touches.some(isInput) || state.isDead() || !isLater()) return undefined
   const latest = state.cell(UNDEFINED, task.owner)
   latest.isMarker = latest.keepsHighest = true
-  const condition = [...facts, ...choices]
-  const job: Job = { run, site, since, stack: [...task.stack], condition, inputs: [], latest, started, isStale: false }
+  const job: Job = {
+    run,
+    site,
+    since,
+    stack: [...task.stack],
+    condition: [...facts, ...choicesIn(first.touches)],
+    read: new Set(),
+    written: new Set(),
+    inputs: [],
+    latest,
+    started: [],
+    isStale: false,
+  }
   task.jobs.push(job)
-  addInputs(machine, job, inputs)
+  addRun(machine, job, first)
   return job
 }
 
@@ -69,16 +95,45 @@ export function finishJob({ state, task }: Machine, latest: Cell<Value>): void {
 const latestInputs = ({ latest, inputs, condition }: Job): ReadonlyMap<AnyCell, unknown> | undefined =>
   isPossible(condition, NOW) ? inputs[Number(constantOf(latest.current) ?? -1)] : undefined
 
+/** The values in a cell that a later write could take away and that matter: those with taint, objects and functions. */
+function valuablesIn(cell: AnyCell, content: unknown): unknown[] {
+  const values = flatMap(flatItems(contentOf(cell, content)), (item) => optionsOf(item).map(({ value }) => value))
+  spend(values.length / 8)
+  return flatMap(values, (value): unknown[] => {
+    const taints = taintsInText(value).map(taintKey)
+    return isPrimitive(value) ? taints : value.kind === "api" ? [value.module, ...taints] : [value]
+  })
+}
+
+/** In `later(() => (line = text)); line = ""`, the job's write may well be the last one. */
+function isOverwritten(cell: AnyCell, left: unknown): boolean {
+  const wanted = valuablesIn(cell, left)
+  if (!wanted.length) return false
+  const present = new Set(valuablesIn(cell, cell.current))
+  return wanted.some((each) => !present.has(each))
+}
+
+/** Whether something new is in a cell that the job has read, or something is gone from one that it has written. */
 function hasNewInput({ state }: Machine, job: Job, inputs: ReadonlyMap<AnyCell, unknown>): boolean {
   spend(inputs.size >> 4)
-  const isChanged = ([cell, value]: [AnyCell, unknown]): boolean =>
-    cell.current !== value && (job.covered?.inputs !== inputs || job.covered.values.get(cell) !== cell.current)
-  if (![...inputs].some(isChanged)) return false
-  const changes = new Map([...inputs].filter(([cell, value]) => cell.current !== value))
-  const fixpoint = new Fixpoint(state, undefined, job.since)
-  fixpoint.absorbChanges(changes)
-  if (fixpoint.endRound()) return true
-  job.covered = { inputs, values: new Map([...changes.keys()].map((cell) => [cell, cell.current])) }
+  const covered = job.covered?.inputs === inputs ? job.covered.values : new Map<AnyCell, unknown>()
+  const changes = new Map<AnyCell, unknown>()
+  let isNew = false
+  for (const [cell, left] of inputs) {
+    if (cell.current === left) continue
+    const isSeen = covered.get(cell) === cell.current
+    if (!isSeen && job.written.has(cell) && isOverwritten(cell, left)) return true
+    if (job.read.has(cell)) changes.set(cell, left)
+    else covered.set(cell, cell.current)
+    isNew ||= !isSeen && job.read.has(cell)
+  }
+  if (isNew) {
+    const fixpoint = new Fixpoint(state, undefined, job.since)
+    fixpoint.absorbChanges(changes)
+    if (fixpoint.endRound()) return true
+    for (const cell of changes.keys()) covered.set(cell, cell.current)
+  }
+  job.covered = { inputs, values: covered }
   return false
 }
 
@@ -90,9 +145,7 @@ function runAgain(machine: Machine, job: Job, earlier: ReadonlyMap<AnyCell, unkn
   machine.branch({ yes: job.condition, no: ALWAYS }, () => {
     // The new run starts its own jobs, which cover those of the last.
     for (const { latest } of job.started) machine.state.set(latest, UNDEFINED)
-    const { inputs, started } = runOnce(machine, job.run, earlier)
-    job.started = started
-    addInputs(machine, job, inputs)
+    addRun(machine, job, runOnce(machine, job.run), earlier.keys())
     return UNDEFINED
   })
   Object.assign(task, { frames, jobStack, targets })

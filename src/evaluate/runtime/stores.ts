@@ -68,8 +68,9 @@ export function asArray(machine: Machine, taint: Taint): ArrayValue {
 
 export function push(machine: Machine, array: ArrayValue, items: readonly Item[]): void {
   widenStore(machine, array)
-  spend(array.items.value.length >> 4)
-  machine.state.write(array.items, bounded([...array.items.value, ...items]))
+  const { previous } = array.items
+  spend(previous.length >> 4)
+  machine.state.write(array.items, bounded([...previous, ...items]))
 }
 
 function setItem(machine: Machine, array: ArrayValue, key: Value, value: Value, site: Site, isCertain: boolean): void {
@@ -108,13 +109,13 @@ export function setEntry(
       const cell = cellToWrite(machine, object, String(each.value))
       widenProperty(machine, object, String(each.value), cell, site.source)
       if (task.kind === "run") noteGathered(machine, cell.current, value)
-      put(cell, (isCertain && keys.length === 1) || (cell.value === MISSING && task.kind !== "run"))
+      put(cell, (isCertain && keys.length === 1) || (cell.previous === MISSING && task.kind !== "run"))
       continue
     }
     noteStored(machine, value)
     if (hasTaint(each))
       state.write(ownCell(machine, object, TAINTED_KEYS), anyOf([otherKeyOf(object), toText(machine, each)]))
-    put(object.others, object.others.value === MISSING)
+    put(object.others, object.others.previous === MISSING)
     // While modules load, a computed key is taken for a new one, so that a table of tools stays readable.
     for (const name of task.kind === "run" ? ownKeys(object) : [])
       if (mayBeKey(each, name)) put(ownCell(machine, object, name), false)
