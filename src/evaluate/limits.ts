@@ -47,6 +47,8 @@ export const WIDENS_AT = {
   untaintedSize: 60,
   /** Forms of one argument that a widened value keeps apart. */
   formsPerArgument: 2,
+  /** Taints of a widened value, past which the members of one argument are no longer told apart. */
+  taints: 16,
   literalLength: 1 << 20,
   listItems: 10_000,
   /** A list that varies between paths is walked item by item up to this size. */
@@ -70,6 +72,8 @@ export const WIDENS_AT = {
   roundsWithNewConstants: 12,
   /** Derivations after which a value keeps its constraints and no longer follows those of its parent. */
   derivations: 16,
+  /** The same for the result of an unknown call, whose tests say nothing of its parent anyway. */
+  derivationsOfUnknown: 5,
   /** Facts and choices in one path condition, and earlier joins that a test can look back on. */
   facts: 64,
   choices: 8,

@@ -1,7 +1,7 @@
 import type { ts } from "ts-morph"
 import type { Span } from "../facts/source.js"
 import type { AnyCell, Cell } from "./domain/cell.js"
-import type { Site } from "./domain/code.js"
+import type { Site, SyntaxNode } from "./domain/code.js"
 import { watchChoices } from "./domain/conditions.js"
 import { ALWAYS, newFact } from "./domain/constraints.js"
 import { taintSearch } from "./domain/heap.js"
@@ -71,6 +71,8 @@ export class Machine {
   subscriptions = 0
   /** Counts the calls that the observer has found to have an effect. */
   effects = 0
+  /** How often a call of each function has been taken back and over-approximated. */
+  readonly timesGivenUp = new Map<SyntaxNode, number>()
   task = new Task("load", () => undefined, 0)
   private readonly reading = new Task("call", () => undefined, 0)
   private isInRun = false

@@ -10,10 +10,14 @@ import { type Option, optionsOf, type Union, type Value } from "./values.js"
 // branch and call around a write. A path condition for each would cost most of the analysis and decide almost nothing,
 // so such a place keeps them only for its taint. A write that adds nothing then leaves the very same value.
 
-/** Whether a place is treated as a set: it holds many alternatives, or whatever an earlier call left there. */
+const isPlain = ({ value, condition }: Option): boolean => !condition.length && !hasTaint(value)
+
+/** Whether a place is treated as a set: it holds many alternatives, or what an earlier call left, or is one already. */
 export const isAccumulated = (value: Value): value is Union =>
   value.kind === "union" &&
-  (value.options.length > WIDENS_AT.alternativesOfPlace || value.options.some(isFromEarlierCall))
+  (value.options.length > WIDENS_AT.alternativesOfPlace ||
+    value.options.some(isFromEarlierCall) ||
+    value.options.every(isPlain))
 
 interface Split {
   /** The untainted alternatives, by their `mergeKey`. */
@@ -95,7 +99,8 @@ export function joinAccumulated(candidates: readonly [Candidate, ...Candidate[]]
 
 /** A weak update: the place may hold the new value, or still the old one. */
 export function withAdded(old: Value, value: Value): Value {
-  if (!isAccumulated(old)) return anyOf([old, value])
+  const isThere = old.kind === "union" && !hasTaint(value) && old.options.some((option) => option.value === value)
+  if (!isThere && !isAccumulated(old)) return anyOf([old, value])
   const candidates = asChoice([old, value])
   const parts = [splitOf(old), splitOf(value)] as const
   // A taint with no condition counts as a part of the value, so it needs one to become a mere alternative.

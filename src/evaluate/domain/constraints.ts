@@ -86,8 +86,13 @@ type Combine = {
   ) => Constraints[K]
 }
 
-const common = <T>(a: readonly T[], b: readonly T[]): T[] => a.filter((item) => b.includes(item))
-const together = <T>(a: readonly T[], b: readonly T[]): T[] => [...new Set([...a, ...b])]
+// These give back the first list where they can, so that constraints to which nothing is added stay the same object.
+const common = <T>(a: readonly T[], b: readonly T[]): readonly T[] =>
+  a.every((item) => b.includes(item)) ? a : a.filter((item) => b.includes(item))
+const together = <T>(a: readonly T[], b: readonly T[]): readonly T[] =>
+  b.every((item) => a.includes(item)) ? a : [...new Set([...a, ...b])]
+const last = <T>(items: readonly T[], count: number): readonly T[] =>
+  items.length > count ? items.slice(-count) : items
 const and = (a: bigint, b: bigint): bigint => a & b
 const or = (a: bigint, b: bigint): bigint => a | b
 const either = (a: boolean, b: boolean): boolean => a || b
@@ -126,7 +131,7 @@ function joinChecks(a: readonly Check[], b: readonly Check[]): Check[] {
   return passedA.length && passedB.length ? [...shared, ...passedA, ...passedB].slice(0, MAX_LISTED) : shared
 }
 
-function joinGates(a: readonly (readonly Gate[])[], b: readonly (readonly Gate[])[]): (readonly Gate[])[] {
+function joinGates(a: readonly (readonly Gate[])[], b: readonly (readonly Gate[])[]): readonly (readonly Gate[])[] {
   const lastOfA = a.findLast((gates) => !b.includes(gates))
   const lastOfB = b.findLast((gates) => !a.includes(gates))
   return lastOfA && lastOfB ? [...common(a, b), together(lastOfA, lastOfB)] : common(a, b)
@@ -165,17 +170,17 @@ const MEET: Combine = {
   unlessType: (a) => a,
   sample: (a) => a,
   oneOf: common,
-  isNot: (a, b) => together(a, b).slice(-MAX_LISTED),
+  isNot: (a, b) => last(together(a, b), MAX_LISTED),
   hosts: common,
   alphabet: and,
   first: and,
   backslashed: or,
   doubled: or,
   safeFor: together,
-  checks: (a, b) => [...a, ...checksOnlyIn(b, a)].slice(0, MAX_LISTED),
+  checks: (a, b) => (a.length >= MAX_LISTED ? a : together(a, checksOnlyIn(b, a))),
   gates: together,
-  cases: (a, b) => together(a, b).slice(-MAX_LISTED),
-  implications: (a, b) => together(a, b).slice(-WIDENS_AT.facts),
+  cases: (a, b) => last(together(a, b), MAX_LISTED),
+  implications: (a, b) => last(together(a, b), WIDENS_AT.facts),
 }
 
 const JOIN: Combine = {
@@ -220,11 +225,13 @@ export function meet(a: Constraints, b: Constraints): Constraints {
     const added = (b as Fields)[key]
     const old = result[key]
     if (added === undefined || added === old) continue
+    const next = old === undefined ? added : combine(MEET, key, old, added)
+    if (next === old) continue
     if (result === a) result = Object.assign({}, result)
-    result[key] = old === undefined ? added : combine(MEET, key, old, added)
+    result[key] = next
   }
   const met: Constraints = result
-  if (met.type && met.type === met.unlessType && !met.defined) return amended(met, ABSENT)
+  if (met.type && met.type === met.unlessType && !met.defined && !met.absent) return amended(met, ABSENT)
   return isOtherName(met) && !met.noParentSegment ? amended(met, { noParentSegment: true }) : met
 }
 

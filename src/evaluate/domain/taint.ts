@@ -21,9 +21,11 @@ import { type Item, type Origin, type Segment, type Taint, taintValue } from "./
 const keepsParent = ({ depth, derivation }: Origin): boolean =>
   depth % WIDENS_AT.derivations !== 0 || (derivation?.on !== undefined && depth < 4 * WIDENS_AT.derivations)
 
-/** A chain of unknown calls keeps only the constraints that held when each was made. */
-const isDeeplyOpaque = ({ key }: Derivation, { origin, parent }: Taint): boolean =>
-  key.startsWith("?") && origin.derivation?.isOpaque === true && parent?.origin.derivation?.isOpaque === true
+/** Far from the argument, the result of an unknown call keeps only the constraints that held when it was made. */
+const isDeeplyOpaque = ({ key, isOpaque, encoding }: Derivation, { origin, parent }: Taint): boolean =>
+  key.startsWith("?") &&
+  ((isOpaque === true && !encoding && origin.depth >= WIDENS_AT.derivationsOfUnknown) ||
+    (origin.derivation?.isOpaque === true && parent?.origin.derivation?.isOpaque === true))
 
 export function sourceTaint(schema: Schema | undefined): Taint {
   const origin = { fact: newFact(), argument: "", schema, depth: 0, children: new Map() }
@@ -166,7 +168,9 @@ export function anotherLike(element: Taint): Taint {
 }
 
 /** A value with the same constraints that no test of another value narrows. It can stand in for any that is alike. */
-export function detached({ origin: { argument, derivation }, known, step }: Taint): Taint {
+export function detached(taint: Taint, argument = taint.origin.argument): Taint {
+  const { known, step } = taint
+  const { derivation } = taint.origin
   const own = derivation && amended(derivation, { up: undefined, encoding: undefined })
   const origin = { fact: newFact(), argument, derivation: own, depth: 0, children: new Map() }
   return taintValue(origin, known, NOTHING, undefined, step)
@@ -189,12 +193,15 @@ export function refreshTaint(taint: Taint, lookup: Lookup): Taint {
   const seen = lookup(taint.origin.fact)
   const parent = taint.parent && refreshTaint(taint.parent, lookup)
   if (seen === taint.seen && parent === taint.parent) return taint
-  spend(1)
   const { refreshed } = taint
-  if (refreshed?.seen === seen && refreshed.parent === parent) return refreshed
+  const isAtHand = refreshed?.seen === seen && refreshed.parent === parent
+  spend(isAtHand ? 0.125 : 1)
+  if (isAtHand) return refreshed
   const { derivation } = taint.origin
-  const fromParent = parent && parent !== taint.parent && derivation ? inherited(derivation, parent.known) : NOTHING
-  const known = meet(meet(taint.known, fromParent), seen)
+  const isNarrowed = parent && derivation && parent.known !== taint.parent?.known
+  const known = meet(isNarrowed ? meet(taint.known, inherited(derivation, parent.known)) : taint.known, seen)
+  // Staying the same object spares every value that is derived from this one.
+  if (known === taint.known && parent === taint.parent) return taint
   return (taint.refreshed = taintValue(taint.origin, known, seen, parent, taint.step))
 }
 

@@ -181,15 +181,28 @@ export function union(options: readonly Option[]): Value {
   return primitives > WIDENS_AT.alternatives || (canShrink && isTooLarge(result)) ? widenedUnion(result) : result
 }
 
-/** Thins out the taint of a value that has grown too large. Forms of one argument with equal limits become one. */
+function grouped(taints: readonly Taint[], nameOf: (taint: Taint) => string, most: number): Taint[] {
+  const groups = new Map<string, Taint[]>()
+  for (const taint of taints) remember(groups, `${nameOf(taint)} ${limitsKey(taint.known)}`, () => []).push(taint)
+  return flatMap([...groups.values()], (group) => {
+    const first = group[0] as Taint
+    if (group.length <= most) return group
+    const isOneName = group.every(({ origin }) => origin.argument === first.origin.argument)
+    return detached(first, isOneName ? first.origin.argument : nameOf(first))
+  })
+}
+
+const ownName = ({ origin }: Taint): string => origin.argument
+const topName = ({ origin }: Taint): string => /^[^.]*/.exec(origin.argument)?.[0] ?? ""
+
+/**
+ * Thins out the taint of a value that has grown too large. Forms of one argument with equal limits become one, and if
+ * that leaves many, so do all the members of an argument.
+ */
 export function fewTaints(taints: readonly Taint[]): Taint[] {
   if (taints.length < 2) return [...taints]
-  const groups = new Map<string, Taint[]>()
-  for (const taint of taintsInText(textValue(taints, taints.length)))
-    remember(groups, `${taint.origin.argument} ${limitsKey(taint.known)}`, () => []).push(taint)
-  return flatMap([...groups.values()], (group) =>
-    group.length > WIDENS_AT.formsPerArgument ? detached(group[0] as Taint) : group,
-  )
+  const few = grouped(taintsInText(textValue(taints, taints.length)), ownName, WIDENS_AT.formsPerArgument)
+  return few.length > WIDENS_AT.taints ? grouped(few, topName, 1) : few
 }
 
 /** The model text in some parts, apart by the quotes that stand directly around it. */

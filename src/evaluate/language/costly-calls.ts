@@ -1,6 +1,6 @@
 import { Cell } from "../domain/cell.js"
 import { joinedItems } from "../domain/coarse.js"
-import type { Site, SyntaxNode } from "../domain/code.js"
+import type { Site } from "../domain/code.js"
 import { type Constraints, isFinite, NOTHING } from "../domain/constraints.js"
 import { forEachReachable, taintsIn, taintThrough } from "../domain/heap.js"
 import { noteThrown } from "../domain/history.js"
@@ -14,7 +14,7 @@ import { Machine } from "../machine.js"
 import { apiResult, unknownApi } from "../runtime/api-names.js"
 import { hold } from "../runtime/holding.js"
 import { setEntry, setMember } from "../runtime/stores.js"
-import type { Frame, Task } from "../task.js"
+import type { Frame } from "../task.js"
 import { isSideTrack, skipped } from "./helper-calls.js"
 import { STORING_METHODS } from "./outline.js"
 import { type Reach, reachIfPure } from "./reach.js"
@@ -33,13 +33,12 @@ class GivenUp extends Error {
   }
 }
 
-const costlyFunctions = new WeakSet<SyntaxNode>()
-
 /** A long function may take more steps, and one that has been given up before fewer. */
-function allowanceOf({ kind }: Task, { closure: { node } }: Frame): number {
+function allowanceOf({ task: { kind }, timesGivenUp }: Machine, { closure: { node } }: Frame): number {
   const steps = WIDENS_AT.stepsPerPureCall + node.end - node.pos
-  if (kind !== "run") return costlyFunctions.has(node) ? 0 : steps / 4
-  return costlyFunctions.has(node) ? steps / 4 : steps
+  const times = timesGivenUp.get(node) ?? 0
+  if (kind !== "run") return times ? 0 : steps / 4
+  return steps / 2 ** Math.min(times && times + 1, 4)
 }
 
 const reachOf = (machine: Machine, { closure, caller, self }: Frame): Reach | undefined =>
@@ -55,7 +54,7 @@ export function reviewCalls(machine: Machine): void {
   let inner = 0
   for (const frame of task.frames.toReversed()) {
     const cost = frame.startedWith - budget.left
-    if (frame.mayBeGivenUp && cost > allowanceOf(task, frame) && cost > 2 * inner) {
+    if (frame.mayBeGivenUp && cost > allowanceOf(machine, frame) && cost > 2 * inner) {
       if (reachOf(machine, frame)) throw new GivenUp(frame)
       frame.mayBeGivenUp = false
     }
@@ -145,7 +144,7 @@ export function unlessCostly(machine: Machine, frame: Frame, body: () => Value):
   const { frames, targets, jobStack, openTries, openCatches, jobStart } = task
   const [depth, jobs, history] = [frames.length, task.jobs.length, state.history.length]
   let isPure: boolean
-  if (!allowanceOf(task, frame)) task.reviewAt = Infinity
+  if (!allowanceOf(machine, frame)) task.reviewAt = Infinity
   try {
     return body()
   } catch (error) {
@@ -157,7 +156,7 @@ export function unlessCostly(machine: Machine, frame: Frame, body: () => Value):
   task.jobs.length = jobs
   state.history.length = history
   state.abandon(frame.returnTo)
-  costlyFunctions.add(frame.closure.node)
+  machine.timesGivenUp.set(frame.closure.node, (machine.timesGivenUp.get(frame.closure.node) ?? 0) + 1)
   // A function is not made costly by a helper that it calls, only by what is written inside it.
   for (const outer of frames)
     if (!isInside(frame.closure, outer.closure)) outer.startedWith -= frame.startedWith - budget.left

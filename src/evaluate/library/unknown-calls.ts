@@ -31,6 +31,7 @@ import { itemsOf } from "../runtime/iteration.js"
 import { startJob } from "../runtime/jobs.js"
 import { isInstance, setMember, storeInAliases, storeInside } from "../runtime/stores.js"
 import { storeOfCall } from "../runtime/summary-objects.js"
+import { usesArguments } from "../syntax.js"
 import { decodedIfDecoder } from "./text/codecs.js"
 
 // The evaluator does not read packages. A call of one, or of a built-in with no model, may do all that code can do with
@@ -110,6 +111,12 @@ export function directCallbacks({ task }: Machine, { args }: Call): Callback[] {
   )
 }
 
+const takesArguments = (callee: Value): boolean =>
+  callee.kind !== "function" ||
+  ts.isClassLike(callee.node) ||
+  callee.node.parameters.length > 0 ||
+  usesArguments(callee.node, callee.scope.source)
+
 /**
  * Lets outside code call a function at any later time and any number of times. `parameters` is asked anew for each
  * call, and `keep` is told of each result.
@@ -125,7 +132,10 @@ export function callBack(
   if (callee.kind === "function") task.count(callee.node, "called back")
   const once = (): void =>
     state.perhaps(() => {
-      const result = unwrapped(machine, machine.call(callee, callAt(site, parameters(), { isAwaited: true }), self))
+      const result = unwrapped(
+        machine,
+        machine.call(callee, callAt(site, takesArguments(callee) ? parameters() : [], { isAwaited: true }), self),
+      )
       if (!state.isDead()) keep?.(drivenResult(machine, result))
     })
   if (task.kind === "run") startJob(machine, site, () => machine.repeat(site, once))
