@@ -23,27 +23,47 @@ function analyseTool(evaluator: Evaluator, entry: Entry, settings: AnalysisSetti
   return { behaviour: recorder.finish(run), run }
 }
 
-/**
- * Runs each tool on arguments that the model controls. What one call leaves in a module's variable is model text for
- * the next, so a tool that reads such a place runs again until nothing new is left anywhere.
- */
-export function analyseTools(evaluator: Evaluator, entries: readonly Entry[], settings: AnalysisSettings): Analysis[] {
-  const analyses = entries.map((entry) => analyseTool(evaluator, entry, settings))
-  while (analyses.some(isWorthRepeating))
-    entries.forEach((entry, index) => {
-      const earlier = analyses[index] as Analysis
-      if (!isWorthRepeating(earlier)) return
-      const later = analyseTool(evaluator, { ...entry, after: earlier.run }, settings)
-      // A run that was cut short must not take away what an earlier one found.
-      const hasLostFlows = isCutShort(later) && later.behaviour.flows.length < earlier.behaviour.flows.length
-      analyses[index] = hasLostFlows ? { ...later, behaviour: { ...earlier.behaviour, partial: true } } : later
-    })
-  return analyses
+/** Code that the host calls with model text, such as a tool or a hook, and its latest analysis. */
+export class EntryPoint {
+  analysis: Analysis
+
+  /** `analyse` is given the earlier run, if this one is to start with what other runs have stored. */
+  constructor(private readonly analyse: (after?: ToolRun) => Analysis) {
+    this.analysis = analyse()
+  }
+
+  get isStale(): boolean {
+    return !hasStopped(this.analysis) && this.analysis.run.isStale()
+  }
+
+  repeat(): void {
+    const earlier = this.analysis
+    const later = this.analyse(earlier.run)
+    // A run that was stopped must not take away what an earlier one found.
+    const hasLostFlows = hasStopped(later) && later.behaviour.flows.length < earlier.behaviour.flows.length
+    this.analysis = hasLostFlows ? { ...later, behaviour: { ...earlier.behaviour, partial: true } } : later
+  }
 }
 
-const isCutShort = ({ run }: Analysis): boolean => run.gaps.some(({ extent }) => extent === "file")
+/** Runs a tool on arguments that the model controls. */
+export const toolEntryPoint = (evaluator: Evaluator, entry: Entry, settings: AnalysisSettings): EntryPoint =>
+  new EntryPoint((after) => analyseTool(evaluator, { ...entry, after }, settings))
 
-const isWorthRepeating = (analysis: Analysis): boolean => !isCutShort(analysis) && analysis.run.isStale()
+/**
+ * What one call leaves in a module's variable is model text for the next. So an entry point that reads such a place runs
+ * again, until nothing new is left anywhere.
+ */
+export function settle(entryPoints: readonly EntryPoint[]): void {
+  while (entryPoints.some(({ isStale }) => isStale)) for (const each of entryPoints) if (each.isStale) each.repeat()
+}
+
+export function analyseTools(evaluator: Evaluator, entries: readonly Entry[], settings: AnalysisSettings): Analysis[] {
+  const entryPoints = entries.map((entry) => toolEntryPoint(evaluator, entry, settings))
+  settle(entryPoints)
+  return entryPoints.map(({ analysis }) => analysis)
+}
+
+const hasStopped = ({ run }: Analysis): boolean => run.gaps.some(({ extent }) => extent === "file")
 
 /** Reports the effects of code that runs outside any tool, each at the outermost call that leads to it. */
 export function observeLoading(record: (effect: Effect) => void): Observer {

@@ -93,7 +93,8 @@ function storeIn(machine: Machine, holder: Value, { changes }: Reach, value: Val
       ? holder.builtIn !== "Map" && !holder.isFrozen
       : holder.kind === "api" && holder.name === "process.env"
   for (const key of isWritable ? [...names.map(literal), ...(isAny ? [SOME_STRING] : [])] : [])
-    machine.state.perhaps(() => setMember(machine, holder, key, value, site))
+    if (holder.kind === "object" && !holder.builtIn) setEntry(machine, holder, key, value, site, false)
+    else machine.state.perhaps(() => setMember(machine, holder, key, value, site))
 }
 
 /** All the members of one unknown object share a cell, which takes the taint once. */

@@ -1,20 +1,10 @@
+import { type Analysis, EntryPoint } from "../../effects/index.js"
 import { Recorder } from "../../effects/recorder.js"
-import type { Observer } from "../../evaluate/evaluator.js"
 import type { Gap } from "../../facts/source.js"
 import type { Behaviour, Flow } from "../../facts/tool.js"
-import { ignoreEffects } from "../tools/loader.js"
-import { isInHarness, PROBE } from "./harness.js"
-import { AFTER, BEFORE, callWith, toolCall, type Protocol } from "./protocol.js"
+import { isInHarness } from "./harness.js"
+import { AFTER, BEFORE, callWith, type Protocol, toolCall } from "./protocol.js"
 import type { HookRunner, KnownHook } from "./runner.js"
-
-/** The usual ways to keep a value for later: in a collection, or in a variable of the plugin. */
-const KEEPS_SOMETHING = /\.(?:set|add|push)\(|(?<!\b(?:const|let|var) +[\w$]*)[\w$\]] *=(?![=>])/
-
-/** The hooks that run before each, and may have kept the model's text for it. */
-const EARLIER: ReadonlyMap<string, readonly string[]> = new Map([
-  [AFTER, [BEFORE]],
-  ["event", [BEFORE, AFTER]],
-])
 
 function callOf(name: string, protocol: Protocol): string {
   if (name === BEFORE) return toolCall(protocol.before, protocol.toolName, "sent")
@@ -24,37 +14,22 @@ function callOf(name: string, protocol: Protocol): string {
   return callWith(after, "sent", { tool: "tool: host.tool,", real: `${after.key}: args,`, decoy: sentResult })
 }
 
-/** Runs a hook as an entry point, on all that the model controls in what it is given. */
-export function analyseHook(
-  runner: HookRunner,
-  hook: KnownHook,
-  all: readonly KnownHook[],
-): { behaviour: Behaviour; gaps: Gap[] } {
+/** Runs a hook on all that the model controls in what it is given. */
+export function hookEntryPoint(runner: Pick<HookRunner, "setting" | "run">, hook: KnownHook): EntryPoint {
   const { protocol, settings } = runner.setting
   const { name, span, value } = hook
-  settings.onFile?.(span.file)
-  const earlier = (EARLIER.get(name) ?? []).flatMap((each) =>
-    all.filter(
-      (other) =>
-        other.name === each &&
-        other.span.file === span.file &&
-        !runner.isExhausted(other) &&
-        runner.find(other, KEEPS_SOMETHING),
-    ),
-  )
-  // Each of those runs on some calls only, and what it does is recorded in its own analysis.
-  const prelude = earlier.map(
-    (other, index) => `if (host.ran${index}) { const hook = hook${index}\n${callOf(other.name, protocol)} }`,
-  )
-  const harness = {
-    values: { ...Object.fromEntries(earlier.map((other, index) => [`hook${index}`, other.value])), hook: value },
-    body: [...prelude, "probe.start()", callOf(name, protocol)].join("\n"),
-  }
-  const recorder = new Recorder(value.span?.file ?? span.file, settings)
-  let observe: Observer = ignoreEffects
-  const start: Observer = () => void (observe = (call) => recorder.observe(call))
-  const run = runner.run(harness, (call) => (call.name === `${PROBE}.start` ? start : observe)(call), [hook])
-  const behaviour = recorder.finish(run)
+  return new EntryPoint((after) => {
+    settings.onFile?.(span.file)
+    const harness = { values: { hook: value }, body: callOf(name, protocol), entry: { schemaEnforced: false, after } }
+    const recorder = new Recorder(value.span?.file ?? span.file, settings)
+    const run = runner.run(harness, (call) => recorder.observe(call), [hook])
+    return { behaviour: recorder.finish(run), run }
+  })
+}
+
+/** An analysis with the hook in every place where it had the harness. */
+export function asOfHook(hook: KnownHook, { behaviour, run }: Analysis): { behaviour: Behaviour; gaps: Gap[] } {
+  const { name, span } = hook
   const flows = behaviour.flows.filter((flow) => addsPower(name, flow)).map((flow) => withoutHarness(flow, hook))
   const effects = behaviour.effects.map((effect) => (isInHarness(effect.span) ? { ...effect, span } : effect))
   // The rest of the plugin's file has been checked, so only this hook is lost.

@@ -1,4 +1,5 @@
 import { basename } from "node:path"
+import { EntryPoint } from "../../effects/index.js"
 import type { Hook } from "../../facts/hooks.js"
 import { type Gap, type Note, startOf } from "../../facts/source.js"
 import type { Launch, Trigger } from "../../facts/surfaces.js"
@@ -8,7 +9,7 @@ import { judgeAfter } from "./after.js"
 import { Answers } from "./answers.js"
 import { judgeBefore } from "./before.js"
 import { deadHookFault } from "./dead.js"
-import { analyseHook } from "./entries.js"
+import { asOfHook, hookEntryPoint } from "./entries.js"
 import { Guards } from "./guards.js"
 import { findLeaks } from "./leaks.js"
 import { judgeNames } from "./names.js"
@@ -30,12 +31,15 @@ const TRIGGERS: readonly (readonly [RegExp, Trigger])[] = [
 /** Makes the toolset of what a loader has found, with the plugins' hooks analysed and their guards counted. */
 export function finishWithHooks(setting: HookSetting): Toolset {
   const { loader, protocol } = setting
-  const loaded = loader.finish()
-  const runner = new HookRunner(setting, loaded)
-  const dead = new Map(loader.hooks.map((hook) => [hook, deadHookFault(runner, hook)]))
-  const live = loader.hooks.filter((hook) => !dead.get(hook))
-  const known = live.filter(isKnown)
-  const analysed = new Map(known.map((hook) => [hook, analyseHook(runner, hook, known)]))
+  const live = loader.hooks.filter((hook) => !(hook.misplacement ?? protocol.whyDead(hook.name)))
+  const entryPoints = new Map<KnownHook, EntryPoint>()
+  const runner = new HookRunner(setting, (starter) => {
+    for (const hook of live.filter(isKnown)) entryPoints.set(hook, hookEntryPoint(starter, hook))
+    return [...entryPoints.values()]
+  })
+  const { toolset: loaded } = runner
+  const dead = loader.hooks.flatMap((hook) => deadHookFault(runner, hook) ?? [])
+  const analysed = new Map([...entryPoints].map(([hook, { analysis }]) => [hook, asOfHook(hook, analysis)]))
   const judged = [...analysed.keys()].filter(({ usesEffect }) => !usesEffect)
   const named = (name: string): KnownHook[] => judged.filter((hook) => hook.name === name)
 
@@ -45,7 +49,7 @@ export function finishWithHooks(setting: HookSetting): Toolset {
   const answers = new Answers(runner, judged)
   const rewrites = new Rewrites(runner, named("config"))
   const faults = [
-    ...[...dead.values()].filter((fault) => fault !== undefined),
+    ...dead,
     ...befores.flatMap(({ hook, faults: own }) =>
       own.length > 0 ? own : judgeNames(runner, hook, protocol.before, true),
     ),

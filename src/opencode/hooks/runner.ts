@@ -1,4 +1,5 @@
 import { readerOf } from "../../effects/apis/index.js"
+import { EntryPoint } from "../../effects/index.js"
 import type { ApiCall, CallResult, Observer, ToolRun } from "../../evaluate/evaluator.js"
 import type { View } from "../../evaluate/view.js"
 import type { Permissions } from "../../facts/permissions.js"
@@ -51,10 +52,15 @@ export class HookRunner {
   private readonly exhausted = new Set<RegisteredHook>()
   private readonly mentioned = new Map<string, readonly string[]>()
 
+  readonly toolset: Omit<Toolset, "hooks" | "plugins">
+
+  /** Analyses the tools, together with the hooks that `entryPointsOf` gives. */
   constructor(
     readonly setting: HookSetting,
-    readonly toolset: Omit<Toolset, "hooks" | "plugins">,
-  ) {}
+    entryPointsOf: (runner: Pick<HookRunner, "setting" | "run">) => readonly EntryPoint[],
+  ) {
+    this.toolset = setting.loader.finish(() => entryPointsOf(this))
+  }
 
   run(harness: Harness, observer: Observer, hooks: readonly RegisteredHook[]): ToolRun {
     const run = runHarness(this.setting.loader.evaluator, this.setting.files, harness, observer)

@@ -1,4 +1,4 @@
-import { analyseTools, type Analysis, observeLoading } from "../../effects/index.js"
+import { type Analysis, EntryPoint, observeLoading, settle, toolEntryPoint } from "../../effects/index.js"
 import type { Evaluator, Module, Observer, ToolRun } from "../../evaluate/evaluator.js"
 import { createEvaluator } from "../../evaluate/index.js"
 import { Resolver } from "../../evaluate/modules/resolve.js"
@@ -173,28 +173,28 @@ export class ToolLoader {
     return this.definitions.get(id)?.value
   }
 
-  finish(): Omit<Toolset, "hooks" | "plugins"> {
+  /** `others` gives the entry points that are no tools. They share the plugins' variables with the tools. */
+  finish(others: () => readonly EntryPoint[] = () => []): Omit<Toolset, "hooks" | "plugins"> {
     const definitions = [...this.definitions.values()]
     const skipped = this.skipped.filter(({ tool, value }) => !isLoadedAnyway(tool, value, definitions))
     // An alias was made in the same file as its original, so only those are compared.
     const byFile = new Map<string | undefined, Definition[]>()
-    const entries = definitions.map(({ value, schema, schemaEnforced, context, file }) => ({
-      definition: value,
-      schema,
-      schemaEnforced,
-      context,
-      file,
-    }))
-    const analyses = entries.length > 0 ? analyseTools(this.evaluator, entries, this.settings) : []
+    const entryPoints = definitions.map(({ value, schema, schemaEnforced, context, file }) =>
+      toolEntryPoint(this.evaluator, { definition: value, schema, schemaEnforced, context, file }, this.settings),
+    )
+    settle(entryPoints)
+    // The code that calls the other entry points is loaded like a module, but is none of the project's.
+    const modules = this.interpreter?.modules() ?? []
+    settle([...entryPoints, ...others()])
     const tools = definitions.map((definition, index) => {
       const neighbours = remember(byFile, definition.value.span?.file, () => [])
       neighbours.push(definition)
-      return this.describe(definition, analyses[index] as Analysis, neighbours)
+      return this.describe(definition, (entryPoints[index] as EntryPoint).analysis, neighbours)
     })
     return {
-      files: [...this.evaluatedFiles()],
+      files: modules.map(({ file }) => file),
       entries: this.entries,
-      packageImports: (this.interpreter?.modules() ?? [])
+      packageImports: modules
         .flatMap(({ imports }) => imports)
         .filter(
           ({ target, specifier }) => target === "package" && !/^[./]/.test(specifier) && !isRuntimeModule(specifier),
@@ -206,7 +206,7 @@ export class ToolLoader {
       loadFailures: [...this.failures.values()],
       loadEffects: [...this.toolEntries].flatMap((file) => this.loadings.get(file)?.effects ?? []),
       incomplete: this.incomplete,
-      literals: this.interpreter?.modules().flatMap((module) => module.literals) ?? [],
+      literals: modules.flatMap((module) => module.literals),
       gaps: mergeGaps(this.gaps.map(asSentence)),
     }
   }
