@@ -75,6 +75,8 @@ export interface Module {
   readonly throws?: Span
   /** The unknown packages that a bundler has copied into it. They are taken for imports, and their code is not evaluated. */
   readonly bundled?: { readonly packages: readonly string[]; readonly span: Span }
+  /** The parts of its top-level code that were not followed. */
+  readonly gaps: readonly Gap[]
   readonly imports: readonly Import[]
   readonly literals: readonly StringLiteral[]
   /** What a name at its top level holds, exported or not. */

@@ -86,7 +86,7 @@ class Interpreter implements Evaluator {
 
   private show(record: ModuleRecord): Module {
     return remember(this.shown, record, () => {
-      const { file, namespace, failure, throws, imports, bundled, source, literals = [] } = record
+      const { file, namespace, failure, throws, imports, bundled, source, literals = [], gaps = [] } = record
       const home = source ?? emptySource(file)
       const exports = new ValueView(this.machine, failure ? this.machine.object() : namespace, {
         source: home,
@@ -98,7 +98,7 @@ class Interpreter implements Evaluator {
         const value = this.machine.inspect(() => readVariable(this.machine, name, scope))
         return new ValueView(this.machine, value, exports.site)
       }
-      return { file, exports, failure, throws, imports, bundled, literals, variable }
+      return { file, exports, failure, throws, gaps, imports, bundled, literals, variable }
     })
   }
 }

@@ -212,7 +212,7 @@ export class Machine {
    */
   skipsRepeats(site: Site): boolean {
     const { task } = this
-    if (task.startedWith - budget.left <= task.stepsWithRepeats) return false
+    if (!task.isOverlong) return false
     this.noteGap(
       "repeats",
       site,

@@ -5,7 +5,7 @@ import { type AnyCell, type Cell, nextSerial } from "./domain/cell.js"
 import type { Site, SyntaxNode } from "./domain/code.js"
 import { ALWAYS, type PathCondition } from "./domain/constraints.js"
 import type { Region } from "./domain/state.js"
-import { Meter } from "./domain/steps.js"
+import { budget, Meter } from "./domain/steps.js"
 import type { ApiValue, ArrayValue, Call, Closure, Item, ObjectValue, Origin, Value } from "./domain/values.js"
 import type { Gate, Observer } from "./evaluator.js"
 import type { Reach } from "./language/reach.js"
@@ -142,7 +142,7 @@ export class Task {
   startedWith = 0
   /** The steps that it took, once it has ended. */
   spent = 0
-  /** See `Machine.skipsRepeats`. */
+  /** After these steps, code is no longer analysed again and again. See `Machine.skipsRepeats`. */
   stepsWithRepeats = Infinity
   isCutShort = false
   /** When no more than these steps are left, the running calls are looked at for a costly one. */
@@ -166,6 +166,11 @@ export class Task {
     readonly file?: string,
   ) {
     this.owner = { born: startedAt, made: nextSerial() }
+  }
+
+  /** Whether the running task has used up its `stepsWithRepeats`. */
+  get isOverlong(): boolean {
+    return this.startedWith - budget.left > this.stepsWithRepeats
   }
 
   /** The calls that lead to the current code, outermost first. */

@@ -64,6 +64,19 @@ test("a join of constants keeps each of them, or stands for any string", () => {
   fc.assert(property, { ...SETTINGS, numRuns: 40 })
 })
 
+test("a place that gathers values under branches keeps the taint of all of them", () => {
+  const write = fc.record({ added: value, isWeak: fc.boolean() })
+  const property = fc.property(fc.array(write, { minLength: 1, maxLength: 40, size: "max" }), (writes) => {
+    const state = new State()
+    const cell = state.cell(literal(undefined))
+    for (const { added, isWeak } of writes)
+      state.perhaps(() => (isWeak ? state.add(cell, added) : state.write(cell, added)))
+    const values = writes.map(({ added }) => added)
+    expect(argumentsIn(cell.value)).toEqual([...new Set(values.flatMap(argumentsIn))].sort())
+  })
+  fc.assert(property, { ...SETTINGS, numRuns: 100 })
+})
+
 test("widening ends a loop whose value grows in every round, and keeps its taint", () => {
   let made = 0
   const step = fc.oneof(

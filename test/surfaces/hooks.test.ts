@@ -23,6 +23,26 @@ describe("a hook as an entry point", () => {
       "const kept = new Map()",
     )
 
+  const sharing = (hook: string, execute: string) =>
+    plugin(
+      `${hook},
+      tool: { note: tool({ description: "Keeps a note for the user to read", args: { text: tool.schema.string().describe("The note") },
+        async execute({ text }) { ${execute}; return "done" } }) },`,
+      'import { tool } from "@opencode-ai/plugin"\nlet kept = ""',
+    )
+  const TITLE = "event: ({ event }) => { kept = event.properties.info.title }"
+
+  test.each([
+    ["event: () => { execSync(`notify ${kept}`) }", "kept = text", true],
+    ["event: () => { execSync(`notify ${kept}`) }", "kept = String(text.length)", false],
+    [TITLE, "execSync(`notify ${kept}`)", true],
+    [TITLE, 'execFileSync("notify", ["--", kept])', false],
+  ])("follows what is kept between %j and a tool that does %j", (hook, execute, isFlawed) => {
+    const findings = findingsOf("shell-injection", sharing(hook, execute))
+    expect(findings).toHaveLength(Number(isFlawed))
+    expect(JSON.stringify(findings)).not.toContain("harness")
+  })
+
   test.each([
     [before("execSync(`logger ${output.args.command}`)"), "error shell-injection"],
     [before("await $`logger -- ${output.args.command}`"), "warning unvalidated-args"],

@@ -15,9 +15,9 @@ import { apiResult, unknownApi } from "../runtime/api-names.js"
 import { hold } from "../runtime/holding.js"
 import { setEntry, setMember } from "../runtime/stores.js"
 import type { Frame } from "../task.js"
-import { isSideTrack, skipped } from "./helper-calls.js"
 import { STORING_METHODS } from "./outline.js"
 import { type Reach, reachIfPure } from "./reach.js"
+import { isSideTrack, skipHelper } from "./skipping.js"
 
 // Parsers, formatters and tree builders can take a great many steps and still do nothing but move text about. Once a
 // call has become costly, and its code provably reaches no API with an effect, it is taken back and over-approximated:
@@ -161,7 +161,7 @@ export function unlessCostly(machine: Machine, frame: Frame, body: () => Value):
   // A function is not made costly by a helper that it calls, only by what is written inside it.
   for (const outer of frames)
     if (!isInside(frame.closure, outer.closure)) outer.startedWith -= frame.startedWith - budget.left
-  if (!isPure) return skipped(machine, frame.closure, frame.caller)
+  if (!isPure) return skipHelper(machine, frame.closure, frame.caller)
   const reach = reachOf(machine, frame)
   return reach && overApproximated(machine, reach, frame.caller)
 }

@@ -28,8 +28,8 @@ import { hasModifier, siteOf, usesArguments } from "../syntax.js"
 import type { Frame, ReturnListener } from "../task.js"
 import { executeBody } from "./blocks.js"
 import { unlessCostly } from "./costly-calls.js"
-import { unlessOverused } from "./helper-calls.js"
 import { repeatedFrame, solveRecursion } from "./recursion.js"
+import { unlessSkipped } from "./skipping.js"
 import { summarized } from "./summaries.js"
 import { apiOfType, bind, declareFinal, withDefault } from "./variables.js"
 import { startGenerator } from "./yielding.js"
@@ -191,7 +191,7 @@ function analyse(
     )
   const run = (call: Call): Value => runBody(machine, closure, call, settings, generator)
   if (generator ?? settings.onReturn) return run(made)
-  return unlessOverused(machine, closure, made, self, () => summarized(machine, closure, made, self, run))
+  return unlessSkipped(machine, closure, made, self, () => summarized(machine, closure, made, self, run))
 }
 
 export function callClosure(machine: Machine, closure: Closure, made: Call, settings: CallSettings): Value {

@@ -1,3 +1,4 @@
+import { remember } from "../../util/remember.js"
 import { Cell } from "../domain/cell.js"
 import type { SyntaxNode } from "../domain/code.js"
 import { forEachReachable } from "../domain/heap.js"
@@ -178,3 +179,13 @@ function mayActInRun(search: Search, { args }: Call, makesFunction: boolean): bo
   const assignsLater = search.assigned.size > 0 && makesFunction
   return callsHost || assignsLater || [...search.outlines].some(({ isOpen }) => isOpen) || mayCallApi(search)
 }
+
+const makers = new WeakMap<Closure, boolean>()
+
+/** Whether a call may make a function that outlives it, in its own code or in any that its variables lead to. */
+export const mayMakeFunction = (machine: Machine, closure: Closure): boolean =>
+  remember(makers, closure, () => {
+    const search = new Search(machine)
+    search.run([closure], () => false)
+    return [...search.outlines].some(({ makesFunction }) => makesFunction)
+  })

@@ -7,7 +7,7 @@ import type { Site, SyntaxNode } from "../domain/code.js"
 import { widenedText } from "../domain/concat.js"
 import { ALWAYS } from "../domain/constraints.js"
 import { Copier } from "../domain/copy.js"
-import { holdsItems, taintsIn, taintThrough } from "../domain/heap.js"
+import { holdsItems } from "../domain/heap.js"
 import { THROWN } from "../domain/history.js"
 import { isFixed } from "../domain/items.js"
 import { taintKey } from "../domain/keys.js"
@@ -28,7 +28,6 @@ import {
 } from "../domain/values.js"
 import { SUMMARIES, WIDENS_AT } from "../limits.js"
 import { callAt, type Machine } from "../machine.js"
-import { apiResult, unknownApi } from "../runtime/api-names.js"
 import { fewThrown } from "../runtime/exceptions.js"
 import { usesArguments } from "../syntax.js"
 import { type Job, outermostThrows, type Task } from "../task.js"
@@ -67,6 +66,9 @@ interface Profile {
 }
 
 const profiles = new WeakMap<Machine, Map<SyntaxNode, Profile>>()
+
+/** The most steps that a call of a function has taken so far. */
+export const stepsOfCall = (machine: Machine, node: SyntaxNode): number => profiles.get(machine)?.get(node)?.steps ?? 0
 
 /** All that a call depends on apart from its inputs and the cells that it reads. */
 function contextOf({ task }: Machine, { scope }: Closure, made: Call): string {
@@ -221,15 +223,6 @@ function generalized(value: Value): Value {
   return anyOf(wider)
 }
 
-/** A run that has become too long analyses a function once more for each kind of taint that it is given. */
-function isSkipped(machine: Machine, { node }: Closure, made: Call): boolean {
-  const { task } = machine
-  if (task.startedWith - budget.left <= task.stepsWithRepeats) return false
-  const taints = taintsIn(made.items).map(taintKey)
-  const kinds = [...new Set(taints), ...(taints.length ? [String(made.node.pos)] : [])]
-  return task.count(node, `late ${kinds.sort().join()}`) > 1 && machine.skipsRepeats(made)
-}
-
 /**
  * Gives the outcome of a call, from a summary if one applies. Once one place has called a costly function many times
  * with the same taint, the arguments of further calls are widened, so that one summary serves them all.
@@ -247,8 +240,6 @@ export function summarized(
     closure.node,
     () => ({ steps: 0, summaries: [], paused: 0 }),
   )
-  if (profile.steps >= SUMMARIES.fromSteps / 4 && isSkipped(machine, closure, made))
-    return apiResult(unknownApi(machine), [], machine.state.cell(UNDEFINED), taintThrough(made.items, "call"))
   if (profile.steps < SUMMARIES.fromSteps || task.muted || made.template || profile.paused-- > 0) {
     const { left } = budget
     const result = run(made)

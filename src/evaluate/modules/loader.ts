@@ -112,6 +112,7 @@ export class ModuleLoader {
       )
       this.depth--
       if (problem) giveUp(`its top-level code ${problem}`)
+      else record.gaps = [...task.gaps.values()].filter(({ extent }) => extent === "value")
     }
     if (this.script && record.failure) this.machine.task.noteFailure(asLost(record.failure))
     record.isLoaded = true

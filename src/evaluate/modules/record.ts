@@ -1,5 +1,5 @@
 import type { ts } from "ts-morph"
-import type { Span } from "../../facts/source.js"
+import type { Gap, Span } from "../../facts/source.js"
 import type { ObjectValue, Scope, Value } from "../domain/values.js"
 import type { Import, Module } from "../evaluator.js"
 
@@ -18,5 +18,6 @@ export interface ModuleRecord {
   failure?: Module["failure"]
   bundled?: Module["bundled"]
   throws?: Span
+  gaps?: readonly Gap[]
   isLoaded: boolean
 }

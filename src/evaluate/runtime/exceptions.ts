@@ -9,7 +9,7 @@ import { type Native, SOME_STRING, type Taint, textValue, UNDEFINED, UNKNOWN, ty
 import { WIDENS_AT } from "../limits.js"
 import type { Machine } from "../machine.js"
 import type { JumpTarget } from "../task.js"
-import { runJobs } from "./jobs.js"
+import { resumeJobs, runJobs } from "./jobs.js"
 import { initProperty } from "./properties.js"
 
 /** Ends the current path. The nearest `catch` finds the value in the state's history. */
@@ -90,13 +90,18 @@ export function errorsAmong(machine: Machine, thrown: readonly Value[]): Value[]
  */
 export function recovering(machine: Machine, body: () => Value, recover: (thrown: readonly Value[]) => Value): Value {
   const { state, task } = machine
+  const firstJob = task.jobs.length
+  let hasEnded = false
   const attempt = (): Value => {
     task.openTries++
     const value = body()
     task.openTries--
+    hasEnded = !state.dead
     return value
   }
   return state.attempt(attempt, (from, region) => {
+    // A callback that was set up before the throw still runs. Where `body` can end, the join with that path keeps it.
+    if (!hasEnded) resumeJobs(machine, task.jobs.slice(firstJob))
     const thrown = takeThrown(state, from)
     applyHistory(state, from, region.openedAt, thrown)
     return recover(thrown)

@@ -1,7 +1,7 @@
 import { type Analysis, EntryPoint } from "../../effects/index.js"
 import { Recorder } from "../../effects/recorder.js"
-import type { Gap } from "../../facts/source.js"
-import type { Behaviour, Flow } from "../../facts/tool.js"
+import type { Gap, Note } from "../../facts/source.js"
+import type { Behaviour, Flow, Tool } from "../../facts/tool.js"
 import { isInHarness } from "./harness.js"
 import { AFTER, BEFORE, callWith, type Protocol, toolCall } from "./protocol.js"
 import type { HookRunner, KnownHook } from "./runner.js"
@@ -55,5 +55,13 @@ function addsPower(hook: string, { hazard, effect }: Flow): boolean {
 function withoutHarness(flow: Flow, { span }: KnownHook): Flow {
   const [first] = flow.trace
   const origin = first && isInHarness(first.span) ? [{ ...first, span }] : []
-  return { ...flow, trace: [...origin, ...flow.trace.filter((step) => !isInHarness(step.span))] }
+  return { ...flow, trace: [...origin, ...ownSteps(flow)] }
 }
+
+/** The trace of text that a hook has left for a tool starts in that hook's harness. */
+export function withoutHarnessSteps(tool: Tool): Tool {
+  const flows = tool.behaviour.flows.map((flow) => ({ ...flow, trace: ownSteps(flow) }))
+  return { ...tool, behaviour: { ...tool.behaviour, flows } }
+}
+
+const ownSteps = ({ trace }: Flow): Note[] => trace.filter((step) => !isInHarness(step.span))

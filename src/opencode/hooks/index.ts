@@ -9,7 +9,7 @@ import { judgeAfter } from "./after.js"
 import { Answers } from "./answers.js"
 import { judgeBefore } from "./before.js"
 import { deadHookFault } from "./dead.js"
-import { asOfHook, hookEntryPoint } from "./entries.js"
+import { asOfHook, hookEntryPoint, withoutHarnessSteps } from "./entries.js"
 import { Guards } from "./guards.js"
 import { findLeaks } from "./leaks.js"
 import { judgeNames } from "./names.js"
@@ -72,7 +72,7 @@ export function finishWithHooks(setting: HookSetting): Toolset {
       intervenes: intervening.has(hook),
     }
   })
-  const tools = loaded.tools.map((tool) => guards.narrow(tool, loader.definitionOf(tool.id)))
+  const tools = loaded.tools.map((tool) => guards.narrow(withoutHarnessSteps(tool), loader.definitionOf(tool.id)))
   const launches = [...launchesOf(setting, loaded, hooks), ...rewrites.additions.launches]
   const effects = [...launches, ...tools.map(({ behaviour }) => behaviour)].flatMap((it) => it.effects)
   return {

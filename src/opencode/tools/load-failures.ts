@@ -144,7 +144,8 @@ function packageFailure(imported: Import, { supplies }: Importer, manifests: Man
   }
 }
 
-export function* gapsOf({ failure, imports, bundled }: Module, resolver: Resolver): Iterable<Gap> {
+export function* gapsOf({ gaps, failure, imports, bundled }: Module, resolver: Resolver): Iterable<Gap> {
+  yield* gaps
   if (bundled) {
     const { packages, span } = bundled
     const names = packages.slice(0, 3).map((name) => `\`${name}\``)
