@@ -49,7 +49,7 @@ const [CONSTANTS, TEXTS, ANY_ITEM, TAINT, PARTS] = [{}, {}, {}, {}, {}]
 
 /** The literal or the function that made a value, or else its kind. */
 const siteOf = (value: Value): unknown =>
-  value.kind === "function" ? value.node : ((("site" in value && value.site?.node) || value.kind) as unknown)
+  value.kind === "function" ? value.node : ("site" in value && value.site?.node) || value.kind
 
 /** A builder's chain of calls makes ever longer names, so only the last member counts. */
 function apiKey({ module, name }: ApiValue): string {

@@ -248,9 +248,6 @@ export function anyOf(values: readonly Value[]): Value {
 /** Several taints that are all in one value, so that a test of the value is a test of each. */
 export const allOf = (taints: readonly Value[]): Value => union(taints.map((value) => ({ value, condition: ALWAYS })))
 
-/** The same alternatives, as a new choice that no earlier test says anything about. */
-export const unconditional = (value: Value): Value => anyOf(optionsOf(value).map((option) => option.value))
-
 /** Applies an operation without side effects to each alternative. */
 export function mapOptions(value: Value, change: (option: Value) => Value): Value {
   if (value.kind !== "union") return change(value)
@@ -352,7 +349,3 @@ export function refresh(value: Value, lookup: Lookup = NOW): Value {
 
 export const refreshUnder = (value: Value, condition: Option["condition"]): Value =>
   refresh(value, lookupUnder(condition))
-
-/** What stays the same when a value is refreshed. */
-export const identityOf = (value: Value): unknown =>
-  value.kind === "taint" ? value.origin : value.kind === "union" ? (value.original ?? value) : value

@@ -326,3 +326,7 @@ export function sizeOf(part: Item | string): number {
 /** Whether a value has no cell inside it, so that it can be copied or dropped without a look at the heap. */
 export const isPrimitive = ({ kind }: Value): boolean =>
   kind === "literal" || kind === "text" || kind === "taint" || kind === "unknown"
+
+/** What stays the same when a value is refreshed. */
+export const identityOf = (value: Value): unknown =>
+  value.kind === "taint" ? value.origin : value.kind === "union" ? (value.original ?? value) : value

@@ -40,6 +40,9 @@ export function repeatedFrame(
   })
 }
 
+/** The same alternatives, as a new choice that no earlier test says anything about. */
+const unconditional = (value: Value): Value => anyOf(optionsOf(value).map((option) => option.value))
+
 const isEmptyCollection = (value: Value): boolean =>
   value.kind === "array"
     ? !value.items.value.length

@@ -1,7 +1,7 @@
 import { anyItem, isFixed, itemsAfter, itemsFrom, optionalItem, repeated, reversed } from "../domain/items.js"
 import { oneAmong, someAmong, standsForMany } from "../domain/taint.js"
-import { identityOf, mapOptions } from "../domain/union.js"
-import { type Call, type Item, literal, SOME_NUMBER, type Value } from "../domain/values.js"
+import { mapOptions } from "../domain/union.js"
+import { type Call, identityOf, type Item, literal, SOME_NUMBER, type Value } from "../domain/values.js"
 
 /** What `list.slice(…)` holds. A bound that is not constant is NaN, so no comparison with it holds. */
 export function slicedItems(list: Value, items: readonly Item[], call: Call): readonly Item[] {

@@ -1,8 +1,8 @@
 import { ABSENT, ALWAYS, type Constraints, NOTHING } from "../domain/constraints.js"
 import { MAYBE, type Outcomes } from "../domain/outcomes.js"
 import { derive, narrowing } from "../domain/taint.js"
-import { identityOf, refreshUnder, union } from "../domain/union.js"
-import { FALSE, type Taint, TRUE, type Value } from "../domain/values.js"
+import { refreshUnder, union } from "../domain/union.js"
+import { FALSE, identityOf, type Taint, TRUE, type Value } from "../domain/values.js"
 
 // A guard under `if (args.strict)` counts again at a later test of that argument, as both tests narrow one fact. No
 // constraint can say how `args.strict === true` or `args.strict ?? true` came out, so each gets a fact of its own.

@@ -1,6 +1,6 @@
 import { repeated, segment } from "../domain/items.js"
-import { anyOf, identityOf } from "../domain/union.js"
-import type { ArrayValue, Item, Position, Value } from "../domain/values.js"
+import { anyOf } from "../domain/union.js"
+import { type ArrayValue, identityOf, type Item, type Position, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 
 // What a list holds after an assignment to one of its indexes.

@@ -16,10 +16,11 @@ import {
   oneElementOf,
   throughUnknown,
 } from "../domain/taint.js"
-import { anyOf, identityOf, keepOptions, mapOptions, refresh, refreshUnder, union } from "../domain/union.js"
+import { anyOf, keepOptions, mapOptions, refresh, refreshUnder, union } from "../domain/union.js"
 import {
   type ArrayValue,
   type Closure,
+  identityOf,
   isCallable,
   isNullish,
   type Item,

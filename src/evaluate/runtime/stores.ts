@@ -7,11 +7,12 @@ import { everyOption, nullishOf } from "../domain/outcomes.js"
 import { spend } from "../domain/steps.js"
 import { aliasesIn, assignedEntry, storedAround } from "../domain/stored.js"
 import { elementOf, manyOf } from "../domain/taint.js"
-import { anyOf, hasTaint, identityOf, refresh, taintsInText } from "../domain/union.js"
+import { anyOf, hasTaint, refresh, taintsInText } from "../domain/union.js"
 import {
   type ApiValue,
   type ArrayValue,
   constantOf,
+  identityOf,
   isPrimitive,
   type Item,
   literal,

@@ -5,9 +5,10 @@ import { type Constraints, NOTHING, oneOf } from "../../domain/constraints.js"
 import type { Derivation } from "../../domain/derivation.js"
 import { outlineOfShape, textShapes } from "../../domain/shapes.js"
 import { anotherLike } from "../../domain/taint.js"
-import { anyOf, hasTaint, identityOf, mapOptions, mapTaints } from "../../domain/union.js"
+import { anyOf, hasTaint, mapOptions, mapTaints } from "../../domain/union.js"
 import {
   constantOf,
+  identityOf,
   literal,
   SOME_NUMBER,
   SOME_STRING,

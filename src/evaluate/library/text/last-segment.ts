@@ -1,6 +1,6 @@
 import { verdict } from "../../domain/outcomes.js"
-import { identityOf, refresh, taintsInText } from "../../domain/union.js"
-import { type Call, literal, optionsOf, SOME_NUMBER, stringOf, type Value } from "../../domain/values.js"
+import { refresh, taintsInText } from "../../domain/union.js"
+import { type Call, identityOf, literal, optionsOf, SOME_NUMBER, stringOf, type Value } from "../../domain/values.js"
 import type { Machine } from "../../machine.js"
 import { basename } from "../paths.js"
 import { includes } from "./tests.js"
