@@ -33,6 +33,8 @@ const ASK_FLAWS: Record<Ask["protects"], string | undefined> = {
 function askRemarks(flow: Flow, tool: Tool): Note[] {
   // OpenCode's own prompt for an MCP tool is no part of the tool's code.
   if (tool.source === "mcp") return []
+  const omitting = flow.isSometimesUnshown && tool.behaviour.asks.find((each) => shows(each, flow))
+  if (omitting) return [{ span: omitting.span, message: "The request for approval shows the value only on some paths" }]
   const ask = flow.gates.flat().at(-1) ?? tool.behaviour.asks.find(({ protects }) => protects !== "always")
   if (!ask) return []
   const isPassed = flow.gates.length > 0 && protects(ask)

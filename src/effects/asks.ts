@@ -2,6 +2,7 @@ import type { ApiCall, Gate, ToolRun } from "../evaluate/evaluator.js"
 import type { View } from "../evaluate/view.js"
 import type { Ask, Capability } from "../facts/tool.js"
 import { constantOf, HOLE, isModel, outline } from "./parts.js"
+import { type Omissions, omissionsOf } from "./unshown.js"
 
 /** The properties of a request for approval. Without the `required` ones, OpenCode cannot show the prompt. */
 interface RequestShape {
@@ -21,6 +22,7 @@ export type GateLists = ApiCall["gates"]
 export interface Request extends Omit<Ask, "protects"> {
   readonly defect?: "malformed" | "no-patterns"
   readonly order: number
+  readonly omissions?: Omissions
 }
 
 /** Something that a refusal should stop. */
@@ -49,6 +51,7 @@ export function readRequest(call: ApiCall, span: Ask["span"], order: number): Re
     span,
     order,
     defect,
+    omissions: omissionsOf(list),
     permission: typeof permission === "string" ? permission : undefined,
     patterns: patterns.length > 0 || defect ? patterns : [{ text: "*", constant: false }],
     shows: [...new Set((items.length > 0 ? items : [list]).flatMap(shownWhole))],

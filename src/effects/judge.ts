@@ -4,6 +4,7 @@ import type { Hazard, Sink } from "../facts/tool.js"
 import type { Launch } from "../scripts/launch.js"
 import { noteFetchedCode } from "./fetched.js"
 import { type Action, type Exposure, type Memory, type Reader, Scan } from "./scan.js"
+import { whereOmitted } from "./unshown.js"
 
 /** Most specific first: where one argument can do several kinds of harm in a call, the first is the one to report. */
 const SINKS: Record<Hazard["kind"], Sink> = {
@@ -31,6 +32,7 @@ export interface Verdict extends Exposure {
   readonly beneath?: Hazard
   readonly coversOption: boolean
   readonly gates: ApiCall["gates"]
+  readonly isSometimesUnshown: boolean
   readonly stoppedBySchema: boolean
 }
 
@@ -63,13 +65,16 @@ export function judge(
     )
     const isLeft = (others: readonly Exposure[]): boolean =>
       others.some(({ part }) => part.argument === exposure.part.argument)
-    const gates = [...call.gates, ...[...unasked].flatMap(([gate, others]) => (isLeft(others) ? [] : [[gate]]))]
+    const omits = (gate: Gate): boolean => whereOmitted(call, gate, exposure.part.argument, () => isLeft(rescan(false)))
+    const showing = call.gates.filter((list) => !list.some(omits))
+    const gates = [...showing, ...[...unasked].flatMap(([gate, others]) => (isLeft(others) ? [] : [[gate]]))]
     return {
       ...exposure,
       guard,
       beneath,
       coversOption,
       gates,
+      isSometimesUnshown: showing.length < call.gates.length,
       sink: SINKS[exposure.hazard.kind],
       stoppedBySchema: !remaining,
     }

@@ -15,6 +15,7 @@ import { type Handing, handingOf } from "./handoffs.js"
 import { judge, launchesIn, type Verdict } from "./judge.js"
 import { commandLinesOf } from "./parts.js"
 import { type Action, newMemory } from "./scan.js"
+import { noteOmissions } from "./unshown.js"
 
 /** An effect whose gates are not yet turned into asks. */
 type SeenEffect = Omit<Effect, "gates" | "steeredBy" | "written"> & {
@@ -105,6 +106,7 @@ export class Recorder {
     const key = [...call.stack, call.span].map(keyOf).join()
     const gate = this.gates.get(key) ?? { awaited: false, caught: false }
     this.gates.set(key, gate)
+    if (request.omissions) noteOmissions(gate, request.omissions)
     // A loop asks at one place about one argument after another.
     const { order, shows } = this.requests.get(gate) ?? request
     this.requests.set(gate, { ...request, order, shows: [...new Set([...shows, ...request.shows])] })

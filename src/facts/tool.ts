@@ -149,6 +149,8 @@ export interface Flow {
   readonly stoppedBySchema: boolean
   /** Searches for arguments that take a harmless payload to the sink. That is costly, so it waits for a report. */
   readonly findExample?: () => JsonObject | undefined
+  /** An ask comes first, but on some path its patterns leave out the value. That ask is not among the `gates`. */
+  readonly isSometimesUnshown?: boolean
 }
 
 /** A call of `context.ask` (1.x) or `ctx.permission.assert` (2.x). */
