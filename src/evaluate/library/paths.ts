@@ -7,7 +7,7 @@ import type { Derivation } from "../domain/derivation.js"
 import { judge, MAYBE, type Outcomes, verdict } from "../domain/outcomes.js"
 import { type FlatPart, outlineOfShape, textShapes } from "../domain/shapes.js"
 import { narrowing } from "../domain/taint.js"
-import { allOf, anyOf, mapOptions, mapTaints, taintsInText } from "../domain/union.js"
+import { allOf, anyOf, hasTaint, mapOptions, mapTaints, taintsInText } from "../domain/union.js"
 import {
   type Call,
   literal,
@@ -29,6 +29,8 @@ import { startsWith } from "./text/tests.js"
 
 const SLASH = charsOf("/")
 const CONTAINED: Constraints = { contained: true }
+/** What a contained path shows of a name that was joined to a folder. By itself, that name may still be absolute. */
+const STAYS_BELOW: Constraints = { noParentSegment: true }
 /** Marks the start of each argument of `resolve`, where an absolute path takes over. */
 const NEW_ARGUMENT = "\uE000"
 
@@ -81,7 +83,7 @@ const sketchOf = (parts: readonly FlatPart[]): string =>
     .replaceAll(NEW_ARGUMENT, "/")
     .slice(1)
 
-function resolvedPart(taint: Taint, shape: readonly FlatPart[], index: number): Taint {
+function resolvedPart(taint: Taint, shape: readonly FlatPart[], index: number, shown: Constraints): Taint {
   const [before, after] = [outlineOfShape(shape.slice(0, index)), outlineOfShape(shape.slice(index + 1))]
   const down = (known: Constraints): Constraints =>
     amended(structureLimits(known), {
@@ -93,10 +95,10 @@ function resolvedPart(taint: Taint, shape: readonly FlatPart[], index: number): 
       contained: known.contained ?? (canLeave(known, before, after) ? undefined : true),
     })
   const up = (known: Constraints): Constraints =>
-    known.contained || known.rooted || isFinite(known) ? CONTAINED : { alphabet: known.alphabet }
+    known.contained || known.rooted || isFinite(known) ? shown : { alphabet: known.alphabet }
   const base = before.length > NEW_ARGUMENT.length ? sketchOf(shape) : taint.origin.derivation?.base
   return deriveText(taint, {
-    key: `resolve ${before} ${after} ${base ?? ""}`,
+    key: `resolve ${before} ${after} ${base ?? ""} ${shown === CONTAINED}`,
     normalized: true,
     on: "resolved-path",
     base,
@@ -107,9 +109,19 @@ function resolvedPart(taint: Taint, shape: readonly FlatPart[], index: number): 
 
 /** Any model text among the segments can decide the whole result, so each stands for it. */
 function absolute(segments: Value): Value {
-  const results = flatMap(textShapes(segments), (shape) =>
+  const shapes = textShapes(segments)
+  // Where another shape lets the same text start a segment, as Python's `join` does, its being absolute is tested too.
+  const starting = flatMap(shapes, (shape) =>
     flatMap(shape, (part, index) =>
-      typeof part !== "string" && part.kind === "taint" ? resolvedPart(part, shape, index) : [],
+      typeof part !== "string" && part.kind === "taint" && outlineOfShape(shape.slice(0, index)).endsWith(NEW_ARGUMENT)
+        ? [part.origin.argument]
+        : [],
+    ),
+  )
+  const shownOf = ({ origin }: Taint): Constraints => (starting.includes(origin.argument) ? CONTAINED : STAYS_BELOW)
+  const results = flatMap(shapes, (shape) =>
+    flatMap(shape, (part, index) =>
+      typeof part !== "string" && part.kind === "taint" ? resolvedPart(part, shape, index, shownOf(part)) : [],
     ),
   )
   if (results.length) return allOf(results)
@@ -138,20 +150,22 @@ function relative(machine: Machine, call: Call): Value {
     taintsInText(from).some(({ origin }) => origin.argument === taint.origin.argument)
   const down = (known: Constraints): Constraints =>
     amended(charLimits(known), { first: ALL_CHARS & ~SLASH, contained: known.contained })
+  const isJoined = to.kind === "text" && !hasTaint(to.parts[0] ?? "")
+  const shown = isJoined ? STAYS_BELOW : CONTAINED
   const up = (known: Constraints): Constraints =>
     known.contained ||
     known.noLeadingParent ||
     known.noParentSegment ||
     (isFinite(known) && !known.oneOf?.includes("..")) ||
     !admitsAny(known.first, ".")
-      ? CONTAINED
+      ? shown
       : NOTHING
   const parts = taintsInText(to).map((taint) =>
     deriveText(
       taint,
       isRootChosen(taint)
         ? { key: "relative to itself", down }
-        : { key: "relative", normalized: true, on: "resolved-path", down, up },
+        : { key: `relative ${isJoined}`, normalized: true, on: "resolved-path", down, up },
     ),
   )
   return parts.length ? allOf(parts) : SOME_STRING

@@ -47,7 +47,8 @@ function ofPart(known: Constraints, text: Value, isFirst: boolean): Constraints 
   if (text.kind === "taint") return noParentSegment ? amended(known, { noParentSegment }) : known
   return {
     alphabet,
-    contained,
+    // `join(root, name)` stays in the root for an absolute name too, so only climbing has been ruled out.
+    ...(isFirst ? { contained } : contained && { noParentSegment: true }),
     fixedHost,
     hosts,
     chosen: chosen ?? (oneOf && true),
