@@ -216,3 +216,29 @@ describe.each([
     expect(endsOf(body, { [script]: using("name") })).toEqual([`path-traversal ${script}:1`]))
   it("keeps its other fields apart", () => expect(endsOf(body, { [script]: using("fixed") })).toEqual([]))
 })
+
+describe.each([
+  [
+    "node",
+    "job.js",
+    (key) => `require("fs").rmSync(JSON.parse(Buffer.from(process.argv[2], "base64").toString()).${key})`,
+  ],
+  [
+    "python3",
+    "job.py",
+    (key) => `import base64, json, sys; open(json.loads(base64.b64decode(sys.argv[1]).decode())["${key}"])`,
+  ],
+  ["sh", "job.sh", (key) => `cat "notes/$(echo "$1" | base64 -d | jq -r .${key})"`],
+])("JSON in base64 that %s decodes", (interpreter, script, using) => {
+  const json = 'JSON.stringify({ name: text, note: other, fixed: "a.txt" })'
+  const endsWith = (word: string, key: string) =>
+    endsOf(`execFileSync("${interpreter}", ["${script}", ${word}])`, { [script]: using(key) })
+
+  it.each([`btoa(${json})`, `Buffer.from(${json}).toString("base64")`])("keeps the fields of %s apart", (word) => {
+    expect(endsWith(word, "name")).toEqual([`path-traversal ${script}:1`])
+    expect(endsWith(word, "fixed")).toEqual([])
+  })
+
+  it("is not taken for the whole where text stands around it", () =>
+    expect(endsWith(`btoa('{"inner":' + ${json} + ',"own":"' + text + '"}')`, "own")).not.toEqual([]))
+})

@@ -104,6 +104,13 @@ const RUNTIME_DATA = /^(?:process\.(?:env|argv|platform)|import\.meta\.|__(?:dir
 const isData = ({ name, host }: ApiValue): boolean =>
   name.includes(")") || name.startsWith("?") || RUNTIME_DATA.test(name) || host?.isData(name) === true
 
+/** The text of `Buffer.from(text)`, where nothing has been written to the buffer since. */
+function textInBuffer({ name, earlier, stored }: ApiValue): Value | undefined {
+  const [text, encoding] = earlier[0] ?? []
+  const isPlain = /(?:^|\.)Buffer\.from\(\)$/.test(name) && !byteEncoding(encoding) && stored.value === UNDEFINED
+  return isPlain && text?.kind === "text" ? text : undefined
+}
+
 /** Calls a method on data of unknown type, if the method's name shows it to be a promise, a list, a regex or a string. */
 function dataMethod(machine: Machine, data: ApiValue, name: string, made: Call): Value | undefined {
   const [first] = made.args
@@ -114,7 +121,7 @@ function dataMethod(machine: Machine, data: ApiValue, name: string, made: Call):
   const encoding = name === "toString" && taint ? byteEncoding(first) : undefined
   if (encoding)
     return /^(?:base64|hex)$/.test(encoding)
-      ? encodedAs(toText(machine, data), encoding)
+      ? encodedAs(textInBuffer(data) ?? toText(machine, data), encoding)
       : decoded(toText(machine, data), encoding)
   if (name === "toString" && taint) return toText(machine, data)
   if ((name === "includes" || name === "has") && !taint && first) return verdict(hasKey(machine, data, first, made))

@@ -1,4 +1,5 @@
 import { amended } from "../../../util/quick.js"
+import { remember } from "../../../util/remember.js"
 import { ALL_CHARS, charsOf, WORD_CHARS } from "../../charset.js"
 import { admitsAny, type Constraints, isFinite, NOTHING } from "../../domain/constraints.js"
 import type { Derivation } from "../../domain/derivation.js"
@@ -11,6 +12,7 @@ import {
   constantOf,
   isNullish,
   type Item,
+  type Origin,
   SOME_NUMBER,
   SOME_STRING,
   stringOf,
@@ -44,8 +46,15 @@ export function encodedAs(text: Value, encoding: string): Value {
     chosen: true,
     sample: sample && Buffer.from(sample).toString(encoding as BufferEncoding),
   })
-  return somePart(text, { key: `encode ${encoding}`, down, encoding })
+  const result = somePart(text, { key: `encode ${encoding}`, down, encoding })
+  for (const { origin } of taintsInText(result)) remember(encodedTexts, origin, () => new Set()).add(text)
+  return result
 }
+
+const encodedTexts = new WeakMap<Origin, Set<Value>>()
+
+/** Each whole text that this model text has been encoded as a part of. */
+export const textsEncodedWith = ({ origin }: Taint): Value[] => [...(encodedTexts.get(origin) ?? [])]
 
 /** What was encoded, if `taint` is still that and nothing else in the given encoding. */
 export function beforeEncoding(taint: Taint, encoding: string): Taint | undefined {
