@@ -1,11 +1,11 @@
 import { amended, flatMap } from "../../util/quick.js"
 import { CallView } from "../call-view.js"
-import { partsOf, spendOnText } from "../domain/concat.js"
+import { concat, partsOf, spendOnText } from "../domain/concat.js"
 import { type Constraints, meet } from "../domain/constraints.js"
 import { holdsTaintOrCode, isCode, taintsIn } from "../domain/heap.js"
 import { itemsFrom } from "../domain/items.js"
 import { heldEntry } from "../domain/stored.js"
-import { anyOf } from "../domain/union.js"
+import { anyOf, hasTaint } from "../domain/union.js"
 import {
   type ApiValue,
   type Call,
@@ -25,7 +25,7 @@ import { approval } from "../runtime/awaiting.js"
 import { mayThrowQuoting } from "../runtime/exceptions.js"
 import { drivenResult } from "../runtime/generators.js"
 import { findProperty } from "../runtime/properties.js"
-import { leavesOf } from "../runtime/to-text.js"
+import { leavesOf, toText } from "../runtime/to-text.js"
 import { noteUse } from "../runtime/traces.js"
 import type { Limits } from "../text.js"
 import { firstOf } from "./arguments.js"
@@ -41,6 +41,8 @@ const TIMER = /^(?:timers\.)?(?:set(?:Timeout|Interval|Immediate)|queueMicrotask
 const NEVER_ECHOES =
   /^(?:fs|os|console|Date|Math|child_process|clear(?:Timeout|Interval))\b|^process\.(?:std(?:out|err)\.|(?:cwd|chdir|kill|hrtime|uptime|memoryUsage|emitWarning)\b)|^bun\.(?:file\(\)\.|sleep)/
 
+/** The path that these give back starts with their first argument. */
+const NAMES_NEW_FOLDER = /\.mkdtemp(?:Sync)?$/
 const CACHE_PACKAGE = /^(?:lru-cache|quick-lru|node-cache|@isaacs\/ttlcache)$/
 
 const RUNS_IN_PAGE = /\.(?:evaluate|evaluateHandle|waitForFunction)$/
@@ -77,7 +79,8 @@ function callKnown(machine: Machine, called: ApiValue, made: Call): ApiValue {
   }
   for (const callback of machine.task.kind !== "load" || isTimer ? directCallbacks(machine, made) : [])
     callBack(machine, callback, made, () => parameters(callback.callee), keep)
-  return apiResult(api, made.args, stored)
+  const prefix = NAMES_NEW_FOLDER.test(api.name) ? toText(machine, firstOf(made)) : UNDEFINED
+  return apiResult(api, made.args, stored, hasTaint(prefix) ? concat(prefix, SOME_STRING) : undefined)
 }
 
 /** The function inside a package's wrapper, such as `memoize(fn)` or `Effect.fn("name")(fn)`. */
@@ -91,7 +94,12 @@ export function wrappedFunction(api: ApiValue): Value | undefined {
 function plainWrapped(api: ApiValue, made: Call): Value | undefined {
   const wrapped = wrappedFunction(api)
   const others = api.earlier.at(-1)?.filter((value) => value !== wrapped) ?? []
-  const isPlain = wrapped && !api.taint && !others.some(isCallable) && made.args.length >= parameterCount(wrapped)
+  const isPlain =
+    wrapped &&
+    api.name !== "util.callbackify()" &&
+    !api.taint &&
+    !others.some(isCallable) &&
+    made.args.length >= parameterCount(wrapped)
   return isPlain ? wrapped : undefined
 }
 

@@ -5,9 +5,11 @@ import { mapOptions } from "../domain/union.js"
 import { type Call, isNullish, UNDEFINED, type Value } from "../domain/values.js"
 import { callAt, type Machine } from "../machine.js"
 import { itemsOf } from "../runtime/iteration.js"
+import { iteratorOver } from "../runtime/iterators.js"
 import { getMember } from "../runtime/members.js"
+import { setPrototype } from "../runtime/properties.js"
 import { setMember } from "../runtime/stores.js"
-import type { Functions } from "./arguments.js"
+import { firstOf, type Functions } from "./arguments.js"
 
 /** `__awaiter(this, args, Promise, function* () { … })` is an async function in which `yield` stands for `await`. */
 function awaiter(machine: Machine, call: Call): Value {
@@ -35,9 +37,19 @@ function decorate(machine: Machine, call: Call): Value {
   return result
 }
 
+/** `__extends(child, parent)` links two constructors, and their prototypes. */
+function extend(machine: Machine, call: Call): Value {
+  const [child = UNDEFINED, parent = UNDEFINED] = call.args
+  setPrototype(machine, child, parent)
+  setPrototype(machine, getMember(machine, child, "prototype", call), getMember(machine, parent, "prototype", call))
+  return UNDEFINED
+}
+
 const keyText = (key: Value): string => (key.kind === "literal" ? String(key.value) : "?")
 
 export const compilerFunctions = (): Functions => ({
   "tslib.__awaiter": awaiter,
   "tslib.__decorate": decorate,
+  "tslib.__extends": extend,
+  "tslib.__values": (machine, call) => iteratorOver(machine, firstOf(call), call),
 })

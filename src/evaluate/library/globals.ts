@@ -83,7 +83,7 @@ function newError(machine: Machine, call: Call, more?: Record<string, Value>): V
 function plainTemplate(machine: Machine, call: Call): Value {
   const first = firstOf(call)
   const given = first.kind === "object" ? getMember(machine, first, "raw", call) : first
-  if (!call.template && given.kind !== "array") return firstText(machine, call)
+  if (!call.template && given.kind !== "array") return concat(...call.args.map((value) => toText(machine, value)))
   const strings = call.template?.map(literal) ?? flatItems(itemsOf(machine, given, call))
   const values = call.template ? call.args : call.args.slice(1)
   return concat(

@@ -6,7 +6,7 @@ import { admitsAny, type Constraints, isFinite, NOTHING } from "../domain/constr
 import { forEachReachable, isCode, taintsIn, taintThrough } from "../domain/heap.js"
 import { serialOf } from "../domain/keys.js"
 import { spend } from "../domain/steps.js"
-import { derive, keyOf, throughUnknown } from "../domain/taint.js"
+import { derive, isList, keyOf, throughUnknown } from "../domain/taint.js"
 import { anyOf, mapOptions, taintsInText } from "../domain/union.js"
 import {
   type Call,
@@ -114,7 +114,8 @@ function jsonText(machine: Machine, value: Value, added: readonly Value[], call:
   const opening = amended(SOME_STRING, {})
   if (!added.length) openings.set(opening, value)
   const fields = taints.flatMap((taint, index) => [index ? SOME_STRING : opening, '"', insideQuotes(taint, call), '"'])
-  return concat("{", ...fields, "}")
+  const isArray = value.kind === "array" || (value.kind === "taint" && isList(value))
+  return isArray ? concat("[", ...fields, "]") : concat("{", ...fields, "}")
 }
 
 function stringify(machine: Machine, call: Call): Value {

@@ -155,7 +155,7 @@ export function mapMethod(machine: Machine, map: ObjectValue, name: string, call
       return SOME_BOOLEAN
     case "keys":
     case "values":
-      return iteratorOver(machine, map, call, name === "keys" ? 0 : 1)
+      return iteratorOver(machine, map, call, name === "keys" ? "key" : "value")
     case "entries":
     case symbolKey("iterator"):
       return iteratorOver(machine, map, call)

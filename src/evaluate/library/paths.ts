@@ -196,6 +196,8 @@ export function basename(path: Value, suffix?: Value): Value {
       .map((part) =>
         typeof part === "string" ? part.slice(part.lastIndexOf("/") + 1) : part.kind === "unknown" ? SOME_STRING : part,
       )
+    const [end, cut] = [name.at(-1), stringOf(suffix)]
+    if (typeof end === "string" && cut && end.endsWith(cut)) name[name.length - 1] = end.slice(0, -cut.length)
     return mapTaints(textOf(name), (taint) => deriveText(taint, BASENAME))
   })
 }

@@ -5,6 +5,7 @@ import { judge, MAYBE, narrows, type Outcomes, verdict } from "../domain/outcome
 import { refreshUnder } from "../domain/union.js"
 import { type Call, NULL, UNDEFINED, UNKNOWN } from "../domain/values.js"
 import { callAt, spanAt } from "../machine.js"
+import { exclusive } from "../runtime/flags.js"
 import { toText } from "../runtime/to-text.js"
 import type { Functions, LibraryFunction } from "./arguments.js"
 import { resolvedPath } from "./paths.js"
@@ -27,7 +28,11 @@ const admits =
 
 const validVersion: LibraryFunction = (machine, call) => {
   const outcomes = showing(call, token(".+-"))
-  return verdict(outcomes, refreshUnder(toText(machine, call.args[0] ?? UNDEFINED), outcomes.yes ?? ALWAYS), NULL)
+  return verdict(
+    exclusive(outcomes),
+    refreshUnder(toText(machine, call.args[0] ?? UNDEFINED), outcomes.yes ?? ALWAYS),
+    NULL,
+  )
 }
 
 /** Well-known tests of a text, by what they admit. */

@@ -18,6 +18,7 @@ import {
   type ObjectValue,
   optionsOf,
   SOME_NUMBER,
+  stringOf,
   type Taint,
   UNDEFINED,
   type Value,
@@ -62,6 +63,9 @@ function purposeOf({ name, module }: ApiValue): Purpose {
   if (/\.(?:set|put|add|push|unshift|append|enqueue)(?:Item)?$/.test(name)) return "store"
   return module === "" || isBuiltin(module) ? "other" : "request"
 }
+
+const isRuntimeFunction = (value: Value): boolean =>
+  value.kind === "api" && isBuiltin(value.module) && /^[\w/]+\.[a-z]\w*$/.test(value.name)
 
 /** One call of something that is not known. */
 export interface UnknownCall {
@@ -189,8 +193,13 @@ function callbacksOf(machine: Machine, { api, made, taints, holdsCode }: Unknown
   const bound = storedAround(receiver).flatMap(({ value }) =>
     value.kind === "native" && taints.length ? { callee: value } : [],
   )
-  return [...given, ...earlier, ...bound]
+  // In `pMap(commands, execSync)`, the callback is itself a sink.
+  const sinks = taints.length ? made.args.filter(isRuntimeFunction).map((callee) => ({ callee })) : []
+  return [...given, ...earlier, ...bound, ...sinks]
 }
+
+/** A test of `get(args, "name")` says nothing of `get(args, "path")`, so the constant is part of a result's identity. */
+const echoKey = ({ api, made }: UnknownCall): string => api.name + (stringOf(made.args[1]) ?? "")
 
 /** Over-approximates a call. The result is an API that holds all that the call could have put into it. */
 export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
@@ -205,11 +214,15 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
   const path = result.name.slice(0, -"()".length)
   const callbacks = callbacksOf(machine, call, receiver)
   const echo =
-    task.kind === "run" ? decodedIfDecoder(api, made, taintThrough([receiver, ...call.taints], api.name)) : undefined
-  if (echo && !KEEPS.test(api.name)) storeInArguments(machine, call, receiver)
+    task.kind === "run"
+      ? decodedIfDecoder(api, made, taintThrough([receiver, ...call.taints], echoKey(call)))
+      : undefined
+  // `set(object, path, value)` writes into its first argument, unlike a map's `set(key, value)`.
+  const setsPath = !isOnInstance && made.args.length > 2 && made.args[0]?.kind === "object" && api.name.endsWith(".set")
+  if (echo && (setsPath || !KEEPS.test(api.name))) storeInArguments(machine, call, receiver)
   storeInAliases(machine, api, made.args, made)
   const objects = made.args.filter((value) => !everyOption(value, isPrimitive))
-  if (isOnInstance || (owner && owner.name !== "?" && STORES.test(api.name)))
+  if (isOnInstance || (owner && owner.name !== "?" && STORES.test(api.name) && !setsPath))
     hold(machine, api.stored, holderOf(receiver), made.args, purposeOf(api))
   // A view such as `new Uint8Array(buffer)` writes through to what it was made from.
   for (const { value } of isOnInstance && api.module === "" && call.taints.length ? storedAround(receiver) : [])
@@ -227,8 +240,13 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
     const items = list ? flatItems(itemsOf(machine, list, made)).filter((item) => !isCallable(item)) : []
     return items.length ? [anyOf(items), ...all.slice(1)] : all
   }
+  // The methods in a constructor's options run on the new object, as in `new Readable({ read() { this.push(text) } })`.
+  const selfOf = ({ self = owner }: Callback): Value | undefined =>
+    made.isNew && self?.kind === "object" && isBuiltin(api.module) ? result : self
   for (const callback of callbacks)
-    callBack(machine, { self: owner, ...callback }, made, parameters, (value) => hold(machine, stored, path, [value]))
+    callBack(machine, { callee: callback.callee, self: selfOf(callback) }, made, parameters, (value) =>
+      hold(machine, stored, path, [value]),
+    )
   return amended(result, { taint: echo })
 }
 

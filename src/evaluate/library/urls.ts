@@ -88,9 +88,17 @@ export function urlPart(machine: Machine, url: ObjectValue, name: string, site: 
   })
 }
 
+function withConstantPart(href: Value, name: string, part: Value): Value | undefined {
+  const [address, text] = [stringOf(href), stringOf(part)]
+  if (address === undefined || text === undefined || name === "href" || !URL.canParse(address)) return undefined
+  const url = new URL(address)
+  return name in URL.prototype && Reflect.set(url, name, text) ? literal(url.href) : undefined
+}
+
 export function setUrlPart(machine: Machine, url: ObjectValue, key: Value, value: Value): void {
   const [href, name, text] = [hrefOf(url), stringOf(key) ?? "", toText(machine, value)]
-  if (name === "href") machine.state.write(href, text)
+  const exact = withConstantPart(href.value, name, text)
+  if (exact ?? name === "href") machine.state.write(href, exact ?? text)
   else if (HOST_PARTS.has(name))
     machine.state.write(
       href,
@@ -102,6 +110,8 @@ export function setUrlPart(machine: Machine, url: ObjectValue, key: Value, value
 
 /** The base counts only for an address that cannot name a host of its own. */
 function resolvedAgainst(address: Value, base: Value): Value {
+  const [path, root] = [stringOf(address), stringOf(base)]
+  if (path !== undefined && root !== undefined && URL.canParse(path, root)) return literal(new URL(path, root).href)
   const [lead, next] = partsOf(address)
   const canStartHost = (part: typeof lead, chars: string): boolean =>
     typeof part === "object" &&
@@ -138,7 +148,7 @@ function newUrl(machine: Machine, call: Call): Value {
 function addParameter(machine: Machine, parameters: ObjectValue, key: Value, value: Value): void {
   const href = hrefOf(parameters)
   const [name, content] = [key, value].map((each) => encoded(toText(machine, each), FORM_CHARS)) as [Value, Value]
-  // A `?` in place of each `&` ends the host of the URL that owns the parameters, whichever comes first.
+  // Each parameter is joined with `?` and not `&`, so that whichever of them comes first ends the URL's host and path.
   machine.state.write(href, concat(refresh(href.value), stringOf(href.value) === "" ? "" : "?", name, "=", content))
 }
 
@@ -155,7 +165,7 @@ function newSearchParameters(machine: Machine, call: Call): Value {
   return parameters
 }
 
-/** A query string that was parsed and written again. Its escapes are still the attacker's. */
+/** A query string that was parsed and written again. The attacker's `%`, `&` and `=` survive that. */
 const reencoded = (query: Value): Value =>
   mapTaints(encoded(query, `${FORM_CHARS}%&=`), (taint) => deriveText(taint, { key: "query", down: structureLimits }))
 

@@ -26,6 +26,7 @@ import type { Gate } from "../evaluator.js"
 import type { Machine } from "../machine.js"
 import { errorsAmong } from "./exceptions.js"
 import { finishJob, runJobs, startJob } from "./jobs.js"
+import { getMember } from "./members.js"
 import { natively } from "./natives.js"
 import { findProperty } from "./properties.js"
 
@@ -113,19 +114,27 @@ function awaitPromise(machine: Machine, promise: PromiseValue): Value {
   return fulfilled ? unwrapped(machine, settledIn(promise.result) ?? UNKNOWN) : UNKNOWN
 }
 
-const thenOf = (value: Value): Value | undefined =>
-  value.kind === "object" && !value.builtIn
-    ? optionsOf(findProperty(value, "then")?.value ?? UNDEFINED)
-        .map((option) => option.value)
-        .find(isCallable)
-    : undefined
+/** What `await` would call on an object: its own `then`, or that of the promise which its class extends. */
+function thenOf(value: Value): Value | undefined {
+  if (value.kind !== "object" || value.builtIn) return undefined
+  const then = findProperty(value, "then")?.value
+  if (!then) return value.spread?.kind === "promise" ? value.spread : undefined
+  return optionsOf(then).some((option) => isCallable(option.value)) ? then : undefined
+}
 
 function awaitOption(machine: Machine, value: Value): Value {
   if (value.kind === "promise") return awaitPromise(machine, value)
   const then = thenOf(value)
-  if (then?.kind !== "function") return value
+  if (then?.kind === "promise") return awaitPromise(machine, then)
+  const code =
+    then &&
+    optionsOf(then)
+      .map((option) => option.value)
+      .find((option) => option.kind === "function")
+  const site = code ? { source: code.scope.source, node: code.node } : value.kind === "object" && value.site
+  if (!then || !site) return value
   const { promise, resolve, reject } = pendingPromise(machine)
-  machine.invoke(then, [resolve, reject], { source: then.scope.source, node: then.node }, value)
+  machine.invoke(getMember(machine, value, "then", site), [resolve, reject], site, value)
   return awaitPromise(machine, promise)
 }
 

@@ -1,4 +1,5 @@
-import { ABSENT, ALWAYS, type Constraints, NOTHING } from "../domain/constraints.js"
+import { onBranch } from "../domain/conditions.js"
+import { ABSENT, ALWAYS, type Constraints, newChoice, NOTHING } from "../domain/constraints.js"
 import { MAYBE, type Outcomes } from "../domain/outcomes.js"
 import { derive, narrowing } from "../domain/taint.js"
 import { refreshUnder, union } from "../domain/union.js"
@@ -27,4 +28,10 @@ export function asDefaultedFlag(flag: Value, result: Value): Value {
     { value: FALSE, condition: [...whenOff, ...no] },
     ...(fallback.value === TRUE ? [{ value: TRUE, condition: [...whenOff, ...yes] }] : []),
   ])
+}
+
+/** Marks two outcomes as different branches, so that a later test of one result shows nothing where the other arose. */
+export function exclusive({ yes, no }: Outcomes): Outcomes {
+  const choice = newChoice()
+  return { yes: yes && [...yes, ...onBranch(choice, 0)], no: no && [...no, ...onBranch(choice, 1)] }
 }

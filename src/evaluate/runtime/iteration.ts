@@ -41,9 +41,17 @@ import { apiMember, unknownApi } from "./api-names.js"
 import { unwrapped } from "./awaiting.js"
 import { isGenerator, resume } from "./generators.js"
 import { remainingItems, sourceOf } from "./iterators.js"
-import { entryOf, getComputed, getMember, isTaintedString, listedByProxy, lookUp, withoutNullish } from "./members.js"
+import {
+  getComputed,
+  getMember,
+  isTaintedString,
+  listedByProxy,
+  lookUp,
+  ownEntries,
+  withoutNullish,
+} from "./members.js"
 import { widenStore } from "./module-state.js"
-import { findProperty, keyNamed, listedKeys, otherKeyOf, slotOf, symbolKey, TAINTED_KEYS } from "./properties.js"
+import { findProperty, otherKeyOf, slotOf, surelyHas, symbolKey, TAINTED_KEYS } from "./properties.js"
 import { toText } from "./to-text.js"
 import { noteUse, readAt } from "./traces.js"
 
@@ -102,9 +110,7 @@ function itemsOfOption(machine: Machine, value: Value, site: Site): readonly Ite
       // A generator's body runs only now, and sees what has changed since it was called.
       if (isGenerator(value)) resume(machine, value)
       return remainingItems(value, (source, part) =>
-        part === undefined
-          ? itemsOf(machine, source, site)
-          : entryItems(machine, source, site, (entry) => (part ? entry.value : entry.key)),
+        part ? entryItems(machine, source, site, (entry) => entry[part]) : itemsOf(machine, source, site),
       )
     case "taint":
       noteUse(machine, value)
@@ -142,15 +148,11 @@ function objectEntries(machine: Machine, object: ObjectValue, site: Site): Entry
       amended(entry, { value: getComputed(machine, object, entry.key, site) }),
     )
   widenStore(machine, object)
-  const keys = listedKeys(object)
-  const entries: Entry[] = keys.map((key) => ({
-    key: keyNamed(object, key),
-    value: entryOf(machine, object, key, site),
-  }))
+  const entries: Entry[] = ownEntries(machine, object, site)
   if (object.others.value !== MISSING)
     entries.push({ key: otherKeyOf(object), value: refresh(object.others.value), repeats: true })
   const spread = object.spread ? entriesOf(machine, object.spread, site) : []
-  return [...entries, ...spread.filter(({ key }) => key.kind !== "literal" || !keys.includes(String(key.value)))]
+  return [...entries, ...spread.filter(({ key }) => key.kind !== "literal" || !surelyHas(object, String(key.value)))]
 }
 
 function taintEntries(machine: Machine, taint: Taint, site: Site): Entry[] {

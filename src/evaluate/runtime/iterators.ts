@@ -2,17 +2,7 @@ import { amended } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { thinnedOut } from "../domain/items.js"
 import { refresh } from "../domain/union.js"
-import {
-  type ArrayValue,
-  constantOf,
-  FALSE,
-  type Item,
-  literal,
-  type Literal,
-  MISSING,
-  TRUE,
-  type Value,
-} from "../domain/values.js"
+import { type ArrayValue, FALSE, type Item, literal, MISSING, stringOf, TRUE, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { isGenerator } from "./generators.js"
 import { ownCell, symbolKey } from "./properties.js"
@@ -21,11 +11,13 @@ import { ownCell, symbolKey } from "./properties.js"
 // that it is used, and so sees what was added after it was made.
 
 const SOURCE = symbolKey("source")
-/** For an iterator over a `Map`, the index in each entry of the part that it gives. */
+/** Says which part of each entry an iterator over a `Map` gives, unless it gives both. */
 const PART = symbolKey("part")
 const ADVANCED = symbolKey("advanced")
 
-export function iteratorOver(machine: Machine, source: Value, site: Site, part?: 0 | 1): Value {
+type Part = "key" | "value"
+
+export function iteratorOver(machine: Machine, source: Value, site: Site, part?: Part): Value {
   if (isGenerator(source) || sourceOf(source)) return source
   const named = machine.object(site, { [SOURCE]: source, [PART]: literal(part), [ADVANCED]: FALSE })
   return amended(machine.array([], site), { named })
@@ -43,10 +35,10 @@ export function noteAdvanced(machine: Machine, iterator: Value): void {
 /** What is still to come of a list, a generator or an iterator. `listed` gives the items of a collection. */
 export function remainingItems(
   { items, named }: ArrayValue,
-  listed: (source: Value, part: Literal["value"]) => readonly Item[],
+  listed: (source: Value, part: Part | undefined) => readonly Item[],
 ): readonly Item[] {
   if (!named) return items.value
   const [source, part, advanced = FALSE] = [SOURCE, PART, ADVANCED].map((key) => named.properties.get(key)?.value)
-  const all = source ? listed(refresh(source), constantOf(part)) : items.value
+  const all = source ? listed(refresh(source), stringOf(part) as Part | undefined) : items.value
   return advanced === FALSE || advanced === MISSING ? all : thinnedOut(all)
 }

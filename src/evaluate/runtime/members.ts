@@ -41,6 +41,8 @@ import {
   findProperty,
   isIndex,
   isOpen,
+  keyNamed,
+  listedKeys,
   mayBeMissing,
   namedOf,
   ownCell,
@@ -58,6 +60,7 @@ export const isTaintedString = (taint: Taint): boolean =>
 
 const isGetter = (value: Value): boolean => isCallable(value) && value.isGetter === true
 
+/** What a read of a property gives, once a getter has run. */
 function propertyValue(machine: Machine, stored: Value, site: Site, self: Value): Value {
   if (stored.kind !== "union" || !stored.options.some(({ value }) => isGetter(value)))
     return isGetter(stored) ? machine.invoke(stored, [], site, self) : stored === MISSING ? UNDEFINED : refresh(stored)
@@ -116,6 +119,15 @@ export function entryOf(machine: Machine, object: ObjectValue, key: string, site
   if (cell && !inherited.length) widenProperty(machine, object, key, cell, site.source)
   if (cell && cell.value !== MISSING) return refresh(cell.value)
   return inherited.length ? refresh(anyOf(inherited)) : UNDEFINED
+}
+
+/** The own properties as `Object.entries` lists them. One that some paths have not set is still marked as missing there. */
+export function ownEntries(machine: Machine, object: ObjectValue, site: Site): { key: Value; value: Value }[] {
+  return listedKeys(object).map((key) => {
+    const cell = ownCell(machine, object, key)
+    widenProperty(machine, object, key, cell, site.source)
+    return { key: keyNamed(object, key), value: propertyValue(machine, cell.value, site, object) }
+  })
 }
 
 /** Runs a proxy's trap, or `otherwise` on its target where it has none. */

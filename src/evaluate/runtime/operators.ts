@@ -94,7 +94,12 @@ function textEquals(text: TextValue, other: Value): Outcomes {
   const isDigits = text.parts.every((part) => typeof part !== "string" || /^[-\d.]+$/.test(part))
   if (other.kind === "literal" && constant === undefined)
     return isDigits && typeof other.value === "number" ? MAYBE : NO
-  if (constant !== undefined && text.parts.some((part) => typeof part === "string" && !constant.includes(part)))
+  // Normalizing a path may have folded its constants away.
+  if (
+    constant !== undefined &&
+    !text.normalized &&
+    text.parts.some((part) => typeof part === "string" && !constant.includes(part))
+  )
     return NO
   const theirs = taintsInText(other)
   const ours = taintsInText(text).filter(({ origin }) => !theirs.some((taint) => taint.origin === origin))

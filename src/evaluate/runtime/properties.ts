@@ -121,6 +121,12 @@ export const asGetter = (method: Value): Value =>
 export const mayBeMissing = (stored: Value): stored is Union =>
   stored.kind === "union" && stored.options.some(({ value }) => value === MISSING)
 
+/** Whether an object has an own property on every path. */
+export function surelyHas(object: ObjectValue, key: string): boolean {
+  const stored = object.properties.get(key)?.value ?? MISSING
+  return stored !== MISSING && !mayBeMissing(stored)
+}
+
 /** Whether an object inherits from a class, whose methods `for … in` does not list. */
 export const isOfClass = (object: ObjectValue): boolean => {
   const constructor = findProperty(object, CONSTRUCTOR)?.value

@@ -12,6 +12,7 @@ import {
   type ApiValue,
   type ArrayValue,
   constantOf,
+  FALSE,
   identityOf,
   isPrimitive,
   type Item,
@@ -22,6 +23,7 @@ import {
   SOME_STRING,
   stringOf,
   type Taint,
+  TRUE,
   UNDEFINED,
   type Unknown,
   UNKNOWN,
@@ -257,6 +259,24 @@ function spreadTaint(machine: Machine, target: ObjectValue, source: Taint, site:
   if (items) setEntry(machine, target, SOME_STRING, refresh(anyItem(items.value)), site)
 }
 
+/** Data from outside, such as a parsed file. What a package exports is more often a set of definitions. */
+const isData = (source: ApiValue | Unknown): boolean =>
+  source.kind === "unknown"
+    ? !source.type
+    : source.module === "?" || source.isKnown === true || source.name === "process.env"
+
+/** In `{ strict: true, ...settings }`, the settings may replace each constant, so a test of it can go either way. */
+function overrideDefaults(machine: Machine, target: ObjectValue, source: Value, site: Site): void {
+  for (const key of ownKeys(target)) {
+    const { value } = ownCell(machine, target, key)
+    if (!everyOption(value, ({ kind }) => kind === "literal")) continue
+    // A flag stays a choice of two constants, so that all tests of it come out the same way on one path.
+    const constant = constantOf(value)
+    const other = typeof constant === "boolean" ? (constant ? FALSE : TRUE) : getMember(machine, source, key, site)
+    setEntry(machine, target, literal(key), other, site, false)
+  }
+}
+
 function spreadUnknown(machine: Machine, target: ObjectValue, source: Taint | ApiValue | Unknown, site: Site): void {
   const declared = source.kind === "taint" ? source.origin.schema?.fields : undefined
   // In `{ ...defaults, ...args }`, what the attacker sends replaces the defaults.
@@ -270,6 +290,7 @@ function spreadUnknown(machine: Machine, target: ObjectValue, source: Taint | Ap
     )
     setEntry(machine, target, literal(key), value, site)
   }
+  if (source.kind !== "taint" && isData(source)) overrideDefaults(machine, target, source, site)
   const isInCell = target.others.made < machine.task.owner.made && machine.task.kind === "run"
   // `spread` is no cell, so it is neither undone nor shown to later runs. An object that outlives the run needs both.
   if (isInCell) setEntry(machine, target, SOME_STRING, taintThrough([source], "spread") ?? UNKNOWN, site)

@@ -36,7 +36,9 @@ export function encoded(text: Value, kept = UNRESERVED): Value {
       first: narrowed(known.first ?? known.alphabet),
     })
   const onConstant = (constant: string): string =>
-    constant.replace(/\W/g, (char) => (kept.includes(char) ? char : "%20"))
+    constant.replace(/\W/g, (char) =>
+      kept.includes(char) ? char : Buffer.from(char).toString("hex").toUpperCase().replace(/../g, "%$&"),
+    )
   return mapParts(text, onConstant, (taint) => deriveText(taint, { key: `encode ${kept}`, down, encoding: "%" }))
 }
 

@@ -17,6 +17,7 @@ import {
 } from "../../domain/values.js"
 import { type Machine, spanAt } from "../../machine.js"
 import { deferred, resolved, runApart } from "../../runtime/awaiting.js"
+import { exclusive } from "../../runtime/flags.js"
 import { entriesOf } from "../../runtime/iteration.js"
 import { getMember } from "../../runtime/members.js"
 import { firstOf } from "../arguments.js"
@@ -150,7 +151,7 @@ function safeParse(machine: Machine, schema: Schema, call: Call): Value {
   const { value, condition } = runApart(machine, () => parsed(machine, schema, call))
   const success = machine.object(call, { success: TRUE, data: value ?? UNKNOWN })
   return verdict(
-    { yes: condition, no: ALWAYS },
+    exclusive({ yes: condition, no: ALWAYS }),
     success,
     machine.object(call, { success: FALSE, error: amended(UNKNOWN, { positive: true }) }),
   )

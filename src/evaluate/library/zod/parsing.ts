@@ -146,22 +146,30 @@ function applyToParts(machine: Machine, schema: Schema, value: Value, site: Pars
 const changesValue = ({ checks }: Schema): boolean =>
   checks.some(({ name }) => ["transform", "overwrite", "pipe", "coerce"].includes(name))
 
+const partsOfSchema = ({ fields, members = [] }: Schema): Schema[] => [...(fields?.values() ?? []), ...members]
+
 /** Whether parsing gives another value than it was given, at any depth. */
 function changesAnyPart(schema: WithDefault): boolean {
-  const parts = [...(schema.fields?.values() ?? []), ...(schema.members ?? [])]
-  return changesValue(schema) || hasTaint(schema[DEFAULT_VALUE] ?? UNDEFINED) || parts.some(changesAnyPart)
+  return (
+    changesValue(schema) || hasTaint(schema[DEFAULT_VALUE] ?? UNDEFINED) || partsOfSchema(schema).some(changesAnyPart)
+  )
 }
 
 /** The result of a parse in the code is a new object or list, and what was parsed stays as it is. */
-function changedCopy(machine: Machine, { fields, members = [] }: Schema, value: Value, site: ParseSite): Value {
-  const [member] = members
-  if (member)
+function changedCopy(machine: Machine, { type, fields, members = [] }: Schema, value: Value, site: ParseSite): Value {
+  const parsedAsMember = (subject: Value, schemas = members): Value =>
+    machine.state.fork(
+      schemas.map((value) => ({ value, condition: ALWAYS })),
+      (member) => applySchema(machine, member, subject, site),
+    )
+  if (type === "union") return parsedAsMember(value)
+  if (type === "array" || type === "tuple")
     return machine.array(
-      flatMapItems(machine, itemsOf(machine, value, site), site, (item) => [applySchema(machine, member, item, site)]),
+      flatMapItems(machine, itemsOf(machine, value, site), site, (item) => [parsedAsMember(item)]),
       site,
     )
   const copy = machine.object(site)
-  spreadInto(machine, copy, value, site)
+  if (fields) spreadInto(machine, copy, value, site)
   for (const [name, field] of fields ?? [])
     setMember(
       machine,
@@ -170,6 +178,10 @@ function changedCopy(machine: Machine, { fields, members = [] }: Schema, value: 
       applySchema(machine, field, getMember(machine, value, name, site), site),
       site,
     )
+  for (const entry of type === "record" ? entriesOf(machine, value, site) : []) {
+    const key = members.length > 1 ? parsedAsMember(entry.key, members.slice(0, 1)) : entry.key
+    setMember(machine, copy, key, parsedAsMember(entry.value, members.slice(-1)), site)
+  }
   return copy
 }
 
@@ -181,7 +193,7 @@ function applyToPresent(machine: Machine, schema: Schema, given: Value, site: Pa
   machine.task.replay?.validate(schema, sent)
   assumeOf(machine, sent, constraintsOfType(schema))
   if (isCoerced && (schema.type === "number" || schema.type === "boolean")) return SOME_NUMBER
-  const isCopied = site.isObserved && (schema.type === "object" || schema.type === "array") && changesAnyPart(schema)
+  const isCopied = site.isObserved && partsOfSchema(schema).some(changesAnyPart)
   if (!isCopied) applyToParts(machine, schema, refresh(sent), site)
   const parsed = isCopied ? changedCopy(machine, schema, refresh(sent), site) : refresh(sent)
   return schema.checks.reduce((value, check) => applyCheck(machine, check, value, site), parsed)

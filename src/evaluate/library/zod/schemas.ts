@@ -22,11 +22,16 @@ function sizeOf(schema: Schema): number {
   return size
 }
 
-/** The schema that a value is; where it may be several, the first. */
+/** The schema that a value is. One that may be of several types, as in `known ? z.enum(names) : z.string()`, is their union. */
 export function schemaIn(value: Value | undefined, like: Pick<Schema, "library" | "span">): Schema {
   const [found, ...others] = flatMap(optionsOf(value ?? UNDEFINED), (option) =>
     option.value.kind === "schema" ? option.value.schema : [],
   )
+  if (found && others.some(({ type }) => type !== found.type) && others.length < WIDENS_AT.watchedAlternatives) {
+    const { library, span, description, optional } = found
+    const either = { type: "union", library, span, description, optional, checks: [], members: [found, ...others] }
+    if (sizeOf(either) <= WIDENS_AT.schemaSize) return either
+  }
   return found && sizeOf(found) <= WIDENS_AT.schemaSize
     ? converting(found, others.some(mayConvert))
     : { type: "any", library: like.library, span: like.span, checks: [], partial: true }
