@@ -3,11 +3,12 @@ import type { Span } from "../facts/source.js"
 import { amended, flatMap } from "../util/quick.js"
 import type { Site } from "./domain/code.js"
 import { taintsIn } from "./domain/heap.js"
+import { refresh } from "./domain/refresh.js"
 import { listShapes, textShapes } from "./domain/shapes.js"
 import { spend } from "./domain/steps.js"
 import { storedAround } from "./domain/stored.js"
 import { elementOf, oneElementOf, standsForMany } from "./domain/taint.js"
-import { mapOptions, refresh } from "./domain/union.js"
+import { mapOptions } from "./domain/union.js"
 import {
   type ApiValue,
   constantOf,

@@ -1,5 +1,6 @@
+import { refresh } from "../evaluate/domain/refresh.js"
 import { textShapes } from "../evaluate/domain/shapes.js"
-import { anyOf, refresh } from "../evaluate/domain/union.js"
+import { anyOf } from "../evaluate/domain/union.js"
 import type { Value } from "../evaluate/domain/values.js"
 import type { ScriptProcess } from "./front-end.js"
 

@@ -6,7 +6,8 @@ import { repeatUntilStable } from "../../src/evaluate/domain/repeat.js"
 import { limitsKey } from "../../src/evaluate/domain/keys.js"
 import { State } from "../../src/evaluate/domain/state.js"
 import { derive, fieldOf, sourceTaint } from "../../src/evaluate/domain/taint.js"
-import { anyOf, taintsInText } from "../../src/evaluate/domain/union.js"
+import { taintsInText } from "../../src/evaluate/domain/text-taints.js"
+import { anyOf } from "../../src/evaluate/domain/union.js"
 import { literal, optionsOf } from "../../src/evaluate/domain/values.js"
 
 const SETTINGS = { seed: 1, numRuns: 300 }

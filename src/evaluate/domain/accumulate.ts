@@ -2,8 +2,10 @@ import { flatMap } from "../../util/quick.js"
 import { WIDENS_AT } from "../limits.js"
 import { isPossible, type Lookup, meetConditions } from "./conditions.js"
 import { ALWAYS } from "./constraints.js"
+import { refresh } from "./refresh.js"
 import { spend } from "./steps.js"
-import { anyOf, asChoice, hasTaint, isFromEarlierCall, mergeKey, refresh, union, withFewAlike } from "./union.js"
+import { hasTaint } from "./text-taints.js"
+import { anyOf, asChoice, isFromEarlierCall, mergeKey, union, withFewAlike } from "./union.js"
 import { type Option, optionsOf, type Union, type Value } from "./values.js"
 
 // A cache, a registry or a package's object gathers ever more alternatives, and is joined again at the end of every

@@ -2,7 +2,8 @@ import { WIDENS_AT } from "../limits.js"
 import { widenedText } from "./concat.js"
 import { flatItems, repeated } from "./items.js"
 import { spend } from "./steps.js"
-import { anyOf, fewTaints, widenedUnion } from "./union.js"
+import { fewTaints } from "./text-taints.js"
+import { anyOf, widenedUnion } from "./union.js"
 import { type Item, sizeOf, type Value } from "./values.js"
 
 // A costly loop carries only the outline of its values from round to round: their taint with the quotes around it, and

@@ -1,7 +1,8 @@
 import { flatMap } from "../../util/quick.js"
 import { WIDENS_AT } from "../limits.js"
 import { spend } from "./steps.js"
-import { byQuote, fewTaints, isTooLarge, joinTaints, taintsInText, union } from "./union.js"
+import { byQuote, fewTaints, joinTaints, taintsInText } from "./text-taints.js"
+import { isTooLarge, union } from "./union.js"
 import {
   literal,
   type Option,

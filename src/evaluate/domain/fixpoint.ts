@@ -9,7 +9,8 @@ import { flatItems, isFixed, repeated } from "./items.js"
 import { taintKey } from "./keys.js"
 import type { State } from "./state.js"
 import { Meter, spend } from "./steps.js"
-import { anyOf, byQuote, hasTaint, union } from "./union.js"
+import { byQuote, hasTaint } from "./text-taints.js"
+import { anyOf, union } from "./union.js"
 import {
   type ApiValue,
   type Item,

@@ -2,10 +2,12 @@ import { flatMap } from "../../util/quick.js"
 import { WIDENS_AT } from "../limits.js"
 import type { AnyCell, Cell } from "./cell.js"
 import { flatItems } from "./items.js"
+import { refresh } from "./refresh.js"
 import { spend } from "./steps.js"
 import { storedAround } from "./stored.js"
 import { elementOf, isList, throughUnknown } from "./taint.js"
-import { allOf, fewTaints, hasTaint, refresh, taintsInText } from "./union.js"
+import { fewTaints, hasTaint, taintsInText } from "./text-taints.js"
+import { allOf } from "./union.js"
 import {
   type Closure,
   isCallable,

@@ -3,9 +3,11 @@ import { WIDENS_AT } from "../limits.js"
 import { impliedBy, isPossible, joinConditions, type Lookup, lookupUnder, meetConditions, NOW } from "./conditions.js"
 import { ALWAYS, type Assumption, type PathCondition } from "./constraints.js"
 import { whereUndefined } from "./outcomes.js"
+import { mapTaints, refresh } from "./refresh.js"
 import { spend } from "./steps.js"
 import { manyOf, oneAmong, someAmong, standsForMany } from "./taint.js"
-import { anyOf, mapTaints, refresh, taintsInText, union } from "./union.js"
+import { taintsInText } from "./text-taints.js"
+import { anyOf, union } from "./union.js"
 import {
   type Item,
   literal,

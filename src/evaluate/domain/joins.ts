@@ -16,8 +16,10 @@ import {
   type PathCondition,
 } from "./constraints.js"
 import { joinItems } from "./items.js"
+import { refresh } from "./refresh.js"
 import { spend } from "./steps.js"
-import { hasTaint, refresh, union } from "./union.js"
+import { hasTaint } from "./text-taints.js"
+import { union } from "./union.js"
 import { constantOf, type Item, type Option, UNDEFINED, type Value } from "./values.js"
 
 /** One way through a stretch of code: what it wrote, and its result. */

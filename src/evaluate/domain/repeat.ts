@@ -7,7 +7,7 @@ import { holdsItems } from "./heap.js"
 import { segment } from "./items.js"
 import type { State } from "./state.js"
 import { Meter } from "./steps.js"
-import { hasTaint } from "./union.js"
+import { hasTaint } from "./text-taints.js"
 import { type Item, optionsOf, type Value } from "./values.js"
 
 /** A test of such a value tells what an earlier test showed, which may no longer be so after one more round. */

@@ -1,21 +1,10 @@
 import { amended, flatMap } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
 import { WIDENS_AT } from "../limits.js"
-import {
-  isPossible,
-  joinConditions,
-  knownIn,
-  type Lookup,
-  lookupUnder,
-  meetConditions,
-  NOW,
-  onBranch,
-  shownUnder,
-} from "./conditions.js"
-import { ALWAYS, join, meet, newChoice, type PathCondition } from "./constraints.js"
-import { limitsKey } from "./keys.js"
+import { joinConditions, meetConditions, onBranch } from "./conditions.js"
+import { ALWAYS, newChoice, type PathCondition } from "./constraints.js"
 import { spend } from "./steps.js"
-import { detached, refreshTaint } from "./taint.js"
+import { byQuote, fewTaints, hasTaint, joinTaints, taintsInText } from "./text-taints.js"
 import {
   ANY_MEMBERS,
   type ApiValue,
@@ -24,15 +13,11 @@ import {
   MISSING,
   type Option,
   optionsOf,
-  type Origin,
   PENDING,
   sizeOf,
   SOME_BOOLEAN,
   SOME_NUMBER,
   SOME_STRING,
-  type Taint,
-  taintValue,
-  type TextPart,
   type TextValue,
   textValue,
   UNDEFINED,
@@ -47,19 +32,6 @@ export const isTooLarge = (value: TextValue | Union): boolean =>
 /** A table of constants stays exact, as a later test may pick one of them. */
 const isLongProse = (value: TextValue | Union): boolean =>
   (value.kind === "text" || value.size > 2 * value.options.length) && !hasTaint(value)
-
-export function hasTaint(part: Value | string): boolean {
-  if (typeof part === "string") return false
-  if (part.kind === "text") return part.parts.some(hasTaint)
-  if (part.kind === "union") return part.options.some(({ value }) => hasTaint(value))
-  return part.kind === "taint" || (part.kind === "api" && part.taint !== undefined)
-}
-
-export function joinTaints(a: Taint, b: Taint): Taint {
-  if (a === b) return a
-  const parent = a.parent && b.parent ? joinTaints(a.parent, b.parent) : undefined
-  return taintValue(a.origin, join(a.known, b.known), join(a.seen, b.seen), parent, a.step)
-}
 
 /** Values with the same key are merged into one alternative. */
 export function mergeKey(value: Value): unknown {
@@ -181,45 +153,6 @@ export function union(options: readonly Option[]): Value {
   return primitives > WIDENS_AT.alternatives || (canShrink && isTooLarge(result)) ? widenedUnion(result) : result
 }
 
-function grouped(taints: readonly Taint[], nameOf: (taint: Taint) => string, most: number): Taint[] {
-  const groups = new Map<string, Taint[]>()
-  for (const taint of taints) remember(groups, `${nameOf(taint)} ${limitsKey(taint.known)}`, () => []).push(taint)
-  return flatMap([...groups.values()], (group) => {
-    const first = group[0] as Taint
-    if (group.length <= most) return group
-    const isOneName = group.every(({ origin }) => origin.argument === first.origin.argument)
-    return detached(first, isOneName ? first.origin.argument : nameOf(first))
-  })
-}
-
-const ownName = ({ origin }: Taint): string => origin.argument
-const topName = ({ origin }: Taint): string => /^[^.]*/.exec(origin.argument)?.[0] ?? ""
-
-/**
- * Thins out the taint of a value that has grown too large. Forms of one argument with equal limits become one, and if
- * that leaves many, so do all the members of an argument.
- */
-export function fewTaints(taints: readonly Taint[]): Taint[] {
-  if (taints.length < 2) return [...taints]
-  const few = grouped(taintsInText(textValue(taints, taints.length)), ownName, WIDENS_AT.formsPerArgument)
-  return few.length > WIDENS_AT.taints ? grouped(few, topName, 1) : few
-}
-
-/** The model text in some parts, apart by the quotes that stand directly around it. */
-export function byQuote(parts: readonly (Value | string)[], found = new Map<string, Taint[]>()): Map<string, Taint[]> {
-  for (const [index, part] of parts.entries()) {
-    if (typeof part === "string" || part.kind === "unknown") continue
-    const [before, after] = [parts[index - 1], parts[index + 1]]
-    const isEnclosedBy = (mark: string): boolean =>
-      typeof before === "string" && typeof after === "string" && before.endsWith(mark) && after.startsWith(mark)
-    const quote = ['"', "'"].find(isEnclosedBy) ?? ""
-    if (part.kind === "union" && !quote)
-      for (const { value } of part.options) byQuote(value.kind === "text" ? value.parts : [value], found)
-    else remember(found, quote, () => []).push(...taintsInText(part))
-  }
-  return found
-}
-
 /** Keeps every object and function, and of the primitives only their taint with the quotes around it. */
 export function widenedUnion(whole: Union): Value {
   const { options } = whole
@@ -260,92 +193,3 @@ export function keepOptions(value: Value, passes: (option: Value) => boolean): V
   const kept = value.options.filter((option) => passes(option.value))
   return kept.length && kept.length < value.options.length ? union(kept) : value
 }
-
-/** The model values in a string or a union, one for each origin. */
-export function taintsInText(value: Value): Taint[] {
-  spend(sizeOf(value) / 8)
-  if (value.kind === "taint") return [value]
-  const found = collectTaints(value, undefined)
-  return found ? [...found.values()] : []
-}
-
-type TaintsByOrigin = Map<Origin, Taint>
-
-/** The map is made only once there is something to put in it. */
-function collectTaints(part: Value | string, found: TaintsByOrigin | undefined): TaintsByOrigin | undefined {
-  if (typeof part === "string") return found
-  switch (part.kind) {
-    case "text":
-      for (const each of part.parts) found = collectTaints(each, found)
-      return found
-    case "union":
-      for (const option of part.options) found = collectTaints(option.value, found)
-      return found
-    case "api":
-      return part.taint ? collectTaints(part.taint, found) : found
-    case "taint":
-      return (found ?? new Map<Origin, Taint>()).set(part.origin, joinTaints(found?.get(part.origin) ?? part, part))
-    default:
-      return found
-  }
-}
-
-type TaintChange = (taint: Taint) => Taint
-
-// These two run on every read of a variable, and allocate nothing unless something has changed.
-
-function changeText(text: TextValue, change: TaintChange, lookup: Lookup | undefined): Value {
-  spend(text.parts.length / 16)
-  let parts: TextPart[] | undefined
-  for (let index = 0; index < text.parts.length; index++) {
-    const part = text.parts[index] as TextPart
-    if (typeof part === "string" || part.kind === "unknown") continue
-    const changed = part.kind === "taint" ? change(part) : changeUnion(part, change, lookup)
-    if (changed !== part) (parts ??= text.parts.slice())[index] = changed
-  }
-  return parts ? textValue(parts, text.size, text.normalized) : text
-}
-
-function refreshOption({ value, condition }: Option, change: TaintChange, lookup: Lookup): Value | undefined {
-  if (!isPossible(condition, lookup)) return undefined
-  const shown = value.kind === "taint" || value.kind === "text" ? shownUnder(condition, lookup) : ALWAYS
-  return shown.length
-    ? refresh(value, (fact) => meet(lookup(fact), knownIn(shown, fact)))
-    : mapTaints(value, change, lookup)
-}
-
-function changeUnion(value: Union, change: TaintChange, lookup: Lookup | undefined): Union {
-  spend(value.options.length / 8)
-  let options: Option[] | undefined
-  for (let index = 0; index < value.options.length; index++) {
-    const option = value.options[index] as Option
-    const changed = lookup ? refreshOption(option, change, lookup) : mapTaints(option.value, change)
-    if (changed !== option.value) options ??= value.options.slice(0, index)
-    if (changed) options?.push(changed === option.value ? option : { value: changed, condition: option.condition })
-  }
-  return options?.length ? { kind: "union", options, size: value.size, original: value.original ?? value } : value
-}
-
-/** Rewrites the model values in a string or a union, and with `lookup` drops the alternatives that it rules out. */
-export function mapTaints(value: Value, change: TaintChange, lookup?: Lookup): Value {
-  if (value.kind === "taint") return change(value)
-  if (value.kind === "text") return changeText(value, change, lookup)
-  if (value.kind !== "union") return value
-  const changed = changeUnion(value, change, lookup)
-  return changed.options.length === 1 && changed.options[0] ? changed.options[0].value : changed
-}
-
-const refresherOn =
-  (lookup: Lookup): TaintChange =>
-  (taint) =>
-    refreshTaint(taint, lookup)
-
-const refreshNow = refresherOn(NOW)
-
-/** The value as it is on the current path, or on the one that `lookup` describes. */
-export function refresh(value: Value, lookup: Lookup = NOW): Value {
-  return mapTaints(value, lookup === NOW ? refreshNow : refresherOn(lookup), lookup)
-}
-
-export const refreshUnder = (value: Value, condition: Option["condition"]): Value =>
-  refresh(value, lookupUnder(condition))

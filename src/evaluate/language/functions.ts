@@ -4,8 +4,9 @@ import type { Site } from "../domain/code.js"
 import { taintsIn, taintThrough } from "../domain/heap.js"
 import { itemAt, itemsAfter, thinnedOut } from "../domain/items.js"
 import { everyOption } from "../domain/outcomes.js"
+import { refresh } from "../domain/refresh.js"
 import { budget } from "../domain/steps.js"
-import { mapOptions, refresh } from "../domain/union.js"
+import { mapOptions } from "../domain/union.js"
 import {
   type ArrayValue,
   type Call,

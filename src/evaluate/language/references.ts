@@ -1,5 +1,5 @@
 import { ts } from "ts-morph"
-import { refresh } from "../domain/union.js"
+import { refresh } from "../domain/refresh.js"
 import { Scope, SOME_BOOLEAN, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { deleteMember } from "../runtime/deleting.js"

@@ -12,9 +12,11 @@ import { THROWN } from "../domain/history.js"
 import { isFixed } from "../domain/items.js"
 import { taintKey } from "../domain/keys.js"
 import { Matcher } from "../domain/match.js"
+import { refresh } from "../domain/refresh.js"
 import type { Write } from "../domain/state.js"
 import { budget } from "../domain/steps.js"
-import { anyOf, hasTaint, refresh, taintsInText } from "../domain/union.js"
+import { hasTaint, taintsInText } from "../domain/text-taints.js"
+import { anyOf } from "../domain/union.js"
 import {
   type Call,
   type Closure,

@@ -5,7 +5,8 @@ import { type Constraints, meet } from "../domain/constraints.js"
 import { holdsTaintOrCode, isCode, taintsIn } from "../domain/heap.js"
 import { itemsFrom } from "../domain/items.js"
 import { heldEntry } from "../domain/stored.js"
-import { anyOf, hasTaint } from "../domain/union.js"
+import { hasTaint } from "../domain/text-taints.js"
+import { anyOf } from "../domain/union.js"
 import {
   type ApiValue,
   type Call,

@@ -12,7 +12,8 @@ import {
   segment,
   thinnedOut,
 } from "../domain/items.js"
-import { anyOf, refresh } from "../domain/union.js"
+import { refresh } from "../domain/refresh.js"
+import { anyOf } from "../domain/union.js"
 import {
   type ArrayValue,
   type Call,

@@ -13,8 +13,9 @@ import {
   segment,
 } from "../domain/items.js"
 import { judge, MAYBE, negated, type Outcomes, truthOf, verdict, whereUndefined } from "../domain/outcomes.js"
+import { refresh, refreshUnder } from "../domain/refresh.js"
 import { fieldOf, isList, narrowing, oneAmong, standsForMany } from "../domain/taint.js"
-import { anyOf, refresh, refreshUnder } from "../domain/union.js"
+import { anyOf } from "../domain/union.js"
 import {
   type Call,
   constantOf,

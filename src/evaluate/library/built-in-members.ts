@@ -2,7 +2,8 @@ import { amended, flatMap } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { taintThrough } from "../domain/heap.js"
 import { flatItems, repeated } from "../domain/items.js"
-import { anyOf, taintsInText } from "../domain/union.js"
+import { taintsInText } from "../domain/text-taints.js"
+import { anyOf } from "../domain/union.js"
 import {
   EMPTY_STRING,
   isPrimitive,

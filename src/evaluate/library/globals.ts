@@ -4,7 +4,8 @@ import { NOTHING } from "../domain/constraints.js"
 import { flatItems } from "../domain/items.js"
 import { judge, MAYBE, narrows, negated, NO, type Outcomes, truthOf, verdict } from "../domain/outcomes.js"
 import { derive } from "../domain/taint.js"
-import { anyOf, hasTaint, mapOptions, taintsInText } from "../domain/union.js"
+import { hasTaint, taintsInText } from "../domain/text-taints.js"
+import { anyOf, mapOptions } from "../domain/union.js"
 import {
   type Call,
   constantOf,

@@ -7,7 +7,8 @@ import { forEachReachable, isCode, taintsIn, taintThrough } from "../domain/heap
 import { serialOf } from "../domain/keys.js"
 import { spend } from "../domain/steps.js"
 import { derive, isList, keyOf, throughUnknown } from "../domain/taint.js"
-import { anyOf, mapOptions, taintsInText } from "../domain/union.js"
+import { taintsInText } from "../domain/text-taints.js"
+import { anyOf, mapOptions } from "../domain/union.js"
 import {
   type Call,
   isCallable,

@@ -5,9 +5,10 @@ import { partsOf, spendOnText } from "../domain/concat.js"
 import { taintsIn, taintThrough } from "../domain/heap.js"
 import { anyItem } from "../domain/items.js"
 import { everyOption, nullishOf, verdict } from "../domain/outcomes.js"
+import { refresh } from "../domain/refresh.js"
 import { storedAround } from "../domain/stored.js"
 import { isList, narrowing } from "../domain/taint.js"
-import { anyOf, refresh } from "../domain/union.js"
+import { anyOf } from "../domain/union.js"
 import {
   type ApiValue,
   type Call,

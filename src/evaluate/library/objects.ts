@@ -17,7 +17,8 @@ import {
   YES,
 } from "../domain/outcomes.js"
 import { elementOf, isList, narrowing, someAmong, standsForMany } from "../domain/taint.js"
-import { anyOf, taintsInText } from "../domain/union.js"
+import { taintsInText } from "../domain/text-taints.js"
+import { anyOf } from "../domain/union.js"
 import {
   type Call,
   isCallable,

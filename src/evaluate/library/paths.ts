@@ -5,9 +5,11 @@ import { asNormalized, concat, isNormalized, partsOf, textOf } from "../domain/c
 import { admitsAny, type Constraints, isFinite, NOTHING } from "../domain/constraints.js"
 import type { Derivation } from "../domain/derivation.js"
 import { judge, MAYBE, type Outcomes, verdict } from "../domain/outcomes.js"
+import { mapTaints } from "../domain/refresh.js"
 import { type FlatPart, outlineOfShape, textShapes } from "../domain/shapes.js"
 import { narrowing } from "../domain/taint.js"
-import { allOf, anyOf, hasTaint, mapOptions, mapTaints, taintsInText } from "../domain/union.js"
+import { hasTaint, taintsInText } from "../domain/text-taints.js"
+import { allOf, anyOf, mapOptions } from "../domain/union.js"
 import {
   type Call,
   literal,

@@ -2,7 +2,8 @@ import { amended } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { ALWAYS } from "../domain/constraints.js"
 import { flatItems, itemsFrom, repeated } from "../domain/items.js"
-import { anyOf, mapOptions, refresh } from "../domain/union.js"
+import { refresh } from "../domain/refresh.js"
+import { anyOf, mapOptions } from "../domain/union.js"
 import {
   type Call,
   isCallable,

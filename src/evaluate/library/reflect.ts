@@ -2,7 +2,8 @@ import { ts } from "ts-morph"
 import { amended } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { serialOf } from "../domain/keys.js"
-import { anyOf, hasTaint, mapOptions } from "../domain/union.js"
+import { hasTaint } from "../domain/text-taints.js"
+import { anyOf, mapOptions } from "../domain/union.js"
 import {
   type Call,
   constantOf,

@@ -2,7 +2,8 @@ import { amended } from "../../util/quick.js"
 import { concat } from "../domain/concat.js"
 import { repeated } from "../domain/items.js"
 import { verdict } from "../domain/outcomes.js"
-import { anyOf, hasTaint, taintsInText } from "../domain/union.js"
+import { hasTaint, taintsInText } from "../domain/text-taints.js"
+import { anyOf } from "../domain/union.js"
 import {
   type Call,
   EMPTY_STRING,

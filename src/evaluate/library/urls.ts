@@ -7,7 +7,9 @@ import { admitsAny, type Constraints, isFinite, NOTHING } from "../domain/constr
 import type { Derivation } from "../domain/derivation.js"
 import { repeated } from "../domain/items.js"
 import { MAYBE, verdict } from "../domain/outcomes.js"
-import { anyOf, hasTaint, mapOptions, mapTaints, refresh, taintsInText } from "../domain/union.js"
+import { hasTaint, taintsInText } from "../domain/text-taints.js"
+import { mapTaints, refresh } from "../domain/refresh.js"
+import { anyOf, mapOptions } from "../domain/union.js"
 import {
   type Call,
   EMPTY_STRING,

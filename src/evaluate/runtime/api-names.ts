@@ -1,8 +1,9 @@
 import type { Cell } from "../domain/cell.js"
 import { taintPassedOn, taintSearch, taintThrough } from "../domain/heap.js"
 import { everyOption } from "../domain/outcomes.js"
+import { refresh } from "../domain/refresh.js"
 import { storedAround } from "../domain/stored.js"
-import { allOf, anyOf, refresh } from "../domain/union.js"
+import { allOf, anyOf } from "../domain/union.js"
 import {
   type ApiValue,
   FALSE,

@@ -6,8 +6,9 @@ import { knownIn, onBranch } from "../domain/conditions.js"
 import { ALWAYS, newChoice, type PathCondition } from "../domain/constraints.js"
 import { applyHistory, noteThrown, takeThrown } from "../domain/history.js"
 import { decided, everyOption, judge } from "../domain/outcomes.js"
+import { refresh } from "../domain/refresh.js"
 import type { State } from "../domain/state.js"
-import { anyOf, keepOptions, refresh } from "../domain/union.js"
+import { anyOf, keepOptions } from "../domain/union.js"
 import {
   type Call,
   constantOf,

@@ -1,8 +1,9 @@
 import { onBranch } from "../domain/conditions.js"
 import { ABSENT, ALWAYS, type Constraints, newChoice, NOTHING } from "../domain/constraints.js"
 import { MAYBE, type Outcomes } from "../domain/outcomes.js"
+import { refreshUnder } from "../domain/refresh.js"
 import { derive, narrowing } from "../domain/taint.js"
-import { refreshUnder, union } from "../domain/union.js"
+import { union } from "../domain/union.js"
 import { FALSE, identityOf, type Taint, TRUE, type Value } from "../domain/values.js"
 
 // A guard under `if (args.strict)` counts again at a later test of that argument, as both tests narrow one fact. No

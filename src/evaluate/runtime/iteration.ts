@@ -16,10 +16,11 @@ import {
   segment,
   thinnedOut,
 } from "../domain/items.js"
+import { refresh } from "../domain/refresh.js"
 import { budget, spend } from "../domain/steps.js"
 import { storedAround } from "../domain/stored.js"
 import { anotherLike, elementOf, isAmongMany, itemsOfTaint, keyOf } from "../domain/taint.js"
-import { anyOf, refresh, union } from "../domain/union.js"
+import { anyOf, union } from "../domain/union.js"
 import {
   type ApiValue,
   isPrimitive,

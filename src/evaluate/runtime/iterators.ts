@@ -1,7 +1,7 @@
 import { amended } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { thinnedOut } from "../domain/items.js"
-import { refresh } from "../domain/union.js"
+import { refresh } from "../domain/refresh.js"
 import { type ArrayValue, FALSE, type Item, literal, MISSING, stringOf, TRUE, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { isGenerator } from "./generators.js"

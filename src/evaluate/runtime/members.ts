@@ -5,6 +5,7 @@ import { meetConditions, onBranch } from "../domain/conditions.js"
 import { ALWAYS, newChoice, oneOf } from "../domain/constraints.js"
 import { anyItem, flatItems, itemAt, lengthOf, repeated, thinnedOut } from "../domain/items.js"
 import { everyOption } from "../domain/outcomes.js"
+import { refresh, refreshUnder } from "../domain/refresh.js"
 import { spend } from "../domain/steps.js"
 import {
   elementOf,
@@ -16,7 +17,7 @@ import {
   oneElementOf,
   throughUnknown,
 } from "../domain/taint.js"
-import { anyOf, keepOptions, mapOptions, refresh, refreshUnder, union } from "../domain/union.js"
+import { anyOf, keepOptions, mapOptions, union } from "../domain/union.js"
 import {
   type ArrayValue,
   type Closure,

@@ -19,7 +19,8 @@ import {
   verdict,
 } from "../domain/outcomes.js"
 import { derive, narrowing } from "../domain/taint.js"
-import { anyOf, hasTaint, mapOptions, taintsInText } from "../domain/union.js"
+import { hasTaint, taintsInText } from "../domain/text-taints.js"
+import { anyOf, mapOptions } from "../domain/union.js"
 import {
   constantOf,
   isNullish,

@@ -2,8 +2,9 @@ import { ts } from "ts-morph"
 import { amended } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
 import type { Cell } from "../domain/cell.js"
+import { refresh } from "../domain/refresh.js"
 import { spend } from "../domain/steps.js"
-import { anyOf, mapOptions, refresh } from "../domain/union.js"
+import { anyOf, mapOptions } from "../domain/union.js"
 import {
   type ArrayValue,
   type Closure,

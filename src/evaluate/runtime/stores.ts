@@ -4,10 +4,12 @@ import type { Site } from "../domain/code.js"
 import { forEachReachable, taintSearch, taintsIn, taintThrough } from "../domain/heap.js"
 import { anyItem, bounded, repeated, thinnedOut } from "../domain/items.js"
 import { everyOption, nullishOf } from "../domain/outcomes.js"
+import { refresh } from "../domain/refresh.js"
 import { spend } from "../domain/steps.js"
 import { aliasesIn, assignedEntry, storedAround } from "../domain/stored.js"
 import { elementOf, manyOf } from "../domain/taint.js"
-import { anyOf, hasTaint, refresh, taintsInText } from "../domain/union.js"
+import { hasTaint, taintsInText } from "../domain/text-taints.js"
+import { anyOf } from "../domain/union.js"
 import {
   type ApiValue,
   type ArrayValue,

@@ -4,9 +4,11 @@ import { concat } from "../domain/concat.js"
 import { NOTHING } from "../domain/constraints.js"
 import { taintsIn, taintThrough } from "../domain/heap.js"
 import { possibleOptions } from "../domain/items.js"
+import { refresh } from "../domain/refresh.js"
 import { spend } from "../domain/steps.js"
 import { derive, fieldOf, isList, itemsOfTaint, textDerivation } from "../domain/taint.js"
-import { anyOf, hasTaint, keepOptions, mapOptions, refresh, taintsInText, union } from "../domain/union.js"
+import { hasTaint, taintsInText } from "../domain/text-taints.js"
+import { anyOf, keepOptions, mapOptions, union } from "../domain/union.js"
 import {
   constantOf,
   EMPTY_STRING,

@@ -1,5 +1,5 @@
 import type { Site } from "../domain/code.js"
-import { mapTaints } from "../domain/union.js"
+import { mapTaints } from "../domain/refresh.js"
 import { type Step, type Taint, taintValue, type Value } from "../domain/values.js"
 import { type Machine, spanAt } from "../machine.js"
 

@@ -2,7 +2,8 @@ import { ts } from "ts-morph"
 import type { Site } from "../../evaluate/domain/code.js"
 import { taintThrough } from "../../evaluate/domain/heap.js"
 import { flatItems } from "../../evaluate/domain/items.js"
-import { anyOf, refresh } from "../../evaluate/domain/union.js"
+import { refresh } from "../../evaluate/domain/refresh.js"
+import { anyOf } from "../../evaluate/domain/union.js"
 import {
   type Call,
   FALSE,

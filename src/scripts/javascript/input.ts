@@ -1,6 +1,7 @@
 import { CallView } from "../../evaluate/call-view.js"
 import { taintThrough } from "../../evaluate/domain/heap.js"
-import { hasTaint, refresh } from "../../evaluate/domain/union.js"
+import { hasTaint } from "../../evaluate/domain/text-taints.js"
+import { refresh } from "../../evaluate/domain/refresh.js"
 import { type ApiValue, type Call, constantOf, isCallable, stringOf, type Value } from "../../evaluate/domain/values.js"
 import { callBack } from "../../evaluate/library/unknown-calls.js"
 import { apiResult } from "../../evaluate/runtime/api-names.js"

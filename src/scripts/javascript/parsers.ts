@@ -1,7 +1,8 @@
 import type { Site } from "../../evaluate/domain/code.js"
 import { forEachReachable, taintsIn, taintThrough } from "../../evaluate/domain/heap.js"
 import { flatItems, isFixed } from "../../evaluate/domain/items.js"
-import { anyOf, refresh } from "../../evaluate/domain/union.js"
+import { refresh } from "../../evaluate/domain/refresh.js"
+import { anyOf } from "../../evaluate/domain/union.js"
 import {
   type ApiValue,
   type Call,

@@ -2,7 +2,8 @@ import type { Assignment, ArrayValue as ArrayLiteral, Word } from "unbash"
 import type { Site } from "../../evaluate/domain/code.js"
 import { concat, partsOf, textOf } from "../../evaluate/domain/concat.js"
 import { flatItems, repeated, thinnedOut } from "../../evaluate/domain/items.js"
-import { anyOf, hasTaint, mapOptions } from "../../evaluate/domain/union.js"
+import { hasTaint } from "../../evaluate/domain/text-taints.js"
+import { anyOf, mapOptions } from "../../evaluate/domain/union.js"
 import {
   EMPTY_STRING,
   type Item,

@@ -2,7 +2,9 @@ import type { Site } from "../../evaluate/domain/code.js"
 import { concat, partsOf } from "../../evaluate/domain/concat.js"
 import { anyItem, flatItems, isFixed, thinnedOut } from "../../evaluate/domain/items.js"
 import { truthOf, verdict } from "../../evaluate/domain/outcomes.js"
-import { hasTaint, mapOptions, refresh } from "../../evaluate/domain/union.js"
+import { hasTaint } from "../../evaluate/domain/text-taints.js"
+import { refresh } from "../../evaluate/domain/refresh.js"
+import { mapOptions } from "../../evaluate/domain/union.js"
 import {
   type ArrayValue,
   constantOf,

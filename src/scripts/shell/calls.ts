@@ -3,8 +3,9 @@ import type { Site } from "../../evaluate/domain/code.js"
 import { taintsIn } from "../../evaluate/domain/heap.js"
 import { anyItem } from "../../evaluate/domain/items.js"
 import { taintKey } from "../../evaluate/domain/keys.js"
+import { refresh } from "../../evaluate/domain/refresh.js"
 import { textShapes } from "../../evaluate/domain/shapes.js"
-import { hasTaint, refresh } from "../../evaluate/domain/union.js"
+import { hasTaint } from "../../evaluate/domain/text-taints.js"
 import { admitsAny, ALWAYS, isFinite } from "../../evaluate/domain/constraints.js"
 import {
   constantOf,

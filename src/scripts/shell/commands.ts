@@ -1,7 +1,7 @@
 import type { AndOr, Case, CaseItem, Elif, If, Pipeline } from "unbash"
 import { truthOf, verdict } from "../../evaluate/domain/outcomes.js"
+import { refresh } from "../../evaluate/domain/refresh.js"
 import { spend } from "../../evaluate/domain/steps.js"
-import { refresh } from "../../evaluate/domain/union.js"
 import { FALSE, literal, SOME_BOOLEAN, TRUE, type Value } from "../../evaluate/domain/values.js"
 import { Arithmetic } from "./arithmetic.js"
 import { redirected } from "./files.js"

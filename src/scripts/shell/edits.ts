@@ -1,6 +1,7 @@
 import type { Site } from "../../evaluate/domain/code.js"
 import { concat, partsOf, textOf } from "../../evaluate/domain/concat.js"
-import { anyOf, hasTaint, mapOptions } from "../../evaluate/domain/union.js"
+import { hasTaint } from "../../evaluate/domain/text-taints.js"
+import { anyOf, mapOptions } from "../../evaluate/domain/union.js"
 import { literal, SOME_NUMBER, SOME_STRING, stringOf, type Value } from "../../evaluate/domain/values.js"
 import { basename } from "../../evaluate/library/paths.js"
 import { sliced } from "../../evaluate/library/text/changes.js"

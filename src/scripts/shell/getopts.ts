@@ -2,7 +2,8 @@ import type { Site } from "../../evaluate/domain/code.js"
 import { concat } from "../../evaluate/domain/concat.js"
 import { ALWAYS } from "../../evaluate/domain/constraints.js"
 import { anyItem, flatItems, isFixed } from "../../evaluate/domain/items.js"
-import { anyOf, refresh } from "../../evaluate/domain/union.js"
+import { refresh } from "../../evaluate/domain/refresh.js"
+import { anyOf } from "../../evaluate/domain/union.js"
 import {
   constantOf,
   EMPTY_STRING,

@@ -2,7 +2,9 @@ import type { ParameterDefaultOperation, ParameterExpansionPart, ParameterOperat
 import type { Site } from "../../evaluate/domain/code.js"
 import { anyItem, flatItems, isFixed, itemAt, itemsFrom, repeated, thinnedOut } from "../../evaluate/domain/items.js"
 import { decided, judge, MAYBE, NO, type Outcomes, truthOf, YES } from "../../evaluate/domain/outcomes.js"
-import { anyOf, hasTaint, mapOptions, refresh } from "../../evaluate/domain/union.js"
+import { hasTaint } from "../../evaluate/domain/text-taints.js"
+import { refresh } from "../../evaluate/domain/refresh.js"
+import { anyOf, mapOptions } from "../../evaluate/domain/union.js"
 import {
   constantOf,
   EMPTY_STRING,

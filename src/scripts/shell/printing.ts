@@ -1,7 +1,8 @@
 import type { Site } from "../../evaluate/domain/code.js"
 import { concat } from "../../evaluate/domain/concat.js"
 import { anyItem, flatItems, isFixed } from "../../evaluate/domain/items.js"
-import { anyOf, hasTaint } from "../../evaluate/domain/union.js"
+import { hasTaint } from "../../evaluate/domain/text-taints.js"
+import { anyOf } from "../../evaluate/domain/union.js"
 import {
   EMPTY_STRING,
   type Item,

@@ -3,9 +3,11 @@ import type { Site } from "../../evaluate/domain/code.js"
 import { textOf } from "../../evaluate/domain/concat.js"
 import { admitsAny, type Constraints, isFinite } from "../../evaluate/domain/constraints.js"
 import { flatItems, itemAt, itemsFrom, repeated } from "../../evaluate/domain/items.js"
+import { refresh } from "../../evaluate/domain/refresh.js"
 import { textShapes } from "../../evaluate/domain/shapes.js"
 import { anotherLike } from "../../evaluate/domain/taint.js"
-import { anyOf, hasTaint, mapOptions, refresh } from "../../evaluate/domain/union.js"
+import { hasTaint } from "../../evaluate/domain/text-taints.js"
+import { anyOf, mapOptions } from "../../evaluate/domain/union.js"
 import {
   type Item,
   literal,

@@ -2,7 +2,8 @@ import { posix } from "node:path"
 import type { Command } from "unbash"
 import type { Site } from "../../evaluate/domain/code.js"
 import { flatItems, possibleOptions } from "../../evaluate/domain/items.js"
-import { hasTaint, refresh } from "../../evaluate/domain/union.js"
+import { hasTaint } from "../../evaluate/domain/text-taints.js"
+import { refresh } from "../../evaluate/domain/refresh.js"
 import {
   type Item,
   literal,

@@ -2,8 +2,10 @@ import { partsOf, textOf } from "../../evaluate/domain/concat.js"
 import { type Constraints, isFinite } from "../../evaluate/domain/constraints.js"
 import { itemAt, segment } from "../../evaluate/domain/items.js"
 import { judge, MAYBE, NO, type Outcomes } from "../../evaluate/domain/outcomes.js"
+import { refresh } from "../../evaluate/domain/refresh.js"
 import { textShapes } from "../../evaluate/domain/shapes.js"
-import { allOf, mapOptions, refresh, taintsInText } from "../../evaluate/domain/union.js"
+import { taintsInText } from "../../evaluate/domain/text-taints.js"
+import { allOf, mapOptions } from "../../evaluate/domain/union.js"
 import {
   EMPTY_STRING,
   type Item,

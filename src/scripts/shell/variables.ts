@@ -1,6 +1,7 @@
 import type { Cell } from "../../evaluate/domain/cell.js"
 import { taintsIn } from "../../evaluate/domain/heap.js"
-import { mapOptions, refresh } from "../../evaluate/domain/union.js"
+import { refresh } from "../../evaluate/domain/refresh.js"
+import { mapOptions } from "../../evaluate/domain/union.js"
 import { literal, optionsOf, SOME_STRING, stringOf, type Taint, type Value } from "../../evaluate/domain/values.js"
 import type { Machine } from "../../evaluate/machine.js"
 import { remember } from "../../util/remember.js"

@@ -3,7 +3,7 @@ import { concat } from "../../evaluate/domain/concat.js"
 import { repeated } from "../../evaluate/domain/items.js"
 import { textShapes } from "../../evaluate/domain/shapes.js"
 import { spend } from "../../evaluate/domain/steps.js"
-import { hasTaint } from "../../evaluate/domain/union.js"
+import { hasTaint } from "../../evaluate/domain/text-taints.js"
 import {
   EMPTY_STRING,
   FALSE,

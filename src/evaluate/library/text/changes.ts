@@ -3,9 +3,11 @@ import { ALL_CHARS, charsOf, OTHER_CHARS, SPACES, withBothCases } from "../../ch
 import { concat, partsOf, textOf } from "../../domain/concat.js"
 import { type Constraints, NOTHING, oneOf } from "../../domain/constraints.js"
 import type { Derivation } from "../../domain/derivation.js"
+import { mapTaints } from "../../domain/refresh.js"
 import { outlineOfShape, textShapes } from "../../domain/shapes.js"
 import { anotherLike } from "../../domain/taint.js"
-import { anyOf, hasTaint, mapOptions, mapTaints } from "../../domain/union.js"
+import { hasTaint } from "../../domain/text-taints.js"
+import { anyOf, mapOptions } from "../../domain/union.js"
 import {
   constantOf,
   identityOf,

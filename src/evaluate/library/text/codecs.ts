@@ -4,8 +4,10 @@ import { ALL_CHARS, charsOf, WORD_CHARS } from "../../charset.js"
 import { admitsAny, type Constraints, isFinite, NOTHING } from "../../domain/constraints.js"
 import type { Derivation } from "../../domain/derivation.js"
 import { taintsIn } from "../../domain/heap.js"
+import { mapTaints } from "../../domain/refresh.js"
 import { derive, throughUnknown } from "../../domain/taint.js"
-import { anyOf, mapTaints, taintsInText } from "../../domain/union.js"
+import { taintsInText } from "../../domain/text-taints.js"
+import { anyOf } from "../../domain/union.js"
 import {
   type ApiValue,
   type Call,

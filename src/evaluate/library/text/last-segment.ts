@@ -1,5 +1,6 @@
 import { verdict } from "../../domain/outcomes.js"
-import { refresh, taintsInText } from "../../domain/union.js"
+import { refresh } from "../../domain/refresh.js"
+import { taintsInText } from "../../domain/text-taints.js"
 import { type Call, identityOf, literal, optionsOf, SOME_NUMBER, stringOf, type Value } from "../../domain/values.js"
 import type { Machine } from "../../machine.js"
 import { basename } from "../paths.js"

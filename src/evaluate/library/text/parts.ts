@@ -2,7 +2,8 @@ import { concat, partsOf } from "../../domain/concat.js"
 import { ABSENT, ALWAYS, type Constraints, isFinite } from "../../domain/constraints.js"
 import type { Derivation } from "../../domain/derivation.js"
 import { derive, textDerivation } from "../../domain/taint.js"
-import { anyOf, mapOptions, taintsInText, union } from "../../domain/union.js"
+import { taintsInText } from "../../domain/text-taints.js"
+import { anyOf, mapOptions, union } from "../../domain/union.js"
 import { literal, SOME_STRING, type Taint, type Value } from "../../domain/values.js"
 
 export const deriveText = (taint: Taint, derivation: Derivation): Taint => derive(taint, textDerivation(derivation))

@@ -5,7 +5,7 @@ import { ALWAYS, type Constraints, isFinite, NOTHING } from "../../domain/constr
 import { repeated, segment } from "../../domain/items.js"
 import { type FlatPart, textShapes } from "../../domain/shapes.js"
 import { spend } from "../../domain/steps.js"
-import { taintsInText } from "../../domain/union.js"
+import { taintsInText } from "../../domain/text-taints.js"
 import { type Item, type Segment, sizeOf, SOME_STRING, stringOf, type Taint, type Value } from "../../domain/values.js"
 import { WIDENS_AT } from "../../limits.js"
 import type { Machine } from "../../machine.js"

@@ -6,9 +6,11 @@ import { isNormalized, partsOf } from "../../domain/concat.js"
 import { meetConditions } from "../../domain/conditions.js"
 import { ALWAYS, type Constraints, meet, NOTHING, type PathCondition } from "../../domain/constraints.js"
 import { decided, judge, MAYBE, NO, type Outcomes, verdict, YES } from "../../domain/outcomes.js"
+import { refreshUnder } from "../../domain/refresh.js"
 import { outlineOfShape, textShapes } from "../../domain/shapes.js"
 import { narrowing } from "../../domain/taint.js"
-import { hasTaint, refreshUnder, taintsInText, union } from "../../domain/union.js"
+import { hasTaint, taintsInText } from "../../domain/text-taints.js"
+import { union } from "../../domain/union.js"
 import {
   literal,
   POSITIVE,

@@ -4,9 +4,10 @@ import { charsOf, DIGITS, LOWER_CASE, UPPER_CASE, WORD_CHARS } from "../../chars
 import type { Site } from "../../domain/code.js"
 import { ALWAYS, type Constraints, NOTHING, oneOf } from "../../domain/constraints.js"
 import { nullishOf, type Outcomes, truthOf } from "../../domain/outcomes.js"
+import { refresh } from "../../domain/refresh.js"
 import { spend } from "../../domain/steps.js"
 import { narrowing } from "../../domain/taint.js"
-import { hasTaint, refresh, taintsInText } from "../../domain/union.js"
+import { hasTaint, taintsInText } from "../../domain/text-taints.js"
 import {
   isCallable,
   isNullish,

@@ -3,7 +3,8 @@ import { concat } from "../../../evaluate/domain/concat.js"
 import { taintThrough } from "../../../evaluate/domain/heap.js"
 import { lengthOf } from "../../../evaluate/domain/items.js"
 import { decided, everyOption, judge, MAYBE, verdict } from "../../../evaluate/domain/outcomes.js"
-import { anyOf, hasTaint, keepOptions, mapOptions, taintsInText } from "../../../evaluate/domain/union.js"
+import { hasTaint, taintsInText } from "../../../evaluate/domain/text-taints.js"
+import { anyOf, keepOptions, mapOptions } from "../../../evaluate/domain/union.js"
 import {
   constantOf,
   EMPTY_STRING,

@@ -1,7 +1,8 @@
 import type { Site } from "../../../evaluate/domain/code.js"
 import { anyItem } from "../../../evaluate/domain/items.js"
 import { nullishOf, verdict } from "../../../evaluate/domain/outcomes.js"
-import { mapOptions, refresh } from "../../../evaluate/domain/union.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
+import { mapOptions } from "../../../evaluate/domain/union.js"
 import {
   literal,
   MISSING,

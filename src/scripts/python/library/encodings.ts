@@ -2,7 +2,8 @@ import type { Site } from "../../../evaluate/domain/code.js"
 import { concat } from "../../../evaluate/domain/concat.js"
 import { taintThrough } from "../../../evaluate/domain/heap.js"
 import { anyItem } from "../../../evaluate/domain/items.js"
-import { anyOf, hasTaint, mapOptions } from "../../../evaluate/domain/union.js"
+import { hasTaint } from "../../../evaluate/domain/text-taints.js"
+import { anyOf, mapOptions } from "../../../evaluate/domain/union.js"
 import {
   EMPTY_STRING,
   type Item,

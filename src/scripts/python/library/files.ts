@@ -1,7 +1,9 @@
 import type { Site } from "../../../evaluate/domain/code.js"
 import { concat } from "../../../evaluate/domain/concat.js"
 import { repeated } from "../../../evaluate/domain/items.js"
-import { anyOf, hasTaint, refresh, taintsInText } from "../../../evaluate/domain/union.js"
+import { hasTaint, taintsInText } from "../../../evaluate/domain/text-taints.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
+import { anyOf } from "../../../evaluate/domain/union.js"
 import {
   EMPTY_STRING,
   FALSE,

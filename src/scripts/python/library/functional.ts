@@ -1,4 +1,5 @@
-import { anyOf, refresh } from "../../../evaluate/domain/union.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
+import { anyOf } from "../../../evaluate/domain/union.js"
 import { isCallable, literal, NULL, UNKNOWN, type Value } from "../../../evaluate/domain/values.js"
 import { flatMapItems, forEachItem } from "../../../evaluate/runtime/iteration.js"
 import { staticsOf } from "../../../evaluate/runtime/properties.js"

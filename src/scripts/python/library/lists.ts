@@ -10,7 +10,8 @@ import {
   thinnedOut,
 } from "../../../evaluate/domain/items.js"
 import { negated, type Outcomes, verdict } from "../../../evaluate/domain/outcomes.js"
-import { anyOf, refresh, refreshUnder } from "../../../evaluate/domain/union.js"
+import { refresh, refreshUnder } from "../../../evaluate/domain/refresh.js"
+import { anyOf } from "../../../evaluate/domain/union.js"
 import {
   constantOf,
   isNullish,

@@ -5,8 +5,10 @@ import { ABSENT, admitsAny, type Constraints, isFinite, NOTHING } from "../../..
 import type { Derivation } from "../../../evaluate/domain/derivation.js"
 import { anyItem, repeated } from "../../../evaluate/domain/items.js"
 import { verdict } from "../../../evaluate/domain/outcomes.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
 import { derive } from "../../../evaluate/domain/taint.js"
-import { anyOf, hasTaint, mapOptions, refresh } from "../../../evaluate/domain/union.js"
+import { hasTaint } from "../../../evaluate/domain/text-taints.js"
+import { anyOf, mapOptions } from "../../../evaluate/domain/union.js"
 import {
   type Item,
   literal,

@@ -1,6 +1,7 @@
 import type { Site } from "../../../evaluate/domain/code.js"
 import { nullishOf, truthOf } from "../../../evaluate/domain/outcomes.js"
-import { anyOf, keepOptions, refresh } from "../../../evaluate/domain/union.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
+import { anyOf, keepOptions } from "../../../evaluate/domain/union.js"
 import {
   literal,
   NULL,

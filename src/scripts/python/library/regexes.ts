@@ -1,6 +1,8 @@
 import type { Site } from "../../../evaluate/domain/code.js"
 import { anyItem, repeated } from "../../../evaluate/domain/items.js"
-import { anyOf, hasTaint, mapOptions, refresh } from "../../../evaluate/domain/union.js"
+import { hasTaint } from "../../../evaluate/domain/text-taints.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
+import { anyOf, mapOptions } from "../../../evaluate/domain/union.js"
 import {
   constantOf,
   literal,

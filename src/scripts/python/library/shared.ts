@@ -1,7 +1,7 @@
 import type { Site } from "../../../evaluate/domain/code.js"
 import { ALWAYS, type Constraints, NOTHING } from "../../../evaluate/domain/constraints.js"
 import { judge, MAYBE, narrows, type Outcomes } from "../../../evaluate/domain/outcomes.js"
-import { refresh } from "../../../evaluate/domain/union.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
 import {
   EMPTY_STRING,
   type RegexValue,

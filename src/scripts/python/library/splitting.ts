@@ -3,8 +3,10 @@ import type { Site } from "../../../evaluate/domain/code.js"
 import { concat, partsOf, textOf } from "../../../evaluate/domain/concat.js"
 import { admitsAny, ALWAYS } from "../../../evaluate/domain/constraints.js"
 import { itemAt, optionalItem, repeated, segment } from "../../../evaluate/domain/items.js"
+import { mapTaints } from "../../../evaluate/domain/refresh.js"
 import { type FlatPart, textShapes } from "../../../evaluate/domain/shapes.js"
-import { anyOf, hasTaint, mapTaints } from "../../../evaluate/domain/union.js"
+import { hasTaint } from "../../../evaluate/domain/text-taints.js"
+import { anyOf } from "../../../evaluate/domain/union.js"
 import {
   constantOf,
   EMPTY_STRING,

@@ -3,7 +3,9 @@ import { concat, partsOf } from "../../../evaluate/domain/concat.js"
 import { taintThrough } from "../../../evaluate/domain/heap.js"
 import { ALWAYS } from "../../../evaluate/domain/constraints.js"
 import { type Outcomes, verdict } from "../../../evaluate/domain/outcomes.js"
-import { anyOf, hasTaint, mapOptions, refresh } from "../../../evaluate/domain/union.js"
+import { hasTaint } from "../../../evaluate/domain/text-taints.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
+import { anyOf, mapOptions } from "../../../evaluate/domain/union.js"
 import {
   constantOf,
   EMPTY_STRING,

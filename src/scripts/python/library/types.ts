@@ -1,7 +1,7 @@
 import type { Site } from "../../../evaluate/domain/code.js"
 import { isFixed } from "../../../evaluate/domain/items.js"
 import { decided, judge, MAYBE, NO, type Outcomes, truthOf, verdict, YES } from "../../../evaluate/domain/outcomes.js"
-import { refresh } from "../../../evaluate/domain/union.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
 import {
   constantOf,
   isNullish,

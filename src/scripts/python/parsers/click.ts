@@ -1,5 +1,6 @@
 import type { Site } from "../../../evaluate/domain/code.js"
-import { anyOf, hasTaint } from "../../../evaluate/domain/union.js"
+import { hasTaint } from "../../../evaluate/domain/text-taints.js"
+import { anyOf } from "../../../evaluate/domain/union.js"
 import {
   constantOf,
   FALSE,

@@ -1,8 +1,9 @@
 import type { Site } from "../../../evaluate/domain/code.js"
 import { ALWAYS } from "../../../evaluate/domain/constraints.js"
 import { optionalItem } from "../../../evaluate/domain/items.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
 import { listShapes } from "../../../evaluate/domain/shapes.js"
-import { hasTaint, refresh } from "../../../evaluate/domain/union.js"
+import { hasTaint } from "../../../evaluate/domain/text-taints.js"
 import {
   constantOf,
   isNullish,

@@ -1,7 +1,8 @@
 import type { Site } from "../../../evaluate/domain/code.js"
 import { taintThrough } from "../../../evaluate/domain/heap.js"
 import { everyOption } from "../../../evaluate/domain/outcomes.js"
-import { anyOf, keepOptions, mapOptions, refresh } from "../../../evaluate/domain/union.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
+import { anyOf, keepOptions, mapOptions } from "../../../evaluate/domain/union.js"
 import {
   type ApiValue,
   type Closure,

@@ -1,7 +1,7 @@
 import { taintThrough } from "../../../evaluate/domain/heap.js"
 import { everyOption } from "../../../evaluate/domain/outcomes.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
 import { heldEntry } from "../../../evaluate/domain/stored.js"
-import { refresh } from "../../../evaluate/domain/union.js"
 import {
   type ApiValue,
   NULL,

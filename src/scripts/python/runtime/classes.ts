@@ -1,5 +1,6 @@
 import type { Site } from "../../../evaluate/domain/code.js"
-import { allOf, anyOf, keepOptions, mapOptions, refresh } from "../../../evaluate/domain/union.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
+import { allOf, anyOf, keepOptions, mapOptions } from "../../../evaluate/domain/union.js"
 import {
   type Item,
   MISSING,

@@ -1,6 +1,7 @@
 import { ts } from "ts-morph"
 import { isFixed, itemAt, itemsAfter } from "../../../evaluate/domain/items.js"
-import { anyOf, mapOptions, refresh } from "../../../evaluate/domain/union.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
+import { anyOf, mapOptions } from "../../../evaluate/domain/union.js"
 import {
   type Closure,
   literal,

@@ -2,8 +2,9 @@ import type { Site } from "../../../evaluate/domain/code.js"
 import { taintThrough } from "../../../evaluate/domain/heap.js"
 import { bounded, isFixed, itemsAfter, repeated, segment } from "../../../evaluate/domain/items.js"
 import { everyOption } from "../../../evaluate/domain/outcomes.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
 import { isList, itemsOfTaint, keyOf, manyOf } from "../../../evaluate/domain/taint.js"
-import { anyOf, mapOptions, refresh } from "../../../evaluate/domain/union.js"
+import { anyOf, mapOptions } from "../../../evaluate/domain/union.js"
 import {
   constantOf,
   type Item,

@@ -2,8 +2,9 @@ import { ts } from "ts-morph"
 import type { Site } from "../../../evaluate/domain/code.js"
 import { flatItems } from "../../../evaluate/domain/items.js"
 import { decided, judge } from "../../../evaluate/domain/outcomes.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
 import { isList } from "../../../evaluate/domain/taint.js"
-import { keepOptions, mapOptions, refresh } from "../../../evaluate/domain/union.js"
+import { keepOptions, mapOptions } from "../../../evaluate/domain/union.js"
 import {
   type ArrayValue,
   type Item,

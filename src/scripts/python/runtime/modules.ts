@@ -2,7 +2,8 @@ import { basename, dirname, join } from "node:path"
 import type { Cell } from "../../../evaluate/domain/cell.js"
 import type { Site } from "../../../evaluate/domain/code.js"
 import { concat } from "../../../evaluate/domain/concat.js"
-import { anyOf, refresh } from "../../../evaluate/domain/union.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
+import { anyOf } from "../../../evaluate/domain/union.js"
 import {
   constantOf,
   FALSE,

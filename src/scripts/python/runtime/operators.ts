@@ -4,7 +4,8 @@ import { concat } from "../../../evaluate/domain/concat.js"
 import { taintThrough } from "../../../evaluate/domain/heap.js"
 import { bounded, isFixed, thinnedOut } from "../../../evaluate/domain/items.js"
 import { everyOption, MAYBE, negated, nullishOf, type Outcomes, truthOf } from "../../../evaluate/domain/outcomes.js"
-import { hasTaint, refresh, taintsInText } from "../../../evaluate/domain/union.js"
+import { hasTaint, taintsInText } from "../../../evaluate/domain/text-taints.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
 import {
   constantOf,
   isNullish,

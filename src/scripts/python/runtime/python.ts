@@ -1,7 +1,8 @@
 import { type AnyCell, nextSerial } from "../../../evaluate/domain/cell.js"
 import type { Site } from "../../../evaluate/domain/code.js"
 import { flatItems, isFixed, itemAt } from "../../../evaluate/domain/items.js"
-import { keepOptions, refresh } from "../../../evaluate/domain/union.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
+import { keepOptions } from "../../../evaluate/domain/union.js"
 import {
   type ApiValue,
   type Call,

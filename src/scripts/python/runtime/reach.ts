@@ -1,7 +1,7 @@
 import type { Cell } from "../../../evaluate/domain/cell.js"
 import { forEachReachable, taintsIn } from "../../../evaluate/domain/heap.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
 import { budget } from "../../../evaluate/domain/steps.js"
-import { refresh } from "../../../evaluate/domain/union.js"
 import { type Call, type Closure, MISSING, type Value } from "../../../evaluate/domain/values.js"
 import type { Reach } from "../../../evaluate/language/reach.js"
 import { readVariable } from "../../../evaluate/language/variables.js"

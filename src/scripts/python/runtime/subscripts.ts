@@ -10,8 +10,9 @@ import {
   thinnedOut,
 } from "../../../evaluate/domain/items.js"
 import { everyOption } from "../../../evaluate/domain/outcomes.js"
+import { mapTaints, refresh } from "../../../evaluate/domain/refresh.js"
 import { fieldOf, oneAmong, standsForMany } from "../../../evaluate/domain/taint.js"
-import { anyOf, mapOptions, mapTaints, refresh } from "../../../evaluate/domain/union.js"
+import { anyOf, mapOptions } from "../../../evaluate/domain/union.js"
 import {
   type ArrayValue,
   constantOf,

@@ -15,8 +15,9 @@ import {
   verdict,
   YES,
 } from "../../../evaluate/domain/outcomes.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
 import { itemsOfTaint } from "../../../evaluate/domain/taint.js"
-import { keepOptions, mapOptions, refresh } from "../../../evaluate/domain/union.js"
+import { keepOptions, mapOptions } from "../../../evaluate/domain/union.js"
 import {
   FALSE,
   isNullish,

@@ -2,7 +2,9 @@ import type { Site } from "../../../evaluate/domain/code.js"
 import { concat } from "../../../evaluate/domain/concat.js"
 import { taintThrough } from "../../../evaluate/domain/heap.js"
 import { everyOption } from "../../../evaluate/domain/outcomes.js"
-import { anyOf, hasTaint, mapOptions, refresh, taintsInText } from "../../../evaluate/domain/union.js"
+import { hasTaint, taintsInText } from "../../../evaluate/domain/text-taints.js"
+import { refresh } from "../../../evaluate/domain/refresh.js"
+import { anyOf, mapOptions } from "../../../evaluate/domain/union.js"
 import {
   type ApiValue,
   literal,
