@@ -14,6 +14,7 @@ import {
   type ArrayValue,
   type Call,
   type Item,
+  type LateSettlement,
   MISSING,
   type ObjectValue,
   Scope,
@@ -73,6 +74,8 @@ export class Machine {
   effects = 0
   /** How often a call of each function has been taken back and over-approximated. */
   readonly timesGivenUp = new Map<SyntaxNode, number>()
+  /** What the promises from each place were settled with after they had been awaited. */
+  readonly lateSettlements = new Map<SyntaxNode, Omit<LateSettlement, "isAwaited">>()
   task = new Task("load", () => undefined, 0)
   private readonly reading = new Task("call", () => undefined, 0)
   private isInRun = false

@@ -152,6 +152,7 @@ export class Copier {
           result: this.cell(value.result),
           error: this.cell(value.error),
           condition: this.condition(value.condition),
+          late: value.late && amended(value.late, { isAwaited: this.cell(value.late.isAwaited) }),
         })
       case "array":
         return this.array(value)

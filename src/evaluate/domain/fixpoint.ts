@@ -13,11 +13,14 @@ import { byQuote, hasTaint } from "./text-taints.js"
 import { anyOf, union } from "./union.js"
 import {
   type ApiValue,
+  type Closure,
   type Item,
   type Literal,
   type Option,
+  optionsOf,
   PENDING,
   POSITIVE,
+  Scope,
   SOME_NUMBER,
   SOME_STRING,
   type TextValue,
@@ -79,6 +82,7 @@ export class Fixpoint {
   /** The number of forms that are known, and of those the number that the latest pass has met. */
   private known = 0
   private seen = 0
+  private readonly isYoung = ({ made }: Scope): boolean => made >= this.since
 
   constructor(
     private readonly state: State,
@@ -191,7 +195,25 @@ export class Fixpoint {
       if (cell.made >= this.since) this.absorbCell(site.part(name), cell, value)
     }
     forEachPart(value, slot, (part) => void this.absorb(site, part as Value))
-    if (value.kind === "function") forEachCaptured(value, ({ made }) => made >= this.since, slot)
+    if (value.kind !== "function") return
+    forEachCaptured(value, this.isYoung, slot)
+    this.shortenChain(value)
+  }
+
+  /**
+   * The links of a chain of continuations all have the same forms, so the rounds that unwind it would seem to give
+   * nothing new before they reach its end. Each link therefore also holds what the next one holds in the same variable.
+   */
+  private shortenChain(link: Closure): void {
+    forEachCaptured(link, this.isYoung, (name, cell) => {
+      if (holdsItems(cell)) return
+      for (const { value: next } of optionsOf(cell.previous)) {
+        const isLink = next.kind === "function" && next.node === link.node && next.scope !== link.scope
+        const variable = isLink ? next.scope.find(name) : undefined
+        for (const { value } of variable && "cell" in variable ? optionsOf(variable.cell.previous) : [])
+          if (siteOf(value) !== link.node) this.state.set(cell, anyOf([cell.previous, value]))
+      }
+    })
   }
 
   private absorbPrimitive(place: Place, value: Literal | TextValue): Value {

@@ -206,6 +206,18 @@ export interface PromiseValue {
   readonly gates: readonly Gate[]
   /** Marks the paths on which the code that settles it may still be running. */
   readonly job?: Cell<Value>
+  /** Set on a promise that is settled by hand. */
+  readonly late?: LateSettlement
+}
+
+/**
+ * Async code that runs again makes its promises anew, while their old `resolve` may have been called since. So what a
+ * promise is settled with after it has been awaited is also kept here, for all the promises from one place in the code.
+ */
+export interface LateSettlement {
+  readonly isAwaited: Cell<Value>
+  readonly result: Cell<Value>
+  readonly error: Cell<Value>
 }
 
 export interface SchemaValue {

@@ -21,7 +21,7 @@ function callTarget(machine: Machine, target: Value, made: Call, self: Value | u
   if (target.kind === "api")
     return self && !(self.kind === "api" && self.name.endsWith(".prototype")) && borrowedMethod(target)
       ? callBorrowed(machine, target, self, made)
-      : callApi(machine, target, made)
+      : callApi(machine, target, made, self)
   if (target.kind === "unknown") return callApi(machine, unknownApi(machine, target), made)
   if (target.kind === "object" && target.builtIn === "Proxy") {
     const list = machine.array(made.items, made)

@@ -1,5 +1,6 @@
 import { ts } from "ts-morph"
 import { amended } from "../../util/quick.js"
+import { remember } from "../../util/remember.js"
 import type { Site } from "../domain/code.js"
 import { MAYBE, NO, type Outcomes, YES } from "../domain/outcomes.js"
 import { heldEntry } from "../domain/stored.js"
@@ -133,6 +134,9 @@ function addThroughOverride(machine: Machine, base: Value, instance: ObjectValue
   })
 }
 
+/** The objects that a parent's constructor has returned in place of an instance, and that really get its fields. */
+const replacements = new WeakMap<ObjectValue, ObjectValue[]>()
+
 function initializeParent(machine: Machine, parent: Value | undefined, instance: ObjectValue, made: Call): void {
   if (!parent) return
   machine.forEachOption(parent, (option) => {
@@ -140,7 +144,11 @@ function initializeParent(machine: Machine, parent: Value | undefined, instance:
     else {
       // A parent's constructor may return another object, such as a proxy, whose members the instance then has.
       const returned = initialize(machine, option, instance, made)
-      for (const { value } of optionsOf(returned)) if (value.kind === "object") setPrototype(machine, instance, value)
+      for (const { value } of optionsOf(returned))
+        if (value.kind === "object" && value !== instance) {
+          setPrototype(machine, instance, value)
+          remember(replacements, instance, () => []).push(value)
+        }
     }
     return UNDEFINED
   })
@@ -187,6 +195,8 @@ export function construct(machine: Machine, closure: Closure, made: Call): Value
   instance.prototype = prototypeOf(machine, closure)
   // A constructor that returns an object, such as a proxy or a cached instance, gives that in place of its own.
   const returned = initialize(machine, closure, instance, amended(made, { isNew: false }))
+  for (const replacement of replacements.get(instance) ?? [])
+    machine.state.perhaps(() => spreadInto(machine, replacement, instance, made))
   return mapOptions(returned, (option) => (option.kind === "literal" || option.kind === "text" ? instance : option))
 }
 

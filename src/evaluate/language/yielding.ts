@@ -13,12 +13,21 @@ import { itemsOf } from "../runtime/iteration.js"
 import { startJob } from "../runtime/jobs.js"
 import { push } from "../runtime/stores.js"
 
+/** What the running generator's consumer sends or throws into it goes on to the one that it delegates to. */
+function delegateTo(machine: Machine, inner: ArrayValue): void {
+  const outer = machine.task.frames.at(-1)?.generator
+  if (!outer) return
+  for (const slot of ["sent", "injected"] as const)
+    machine.state.add(generatorSlot(machine, inner, slot), generatorSlot(machine, outer, slot).value)
+}
+
 /** Calls a generator function. `run` analyses its body, which yields into the list that it is given. */
 export function startGenerator(machine: Machine, made: Call, run: (target: ArrayValue) => Value): Value {
   const { state } = machine
   const generator = newGenerator(machine, made)
   const returned = generatorSlot(machine, generator, "returned")
   if (made.isAwaited) {
+    delegateTo(machine, generator)
     state.write(returned, run(generator))
     return generator
   }
@@ -65,8 +74,7 @@ export function yieldEach(machine: Machine, value: Value, site: Site): Value {
   return machine.forEachOption(value, (option) => {
     if (option.kind === "promise" || !generator) return awaitValue(machine, option)
     const isUnknown = option.kind === "api" || option.kind === "unknown"
-    if (isGenerator(option))
-      machine.state.add(generatorSlot(machine, option, "sent"), generatorSlot(machine, generator, "sent").value)
+    if (isGenerator(option)) delegateTo(machine, option)
     if (!isUnknown || taintsIn([option]).length) push(machine, generator, itemsOf(machine, option, site))
     return isGenerator(option) ? refresh(generatorSlot(machine, option, "returned").value) : option
   })

@@ -116,7 +116,7 @@ function observe(machine: Machine, api: ApiValue, made: Call, isTainted: boolean
   return answer
 }
 
-export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
+export function callApi(machine: Machine, api: ApiValue, made: Call, self?: Value): Value {
   const { task, state, host } = machine
   const exact = task.replay?.api(api, made)
   if (exact) return exact
@@ -148,7 +148,13 @@ export function callApi(machine: Machine, api: ApiValue, made: Call): Value {
   if (answer ?? isInert) return callKnown(machine, api, made)
   if (api.unresolved && taints.length)
     machine.noteGap(api.name, made, `Model text goes into code from ${api.unresolved}, which could not be read.`)
-  return callUnknown(machine, { api, made, taints, holdsCode })
+  return callUnknown(machine, {
+    api,
+    made,
+    taints,
+    holdsCode,
+    instance: self?.kind === "object" && self.prototype ? self : undefined,
+  })
 }
 
 /** A wrapper around a generator drives it, as `Effect.fn` and `co.wrap` do. */

@@ -136,7 +136,9 @@ function dataMethod(machine: Machine, data: ApiValue, name: string, made: Call):
 
 function apiMethod(machine: Machine, api: ApiValue, name: string, made: Call): Value {
   // A prepared statement has a `bind` too, which takes its parameters.
-  const bindsReceiver = name === "bind" && made.args.length === 1 && made.args[0]?.kind === "api"
+  const [first] = made.args
+  const bindsReceiver =
+    name === "bind" && first?.kind === "api" && (made.args.length === 1 || first.stored === api.stored)
   const isOfFunction = FUNCTION_METHODS.has(name) && !isData(api) && api.name !== "Reflect"
   if (bindsReceiver || isOfFunction) return functionMethod(machine, api, name, made)
   const result = isData(api) ? dataMethod(machine, api, name, made) : undefined

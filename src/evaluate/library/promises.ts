@@ -76,7 +76,7 @@ export function promiseMethod(machine: Machine, promise: Value, name: string, ca
 }
 
 function newPromise(machine: Machine, call: Call): Value {
-  const { promise, resolve, reject } = pendingPromise(machine)
+  const { promise, resolve, reject } = pendingPromise(machine, call)
   const { error, condition, gates } = deferred(machine, call, () =>
     unwrapped(machine, machine.call(firstOf(call), callAt(call, [resolve, reject], { isAwaited: true }))),
   )
@@ -131,7 +131,7 @@ export const promiseFunctions = (): Functions => ({
   "Promise.resolve": (machine, call) =>
     firstOf(call).kind === "promise" ? firstOf(call) : resolved(machine, firstOf(call)),
   "Promise.reject": (machine, call) => rejected(machine, firstOf(call)),
-  "Promise.withResolvers": (machine, call) => machine.object(call, pendingPromise(machine)),
+  "Promise.withResolvers": (machine, call) => machine.object(call, pendingPromise(machine, call)),
   "Promise.try": (machine, call) =>
     later(machine, call, () => awaitValue(machine, machine.invoke(firstOf(call), itemsFrom(call.items, 1), call))),
   "Promise.all": (machine, call) => eachAwaited(machine, call, (promise) => unwrapped(machine, promise)),
@@ -159,7 +159,7 @@ function runPromisified(
   [callee = UNKNOWN]: readonly Value[],
   self: Value | undefined,
 ): Value {
-  const { promise, resolve, reject } = pendingPromise(machine)
+  const { promise, resolve, reject } = pendingPromise(machine, call)
   const done: Native = { kind: "native", run: natively(machine, settleFromCallback), bound: [resolve, reject] }
   machine.invoke(callee, [...call.items, done], call, self)
   return promise

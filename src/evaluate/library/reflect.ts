@@ -33,7 +33,7 @@ import {
   staticsOf,
   symbolKey,
 } from "../runtime/properties.js"
-import { setEntry, setMember } from "../runtime/stores.js"
+import { setEntry, setInObject, setMember } from "../runtime/stores.js"
 import { toText } from "../runtime/to-text.js"
 import { firstOf, type Functions, type LibraryFunction } from "./arguments.js"
 import { callUnknownMethod } from "./unknown-calls.js"
@@ -185,7 +185,12 @@ export const reflectFunctions = (): Functions => ({
       : getComputed(machine, holder, key, call),
   ),
   "Reflect.set": withArguments((machine, [holder, key, value], call) => {
-    setMember(machine, holder, key, value, call)
+    const receiver = call.args[3]
+    const isApart = receiver?.kind === "object" && !receiver.builtIn && receiver !== holder
+    // A setter runs on the receiver, and a plain value is stored there.
+    if (isApart && holder.kind === "object") setInObject(machine, holder, key, value, call, false, receiver)
+    else setMember(machine, holder, key, value, call)
+    if (isApart) setEntry(machine, receiver, key, value, call, false)
     return SOME_BOOLEAN
   }),
   "Reflect.deleteProperty": withArguments((machine, [holder, key], call) => deleteMember(machine, holder, key, call)),
@@ -215,9 +220,10 @@ export const reflectFunctions = (): Functions => ({
             : undefined) ?? UNKNOWN,
     ),
   ),
-  "util.inherits": withArguments((machine, [child, parent], call) =>
-    setPrototype(machine, getMember(machine, child, "prototype", call), getMember(machine, parent, "prototype", call)),
-  ),
+  "util.inherits": withArguments((machine, [child, parent], call) => {
+    setMember(machine, child, literal("super_"), parent, call)
+    setPrototype(machine, getMember(machine, child, "prototype", call), getMember(machine, parent, "prototype", call))
+  }),
   Proxy: newProxy,
   "Proxy.revocable": (machine, call) => machine.object(call, { proxy: newProxy(machine, call), revoke: UNKNOWN }),
   Symbol: (machine, call) => {

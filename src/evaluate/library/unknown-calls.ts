@@ -30,7 +30,7 @@ import { drivenResult } from "../runtime/generators.js"
 import { hold, type Purpose } from "../runtime/holding.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { startJob } from "../runtime/jobs.js"
-import { isInstance, setMember, storeInAliases, storeInside } from "../runtime/stores.js"
+import { setMember, storeInAliases, storeInside } from "../runtime/stores.js"
 import { storeOfCall } from "../runtime/summary-objects.js"
 import { usesArguments } from "../syntax.js"
 import { decodedIfDecoder } from "./text/codecs.js"
@@ -75,6 +75,8 @@ export interface UnknownCall {
   readonly taints: readonly Taint[]
   /** Whether a function is within reach of its arguments. */
   readonly holdsCode: boolean
+  /** The project's object that has inherited the method, as from `EventEmitter`. Callbacks get it as `this`. */
+  readonly instance?: Value
 }
 
 interface Callback {
@@ -226,8 +228,8 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
     hold(machine, api.stored, holderOf(receiver), made.args, purposeOf(api))
   // A view such as `new Uint8Array(buffer)` writes through to what it was made from.
   for (const { value } of isOnInstance && api.module === "" && call.taints.length ? storedAround(receiver) : [])
-    if (value.kind === "api" && value.module === "" && isInstance(machine, value) && !made.args.includes(value))
-      hold(machine, value.stored, value.name, made.args)
+    if (value.kind === "api" && value.module === "" && value.stored !== globals && !made.args.includes(value))
+      hold(machine, value.stored, holderOf(value), made.args)
   if (!isOnInstance) hold(machine, stored, path, storedAround(receiver).length ? [receiver, ...objects] : objects)
 
   const [first] = made.args
@@ -241,7 +243,7 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
     return items.length ? [anyOf(items), ...all.slice(1)] : all
   }
   // The methods in a constructor's options run on the new object, as in `new Readable({ read() { this.push(text) } })`.
-  const selfOf = ({ self = owner }: Callback): Value | undefined =>
+  const selfOf = ({ self = call.instance ?? owner }: Callback): Value | undefined =>
     made.isNew && self?.kind === "object" && isBuiltin(api.module) ? result : self
   for (const callback of callbacks)
     callBack(machine, { callee: callback.callee, self: selfOf(callback) }, made, parameters, (value) =>

@@ -4,7 +4,9 @@ import type { Cell } from "../domain/cell.js"
 import type { Site } from "../domain/code.js"
 import { knownIn, onBranch } from "../domain/conditions.js"
 import { ALWAYS, newChoice, type PathCondition } from "../domain/constraints.js"
+import { holdsTaintOrCode, taintsIn } from "../domain/heap.js"
 import { applyHistory, noteThrown, takeThrown } from "../domain/history.js"
+import { taintKey } from "../domain/keys.js"
 import { decided, everyOption, judge } from "../domain/outcomes.js"
 import { refresh } from "../domain/refresh.js"
 import type { State } from "../domain/state.js"
@@ -51,8 +53,16 @@ export function rejected(machine: Machine, error: Value): PromiseValue {
 }
 
 /** A promise that is settled by the two functions which come with it. */
-export function pendingPromise(machine: Machine): Record<"resolve" | "reject", Native> & { promise: PromiseValue } {
-  const promise = newPromiseValue(machine, PENDING, true)
+export function pendingPromise(
+  machine: Machine,
+  site: Site,
+): Record<"resolve" | "reject", Native> & { promise: PromiseValue } {
+  const { state, lateSettlements } = machine
+  const lasting = (): Cell<Value> => state.cell(PENDING, { born: -1, made: -1 })
+  const shared = remember(lateSettlements, site.node, () => ({ result: lasting(), error: lasting() }))
+  const promise = amended(newPromiseValue(machine, PENDING, true), {
+    late: { ...shared, isAwaited: state.cell(FALSE) },
+  })
   const settler = (side: Value): Native => ({
     kind: "native",
     run: natively(machine, runSettler),
@@ -67,8 +77,18 @@ function runSettler(
   { args: [value = UNDEFINED] }: Call,
   [promise, fulfils]: readonly Value[],
 ): Value {
-  if (promise?.kind === "promise") settle(state, constantOf(fulfils) ? promise.result : promise.error, value)
+  if (promise?.kind !== "promise") return UNDEFINED
+  const side = constantOf(fulfils) ? "result" : "error"
+  if (promise.late?.isAwaited.current === TRUE && addsTo(promise[side], value)) settle(state, promise.late[side], value)
+  settle(state, promise[side], value)
   return UNDEFINED
+}
+
+/** Whether a value has taint or code that a promise has not been settled with so far. */
+function addsTo(settled: Cell<Value>, value: Value): boolean {
+  if (settled.value === PENDING) return holdsTaintOrCode([value])
+  const known = new Set(taintsIn([settled.value]).map(taintKey))
+  return taintsIn([value]).some((taint) => !known.has(taintKey(taint)))
 }
 
 function settle(state: State, cell: Cell<Value>, value: Value): void {
@@ -101,7 +121,32 @@ function passGates(machine: Machine, { gates, condition }: PromiseValue): void {
   }
 }
 
+/** Widening can make a promise that is fulfilled with itself. Awaiting it again inside would add nothing. */
+const beingAwaited = new Set<Cell<Value>>()
+
 function awaitPromise(machine: Machine, promise: PromiseValue): Value {
+  const { state } = machine
+  const { late, result } = promise
+  if (beingAwaited.has(result)) return UNKNOWN
+  beingAwaited.add(result)
+  try {
+    if (!late) return settledValue(machine, promise)
+    // No branch undoes this mark, as the code that is waiting stays so whichever way its caller goes.
+    if (machine.task.jobStart > 0 || result.value === PENDING) late.isAwaited.current = TRUE
+    const error = settledIn(late.error)
+    if (error) noteThrown(state, error)
+    const value = settledIn(late.result)
+    if (!value) return settledValue(machine, promise)
+    return state.either(
+      () => settledValue(machine, promise),
+      () => unwrapped(machine, value),
+    )
+  } finally {
+    beingAwaited.delete(result)
+  }
+}
+
+function settledValue(machine: Machine, promise: PromiseValue): Value {
   const { state } = machine
   const error = settledIn(promise.error)
   for (const { value } of error ? optionsOf(error) : []) noteThrown(state, value)
@@ -134,7 +179,7 @@ function awaitOption(machine: Machine, value: Value): Value {
       .find((option) => option.kind === "function")
   const site = code ? { source: code.scope.source, node: code.node } : value.kind === "object" && value.site
   if (!then || !site) return value
-  const { promise, resolve, reject } = pendingPromise(machine)
+  const { promise, resolve, reject } = pendingPromise(machine, site)
   machine.invoke(getMember(machine, value, "then", site), [resolve, reject], site, value)
   return awaitPromise(machine, promise)
 }

@@ -68,8 +68,14 @@ function propertyValue(machine: Machine, stored: Value, site: Site, self: Value)
   return machine.forEachOption(stored, (option) => propertyValue(machine, option, site, self))
 }
 
-/** What the keys that are not known, and the values that were spread into an object, may supply under a key. */
+/** What may supply a key that an object lacks: its unknown keys, what was spread into it, or its trap as a prototype. */
 function suppliedBy(machine: Machine, holder: ObjectValue, key: string, site: Site, self: Value): Value[] {
+  if (holder.builtIn === "Proxy")
+    return [
+      throughProxy(machine, holder, "get", [literal(key), self], site, (target) =>
+        getMember(machine, target, key, site),
+      ),
+    ]
   const spread = holder.spread ? [getMember(machine, holder.spread, key, site)] : []
   const { value: others } = holder.others
   return others === MISSING ? spread : [...spread, propertyValue(machine, others, site, self), UNDEFINED]
@@ -203,6 +209,7 @@ function functionMember(machine: Machine, closure: Closure, key: string, site: S
   if (key === "name" && node.name && ts.isComputedPropertyName(node.name))
     return toText(machine, machine.evaluate(node.name.expression, scope))
   if (statics && (findProperty(statics, key) ?? isOpen(statics))) return entryOf(machine, statics, key, site, self)
+  if (key === "name" && node.name && ts.isIdentifier(node.name)) return literal(node.name.text)
   if (parent?.kind === "function") return functionMember(machine, parent, key, site, self)
   return parent ? getMember(machine, parent, key, site) : UNKNOWN
 }

@@ -11,7 +11,7 @@ import { isShownEntry } from "../domain/stored.js"
 import { detached } from "../domain/taint.js"
 import { hasTaint } from "../domain/text-taints.js"
 import { anyOf } from "../domain/union.js"
-import { constantOf, type Item, optionsOf, type Taint, UNDEFINED, type Value } from "../domain/values.js"
+import { constantOf, type Item, optionsOf, PENDING, type Taint, TRUE, UNDEFINED, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 
 // A module's variables, `globalThis` and `process.env` outlive a call. Each run is undone at its end, so the taint and
@@ -36,7 +36,8 @@ interface Left {
   readonly values: Value[]
   /** One key for each kind of taint and each function among the values. */
   readonly forms: Set<string>
-  isTainted: boolean
+  /** Whether it matters even to a run that fills the place itself. */
+  isNeededByAll: boolean
 }
 
 /** What one run did with the places that outlive it. */
@@ -69,22 +70,28 @@ function capturedBy(stored: Value, since: number): Value[] {
 }
 
 /** What sets a value apart for the tools that read it: its functions, and which of its properties hold which taint. */
-function formsOf(stored: Value, since: number): { forms: string[]; isTainted: boolean } {
+function formsOf(stored: Value, since: number): { forms: string[]; isNeededByAll: boolean } {
   const limitsIn = (values: readonly Item[]): string[] =>
     taintsIn(values).flatMap(({ known }) => (isFinite(known) ? [] : limitsKey(known)))
   const forms = limitsIn([stored, ...capturedBy(stored, since)])
   const isTainted = forms.length > 0
+  let isAwaited = false
   const addNamed = (name: string, value: Value): void =>
     void forms.push(...limitsIn([value]).map((limits) => `${name} ${limits}`))
   forEachReachable([stored], (value) => {
     if (value.kind === "function") forms.push(`function ${serialOf(value.node)}`)
+    // A later call may settle a promise that this one waits for, as with the reply to a request.
+    if (value.kind === "promise" && value.late?.isAwaited.current === TRUE && value.result.current === PENDING) {
+      forms.push(`promise ${value.late.result.id}`)
+      isAwaited = true
+    }
     if (value.kind === "native") addNamed(String(constantOf(value.bound?.[0])), value)
     if (value.kind === "api" && value.module !== "?" && value.module !== "") forms.push(`api ${value.module}`)
     if (value.kind !== "object") return
     if (value.prototype) forms.push(`class ${serialOf(value.prototype.site?.node ?? value.prototype)}`)
     for (const [name, cell] of isTainted ? value.properties : []) if (hasTaint(cell.value)) addNamed(name, cell.value)
   })
-  return { forms, isTainted }
+  return { forms, isNeededByAll: isTainted || isAwaited }
 }
 
 export class Persistence {
@@ -143,16 +150,16 @@ export class Persistence {
 
   private add(cell: AnyCell, value: Value, detacher: Detacher): void {
     const copy = detacher.value(value)
-    const { forms, isTainted } = formsOf(copy, this.machine.task.owner.made)
+    const { forms, isNeededByAll } = formsOf(copy, this.machine.task.owner.made)
     if (forms.every((form) => this.left.get(cell)?.forms.has(form))) return
-    const left = remember(this.left, cell, () => ({ values: [], forms: new Set<string>(), isTainted: false }))
+    const left = remember(this.left, cell, () => ({ values: [], forms: new Set<string>(), isNeededByAll: false }))
     for (const form of forms) left.forms.add(form)
     left.values.push(copy)
-    left.isTainted ||= isTainted
+    left.isNeededByAll ||= isNeededByAll
   }
 
   /** A run that fills a place itself, as with a client that is made on first use, needs no other run's code in it. */
   private missedBy({ used, written }: Footprint): [AnyCell, Left][] {
-    return [...this.left].filter(([cell, { isTainted }]) => used.has(cell) && (isTainted || !written.has(cell)))
+    return [...this.left].filter(([cell, { isNeededByAll }]) => used.has(cell) && (isNeededByAll || !written.has(cell)))
   }
 }

@@ -16,6 +16,7 @@ import {
   constantOf,
   FALSE,
   identityOf,
+  isCallable,
   isPrimitive,
   type Item,
   literal,
@@ -121,8 +122,9 @@ export function setEntry(
     if (hasTaint(each))
       state.write(ownCell(machine, object, TAINTED_KEYS), anyOf([otherKeyOf(object), toText(machine, each)]))
     put(object.others, object.others.previous === MISSING)
-    // While modules load, a computed key is taken for a new one, so that a table of tools stays readable.
-    for (const name of task.kind === "run" ? ownKeys(object) : [])
+    // While modules load, a computed key is taken for a new one, so that a table of tools stays readable. A function may
+    // still replace another, as a handler does that a module registers.
+    for (const name of task.kind === "run" || isCallable(value) ? ownKeys(object) : [])
       if (mayBeKey(each, name)) put(ownCell(machine, object, name), false)
   }
 }
@@ -138,7 +140,7 @@ function settersFor(object: ObjectValue, key: Value): Value[] {
   return setters
 }
 
-function setInObject(
+export function setInObject(
   machine: Machine,
   object: ObjectValue,
   key: Value,
@@ -155,6 +157,11 @@ function setInObject(
   if (object.builtIn === "URL")
     return run(() => (machine.semantics.setBuiltInMember(machine, object, key, value), UNDEFINED))
   if (stringOf(key) === "__proto__") return setPrototype(machine, object, value)
+  for (let holder = object.prototype; holder; holder = holder.prototype) {
+    const proxy = holder
+    if (proxy.builtIn === "Proxy")
+      state.perhaps(() => throughProxy(machine, proxy, "set", [key, value, self], site, () => UNDEFINED))
+  }
   const setters = settersFor(object, key)
   const named =
     setters.length && key.kind === "literal" ? findProperty(object, setterKey(String(key.value))) : undefined
