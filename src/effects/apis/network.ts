@@ -101,6 +101,7 @@ export const networkApis = (): ApiRow[] => [
   row("@supabase/supabase-js", "*.rpc", callsProcedure),
   row("ws", "WebSocket", fetches),
   row("Headers", "().set ().append", setsHeader),
+  row("Request", "().headers.set ().headers.append", setsHeader),
   row("socket.io-client eventsource", ". io connect EventSource", fetches),
   row("chrome-remote-interface", "New *Page.navigate *Target.createTarget", fetches),
   row("chrome-remote-interface", "*.send", sendsToBrowser),

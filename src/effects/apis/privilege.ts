@@ -37,6 +37,7 @@ export function isPrivileged(scan: Scan): boolean {
     scan.texts(method).some((text) => text.some(isModel) || CHANGING_METHOD.test(outline(text)))
   return (
     CHANGING_METHOD.test(scan.call.name) ||
+    (scan.memory.setsCredential === true && scan.call.arguments.some((view) => isApi(view, /^Request\(\)$/))) ||
     settingsOf(scan).some(
       (settings) =>
         changes(settings.get("method")) ||

@@ -36,6 +36,7 @@ export const GIT: Programs = {
     values: "-C --git-dir --work-tree --namespace",
     complete: true,
     roles: { "-c": "setting" },
+    commandVariables: "GIT_SSH_COMMAND GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_EXTERNAL_DIFF",
     separator: "none",
     otherSubcommands: subcommand("", { separator: "none" }),
     subcommands: {

@@ -31,6 +31,8 @@ export type WordRole =
   | "copy-from"
   | "copy-to"
   | "read"
+  /** A file that a filter such as `jq` reads. It counts as a read where the code has a folder in mind for it. */
+  | "filtered"
   | "write"
   /** A file that it writes beside its real output. */
   | "log"
@@ -112,6 +114,8 @@ export interface Program {
   /** Inline code that works as one of its options does. */
   readonly implies?: readonly [code: RegExp, option: string]
   readonly stdin?: Role
+  /** Environment variables whose value it hands to a shell. */
+  readonly commandVariables?: string
   readonly subcommands?: Programs
   /** The row of every subcommand that is not listed. Without it, they share this row. */
   readonly otherSubcommands?: Program

@@ -72,6 +72,7 @@ export const SERVICES: Programs = {
     roles: { "-e --rsh --rsync-path": "shell", "--log-file": "write" },
     ...COPIES,
     complete: true,
+    commandVariables: "RSYNC_RSH",
     example: "--rsh=…",
   },
   ping: { values: "-c -W -w -i -s -I", separator: "changes-meaning" },

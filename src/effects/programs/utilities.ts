@@ -58,7 +58,7 @@ export const UTILITIES: Programs = {
     roles: { "-o --output": "write", "--compress-program": "shell" },
     example: "--output=FILE",
   }),
-  diff: listed("-U -C -x -X -I -L -F -W --label --exclude", { example: "--from-file=FILE" }),
+  diff: listed("-U -C -x -X -I -L -F -W --label --exclude", { operands: ["filtered"], example: "--from-file=FILE" }),
   cmp: listed("-i -n"),
   patch: listed("-p -i -d -F", {
     roles: { "-o --output": "write" },
@@ -96,7 +96,12 @@ export const UTILITIES: Programs = {
       --changed-within --changed-before --max-results --base-directory --search-path --owner --ignore-file --format`,
     { roles: { "-x -X --exec --exec-batch": "command" }, example: "--exec=…" },
   ),
-  jq: listed("-L --indent", { pairs: "--arg --argjson --rawfile --slurpfile", example: "--from-file" }),
+  jq: listed("-L --indent", {
+    pairs: "--arg --argjson --rawfile --slurpfile",
+    operands: ["data", "filtered"],
+    modes: { "--args --jsonargs": { operands: ["data"] } },
+    example: "--from-file",
+  }),
   yq: listed("-o -p -I --indent", {
     pairs: "--arg --argjson",
     modes: { "-i --inplace --in-place": { operands: ["data", "write"] } },

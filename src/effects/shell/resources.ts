@@ -13,7 +13,7 @@ import {
 } from "../parts.js"
 import type { Program, Role } from "../programs/program.js"
 import type { Scan } from "../scan.js"
-import { usePath } from "../sinks/path.js"
+import { isJoinedToRoot, usePath } from "../sinks/path.js"
 import { connect, request } from "../sinks/url.js"
 
 /** A program as it was started. */
@@ -57,6 +57,10 @@ export function useResource(scan: Scan, role: Role, word: Text, started: Started
     case "copy-from":
     case "copy-to":
       return copy(scan, role === "copy-from" ? "read" : "write", word, started)
+    case "filtered":
+      return isJoinedToRoot(word) || /^[^=]*\//.test(leadOf(word))
+        ? useResource(scan, "read", word, started)
+        : undefined
     case "read":
     case "write":
     case "log":

@@ -1,7 +1,18 @@
 import type { ModelPart, Text } from "../../evaluate/text.js"
 import { amended, flatMap } from "../../util/quick.js"
 import { movesIn, packageScriptOf, startFile, startModule, startProgram, textsGivenTo } from "../launches.js"
-import { canHold, constantOf, dropLead, isModel, joinWords, leadOf, literal, outline, sketch } from "../parts.js"
+import {
+  canHold,
+  constantOf,
+  dropLead,
+  isModel,
+  itemsOf,
+  joinWords,
+  leadOf,
+  literal,
+  outline,
+  sketch,
+} from "../parts.js"
 import { interpreterOf, launchedBy, programName, programNamed } from "../programs/index.js"
 import type { Program, Role } from "../programs/program.js"
 import { FORWARDED, UNLISTED } from "../programs/rows.js"
@@ -188,6 +199,10 @@ function runProgram(started: Process): void {
       const emptied = amended(surroundings, { input: [] })
       for (const command of commandsForInput(argument, found, surroundings.input)) runCommand(scan, command, emptied)
     } else if (role !== "option-name") take(amended(process, { program }), role, word, tail)
+  }
+  for (const variable of itemsOf(process.program.commandVariables)) {
+    const command = surroundings.variables.get(variable)
+    if (command) runLine(scan, command, "posix", amended(NO_SURROUNDINGS, { parents: surroundings.parents }))
   }
   const hasOwnCode = found.some(
     ({ role, word, isOperand }) =>

@@ -16,6 +16,8 @@ export interface Constraints extends Limits {
   /** It does not have this type. So where a schema says that it has, it is missing. */
   readonly unlessType?: Limits["type"]
   readonly noLeadingParent?: boolean
+  /** As a path, it has no `..` that counts, provided that it does not start with `/`. */
+  readonly climbsOnlyIfAbsolute?: boolean
   /** As a path, it starts with a folder that the model does not pick. */
   readonly rooted?: boolean
   /** As a host name, it ends in a constant domain. */
@@ -109,6 +111,7 @@ const flags = (combine: (a: boolean, b: boolean) => boolean) =>
     shellWord: combine,
     noParentSegment: combine,
     noLeadingParent: combine,
+    climbsOnlyIfAbsolute: combine,
     contained: combine,
     fixedHost: combine,
     hostAsParsed: combine,
@@ -206,9 +209,10 @@ type Fields = Record<string, unknown>
 const combine = (table: Combine, key: string, a: unknown, b: unknown): unknown =>
   a === b ? a : (table[key as keyof Combine] as (a: unknown, b: unknown) => unknown)(a, b)
 
-/** One segment of a path, and not `..`. */
-const isOtherName = ({ isNot, alphabet }: Constraints): boolean =>
-  isNot?.includes("..") === true && !admitsAny(alphabet, "/")
+/** Whether two tests together rule out `..`, as one for that name and one for slashes do. */
+const cannotClimb = ({ isNot, alphabet, first, climbsOnlyIfAbsolute }: Constraints): boolean =>
+  (isNot?.includes("..") === true && !admitsAny(alphabet, "/")) ||
+  (climbsOnlyIfAbsolute === true && !(admitsAny(first, "/") && admitsAny(alphabet, "/")))
 
 /** Reuses one of the two where it can, since a fact that keeps its value costs a join nothing. */
 const withBranches = (branches: bigint, a: Constraints, b: Constraints): Constraints =>
@@ -232,7 +236,7 @@ export function meet(a: Constraints, b: Constraints): Constraints {
   }
   const met: Constraints = result
   if (met.type && met.type === met.unlessType && !met.defined && !met.absent) return amended(met, ABSENT)
-  return isOtherName(met) && !met.noParentSegment ? amended(met, { noParentSegment: true }) : met
+  return cannotClimb(met) && !met.noParentSegment ? amended(met, { noParentSegment: true }) : met
 }
 
 /** Whether the model can at most pick among values that it did not write. */

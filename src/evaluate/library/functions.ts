@@ -1,4 +1,5 @@
 import type { LibraryFunction } from "./arguments.js"
+import { assertionFunctions } from "./assertions.js"
 import { compilerFunctions } from "./compiled.js"
 import { globalFunctions } from "./globals.js"
 import { jsonFunctions } from "./json.js"
@@ -15,6 +16,7 @@ let byName: Map<string, LibraryFunction> | undefined
 export function libraryFunction(name: string): LibraryFunction | undefined {
   byName ??= new Map(
     [
+      assertionFunctions(),
       compilerFunctions(),
       globalFunctions(),
       objectFunctions(),

@@ -21,7 +21,7 @@ import {
 } from "../domain/values.js"
 import { callAt, type Machine } from "../machine.js"
 import { globalApi } from "../runtime/api-names.js"
-import { mayThrowQuoting, throwValue } from "../runtime/exceptions.js"
+import { mayThrowQuoting } from "../runtime/exceptions.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { getMember } from "../runtime/members.js"
 import { natively } from "../runtime/natives.js"
@@ -68,7 +68,7 @@ function newRegex(machine: Machine, call: Call): Value {
   return amended(machine.object(call, { source: text }), { builtIn: "RegExp" })
 }
 
-function newError(machine: Machine, call: Call, more?: Record<string, Value>): Value {
+export function newError(machine: Machine, call: Call, more?: Record<string, Value>): Value {
   const message = call.args.length ? firstText(machine, call) : EMPTY_STRING
   const cause = call.args[1] && { cause: getMember(machine, call.args[1], "cause", call) }
   return machine.object(call, {
@@ -130,14 +130,6 @@ function exit(machine: Machine): Value {
   return UNDEFINED
 }
 
-function assert(machine: Machine, call: Call): Value {
-  return machine.when(
-    firstOf(call),
-    () => UNDEFINED,
-    () => throwValue(machine, newError(machine, callAt(call, call.args.slice(1))), call),
-  )
-}
-
 export const globalFunctions = (): Functions => ({
   String: (machine, call) => (call.args.length ? firstText(machine, call) : EMPTY_STRING),
   "String.raw dedent ts-dedent ts-dedent.dedent outdent common-tags.stripIndent": plainTemplate,
@@ -172,5 +164,4 @@ export const globalFunctions = (): Functions => ({
   "module.createRequire": requireFunction,
   "process.getBuiltinModule": (machine, call) => importAt(machine, call, "require"),
   "process.exit": exit,
-  "assert assert.ok assert.strict assert/strict assert/strict.ok tiny-invariant invariant": assert,
 })

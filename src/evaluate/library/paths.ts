@@ -46,7 +46,11 @@ const NORMALIZED: Derivation = {
   key: "normalize",
   normalized: true,
   down: structureLimits,
-  up: (known) => (isFinite(known) ? CONTAINED : structureLimits(known)),
+  // `/../x` normalizes to `/x`, and still climbs once it is joined to a folder.
+  up: (known) =>
+    isFinite(known)
+      ? CONTAINED
+      : amended(structureLimits(known), { noParentSegment: undefined, climbsOnlyIfAbsolute: known.noParentSegment }),
 }
 
 /** Normalizing under `/` leaves no `..`, as the root is its own parent. */
@@ -55,12 +59,25 @@ const UNDER_ROOT: Derivation = {
   down: (known) => amended(structureLimits(known), { noParentSegment: true }),
 }
 
+const BELOW_HERE: Derivation = {
+  key: "below here",
+  normalized: true,
+  down: (known) => {
+    const { first = ALL_CHARS } = known
+    return amended(structureLimits(known), { first: (first & charsOf("./") ? ALL_CHARS : first) & ~SLASH })
+  },
+  up: ({ alphabet, contained, noParentSegment }) => ({ alphabet, noParentSegment: noParentSegment ?? contained }),
+}
+
 function normalized(path: Value): Value {
   return mapOptions(path, (option) => {
     const constant = stringOf(option)
     if (constant !== undefined) return literal(posix.normalize(constant))
     if (option.kind === "taint") return deriveText(option, NORMALIZED)
-    const [lead] = partsOf(option)
+    const [lead, ...rest] = partsOf(option)
+    // `join(".", name)` is `name`, which may start with a dash.
+    if (lead === "./" && rest.length === 1 && typeof rest[0] === "object" && rest[0].kind === "taint")
+      return deriveText(rest[0], BELOW_HERE)
     return asNormalized(
       typeof lead === "string" && /^\/+$/.test(lead)
         ? mapTaints(option, (taint) => deriveText(taint, UNDER_ROOT))
@@ -85,8 +102,22 @@ const sketchOf = (parts: readonly FlatPart[]): string =>
     .replaceAll(NEW_ARGUMENT, "/")
     .slice(1)
 
+/** The first piece of a split at `/`, where the whole may start with one. */
+const isFirstSegment = ({ origin, parent }: Taint): boolean =>
+  origin.derivation?.key === "first" &&
+  parent?.origin.derivation?.key === "split /" &&
+  admitsAny(parent.parent?.known.first, "/")
+
 function resolvedPart(taint: Taint, shape: readonly FlatPart[], index: number, shown: Constraints): Taint {
   const [before, after] = [outlineOfShape(shape.slice(0, index)), outlineOfShape(shape.slice(index + 1))]
+  // The first piece of `"/etc".split("/")` is empty, so the pieces make an absolute path again when they are joined.
+  const mayBeEmptyStart = ({ truthy, first, isNot }: Constraints): boolean =>
+    before.endsWith(NEW_ARGUMENT) &&
+    after.startsWith("/") &&
+    isFirstSegment(taint) &&
+    !truthy &&
+    first === undefined &&
+    !isNot?.includes("")
   const down = (known: Constraints): Constraints =>
     amended(structureLimits(known), {
       alphabet: known.alphabet && known.alphabet | SLASH,
@@ -94,7 +125,7 @@ function resolvedPart(taint: Taint, shape: readonly FlatPart[], index: number, s
       noParentSegment: undefined,
       noLeadingParent: undefined,
       rooted: undefined,
-      contained: known.contained ?? (canLeave(known, before, after) ? undefined : true),
+      contained: known.contained ?? (canLeave(known, before, after) || mayBeEmptyStart(known) ? undefined : true),
     })
   const up = (known: Constraints): Constraints =>
     known.contained || known.rooted || isFinite(known) ? shown : { alphabet: known.alphabet }

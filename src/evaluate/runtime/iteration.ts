@@ -1,3 +1,4 @@
+import type { Schema } from "../../facts/schema.js"
 import { amended, flat, flatMap } from "../../util/quick.js"
 import { joinedItems } from "../domain/coarse.js"
 import type { Site } from "../domain/code.js"
@@ -156,12 +157,15 @@ function objectEntries(machine: Machine, object: ObjectValue, site: Site): Entry
   return [...entries, ...spread.filter(({ key }) => key.kind !== "literal" || !surelyHas(object, String(key.value)))]
 }
 
+/** A zod object that is marked with `passthrough` or `catchall` is meant to have keys that it does not declare. */
+const keepsOtherKeys = ({ closed, library }: Schema): boolean => closed === false && library !== "json-schema"
+
 function taintEntries(machine: Machine, taint: Taint, site: Site): Entry[] {
   const { schema, overwritten, items } = taint.origin
   const names = new Set([...(schema?.fields?.keys() ?? []), ...(overwritten?.keys() ?? [])])
   const entries: Entry[] = [...names].map((key) => ({ key: literal(key), value: getMember(machine, taint, key, site) }))
   if (items) entries.push({ key: SOME_STRING, value: refresh(anyItem(items.value)), repeats: true })
-  if (schema?.fields) return entries
+  if (schema?.fields && !keepsOtherKeys(schema)) return entries
   const [key, element] = [readAt(keyOf(taint), site), readAt(elementOf(taint), site)]
   const whenNone = [key, element].map(({ origin }) => ({ fact: origin.fact, known: ABSENT }))
   return [...entries, { key: toText(machine, key), value: element, repeats: true, whenNone }]

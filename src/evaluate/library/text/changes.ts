@@ -46,7 +46,11 @@ const TRIMMED: Derivation = {
     amended(structureLimits(known), {
       first: (known.first ?? ALL_CHARS) & (known.alphabet ?? ALL_CHARS) & SPACES ? undefined : known.first,
     }),
-  up: fromCopy,
+  // The text itself may still start with a line break, after which a shell takes the rest for a command.
+  up: (known) => {
+    const limits = fromCopy(known)
+    return limits.alphabet === undefined ? limits : amended(limits, { alphabet: limits.alphabet | charsOf("\n") })
+  },
 }
 
 export function trimmed(text: Value, sides: "trim" | "trimStart" | "trimEnd"): Value {

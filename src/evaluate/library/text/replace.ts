@@ -2,7 +2,7 @@ import { amended, flat, flatMap } from "../../../util/quick.js"
 import { ALL_CHARS, type CharSet, charsOf, NO_CHARS } from "../../charset.js"
 import type { Site } from "../../domain/code.js"
 import { concat, textOf } from "../../domain/concat.js"
-import { type Constraints, isFinite, meet, NOTHING } from "../../domain/constraints.js"
+import { admitsAny, type Constraints, isFinite, meet, NOTHING } from "../../domain/constraints.js"
 import { textShapes } from "../../domain/shapes.js"
 import { spend } from "../../domain/steps.js"
 import { taintsInText } from "../../domain/text-taints.js"
@@ -114,9 +114,15 @@ function leavesNoParent(taint: Taint, known: Constraints, search: Search, added:
 function replacedInTaint(taint: Taint, search: Search, replacement: string | undefined, site: Site): Taint {
   const down = (known: Constraints): Constraints => {
     const checks = [{ kind: "replace", span: spanAt(site), operand: search.source, matched: false } as const]
-    if (replacement === undefined) return amended(structureLimits(known), { checks })
     // A text that has none of the characters which the search needs gets nothing added.
     const findsNothing = !search.canBeEmpty && !((known.alphabet ?? ALL_CHARS) & search.touched)
+    // `replace(/^~/, home)` gives a checked path another start.
+    const movesStart = !findsNothing && search.words.includes(`${START}~`) && admitsAny(known.first, "~")
+    if (replacement === undefined)
+      return amended(
+        structureLimits(known),
+        movesStart ? { checks, first: undefined, contained: undefined } : { checks },
+      )
     const added = findsNothing ? "" : replacement.replaceAll(MATCH, "")
     const keepsMatch = added !== replacement
     const untouched = (set = NO_CHARS): CharSet => set & ~charsOf(added)
@@ -131,6 +137,9 @@ function replacedInTaint(taint: Taint, search: Search, replacement: string | und
         doubled: untouched(known.doubled) | ((known.doubled ?? NO_CHARS) & BACKSLASH),
         singleQuotesEscaped: known.singleQuotesEscaped && !added.includes("'"),
         noParentSegment: leavesNoParent(taint, known, search, added) || undefined,
+        // Where a backslash is no separator, `..\x` is a name inside the folder until it becomes `../x`.
+        contained:
+          added === "/" && (known.alphabet ?? ALL_CHARS) & search.touched & BACKSLASH ? undefined : known.contained,
       })
     return meet(limits, { checks })
   }
@@ -280,8 +289,14 @@ export function replaced(
       return isTainted ? concat(SOME_STRING, inserted, SOME_STRING) : SOME_STRING
     const search = searchFor(pattern, all)
     const template = stringOf(inserted)?.replace(/\$(?:\d|<\w+>)/g, () => MATCH)
-    const inConstant = (part: string): Value | undefined =>
-      replacedInConstant(machine, part, pattern, all, replacement, site)
+    // A replacer never really sees a constant part alone, so what it would write then must not replace its other writes.
+    const inConstant = (part: string): Value | undefined => {
+      const run = (): Value | undefined => replacedInConstant(machine, part, pattern, all, replacement, site)
+      if (!isCallable(replacement)) return run()
+      let changed: Value | undefined
+      machine.state.perhaps(() => (changed = run()))
+      return changed
+    }
     const result = mapParts(
       search.isAnchored ? withEndsReplaced(option, inConstant) : option,
       (part) => (search.isAnchored ? part : (inConstant(part) ?? part)),

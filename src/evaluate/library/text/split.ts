@@ -47,8 +47,10 @@ function everyPiece(taint: Taint, separator: Value): Taint {
 /** A normalized path has `..` first or not at all. */
 export function firstPiece(pieces: Taint): Taint {
   const isOfPath = pieces.parent?.origin.derivation?.normalized && pieces.origin.derivation?.key === "split /"
-  const up = ({ isNot }: Constraints): Constraints =>
-    isOfPath && isNot?.includes("..") ? { noParentSegment: true } : NOTHING
+  const up = ({ isNot, oneOf }: Constraints): Constraints =>
+    isOfPath && (isNot?.includes("..") === true || oneOf?.includes("..") === false)
+      ? { noParentSegment: true }
+      : NOTHING
   return deriveText(pieces, {
     key: "first",
     on: "first-word",
