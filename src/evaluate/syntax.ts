@@ -1,7 +1,7 @@
 import { ts } from "ts-morph"
 import { remember } from "../util/remember.js"
 import type { Site } from "./domain/code.js"
-import type { Scope } from "./domain/values.js"
+import type { Closure, Scope } from "./domain/values.js"
 
 const K = ts.SyntaxKind
 
@@ -69,3 +69,7 @@ const argumentUses = new WeakMap<ts.Node, boolean>()
 /** Whether a function may read `arguments`. */
 export const usesArguments = (node: ts.Node, { text }: ts.SourceFile): boolean =>
   remember(argumentUses, node, () => text.slice(node.pos, node.end).includes("arguments"))
+
+/** Whether a function sees more arguments than it names, through a rest parameter or `arguments`. */
+export const takesAllArguments = ({ node, scope }: Closure): boolean =>
+  ts.isClassLike(node) || node.parameters.at(-1)?.dotDotDotToken !== undefined || usesArguments(node, scope.source)

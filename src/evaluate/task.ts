@@ -65,6 +65,8 @@ export interface Job {
   readonly latest: Cell<Value>
   /** The jobs that its last run started. */
   started: readonly Job[]
+  /** The serial number at the end of its last run. */
+  ranUntil: number
   /** One of its cells has been written since its first run. */
   isStale: boolean
   /** Later values of some inputs that were found to hold nothing new for the job. */
@@ -104,6 +106,8 @@ export class Task {
   /** For each of the observer's marks, a variable that is set on the paths that have it. */
   readonly marks = new Map<string, Cell<Value>>()
   readonly jobs: Job[] = []
+  /** The code from before the run that has become one of its jobs. */
+  readonly resumed = new Set<() => void>()
   readonly jobMeter = new Meter(STEPS_FOR_LATE_JOBS)
   /** The literals that give a summary object, which is made on first use, and the empty collections inside those. */
   readonly summaryObjects = new Map<SyntaxNode, ObjectValue | undefined>()
@@ -120,6 +124,10 @@ export class Task {
   frames: Frame[] = []
   /** The calls that started the job which is running again. They come before `frames`. */
   jobStack: readonly Activation[] = []
+  /** What other code has put into the cells that the running job both reads and writes. */
+  interference: readonly (readonly [Cell<Value>, Value])[] = []
+  /** Outside a run: the async code that is running, innermost last. */
+  readonly asyncCode: (() => void)[] = []
   /** The statements around the current one in the running function, outermost first. */
   targets: JumpTarget[] = []
   /** What would be known of the arguments if their schema were enforced. */

@@ -136,16 +136,20 @@ export const lookupUnder =
   (fact) =>
     meet(fact.value, knownIn(condition, fact))
 
-/** What tests have shown for the choices in a condition, where the condition or the current path makes those choices. */
-export function shownUnder(condition: PathCondition, lookup: Lookup): PathCondition {
+/**
+ * What tests have shown for the choices in a condition, where the condition or the current path makes those choices.
+ * `isOfAlternative` says that the condition is that of one alternative of a value, and not that of a path.
+ */
+export function shownUnder(condition: PathCondition, lookup: Lookup, isOfAlternative = false): PathCondition {
   let all = ALWAYS
   for (const { fact: choice } of condition)
-    for (const { choices, shown } of (choice.implied && lookup(choice.implied).implications) ?? []) {
+    for (const { choices, shown, overlaps } of (choice.implied && lookup(choice.implied).implications) ?? []) {
       const isMade = ({ fact, known }: Assumption): boolean => {
         const { branches } = meet(knownIn(condition, fact), lookup(fact))
         return branches !== undefined && (branches & ~(known.branches ?? 0n)) === 0n
       }
-      if (choices.every(isMade)) all = meetConditions(all, shown)
+      if (overlaps ? isOfAlternative && makeSameChoices(choices, condition) : choices.every(isMade))
+        all = meetConditions(all, shown)
     }
   return all
 }
@@ -166,9 +170,7 @@ function choicesAgainst(condition: PathCondition, others: readonly PathCondition
     if (choices.some(tells)) continue
     const choice = condition.find(tells)
     if (choice) choices.push(choice)
-    // The other's condition has been weakened by a join, so it takes all of this one's choices to tell them apart.
-    else if (!makeSameChoices(condition, other))
-      return condition.some(isChoice) ? condition.filter(isChoice) : undefined
+    else if (!makeSameChoices(condition, other)) return undefined
   }
   return choices
 }
@@ -182,10 +184,11 @@ export function onlyWhere(
   others: readonly PathCondition[],
   shown: PathCondition,
 ): PathCondition {
-  const choices = shown.length ? choicesAgainst(condition, others) : undefined
-  const key = choices?.at(-1)?.fact
-  if (!choices) return ALWAYS
-  if (!key) return shown
+  if (!shown.length) return ALWAYS
+  const telling = choicesAgainst(condition, others)
+  const choices = telling ?? condition.filter(isChoice)
+  const key = choices.at(-1)?.fact
+  if (!key) return telling ? shown : ALWAYS
   key.implied ??= new Fact(undefined, key.made)
-  return [{ fact: key.implied, known: { implications: [{ choices, shown }] } }]
+  return [{ fact: key.implied, known: { implications: [{ choices, shown, overlaps: !telling }] } }]
 }

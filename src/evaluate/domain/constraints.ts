@@ -36,6 +36,11 @@ export interface Constraints extends Limits {
 export interface Implication {
   readonly choices: PathCondition
   readonly shown: PathCondition
+  /**
+   * A join has weakened the choices, so that paths with another alternative make them too, as after
+   * `if (a) name = text; if (b) name = text`. What is shown then holds only of the alternative that was tested.
+   */
+  readonly overlaps: boolean
 }
 
 /** Holds what is known of one tainted value, or of one choice between paths. */
@@ -162,7 +167,8 @@ function joinImplications(a: readonly Implication[], b: readonly Implication[]):
       fact,
       known: join(known, other.get(fact) ?? NOTHING),
     }))
-    return { choices, shown: shown.filter(({ known }) => known !== NOTHING) }
+    const overlaps = [...a, ...b].some((each) => each.overlaps && sameChoices(each.choices, choices))
+    return { choices, shown: shown.filter(({ known }) => known !== NOTHING), overlaps }
   })
 }
 

@@ -79,7 +79,8 @@ export class Copier {
   }
 
   private constraints(known: Constraints): Constraints {
-    const copied = ({ choices, shown }: Implication): Implication => ({
+    const copied = ({ choices, shown, overlaps }: Implication): Implication => ({
+      overlaps,
       choices: this.condition(choices),
       shown: this.condition(shown),
     })

@@ -24,7 +24,7 @@ function changeText(text: TextValue, change: TaintChange, lookup: Lookup | undef
 
 function refreshOption({ value, condition }: Option, change: TaintChange, lookup: Lookup): Value | undefined {
   if (!isPossible(condition, lookup)) return undefined
-  const shown = value.kind === "taint" || value.kind === "text" ? shownUnder(condition, lookup) : ALWAYS
+  const shown = value.kind === "taint" || value.kind === "text" ? shownUnder(condition, lookup, true) : ALWAYS
   return shown.length
     ? refresh(value, (fact) => meet(lookup(fact), knownIn(shown, fact)))
     : mapTaints(value, change, lookup)

@@ -216,6 +216,8 @@ export interface PromiseValue {
  */
 export interface LateSettlement {
   readonly isAwaited: Cell<Value>
+  /** The code that has been waiting for such a promise since before any run, as a worker's loop does. */
+  readonly waiter: { resume?: () => void }
   readonly result: Cell<Value>
   readonly error: Cell<Value>
 }

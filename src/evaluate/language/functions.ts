@@ -187,7 +187,7 @@ function analyse(
     return taintThrough(made.items, "call") ?? UNKNOWN
   }
   if (repeated && !task.replay?.unrolls(closure.node))
-    return solveRecursion(machine, made, self, (call, receiver, recur) =>
+    return solveRecursion(machine, closure, made, self, (call, receiver, recur) =>
       runBody(machine, closure, call, amended(settings, { self: receiver }), generator, recur),
     )
   const run = (call: Call): Value => runBody(machine, closure, call, settings, generator)

@@ -1,18 +1,20 @@
 import { flatMap } from "../../util/quick.js"
 import { nextSerial } from "../domain/cell.js"
 import type { SyntaxNode } from "../domain/code.js"
+import { ALWAYS } from "../domain/constraints.js"
 import { Fixpoint } from "../domain/fixpoint.js"
 import { madeAt, taintThrough } from "../domain/heap.js"
 import { applyHistory } from "../domain/history.js"
-import { anyItem, isFixed, itemAt, repeated } from "../domain/items.js"
+import { anyItem, isFixed, itemAt, optionalItem, repeated } from "../domain/items.js"
 import { refresh } from "../domain/refresh.js"
 import { anyOf } from "../domain/union.js"
-import { type Call, type Closure, optionsOf, UNDEFINED, type Value } from "../domain/values.js"
+import { type Call, type Closure, literal, optionsOf, UNDEFINED, type Value } from "../domain/values.js"
 import { STOPS_AT } from "../limits.js"
 import { callAt, type Machine } from "../machine.js"
 import { resumeJobs } from "../runtime/jobs.js"
 import { isOpen, ownKeys } from "../runtime/properties.js"
 import { storeInside } from "../runtime/stores.js"
+import { takesAllArguments } from "../syntax.js"
 import type { Frame, Task } from "../task.js"
 
 type Run = (made: Call, self: Value | undefined, recur: Frame["recur"]) => Value
@@ -60,11 +62,15 @@ class Recursion {
   private readonly since = nextSerial()
   private readonly parameters: Value[]
   private rest: Value[] = []
+  /** The number of arguments that every level is given. */
+  private fewest = Infinity
 
   constructor(
     private readonly machine: Machine,
     private readonly first: Call,
     public self: Value | undefined,
+    /** Whether the function can tell a missing argument from an undefined one, as with a rest parameter. */
+    private readonly countsArguments: boolean,
   ) {
     const { state } = machine
     this.fixpoint = new Fixpoint(state, machine.task.meterAt(first.node))
@@ -75,7 +81,10 @@ class Recursion {
 
   get call(): Call {
     if (!this.uses) return this.first
-    return callAt(this.first, [...this.parameters, ...this.rest.map(repeated)], this.first)
+    const given = this.parameters.map((value, index) =>
+      this.countsArguments && index >= this.fewest ? optionalItem(value, ALWAYS, ALWAYS) : value,
+    )
+    return callAt(this.first, [...given, ...this.rest.map(repeated)], this.first)
   }
 
   get values(): Value[] {
@@ -104,10 +113,10 @@ class Recursion {
 
   private addArguments({ items }: Call, self: Value | undefined): void {
     const { parameters } = this
-    const count = Math.max(
-      parameters.length,
-      isFixed(items) ? items.length : items.findIndex(({ kind }) => kind === "segment"),
-    )
+    const certain = isFixed(items) ? items.length : items.findIndex(({ kind }) => kind === "segment")
+    const count = Math.max(parameters.length, certain)
+    if (this.countsArguments) this.novel("count", literal(Math.min(certain, this.fewest)))
+    this.fewest = Math.min(this.fewest, certain)
     const isFirst = !this.uses
     for (let index = 0; index < count; index++) {
       const earlier = parameters[index] ?? (isFirst ? undefined : anyOf([UNDEFINED, ...this.rest]))
@@ -123,12 +132,19 @@ class Recursion {
 }
 
 /** Analyses a function's call of itself, and all the levels below it, until another round gives nothing new. */
-export const solveRecursion = (machine: Machine, made: Call, self: Value | undefined, run: Run): Value =>
-  machine.task.meterAt(made.node).measure(() => solve(machine, made, self, run))
+export const solveRecursion = (
+  machine: Machine,
+  closure: Closure,
+  made: Call,
+  self: Value | undefined,
+  run: Run,
+): Value =>
+  machine.task
+    .meterAt(made.node)
+    .measure(() => solve(machine, new Recursion(machine, made, self, takesAllArguments(closure)), made, run))
 
-function solve(machine: Machine, made: Call, self: Value | undefined, run: Run): Value {
+function solve(machine: Machine, recursion: Recursion, made: Call, run: Run): Value {
   const { state } = machine
-  const recursion = new Recursion(machine, made, self)
   const { fixpoint } = recursion
   const whole = state.open()
   const { jobs } = machine.task

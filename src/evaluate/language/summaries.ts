@@ -31,7 +31,7 @@ import {
 import { SUMMARIES, WIDENS_AT } from "../limits.js"
 import { callAt, type Machine } from "../machine.js"
 import { fewThrown } from "../runtime/exceptions.js"
-import { usesArguments } from "../syntax.js"
+import { takesAllArguments } from "../syntax.js"
 import { type Job, outermostThrows, type Task } from "../task.js"
 
 // A tree of calls is exponential in its depth. So a call of a costly function leaves a summary: what it depended on,
@@ -202,10 +202,10 @@ function record(machine: Machine, profile: Profile, inputs: Inputs, context: str
 }
 
 /** The arguments that a function can read. `list.map(quote)` hands the whole list to a `quote` that takes one item. */
-function itemsTaken({ node, scope }: Closure, { items }: Call): readonly Item[] {
+function itemsTaken(closure: Closure, { items }: Call): readonly Item[] {
+  const { node } = closure
   if (ts.isClassLike(node) || items.length <= node.parameters.length || !isFixed(items)) return items
-  const takesAll = node.parameters.at(-1)?.dotDotDotToken ?? usesArguments(node, scope.source)
-  return takesAll ? items : items.slice(0, node.parameters.length)
+  return takesAllArguments(closure) ? items : items.slice(0, node.parameters.length)
 }
 
 /** An argument without the constants that set one call apart from the next. Its taint and its quotes stay. */

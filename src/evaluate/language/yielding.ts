@@ -8,7 +8,7 @@ import { anyOf } from "../domain/union.js"
 import { type ArrayValue, type Call, identityOf, type Item, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import { awaitValue, runApart, settledIn } from "../runtime/awaiting.js"
-import { generatorSlot, isGenerator, newGenerator } from "../runtime/generators.js"
+import { generatorSlot, isGenerator, keepBody, newGenerator } from "../runtime/generators.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { startJob } from "../runtime/jobs.js"
 import { push } from "../runtime/stores.js"
@@ -32,7 +32,7 @@ export function startGenerator(machine: Machine, made: Call, run: (target: Array
     return generator
   }
   let isFirst = true
-  startJob(machine, made, () => {
+  const body = (): void => {
     let target = generator
     const from = state.history.length
     const { value = UNDEFINED, errors } = runApart(machine, () =>
@@ -51,7 +51,9 @@ export function startGenerator(machine: Machine, made: Call, run: (target: Array
     isFirst = false
     state.add(returned, value)
     for (const error of errors) state.add(generatorSlot(machine, generator, "error"), error)
-  })
+  }
+  if (machine.task.kind !== "run") keepBody(generator, body)
+  startJob(machine, made, body)
   return generator
 }
 

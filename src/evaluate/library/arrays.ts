@@ -35,7 +35,7 @@ import {
 import { WIDENS_AT } from "../limits.js"
 import { callAt, type Machine } from "../machine.js"
 import { isUnknownApi } from "../runtime/api-names.js"
-import { generatorSlot, isGenerator } from "../runtime/generators.js"
+import { generatorSlot, isGenerator, send } from "../runtime/generators.js"
 import { flatMapItems, forEachItem, forEachOf, itemsOf } from "../runtime/iteration.js"
 import { iteratorOver, noteAdvanced } from "../runtime/iterators.js"
 import { isAmong, strictlyEquals } from "../runtime/operators.js"
@@ -186,7 +186,7 @@ function at({ items, call }: ListCall): Value {
 
 /** `next`, on a generator or on the iterator of a collection. Its place in the sequence is not followed. */
 function next({ machine, self, call }: ListCall, slot: "sent" | "injected" | "returned"): Value {
-  if (isGenerator(self) && call.args[0]) machine.state.add(generatorSlot(machine, self, slot), call.args[0])
+  if (isGenerator(self) && call.args[0]) send(machine, self, slot, call.args[0], call)
   const items = flatItems(itemsOf(machine, self, call))
   noteAdvanced(machine, self)
   const returned = isGenerator(self) ? generatorSlot(machine, self, "returned").value : UNDEFINED

@@ -200,6 +200,20 @@ function callbacksOf(machine: Machine, { api, made, taints, holdsCode }: Unknown
   return [...given, ...earlier, ...bound, ...sinks]
 }
 
+const isOfRuntime = ({ module }: ApiValue): boolean => module === "" || isBuiltin(module)
+
+/** A view such as `new Uint8Array(buffer)` writes through to what it was made from, and a stream to its pipes. */
+function passOn(machine: Machine, receiver: ApiValue, args: readonly Value[]): void {
+  const reached = new Map(isOfRuntime(receiver) ? [[receiver.stored, receiver]] : [])
+  for (const holder of reached.values())
+    for (const { value } of storedAround(holder)) {
+      const isLinked = value.kind === "api" && isOfRuntime(value) && !value.isKnown && value.stored !== machine.globals
+      if (!isLinked || reached.has(value.stored) || args.includes(value)) continue
+      reached.set(value.stored, value)
+      hold(machine, value.stored, holderOf(value), args)
+    }
+}
+
 /** A test of `get(args, "name")` says nothing of `get(args, "path")`, so the constant is part of a result's identity. */
 const echoKey = ({ api, made }: UnknownCall): string => api.name + (stringOf(made.args[1]) ?? "")
 
@@ -226,10 +240,7 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
   const objects = made.args.filter((value) => !everyOption(value, isPrimitive))
   if (isOnInstance || (owner && owner.name !== "?" && STORES.test(api.name) && !setsPath))
     hold(machine, api.stored, holderOf(receiver), made.args, purposeOf(api))
-  // A view such as `new Uint8Array(buffer)` writes through to what it was made from.
-  for (const { value } of isOnInstance && api.module === "" && call.taints.length ? storedAround(receiver) : [])
-    if (value.kind === "api" && value.module === "" && value.stored !== globals && !made.args.includes(value))
-      hold(machine, value.stored, holderOf(value), made.args)
+  if (isOnInstance && call.taints.length) passOn(machine, receiver, made.args)
   if (!isOnInstance) hold(machine, stored, path, storedAround(receiver).length ? [receiver, ...objects] : objects)
 
   const [first] = made.args

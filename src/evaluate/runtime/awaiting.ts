@@ -1,3 +1,4 @@
+import { isBuiltin } from "node:module"
 import { amended } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
 import type { Cell } from "../domain/cell.js"
@@ -27,8 +28,8 @@ import {
 } from "../domain/values.js"
 import type { Gate } from "../evaluator.js"
 import type { Machine } from "../machine.js"
-import { errorsAmong } from "./exceptions.js"
-import { finishJob, runJobs, startJob } from "./jobs.js"
+import { errorsAmong, mayThrowQuoting } from "./exceptions.js"
+import { finishJob, resumeInRun, runJobs, startJob } from "./jobs.js"
 import { getMember } from "./members.js"
 import { natively } from "./natives.js"
 import { findProperty } from "./properties.js"
@@ -59,7 +60,7 @@ export function pendingPromise(
 ): Record<"resolve" | "reject", Native> & { promise: PromiseValue } {
   const { state, lateSettlements } = machine
   const lasting = (): Cell<Value> => state.cell(PENDING, { born: -1, made: -1 })
-  const shared = remember(lateSettlements, site.node, () => ({ result: lasting(), error: lasting() }))
+  const shared = remember(lateSettlements, site.node, () => ({ result: lasting(), error: lasting(), waiter: {} }))
   const promise = amended(newPromiseValue(machine, PENDING, true), {
     late: { ...shared, isAwaited: state.cell(FALSE) },
   })
@@ -72,14 +73,16 @@ export function pendingPromise(
 }
 
 /** Only the first call counts, but callbacks are not analysed in the order in which they run, so each one may. */
-function runSettler(
-  { state }: Machine,
-  { args: [value = UNDEFINED] }: Call,
-  [promise, fulfils]: readonly Value[],
-): Value {
+function runSettler(machine: Machine, call: Call, [promise, fulfils]: readonly Value[]): Value {
+  const { state } = machine
+  const [value = UNDEFINED] = call.args
   if (promise?.kind !== "promise") return UNDEFINED
   const side = constantOf(fulfils) ? "result" : "error"
-  if (promise.late?.isAwaited.current === TRUE && addsTo(promise[side], value)) settle(state, promise.late[side], value)
+  const { late } = promise
+  if (late?.isAwaited.current === TRUE && addsTo(promise[side], value)) {
+    settle(state, late[side], value)
+    if (late.waiter.resume) resumeInRun(machine, call, late.waiter.resume)
+  }
   settle(state, promise[side], value)
   return UNDEFINED
 }
@@ -133,6 +136,8 @@ function awaitPromise(machine: Machine, promise: PromiseValue): Value {
     if (!late) return settledValue(machine, promise)
     // No branch undoes this mark, as the code that is waiting stays so whichever way its caller goes.
     if (machine.task.jobStart > 0 || result.value === PENDING) late.isAwaited.current = TRUE
+    const waiter = machine.task.asyncCode.at(-1)
+    if (waiter && result.value === PENDING) late.waiter.resume = waiter
     const error = settledIn(late.error)
     if (error) noteThrown(state, error)
     const value = settledIn(late.result)
@@ -150,9 +155,11 @@ function settledValue(machine: Machine, promise: PromiseValue): Value {
   const { state } = machine
   const error = settledIn(promise.error)
   for (const { value } of error ? optionsOf(error) : []) noteThrown(state, value)
+  // The branches that a job's first run took need not be those of its last.
+  const hasRunAgain = Number(constantOf(promise.job?.current)) > 0
   if (promise.job) finishJob(machine, promise.job)
   passGates(machine, promise)
-  state.assume(promise.condition)
+  state.assume(hasRunAgain ? promise.condition.filter(({ known }) => known.branches === undefined) : promise.condition)
   // `if (!isValid(name)) return reject()` is a guard: the code goes on only on the paths that called `resolve`.
   const fulfilled = judge(refresh(promise.result.value), (option) => decided(option !== PENDING)).yes
   if (fulfilled) state.assume(fulfilled)
@@ -193,7 +200,12 @@ export function unwrapped(machine: Machine, value: Value): Value {
 /** `await value`. Other code gets its turn meanwhile. */
 export function awaitValue(machine: Machine, value: Value): Value {
   machine.task.awaits++
+  // A job that runs again from its start has just overwritten what other code wrote while it was waiting here.
+  for (const [cell, written] of machine.task.interference) machine.state.add(cell, written)
   runJobs(machine)
+  // `once(emitter, "close")` is rejected with an error that the emitter is given later.
+  if (value.kind === "api" && !value.isKnown && isBuiltin(value.module) && machine.task.openTries)
+    mayThrowQuoting(machine, taintsIn([value]))
   return unwrapped(machine, value)
 }
 
@@ -218,7 +230,9 @@ export function deferred(machine: Machine, site: Site, body: () => Value): Promi
     }
     condition ??= outcome.condition
   }
+  if (task.kind !== "run") task.asyncCode.push(() => void runApart(machine, body))
   const job = startJob(machine, site, run, () => task.awaits > awaits)
+  if (task.kind !== "run") task.asyncCode.pop()
   const gates = task.awaitedGates.splice(firstGate)
   for (const gate of gates) gate.awaited = false
   return amended(promise, { condition, gates, job: job?.latest })

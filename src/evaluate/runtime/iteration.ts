@@ -1,10 +1,11 @@
 import type { Schema } from "../../facts/schema.js"
 import { amended, flat, flatMap } from "../../util/quick.js"
+import type { AnyCell } from "../domain/cell.js"
 import { joinedItems } from "../domain/coarse.js"
 import type { Site } from "../domain/code.js"
 import { joinConditions } from "../domain/conditions.js"
 import { ABSENT, ALWAYS, type PathCondition } from "../domain/constraints.js"
-import { contentOf, forEachPart, taintsIn, taintThrough } from "../domain/heap.js"
+import { forEachPart, holdsItems, taintsIn, taintThrough } from "../domain/heap.js"
 import {
   anyItem,
   condensed,
@@ -311,15 +312,23 @@ export function forEachOf(machine: Machine, collection: Value, site: Site, visit
   const mayGrow = optionsOf(collection)
     .map(({ value }) => sourceOf(value) ?? value)
     .filter((value) => value.kind === "array" || (value.kind === "object" && value.builtIn === "Map"))
-  const contents = (): Item[] => {
-    const found: Item[] = []
-    for (const value of mayGrow) forEachPart(value, (_, cell) => found.push(...contentOf(cell, cell.value)), stay)
-    return found
-  }
-  const before = new Set(contents())
+  const { history } = machine.state
+  const from = history.length
   forEachItem(machine, items, site, visit)
-  if (machine.state.isDead() || contents().every((item) => before.has(item))) return
-  machine.repeat(site, () => forEachItem(machine, thinnedOut(itemsOf(machine, collection, site)), site, visit))
+  const cells = new Set<AnyCell>()
+  for (const value of mayGrow) forEachPart(value, (_, cell) => cells.add(cell), stay)
+  const writes = cells.size ? history.slice(from).filter(({ cell }) => cells.has(cell)) : []
+  if (machine.state.isDead() || !writes.length) return
+  // An item that the loop has put ahead of itself may be gone again by its end.
+  const passing = flatMap(writes, ({ cell, value }) => (holdsItems(cell) ? flatItems(value as Item[]) : []))
+  machine.repeat(site, () =>
+    forEachItem(
+      machine,
+      thinnedOut([...new Set([...flatItems(itemsOf(machine, collection, site)), ...passing])]),
+      site,
+      visit,
+    ),
+  )
 }
 
 /** Like `forEachItem`, and puts what `change` gives in the place of each item. */

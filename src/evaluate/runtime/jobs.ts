@@ -7,8 +7,10 @@ import { Fixpoint } from "../domain/fixpoint.js"
 import { contentOf } from "../domain/heap.js"
 import { flatItems } from "../domain/items.js"
 import { taintKey } from "../domain/keys.js"
+import { refresh } from "../domain/refresh.js"
 import { spend } from "../domain/steps.js"
-import { taintsInText } from "../domain/text-taints.js"
+import { refreshTaint } from "../domain/taint.js"
+import { hasTaint, taintsInText } from "../domain/text-taints.js"
 import { constantOf, isPrimitive, literal, optionsOf, UNDEFINED, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
 import type { Job, Task } from "../task.js"
@@ -45,6 +47,9 @@ function addRun({ state }: Machine, job: Job, { touches, started }: Run, earlier
     inputs.set(cell, cell.current)
   }
   job.started = started
+  job.ranUntil = nextSerial()
+  // A later test may take the job's write for done, although it is still to come.
+  job.isStale ||= [...job.written].some((cell) => cell.holds === "value" && hasTaint(cell.current as Value))
   state.set(job.latest, literal(job.inputs.push(inputs) - 1))
 }
 
@@ -80,6 +85,7 @@ export function startJob(
     inputs: [],
     latest,
     started: [],
+    ranUntil: since,
     isStale: false,
   }
   task.jobs.push(job)
@@ -113,6 +119,14 @@ function isOverwritten(cell: AnyCell, left: unknown): boolean {
   return wanted.some((each) => !present.has(each))
 }
 
+/** After `later(() => (name = text)); if (name === "none") …`, the test shows only that the write has not yet happened. */
+function isRuledOut(cell: AnyCell): boolean {
+  const stored = cell.current as Value
+  if (cell.holds !== "value" || stored.kind !== "union") return false
+  const present = new Set(taintsInText(refresh(stored)).map(taintKey))
+  return taintsInText(stored).some((taint) => !present.has(taintKey(refreshTaint(taint, NOW))))
+}
+
 /** Whether something new is in a cell that the job has read, or something is gone from one that it has written. */
 function hasNewInput({ state }: Machine, job: Job, inputs: ReadonlyMap<AnyCell, unknown>): boolean {
   spend(inputs.size >> 4)
@@ -120,6 +134,7 @@ function hasNewInput({ state }: Machine, job: Job, inputs: ReadonlyMap<AnyCell, 
   const changes = new Map<AnyCell, unknown>()
   let isNew = false
   for (const [cell, left] of inputs) {
+    if (job.written.has(cell) && cell.isReadSince(job.ranUntil) && isRuledOut(cell)) return true
     if (cell.current === left) continue
     const isSeen = covered.get(cell) === cell.current
     if (!isSeen && job.written.has(cell) && isOverwritten(cell, left)) return true
@@ -139,8 +154,16 @@ function hasNewInput({ state }: Machine, job: Job, inputs: ReadonlyMap<AnyCell, 
 
 function runAgain(machine: Machine, job: Job, earlier: ReadonlyMap<AnyCell, unknown>): void {
   const { task } = machine
-  const { frames, jobStack, targets } = task
-  Object.assign(task, { frames: [], jobStack: job.stack, targets: [] })
+  const { frames, jobStack, targets, interference } = task
+  const changed = [...earlier].filter(
+    ([cell, left]) => cell.holds === "value" && cell.current !== left && job.read.has(cell) && job.written.has(cell),
+  )
+  Object.assign(task, {
+    frames: [],
+    jobStack: job.stack,
+    targets: [],
+    interference: changed.map(([cell]) => [cell, cell.current]),
+  })
   task.unrepeatables++
   machine.branch({ yes: job.condition, no: ALWAYS }, () => {
     // The new run starts its own jobs, which cover those of the last.
@@ -148,7 +171,7 @@ function runAgain(machine: Machine, job: Job, earlier: ReadonlyMap<AnyCell, unkn
     addRun(machine, job, runOnce(machine, job.run), earlier.keys())
     return UNDEFINED
   })
-  Object.assign(task, { frames, jobStack, targets })
+  Object.assign(task, { frames, jobStack, targets, interference })
 }
 
 /** Lets the jobs whose inputs have changed run again, until that gives nothing new. */
@@ -196,4 +219,13 @@ export function resumeJobs({ state }: Machine, jobs: readonly Job[]): void {
 export function forgetJobs({ jobs }: Task): void {
   for (const { inputs } of jobs.splice(0))
     for (const cells of inputs) for (const cell of cells.keys()) cell.watchers = undefined
+}
+
+/** Code that was left waiting before the run has no job. It gets one when the run first gives it something. */
+export function resumeInRun(machine: Machine, site: Site, run: () => void): void {
+  const { task } = machine
+  if (task.kind !== "run" || task.resumed.has(run)) return
+  task.resumed.add(run)
+  task.unrepeatables++
+  startJob(machine, site, run)
 }

@@ -11,7 +11,17 @@ import { isShownEntry } from "../domain/stored.js"
 import { detached } from "../domain/taint.js"
 import { hasTaint } from "../domain/text-taints.js"
 import { anyOf } from "../domain/union.js"
-import { constantOf, type Item, optionsOf, PENDING, type Taint, TRUE, UNDEFINED, type Value } from "../domain/values.js"
+import {
+  constantOf,
+  type Item,
+  optionsOf,
+  PENDING,
+  SOME_NUMBER,
+  type Taint,
+  TRUE,
+  UNDEFINED,
+  type Value,
+} from "../domain/values.js"
 import type { Machine } from "../machine.js"
 
 // A module's variables, `globalThis` and `process.env` outlive a call. Each run is undone at its end, so the taint and
@@ -24,6 +34,8 @@ class Detacher extends Copier {
   }
 
   override value(value: Value): Value {
+    // A count in what is left, as in `{ failures: failures + 1, error }`, may be any number after further calls.
+    if (typeof constantOf(value) === "number") return SOME_NUMBER
     return isShownEntry(value) ? UNDEFINED : super.value(value)
   }
 
@@ -89,7 +101,10 @@ function formsOf(stored: Value, since: number): { forms: string[]; isNeededByAll
     if (value.kind === "api" && value.module !== "?" && value.module !== "") forms.push(`api ${value.module}`)
     if (value.kind !== "object") return
     if (value.prototype) forms.push(`class ${serialOf(value.prototype.site?.node ?? value.prototype)}`)
-    for (const [name, cell] of isTainted ? value.properties : []) if (hasTaint(cell.value)) addNamed(name, cell.value)
+    for (const [name, cell] of isTainted ? value.properties : [])
+      if (hasTaint(cell.value)) addNamed(name, cell.value)
+      // The step that a later call takes may depend on a state that is kept beside the text.
+      else if (value === stored && cell.value.kind === "literal") forms.push(`${name} = ${cell.value.value}`)
   })
   return { forms, isNeededByAll: isTainted || isAwaited }
 }
