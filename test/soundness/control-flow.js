@@ -67,13 +67,13 @@ export function programOfSeed(seed) {
   }
   const statements = (count, depth, jumps) => Array.from({ length: count }, () => statement(depth, jumps))
   return [
-    'let a = "none", b = "none", c = "none", flag = false',
+    `let a = "none", b = ${pick(['"none"', "text"])}, c = ${pick(['"none"', "other"])}, flag = false`,
     'const box = { item: "none" }, list = []',
     "const isWord = (value) => /^\\w*$/.test(value), same = (value) => value",
     'const checked = (value) => { if (!isWord(value)) throw new Error("refused"); return value }',
     'const orNone = (value) => (isWord(value) ? value : "none")',
     ...statements(3 + below(5), 2, ["return"]),
-    `if (${test()}) { ${pick(["", "", "await 0; "])}execSync("echo " + ${name()}) }`,
+    `if (${test()}) { ${pick(["", "", "await 0; "])}execSync("echo " + ${value()}) }`,
   ].join(";\n")
 }
 

@@ -161,32 +161,35 @@ const madeIn = (a: PathCondition, b: PathCondition): boolean =>
 
 const makeSameChoices = (a: PathCondition, b: PathCondition): boolean => madeIn(a, b) && madeIn(b, a)
 
+/** An alternative of a value that is tested. */
+interface Alternative {
+  readonly condition: PathCondition
+  readonly mayBePart: boolean
+}
+
 /** The fewest of a condition's choices that set it apart from each of some others. Undefined if they overlap. */
-function choicesAgainst(condition: PathCondition, others: readonly PathCondition[]): PathCondition | undefined {
+function choicesAgainst(tested: Alternative, others: readonly Alternative[]): PathCondition | undefined {
+  const { condition } = tested
   const choices: Assumption[] = []
-  for (const other of others) {
+  for (const { condition: other, mayBePart } of others) {
     const tells = ({ fact, known }: Assumption): boolean =>
       known.branches !== undefined && excludes(known, knownIn(other, fact))
     if (choices.some(tells)) continue
     const choice = condition.find(tells)
     if (choice) choices.push(choice)
-    else if (!makeSameChoices(condition, other)) return undefined
+    else if (!mayBePart || !tested.mayBePart || !makeSameChoices(condition, other)) return undefined
   }
   return choices
 }
 
 /**
- * Says that `shown` holds only where one alternative, and none of the others, is the real one. Alternatives that make
- * the same choices are parts of one value, as with a path that is resolved from two arguments, and hold together.
+ * Says that `shown` holds only where one alternative, and none of the others, is the real one. Parts of one value, as
+ * with a path that is resolved from two arguments, make the same choices and hold together.
  */
-export function onlyWhere(
-  condition: PathCondition,
-  others: readonly PathCondition[],
-  shown: PathCondition,
-): PathCondition {
+export function onlyWhere(tested: Alternative, others: readonly Alternative[], shown: PathCondition): PathCondition {
   if (!shown.length) return ALWAYS
-  const telling = choicesAgainst(condition, others)
-  const choices = telling ?? condition.filter(isChoice)
+  const telling = choicesAgainst(tested, others)
+  const choices = telling ?? tested.condition.filter(isChoice)
   const key = choices.at(-1)?.fact
   if (!key) return telling ? shown : ALWAYS
   key.implied ??= new Fact(undefined, key.made)

@@ -2,6 +2,7 @@ import { amended, flatMap } from "../../util/quick.js"
 import { joinConditions, meetConditions, onBranch, onlyWhere } from "./conditions.js"
 import { ABSENT, ALWAYS, type Assumption, type Constraints, newChoice, type PathCondition } from "./constraints.js"
 import { narrowing } from "./taint.js"
+import { hasTaint, mayBePart, taintsInText } from "./text-taints.js"
 import { anyOf, union } from "./union.js"
 import {
   type ApiValue,
@@ -44,18 +45,26 @@ export function judge(value: Value, test: (option: Value) => Outcomes): Outcomes
 }
 
 function sideOf({ options }: Union, results: readonly Outcomes[], side: keyof Outcomes): PathCondition | undefined {
-  const ways = flatMap(options, ({ condition }, index) => {
+  const ways = flatMap(options, ({ value, condition }, index) => {
     const shown = results[index]?.[side]
-    return shown ? { condition, shown } : []
+    return shown ? { condition, shown, mayBePart: mayBePart(value) } : []
   })
   if (!ways.length) return undefined
   if (ways.length === options.length && ways.every(({ shown }) => !shown.length)) return ALWAYS
   let all = ways.map(({ condition, shown }) => meetConditions(condition, shown)).reduce(joinConditions)
   for (const way of ways.length > 1 ? ways : []) {
-    const others = way.shown.length ? ways.filter((other) => other !== way).map(({ condition }) => condition) : []
-    all = meetConditions(all, onlyWhere(way.condition, others, perhapsUnused(way.shown)))
+    const others = way.shown.length ? ways.filter((other) => other !== way) : []
+    all = meetConditions(all, onlyWhere(way, others, perhapsUnused(way.shown)))
   }
   return all
+}
+
+/** What follows from a test of a whole text. `shown` tells it for one tainted part, which may be one of several alternatives. */
+export function ofEachPart(text: Value | string, shown: (taint: Taint) => PathCondition): PathCondition {
+  if (typeof text === "string" || !hasTaint(text)) return ALWAYS
+  if (text.kind === "union") return judge(text, (option) => ({ yes: ofEachPart(option, shown) })).yes ?? ALWAYS
+  const parts = text.kind === "text" ? text.parts.map((part) => ofEachPart(part, shown)) : taintsInText(text).map(shown)
+  return parts.reduce(meetConditions, ALWAYS)
 }
 
 const showsPresence = ({ known }: Assumption): boolean => known.truthy ?? known.defined ?? false

@@ -89,3 +89,9 @@ export function byQuote(parts: readonly (Value | string)[], found = new Map<stri
   }
   return found
 }
+
+const isFromPart = ({ origin, parent }: Taint): boolean => origin.isPart ?? (parent !== undefined && isFromPart(parent))
+
+/** Whether an alternative may really be one of several parts of a value, which then hold together. */
+export const mayBePart = (value: Value): boolean =>
+  value.kind === "taint" ? isFromPart(value) : hasTaint(value) && taintsInText(value).some(isFromPart)

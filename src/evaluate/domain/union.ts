@@ -4,7 +4,7 @@ import { WIDENS_AT } from "../limits.js"
 import { joinConditions, meetConditions, onBranch } from "./conditions.js"
 import { ALWAYS, newChoice, type PathCondition } from "./constraints.js"
 import { spend } from "./steps.js"
-import { byQuote, fewTaints, hasTaint, joinTaints, taintsInText } from "./text-taints.js"
+import { byQuote, fewTaints, hasTaint, joinTaints, mayBePart, taintsInText } from "./text-taints.js"
 import {
   ANY_MEMBERS,
   type ApiValue,
@@ -81,7 +81,21 @@ function merged(given: readonly Option[]): Option[] {
   // A cached connection is the one that the code would have made.
   if (all.some(isFromEarlierCall) && all.some(isMade)) all = all.filter((option) => !isFromEarlierCall(option))
   if (all.length > WIDENS_AT.membersOfResult) all = withMembersJoined(all)
-  return isExact ? all : asChoice(withFewAlike(all.map(({ value }) => value)))
+  return isExact ? withOwnChoices(all) : asChoice(withFewAlike(all.map(({ value }) => value)))
+}
+
+const lacksChoice = ({ value, condition }: Option): boolean =>
+  !condition.some(({ known }) => known.branches !== undefined) && hasTaint(value) && !mayBePart(value)
+
+/** A test can clear a tainted alternative only if some choice stands for it, and a join may have left it with none. */
+function withOwnChoices(options: Option[]): Option[] {
+  if (options.length < 2 || !options.some(lacksChoice)) return options
+  const choice = newChoice()
+  return options.map((option, index) =>
+    lacksChoice(option)
+      ? { value: option.value, condition: [...option.condition, ...onBranch(choice, index)] }
+      : option,
+  )
 }
 
 /** Code that probes a response, as in `reply.data?.id ?? reply.info?.id ?? …`, gets one value for "some part of it". */
@@ -179,7 +193,10 @@ export function anyOf(values: readonly Value[]): Value {
 }
 
 /** Several taints that are all in one value, so that a test of the value is a test of each. */
-export const allOf = (taints: readonly Value[]): Value => union(taints.map((value) => ({ value, condition: ALWAYS })))
+export function allOf(taints: readonly Value[]): Value {
+  if (taints.length > 1) for (const { origin } of flatMap(taints, taintsInText)) origin.isPart = true
+  return union(taints.map((value) => ({ value, condition: ALWAYS })))
+}
 
 /** Applies an operation without side effects to each alternative. */
 export function mapOptions(value: Value, change: (option: Value) => Value): Value {

@@ -51,6 +51,8 @@ export interface Origin {
   stem?: string
   /** It has no keys but those of its schema. */
   isClosed?: boolean
+  /** It has been put into one value together with other taint, as by `allOf`. */
+  isPart?: boolean
   /** The fields that the code has assigned. */
   overwritten?: Map<string, Cell<Value>>
   /** What the code has added to it as a list, or under a key that is not known. */

@@ -79,7 +79,7 @@ function runSettler(machine: Machine, call: Call, [promise, fulfils]: readonly V
   if (promise?.kind !== "promise") return UNDEFINED
   const side = constantOf(fulfils) ? "result" : "error"
   const { late } = promise
-  if (late?.isAwaited.current === TRUE && addsTo(promise[side], value)) {
+  if (late?.isAwaited.current === TRUE && (late.waiter.resume ?? addsTo(promise[side], value))) {
     settle(state, late[side], value)
     if (late.waiter.resume) resumeInRun(machine, call, late.waiter.resume)
   }

@@ -101,11 +101,12 @@ export function finishJob({ state, task }: Machine, latest: Cell<Value>): void {
 const latestInputs = ({ latest, inputs, condition }: Job): ReadonlyMap<AnyCell, unknown> | undefined =>
   isPossible(condition, NOW) ? inputs[Number(constantOf(latest.current) ?? -1)] : undefined
 
-/** The values in a cell that a later write could take away and that matter: those with taint, objects and functions. */
+/** The values in a cell that a later write could take away and that matter: taint, constants, objects and functions. */
 function valuablesIn(cell: AnyCell, content: unknown): unknown[] {
   const values = flatMap(flatItems(contentOf(cell, content)), (item) => optionsOf(item).map(({ value }) => value))
   spend(values.length / 8)
   return flatMap(values, (value): unknown[] => {
+    if (value.kind === "literal") return cell.holds === "value" ? [value.value] : []
     const taints = taintsInText(value).map(taintKey)
     return isPrimitive(value) ? taints : value.kind === "api" ? [value.module, ...taints] : [value]
   })

@@ -15,6 +15,7 @@ import {
   negated,
   NO,
   nullishOf,
+  ofEachPart,
   type Outcomes,
   verdict,
 } from "../domain/outcomes.js"
@@ -103,9 +104,11 @@ function textEquals(text: TextValue, other: Value): Outcomes {
   )
     return NO
   const theirs = taintsInText(other)
-  const ours = taintsInText(text).filter(({ origin }) => !theirs.some((taint) => taint.origin === origin))
   const known = theirs.length ? (isNormalized(text) ? { contained: true } : NOTHING) : { chosen: true }
-  return { yes: ours.map((taint) => narrowing(taint, known)).reduce(meetConditions, ALWAYS), no: ALWAYS }
+  const yes = ofEachPart(text, (taint) =>
+    theirs.some(({ origin }) => origin === taint.origin) ? ALWAYS : narrowing(taint, known),
+  )
+  return { yes, no: ALWAYS }
 }
 
 function optionEquals(a: Value, b: Value, site: Site): Outcomes {

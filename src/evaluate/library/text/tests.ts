@@ -5,7 +5,7 @@ import type { Site, Source } from "../../domain/code.js"
 import { isNormalized, partsOf } from "../../domain/concat.js"
 import { meetConditions } from "../../domain/conditions.js"
 import { ALWAYS, type Constraints, meet, NOTHING, type PathCondition } from "../../domain/constraints.js"
-import { decided, judge, MAYBE, NO, type Outcomes, verdict, YES } from "../../domain/outcomes.js"
+import { decided, judge, MAYBE, NO, ofEachPart, type Outcomes, verdict, YES } from "../../domain/outcomes.js"
 import { refreshUnder } from "../../domain/refresh.js"
 import { outlineOfShape, textShapes } from "../../domain/shapes.js"
 import { narrowing } from "../../domain/taint.js"
@@ -60,19 +60,15 @@ function ofPart(known: Constraints, text: Value, isFirst: boolean): Constraints 
 }
 
 function applied(text: Value, { yes, no, check }: Finding, site: Site, except: readonly Taint[] = []): Outcomes {
-  const taints = taintsInText(text).filter(
-    ({ origin }) => !except.some((taint) => taint.origin.argument === origin.argument),
-  )
   const [lead] = partsOf(text)
   const leading = typeof lead === "object" ? taintsInText(lead).map(({ origin }) => origin) : []
   const on = isNormalized(text) ? "resolved-path" : undefined
   const side = (known: Constraints, matched: boolean): PathCondition =>
-    taints
-      .map((taint) => {
-        const checks: Check[] = [{ kind: check.kind, operand: check.operand, span: spanAt(site), matched, on }]
-        return narrowing(taint, meet(ofPart(known, text, leading.includes(taint.origin)), { checks }))
-      })
-      .reduce(meetConditions, ALWAYS)
+    ofEachPart(text, (taint) => {
+      if (except.some(({ origin }) => origin.argument === taint.origin.argument)) return ALWAYS
+      const checks: Check[] = [{ kind: check.kind, operand: check.operand, span: spanAt(site), matched, on }]
+      return narrowing(taint, meet(ofPart(known, text, leading.includes(taint.origin)), { checks }))
+    })
   return { yes: side(yes, true), no: side(no, false) }
 }
 
