@@ -1,9 +1,10 @@
 // A short round of the comparison with real runs. `npm run soundness` runs a long one, and shows any of its programs.
+import { join } from "node:path"
 import { expect, test } from "vitest"
 import { lint } from "../../src/index.js"
 import { isInjectable, programOfSeed, projectAround } from "./control-flow.js"
 import { exampleFigures, exampleLines, exampleOutcomesOf, hinderedPlanOf, missedExampleTargets } from "./examples.js"
-import { builtInPieces } from "./pieces.js"
+import { builtInPieces, readPieces } from "./pieces.js"
 import { planOfPiece, planOfSeed } from "./plan.js"
 import { failureLines, faultLines } from "./report.js"
 import { figuresOf, missedTargets } from "./score.js"
@@ -15,6 +16,7 @@ const pieces = builtInPieces()
 
 test.each([
   ["each piece alone", [...pieces, ...harmlessWork].map(planOfPiece)],
+  ["each piece that it once got wrong", readPieces(join(import.meta.dirname, "regressions.txt")).map(planOfPiece)],
   ["200 chains", Array.from({ length: 200 }, (_, seed) => planOfSeed(seed, pieces))],
 ])("the linter meets its targets on %s", async (_, plans) => {
   const outcomes = await outcomesOf(plans, lint)

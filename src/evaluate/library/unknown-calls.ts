@@ -1,6 +1,7 @@
 import { isBuiltin } from "node:module"
 import { ts } from "ts-morph"
 import { amended, flatMap } from "../../util/quick.js"
+import { unlessInside } from "../../util/unless-inside.js"
 import type { Cell } from "../domain/cell.js"
 import type { Site } from "../domain/code.js"
 import { forEachReachable, taintPassedOn, taintsIn, taintThrough } from "../domain/heap.js"
@@ -136,14 +137,14 @@ export function callBack(
 ): void {
   const { state, task } = machine
   if (callee.kind === "function") task.count(callee.node, "called back")
-  const once = (): void =>
-    state.perhaps(() => {
-      const result = unwrapped(
-        machine,
-        machine.call(callee, callAt(site, takesArguments(callee) ? parameters() : [], { isAwaited: true }), self),
-      )
-      if (!state.isDead()) keep?.(drivenResult(machine, result))
-    })
+  const call = (): void => {
+    const made = callAt(site, takesArguments(callee) ? parameters() : [], { isAwaited: true })
+    const result = unwrapped(machine, machine.call(callee, made, self))
+    if (!state.isDead()) keep?.(drivenResult(machine, result))
+  }
+  // A bound method of a package, as in `child.on("line", parent.emit.bind(parent))`, can lead back to itself with no
+  // frame that would show the recursion. The outer call is repeated with all that the inner one would have been given.
+  const once = (): void => state.perhaps(callee.kind === "native" ? () => unlessInside(callee, call) : call)
   if (task.kind === "run") startJob(machine, site, () => machine.repeat(site, once))
   else once()
 }

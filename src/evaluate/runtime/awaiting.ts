@@ -1,6 +1,7 @@
 import { isBuiltin } from "node:module"
 import { amended } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
+import { unlessInside } from "../../util/unless-inside.js"
 import type { Cell } from "../domain/cell.js"
 import type { Site } from "../domain/code.js"
 import { knownIn, onBranch } from "../domain/conditions.js"
@@ -125,30 +126,24 @@ function passGates(machine: Machine, { gates, condition }: PromiseValue): void {
 }
 
 /** Widening can make a promise that is fulfilled with itself. Awaiting it again inside would add nothing. */
-const beingAwaited = new Set<Cell<Value>>()
+const awaitPromise = (machine: Machine, promise: PromiseValue): Value =>
+  unlessInside(promise.result, () => withLateValues(machine, promise)) ?? UNKNOWN
 
-function awaitPromise(machine: Machine, promise: PromiseValue): Value {
-  const { state } = machine
+function withLateValues(machine: Machine, promise: PromiseValue): Value {
+  const { state, task } = machine
   const { late, result } = promise
-  if (beingAwaited.has(result)) return UNKNOWN
-  beingAwaited.add(result)
-  try {
-    if (!late) return settledValue(machine, promise)
-    // No branch undoes this mark, as the code that is waiting stays so whichever way its caller goes.
-    if (machine.task.jobStart > 0 || result.value === PENDING) late.isAwaited.current = TRUE
-    const waiter = machine.task.asyncCode.at(-1)
-    if (waiter && result.value === PENDING) late.waiter.resume = waiter
-    const error = settledIn(late.error)
-    if (error) noteThrown(state, error)
-    const value = settledIn(late.result)
-    if (!value) return settledValue(machine, promise)
-    return state.either(
-      () => settledValue(machine, promise),
-      () => unwrapped(machine, value),
-    )
-  } finally {
-    beingAwaited.delete(result)
-  }
+  if (!late) return settledValue(machine, promise)
+  const isPending = result.value === PENDING
+  // No branch undoes these marks, as the code that is waiting stays so whichever way its caller goes.
+  if (isPending || task.jobStart > 0) late.isAwaited.current = TRUE
+  if (isPending) late.waiter.resume = task.asyncCode.at(-1) ?? late.waiter.resume
+  const [value, error] = [settledIn(late.result), settledIn(late.error)]
+  if (error) noteThrown(state, error)
+  if (!value) return settledValue(machine, promise)
+  return state.either(
+    () => settledValue(machine, promise),
+    () => unwrapped(machine, value),
+  )
 }
 
 function settledValue(machine: Machine, promise: PromiseValue): Value {
