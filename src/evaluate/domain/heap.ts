@@ -6,7 +6,7 @@ import { refresh } from "./refresh.js"
 import { spend } from "./steps.js"
 import { storedAround } from "./stored.js"
 import { elementOf, isList, throughUnknown } from "./taint.js"
-import { fewTaints, hasTaint, taintsInText } from "./text-taints.js"
+import { fewTaints, hasTaint, lastingStandIn, taintsInText } from "./text-taints.js"
 import { allOf } from "./union.js"
 import {
   type Closure,
@@ -119,13 +119,13 @@ export function taintsIn(items: readonly Item[], visit?: (value: Value) => void)
     visit?.(value)
     if (hasTaint(value)) found.push(...taintsInText(refresh(value.kind === "api" ? (value.taint ?? UNKNOWN) : value)))
   })
-  if (found.length > WIDENS_AT.conditionedAlternatives) return fewTaints(found)
+  if (found.length > WIDENS_AT.conditionedAlternatives) return fewTaints(found, lastingStandIn)
   return found.length > 1 ? taintsInText(textValue(found, found.length)) : found
 }
 
 /** The taint that may come out of a call which is not followed; undefined when none went in. */
 export function taintThrough(items: readonly Item[], key: string): Value | undefined {
-  const taints = fewTaints(taintsIn(items)).map((taint) =>
+  const taints = fewTaints(taintsIn(items), lastingStandIn).map((taint) =>
     throughUnknown(isList(taint) ? elementOf(taint) : taint, key),
   )
   return taints.length ? allOf(taints) : undefined

@@ -51,14 +51,29 @@ function collectTaints(part: Value | string, found: TaintsByOrigin | undefined):
   }
 }
 
-function grouped(taints: readonly Taint[], nameOf: (taint: Taint) => string, most: number): Taint[] {
+/** Gives one taint for a group of alike ones. */
+type StandIn = (group: readonly Taint[], argument: string) => Taint
+
+const newStandIn: StandIn = ([first], argument) => detached(first as Taint, argument)
+
+const standIns = new WeakMap<Origin, Map<string, Taint>>()
+
+/** The same group always gets the same taint, so that a test of an unknown value still counts when that is read again. */
+export const lastingStandIn: StandIn = (group, argument) => {
+  const [{ origin, known }] = group as [Taint]
+  const key = `${argument} ${limitsKey(known)} ${group.map((taint) => taint.origin.fact.id).join()}`
+  const own = remember(standIns, origin, () => new Map<string, Taint>())
+  return remember(own, key, () => newStandIn(group, argument))
+}
+
+function grouped(taints: readonly Taint[], nameOf: (taint: Taint) => string, most: number, standIn: StandIn): Taint[] {
   const groups = new Map<string, Taint[]>()
   for (const taint of taints) remember(groups, `${nameOf(taint)} ${limitsKey(taint.known)}`, () => []).push(taint)
   return flatMap([...groups.values()], (group) => {
     const first = group[0] as Taint
     if (group.length <= most) return group
     const isOneName = group.every(({ origin }) => origin.argument === first.origin.argument)
-    return detached(first, isOneName ? first.origin.argument : nameOf(first))
+    return standIn(group, isOneName ? first.origin.argument : nameOf(first))
   })
 }
 
@@ -69,10 +84,10 @@ const topName = ({ origin }: Taint): string => /^[^.]*/.exec(origin.argument)?.[
  * Thins out the taint of a value that has grown too large. Forms of one argument with equal limits become one, and if
  * that leaves many, so do all the members of an argument.
  */
-export function fewTaints(taints: readonly Taint[]): Taint[] {
+export function fewTaints(taints: readonly Taint[], standIn = newStandIn): Taint[] {
   if (taints.length < 2) return [...taints]
-  const few = grouped(taintsInText(textValue(taints, taints.length)), ownName, WIDENS_AT.formsPerArgument)
-  return few.length > WIDENS_AT.taints ? grouped(few, topName, 1) : few
+  const few = grouped(taintsInText(textValue(taints, taints.length)), ownName, WIDENS_AT.formsPerArgument, standIn)
+  return few.length > WIDENS_AT.taints ? grouped(few, topName, 1, standIn) : few
 }
 
 /** The model text in some parts, apart by the quotes that stand directly around it. */
