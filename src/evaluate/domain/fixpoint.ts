@@ -74,7 +74,9 @@ const unknownKey = (value: Unknown): unknown =>
 export class Fixpoint {
   private readonly started = nextSerial()
   private readonly top = new Place()
-  private readonly visited = new Set<Item>()
+  /** The younger objects that this round has met, each with the kinds of taint that it leads to. */
+  private readonly visited = new Map<Item, Set<string>>()
+  private taintOfHolder: Set<string> | undefined = undefined
   private readonly roots = new Set<AnyCell>()
   private round = 0
   private pass = 0
@@ -176,20 +178,35 @@ export class Fixpoint {
       else this.note(place, value)
       return value
     }
-    if (value.kind === "taint") this.note(place, taintKey(value))
+    if (value.kind === "taint") this.noteTaint(place, taintKey(value))
     else if (value.kind === "unknown") this.note(place, unknownKey(value))
     else if (value.kind === "regex") this.note(place, `/${value.pattern}`)
     else this.note(place, value.kind === "api" ? apiKey(value) : siteOf(value))
     if (value.kind === "api" && value.taint) this.absorb(place.part(TAINT), value.taint)
     const hasParts = value.kind === "unknown" ? value.stored : value.kind !== "taint"
-    if (hasParts && !this.visited.has(value)) this.absorbParts(value)
+    // The parts count by their site, so they would not show that a tainted object has come where a clean one was.
+    if (hasParts) for (const key of this.taintWithin(value)) this.noteTaint(place.part(PARTS), key)
     // An object that holds another from its own site is a link of a chain, which may be of any length.
     const isLink = holder && holder !== value && made !== undefined && siteOf(holder) === siteOf(value)
     return isLink && value.kind !== "function" && this.round > 0 ? anyOf([value, holder]) : value
   }
 
+  private taintWithin(value: Value): ReadonlySet<string> {
+    const known = this.visited.get(value)
+    if (known) return known
+    const [outer, own] = [this.taintOfHolder, new Set<string>()]
+    this.visited.set(value, (this.taintOfHolder = own))
+    this.absorbParts(value)
+    this.taintOfHolder = outer
+    return own
+  }
+
+  private noteTaint(place: Place, key: string): void {
+    this.note(place, key)
+    this.taintOfHolder?.add(key)
+  }
+
   private absorbParts(value: Value): void {
-    this.visited.add(value)
     const site = this.top.part(PARTS).part(siteOf(value))
     const slot = (name: string, cell: AnyCell): void => {
       if (cell.made >= this.since) this.absorbCell(site.part(name), cell, value)
@@ -220,7 +237,7 @@ export class Fixpoint {
     const start = value.kind === "literal" ? value.value : typeof value.parts[0] === "string" ? value.parts[0] : ""
     if (value.kind === "text" && hasTaint(value))
       for (const [quote, taints] of byQuote(value.parts))
-        for (const taint of taints) this.note(place, quote + taintKey(taint))
+        for (const taint of taints) this.noteTaint(place, quote + taintKey(taint))
     const starts = place.part(value.kind === "literal" ? CONSTANTS : TEXTS)
     const wider = starts.forms.has(start) ? undefined : this.widened(place, value, start)
     if (wider) return this.absorbOption(place, wider)

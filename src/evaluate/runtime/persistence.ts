@@ -1,4 +1,4 @@
-import { flatMap } from "../../util/quick.js"
+import { amended, flatMap } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
 import type { AnyCell } from "../domain/cell.js"
 import { ALWAYS, isFinite, type PathCondition } from "../domain/constraints.js"
@@ -23,6 +23,7 @@ import {
   type Value,
 } from "../domain/values.js"
 import type { Machine } from "../machine.js"
+import { taintInApi } from "./api-names.js"
 
 // A module's variables, `globalThis` and `process.env` outlive a call. Each run is undone at its end, so the taint and
 // the code that it left there are kept here, and the runs that read those places are repeated with them.
@@ -36,6 +37,8 @@ class Detacher extends Copier {
   override value(value: Value): Value {
     // A count in what is left, as in `{ failures: failures + 1, error }`, may be any number after further calls.
     if (typeof constantOf(value) === "number") return SOME_NUMBER
+    // A member of a global gets its text from there, and a run that only copies the value would not be given that.
+    if (value.kind === "api" && value.stored.made < 0) return super.value(amended(value, { taint: taintInApi(value) }))
     return isShownEntry(value) ? UNDEFINED : super.value(value)
   }
 
@@ -87,6 +90,8 @@ function formsOf(stored: Value, since: number): { forms: string[]; isNeededByAll
     taintsIn(values).flatMap(({ known }) => (isFinite(known) ? [] : limitsKey(known)))
   const forms = limitsIn([stored, ...capturedBy(stored, since)])
   const isTainted = forms.length > 0
+  // An object that holds a text does not stand for the text itself.
+  if (isTainted) forms.push(...forms.map((limits) => `${stored.kind} ${limits}`))
   let isAwaited = false
   const addNamed = (name: string, value: Value): void =>
     void forms.push(...limitsIn([value]).map((limits) => `${name} ${limits}`))
