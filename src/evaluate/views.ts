@@ -20,10 +20,10 @@ import {
   type Value,
 } from "./domain/values.js"
 import { type Machine, spanAt } from "./machine.js"
-import { settledIn } from "./runtime/awaiting.js"
 import { itemsOf } from "./runtime/iteration.js"
 import { getMember } from "./runtime/members.js"
 import { isOpen, ownKeys } from "./runtime/properties.js"
+import { settledIn } from "./runtime/settling.js"
 import { asArray } from "./runtime/stores.js"
 import { leavesOf, toText } from "./runtime/to-text.js"
 import { TaintView, textOfShape } from "./text-views.js"

@@ -7,10 +7,11 @@ import { refresh } from "../domain/refresh.js"
 import { anyOf } from "../domain/union.js"
 import { type ArrayValue, type Call, identityOf, type Item, UNDEFINED, UNKNOWN, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
-import { awaitValue, runApart, settledIn } from "../runtime/awaiting.js"
+import { awaitValue, runApart } from "../runtime/awaiting.js"
 import { generatorSlot, isGenerator, keepBody, newGenerator } from "../runtime/generators.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { startJob } from "../runtime/jobs.js"
+import { settledIn } from "../runtime/settling.js"
 import { push } from "../runtime/stores.js"
 
 /** What the running generator's consumer sends or throws into it goes on to the one that it delegates to. */

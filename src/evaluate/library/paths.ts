@@ -22,7 +22,7 @@ import {
   type Value,
 } from "../domain/values.js"
 import type { Machine } from "../machine.js"
-import { resolved } from "../runtime/awaiting.js"
+import { resolved } from "../runtime/settling.js"
 import { joinText, toText } from "../runtime/to-text.js"
 import { firstText, type Functions } from "./arguments.js"
 import { decoded } from "./text/codecs.js"

@@ -15,10 +15,11 @@ import {
   type Value,
 } from "../domain/values.js"
 import { callAt, type Machine } from "../machine.js"
-import { awaitValue, deferred, pendingPromise, rejected, resolved, settledIn, unwrapped } from "../runtime/awaiting.js"
+import { awaitValue, deferred, unwrapped } from "../runtime/awaiting.js"
 import { caughtValue, recovering, throwValue, withCleanUp } from "../runtime/exceptions.js"
 import { flatMapItems, itemsOf } from "../runtime/iteration.js"
 import { natively } from "../runtime/natives.js"
+import { pendingPromise, rejected, resolved, settledIn } from "../runtime/settling.js"
 import { firstOf, type Functions } from "./arguments.js"
 
 const isPassed = (handler: Value | undefined): handler is Value => handler !== undefined && handler.kind !== "literal"

@@ -2,23 +2,18 @@ import { isBuiltin } from "node:module"
 import { amended } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
 import { unlessInside } from "../../util/unless-inside.js"
-import type { Cell } from "../domain/cell.js"
 import type { Site } from "../domain/code.js"
 import { knownIn, onBranch } from "../domain/conditions.js"
 import { ALWAYS, newChoice, type PathCondition } from "../domain/constraints.js"
-import { holdsTaintOrCode, taintsIn } from "../domain/heap.js"
+import { taintsIn } from "../domain/heap.js"
 import { applyHistory, noteThrown, takeThrown } from "../domain/history.js"
-import { taintKey } from "../domain/keys.js"
 import { decided, everyOption, judge } from "../domain/outcomes.js"
 import { refresh } from "../domain/refresh.js"
-import type { State } from "../domain/state.js"
-import { anyOf, keepOptions } from "../domain/union.js"
+import { anyOf } from "../domain/union.js"
 import {
-  type Call,
   constantOf,
   FALSE,
   isCallable,
-  type Native,
   optionsOf,
   PENDING,
   type PromiseValue,
@@ -30,81 +25,10 @@ import {
 import type { Gate } from "../evaluator.js"
 import type { Machine } from "../machine.js"
 import { errorsAmong, mayThrowQuoting } from "./exceptions.js"
-import { finishJob, resumeInRun, runJobs, startJob } from "./jobs.js"
+import { finishJob, runJobs, startJob } from "./jobs.js"
 import { getMember } from "./members.js"
-import { natively } from "./natives.js"
 import { findProperty } from "./properties.js"
-
-function newPromiseValue({ state }: Machine, result: Value, isOpen = false): PromiseValue {
-  return {
-    kind: "promise",
-    result: state.cell(result),
-    error: state.cell(PENDING),
-    isOpen,
-    condition: ALWAYS,
-    gates: [],
-  }
-}
-
-export const resolved = (machine: Machine, value: Value): PromiseValue => newPromiseValue(machine, value)
-
-export function rejected(machine: Machine, error: Value): PromiseValue {
-  const promise = newPromiseValue(machine, PENDING)
-  promise.error.current = error
-  return promise
-}
-
-/** A promise that is settled by the two functions which come with it. */
-export function pendingPromise(
-  machine: Machine,
-  site: Site,
-): Record<"resolve" | "reject", Native> & { promise: PromiseValue } {
-  const { state, lateSettlements } = machine
-  const lasting = (): Cell<Value> => state.cell(PENDING, { born: -1, made: -1 })
-  const shared = remember(lateSettlements, site.node, () => ({ result: lasting(), error: lasting(), waiter: {} }))
-  const promise = amended(newPromiseValue(machine, PENDING, true), {
-    late: { ...shared, isAwaited: state.cell(FALSE) },
-  })
-  const settler = (side: Value): Native => ({
-    kind: "native",
-    run: natively(machine, runSettler),
-    bound: [promise, side],
-  })
-  return { promise, resolve: settler(TRUE), reject: settler(FALSE) }
-}
-
-/** Only the first call counts, but callbacks are not analysed in the order in which they run, so each one may. */
-function runSettler(machine: Machine, call: Call, [promise, fulfils]: readonly Value[]): Value {
-  const { state } = machine
-  const [value = UNDEFINED] = call.args
-  if (promise?.kind !== "promise") return UNDEFINED
-  const side = constantOf(fulfils) ? "result" : "error"
-  const { late } = promise
-  if (late?.isAwaited.current === TRUE && (late.waiter.resume ?? addsTo(promise[side], value))) {
-    settle(state, late[side], value)
-    if (late.waiter.resume) resumeInRun(machine, call, late.waiter.resume)
-  }
-  settle(state, promise[side], value)
-  return UNDEFINED
-}
-
-/** Whether a value has taint or code that a promise has not been settled with so far. */
-function addsTo(settled: Cell<Value>, value: Value): boolean {
-  if (settled.value === PENDING) return holdsTaintOrCode([value])
-  const known = new Set(taintsIn([settled.value]).map(taintKey))
-  return taintsIn([value]).some((taint) => !known.has(taintKey(taint)))
-}
-
-function settle(state: State, cell: Cell<Value>, value: Value): void {
-  if (cell.value === PENDING) state.write(cell, value)
-  else state.add(cell, value)
-}
-
-/** What a promise is settled with on the paths where it is. Undefined if there are none. */
-export function settledIn(cell: Cell<Value>): Value | undefined {
-  const value = keepOptions(refresh(cell.value), (option) => option !== PENDING)
-  return value === PENDING ? undefined : value
-}
+import { newPromiseValue, pendingPromise, resolved, settle, settledIn } from "./settling.js"
 
 export function approval(machine: Machine, gate: Gate): PromiseValue {
   machine.task.unrepeatables++

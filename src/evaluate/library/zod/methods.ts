@@ -16,10 +16,11 @@ import {
   type Value,
 } from "../../domain/values.js"
 import { type Machine, spanAt } from "../../machine.js"
-import { deferred, resolved, runApart } from "../../runtime/awaiting.js"
+import { deferred, runApart } from "../../runtime/awaiting.js"
 import { exclusive } from "../../runtime/flags.js"
 import { entriesOf } from "../../runtime/iteration.js"
 import { getMember } from "../../runtime/members.js"
+import { resolved } from "../../runtime/settling.js"
 import { firstOf } from "../arguments.js"
 import { converting, methodConverts } from "./conversions.js"
 import { applySchema, CAUGHT_VALUE, DEFAULT_VALUE, operands, type WithDefault } from "./parsing.js"
