@@ -11,7 +11,7 @@ export const STOPS_AT = {
   stepsAddedPerRun: 100_000,
   /** Steps after which a run skips what repeats. The limit is lower once a project's long runs have had their share. */
   repeatsPerRun: 200_000,
-  repeatsPerLateRun: 20_000,
+  repeatsPerLateRun: 50_000,
   repeatsPerProject: 500_000,
   repeatsPerScript: 1_000_000,
   repeatsPerLateScript: 100_000,

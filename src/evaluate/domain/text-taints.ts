@@ -108,5 +108,11 @@ export function byQuote(parts: readonly (Value | string)[], found = new Map<stri
 const isFromPart = ({ origin, parent }: Taint): boolean => origin.isPart ?? (parent !== undefined && isFromPart(parent))
 
 /** Whether an alternative may really be one of several parts of a value, which then hold together. */
-export const mayBePart = (value: Value): boolean =>
-  value.kind === "taint" ? isFromPart(value) : hasTaint(value) && taintsInText(value).some(isFromPart)
+export function mayBePart(part: Value | string): boolean {
+  if (typeof part === "string") return false
+  if (part.kind === "text") return part.parts.some(mayBePart)
+  if (part.kind === "union") return part.options.some(({ value }) => mayBePart(value))
+  return part.kind === "taint"
+    ? isFromPart(part)
+    : part.kind === "api" && part.taint !== undefined && mayBePart(part.taint)
+}

@@ -15,6 +15,7 @@ import {
 import { judge, MAYBE, negated, type Outcomes, truthOf, verdict, whereUndefined } from "../domain/outcomes.js"
 import { refresh, refreshUnder } from "../domain/refresh.js"
 import { fieldOf, isList, narrowing, oneAmong, standsForMany } from "../domain/taint.js"
+import { hasTaint } from "../domain/text-taints.js"
 import { anyOf } from "../domain/union.js"
 import {
   type Call,
@@ -23,6 +24,7 @@ import {
   type Item,
   literal,
   POSITIVE,
+  sizeOf,
   SOME_BOOLEAN,
   SOME_NUMBER,
   stringOf,
@@ -79,7 +81,11 @@ function passes(list: ListCall): (item: Value) => Outcomes {
 function contains(list: ListCall): Outcomes {
   const { items, call } = list
   const needle = call.args[0] ?? UNDEFINED
-  const constants = flatItems(items).map(stringOf)
+  const all = flatItems(items)
+  // A long list of the attacker's own texts is no allow-list, so comparing with each of them would show nothing.
+  if (all.reduce((sum, item) => sum + sizeOf(item), 0) > WIDENS_AT.walkedItems && !isFixed(items) && all.some(hasTaint))
+    return MAYBE
+  const constants = all.map(stringOf)
   if (!isFixed(items) || !constants.every((text) => text !== undefined))
     return truthOf(
       search(

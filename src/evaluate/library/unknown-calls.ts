@@ -118,6 +118,13 @@ export function directCallbacks({ task }: Machine, { args }: Call): Callback[] {
   )
 }
 
+/** A stub such as `preventDefault() {}`. */
+function doesNothing(callee: Value): boolean {
+  if (callee.kind !== "function" || ts.isClassLike(callee.node)) return false
+  const { body, parameters } = callee.node
+  return body !== undefined && ts.isBlock(body) && !body.statements.length && !parameters.length
+}
+
 const takesArguments = (callee: Value): boolean =>
   callee.kind !== "function" ||
   ts.isClassLike(callee.node) ||
@@ -136,6 +143,7 @@ export function callBack(
   keep?: (result: Value) => void,
 ): void {
   const { state, task } = machine
+  if (doesNothing(callee)) return
   if (callee.kind === "function") task.count(callee.node, "called back")
   const call = (): void => {
     const made = callAt(site, takesArguments(callee) ? parameters() : [], { isAwaited: true })
