@@ -20,7 +20,7 @@ import {
 } from "../domain/values.js"
 import { callBack } from "../library/unknown-calls.js"
 import type { Machine } from "../machine.js"
-import { forEachItem, itemsOf } from "../runtime/iteration.js"
+import { itemsOf } from "../runtime/iteration.js"
 import { isAssignedLater } from "../runtime/module-state.js"
 import { boundFunction } from "../runtime/natives.js"
 import {
@@ -32,7 +32,9 @@ import {
   staticsOf,
   symbolKey,
 } from "../runtime/properties.js"
-import { setEntry, spreadInto } from "../runtime/stores.js"
+import { spreadInto } from "../runtime/spreading.js"
+import { setEntry } from "../runtime/stores.js"
+import { forEachItem } from "../runtime/walking.js"
 import { hasModifier, siteOf } from "../syntax.js"
 import { executeBody } from "./blocks.js"
 import { decorated, decoratedField } from "./decorators.js"

@@ -38,15 +38,7 @@ import type { Machine } from "../machine.js"
 import { awaitValue, deferred } from "../runtime/awaiting.js"
 import { removeEntry } from "../runtime/deleting.js"
 import { isGenerator } from "../runtime/generators.js"
-import {
-  entriesOf,
-  type Entry,
-  entryItems,
-  flatMapItems,
-  forEachItem,
-  forEachOf,
-  itemsOf,
-} from "../runtime/iteration.js"
+import { entriesOf, type Entry, entryItems, itemsOf } from "../runtime/iteration.js"
 import { iteratorOver } from "../runtime/iterators.js"
 import { entryOf, getMember, lookUp, throughProxy } from "../runtime/members.js"
 import { widenStore } from "../runtime/module-state.js"
@@ -61,7 +53,9 @@ import {
   symbolKey,
   TAINTED_KEYS,
 } from "../runtime/properties.js"
-import { setEntry, setMember, spreadInto } from "../runtime/stores.js"
+import { spreadInto } from "../runtime/spreading.js"
+import { setEntry, setMember } from "../runtime/stores.js"
+import { flatMapItems, forEachItem, forEachOf } from "../runtime/walking.js"
 import { firstOf, type Functions } from "./arguments.js"
 import { newMembers } from "./array-changes.js"
 import { deepCopy } from "./cloning.js"

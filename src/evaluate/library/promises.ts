@@ -17,9 +17,10 @@ import {
 import { callAt, type Machine } from "../machine.js"
 import { awaitValue, deferred, unwrapped } from "../runtime/awaiting.js"
 import { caughtValue, recovering, throwValue, withCleanUp } from "../runtime/exceptions.js"
-import { flatMapItems, itemsOf } from "../runtime/iteration.js"
+import { itemsOf } from "../runtime/iteration.js"
 import { natively } from "../runtime/natives.js"
 import { pendingPromise, rejected, resolved, settledIn } from "../runtime/settling.js"
+import { flatMapItems } from "../runtime/walking.js"
 import { firstOf, type Functions } from "./arguments.js"
 
 const isPassed = (handler: Value | undefined): handler is Value => handler !== undefined && handler.kind !== "literal"

@@ -22,10 +22,12 @@ import {
 import type { Machine } from "../../machine.js"
 import { unwrapped } from "../../runtime/awaiting.js"
 import { throwValue } from "../../runtime/exceptions.js"
-import { entriesOf, flatMapItems, forEachItem, itemsOf } from "../../runtime/iteration.js"
+import { entriesOf, itemsOf } from "../../runtime/iteration.js"
 import { getMember, withoutNullish } from "../../runtime/members.js"
-import { setMember, spreadInto } from "../../runtime/stores.js"
+import { spreadInto } from "../../runtime/spreading.js"
+import { setMember } from "../../runtime/stores.js"
 import { toText } from "../../runtime/to-text.js"
+import { flatMapItems, forEachItem } from "../../runtime/walking.js"
 import { endsWith, includes, matches, startsWith } from "../text/tests.js"
 
 /** The function or schema that a check was given. Checks themselves are plain data. */

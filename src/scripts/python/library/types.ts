@@ -10,8 +10,8 @@ import {
   UNKNOWN,
   type Value,
 } from "../../../evaluate/domain/values.js"
-import { flatMapItems } from "../../../evaluate/runtime/iteration.js"
 import { hasType } from "../../../evaluate/runtime/operators.js"
+import { flatMapItems } from "../../../evaluate/runtime/walking.js"
 import { extendsApi, foreignBasesOf, lineageOf } from "../runtime/classes.js"
 import {
   alternativesOf,

@@ -14,9 +14,10 @@ import {
   UNKNOWN,
   type Value,
 } from "../../../evaluate/domain/values.js"
-import { entriesOf, flatMapItems } from "../../../evaluate/runtime/iteration.js"
+import { entriesOf } from "../../../evaluate/runtime/iteration.js"
 import { findProperty } from "../../../evaluate/runtime/properties.js"
 import { setEntry } from "../../../evaluate/runtime/stores.js"
+import { flatMapItems } from "../../../evaluate/runtime/walking.js"
 import { raise, returns } from "../library/shared.js"
 import { systemValue } from "../library/system.js"
 import {

@@ -17,8 +17,9 @@ import {
   type Value,
 } from "../../../evaluate/domain/values.js"
 import { unwrapped } from "../../../evaluate/runtime/awaiting.js"
-import { type Entry, entryItems, flatMapItems, itemsOf } from "../../../evaluate/runtime/iteration.js"
+import { type Entry, entryItems, itemsOf } from "../../../evaluate/runtime/iteration.js"
 import { withoutNullish } from "../../../evaluate/runtime/members.js"
+import { flatMapItems } from "../../../evaluate/runtime/walking.js"
 import { callSpecial, specialMethod } from "./classes.js"
 import { started } from "./coroutines.js"
 import { evaluateThunk } from "./functions.js"
