@@ -21,6 +21,9 @@ export function noteThrown(state: State, value: Value): void {
   if (!state.dead) state.history.push({ cell: THROWN, value, condition: ALWAYS })
 }
 
+export const thrownSince = ({ history }: State, from: number): Value[] =>
+  flatMap(history.slice(from), ({ cell, value }) => (cell === THROWN ? (value as Value) : []))
+
 /** Removes from the history what was thrown since `from`, and gives it. */
 export function takeThrown({ history }: State, from: number): Value[] {
   const writes = history.splice(from)

@@ -6,7 +6,7 @@ import { everyOption } from "../domain/outcomes.js"
 import { refresh } from "../domain/refresh.js"
 import type { Region } from "../domain/state.js"
 import { anotherLike, standsForMany } from "../domain/taint.js"
-import { type Item, optionsOf, type Scope, SOME_NUMBER, UNDEFINED, type Value } from "../domain/values.js"
+import { type Item, optionsOf, Scope, SOME_NUMBER, UNDEFINED, type Value } from "../domain/values.js"
 import { WIDENS_AT } from "../limits.js"
 import type { Machine } from "../machine.js"
 import { awaitValue } from "../runtime/awaiting.js"
@@ -178,6 +178,25 @@ const mayReadOptions = ({ task }: Machine, condition: ts.Expression, { source }:
   !task.targets.some(({ continueTo }) => continueTo) &&
   source.text.slice(condition.pos, condition.end).includes(".length")
 
+const withFunctions = new WeakMap<ts.Node, boolean>()
+
+const holdsFunction = (node: ts.Node): boolean =>
+  ts.isFunctionLike(node) || Boolean(ts.forEachChild(node, holdsFunction))
+const hasFunction = (body: ts.Node): boolean => remember(withFunctions, body, () => holdsFunction(body))
+
+/** Each round of `for (let …)` has variables of its own, so a function that it makes does not see the next round's values. */
+function withOwnVariables({ state }: Machine, scope: Scope, body: (inner: Scope) => void): void {
+  const inner = new Scope(scope.source, state.clock, scope)
+  const pairs = flatMap([...scope.entries()], ([name, variable]) => {
+    if (!("cell" in variable)) return []
+    const own = state.cell(variable.cell.value)
+    inner.declare(name, { cell: own, type: variable.type })
+    return { shared: variable.cell, own }
+  })
+  body(inner)
+  for (const { shared, own } of pairs) state.write(shared, own.value)
+}
+
 /** Runs a loop to its fixpoint. The code after it is reached only from the rounds in which the loop could end. */
 export function whileLoop(
   machine: Machine,
@@ -195,6 +214,8 @@ export function whileLoop(
   else if (initializer) machine.evaluate(initializer, scope)
   const end = state.open()
   let isExact = false
+  const isCaptured =
+    initializer !== undefined && (initializer.flags & ts.NodeFlags.Let) !== 0 && hasFunction(node.statement)
   const test = (): void => {
     if (!condition || state.isDead()) return
     const value = machine.evaluate(condition, scope)
@@ -206,7 +227,8 @@ export function whileLoop(
     )
   }
   const once = (): void => {
-    round(machine, node.statement, scope, end, labels)
+    if (!isCaptured) round(machine, node.statement, scope, end, labels)
+    else withOwnVariables(machine, scope, (inner) => round(machine, node.statement, inner, end, labels))
     if (incrementor && !state.isDead()) machine.evaluate(incrementor, scope)
     test()
   }

@@ -37,6 +37,7 @@ import {
 import { WIDENS_AT } from "../limits.js"
 import { callAt, type Machine } from "../machine.js"
 import { isUnknownApi } from "../runtime/api-names.js"
+import { unwrapped } from "../runtime/awaiting.js"
 import { generatorSlot, isGenerator, send } from "../runtime/generators.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { iteratorOver, noteAdvanced } from "../runtime/iterators.js"
@@ -200,7 +201,6 @@ function next({ machine, self, call }: ListCall, slot: "sent" | "injected" | "re
   return machine.object(call, { value: refresh(anyOf([...items, returned])), done: SOME_BOOLEAN })
 }
 
-const copy = ({ machine, items, call }: ListCall): Value => machine.array(items, call)
 const someIndex = (): Value => anyOf([literal(0), POSITIVE])
 
 /** What is found in a tainted list gets an identity of its own, so that a test of it does not clear the other items. */
@@ -287,7 +287,9 @@ const METHODS: Record<string, (list: ListCall) => Value> = {
       : list.machine.array([repeated(SOME_NUMBER)]),
   [symbolKey("iterator")]: (list) => iteratorOver(list.machine, list.self, list.call),
   [symbolKey("asyncIterator")]: ({ self }) => self,
-  toArray: copy,
+  // A stream waits for what its `map` gives, and an iterator does not.
+  toArray: (list) =>
+    mapped(list, (item) => [item.kind === "promise" ? anyOf([item, unwrapped(list.machine, item)]) : item]),
   take: ({ machine, items, call }) =>
     machine.array(slicedItems(UNKNOWN, items, callAt(call, [literal(0), ...call.args])), call),
   drop: ({ machine, items, call }) => machine.array(slicedItems(UNKNOWN, items, call), call),

@@ -17,6 +17,7 @@ import {
   SOME_STRING,
   stringOf,
   UNDEFINED,
+  UNKNOWN,
   type Value,
 } from "../domain/values.js"
 import { callAt, type Machine } from "../machine.js"
@@ -28,7 +29,7 @@ import { natively } from "../runtime/natives.js"
 import { computedCode, mayBeSum } from "../runtime/operators.js"
 import { anyTextOf, toText } from "../runtime/to-text.js"
 import { noteUse } from "../runtime/traces.js"
-import { firstOf, firstText, type Functions } from "./arguments.js"
+import { firstOf, firstText, type Functions, type LibraryFunction } from "./arguments.js"
 import { decoded, encoded, encodedAs, fromCharacterCodes } from "./text/codecs.js"
 
 /** The number stays derived from its text: once `Number(text)` is known not to be NaN, the text itself is harmless. */
@@ -130,10 +131,16 @@ function exit(machine: Machine): Value {
   return UNDEFINED
 }
 
+/** `new Boolean(false)` is an object, of which tests come out otherwise than of the value inside. */
+const boxedIfNew =
+  (convert: LibraryFunction): LibraryFunction =>
+  (machine, call) =>
+    call.isNew ? anyOf([convert(machine, call), UNKNOWN]) : convert(machine, call)
+
 export const globalFunctions = (): Functions => ({
-  String: (machine, call) => (call.args.length ? firstText(machine, call) : EMPTY_STRING),
+  String: boxedIfNew((machine, call) => (call.args.length ? firstText(machine, call) : EMPTY_STRING)),
   "String.raw dedent ts-dedent ts-dedent.dedent outdent common-tags.stripIndent": plainTemplate,
-  Boolean: (_, call) => verdict(truthOf(firstOf(call))),
+  Boolean: boxedIfNew((_, call) => verdict(truthOf(firstOf(call)))),
   "Number BigInt": toNumber,
   "Number.isInteger Number.isSafeInteger Number.isFinite isFinite": (_, call) => verdict(isNumber(firstOf(call))),
   isNaN: (_, call) => verdict(negated(isNumber(firstOf(call)))),

@@ -1,13 +1,14 @@
 import { amended } from "../../util/quick.js"
 import { joinedItems } from "../domain/coarse.js"
 import type { Site } from "../domain/code.js"
-import { partsOf, spendOnText } from "../domain/concat.js"
+import { concat, partsOf, spendOnText } from "../domain/concat.js"
 import { taintsIn, taintThrough } from "../domain/heap.js"
 import { anyItem } from "../domain/items.js"
 import { everyOption, nullishOf, verdict } from "../domain/outcomes.js"
 import { refresh } from "../domain/refresh.js"
 import { storedAround } from "../domain/stored.js"
 import { isList, narrowing } from "../domain/taint.js"
+import { hasTaint } from "../domain/text-taints.js"
 import { anyOf } from "../domain/union.js"
 import {
   type ApiValue,
@@ -26,6 +27,7 @@ import {
 import { WIDENS_AT } from "../limits.js"
 import type { Machine } from "../machine.js"
 import { apiMember, globalNamed, taintInApi, unknownApi } from "../runtime/api-names.js"
+import { holdsFunction } from "../runtime/holding.js"
 import { itemsOf } from "../runtime/iteration.js"
 import { getMember, withoutNullish } from "../runtime/members.js"
 import { attachedTo, findProperty, isIndex, slotOf, symbolKey } from "../runtime/properties.js"
@@ -62,6 +64,12 @@ const MAKES_LIST = new Set(["map", "flatMap", "filter", "slice", "concat", "toSo
 /** Names of string methods that the objects of packages often have too, as in `index.search(query)`. */
 const COMMON_NAMES = new Set(["search", "match", "concat", "normalize", "at", "repeat"])
 
+/** `[object Name]`, where the object may choose the name. */
+function typeText(machine: Machine, value: Value): Value {
+  const tag = value.kind === "object" ? findProperty(value, symbolKey("toStringTag"))?.value : undefined
+  return tag && hasTaint(tag) ? concat(SOME_STRING, toText(machine, refresh(tag)), SOME_STRING) : SOME_STRING
+}
+
 /** Calls a built-in method on a value that need not have it, such as `slice` on `arguments`. */
 export function callBorrowed(machine: Machine, api: ApiValue, self: Value, made: Call): Value {
   const name = borrowedMethod(api) ?? ""
@@ -70,8 +78,9 @@ export function callBorrowed(machine: Machine, api: ApiValue, self: Value, made:
   if (isListLike && self.kind === "object" && /^(?:push|unshift|splice)$/.test(name))
     setEntry(machine, self, SOME_NUMBER, anyItem(made.items), made)
   if (api.name.startsWith("Array.") && isListMethod(name)) return listMethod(machine, self, name, made)
-  if (api.name === "Object.prototype.toString") return SOME_STRING
-  if (api.name.startsWith("Object.")) return methodOfAnyObject(machine, self, name, made) ?? UNKNOWN
+  if (api.name === "Object.prototype.toString") return typeText(machine, self)
+  if (api.name.startsWith("Object."))
+    return methodOfAnyObject(machine, self, name, made) ?? callUnknownMethod(machine, self, name, made)
   // Looking the name up on one of the project's objects again could lead back to this very method.
   return machine.forEachOption(self, (option) => {
     if (option.kind !== "object" || (option.builtIn && option.builtIn !== "Proxy") || api.name.startsWith("Function."))
@@ -92,6 +101,15 @@ function callOnText(machine: Machine, receiver: Value, name: string, made: Call)
   const exact = machine.task.replay?.method(receiver, name, made)
   if (exact) return exact
   const text = toText(machine, receiver)
+  // An object in the place of a pattern does the work itself, in a method such as `Symbol.split`.
+  const [pattern] = made.args
+  if (
+    /^(?:split|search|match(?:All)?)$/.test(name) &&
+    pattern?.kind === "object" &&
+    !pattern.builtIn &&
+    holdsFunction(pattern)
+  )
+    return callUnknownMethod(machine, text, name, made)
   spendOnText(partsOf(text))
   // No JSON value but a string has these methods, so any other has thrown by now.
   for (const { value } of isListMethod(name) ? [] : optionsOf(receiver))

@@ -5,6 +5,7 @@ import { unlessInside } from "../../util/unless-inside.js"
 import type { Cell } from "../domain/cell.js"
 import type { Site } from "../domain/code.js"
 import { forEachReachable, taintPassedOn, taintsIn, taintThrough } from "../domain/heap.js"
+import { thrownSince } from "../domain/history.js"
 import { flatItems } from "../domain/items.js"
 import { everyOption } from "../domain/outcomes.js"
 import { storedAround } from "../domain/stored.js"
@@ -252,10 +253,12 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
   if (isOnInstance && call.taints.length) passOn(machine, receiver, made.args)
   if (!isOnInstance) hold(machine, stored, path, storedAround(receiver).length ? [receiver, ...objects] : objects)
 
+  // What one callback throws may be handed to another, as a retry helper does with its `onFailedAttempt`.
+  const thrown = machine.state.cell(UNDEFINED)
   const [first] = made.args
   const list = first && (first.kind === "array" || (first.kind === "taint" && isList(first))) ? first : undefined
   const parameters = (): Value[] => {
-    const inputs = [receiver, ...made.items, amended(result, { taint: undefined })]
+    const inputs = [receiver, ...made.items, amended(result, { taint: undefined }), thrown.value]
     const taint = task.kind === "run" ? taintPassedOn(inputs, api.name) : undefined
     const all: Value[] = CALLBACK_PARAMETERS.map((index) => callbackParameter(api, index, stored, taint))
     // A helper such as `pMap(list, fn)` hands its callback the items.
@@ -265,10 +268,14 @@ export function callUnknown(machine: Machine, call: UnknownCall): ApiValue {
   // The methods in a constructor's options run on the new object, as in `new Readable({ read() { this.push(text) } })`.
   const selfOf = ({ self = call.instance ?? owner }: Callback): Value | undefined =>
     made.isNew && self?.kind === "object" && isBuiltin(api.module) ? result : self
-  for (const callback of callbacks)
+  for (const callback of callbacks) {
+    const from = machine.state.history.length
     callBack(machine, { callee: callback.callee, self: selfOf(callback) }, made, parameters, (value) =>
       hold(machine, stored, path, [value]),
     )
+    for (const error of callbacks.length > 1 ? thrownSince(machine.state, from) : [])
+      if (error.kind !== "native" && taintsIn([error]).length) machine.state.add(thrown, error)
+  }
   return amended(result, { taint: echo })
 }
 

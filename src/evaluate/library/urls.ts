@@ -5,6 +5,7 @@ import type { Site } from "../domain/code.js"
 import { concat, partsOf } from "../domain/concat.js"
 import { admitsAny, type Constraints, isFinite, NOTHING } from "../domain/constraints.js"
 import type { Derivation } from "../domain/derivation.js"
+import { taintThrough } from "../domain/heap.js"
 import { repeated } from "../domain/items.js"
 import { MAYBE, verdict } from "../domain/outcomes.js"
 import { hasTaint, taintsInText } from "../domain/text-taints.js"
@@ -225,5 +226,10 @@ export const urlFunctions = (): Functions => ({
   "url.parse url.pathToFileURL bun.pathToFileURL": (machine, call) =>
     newUrl(machine, { ...call, args: call.args.slice(0, 1) }),
   "URL.canParse": () => verdict(MAYBE),
-  "URLSearchParams url.URLSearchParams querystring.stringify qs.stringify": newSearchParameters,
+  "URLSearchParams url.URLSearchParams": newSearchParameters,
+  // The further arguments are separators, which are written as they are.
+  "querystring.stringify qs.stringify": (machine, call) => {
+    const [query, separators] = [newSearchParameters(machine, call), taintThrough(call.args.slice(1), "separator")]
+    return separators ? concat(toText(machine, query), toText(machine, separators)) : query
+  },
 })

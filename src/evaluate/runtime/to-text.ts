@@ -137,7 +137,9 @@ export function joinText(machine: Machine, items: readonly Item[], separator: Va
       const text = mapOptions(refresh(item), (each) => (isNullish(each) ? EMPTY_STRING : toText(machine, each, depth)))
       // Segments of a path that are joined again can climb together, as none can alone.
       const all = list !== items && isSlash && isEverySegment(item) ? concat(text, separator, text) : text
-      return starts ? all : concat(separator, all)
+      // A first item that repeats has separators between its copies, as in `new Array(count).join(text)`.
+      if (starts) return list !== items && hasTaint(separator) ? concat(all, separator) : all
+      return concat(separator, all)
     })
     return concat(...pieces)
   }

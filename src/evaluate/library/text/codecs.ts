@@ -120,7 +120,7 @@ export function fromCharacterCodes(codes: readonly Item[]): Value {
 
 /** The names that packages give to a function which unpacks, and to one which only resolves escapes. */
 const UNPACKS = /decode|decrypt|decipher|decompress|inflate|unzip|deseriali[sz]e|from(?:Base64|Hex)|atob/i
-const UNESCAPES = /unescape|unquote|parse|load|(?:he|entities|querystring)\.decode/i
+const UNESCAPES = /unescape|unquote|parse|load|\.formData$|(?:he|entities|querystring)\.decode/i
 const PACKS = /^\?.*(?:encode|encrypt|compress|deflate|zip|seriali[sz]e|to(?:Base64|Hex)|escape|stringify|dump)/i
 /** These turn bytes into the text that they already spell. */
 const READS_BYTES = /(?:Text|String)Decoder/

@@ -169,7 +169,9 @@ const readsLastMatch = new WeakMap<Source, boolean>()
 function keepLastMatch(machine: Machine, text: Value, matched: PathCondition, site: Site): void {
   if (
     !hasTaint(text) ||
-    !remember(readsLastMatch, site.source, () => /\bRegExp(?:\.(?:\$|last|input|left|right)|\[)/.test(site.source.text))
+    !remember(readsLastMatch, site.source, () =>
+      /\bRegExp(?: as \w+\))?(?:\.(?:\$|last|input|left|right)|\[)/.test(site.source.text),
+    )
   )
     return
   setMember(
