@@ -26,6 +26,8 @@ export const STOPS_AT = {
   callDepth: 150,
   /** Rounds of a loop, of a recursion or of a callback before it reaches its fixpoint. */
   rounds: 100,
+  /** Runs of one entry point with what other calls have left for it. */
+  reruns: 30,
   /** Real code makes under one node a character. Only the parser's backtracking, which can be exponential, makes more. */
   parserNodesPerCharacter: 4,
   parserNodes: 100_000,
@@ -60,6 +62,8 @@ export const WIDENS_AT = {
   stepsPerPureCall: 4000,
   /** Objects from one literal that are stored by weak updates, before one summary object stands for the rest. */
   storedObjects: 3,
+  /** Objects that calls leave inside those which earlier calls have left. Of deeper ones only the taint is kept. */
+  keptDepth: 3,
   /** Values that a package's object holds as they are. Of further ones it keeps the taint and the functions. */
   heldValues: 4,
   /** Alternatives that are members of one call's result. */

@@ -9,6 +9,7 @@ import type { Observer, ToolEntry, ToolRun } from "./evaluator.js"
 import { callClosure } from "./language/functions.js"
 import { wrappedFunction } from "./library/apis.js"
 import { applySchema } from "./library/zod/parsing.js"
+import { STOPS_AT } from "./limits.js"
 import { callAt, type Machine, spanAt } from "./machine.js"
 import { hostApi } from "./runtime/api-names.js"
 import { awaitValue } from "./runtime/awaiting.js"
@@ -80,6 +81,7 @@ export function runTool(machine: Machine, persistence: Persistence, entry: ToolE
   const task = new Task("run", observer, state.startRun(), entry.file)
   const exits: Exits = { returns: [], approvals: [] }
   const earlier = entry.after && footprints.get(entry.after)
+  const reruns = earlier ? earlier.reruns + 1 : 0
   let footprint: Footprint | undefined
 
   const run = (): void => {
@@ -98,7 +100,14 @@ export function runTool(machine: Machine, persistence: Persistence, entry: ToolE
     const used = touches
       .map(({ cell }) => cell)
       .filter(({ born, holds, isFinal }) => born < task.startedAt && holds !== "constraints" && !isFinal)
-    footprint = { used: new Set(used), written: persistence.keep(given), given }
+    footprint = { used: new Set(used), written: persistence.keep(given), given, reruns }
+    if (reruns < STOPS_AT.reruns) return
+    task.isCutShort = true
+    machine.noteGap(
+      "reruns",
+      site,
+      `Calls still left new values for this code after ${reruns} runs, so later ones were not followed.`,
+    )
   }
   const span = entry.definition.get(method).span ?? spanAt(site)
   const problem = state.scratch(() => machine.performFor(span.file, task, run))

@@ -1,9 +1,9 @@
 import { amended, flatMap } from "../../util/quick.js"
 import { remember } from "../../util/remember.js"
-import type { AnyCell } from "../domain/cell.js"
+import { type AnyCell, nextSerial } from "../domain/cell.js"
 import { ALWAYS, isFinite, type PathCondition } from "../domain/constraints.js"
 import { Copier } from "../domain/copy.js"
-import { contentOf, forEachCaptured, forEachReachable, holdsItems, taintsIn } from "../domain/heap.js"
+import { contentOf, forEachCaptured, forEachReachable, holdsItems, taintsIn, taintThrough } from "../domain/heap.js"
 import { applyHistory, THROWN } from "../domain/history.js"
 import { flatItems, repeated } from "../domain/items.js"
 import { limitsKey, serialOf } from "../domain/keys.js"
@@ -22,8 +22,10 @@ import {
   UNDEFINED,
   type Value,
 } from "../domain/values.js"
+import { WIDENS_AT } from "../limits.js"
 import type { Machine } from "../machine.js"
 import { taintInApi } from "./api-names.js"
+import { holdsFunction } from "./holding.js"
 
 // A module's variables, `globalThis` and `process.env` outlive a call. Each run is undone at its end, so the taint and
 // the code that it left there are kept here, and the runs that read those places are repeated with them.
@@ -47,6 +49,14 @@ class Detacher extends Copier {
   }
 }
 
+/** Keeps only the taint of an object, and so makes no new place in which a further call could leave something. */
+class Flattener extends Detacher {
+  override value(value: Value): Value {
+    const isHolder = value.kind === "api" || value.kind === "object" || value.kind === "array"
+    return super.value(isHolder && !holdsFunction(value) ? (taintThrough([value], "kept") ?? value) : value)
+  }
+}
+
 interface Left {
   readonly values: Value[]
   /** One key for each kind of taint and each function among the values. */
@@ -61,6 +71,8 @@ export interface Footprint {
   readonly written: ReadonlySet<AnyCell>
   /** How many of the kept values of each place it was given. */
   readonly given: ReadonlyMap<AnyCell, number>
+  /** The number of runs of the same entry point before it. */
+  readonly reruns: number
 }
 
 const valuesIn = (cell: AnyCell, content: unknown): Value[] =>
@@ -116,6 +128,8 @@ function formsOf(stored: Value, since: number): { forms: string[]; isNeededByAll
 
 export class Persistence {
   private readonly left = new Map<AnyCell, Left>()
+  /** The serial numbers between which the cells of kept values were made. */
+  private readonly copies: { readonly from: number; readonly until: number; readonly depth: number }[] = []
 
   constructor(private readonly machine: Machine) {}
 
@@ -162,10 +176,21 @@ export class Persistence {
           task.startedAt,
           flatMap([...written.values()], (values) => [...values]),
         )
-        const detacher = new Detacher(state, task.owner.made)
-        for (const [cell, values] of written) for (const value of values) this.add(cell, value, detacher)
+        const [detacher, flattener] = [new Detacher(state, task.owner.made), new Flattener(state, task.owner.made)]
+        // An object that is left in several places is copied once, and counts as deep as the deepest of them.
+        for (const [cell, values] of [...written].sort(([a], [b]) => this.depthOf(b) - this.depthOf(a))) {
+          const depth = this.depthOf(cell)
+          const from = nextSerial()
+          for (const value of values) this.add(cell, value, depth < WIDENS_AT.keptDepth ? detacher : flattener)
+          this.copies.push({ from, until: nextSerial(), depth: depth + 1 })
+        }
       })
     return new Set(written.keys())
+  }
+
+  /** A place in an object that one call has left has depth 1, one in an object that was left there depth 2, and so on. */
+  private depthOf({ made }: AnyCell): number {
+    return this.copies.findLast(({ from, until }) => made > from && made < until)?.depth ?? 0
   }
 
   private add(cell: AnyCell, value: Value, detacher: Detacher): void {
