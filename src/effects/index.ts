@@ -53,13 +53,13 @@ export const toolEntryPoint = (evaluator: Evaluator, entry: Entry, settings: Ana
  * What one call leaves in a module's variable is model text for the next. So an entry point that reads such a place runs
  * again, until nothing new is left anywhere.
  */
-export function settle(entryPoints: readonly EntryPoint[]): void {
+export function rerunUntilStable(entryPoints: readonly EntryPoint[]): void {
   while (entryPoints.some(({ isStale }) => isStale)) for (const each of entryPoints) if (each.isStale) each.repeat()
 }
 
 export function analyseTools(evaluator: Evaluator, entries: readonly Entry[], settings: AnalysisSettings): Analysis[] {
   const entryPoints = entries.map((entry) => toolEntryPoint(evaluator, entry, settings))
-  settle(entryPoints)
+  rerunUntilStable(entryPoints)
   return entryPoints.map(({ analysis }) => analysis)
 }
 

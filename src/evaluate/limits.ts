@@ -64,6 +64,8 @@ export const WIDENS_AT = {
   storedObjects: 3,
   /** Objects that calls leave inside those which earlier calls have left. Of deeper ones only the taint is kept. */
   keptDepth: 3,
+  /** Constants of one property among the tainted objects that calls leave in one place. */
+  keptStates: 3,
   /** Values that a package's object holds as they are. Of further ones it keeps the taint and the functions. */
   heldValues: 4,
   /** Alternatives that are members of one call's result. */

@@ -1,7 +1,7 @@
 import type { Schema } from "../facts/schema.js"
 import type { Gap, Note, Span } from "../facts/source.js"
 import { remember } from "../util/remember.js"
-import { type AnyCell, type Cell, nextSerial } from "./domain/cell.js"
+import { type AnyCell, type Cell, nextSerial, type Watcher } from "./domain/cell.js"
 import type { Site, SyntaxNode } from "./domain/code.js"
 import { ALWAYS, type PathCondition } from "./domain/constraints.js"
 import type { Region } from "./domain/state.js"
@@ -48,7 +48,7 @@ export interface Frame extends Activation {
 }
 
 /** Code that really runs later than where it is written, such as a callback or the rest of an async function. */
-export interface Job {
+export interface Job extends Watcher {
   readonly run: () => void
   readonly site: Site
   /** The serial number from before its first run. */
@@ -56,21 +56,18 @@ export interface Job {
   readonly stack: readonly Activation[]
   /** What was known where it was started. It runs again only on the paths that agree. */
   readonly condition: PathCondition
-  /** The cells that it has looked at, and those that it has changed. */
-  readonly read: Set<AnyCell>
+  /** The cells that it has changed. */
   readonly written: Set<AnyCell>
-  /** For each of its runs, the cells that it used and what it left in them. */
-  readonly inputs: ReadonlyMap<AnyCell, unknown>[]
   /** The index of its latest run on the current path. It is undefined on a path that never started the job. */
   readonly latest: Cell<Value>
   /** The jobs that its last run started. */
   started: readonly Job[]
   /** The serial number at the end of its last run. */
   ranUntil: number
-  /** One of its cells has been written since its first run. */
-  isStale: boolean
+  /** If it calls a promise's `resolve` or `reject`: the task's count of `await`s after its first run. */
+  readonly settledAt: number | undefined
   /** Later values of some inputs that were found to hold nothing new for the job. */
-  covered?: { readonly inputs: Job["inputs"][number]; readonly values: Map<AnyCell, unknown> }
+  covered?: { readonly inputs: ReadonlyMap<AnyCell, unknown>; readonly values: Map<AnyCell, unknown> }
 }
 
 /** What a script's own process has in place of the host's: its arguments, its input and its modules. */
@@ -146,6 +143,7 @@ export class Task {
   /** The serial number at which the innermost running job began, or 0 outside any. */
   jobStart = 0
   awaits = 0
+  settlements = 0
   /** The steps that it was given. */
   startedWith = 0
   /** The steps that it took, once it has ended. */

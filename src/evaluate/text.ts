@@ -10,8 +10,11 @@ export interface Check {
   readonly operand?: string
   /** Whether the code goes on when the test matched (an allow test) or when it did not (a deny test). */
   readonly matched: boolean
-  /** What was tested, when it was not the value itself: its first word, its resolved path, its URL's `hostname`. */
-  readonly on?: "first-word" | "resolved-path" | "hostname" | "part"
+  /**
+   * What was tested, when it was not the value itself: its first word, its resolved path, its URL's `hostname`. A
+   * replacement is on a `checked-path` where it undoes a test.
+   */
+  readonly on?: "first-word" | "resolved-path" | "checked-path" | "hostname" | "part"
 }
 
 /** What a piece of model text can still be. An absent field means that nothing limits it. */
@@ -32,6 +35,8 @@ export interface Limits {
   readonly singleQuotesEscaped?: boolean
   /** Quoted whole by a library: one word where it stands bare in a shell, and unsafe between quotes. */
   readonly shellWord?: boolean
+  /** It has no line break once it is trimmed. */
+  readonly breaksOnlyAtEdges?: boolean
   /** It has no `..` segment. */
   readonly noParentSegment?: boolean
   /** As a path, it was shown to stay inside a folder that the model does not pick. */

@@ -114,7 +114,7 @@ export function followLaunch(start: ApiCall, launch: Launch, all: readonly Launc
 }
 
 const spentOnScripts = new WeakMap<Machine, number>()
-/** The scripts that have run out of steps as late ones. Each would most likely do so again, and gets fewer. */
+/** The scripts that ran out of steps after the project's allowance was spent. Their next launch gets fewer. */
 const exhausted = new WeakMap<Machine, Set<string>>()
 
 /** Says whether the script was analysed now, and in full. */

@@ -31,7 +31,7 @@ export type WordRole =
   | "copy-from"
   | "copy-to"
   | "read"
-  /** A file that a filter such as `jq` reads. It counts as a read where the code has a folder in mind for it. */
+  /** A file that a filter such as `jq` reads. It counts as a read only if the code puts a folder before it. */
   | "filtered"
   | "write"
   /** A file that it writes beside its real output. */

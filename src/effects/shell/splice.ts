@@ -56,7 +56,14 @@ const ATTEMPTS: readonly Attempt[] = [
   },
 ]
 
-export const shellGuard = (part: ModelPart): FailedGuard | undefined => failedGuard(part, ATTEMPTS)
+const TEST_OF_TRIMMED: Attempt = {
+  is: (check) => check.kind === "pattern",
+  name: "The test",
+  flaw: "looks at a trimmed copy, so the text itself can start with a newline, after which the rest is a command",
+}
+
+export const shellGuard = (part: ModelPart): FailedGuard | undefined =>
+  failedGuard(part, part.limits.breaksOnlyAtEdges && !canHold(part, ";&|`$") ? [TEST_OF_TRIMMED] : ATTEMPTS)
 
 export function addsShellSyntax({ part, quoting }: Splice, shell: Shell): boolean {
   if (shell === "none" || !isFree(part, "shell")) return false

@@ -21,6 +21,11 @@ const DECODERS: Readonly<Record<string, readonly [encoding: string, asksFor: Reg
   xxd: ["hex", /(?:^| )-r/],
 }
 
+/** `tr -cd a-z` and `sed 's/[^a-z]//g'` leave only the characters that they list, unless that is all that can be printed. */
+const keepsOnlyListed = (name: string, line: string): boolean =>
+  !/\[:(?:print|graph|punct):\]/.test(line) &&
+  (name === "tr" ? /^-[ds]*c/.test(line) : name.endsWith("sed") && /\bs(.)\[\^.+\]\+?\1[\w-]?\1g/.test(line))
+
 const hasModelText = (text: Text): boolean => text.some(isModel)
 
 /** The texts that a command may read from its standard input. `piped` is what the pipe or the caller gives it. */
@@ -54,8 +59,8 @@ export function outputOf(scan: Scan, command: Command, input: readonly Text[]): 
   if (!encoding && !FILTERS.test(name)) return []
   const line = outline(joinWords(words))
   const read = readBy(scan, name, words, input).filter(hasModelText)
-  // `tr -cd a-z` keeps only the characters that it lists, and an encoder prints no more than a word.
-  if (!encoding) return name === "tr" && /^-(?:cd|dc)\b/.test(line) ? [] : read
+  if (!encoding) return keepsOnlyListed(name, line) ? [] : read
+  // An encoder prints no more than a word.
   return asksFor?.test(line)
     ? read.map((text) => text.filter(isModel).map((part) => decodedPart(machineOf(scan.call), part, encoding)))
     : []

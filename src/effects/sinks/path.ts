@@ -17,6 +17,11 @@ const ROOT_API = /worktree|director|cwd|dirname|import\.meta|homedir|tmpdir|\.HO
 
 const ATTEMPTS: readonly Attempt[] = [
   {
+    is: (check) => check.on === "checked-path",
+    name: "This replacement",
+    flaw: "comes after the test, and can turn a name that passed into a way out of the folder",
+  },
+  {
     is: (check, operand) =>
       check.kind === "prefix" && check.matched && check.on === "resolved-path" && !operand.endsWith("/"),
     name: "The `startsWith` test",

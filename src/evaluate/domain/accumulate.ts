@@ -14,12 +14,18 @@ import { type Option, optionsOf, type Union, type Value } from "./values.js"
 
 const isPlain = ({ value, condition }: Option): boolean => !condition.length && !hasTaint(value)
 
+/** Messages and errors do not count, as a test of the variable that holds one tells which checks have passed. */
+const isMessage = ({ value }: Option): boolean =>
+  value.kind === "literal" || value.kind === "text" || (value.kind === "object" && value.properties.has("stack"))
+
+const hasManyAlternatives = ({ options }: Union): boolean =>
+  options.length > WIDENS_AT.alternativesOfPlace &&
+  (options.length > WIDENS_AT.conditionedAlternatives || !options.every(isMessage))
+
 /** Whether a place is treated as a set: it holds many alternatives, or what an earlier call left, or is one already. */
 export const isAccumulated = (value: Value): value is Union =>
   value.kind === "union" &&
-  (value.options.length > WIDENS_AT.alternativesOfPlace ||
-    value.options.some(isFromEarlierCall) ||
-    value.options.every(isPlain))
+  (hasManyAlternatives(value) || value.options.some(isFromEarlierCall) || value.options.every(isPlain))
 
 interface Split {
   /** The untainted alternatives, by their `mergeKey`. */

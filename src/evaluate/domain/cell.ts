@@ -13,6 +13,16 @@ export interface Touch {
   isRead: boolean
 }
 
+/** Code that has to run again when a cell changes. */
+export interface Watcher {
+  /** One of its cells has been written since its first run. */
+  isStale: boolean
+  /** The cells that it has looked at. */
+  readonly read: Set<AnyCell>
+  /** For each of its runs, the cells that it used and what it left in them. */
+  readonly inputs: Map<AnyCell, unknown>[]
+}
+
 /** Only cells made before `since` are recorded, as the others are the running code's own. */
 const recording: { since: number; readonly touches: Touch[] } = { since: -1, touches: [] }
 
@@ -26,7 +36,7 @@ export class Cell<T> {
   recordedSince = -1
   readAt = -1
   /** Each is marked when the cell is written. */
-  watchers: { isStale: boolean }[] | undefined = undefined
+  watchers: Watcher[] | undefined = undefined
   /** No code assigns to it once it has its value. */
   isFinal = false
   /** It holds no value of the program, but marks the paths on which something has happened. */
@@ -53,7 +63,7 @@ export class Cell<T> {
     return this.previous
   }
 
-  /** The value, for code that only makes the next one of it. Adding to a list does not depend on what is in it. */
+  /** The value, without counting as a read. `push` uses it, since appending does not depend on the items. */
   get previous(): T {
     this.touch()
     return this.current
@@ -69,6 +79,15 @@ export class Cell<T> {
     if (this.made >= since || this.recordedSince >= since) return
     recording.touches.push({ cell: this, value: this.current, earlier: this.recordedSince, isRead: true })
     this.recordedSince = since
+  }
+
+  /** Counts this new cell as read by all that have read `other`, as a new property is by code that listed the keys. */
+  watchLike(other: AnyCell): void {
+    this.watchers = other.watchers?.filter(({ read }) => read.has(other))
+    for (const { read, inputs } of this.watchers ?? []) {
+      read.add(this)
+      for (const cells of inputs) cells.set(this, this.current)
+    }
   }
 
   alertWatchers(): void {

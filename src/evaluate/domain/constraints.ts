@@ -116,6 +116,7 @@ const flags = (combine: (a: boolean, b: boolean) => boolean) =>
     shellWord: combine,
     noParentSegment: combine,
     noLeadingParent: combine,
+    breaksOnlyAtEdges: combine,
     climbsOnlyIfAbsolute: combine,
     contained: combine,
     fixedHost: combine,

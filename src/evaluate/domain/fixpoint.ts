@@ -48,11 +48,11 @@ class Place {
   }
 }
 
-// The names of the places that keep forms apart which could be equal as keys, such as a constant and a taint's key.
+// Unique keys for the places inside a place, so that a constant cannot collide with the key of a taint.
 const [CONSTANTS, TEXTS, ANY_ITEM, TAINT, PARTS] = [{}, {}, {}, {}, {}]
 
 /** The literal or the function that made a value, or else its kind. */
-const siteOf = (value: Value): unknown =>
+const makerOf = (value: Value): unknown =>
   value.kind === "function" ? value.node : ("site" in value && value.site?.node) || value.kind
 
 /** A builder's chain of calls makes ever longer names, so only the last member counts. */
@@ -181,13 +181,13 @@ export class Fixpoint {
     if (value.kind === "taint") this.noteTaint(place, taintKey(value))
     else if (value.kind === "unknown") this.note(place, unknownKey(value))
     else if (value.kind === "regex") this.note(place, `/${value.pattern}`)
-    else this.note(place, value.kind === "api" ? apiKey(value) : siteOf(value))
+    else this.note(place, value.kind === "api" ? apiKey(value) : makerOf(value))
     if (value.kind === "api" && value.taint) this.absorb(place.part(TAINT), value.taint)
     const hasParts = value.kind === "unknown" ? value.stored : value.kind !== "taint"
     // The parts count by their site, so they would not show that a tainted object has come where a clean one was.
     if (hasParts) for (const key of this.taintWithin(value)) this.noteTaint(place.part(PARTS), key)
     // An object that holds another from its own site is a link of a chain, which may be of any length.
-    const isLink = holder && holder !== value && made !== undefined && siteOf(holder) === siteOf(value)
+    const isLink = holder && holder !== value && made !== undefined && makerOf(holder) === makerOf(value)
     return isLink && value.kind !== "function" && this.round > 0 ? anyOf([value, holder]) : value
   }
 
@@ -207,7 +207,7 @@ export class Fixpoint {
   }
 
   private absorbParts(value: Value): void {
-    const site = this.top.part(PARTS).part(siteOf(value))
+    const site = this.top.part(PARTS).part(makerOf(value))
     const slot = (name: string, cell: AnyCell): void => {
       if (cell.made >= this.since) this.absorbCell(site.part(name), cell, value)
     }
@@ -228,7 +228,7 @@ export class Fixpoint {
         const isLink = next.kind === "function" && next.node === link.node && next.scope !== link.scope
         const variable = isLink ? next.scope.find(name) : undefined
         for (const { value } of variable && "cell" in variable ? optionsOf(variable.cell.previous) : [])
-          if (siteOf(value) !== link.node) this.state.set(cell, anyOf([cell.previous, value]))
+          if (makerOf(value) !== link.node) this.state.set(cell, anyOf([cell.previous, value]))
       }
     })
   }

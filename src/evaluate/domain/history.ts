@@ -5,9 +5,10 @@ import { type AnyCell, Cell } from "./cell.js"
 import { meetConditions, onBranch } from "./conditions.js"
 import { ALWAYS, newChoice } from "./constraints.js"
 import { contentOf, forEachCaptured, forEachPart, holdsItems } from "./heap.js"
-import { flatItems, repeated } from "./items.js"
+import { flatItems, optionalItem, repeated } from "./items.js"
 import type { State, Write } from "./state.js"
 import { spend } from "./steps.js"
+import { standsForMany } from "./taint.js"
 import { union } from "./union.js"
 import { type Item, type Option, UNDEFINED, type Value } from "./values.js"
 
@@ -53,7 +54,12 @@ function withItems(items: readonly Item[], writes: readonly Write[]): readonly I
   const added = new Set(flatMap([items, ...lists], (list) => list.slice(kept)))
   spend(added.size)
   const values = [...new Set(flatItems([...added]))]
-  return [...items.slice(0, kept), ...values.map(repeated)]
+  // `repeated` takes a taint that is not in the list for one that was never sent, but this one may have been taken out.
+  const wasTakenOut = (value: Value): boolean => kept < items.length && value.kind === "taint" && !standsForMany(value)
+  return [
+    ...items.slice(0, kept),
+    ...values.map((value) => (wasTakenOut(value) ? optionalItem(value) : repeated(value))),
+  ]
 }
 
 function withValues(value: Value, writes: readonly Write[]): Value {

@@ -9,6 +9,7 @@ import { manyOf, oneAmong, someAmong, standsForMany } from "./taint.js"
 import { taintsInText } from "./text-taints.js"
 import { anyOf, union } from "./union.js"
 import {
+  identityOf,
   type Item,
   literal,
   type Option,
@@ -138,6 +139,15 @@ export function itemsFrom(items: readonly Item[], start: number): readonly Item[
   return items.slice(firstSegment).map((item) => (item.kind !== "segment" && left-- > 0 ? optionalItem(item) : item))
 }
 
+/** The items that may be missing for no known reason, so that a test of the whole list says nothing of them. */
+const looseItems = (items: readonly Item[]): Value[] =>
+  flatMap(items, (item) => {
+    if (item.kind !== "segment") return []
+    return item.options.some(isSimplyEmpty)
+      ? flatItems([item])
+      : flatMap(item.options, ({ value }) => looseItems(value))
+  })
+
 /** A long list that varies between paths, as each tainted item once and then any number of the other items. */
 export function condensed(items: readonly Item[]): readonly Item[] {
   if (
@@ -149,7 +159,11 @@ export function condensed(items: readonly Item[]): readonly Item[] {
   spend(all.length)
   const taints = all.filter((item) => item.kind === "taint")
   const others = all.filter((item) => item.kind !== "taint")
-  return [...taintsInText(textValue(taints, taints.length)), ...(others.length ? [anyOf(others)] : [])].map(repeated)
+  const loose = new Set(looseItems(items).map(identityOf))
+  const each = taintsInText(textValue(taints, taints.length)).map((taint) =>
+    loose.has(taint.origin) && !standsForMany(taint) ? optionalItem(taint) : repeated(taint),
+  )
+  return others.length ? [...each, repeated(anyOf(others))] : each
 }
 
 /** What holds if the list is empty; undefined when it cannot be. */

@@ -3,8 +3,9 @@ import { type AnyCell, Cell, nextSerial } from "./cell.js"
 import { coarseItems } from "./coarse.js"
 import { ALWAYS } from "./constraints.js"
 import { Fixpoint } from "./fixpoint.js"
-import { holdsItems } from "./heap.js"
-import { segment } from "./items.js"
+import { holdsItems, madeAt } from "./heap.js"
+import { flatItems, segment } from "./items.js"
+import { everyOption } from "./outcomes.js"
 import type { State } from "./state.js"
 import { Meter } from "./steps.js"
 import { hasTaint } from "./text-taints.js"
@@ -35,12 +36,14 @@ function repeatBlindWrites(
     if (cell.isMarker) continue
     if (cell.isReadSince(since)) return false
     if (!holdsItems(cell)) {
-      // A test of the item that is left in a variable must not vouch for the others, which takes a second item.
+      // A variable keeps only the last item. Without a second round, a test of it would clear all the items.
       if (hasTaint(cell.current as Value) || isVerdict(before) || isVerdict(cell.current)) return false
       continue
     }
     const added = appended(before as readonly Item[], cell.current)
-    if (!added) return false
+    // One object must not stand for those of all rounds, or a write to the first item would change them all.
+    if (!added || flatItems(added).some((item) => !everyOption(item, (each) => (madeAt(each) ?? 0) < since)))
+      return false
     lists.set(cell, added)
   }
   for (const [cell, added] of lists) {

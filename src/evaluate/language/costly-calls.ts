@@ -14,7 +14,7 @@ import { WIDENS_AT } from "../limits.js"
 import { Machine } from "../machine.js"
 import { apiResult, unknownApi } from "../runtime/api-names.js"
 import { hold } from "../runtime/holding.js"
-import { settleByHand } from "../runtime/settling.js"
+import { callResolver } from "../runtime/settling.js"
 import { setEntry, setMember } from "../runtime/stores.js"
 import type { Frame } from "../task.js"
 import { STORING_METHODS } from "./outline.js"
@@ -135,7 +135,7 @@ function overApproximated(machine: Machine, reach: Reach, site: Site): Value {
   // The call may have been given a promise's `resolve` or `reject`.
   for (const holder of holders)
     if (holder.kind === "promise" && holder.isOpen)
-      for (const side of ["result", "error"] as const) settleByHand(machine, holder, side, result, site)
+      for (const side of ["result", "error"] as const) callResolver(machine, holder, side, result, site)
   const objects = holders.filter(({ kind }) => kind === "object" || kind === "array")
   if (objects.length) state.add(stored, aliasEntry(machine.array(objects)))
   if (taints.length) noteThrown(state, result)

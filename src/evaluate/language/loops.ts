@@ -180,9 +180,9 @@ const mayReadOptions = ({ task }: Machine, condition: ts.Expression, { source }:
 
 const withFunctions = new WeakMap<ts.Node, boolean>()
 
-const holdsFunction = (node: ts.Node): boolean =>
-  ts.isFunctionLike(node) || Boolean(ts.forEachChild(node, holdsFunction))
-const hasFunction = (body: ts.Node): boolean => remember(withFunctions, body, () => holdsFunction(body))
+const containsFunction = (node: ts.Node): boolean =>
+  ts.isFunctionLike(node) || Boolean(ts.forEachChild(node, containsFunction))
+const hasFunction = (body: ts.Node): boolean => remember(withFunctions, body, () => containsFunction(body))
 
 /** Each round of `for (let …)` has variables of its own, so a function that it makes does not see the next round's values. */
 function withOwnVariables({ state }: Machine, scope: Scope, body: (inner: Scope) => void): void {

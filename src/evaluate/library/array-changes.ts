@@ -138,7 +138,8 @@ export function newMembers(members: readonly Item[], added: readonly Item[]): re
 
 function append(list: ListCall): Value {
   const target = targetOf(list)
-  if (target) push(list.machine, target, target.isSet ? newMembers(list.items, list.call.items) : list.call.items)
+  if (target)
+    push(list.machine, target, target.isSet ? newMembers(target.items.previous, list.call.items) : list.call.items)
   return target?.isSet ? target : POSITIVE
 }
 

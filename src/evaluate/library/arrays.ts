@@ -195,7 +195,10 @@ function at({ items, call }: ListCall): Value {
 /** `next`, on a generator or on the iterator of a collection. Its place in the sequence is not followed. */
 function next({ machine, self, call }: ListCall, slot: "sent" | "injected" | "returned"): Value {
   if (isGenerator(self) && call.args[0]) send(machine, self, slot, call.args[0], call)
-  const items = flatItems(itemsOf(machine, self, call))
+  // Each call gives one element, whose tests say nothing of the others.
+  const one = (item: Value): Value =>
+    item.kind === "taint" && standsForMany(item) ? oneAmong(item, `next@${call.node.pos}`) : item
+  const items = flatItems(itemsOf(machine, self, call)).map(one)
   noteAdvanced(machine, self)
   const returned = isGenerator(self) ? generatorSlot(machine, self, "returned").value : UNDEFINED
   return machine.object(call, { value: refresh(anyOf([...items, returned])), done: SOME_BOOLEAN })

@@ -3,6 +3,7 @@ import type { Site } from "../domain/code.js"
 import { segment } from "../domain/items.js"
 import { refresh } from "../domain/refresh.js"
 import { spend } from "../domain/steps.js"
+import { fieldOf } from "../domain/taint.js"
 import { mapOptions } from "../domain/union.js"
 import { type Item, SOME_STRING, type Taint, UNDEFINED, type Value } from "../domain/values.js"
 import type { Machine } from "../machine.js"
@@ -50,8 +51,12 @@ export function deepCopy(machine: Machine, original: Value, site: Site, isJson: 
 
 /** An object with declared fields gets a copy of its top level. Below that, the copy and the original are one value. */
 function copyOfTaint(machine: Machine, taint: Taint, site: Site): Value {
-  noteCopied(taint)
-  if (!taint.origin.schema?.fields || machine.task.script || taint.origin.schema.optional) return taint
+  const { schema } = taint.origin
+  if (!schema?.fields || machine.task.script || schema.optional) {
+    noteCopied(taint)
+    return taint
+  }
+  for (const name of schema.fields.keys()) noteCopied(fieldOf(taint, name))
   const copy = machine.object(site)
   spreadInto(machine, copy, taint, site)
   return copy

@@ -125,13 +125,13 @@ export const requireFunction = (machine: Machine): Native => ({
 
 const runRequire = (machine: Machine, call: Call): Value => importAt(machine, call, "require")
 
-/** `process.exit` ends the path. It is not recorded as a throw, which no `catch` could stop and a hook's check would report. */
+/** `process.exit` ends the path. It is not a throw: no `catch` stops it, and it is no hook's refusal. */
 function exit(machine: Machine): Value {
   if (machine.task.kind !== "load") machine.state.dead = true
   return UNDEFINED
 }
 
-/** `new Boolean(false)` is an object, of which tests come out otherwise than of the value inside. */
+/** `new Boolean(false)` is a truthy object, so a test of it may go either way. */
 const boxedIfNew =
   (convert: LibraryFunction): LibraryFunction =>
   (machine, call) =>

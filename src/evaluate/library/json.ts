@@ -155,7 +155,7 @@ export function standingFor(taint: Taint, data: Value): Taint {
 
 /** Reading the text in chunks or trimming it leaves it the same JSON. */
 function wholeOf({ origin, parent }: Taint): Value | undefined {
-  const isSame = parent && /^(?:\?|String$|trim$)/.test(origin.derivation?.key ?? "")
+  const isSame = parent && /^(?:\?|String$|trim(?:End)?$)/.test(origin.derivation?.key ?? "")
   return wholes.get(origin) ?? (isSame ? wholeOf(parent) : undefined)
 }
 

@@ -63,8 +63,11 @@ const BELOW_HERE: Derivation = {
   key: "below here",
   normalized: true,
   down: (known) => {
-    const { first = ALL_CHARS } = known
-    return amended(structureLimits(known), { first: (first & charsOf("./") ? ALL_CHARS : first) & ~SLASH })
+    // Normalizing brings a later segment to the front in `./-x`, `/-x` and `a/../-x`.
+    const { first = ALL_CHARS, alphabet, noParentSegment } = known
+    const mayMove =
+      admitsAny(alphabet, "/") && (admitsAny(first, "./") || (admitsAny(alphabet, ".") && !noParentSegment))
+    return amended(structureLimits(known), { first: (mayMove ? ALL_CHARS : first) & ~SLASH })
   },
   up: ({ alphabet, contained, noParentSegment }) => ({ alphabet, noParentSegment: noParentSegment ?? contained }),
 }
@@ -143,7 +146,7 @@ function resolvedPart(taint: Taint, shape: readonly FlatPart[], index: number, s
 /** Any model text among the segments can decide the whole result, so each stands for it. */
 function absolute(segments: Value): Value {
   const shapes = textShapes(segments)
-  // Where another shape lets the same text start a segment, as Python's `join` does, its being absolute is tested too.
+  // If an argument also starts a segment in another shape, as with Python's `join`, a test covers an absolute value too.
   const starting = flatMap(shapes, (shape) =>
     flatMap(shape, (part, index) =>
       typeof part !== "string" && part.kind === "taint" && outlineOfShape(shape.slice(0, index)).endsWith(NEW_ARGUMENT)
@@ -181,9 +184,11 @@ function relative(machine: Machine, call: Call): Value {
   const [from, to] = [firstText(machine, call), toText(machine, call.args[1] ?? UNDEFINED)]
   const isRootChosen = (taint: Taint): boolean =>
     taintsInText(from).some(({ origin }) => origin.argument === taint.origin.argument)
-  const down = (known: Constraints): Constraints =>
-    amended(charLimits(known), { first: ALL_CHARS & ~SLASH, contained: known.contained })
   const isJoined = to.kind === "text" && !hasTaint(to.parts[0] ?? "")
+  const down = (known: Constraints): Constraints => {
+    const contained = known.contained ?? (isJoined ? known.noParentSegment : undefined)
+    return amended(charLimits(known), { first: ALL_CHARS & ~SLASH, contained })
+  }
   const shown = isJoined ? STAYS_BELOW : CONTAINED
   const up = (known: Constraints): Constraints =>
     known.contained ||

@@ -6,6 +6,7 @@ import { hasTaint, taintsInText } from "../domain/text-taints.js"
 import { anyOf } from "../domain/union.js"
 import {
   type Call,
+  constantOf,
   EMPTY_STRING,
   isCallable,
   literal,
@@ -107,14 +108,16 @@ function prefixOf(machine: Machine, call: Call): Value {
 
 /** A test that is given a position, as in `includes("'", 1)`, skips part of the text and so shows nothing of it. */
 const ofWholeText =
-  (test: Method): Method =>
+  (test: Method, wholeAt?: number): Method =>
   (machine, text, call) =>
-    call.args.length > 1 ? SOME_BOOLEAN : test(machine, text, call)
+    call.args.length > 1 && (wholeAt === undefined || constantOf(call.args[1]) !== wholeAt)
+      ? SOME_BOOLEAN
+      : test(machine, text, call)
 
 const METHODS: Record<string, Method> = {
-  startsWith: ofWholeText((machine, text, call) => verdict(startsWith(text, prefixOf(machine, call), call))),
+  startsWith: ofWholeText((machine, text, call) => verdict(startsWith(text, prefixOf(machine, call), call)), 0),
   endsWith: ofWholeText((machine, text, call) => verdict(endsWith(text, firstText(machine, call), call))),
-  includes: ofWholeText((machine, text, call) => verdict(includes(text, firstText(machine, call), call))),
+  includes: ofWholeText((machine, text, call) => verdict(includes(text, firstText(machine, call), call)), 0),
   indexOf: (machine, text, call) =>
     call.args.length > 1 ? SOME_NUMBER : indexOf(text, firstText(machine, call), call),
   search: (machine, text, call) => {

@@ -58,7 +58,7 @@ function withLateValues(machine: Machine, promise: PromiseValue): Value {
   const { late, result } = promise
   if (!late) return settledValue(machine, promise)
   const isPending = result.value === PENDING
-  // No branch undoes these marks, as the code that is waiting stays so whichever way its caller goes.
+  // These are set directly, so that no branch undoes them: the code keeps waiting on every path of its caller.
   if (isPending || task.jobStart > 0) late.isAwaited.current = TRUE
   if (isPending) late.waiter.resume = task.asyncCode.at(-1) ?? late.waiter.resume
   const [value, error] = [settledIn(late.result), settledIn(late.error)]

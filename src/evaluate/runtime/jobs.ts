@@ -48,12 +48,12 @@ function addRun({ state }: Machine, job: Job, { touches, started }: Run, earlier
   }
   job.started = started
   job.ranUntil = nextSerial()
-  // A later test may take the job's write for done, although it is still to come.
+  // The job may not have run yet when the code tests what it wrote, so it is checked again even if no input changes.
   job.isStale ||= [...job.written].some((cell) => cell.holds === "value" && hasTaint(cell.current as Value))
   state.set(job.latest, literal(job.inputs.push(inputs) - 1))
 }
 
-/** The branches that the code has been found to be on, as far as it asked. */
+/** The branch choices that a job has read, as they stood when it started. */
 const choicesIn = (touches: readonly Touch[]): PathCondition =>
   flatMap(touches, ({ cell, value }) =>
     cell instanceof Fact && cell.made >= 0 && value !== NOTHING ? { fact: cell, known: value as Constraints } : [],
@@ -70,6 +70,7 @@ export function startJob(
   if (task.kind !== "run" || task.muted) return void run()
   const since = nextSerial()
   const facts = state.taintFacts()
+  const { settlements } = task
   const first = runOnce(machine, run)
   if (!first.touches.some(isInput) || state.isDead() || !isLater()) return undefined
   const latest = state.cell(UNDEFINED, task.owner)
@@ -86,6 +87,7 @@ export function startJob(
     latest,
     started: [],
     ranUntil: since,
+    settledAt: task.settlements > settlements ? task.awaits : undefined,
     isStale: false,
   }
   task.jobs.push(job)
@@ -102,7 +104,7 @@ const latestInputs = ({ latest, inputs, condition }: Job): ReadonlyMap<AnyCell, 
   isPossible(condition, NOW) ? inputs[Number(constantOf(latest.current) ?? -1)] : undefined
 
 /** The values in a cell that a later write could take away and that matter: taint, constants, objects and functions. */
-function valuablesIn(cell: AnyCell, content: unknown): unknown[] {
+function keysOfContent(cell: AnyCell, content: unknown): unknown[] {
   const values = flatMap(flatItems(contentOf(cell, content)), (item) => optionsOf(item).map(({ value }) => value))
   spend(values.length / 8)
   return flatMap(values, (value): unknown[] => {
@@ -114,9 +116,9 @@ function valuablesIn(cell: AnyCell, content: unknown): unknown[] {
 
 /** In `later(() => (line = text)); line = ""`, the job's write may well be the last one. */
 function isOverwritten(cell: AnyCell, left: unknown): boolean {
-  const wanted = valuablesIn(cell, left)
+  const wanted = keysOfContent(cell, left)
   if (!wanted.length) return false
-  const present = new Set(valuablesIn(cell, cell.current))
+  const present = new Set(keysOfContent(cell, cell.current))
   return wanted.some((each) => !present.has(each))
 }
 
@@ -129,13 +131,15 @@ function isRuledOut(cell: AnyCell): boolean {
 }
 
 /** Whether something new is in a cell that the job has read, or something is gone from one that it has written. */
-function hasNewInput({ state }: Machine, job: Job, inputs: ReadonlyMap<AnyCell, unknown>): boolean {
+function hasNewInput({ state, task }: Machine, job: Job, inputs: ReadonlyMap<AnyCell, unknown>): boolean {
   spend(inputs.size >> 4)
   const covered = job.covered?.inputs === inputs ? job.covered.values : new Map<AnyCell, unknown>()
   const changes = new Map<AnyCell, unknown>()
+  // A job that settles a promise has run once the code has gone past the next `await`.
+  const mayBeDue = job.settledAt === undefined || task.awaits <= job.settledAt + 1
   let isNew = false
   for (const [cell, left] of inputs) {
-    if (job.written.has(cell) && cell.isReadSince(job.ranUntil) && isRuledOut(cell)) return true
+    if (mayBeDue && job.written.has(cell) && cell.isReadSince(job.ranUntil) && isRuledOut(cell)) return true
     if (cell.current === left) continue
     const isSeen = covered.get(cell) === cell.current
     if (!isSeen && job.written.has(cell) && isOverwritten(cell, left)) return true

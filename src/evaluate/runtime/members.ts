@@ -3,7 +3,7 @@ import { amended } from "../../util/quick.js"
 import type { Site } from "../domain/code.js"
 import { meetConditions, onBranch } from "../domain/conditions.js"
 import { ALWAYS, newChoice, oneOf } from "../domain/constraints.js"
-import { anyItem, flatItems, itemAt, lengthOf, repeated, thinnedOut } from "../domain/items.js"
+import { anyItem, flatItems, isFixed, itemAt, lengthOf, repeated, thinnedOut } from "../domain/items.js"
 import { everyOption } from "../domain/outcomes.js"
 import { refresh, refreshUnder } from "../domain/refresh.js"
 import { spend } from "../domain/steps.js"
@@ -200,7 +200,9 @@ function arrayMember(machine: Machine, array: ArrayValue, key: string, site: Sit
 
 /** Members of a set that are not constant may be equal to each other, and then count as one. */
 const withPossibleTwins = (items: readonly Item[]): readonly Item[] =>
-  items.every(({ kind }) => kind === "literal") ? items : [...items.slice(0, 1), ...thinnedOut(items.slice(1))]
+  !isFixed(items) || items.every(({ kind }) => kind === "literal")
+    ? items
+    : [...items.slice(0, 1), ...thinnedOut(items.slice(1))]
 
 function functionMember(machine: Machine, closure: Closure, key: string, site: Site, self: Value = closure): Value {
   if (key === "constructor") return globalNamed(machine, "Function")

@@ -20,6 +20,7 @@ import {
   type Taint,
   TRUE,
   UNDEFINED,
+  UNKNOWN,
   type Value,
 } from "../domain/values.js"
 import { WIDENS_AT } from "../limits.js"
@@ -39,7 +40,7 @@ class Detacher extends Copier {
   override value(value: Value): Value {
     // A count in what is left, as in `{ failures: failures + 1, error }`, may be any number after further calls.
     if (typeof constantOf(value) === "number") return SOME_NUMBER
-    // A member of a global gets its text from there, and a run that only copies the value would not be given that.
+    // A global's current taint is copied into the value, since a later run may not read that global.
     if (value.kind === "api" && value.stored.made < 0) return super.value(amended(value, { taint: taintInApi(value) }))
     return isShownEntry(value) ? UNDEFINED : super.value(value)
   }
@@ -118,12 +119,24 @@ function formsOf(stored: Value, since: number): { forms: string[]; isNeededByAll
     if (value.kind === "api" && value.module !== "?" && value.module !== "") forms.push(`api ${value.module}`)
     if (value.kind !== "object") return
     if (value.prototype) forms.push(`class ${serialOf(value.prototype.site?.node ?? value.prototype)}`)
-    for (const [name, cell] of isTainted ? value.properties : [])
-      if (hasTaint(cell.value)) addNamed(name, cell.value)
-      // The step that a later call takes may depend on a state that is kept beside the text.
-      else if (value === stored && cell.value.kind === "literal") forms.push(`${name} = ${cell.value.value}`)
+    for (const [name, cell] of isTainted ? value.properties : []) if (hasTaint(cell.value)) addNamed(name, cell.value)
   })
   return { forms, isNeededByAll: isTainted || isAwaited }
+}
+
+/**
+ * The constants that a copy keeps beside its text, as in `{ step: "confirm", text }`, since they decide what a later call
+ * does. A property that has had several already is widened, or one that grows with every call would never end.
+ */
+function statesIn(copy: Value, known: ReadonlySet<string>): string[] {
+  return flatMap(copy.kind === "object" ? [...copy.properties] : [], ([name, cell]) => {
+    if (cell.current.kind !== "literal") return []
+    const form = `${name} = ${cell.current.value}`
+    const earlier = [...known].filter((each) => each.startsWith(`${name} = `))
+    if (known.has(form) || earlier.length < WIDENS_AT.keptStates) return form
+    cell.current = UNKNOWN
+    return `${name} is unknown`
+  })
 }
 
 export class Persistence {
@@ -196,6 +209,7 @@ export class Persistence {
   private add(cell: AnyCell, value: Value, detacher: Detacher): void {
     const copy = detacher.value(value)
     const { forms, isNeededByAll } = formsOf(copy, this.machine.task.owner.made)
+    if (isNeededByAll && copy !== value) forms.push(...statesIn(copy, this.left.get(cell)?.forms ?? new Set()))
     if (forms.every((form) => this.left.get(cell)?.forms.has(form))) return
     const left = remember(this.left, cell, () => ({ values: [], forms: new Set<string>(), isNeededByAll: false }))
     for (const form of forms) left.forms.add(form)

@@ -60,6 +60,7 @@ export function ownCell({ state }: Machine, object: ObjectValue, key: string): C
   if (cell) return cell
   object.properties.set(key, (cell = state.cell(MISSING, object.others)))
   cell.isWeak = object.others.isWeak
+  cell.watchLike(object.others)
   return cell
 }
 

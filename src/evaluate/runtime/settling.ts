@@ -65,12 +65,12 @@ export function pendingPromise(
 
 function runSettler(machine: Machine, call: Call, [promise, fulfils]: readonly Value[]): Value {
   if (promise?.kind === "promise")
-    settleByHand(machine, promise, constantOf(fulfils) ? "result" : "error", call.args[0] ?? UNDEFINED, call)
+    callResolver(machine, promise, constantOf(fulfils) ? "result" : "error", call.args[0] ?? UNDEFINED, call)
   return UNDEFINED
 }
 
 /** Only the first call counts, but callbacks are not analysed in the order in which they run, so each one may. */
-export function settleByHand(
+export function callResolver(
   machine: Machine,
   promise: PromiseValue,
   side: "result" | "error",
@@ -78,6 +78,7 @@ export function settleByHand(
   site: Site,
 ): void {
   const { late } = promise
+  machine.task.settlements++
   if (late?.isAwaited.current === TRUE && (late.waiter.resume ?? addsTo(promise[side], value))) {
     settle(machine.state, late[side], value)
     if (late.waiter.resume) resumeInRun(machine, site, late.waiter.resume)

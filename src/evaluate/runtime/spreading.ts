@@ -15,7 +15,6 @@ import {
   optionsOf,
   SOME_STRING,
   type Taint,
-  TRUE,
   UNDEFINED,
   type Unknown,
   UNKNOWN,
@@ -58,7 +57,7 @@ function hasMissing(object: ObjectValue, key: string): boolean {
 
 function spreadTaint(machine: Machine, target: ObjectValue, source: Taint, site: Site): void {
   const { overwritten, items } = source.origin
-  spreadUnknown(machine, target, withoutAssignments(source), site)
+  spreadUnknown(machine, target, withoutAssignments(source), site, overwritten)
   for (const [key, cell] of overwritten ?? []) {
     const value = refresh(cell.value)
     const mayKeepOwn = findProperty(target, key) !== undefined && nullishOf(value).yes !== undefined
@@ -67,8 +66,10 @@ function spreadTaint(machine: Machine, target: ObjectValue, source: Taint, site:
   if (items) setEntry(machine, target, SOME_STRING, refresh(anyItem(items.value)), site)
 }
 
+const SWITCHED_ON: Unknown = { kind: "unknown", positive: true }
+
 /** Data from outside, such as a parsed file. What a package exports is more often a set of definitions. */
-const isData = (source: ApiValue | Unknown): boolean =>
+const isExternalData = (source: ApiValue | Unknown): boolean =>
   source.kind === "unknown"
     ? !source.type
     : source.module === "?" || source.isKnown === true || source.name === "process.env"
@@ -78,18 +79,26 @@ function overrideDefaults(machine: Machine, target: ObjectValue, source: Value, 
   for (const key of ownKeys(target)) {
     const { value } = ownCell(machine, target, key)
     if (!everyOption(value, ({ kind }) => kind === "literal")) continue
-    // A flag stays a choice of two constants, so that all tests of it come out the same way on one path.
+    // A flag stays a choice of two, so that all tests of it come out the same way on one path. It does not become `true`
+    // itself, which a sink would take for the code's own wish, as with `shell`.
     const constant = constantOf(value)
-    const other = typeof constant === "boolean" ? (constant ? FALSE : TRUE) : getMember(machine, source, key, site)
+    const other =
+      typeof constant === "boolean" ? (constant ? FALSE : SWITCHED_ON) : getMember(machine, source, key, site)
     setEntry(machine, target, literal(key), other, site, false)
   }
 }
 
-function spreadUnknown(machine: Machine, target: ObjectValue, source: Taint | ApiValue | Unknown, site: Site): void {
+function spreadUnknown(
+  machine: Machine,
+  target: ObjectValue,
+  source: Taint | ApiValue | Unknown,
+  site: Site,
+  assigned?: ReadonlyMap<string, unknown>,
+): void {
   const declared = source.kind === "taint" ? source.origin.schema?.fields : undefined
   // In `{ ...defaults, ...args }`, what the attacker sends replaces the defaults.
   for (const key of machine.task.kind === "run" && taintsIn([source]).length ? ownKeys(target) : []) {
-    if (declared && !declared.has(key)) continue
+    if ((declared && !declared.has(key)) || assigned?.has(key)) continue
     const [before, sent] = [entryOf(machine, target, key, site), getMember(machine, source, key, site)]
     const value = machine.branch(
       nullishOf(sent),
@@ -98,7 +107,7 @@ function spreadUnknown(machine: Machine, target: ObjectValue, source: Taint | Ap
     )
     setEntry(machine, target, literal(key), value, site)
   }
-  if (source.kind !== "taint" && isData(source)) overrideDefaults(machine, target, source, site)
+  if (source.kind !== "taint" && isExternalData(source)) overrideDefaults(machine, target, source, site)
   const isInCell = target.others.made < machine.task.owner.made && machine.task.kind === "run"
   // `spread` is no cell, so it is neither undone nor shown to later runs. An object that outlives the run needs both.
   if (isInCell) setEntry(machine, target, SOME_STRING, taintThrough([source], "spread") ?? UNKNOWN, site)

@@ -1,4 +1,4 @@
-import { type Analysis, EntryPoint, observeLoading, settle, toolEntryPoint } from "../../effects/index.js"
+import { type Analysis, EntryPoint, observeLoading, rerunUntilStable, toolEntryPoint } from "../../effects/index.js"
 import type { Evaluator, Module, Observer, ToolRun } from "../../evaluate/evaluator.js"
 import { createEvaluator } from "../../evaluate/index.js"
 import { Resolver } from "../../evaluate/modules/resolve.js"
@@ -182,10 +182,10 @@ export class ToolLoader {
     const entryPoints = definitions.map(({ value, schema, schemaEnforced, context, file }) =>
       toolEntryPoint(this.evaluator, { definition: value, schema, schemaEnforced, context, file }, this.settings),
     )
-    settle(entryPoints)
+    rerunUntilStable(entryPoints)
     // The code that calls the other entry points is loaded like a module, but is none of the project's.
     const modules = this.interpreter?.modules() ?? []
-    settle([...entryPoints, ...others()])
+    rerunUntilStable([...entryPoints, ...others()])
     const tools = definitions.map((definition, index) => {
       const neighbours = remember(byFile, definition.value.span?.file, () => [])
       neighbours.push(definition)

@@ -39,23 +39,32 @@ function changed(text: Value, onConstant: (text: string) => string, derivation: 
   })
 }
 
+const LINE_BREAK = charsOf("\n")
+
+const TRIMMED_END: Derivation = { key: "trimEnd", down: structureLimits, up: fromCopy }
+
 const TRIMMED: Derivation = {
   key: "trim",
-  // A space can hide a dash from a test that comes before the trimming.
   down: (known) =>
     amended(structureLimits(known), {
+      alphabet: known.breaksOnlyAtEdges ? (known.alphabet ?? ALL_CHARS) & ~LINE_BREAK : known.alphabet,
+      // A space can hide a dash from a test that comes before the trimming.
       first: (known.first ?? ALL_CHARS) & (known.alphabet ?? ALL_CHARS) & SPACES ? undefined : known.first,
     }),
   // The text itself may still start with a line break, after which a shell takes the rest for a command.
   up: (known) => {
     const limits = fromCopy(known)
-    return limits.alphabet === undefined ? limits : amended(limits, { alphabet: limits.alphabet | charsOf("\n") })
+    const { alphabet = ALL_CHARS } = limits
+    return alphabet & LINE_BREAK
+      ? limits
+      : amended(limits, { alphabet: alphabet | LINE_BREAK, breaksOnlyAtEdges: true })
   },
 }
 
 export function trimmed(text: Value, sides: "trim" | "trimStart" | "trimEnd"): Value {
   return mapOptions(text, (option) => {
-    if (option.kind !== "text") return changed(option, (constant) => constant[sides](), TRIMMED)
+    if (option.kind !== "text")
+      return changed(option, (constant) => constant[sides](), sides === "trimEnd" ? TRIMMED_END : TRIMMED)
     const parts = option.parts.map((part, index) => {
       if (typeof part !== "string") return part
       const start = index === 0 && sides !== "trimEnd" ? part.trimStart() : part

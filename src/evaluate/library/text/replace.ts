@@ -113,11 +113,17 @@ function leavesNoParent(taint: Taint, known: Constraints, search: Search, added:
 
 function replacedInTaint(taint: Taint, search: Search, replacement: string | undefined, site: Site): Taint {
   const down = (known: Constraints): Constraints => {
-    const checks = [{ kind: "replace", span: spanAt(site), operand: search.source, matched: false } as const]
     // A text that has none of the characters which the search needs gets nothing added.
     const findsNothing = !search.canBeEmpty && !((known.alphabet ?? ALL_CHARS) & search.touched)
     // `replace(/^~/, home)` gives a checked path another start.
     const movesStart = !findsNothing && search.words.includes(`${START}~`) && admitsAny(known.first, "~")
+    // Where a backslash is no separator, `..\x` is a name inside the folder until it becomes `../x`.
+    const makesSeparators = replacement === "/" && ((known.alphabet ?? ALL_CHARS) & search.touched & BACKSLASH) !== 0n
+    const undoesCheck = movesStart
+      ? (known.contained ?? !admitsAny(known.first, "/"))
+      : makesSeparators && known.contained
+    const on = undoesCheck ? "checked-path" : undefined
+    const checks = [{ kind: "replace", span: spanAt(site), operand: search.source, matched: false, on } as const]
     if (replacement === undefined)
       return amended(
         structureLimits(known),
@@ -137,9 +143,7 @@ function replacedInTaint(taint: Taint, search: Search, replacement: string | und
         doubled: untouched(known.doubled) | ((known.doubled ?? NO_CHARS) & BACKSLASH),
         singleQuotesEscaped: known.singleQuotesEscaped && !added.includes("'"),
         noParentSegment: leavesNoParent(taint, known, search, added) || undefined,
-        // Where a backslash is no separator, `..\x` is a name inside the folder until it becomes `../x`.
-        contained:
-          added === "/" && (known.alphabet ?? ALL_CHARS) & search.touched & BACKSLASH ? undefined : known.contained,
+        contained: makesSeparators ? undefined : known.contained,
       })
     return meet(limits, { checks })
   }
@@ -262,7 +266,9 @@ function withEndsReplaced(text: Value, inConstant: (part: string) => Value | und
     const [isFirst, isLast] = [index === 0, index === text.parts.length - 1]
     if (typeof part !== "string" || !(isFirst || isLast)) return part
     const changed = stringOf(inConstant(isFirst ? part + REST : REST + part))
-    return changed?.includes(REST) ? changed.replace(REST, "") : part
+    if (changed === undefined || !changed.includes(REST)) return part
+    // What was added beyond the marker belongs to the text's other end, as with `replace(/\/?$/, "/")`.
+    return isFirst ? changed.slice(0, changed.indexOf(REST)) : changed.slice(changed.indexOf(REST) + REST.length)
   })
   return parts.every((part, index) => part === text.parts[index]) ? text : textOf(parts)
 }
