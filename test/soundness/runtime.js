@@ -6,7 +6,8 @@ import { compileFunction, createContext, runInContext } from "node:vm"
 import { createClock } from "./clock.js"
 
 /** These modules and globals only compute. A program gets nothing that reaches the disk or the network. */
-const MODULES = `assert async_hooks buffer crypto events path querystring readline stream stream/consumers stream/promises
+const MODULES =
+  `assert async_hooks buffer crypto events path querystring readline stream stream/consumers stream/promises
   string_decoder url util zlib`.split(/\s+/)
 const GLOBALS = `AbortController Blob Buffer CustomEvent Event EventTarget File FormData Headers ReadableStream Request
   Response TextDecoder TextEncoder TransformStream URL URLSearchParams WritableStream atob btoa queueMicrotask

@@ -1,4 +1,4 @@
-import { type Call, UNDEFINED, type Value } from "../domain/values.js"
+import { type Call, literal, SOME_BOOLEAN, SOME_STRING, UNDEFINED, type Value } from "../domain/values.js"
 import { MAYBE, negated, type Outcomes, truthOf } from "../domain/outcomes.js"
 import { ALWAYS } from "../domain/constraints.js"
 import { callAt, type Machine } from "../machine.js"
@@ -18,10 +18,17 @@ const asserting =
     const [actual = UNDEFINED, expected = UNDEFINED] = call.args
     // With no message of its own, the error quotes what was compared.
     const message = call.args.length > operands || operands === 1 ? call.args.slice(operands) : [actual]
+    const fields = {
+      actual,
+      expected,
+      code: literal("ERR_ASSERTION"),
+      operator: SOME_STRING,
+      generatedMessage: SOME_BOOLEAN,
+    }
     return machine.branch(
       test(machine, actual, expected, call),
       () => UNDEFINED,
-      () => throwValue(machine, newError(machine, callAt(call, message), { actual, expected }), call),
+      () => throwValue(machine, newError(machine, callAt(call, message), fields), call),
     )
   }
 
