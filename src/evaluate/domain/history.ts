@@ -8,7 +8,7 @@ import { contentOf, forEachCaptured, forEachPart, holdsItems } from "./heap.js"
 import { flatItems, optionalItem, repeated } from "./items.js"
 import type { State, Write } from "./state.js"
 import { spend } from "./steps.js"
-import { standsForMany } from "./taint.js"
+import { derive, standsForMany } from "./taint.js"
 import { union } from "./union.js"
 import { type Item, type Option, UNDEFINED, type Value } from "./values.js"
 
@@ -47,6 +47,8 @@ function writesByCell({ history }: State, from: number): Map<AnyCell, Write[]> {
 const startsWith = (list: readonly Item[], start: readonly Item[]): boolean =>
   start.every((item, index) => list[index] === item)
 
+const AS_ITEM = "as item"
+
 /** Most writes to a list only append, and then its start stays in order. */
 function withItems(items: readonly Item[], writes: readonly Write[]): readonly Item[] {
   const lists = writes.map(({ value }) => value as readonly Item[])
@@ -54,12 +56,18 @@ function withItems(items: readonly Item[], writes: readonly Write[]): readonly I
   const added = new Set(flatMap([items, ...lists], (list) => list.slice(kept)))
   spend(added.size)
   const values = [...new Set(flatItems([...added]))]
-  // `repeated` takes a taint that is not in the list for one that was never sent, but this one may have been taken out.
-  const wasTakenOut = (value: Value): boolean => kept < items.length && value.kind === "taint" && !standsForMany(value)
-  return [
-    ...items.slice(0, kept),
-    ...values.map((value) => (wasTakenOut(value) ? optionalItem(value) : repeated(value))),
-  ]
+  return [...items.slice(0, kept), ...values.map(perhapsThere)]
+}
+
+/**
+ * An item that the list may not hold, or not yet. A test of all the items has to clear it as an item, and not the text
+ * that it came from, so it gets an identity of its own.
+ */
+function perhapsThere(value: Value): Item {
+  if (value.kind !== "taint" || standsForMany(value) || value.origin.derivation?.key === AS_ITEM) return repeated(value)
+  if (value.known.type !== "string") return optionalItem(value)
+  const { normalized, base, isOpaque, encoding } = value.origin.derivation ?? {}
+  return repeated(derive(value, { key: AS_ITEM, down: (known) => known, normalized, base, isOpaque, encoding }))
 }
 
 function withValues(value: Value, writes: readonly Write[]): Value {
