@@ -4,7 +4,6 @@ import { printable } from "../report/escape.js"
 import { widthOf } from "../report/width.js"
 import { relativePath } from "../workspace/paths.js"
 import { isTerminal, printStatus, STDERR } from "./terminal.js"
-import { withTidyHeap } from "./v8-tuning.js"
 
 const QUIET_MS = 500
 const REDRAW_MS = 100
@@ -28,16 +27,13 @@ export function withProgress<Result>(work: (listeners: Listeners) => Result): Re
     isShown = true
   }
   try {
-    return withTidyHeap((afterProjects) =>
-      work({
-        onProgress({ done, total, project }) {
-          afterProjects(done)
-          stage = `Linting project ${done + 1} of ${total}`
-          draw(project)
-        },
-        onFile: draw,
-      }),
-    )
+    return work({
+      onProgress({ done, total, project }) {
+        stage = `Linting project ${done + 1} of ${total}`
+        draw(project)
+      },
+      onFile: draw,
+    })
   } finally {
     if (isShown) printStatus(CLEAR_LINE)
   }

@@ -7,27 +7,12 @@ const FLAGS = [
   "--max-inlined-bytecode-size-cumulative=150",
   "--no-turbo-inline-array-builtins",
   "--no-turbo-loop-peeling",
+  // Each finished run leaves garbage, and V8 would let the heap grow fourfold before it collects that.
+  "--heap-growing-percent=60",
 ]
 
-function setFlags(...flags: string[]): void {
-  // Bun has the function, and no V8.
-  if (!process.versions.bun) setFlagsFromString(flags.join(" "))
-}
-
 /** Changes only speed and memory. It must come before the code cache is read, which V8 ties to its flags. */
-export const tuneV8 = (): void => setFlags(...FLAGS)
-
-const MANY_PROJECTS = 50
-
-/**
- * Each finished project leaves garbage, and V8 lets the heap grow fourfold before it collects that. After many, it may
- * only double. One large project would pay for that in time, as its heap is all in use.
- */
-export function withTidyHeap<Result>(work: (afterProjects: (done: number) => void) => Result): Result {
-  try {
-    return work((done) => done === MANY_PROJECTS && setFlags("--heap-growing-percent=100"))
-  } finally {
-    // The code cache is saved later, under the flags that it will be read with.
-    setFlags("--heap-growing-percent=0")
-  }
+export function tuneV8(): void {
+  // Bun has the function, and no V8.
+  if (!process.versions.bun) setFlagsFromString(FLAGS.join(" "))
 }
